@@ -1,0 +1,150 @@
+//! Chat providers, behind one trait. Each escapes and sizes a neutral message, and makes exactly
+//! one attempt at what it is asked to do.
+
+use std::time::Duration;
+
+use async_trait::async_trait;
+use jiff::Timestamp;
+use secrecy::SecretString;
+use tokio::sync::{mpsc, watch};
+
+use crate::domain::ids::{ChatId, MessageId, NoticeId, RoomId};
+use crate::domain::message::Message;
+use crate::domain::text::Untrusted;
+
+/// No call to a provider outlasts this.
+pub const DEADLINE: Duration = Duration::from_secs(10);
+
+#[async_trait]
+pub trait Chat: Send + Sync {
+    /// Stays connected until dropped: joins `rooms`, and reports what people say.
+    async fn listen(&self, rooms: watch::Receiver<Vec<RoomId>>, events: mpsc::Sender<Event>);
+
+    /// The bot's own account, which also proves that its token works.
+    async fn whoami(&self) -> Result<ChatId, ChatError>;
+
+    /// What can be told about `who` in `room` before mentioning them there.
+    async fn look(&self, room: &RoomId, who: Option<&ChatId>) -> Result<Sight, ChatError>;
+
+    /// Finds or opens the direct conversation with `who`. The caller checks whom it is with.
+    async fn open_direct(&self, who: &ChatId) -> Result<Direct, ChatError>;
+
+    async fn send(&self, outgoing: &Outgoing) -> Result<Receipt, ChatError>;
+
+    /// Whether sending again at `now` is still the same send as one that began at `first_attempt`.
+    fn deduplicates(&self, first_attempt: Timestamp, now: Timestamp) -> bool;
+
+    /// Looks in the room for a send that began at `since`. `None` proves that it is not there.
+    async fn find(&self, outgoing: &Outgoing, since: Timestamp) -> Result<Option<Receipt>, ChatError>;
+
+    /// Replaces a message's text. An edit mentions nobody and carries no recipient's id.
+    async fn edit(&self, room: &RoomId, id: &MessageId, message: &Message) -> Result<(), ChatError>;
+
+    /// Answers something that was heard, mentioning nobody.
+    async fn answer(&self, origin: &Origin, message: &Message) -> Result<(), ChatError>;
+}
+
+#[derive(Clone, Debug)]
+pub struct Outgoing {
+    pub id: NoticeId,
+    pub room: RoomId,
+    /// Who is woken. Empty for a message that is addressed to nobody.
+    pub mentions: Vec<ChatId>,
+    /// If that message is gone, this one is sent all the same.
+    pub reply_to: Option<MessageId>,
+    pub message: Message,
+}
+
+/// What a provider's reply proves about a message that it accepted.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Receipt {
+    pub message_id: Option<MessageId>,
+    /// The room that the provider says it is in.
+    pub room: Option<RoomId>,
+    /// Everyone it is known to have reached: a mentioned member, or a direct message's recipient.
+    pub reached: Vec<ChatId>,
+    /// It pinged a role or the whole room.
+    pub broadcast: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Sight {
+    /// They are proven not to be in the room.
+    pub absent: bool,
+    /// Anyone may join or read the room.
+    pub public: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Direct {
+    pub room: RoomId,
+    /// Everyone in it or invited to it, apart from the bot.
+    pub with: Vec<ChatId>,
+}
+
+/// Why a call failed. Only `Unknown` leaves open whether a message was sent.
+/// No variant holds a secret or the text of a message.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum ChatError {
+    #[error("rate limited for {0:?}")]
+    RateLimited(Duration),
+    #[error("not reachable: {0}")]
+    Unavailable(String),
+    #[error("no clear answer: {0}")]
+    Unknown(String),
+    #[error("the token was rejected")]
+    Unauthorized,
+    /// The bot is not in the room, may not post there, or the person takes no direct messages.
+    #[error("not allowed there: {0}")]
+    Forbidden(String),
+    #[error("the bot may not read the room's history")]
+    HistoryUnreadable,
+    #[error("the text is longer than one message may be")]
+    TooLong,
+    /// Asking again will not help: a message that is gone, a locked thread, a moderation rule.
+    #[error("rejected: {0}")]
+    Rejected(String),
+}
+
+#[derive(Clone, Debug)]
+pub enum Event {
+    /// Somebody else spoke to the bot or reacted to a message.
+    Heard(Heard),
+    /// Who is in this room has changed, the bot included.
+    Membership(RoomId),
+    /// The listener connected, or could not.
+    Connection(Result<(), ChatError>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Heard {
+    pub origin: Origin,
+    pub sender: ChatId,
+    /// The provider marks the sender as a bot, or the message as automated.
+    pub automated: bool,
+    /// The message that this replies or reacts to.
+    pub about: Option<MessageId>,
+    /// It mentions the bot, is a slash command, or is in a direct conversation.
+    pub addressed: bool,
+    pub said: Said,
+}
+
+#[derive(Clone, Debug)]
+pub enum Said {
+    /// Without quoted reply text or a leading mention of the bot. A slash command arrives as the
+    /// words that one would type: `pass acme/api#7 to Bo Example`.
+    Text(Untrusted),
+    Reaction(String),
+}
+
+/// Where an answer goes.
+#[derive(Clone, Debug)]
+pub struct Origin {
+    pub room: RoomId,
+    /// Unique for each event, and the same if the provider delivers it again.
+    pub id: MessageId,
+    /// The room is a direct conversation between the sender and the bot.
+    pub direct: bool,
+    /// A slash command's token. Only its sender sees the answer.
+    pub interaction: Option<SecretString>,
+}

@@ -1,0 +1,133 @@
+//! The part of the map that the operator states.
+
+use jiff::civil::Date;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::calendar::Calendar;
+use super::ids::{ChatId, Login, Name, Provider, RoomId, RoomName, UserId};
+use super::policy::{Notify, RepoPattern};
+
+#[derive(Clone, Debug, Default)]
+pub struct Roster {
+    pub rooms: Vec<Room>,
+    /// People and agents. Disabled entries stay, so that a refusal can say what is wrong with them.
+    pub entities: Vec<Entity>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Room {
+    pub name: RoomName,
+    pub id: RoomId,
+    pub audience: Audience,
+    pub purpose: Option<String>,
+    /// The private repositories it may hear about. `None` is all of them.
+    pub repos: Option<Vec<RepoPattern>>,
+}
+
+/// Who reads a room.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema, strum::Display,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Audience {
+    /// Only the organisation's own people and agents.
+    Internal,
+    /// Some outsiders too.
+    Mixed,
+    /// Mostly outsiders.
+    External,
+}
+
+#[derive(Clone, Debug)]
+pub struct Entity {
+    pub name: Name,
+    pub kind: Kind,
+    pub github: Option<Login>,
+    /// Overrides the id that `github` was pinned to when first seen.
+    pub github_id: Option<UserId>,
+    /// At most one for each provider.
+    pub chat_ids: Vec<ChatId>,
+    pub reach: Vec<Reach>,
+    pub exclusive: bool,
+    pub active: bool,
+    pub relay: bool,
+    pub disabled: Option<Disabled>,
+}
+
+impl Entity {
+    pub fn chat_id(&self, provider: Provider) -> Option<&ChatId> {
+        self.chat_ids.iter().find(|id| id.provider == provider)
+    }
+
+    pub fn person(&self) -> Option<&Person> {
+        match &self.kind {
+            Kind::Person(person) => Some(person),
+            Kind::Agent(_) => None,
+        }
+    }
+
+    pub fn agent(&self) -> Option<&Agent> {
+        match &self.kind {
+            Kind::Agent(agent) => Some(agent),
+            Kind::Person(_) => None,
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum Kind {
+    Person(Person),
+    Agent(Agent),
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Person {
+    pub role: Role,
+    pub notify: Option<Notify>,
+    /// Which of their agents is their Stand, if they own several.
+    pub stand: Option<Name>,
+    pub calendar: Calendar,
+    /// The day they are back.
+    pub away_until: Option<Date>,
+    pub max_open_asks: Option<u32>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Agent {
+    pub owner: Option<Name>,
+    /// Whether Standcall is on this agent's allowlist. `None` is unknown.
+    pub allowlisted: Option<bool>,
+    pub personality: Option<String>,
+}
+
+/// What somebody is to the organisation.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema, strum::Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Role {
+    #[default]
+    Internal,
+    Customer,
+    ExternalCollaborator,
+    Unknown,
+}
+
+/// One entry of `reach`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Reach {
+    Direct(Provider),
+    Room(RoomName),
+}
+
+/// Why a fault in the roster has put an entry out of use.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Disabled {
+    /// One of its ids is malformed.
+    InvalidId,
+    /// It shares its name, login or a chat id with another entry.
+    Ambiguous,
+    /// Any other fault, such as an unknown key or hours that cannot be read.
+    Faulty,
+}

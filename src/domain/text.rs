@@ -1,0 +1,104 @@
+//! Text that somebody else wrote.
+
+use std::fmt;
+use std::sync::LazyLock;
+
+use regex::Regex;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+/// A title, a path or a caller's words. It has no `Display`: only an escaper can print it.
+#[derive(Clone, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(transparent)]
+pub struct Untrusted(String);
+
+impl Untrusted {
+    pub fn new(text: impl Into<String>) -> Self {
+        Self(text.into())
+    }
+
+    /// One line of at most `limit` characters, with nothing invisible that could hide or reorder
+    /// text. This is all that a terminal needs; chat and HTML escape the result further.
+    pub fn line(&self, limit: usize) -> String {
+        let line = visible(&self.0).split_whitespace().collect::<Vec<_>>().join(" ");
+        if line.chars().count() <= limit {
+            return line;
+        }
+        line.chars().take(limit.saturating_sub(1)).chain(['…']).collect()
+    }
+
+    /// Every line, whole, for an escaper to quote one by one.
+    pub fn lines(&self) -> impl Iterator<Item = String> {
+        self.0.trim().lines().map(visible)
+    }
+
+    pub fn is_blank(&self) -> bool {
+        self.line(2).is_empty()
+    }
+
+    pub fn char_count(&self) -> usize {
+        self.0.chars().count()
+    }
+
+    /// Whether it holds something shaped like an access token or a private key.
+    pub fn looks_secret(&self) -> bool {
+        static SECRET: LazyLock<Regex> = LazyLock::new(|| {
+            let shapes = [
+                r"-----BEGIN [A-Z0-9 ]*PRIVATE KEY",
+                r"\bgh[pousr]_[\w.-]{20}",                   // GitHub
+                r"\bgithub_pat_\w{20}",                      // GitHub, fine-grained
+                r"\bglpat-[\w-]{20}",                        // GitLab
+                r"\b(?:syt|syr|mct|mat|mar)_\w{20}",         // Matrix
+                r"\b[MNO][\w-]{22,27}\.[\w-]{6}\.[\w-]{27}", // Discord
+                r"\bxox[abeprs]-[\w-]{10}",                  // Slack
+                r"\b(?:AKIA|ASIA)[A-Z0-9]{16}\b",            // AWS
+                r"\bAIza[\w-]{35}",                          // Google
+                r"\bsk-[\w-]{32}|\b[rs]k_live_\w{16}",       // model providers, Stripe
+                r"\beyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{8}",   // JSON Web Token
+                r"\bstandcall_[a-z0-9]{32}",                 // Standcall
+            ];
+            Regex::new(&format!("(?-u){}", shapes.join("|"))).expect("the shapes are valid patterns")
+        });
+        SECRET.is_match(&visible(&self.0))
+    }
+}
+
+/// Says how long the text is, never what it is, so that it cannot reach a log by accident.
+impl fmt::Debug for Untrusted {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Untrusted({} bytes)", self.0.len())
+    }
+}
+
+fn visible(text: &str) -> String {
+    let hidden = |c: char| {
+        matches!(c, '\u{061c}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}')
+            || matches!(c, '\u{2060}'..='\u{2069}' | '\u{feff}' | '\u{e0000}'..='\u{e007f}')
+    };
+    let breaks = |c: char| c.is_control() || matches!(c, '\u{2028}' | '\u{2029}');
+    text.chars().filter(|c| !hidden(*c)).map(|c| if breaks(c) { ' ' } else { c }).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_line_is_one_bounded_line() {
+        let title = Untrusted::new("Fix\r\n2. \u{202e}forged\u{1b}[31m \u{e0041}line");
+        assert_eq!(title.line(80), "Fix 2. forged [31m line");
+        assert_eq!(title.line(4), "Fix…");
+    }
+
+    #[test]
+    fn tokens_and_keys_are_recognised_and_prose_is_not() {
+        let token = format!("use ghs_1_{}", "aB3".repeat(12));
+        for secret in [&token, "-----BEGIN RSA PRIVATE KEY-----"] {
+            assert!(Untrusted::new(secret).looks_secret(), "{secret}");
+        }
+        assert!(
+            !Untrusted::new("The ghp_ token of commit 9fceb02d0ae598e95dc970b7 is in the vault")
+                .looks_secret()
+        );
+    }
+}

@@ -1,0 +1,1 @@
+//! GitHub: authentication, reads, the few writes, and webhooks.

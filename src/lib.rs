@@ -1,0 +1,11 @@
+//! Standcall makes sure that no pull request waits on nobody.
+
+mod chat;
+mod clock;
+mod config;
+mod domain;
+mod github;
+mod retry;
+
+pub use clock::Clock;
+pub use config::Config;

@@ -1,0 +1,32 @@
+//! The only retry schedule. The client libraries' own retries are turned off.
+
+use std::time::Duration;
+
+const SCHEDULE_SECONDS: [u64; 6] = [1, 5, 15, 60, 180, 600];
+
+/// How long to wait after `failures` failures in a row, or `None` once it is time to give up.
+///
+/// `floor` is the wait that the provider asked for. `jitter`, from 0 to 1, only ever adds to it.
+pub fn delay(failures: u32, floor: Duration, jitter: f64) -> Option<Duration> {
+    let step = SCHEDULE_SECONDS.get(failures.saturating_sub(1) as usize)?;
+    let scheduled = Duration::from_secs(*step);
+    Some(scheduled.max(floor) + scheduled.mul_f64(0.2 * jitter.clamp(0.0, 1.0)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_providers_wait_is_a_floor_whatever_the_jitter() {
+        let floor = Duration::from_secs(30);
+        assert_eq!(delay(1, floor, 0.0), Some(floor));
+        assert!(delay(1, floor, 1.0) > Some(floor));
+    }
+
+    #[test]
+    fn retries_come_to_an_end() {
+        assert_eq!(delay(6, Duration::ZERO, 0.0), Some(Duration::from_secs(600)));
+        assert_eq!(delay(7, Duration::ZERO, 0.0), None);
+    }
+}
