@@ -1,5 +1,255 @@
 //! A person's working time.
 
+use std::ops::Range;
+use std::str::FromStr;
+use std::time::Duration;
+
+use jiff::civil::{Date, Time};
+use jiff::tz::TimeZone;
+use jiff::{SignedDuration, Timestamp};
+
+const DAY_MINUTES: i64 = 24 * 60;
+
 /// When somebody works: a time zone, and optionally hours.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Calendar {}
+#[derive(Clone, Debug, PartialEq)]
+pub struct Calendar {
+    zone: TimeZone,
+    hours: Option<Hours>,
+}
+
+impl Default for Calendar {
+    fn default() -> Self {
+        Self::new(TimeZone::UTC, None)
+    }
+}
+
+impl Calendar {
+    pub fn new(zone: TimeZone, hours: Option<Hours>) -> Self {
+        Self { zone, hours }
+    }
+
+    pub fn zone(&self) -> &TimeZone {
+        &self.zone
+    }
+
+    /// When `span` of working time has gone by since `from`. Each whole 24 hours of `span` is one
+    /// working day. Time inside `downtime`, which may be unsorted and overlap, does not count.
+    pub fn horizon(&self, from: Timestamp, span: Duration, downtime: &[Range<Timestamp>]) -> Timestamp {
+        if span.is_zero() {
+            return from;
+        }
+        let hours = self.hours.unwrap_or(Hours::WEEKDAYS);
+        let Ok(days) = u32::try_from(span.as_secs() / 86_400) else { return Timestamp::MAX };
+        let mut left = span - Duration::from_hours(24) * days + hours.length() * days;
+
+        let mut downtime: Vec<_> = downtime.iter().filter(|gap| !gap.is_empty()).collect();
+        downtime.sort_by_key(|gap| gap.start);
+        let mut downtime = downtime.into_iter().peekable();
+
+        let mut at = from;
+        for shift in self.shifts(hours, from) {
+            at = at.max(shift.start);
+            while at < shift.end {
+                if let Some(gap) = downtime.next_if(|gap| gap.start <= at) {
+                    at = at.max(gap.end);
+                    continue;
+                }
+                let until = downtime.peek().map_or(shift.end, |gap| gap.start.min(shift.end));
+                let worked = at.duration_until(until).unsigned_abs();
+                if left <= worked {
+                    return at.checked_add(left).unwrap_or(Timestamp::MAX);
+                }
+                left -= worked;
+                at = until;
+            }
+        }
+        Timestamp::MAX
+    }
+
+    /// The first moment from `now` on when a ping is welcome. Without hours, that is always.
+    pub fn opens_at(&self, now: Timestamp) -> Timestamp {
+        let next = self.hours.and_then(|hours| self.shifts(hours, now).find(|shift| shift.end > now));
+        next.map_or(now, |shift| shift.start.max(now))
+    }
+
+    /// The first moment of `date` in this zone.
+    pub fn start_of(&self, date: Date) -> Timestamp {
+        self.wall_time(date, 0).unwrap_or(if date.year() < 0 { Timestamp::MIN } else { Timestamp::MAX })
+    }
+
+    /// Starts a day early, because last night's shift may still be running.
+    fn shifts(&self, hours: Hours, from: Timestamp) -> impl Iterator<Item = Range<Timestamp>> {
+        let today = self.zone.to_datetime(from).date();
+        std::iter::successors(Some(today.yesterday().unwrap_or(today)), |date| date.tomorrow().ok())
+            .filter(move |date| hours.days & (1 << date.weekday().to_monday_zero_offset()) != 0)
+            .filter_map(move |date| {
+                Some(self.wall_time(date, hours.start)?..self.wall_time(date, hours.end)?)
+            })
+    }
+
+    fn wall_time(&self, date: Date, minutes: i64) -> Option<Timestamp> {
+        let time = date.to_datetime(Time::midnight()).checked_add(SignedDuration::from_mins(minutes)).ok()?;
+        self.zone.to_timestamp(time).ok()
+    }
+}
+
+/// One shift on some days of the week, such as `Mon-Fri 09:00-18:00`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Hours {
+    /// The days on which a shift starts, with Monday as the lowest bit. Never empty.
+    days: u8,
+    /// Minutes after that day's midnight. An overnight shift ends past 24:00.
+    start: i64,
+    end: i64,
+}
+
+impl Hours {
+    const WEEKDAYS: Self = Self { days: 0b001_1111, start: 0, end: DAY_MINUTES };
+
+    fn length(self) -> Duration {
+        Duration::from_mins(self.end.abs_diff(self.start))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum BadHours {
+    #[error("its days are not English day names such as Mon-Fri or Mon,Wed")]
+    Days,
+    #[error("it does not end in one range of 24-hour times such as 09:00-18:00")]
+    Times,
+    #[error("it starts and ends at the same time")]
+    Empty,
+}
+
+impl FromStr for Hours {
+    type Err = BadHours;
+
+    fn from_str(text: &str) -> Result<Self, BadHours> {
+        let text = text.to_ascii_lowercase().replace(['–', '—'], "-");
+        let (days, times) = text.split_at(text.find(|c: char| c.is_ascii_digit()).ok_or(BadHours::Times)?);
+        let days = if days.trim().is_empty() { Some(Self::WEEKDAYS.days) } else { day_set(days) };
+        let (from, to) = times.split_once('-').ok_or(BadHours::Times)?;
+        let start = minutes(from).filter(|start| *start < DAY_MINUTES).ok_or(BadHours::Times)?;
+        let end = minutes(to).ok_or(BadHours::Times)?;
+        if start == end {
+            return Err(BadHours::Empty);
+        }
+        // "9:00-5:00" more likely means five in the afternoon than a shift of twenty hours.
+        if end < start && start < 13 * 60 && !to.trim().starts_with('0') {
+            return Err(BadHours::Times);
+        }
+        let end = if end < start { end + DAY_MINUTES } else { end };
+        Ok(Self { days: days.ok_or(BadHours::Days)?, start, end })
+    }
+}
+
+fn day_set(text: &str) -> Option<u8> {
+    const NAMES: [&str; 7] = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
+    let day = |word: &str| NAMES.iter().position(|name| word.len() >= 2 && name.starts_with(word));
+    let mut days = 0;
+    for range in text.trim().trim_end_matches([',', ':']).split(',') {
+        let (first, last) = range.split_once('-').unwrap_or((range, range));
+        let (first, last) = (day(first.trim())?, day(last.trim())?);
+        for offset in 0..=(last + 7 - first) % 7 {
+            days |= 1 << ((first + offset) % 7);
+        }
+    }
+    Some(days)
+}
+
+fn minutes(text: &str) -> Option<i64> {
+    let (hour, minute) = text.trim().split_once(':').unwrap_or((text.trim(), "00"));
+    let (hour, minute) = (hour.parse::<u8>().ok()?, minute.parse::<u8>().ok().filter(|_| minute.len() == 2)?);
+    let total = i64::from(hour) * 60 + i64::from(minute);
+    (minute < 60 && total <= DAY_MINUTES).then_some(total)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const DAY: Duration = Duration::from_hours(24);
+
+    fn at(text: &str) -> Timestamp {
+        text.parse().unwrap()
+    }
+
+    fn berlin(hours: &str) -> Calendar {
+        Calendar::new(TimeZone::get("Europe/Berlin").unwrap(), Some(hours.parse().unwrap()))
+    }
+
+    #[test]
+    fn a_working_day_from_friday_ends_on_monday_across_a_clock_change() {
+        let due = berlin("Mon-Fri 09:00-17:00").horizon(at("2026-10-23T16:00+02:00"), DAY, &[]);
+        assert_eq!(due, at("2026-10-26T16:00+01:00"));
+    }
+
+    #[test]
+    fn without_hours_all_of_monday_to_friday_counts_and_pings_never_wait() {
+        let calendar = Calendar::default();
+        assert_eq!(calendar.horizon(at("2027-01-07T15:00Z"), 2 * DAY, &[]), at("2027-01-11T15:00Z"));
+        let saturday = at("2027-01-09T15:00Z");
+        assert_eq!(calendar.horizon(saturday, Duration::from_secs(6), &[]), at("2027-01-11T00:00:06Z"));
+        assert_eq!(calendar.horizon(saturday, Duration::ZERO, &[]), saturday);
+        assert_eq!(calendar.opens_at(saturday), saturday);
+    }
+
+    #[test]
+    fn what_is_left_over_whole_days_is_working_time() {
+        let span = DAY + Duration::from_hours(4);
+        let due = berlin("Mon-Fri 09:00-17:00").horizon(at("2027-01-04T15:00+01:00"), span, &[]);
+        assert_eq!(due, at("2027-01-06T11:00+01:00"));
+    }
+
+    #[test]
+    fn downtime_counts_once_and_only_inside_working_hours() {
+        let downtime = [
+            at("2027-01-04T16:00+01:00")..at("2027-01-05T10:00+01:00"),
+            at("2027-01-01T00:00+01:00")..at("2027-01-02T00:00+01:00"),
+            at("2027-01-04T15:00+01:00")..at("2027-01-04T16:30+01:00"),
+            at("2027-01-05T15:00+01:00")..at("2027-01-05T16:00+01:00"),
+        ];
+        let due = berlin("Mon-Fri 09:00-17:00").horizon(at("2027-01-04T11:00+01:00"), DAY, &downtime);
+        assert_eq!(due, at("2027-01-05T14:00+01:00"));
+    }
+
+    #[test]
+    fn a_night_shift_belongs_to_the_day_it_starts_on() {
+        let nights = berlin("Mon-Fri 22:00-06:00");
+        let saturday = at("2027-01-09T05:00+01:00");
+        assert_eq!(nights.opens_at(saturday), saturday);
+        assert_eq!(nights.opens_at(at("2027-01-09T06:00+01:00")), at("2027-01-11T22:00+01:00"));
+        assert_eq!(nights.horizon(saturday, DAY, &[]), at("2027-01-12T05:00+01:00"));
+    }
+
+    #[test]
+    fn a_short_horizon_in_a_repeated_hour_never_lies_in_the_past() {
+        let always = berlin("Mon-Sun 00:00-24:00");
+        let due = always.horizon(at("2026-10-25T02:30+01:00"), Duration::from_mins(5), &[]);
+        assert_eq!(due, at("2026-10-25T02:35+01:00"));
+    }
+
+    #[test]
+    fn a_date_starts_at_local_midnight_and_the_end_of_time_is_no_panic() {
+        let calendar = berlin("Mon-Fri 09:00-17:00");
+        assert_eq!(calendar.start_of(jiff::civil::date(2027, 7, 1)), at("2027-07-01T00:00+02:00"));
+        assert_eq!(calendar.start_of(Date::MAX), Timestamp::MAX);
+        assert_eq!(calendar.horizon(Timestamp::MAX, DAY, &[]), Timestamp::MAX);
+    }
+
+    #[test]
+    fn hours_are_read_as_people_write_them() {
+        let office: Hours = "Mon-Fri 09:00-18:00".parse().unwrap();
+        for text in ["monday – friday 9:00 – 18:00", " MON-WED, Thu,Fri 9-18 ", "09:00-18:00"] {
+            assert_eq!(text.parse(), Ok(office), "{text}");
+        }
+        assert_eq!("Sun-Tue 09:00-18:00".parse::<Hours>().unwrap().days, 0b100_0011);
+        assert_eq!("Lun-Ven 09:00-18:00".parse::<Hours>(), Err(BadHours::Days));
+        assert_eq!("Mon 09:00-09:00".parse::<Hours>(), Err(BadHours::Empty));
+        for text in
+            ["Mon-Fri", "Mon 9am-5pm", "Mon 9-5", "Mon 09:00-24:01", "Mon 09:60-18:00", "Mon 9-12, 13-17"]
+        {
+            assert_eq!(text.parse::<Hours>(), Err(BadHours::Times), "{text}");
+        }
+    }
+}

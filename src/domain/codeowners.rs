@@ -1,1 +1,214 @@
-//! codeowners
+//! A CODEOWNERS file, as GitHub reads it.
+
+/// GitHub ignores a file of this size or more.
+const SIZE_LIMIT: usize = 3 << 20;
+
+#[derive(Clone, Debug, Default)]
+pub struct CodeOwners {
+    rules: Vec<(Pattern, Vec<String>)>,
+}
+
+impl CodeOwners {
+    /// Lines that GitHub would reject are skipped, as it skips them.
+    pub fn parse(text: &str) -> Self {
+        if text.len() >= SIZE_LIMIT {
+            return Self::default();
+        }
+        Self { rules: text.trim_start_matches('\u{feff}').lines().filter_map(rule).collect() }
+    }
+
+    /// The owners on the last line that matches: `ada`, `acme/auth` or an email address.
+    pub fn owners_of(&self, path: &str) -> &[String] {
+        let parts = parts(path);
+        self.rules.iter().rev().find(|(pattern, _)| pattern.covers(&parts)).map_or(&[], |(_, owners)| owners)
+    }
+}
+
+fn rule(line: &str) -> Option<(Pattern, Vec<String>)> {
+    let line = line.trim();
+    let mut escaped = false;
+    let end = line.find(|c: char| {
+        let ends = !escaped && c.is_whitespace();
+        escaped = !escaped && c == '\\';
+        ends
+    });
+    let (pattern, rest) = line.split_at(end.unwrap_or(line.len()));
+    let owners = rest.split('#').next()?.split_whitespace().map(owner).collect::<Option<_>>()?;
+    Some((Pattern::new(pattern)?, owners))
+}
+
+fn owner(word: &str) -> Option<String> {
+    let is_name = |name: &str| {
+        !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte))
+    };
+    match word.split_once('@')? {
+        ("", name) => name.splitn(2, '/').all(is_name).then(|| name.to_owned()),
+        (_, host) => is_name(host).then(|| word.to_owned()),
+    }
+}
+
+/// A path pattern: like gitignore's, but with no `!` or `[ ]`, and `docs/*` does not descend.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Pattern(Vec<Step<Segment>>);
+
+#[derive(Clone, Debug, PartialEq)]
+enum Step<T> {
+    /// Any number of items, or none.
+    Many,
+    One(T),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+enum Segment {
+    Exactly(String),
+    /// `None` is `?`.
+    Like(Vec<Step<Option<char>>>),
+}
+
+impl Pattern {
+    /// `None` for what GitHub does not take as a pattern.
+    pub fn new(pattern: &str) -> Option<Self> {
+        if pattern.starts_with(['!', '#']) || pattern.starts_with("\\#") || pattern.contains("***") {
+            return None;
+        }
+        let (body, directory) = pattern.strip_suffix('/').map_or((pattern, false), |body| (body, true));
+        let mut steps = if body.contains('/') { Vec::new() } else { vec![Step::Many] };
+        let body = body.strip_prefix('/').unwrap_or(body);
+        for part in body.split('/') {
+            steps.push(if part == "**" { Step::Many } else { Step::One(Segment::new(part)?) });
+        }
+        let last = body.rsplit('/').next();
+        if directory || last == Some("**") {
+            steps.extend([Step::One(Segment::Like(vec![Step::Many])), Step::Many]);
+        } else if last != Some("*") {
+            steps.push(Step::Many);
+        }
+        Some(Self(steps))
+    }
+
+    pub fn matches(&self, path: &str) -> bool {
+        self.covers(&parts(path))
+    }
+
+    fn covers(&self, parts: &[&str]) -> bool {
+        wildcard(&self.0, parts.iter(), |segment, part| segment.matches(part))
+    }
+}
+
+impl Segment {
+    fn new(text: &str) -> Option<Self> {
+        if !text.contains(['*', '?', '\\']) {
+            return (!text.is_empty()).then(|| Self::Exactly(text.to_owned()));
+        }
+        let mut steps = Vec::new();
+        let mut chars = text.chars();
+        while let Some(c) = chars.next() {
+            steps.push(match c {
+                '*' => Step::Many,
+                '?' => Step::One(None),
+                '\\' => Step::One(Some(chars.next()?)),
+                c => Step::One(Some(c)),
+            });
+        }
+        Some(Self::Like(steps))
+    }
+
+    fn matches(&self, part: &str) -> bool {
+        match self {
+            Self::Exactly(text) => text == part,
+            Self::Like(steps) => wildcard(steps, part.chars(), |wanted, c| wanted.is_none_or(|it| it == c)),
+        }
+    }
+}
+
+fn parts(path: &str) -> Vec<&str> {
+    path.trim_start_matches('/').split('/').collect()
+}
+
+/// Only the latest `Many` is ever retried, so no pattern can take exponential time.
+fn wildcard<T, I: Iterator + Clone>(
+    mut steps: &[Step<T>],
+    mut items: I,
+    fits: impl Fn(&T, I::Item) -> bool,
+) -> bool {
+    let mut retry = None;
+    loop {
+        let advanced = match steps.split_first() {
+            Some((Step::Many, [])) => return true,
+            Some((Step::Many, rest)) => {
+                retry = Some((rest, items.clone()));
+                Some(rest)
+            }
+            Some((Step::One(step), rest)) => {
+                items.next().is_some_and(|item| fits(step, item)).then_some(rest)
+            }
+            None if items.next().is_none() => return true,
+            None => None,
+        };
+        if let Some(rest) = advanced {
+            steps = rest;
+            continue;
+        }
+        let Some((rest, skipped)) = &mut retry else { return false };
+        if skipped.next().is_none() {
+            return false;
+        }
+        (steps, items) = (*rest, skipped.clone());
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn patterns_match_as_github_documents() {
+        let cases = [
+            ("*", "a/b/c.rs", true),
+            ("*.js", "web/app.js", true),
+            ("*.js", "web/app.JS", false),
+            ("docs/*", "docs/start.md", true),
+            ("docs/*", "docs/build/start.md", false),
+            ("docs/*", "web/docs/start.md", false),
+            ("apps/", "web/apps/main.rs", true),
+            ("apps/", "web/apps", false),
+            ("/docs/", "docs/a/b.md", true),
+            ("/docs/", "web/docs/a.md", false),
+            ("**/logs", "build/deep/logs/today.txt", true),
+            ("src/**/test?.rs", "src/test1.rs", true),
+            ("src/**/test?.rs", "src/a/b/test12.rs", false),
+            ("src/**", "src", false),
+            ("/pages/[id].tsx", "pages/[id].tsx", true),
+            ("/pages/[id].tsx", "pages/i.tsx", false),
+            (r"what\?", "whats", false),
+        ];
+        for (pattern, path, expected) in cases {
+            assert_eq!(Pattern::new(pattern).unwrap().matches(path), expected, "{pattern} on {path}");
+        }
+        for pattern in ["", "/", "!vendor", r"\#notes", "a/***", "a//b", "a\\"] {
+            assert_eq!(Pattern::new(pattern), None, "{pattern}");
+        }
+    }
+
+    #[test]
+    fn the_last_valid_line_that_matches_wins() {
+        let owners = CodeOwners::parse(
+            "\u{feff}* @ada\r\n\
+             # /src/ @nobody\r\n\
+             /src/\t@acme/core bo@example.org # and not @cy\r\n\
+             /src/generated/\r\n\
+             /src/auth/ @dee not-an-owner\r\n\
+             /User\\ Guide/ @eve\r\n",
+        );
+        assert_eq!(owners.owners_of("README.md"), ["ada"]);
+        assert_eq!(owners.owners_of("src/auth/token.rs"), ["acme/core", "bo@example.org"]);
+        assert_eq!(owners.owners_of("User Guide/start.md"), ["eve"]);
+        assert!(owners.owners_of("src/generated/api.rs").is_empty());
+    }
+
+    #[test]
+    fn a_pattern_full_of_wildcards_still_ends() {
+        let pattern = Pattern::new(&format!("{}{}b", "**/a/".repeat(40), "*a".repeat(40))).unwrap();
+        assert!(!pattern.matches(&format!("{}{}", "a/".repeat(100), "a".repeat(100))));
+    }
+}
