@@ -1,0 +1,165 @@
+//! Who may review: writers, teams and code owners. All of it is cached.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::sync::Arc;
+
+use serde::Deserialize;
+use serde_json::json;
+
+use super::cache::Cache;
+use super::client::Client;
+use super::error::Error;
+use super::rules::ReviewRule;
+use super::transport::Call;
+use crate::domain::codeowners::CodeOwners;
+use crate::domain::ids::{Login, RepoId, RepoName, UserId};
+use crate::domain::snapshot::{Account, Owners, Repo};
+
+/// In the order in which GitHub looks.
+const CODEOWNERS_PATHS: [&[&str]; 3] = [&[".github", "CODEOWNERS"], &["CODEOWNERS"], &["docs", "CODEOWNERS"]];
+/// GitHub ignores a larger file.
+const CODEOWNERS_LIMIT: usize = 3 << 20;
+
+#[derive(Default)]
+pub struct Access {
+    pub rules: Cache<(RepoId, String), Arc<[ReviewRule]>>,
+    /// A refusal is kept too, so that it is not asked for again at every read.
+    writers: Cache<RepoId, Result<Vec<Account>, Error>>,
+    members: Cache<String, Vec<Account>>,
+    team_slugs: Cache<i64, Option<String>>,
+    code_owners: Cache<(RepoId, String), Arc<CodeOwners>>,
+}
+
+#[derive(Deserialize)]
+struct User {
+    id: UserId,
+    login: Login,
+    #[serde(rename = "type")]
+    kind: String,
+    permissions: Option<Permissions>,
+}
+
+#[derive(Deserialize)]
+struct Permissions {
+    push: bool,
+}
+
+impl From<User> for Account {
+    fn from(user: User) -> Self {
+        Self { id: user.id, login: user.login, bot: user.kind == "Bot" }
+    }
+}
+
+impl Client {
+    /// Drops the cached members, writers, rules and CODEOWNERS files.
+    pub fn forget_access(&self) {
+        let Access { rules, writers, members, team_slugs, code_owners } = &self.access;
+        rules.clear();
+        writers.clear();
+        members.clear();
+        team_slugs.clear();
+        code_owners.clear();
+    }
+
+    /// The collaborators who may push.
+    pub async fn writers(&self, repo: &Repo) -> Result<Vec<Account>, Error> {
+        let read = async {
+            let call = Call::get(self.in_repo(&repo.name, &["collaborators"]), "Metadata: read");
+            let can_push = |user: &User| user.permissions.as_ref().is_some_and(|may| may.push);
+            match self.list(call.query("permission", "push"), |page: Vec<User>| page).await {
+                Ok(users) => Ok(Ok(users.into_iter().filter(can_push).map(Account::from).collect())),
+                Err(refusal @ Error::Forbidden(_)) => Ok(Err(refusal)),
+                Err(other) => Err(other),
+            }
+        };
+        self.access.writers.get(repo.id, self.time.now(), read).await?
+    }
+
+    /// Each distinct set of owners among `paths`, with teams expanded and only writers kept.
+    pub async fn code_owners(&self, repo: &Repo, branch: &str, paths: &[String]) -> Result<Vec<Owners>, Error> {
+        let key = (repo.id, branch.to_owned());
+        let file = self.access.code_owners.get(key, self.time.now(), self.read_code_owners(repo, branch)).await?;
+        let lines: BTreeSet<_> = paths.iter().map(|path| file.owners_of(path)).collect();
+        let mut distinct = BTreeMap::new();
+        for names in lines.into_iter().filter(|names| !names.is_empty()) {
+            let folded: BTreeSet<_> = names.iter().map(|name| name.to_ascii_lowercase()).collect();
+            distinct.entry(folded).or_insert_with(|| names.join(", "));
+        }
+        if distinct.is_empty() {
+            return Ok(Vec::new());
+        }
+
+        let writers = unless_hidden(self.writers(repo).await)?.unwrap_or_default();
+        let mut sets = Vec::new();
+        for (names, label) in distinct {
+            let mut in_teams = HashSet::new();
+            for team in names.iter().filter(|name| name.contains('/')) {
+                in_teams.extend(self.team(team).await?.members.iter().map(|member| member.id));
+            }
+            let owns = |writer: &&Account| {
+                in_teams.contains(&writer.id) || names.contains(writer.login.folded().as_str())
+            };
+            sets.push(Owners { label, members: writers.iter().filter(owns).cloned().collect() });
+        }
+        Ok(sets)
+    }
+
+    pub async fn request_review(&self, repo: &RepoName, number: u32, of: &Login) -> Result<(), Error> {
+        let url = self.in_repo(repo, &["pulls", &number.to_string(), "requested_reviewers"]);
+        self.call(&Call::post(url, json!({ "reviewers": [of] }), "Pull requests: write")).await.map(drop)
+    }
+
+    /// `name` is `organization/slug`.
+    pub(super) async fn team(&self, name: &str) -> Result<Owners, Error> {
+        let read = async {
+            let (organization, slug) = name.split_once('/').unwrap_or_default();
+            let url = self.transport.rest(&["orgs", organization, "teams", slug, "members"]);
+            let members = self.list(Call::get(url, "Members: read"), |page: Vec<User>| page).await;
+            Ok(unless_hidden(members)?.into_iter().flatten().map(Account::from).collect())
+        };
+        let members = self.access.members.get(name.to_ascii_lowercase(), self.time.now(), read).await?;
+        Ok(Owners { label: name.to_owned(), members })
+    }
+
+    /// Rulesets name a team only by its number.
+    pub(super) async fn team_by_id(&self, repo: &Repo, organization: Option<i64>, id: i64) -> Result<Owners, Error> {
+        #[derive(Deserialize)]
+        struct Team {
+            slug: String,
+        }
+        let read = async {
+            let Some(organization) = organization else { return Ok(None) };
+            let url = self.transport.rest(&["organizations", &organization.to_string(), "team", &id.to_string()]);
+            let reply = unless_hidden(self.call(&Call::get(url, "Members: read")).await)?;
+            reply.map(|reply| reply.json().map(|team: Team| team.slug)).transpose()
+        };
+        match self.access.team_slugs.get(id, self.time.now(), read).await? {
+            Some(slug) => self.team(&format!("{}/{slug}", repo.name.owner_and_name().0)).await,
+            None => Ok(Owners { label: format!("team {id}"), members: Vec::new() }),
+        }
+    }
+
+    async fn read_code_owners(&self, repo: &Repo, branch: &str) -> Result<Arc<CodeOwners>, Error> {
+        for path in CODEOWNERS_PATHS {
+            let url = self.in_repo(&repo.name, &[&["contents"], path].concat());
+            let call = Call { accept: "application/vnd.github.raw+json", ..Call::get(url, "Contents: read") };
+            match self.call(&call.query("ref", branch)).await {
+                Ok(reply) if reply.body.len() <= CODEOWNERS_LIMIT => {
+                    return Ok(Arc::new(CodeOwners::parse(&String::from_utf8_lossy(&reply.body))));
+                }
+                Ok(_) | Err(Error::Rejected(_)) => break,
+                Err(Error::Gone) => {}
+                Err(other) => return Err(other),
+            }
+        }
+        Ok(Arc::new(CodeOwners::parse("")))
+    }
+}
+
+/// `None` for what these credentials will never see, so that it does not block a read for ever.
+fn unless_hidden<T>(outcome: Result<T, Error>) -> Result<Option<T>, Error> {
+    match outcome {
+        Err(Error::Forbidden(_) | Error::Gone) => Ok(None),
+        other => other.map(Some),
+    }
+}

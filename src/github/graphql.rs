@@ -1,0 +1,139 @@
+//! Runs the operations in `queries.graphql`, and reads the errors that come inside a 200.
+
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+use super::client::Client;
+use super::error::{Error, asks_for_upgrade, quoted};
+use super::lock;
+use super::transport::Call;
+use crate::domain::ids::RepoName;
+
+const QUERIES: &str = include_str!("queries.graphql");
+const NEEDS: &str = "read access to Pull requests and Contents";
+
+/// Fields that a missing permission may hide without failing the read. All are mere detail, except
+/// `rules`, which is then asked of REST.
+const OPTIONAL: [&str; 5] = ["statusCheckRollup", "checks", "requestedReviewer", "stack", "rules"];
+
+#[derive(Deserialize)]
+struct Outcome {
+    errors: Option<Vec<Fault>>,
+}
+
+#[derive(Deserialize)]
+struct Fault {
+    #[serde(rename = "type")]
+    kind: Option<String>,
+    #[serde(default)]
+    message: String,
+    path: Option<Vec<Value>>,
+}
+
+#[derive(Deserialize)]
+struct Answer<T> {
+    data: Option<Data<T>>,
+}
+
+#[derive(Deserialize)]
+struct Data<T> {
+    repository: Option<T>,
+}
+
+impl Client {
+    /// The `repository` of one operation. A null that an error explains never gets past here as
+    /// "empty", outside the optional fields.
+    pub(super) async fn query<T: DeserializeOwned>(
+        &self,
+        operation: &str,
+        repo: &RepoName,
+        mut variables: Value,
+    ) -> Result<T, Error> {
+        let (owner, name) = repo.owner_and_name();
+        (variables["owner"], variables["name"]) = (owner.into(), name.into());
+        let body = json!({ "query": QUERIES, "operationName": operation, "variables": variables });
+        let call = Call::post(self.transport.graphql(), body, NEEDS);
+        let reply = self.call(&call).await.map_err(|error| match error {
+            // Only the answer itself can say that a repository is gone.
+            Error::Gone => Error::Unavailable(format!("there is no GraphQL API at {}", call.url)),
+            other => other,
+        })?;
+
+        let faults = reply.json::<Outcome>()?.errors.unwrap_or_default();
+        if faults.iter().any(Fault::is_rate_limit) {
+            return Err(lock(&self.limits).limited(&reply, self.time.now()));
+        }
+        if let Some(fault) = faults.iter().find(|fault| !fault.is_harmless(operation)) {
+            return Err(fault.error());
+        }
+        let data = reply.json::<Answer<T>>()?.data;
+        data.and_then(|data| data.repository).ok_or_else(|| Error::Unavailable("its answer is empty".into()))
+    }
+}
+
+impl Fault {
+    fn fields(&self) -> Vec<&str> {
+        self.path.iter().flatten().filter_map(Value::as_str).collect()
+    }
+
+    fn is_rate_limit(&self) -> bool {
+        matches!(self.kind.as_deref(), Some("RATE_LIMITED" | "RATE_LIMIT"))
+            || self.message.contains("secondary rate limit")
+    }
+
+    fn is_harmless(&self, operation: &str) -> bool {
+        let under = |names: &[&str]| self.fields().iter().any(|field| names.contains(field));
+        (self.kind.as_deref() == Some("FORBIDDEN") && under(&OPTIONAL))
+            || (asks_for_upgrade(&self.message) && under(&["rules", "refUpdateRule"]))
+            // One old diff that GitHub cannot produce must not end the learning of history.
+            || (operation == "Merges" && under(&["files"]))
+    }
+
+    fn error(&self) -> Error {
+        let fields = self.fields();
+        match (self.kind.as_deref(), fields.as_slice()) {
+            (Some("NOT_FOUND"), ["repository"] | ["repository", "pullRequest"]) => Error::Gone,
+            (Some("FORBIDDEN"), _) => Error::lacks(NEEDS, &self.message),
+            (Some("INSUFFICIENT_SCOPES"), _) => Error::lacks("the scopes repo and read:org", &self.message),
+            (_, []) => Error::Unavailable(quoted(&self.message)),
+            (_, [.., field]) => Error::Unavailable(format!("{field} is missing: {}", quoted(&self.message))),
+        }
+    }
+}
+
+/// One page of a connection. The queries alias `pageInfo`, so that both directions read alike.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Page<T> {
+    nodes: Vec<Option<T>>,
+    page_info: Option<PageInfo>,
+}
+
+#[derive(Deserialize)]
+struct PageInfo {
+    more: bool,
+    cursor: Option<String>,
+}
+
+impl<T> Page<T> {
+    pub fn next(&self) -> Option<String> {
+        self.page_info.as_ref().filter(|info| info.more)?.cursor.clone()
+    }
+
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = &T> {
+        self.nodes.iter().flatten()
+    }
+
+    /// Takes in the page that this one's cursor led to.
+    pub fn absorb(&mut self, further: Self) {
+        self.nodes.extend(further.nodes);
+        self.page_info = further.page_info;
+    }
+
+    /// As [`absorb`](Self::absorb), for a connection that is read backwards.
+    pub fn absorb_earlier(&mut self, mut earlier: Self) {
+        earlier.nodes.append(&mut self.nodes);
+        *self = earlier;
+    }
+}

@@ -1,0 +1,195 @@
+//! One installation's quotas, and the holds that keep its trouble from costing anyone else time.
+
+use jiff::{SignedDuration, Timestamp};
+
+use super::error::Error;
+use super::transport::Reply;
+
+const FAILURES_BEFORE_HOLD: u32 = 3;
+const FAILURE_HOLD: SignedDuration = SignedDuration::from_secs(30);
+/// Quotas are hourly, so a longer wait can only be a wrong header or a wrong clock.
+const LONGEST_WAIT_SECONDS: i64 = 3660;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Quota {
+    pub limit: u32,
+    pub remaining: u32,
+    pub resets_at: Timestamp,
+}
+
+impl Quota {
+    /// `None` on an Enterprise Server whose limits are off.
+    fn of(reply: &Reply) -> Option<Self> {
+        Some(Self {
+            limit: reply.header("x-ratelimit-limit")?.parse().ok()?,
+            remaining: reply.header("x-ratelimit-remaining")?.parse().ok()?,
+            resets_at: Timestamp::from_second(reply.header("x-ratelimit-reset")?.parse().ok()?).ok()?,
+        })
+    }
+}
+
+#[derive(Default)]
+pub struct Limits {
+    pub graphql: Option<Quota>,
+    rest: Option<Quota>,
+    hold: Option<(Timestamp, Error)>,
+    failures: u32,
+    /// The waits that had to be guessed since the last quiet hour, and when the latest ends.
+    guesses: Option<(u32, Timestamp)>,
+}
+
+impl Limits {
+    /// Fails for as long as a hold lasts.
+    pub fn admit(&self, now: Timestamp) -> Result<(), Error> {
+        match &self.hold {
+            Some((until, error)) if now < *until => Err(error.clone()),
+            _ => Ok(()),
+        }
+    }
+
+    pub fn spare_from(&self, now: Timestamp) -> Option<Timestamp> {
+        [&self.graphql, &self.rest]
+            .into_iter()
+            .flatten()
+            .filter(|quota| quota.remaining < quota.limit / 2 && now < quota.resets_at)
+            .map(|quota| quota.resets_at)
+            .max()
+    }
+
+    /// Learns from the outcome of a call, and turns a rate limit into its error.
+    pub fn observe(&mut self, outcome: Result<Reply, Error>, now: Timestamp) -> Result<Reply, Error> {
+        let reply = outcome.inspect_err(|error| {
+            if let Error::Unavailable(cause) = error {
+                self.failed(cause, now);
+            }
+        })?;
+        if let Some(quota) = Quota::of(&reply) {
+            match reply.header("x-ratelimit-resource") {
+                Some("graphql") => self.graphql = Some(quota),
+                _ => self.rest = Some(quota),
+            }
+        }
+        if reply.status.is_server_error() {
+            self.failed(&format!("it answered {}", reply.status), now);
+        } else {
+            self.failures = 0;
+        }
+        if is_rate_limit(&reply) { Err(self.limited(&reply, now)) } else { Ok(reply) }
+    }
+
+    /// Starts the wait that `reply` asks for.
+    pub fn limited(&mut self, reply: &Reply, now: Timestamp) -> Error {
+        let asked = reply.header("retry-after").and_then(|seconds| seconds.parse().ok());
+        let reset = Quota::of(reply)
+            .filter(|quota| quota.remaining == 0)
+            .map(|quota| quota.resets_at.as_second() - now.as_second());
+        let seconds = asked.or(reset).unwrap_or_else(|| self.guess(now));
+        let until = after(now, SignedDuration::from_secs(seconds.clamp(1, LONGEST_WAIT_SECONDS)));
+        self.hold(until, Error::RateLimited { until });
+        Error::RateLimited { until }
+    }
+
+    /// A minute, doubling up to sixteen. Calls that were in flight together count once.
+    fn guess(&mut self, now: Timestamp) -> i64 {
+        let count = match self.guesses {
+            Some((_, ends)) if now < ends => return ends.as_second() - now.as_second(),
+            Some((count, ends)) if now < after(ends, SignedDuration::from_hours(1)) => (count + 1).min(4),
+            _ => 0,
+        };
+        let seconds = 60 << count;
+        self.guesses = Some((count, after(now, SignedDuration::from_secs(seconds))));
+        seconds
+    }
+
+    fn failed(&mut self, cause: &str, now: Timestamp) {
+        self.failures = self.failures.saturating_add(1);
+        if self.failures >= FAILURES_BEFORE_HOLD {
+            let error = Error::Unavailable(format!("{cause}, and the calls before that failed too"));
+            self.hold(after(now, FAILURE_HOLD), error);
+        }
+    }
+
+    fn hold(&mut self, until: Timestamp, error: Error) {
+        if self.hold.as_ref().is_none_or(|(current, _)| *current < until) {
+            self.hold = Some((until, error));
+        }
+    }
+}
+
+/// A 403 is also how GitHub says that a permission is missing.
+fn is_rate_limit(reply: &Reply) -> bool {
+    reply.status == 429
+        || reply.status == 403
+            && (reply.header("retry-after").is_some()
+                || reply.header("x-ratelimit-remaining") == Some("0")
+                || reply.message().contains("rate limit"))
+}
+
+pub fn after(time: Timestamp, span: SignedDuration) -> Timestamp {
+    time.checked_add(span).unwrap_or(Timestamp::MAX)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn at(second: i64) -> Timestamp {
+        Timestamp::from_second(second).unwrap()
+    }
+
+    fn reply(status: u16, headers: &[(&'static str, &str)], message: &str) -> Result<Reply, Error> {
+        let headers = headers.iter().map(|(name, value)| (name.parse().unwrap(), value.parse().unwrap()));
+        let body = serde_json::json!({ "message": message }).to_string().into();
+        Ok(Reply { status: status.try_into().unwrap(), headers: headers.collect(), body })
+    }
+
+    fn quota(remaining: &str) -> [(&'static str, &str); 3] {
+        [("x-ratelimit-limit", "5000"), ("x-ratelimit-remaining", remaining), ("x-ratelimit-reset", "900")]
+    }
+
+    #[test]
+    fn the_wait_is_the_one_asked_for_or_else_the_reset() {
+        for (reply, until) in [(reply(429, &[("retry-after", "7")], ""), 107), (reply(403, &quota("0"), ""), 900)] {
+            let mut limits = Limits::default();
+            assert_eq!(limits.observe(reply, at(100)).err(), Some(Error::RateLimited { until: at(until) }));
+            assert!(limits.admit(at(until - 1)).is_err());
+            assert!(limits.admit(at(until)).is_ok());
+        }
+    }
+
+    #[test]
+    fn a_wait_that_is_not_stated_doubles() {
+        let mut limits = Limits::default();
+        for (now, until) in [(0, 60), (1, 60), (60, 180), (180, 420), (9000, 9060)] {
+            let refusal = reply(403, &quota("4000"), "You have exceeded a secondary rate limit");
+            assert_eq!(limits.observe(refusal, at(now)).err(), Some(Error::RateLimited { until: at(until) }));
+        }
+    }
+
+    #[test]
+    fn a_missing_permission_is_no_rate_limit() {
+        let refusal = reply(403, &quota("4000"), "Resource not accessible by integration");
+        assert!(Limits::default().observe(refusal, at(0)).is_ok());
+    }
+
+    #[test]
+    fn only_three_failures_in_a_row_start_a_hold() {
+        let mut limits = Limits::default();
+        for status in [502, 502, 200, 502, 502, 502] {
+            assert!(limits.admit(at(0)).is_ok());
+            limits.observe(reply(status, &[], ""), at(0)).unwrap();
+        }
+        assert!(limits.admit(at(29)).is_err());
+        assert!(limits.admit(at(30)).is_ok());
+    }
+
+    #[test]
+    fn background_work_gets_half_of_a_quota() {
+        let mut limits = Limits::default();
+        limits.observe(reply(200, &quota("2500"), ""), at(0)).unwrap();
+        assert_eq!(limits.spare_from(at(0)), None);
+        limits.observe(reply(200, &quota("2499"), ""), at(0)).unwrap();
+        assert_eq!(limits.spare_from(at(0)), Some(at(900)));
+        assert_eq!(limits.spare_from(at(900)), None);
+    }
+}

@@ -1,0 +1,183 @@
+//! The review rules on a branch. Rulesets and classic protection apply together; the strictest wins.
+
+use std::sync::Arc;
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::client::Client;
+use super::error::{Error, asks_for_upgrade};
+use super::graphql::Page;
+use super::transport::Call;
+use crate::domain::codeowners::Pattern;
+use crate::domain::snapshot::{Repo, RequiredTeam, Rules};
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct BranchRules {
+    ref_update_rule: Option<Classic>,
+    rules: Option<Page<Rule>>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Classic {
+    required_approving_review_count: Option<u32>,
+    requires_code_owner_reviews: bool,
+}
+
+#[derive(Deserialize)]
+struct Rule {
+    parameters: Option<Parameters>,
+}
+
+#[derive(Deserialize)]
+#[serde(tag = "__typename")]
+enum Parameters {
+    #[serde(rename = "PullRequestParameters")]
+    Review(ReviewRule),
+    #[serde(other)]
+    Other,
+}
+
+/// A ruleset's `pull_request` rule, in REST's spelling or GraphQL's.
+#[derive(Deserialize)]
+pub struct ReviewRule {
+    #[serde(alias = "requiredApprovingReviewCount")]
+    required_approving_review_count: u32,
+    #[serde(alias = "requireCodeOwnerReview")]
+    require_code_owner_review: bool,
+    #[serde(alias = "requireLastPushApproval")]
+    require_last_push_approval: bool,
+    /// Asked only of REST, where a server that lacks it just leaves it out.
+    required_reviewers: Option<Vec<TeamRule>>,
+}
+
+#[derive(Deserialize)]
+struct TeamRule {
+    reviewer: TeamRef,
+    file_patterns: Vec<String>,
+    minimum_approvals: u32,
+}
+
+#[derive(Deserialize)]
+struct TeamRef {
+    id: i64,
+}
+
+impl BranchRules {
+    /// As far as GraphQL showed them.
+    pub fn shown(&self) -> Rules {
+        let mut rules = Rules::default();
+        if let Some(classic) = &self.ref_update_rule {
+            rules.classic_approvals = classic.required_approving_review_count.unwrap_or(0);
+            rules.code_owners = classic.requires_code_owner_reviews;
+        }
+        self.review_rules().for_each(|rule| rule.tighten(&mut rules));
+        rules
+    }
+
+    fn review_rules(&self) -> impl Iterator<Item = &ReviewRule> {
+        self.rules.iter().flat_map(Page::iter).filter_map(|rule| match &rule.parameters {
+            Some(Parameters::Review(rule)) => Some(rule),
+            _ => None,
+        })
+    }
+
+    fn is_complete(&self) -> bool {
+        self.rules.as_ref().is_some_and(|page| page.next().is_none())
+    }
+}
+
+impl ReviewRule {
+    fn tighten(&self, rules: &mut Rules) {
+        rules.ruleset_approvals = rules.ruleset_approvals.max(self.required_approving_review_count);
+        rules.code_owners |= self.require_code_owner_review;
+        rules.last_push |= self.require_last_push_approval;
+    }
+}
+
+impl TeamRule {
+    /// As in a gitignore file, the last pattern that matches a path decides, and `!` excludes.
+    fn applies_to(&self, paths: &[String]) -> bool {
+        let compile = |text: &String| match text.strip_prefix('!') {
+            Some(excluded) => Some((Pattern::new(excluded)?, false)),
+            None => Some((Pattern::new(text)?, true)),
+        };
+        let patterns: Vec<_> = self.file_patterns.iter().filter_map(compile).collect();
+        let covers = |path: &String| {
+            patterns.iter().rfind(|(pattern, _)| pattern.matches(path)).is_some_and(|(_, included)| *included)
+        };
+        self.minimum_approvals > 0 && paths.iter().any(covers)
+    }
+}
+
+impl Client {
+    /// Counts come fresh from GraphQL. REST adds the required teams, and whatever GraphQL left out.
+    pub(super) async fn rules(
+        &self,
+        repo: &Repo,
+        organization: Option<i64>,
+        branch: &str,
+        seen: &BranchRules,
+        paths: &[String],
+    ) -> Result<Rules, Error> {
+        let mut rules = seen.shown();
+        if seen.is_complete() && seen.review_rules().next().is_none() {
+            return Ok(rules);
+        }
+        let key = (repo.id, branch.to_owned());
+        let listed = self.access.rules.get(key, self.time.now(), self.list_rules(repo, branch)).await?;
+        for rule in listed.iter() {
+            if !seen.is_complete() {
+                rule.tighten(&mut rules);
+            }
+            for wanted in rule.required_reviewers.iter().flatten() {
+                if !wanted.applies_to(paths) {
+                    continue;
+                }
+                let team = self.team_by_id(repo, organization, wanted.reviewer.id).await?;
+                match rules.teams.iter_mut().find(|known| known.team.label == team.label) {
+                    Some(known) => known.approvals = known.approvals.max(wanted.minimum_approvals),
+                    None => rules.teams.push(RequiredTeam { team, approvals: wanted.minimum_approvals }),
+                }
+            }
+        }
+        Ok(rules)
+    }
+
+    async fn list_rules(&self, repo: &Repo, branch: &str) -> Result<Arc<[ReviewRule]>, Error> {
+        #[derive(Deserialize)]
+        struct Listed {
+            #[serde(rename = "type")]
+            kind: String,
+            #[serde(default)]
+            parameters: Value,
+        }
+        let call = Call::get(self.in_repo(&repo.name, &["rules", "branches", branch]), "Metadata: read");
+        let listed = match self.list(call, |page: Vec<Listed>| page).await {
+            Err(Error::Forbidden(message)) if asks_for_upgrade(&message) => Vec::new(),
+            // The pull request was there a moment ago, so this says nothing about it.
+            Err(Error::Gone) => return Err(Error::Unavailable("it did not find the branch's rules".into())),
+            other => other?,
+        };
+        listed
+            .into_iter()
+            .filter(|rule| rule.kind == "pull_request")
+            .map(|rule| serde_json::from_value(rule.parameters).map_err(|error| Error::unreadable(&error)))
+            .collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_team_is_required_only_for_the_paths_that_its_patterns_leave_in() {
+        let file_patterns = vec!["src/**".into(), "!src/generated/**".into()];
+        let rule = TeamRule { reviewer: TeamRef { id: 1 }, file_patterns, minimum_approvals: 1 };
+        assert!(rule.applies_to(&["README.md".into(), "src/auth/token.rs".into()]));
+        assert!(!rule.applies_to(&["README.md".into(), "src/generated/api.rs".into()]));
+    }
+}

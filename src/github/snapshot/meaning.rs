@@ -1,0 +1,136 @@
+//! What GitHub's fields mean in the words of the rules.
+
+use std::collections::HashSet;
+
+use jiff::Timestamp;
+
+use super::wire::{Context, Event, Pull, PullReview};
+use crate::domain::ids::UserId;
+use crate::domain::snapshot::{Checks, Cost, Review, ReviewKind, Status};
+use crate::github::check::CHECK_NAME;
+use crate::github::nodes::{Actor, id_of};
+
+impl Pull {
+    pub fn status(&self) -> Status {
+        match self.state.as_str() {
+            "MERGED" => Status::Merged,
+            "CLOSED" => Status::Closed,
+            _ if self.outline.is_draft => Status::Draft,
+            _ => Status::Open,
+        }
+    }
+
+    pub fn reviews_by_others(&self) -> Vec<Review> {
+        let mut dismissed_on_push = HashSet::new();
+        for event in self.timeline_items.iter() {
+            if let Event::Dismissed { previous_review_state, review: Some(review), pull_request_commit: Some(_) } = event
+                && previous_review_state == "APPROVED"
+            {
+                dismissed_on_push.insert(&review.id);
+            }
+        }
+        let convert = |review: &PullReview| {
+            let kind = match review.state.as_str() {
+                "APPROVED" => ReviewKind::Approved,
+                "CHANGES_REQUESTED" => ReviewKind::ChangesRequested,
+                "COMMENTED" => ReviewKind::Commented,
+                "DISMISSED" if dismissed_on_push.contains(&review.id) => ReviewKind::DismissedOnPush,
+                "DISMISSED" => ReviewKind::Dismissed,
+                _ => return None,
+            };
+            Some(Review {
+                id: review.id.clone(),
+                by: review.author.as_ref()?.account()?,
+                can_write: review.author_can_push_to_repository,
+                kind,
+                at: review.submitted_at?,
+                commit: review.commit.as_ref().map(|commit| commit.oid.clone()),
+            })
+        };
+        let others = self.reviews.iter().filter(|review| !self.is_author(review.author.as_ref()));
+        let mut reviews: Vec<_> = others.filter_map(convert).collect();
+        // GitHub lists them as they were begun, which can be long before they were submitted.
+        reviews.sort_by_key(|review| review.at);
+        reviews
+    }
+
+    pub fn author_replied_at(&self) -> Option<Timestamp> {
+        let own = self.reviews.iter().filter(|review| self.is_author(review.author.as_ref()));
+        own.filter_map(|review| review.submitted_at).chain(self.author_commented_at()).max()
+    }
+
+    /// Whether the comments that are still unread could hold the author's answer to a review.
+    pub fn may_hide_a_reply(&self) -> bool {
+        self.comments.next().is_some()
+            && self.reviews.iter().next().is_some()
+            && self.author_commented_at().is_none()
+    }
+
+    pub fn force_pushed_at(&self) -> Option<Timestamp> {
+        self.timeline_items.iter().rev().find_map(|event| match event {
+            Event::ForcePushed { created_at, .. } => Some(*created_at),
+            _ => None,
+        })
+    }
+
+    /// GitHub records who pushed only for a force push. Otherwise the commit has to say.
+    pub fn pusher(&self) -> Option<UserId> {
+        let forced = self.timeline_items.iter().rev().find_map(|event| match event {
+            Event::ForcePushed { actor, after_commit: Some(commit), .. } if commit.oid == self.outline.head_ref_oid => {
+                id_of(actor.as_ref())
+            }
+            _ => None,
+        });
+        forced.or_else(|| {
+            let commit = &self.commits.iter().next_back()?.commit;
+            let mut users = commit.committer.iter().chain(&commit.author).filter_map(|signed| signed.user.as_ref());
+            // Whatever is done on the website is committed by this account.
+            id_of(users.find(|user| !matches!(user, Actor::User { login, .. } if login == "web-flow")))
+        })
+    }
+
+    pub fn cost(&self, on_default_branch: bool) -> Cost {
+        let stack = self.base_ref.as_ref().and_then(|base| base.stack.as_ref()).filter(|_| !on_default_branch);
+        let below = stack.and_then(|stack| stack.iter().find(|pull| !pull.is_cross_repository));
+        Cost {
+            additions: self.additions,
+            deletions: self.deletions,
+            files: self.changed_files,
+            conflicts: self.mergeable == "CONFLICTING",
+            checks: self.checks_of_others(),
+            stacked_on: below.map(|pull| pull.number),
+        }
+    }
+
+    /// GitHub's own summary, except where Standcall's run decides it: a red "waiting for review"
+    /// must not hold the review back.
+    fn checks_of_others(&self) -> Checks {
+        let Some(rollup) = &self.outline.status_check_rollup else { return Checks::None };
+        let all = self.checks.iter().flat_map(|list| list.contexts.iter());
+        let (own, others): (Vec<&Context>, Vec<&Context>) = all.partition(|run| run.name.as_deref() == Some(CHECK_NAME));
+        let any = |runs: &[&Context], wanted| runs.iter().any(|run| outcome(run.state.as_deref()) == wanted);
+        if !own.is_empty() && others.is_empty() {
+            Checks::None
+        } else if any(&own, Checks::Failing) {
+            [Checks::Failing, Checks::Pending].into_iter().find(|state| any(&others, *state)).unwrap_or(Checks::Passing)
+        } else {
+            outcome(Some(&rollup.state))
+        }
+    }
+
+    fn author_commented_at(&self) -> Option<Timestamp> {
+        self.comments.iter().rfind(|comment| self.is_author(comment.author.as_ref())).map(|own| own.created_at)
+    }
+
+    fn is_author(&self, actor: Option<&Actor>) -> bool {
+        id_of(actor).is_some_and(|id| Some(id) == id_of(self.author.as_ref()))
+    }
+}
+
+fn outcome(state: Option<&str>) -> Checks {
+    match state {
+        None | Some("PENDING" | "EXPECTED") => Checks::Pending,
+        Some("SUCCESS" | "NEUTRAL" | "SKIPPED") => Checks::Passing,
+        Some(_) => Checks::Failing,
+    }
+}

@@ -1,0 +1,130 @@
+//! Reads one pull request, whole or not at all.
+
+mod meaning;
+mod wire;
+
+use std::collections::{BTreeMap, HashMap};
+
+use serde::de::DeserializeOwned;
+use serde_json::json;
+
+use self::wire::{Event, Found, More, Pull};
+use super::client::Client;
+use super::error::Error;
+use super::graphql::Page;
+use super::nodes::{Actor, Outline};
+use crate::domain::ids::RepoName;
+use crate::domain::snapshot::{Repo, Request, Requested, Rules, Snapshot, Status};
+
+/// Of each list, at 100 a page. GitHub itself lists no more than 3,000 files.
+const MAX_PAGES: usize = 50;
+
+impl Client {
+    /// One GraphQL point, unless a list runs past 100. `changes` and `code_owners` are left empty.
+    pub async fn snapshot(&self, repo: &RepoName, number: u32) -> Result<Snapshot, Error> {
+        let found: Found = self.query("Pull", repo, json!({ "number": number })).await?;
+        let (repo, mut pull) = (Repo::from(found.repo), found.pull_request);
+        self.read_remaining_pages(&repo.name, &mut pull).await?;
+
+        let status = pull.status();
+        let paths: Vec<_> = pull.files.iter().flat_map(Page::iter).map(|file| file.path.clone()).collect();
+        let branch = &pull.outline.base_ref_name;
+        let rules = match (&pull.base_ref, status) {
+            (Some(base), Status::Open | Status::Draft) => {
+                self.rules(&repo, found.owner.database_id, branch, &base.rules, &paths).await?
+            }
+            (Some(base), Status::Closed | Status::Merged) => base.rules.shown(),
+            (None, _) => Rules::default(),
+        };
+        let requests = self.requests(&pull).await?;
+        Ok(Snapshot {
+            repo,
+            number,
+            status,
+            author: pull.author.as_ref().and_then(Actor::account),
+            created_at: pull.created_at,
+            updated_at: pull.outline.updated_at,
+            labels: pull.labels.iter().map(|label| label.name.clone()).collect(),
+            pusher: pull.pusher(),
+            force_pushed_at: pull.force_pushed_at(),
+            paths,
+            cost: pull.cost(found.default_branch_ref.is_some_and(|default| default.name == *branch)),
+            rules,
+            review_required: pull.outline.review_decision.as_deref() == Some("REVIEW_REQUIRED"),
+            requests,
+            reviews: pull.reviews_by_others(),
+            author_replied_at: pull.author_replied_at(),
+            changes: BTreeMap::new(),
+            code_owners: Vec::new(),
+            fingerprint: pull.outline.fingerprint(),
+            title: pull.title,
+            url: pull.url,
+            head: pull.outline.head_ref_oid,
+            base: pull.base_ref_oid,
+            base_branch: pull.outline.base_ref_name,
+        })
+    }
+
+    async fn read_remaining_pages(&self, repo: &RepoName, pull: &mut Pull) -> Result<(), Error> {
+        for _ in 1..MAX_PAGES {
+            let of = &pull.outline;
+            if let Some(page) = self.more("MoreRequests", repo, of, &pull.review_requests).await? {
+                pull.review_requests.absorb(page);
+            }
+            if let Some(files) = &mut pull.files
+                && let Some(page) = self.more("MoreFiles", repo, of, files).await?
+            {
+                files.absorb(page);
+            }
+            if let Some(page) = self.more("MoreReviews", repo, of, &pull.reviews).await? {
+                pull.reviews.absorb_earlier(page);
+            }
+            if let Some(page) = self.more("MoreEvents", repo, of, &pull.timeline_items).await? {
+                pull.timeline_items.absorb_earlier(page);
+            }
+            if pull.may_hide_a_reply()
+                && let Some(page) = self.more("MoreComments", repo, of, &pull.comments).await?
+            {
+                pull.comments.absorb_earlier(page);
+            }
+        }
+        // Old comments and events only add detail, but a review that was not read may be a block.
+        if pull.reviews.next().is_some() {
+            return Err(Error::Rejected(format!("the pull request has over {} reviews", MAX_PAGES * 100)));
+        }
+        Ok(())
+    }
+
+    async fn more<T: DeserializeOwned>(
+        &self,
+        operation: &str,
+        repo: &RepoName,
+        pull: &Outline,
+        so_far: &Page<T>,
+    ) -> Result<Option<Page<T>>, Error> {
+        let Some(cursor) = so_far.next() else { return Ok(None) };
+        let more: More<T> = self.query(operation, repo, json!({ "number": pull.number, "cursor": cursor })).await?;
+        if more.pull_request.head_ref_oid != pull.head_ref_oid {
+            return Err(Error::Unavailable("the pull request was pushed to while it was being read".into()));
+        }
+        Ok(Some(more.pull_request.page))
+    }
+
+    async fn requests(&self, pull: &Pull) -> Result<Vec<Request>, Error> {
+        let mut last_made = HashMap::new();
+        for event in pull.timeline_items.iter() {
+            if let Event::Requested { created_at, requested_reviewer } = event {
+                last_made.insert(requested_reviewer, *created_at);
+            }
+        }
+        let mut requests = Vec::new();
+        for request in pull.review_requests.iter() {
+            let of = match &request.requested_reviewer {
+                Some(Actor::Team { combined_slug }) => Requested::Team(self.team(combined_slug).await?),
+                other => other.as_ref().and_then(Actor::account).map_or(Requested::Unreachable, Requested::Account),
+            };
+            requests.push(Request { of, at: last_made.get(&request.requested_reviewer).copied() });
+        }
+        Ok(requests)
+    }
+}

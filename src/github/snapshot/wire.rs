@@ -1,0 +1,170 @@
+//! The answer to the `Pull` operation, as it arrives.
+
+use jiff::Timestamp;
+use serde::Deserialize;
+
+use crate::domain::ids::{CommitId, ReviewId};
+use crate::domain::text::Untrusted;
+use crate::github::graphql::Page;
+use crate::github::nodes::{Actor, File, Outline, RepoNode};
+use crate::github::rules::BranchRules;
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Found {
+    #[serde(flatten)]
+    pub repo: RepoNode,
+    pub owner: Owner,
+    pub default_branch_ref: Option<Named>,
+    pub pull_request: Pull,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Owner {
+    /// Only an organization's.
+    pub database_id: Option<i64>,
+}
+
+#[derive(Deserialize)]
+pub struct Named {
+    pub name: String,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Pull {
+    #[serde(flatten)]
+    pub outline: Outline,
+    pub title: Untrusted,
+    pub url: String,
+    pub state: String,
+    pub created_at: Timestamp,
+    pub author: Option<Actor>,
+    pub base_ref_oid: CommitId,
+    pub additions: u32,
+    pub deletions: u32,
+    pub changed_files: u32,
+    pub mergeable: String,
+    pub labels: Page<Named>,
+    /// `None` once the branch is deleted.
+    pub base_ref: Option<BaseRef>,
+    pub checks: Option<CheckList>,
+    pub commits: Page<PullCommit>,
+    pub review_requests: Page<ReviewRequest>,
+    /// `None` when GitHub cannot produce the diff.
+    pub files: Option<Page<File>>,
+    pub reviews: Page<PullReview>,
+    pub comments: Page<Comment>,
+    pub timeline_items: Page<Event>,
+}
+
+#[derive(Deserialize)]
+pub struct BaseRef {
+    #[serde(flatten)]
+    pub rules: BranchRules,
+    pub stack: Option<Page<Below>>,
+}
+
+/// An open pull request whose head is the base branch.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Below {
+    pub number: u32,
+    pub is_cross_repository: bool,
+}
+
+#[derive(Deserialize)]
+pub struct CheckList {
+    pub contexts: Page<Context>,
+}
+
+/// A check run has a name and, once it ends, a conclusion. A commit status has a state.
+#[derive(Deserialize)]
+pub struct Context {
+    pub name: Option<String>,
+    #[serde(alias = "conclusion")]
+    pub state: Option<String>,
+}
+
+#[derive(Deserialize)]
+pub struct PullCommit {
+    pub commit: Signatures,
+}
+
+#[derive(Deserialize)]
+pub struct Signatures {
+    pub committer: Option<Signature>,
+    pub author: Option<Signature>,
+}
+
+#[derive(Deserialize)]
+pub struct Signature {
+    pub user: Option<Actor>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ReviewRequest {
+    pub requested_reviewer: Option<Actor>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct PullReview {
+    pub id: ReviewId,
+    pub state: String,
+    pub submitted_at: Option<Timestamp>,
+    pub author: Option<Actor>,
+    pub author_can_push_to_repository: bool,
+    pub commit: Option<Commit>,
+}
+
+#[derive(Deserialize)]
+pub struct Commit {
+    pub oid: CommitId,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Comment {
+    pub created_at: Timestamp,
+    pub author: Option<Actor>,
+}
+
+#[derive(Deserialize)]
+#[serde(tag = "__typename", rename_all_fields = "camelCase")]
+pub enum Event {
+    #[serde(rename = "ReviewRequestedEvent")]
+    Requested { created_at: Timestamp, requested_reviewer: Option<Actor> },
+    #[serde(rename = "ReviewDismissedEvent")]
+    Dismissed {
+        previous_review_state: String,
+        review: Option<ReviewRef>,
+        /// The push that made the review stale. A person's dismissal has none.
+        pull_request_commit: Option<serde::de::IgnoredAny>,
+    },
+    #[serde(rename = "HeadRefForcePushedEvent")]
+    ForcePushed { created_at: Timestamp, actor: Option<Actor>, after_commit: Option<Commit> },
+    #[serde(other)]
+    Other,
+}
+
+#[derive(Deserialize)]
+pub struct ReviewRef {
+    pub id: ReviewId,
+}
+
+/// The answer to each of the `More…` operations.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct More<T> {
+    pub pull_request: MoreOf<T>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct MoreOf<T> {
+    pub head_ref_oid: CommitId,
+    pub page: Page<T>,
+}

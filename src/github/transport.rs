@@ -1,0 +1,197 @@
+//! One HTTP exchange with GitHub, bounded in time and size.
+//!
+//! octocrab carries the request but holds no credentials: its token cache is neither single-flight
+//! nor on the injected clock, and its typed calls drop the headers and partial data that matter here.
+
+use std::time::Duration;
+
+use http::header::{ACCEPT, AUTHORIZATION, HeaderValue, LINK};
+use http::{HeaderMap, Method, StatusCode};
+use http_body_util::{BodyExt, LengthLimitError, Limited};
+use octocrab::Octocrab;
+use secrecy::{ExposeSecret, SecretString};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use url::Url;
+
+use super::error::{Error, quoted};
+
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
+/// GitHub gives up on a request after ten seconds.
+const TIMEOUT: Duration = Duration::from_secs(15);
+const MAX_REPLY_MIB: usize = 32;
+
+#[derive(Clone)]
+pub struct Transport {
+    octocrab: Octocrab,
+    api: Url,
+}
+
+#[derive(Clone)]
+pub struct Call {
+    pub method: Method,
+    pub url: Url,
+    pub accept: &'static str,
+    pub body: Option<Value>,
+    /// The permission to name if GitHub refuses.
+    pub needs: &'static str,
+}
+
+impl Call {
+    pub fn get(url: Url, needs: &'static str) -> Self {
+        Self { method: Method::GET, url, accept: "application/vnd.github+json", body: None, needs }
+    }
+
+    pub fn post(url: Url, body: Value, needs: &'static str) -> Self {
+        Self { method: Method::POST, body: Some(body), ..Self::get(url, needs) }
+    }
+
+    pub fn query(mut self, key: &str, value: &str) -> Self {
+        self.url.query_pairs_mut().append_pair(key, value);
+        self
+    }
+}
+
+impl Transport {
+    /// Needs a Tokio runtime that outlives it.
+    pub fn new(api: &Url) -> Result<Self, Error> {
+        let unusable = |error| Error::Unavailable(format!("no client for its address: {}", cause(&error)));
+        let octocrab = Octocrab::builder()
+            .base_uri(api.origin().ascii_serialization())
+            .and_then(|builder| builder.set_connect_timeout(Some(CONNECT_TIMEOUT)).build())
+            .map_err(unusable)?;
+        Ok(Self { octocrab, api: api.clone() })
+    }
+
+    /// A REST address. Each segment is escaped, so that no name can change the route.
+    pub fn rest(&self, segments: &[&str]) -> Url {
+        let mut url = self.api.clone();
+        if let Ok(mut path) = url.path_segments_mut() {
+            path.pop_if_empty().extend(segments);
+        }
+        url
+    }
+
+    /// Enterprise Server has GraphQL beside `/api/v3`, not under it.
+    pub fn graphql(&self) -> Url {
+        let base = self.api.path().trim_end_matches('/');
+        let mut url = self.api.clone();
+        url.set_path(&format!("{}/graphql", base.strip_suffix("/v3").unwrap_or(base)));
+        url
+    }
+
+    /// Any status is a reply. Only getting no answer is an error.
+    pub async fn send(&self, call: &Call, token: &SecretString) -> Result<Reply, Error> {
+        tokio::time::timeout(TIMEOUT, self.exchange(call, token))
+            .await
+            .map_err(|_| Error::Unavailable(format!("no answer in {} seconds", TIMEOUT.as_secs())))?
+    }
+
+    async fn exchange(&self, call: &Call, token: &SecretString) -> Result<Reply, Error> {
+        let mut bearer = HeaderValue::try_from(format!("Bearer {}", token.expose_secret().trim()))
+            .map_err(|_| Error::Forbidden("The GitHub token is not one line.\nFix: copy it again.".into()))?;
+        bearer.set_sensitive(true);
+        let request = http::Request::builder()
+            .method(call.method.clone())
+            .uri(call.url.as_str())
+            .header(ACCEPT, call.accept)
+            .header(AUTHORIZATION, bearer);
+        let failed = |error: octocrab::Error| Error::Unavailable(cause(&error));
+        let request = self.octocrab.build_request(request, call.body.as_ref()).map_err(failed)?;
+        let (head, body) = self.octocrab.send(request).await.map_err(failed)?.into_parts();
+        match Limited::new(body, MAX_REPLY_MIB << 20).collect().await {
+            Ok(body) => Ok(Reply { status: head.status, headers: head.headers, body: body.to_bytes().into() }),
+            Err(error) if error.is::<LengthLimitError>() => {
+                Err(Error::Rejected(format!("its answer is over {MAX_REPLY_MIB} MiB")))
+            }
+            Err(error) => Err(Error::Unavailable(cause(&*error))),
+        }
+    }
+}
+
+/// The innermost error, because octocrab's own text ends in a backtrace.
+fn cause(error: &(dyn std::error::Error + 'static)) -> String {
+    let innermost = std::iter::successors(Some(error), |error| error.source()).last().unwrap_or(error);
+    innermost.to_string().lines().next().unwrap_or_default().to_owned()
+}
+
+pub struct Reply {
+    pub status: StatusCode,
+    pub headers: HeaderMap,
+    pub body: Vec<u8>,
+}
+
+impl Reply {
+    pub fn json<T: DeserializeOwned>(&self) -> Result<T, Error> {
+        serde_json::from_slice(&self.body).map_err(|error| Error::unreadable(&error))
+    }
+
+    pub fn header(&self, name: &str) -> Option<&str> {
+        self.headers.get(name)?.to_str().ok()
+    }
+
+    /// What GitHub says about a failure, or else the name of the status.
+    pub fn message(&self) -> String {
+        #[derive(Deserialize)]
+        struct Failure {
+            message: String,
+        }
+        self.json().map_or_else(|_| self.status.to_string(), |failure: Failure| failure.message)
+    }
+
+    /// Turns every status but a success into its error.
+    pub fn ok(self, call: &Call) -> Result<Self, Error> {
+        if self.status.is_success() {
+            return Ok(self);
+        }
+        let message = self.message();
+        Err(match self.status.as_u16() {
+            403 if message.contains("installation has been suspended") => Error::Uninstalled,
+            403 => Error::lacks(call.needs, &message),
+            404 | 410 | 451 => Error::Gone,
+            400 | 405 | 406 | 409 | 422 => Error::Rejected(quoted(&message)),
+            status => Error::Unavailable(format!("it answered {status}, {}", quoted(&message))),
+        })
+    }
+
+    /// The call for the next page. Only the link's query is taken, so the token stays with this host.
+    pub fn next_page(&self, call: &Call) -> Option<Call> {
+        let link = self.header(LINK.as_str())?.split('<').find(|link| link.contains("rel=\"next\""))?;
+        let (_, query) = link.split_once('>')?.0.split_once('?')?;
+        let mut next = call.clone();
+        next.url.set_query(Some(query));
+        Some(next)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn each_kind_of_host_has_its_own_graphql_address() {
+        for (api, graphql) in [
+            ("https://api.github.com", "https://api.github.com/graphql"),
+            ("https://api.acme.ghe.com/", "https://api.acme.ghe.com/graphql"),
+            ("https://git.example.org/api/v3/", "https://git.example.org/api/graphql"),
+        ] {
+            assert_eq!(Transport::new(&api.parse().unwrap()).unwrap().graphql().as_str(), graphql);
+        }
+    }
+
+    #[tokio::test]
+    async fn a_branch_name_cannot_change_the_route() {
+        let transport = Transport::new(&"https://git.example.org/api/v3/".parse().unwrap()).unwrap();
+        assert_eq!(transport.rest(&["branches", "fix/../#1?"]).path(), "/api/v3/branches/fix%2F..%2F%231%3F");
+    }
+
+    #[test]
+    fn the_next_page_is_asked_of_the_same_host() {
+        let link = r#"<https://b.example/x?page=1>; rel="prev", <https://b.example/x?page=3>; rel="next""#;
+        let headers = HeaderMap::from_iter([(LINK, HeaderValue::from_static(link))]);
+        let reply = Reply { status: StatusCode::OK, headers, body: Vec::new() };
+        let call = Call::get("https://a.example/x?page=2".parse().unwrap(), "");
+        assert_eq!(reply.next_page(&call).unwrap().url.as_str(), "https://a.example/x?page=3");
+    }
+}

@@ -1,0 +1,286 @@
+//! Webhooks: proving that GitHub sent one, and finding out where to look again.
+
+use aws_lc_rs::{constant_time, hmac};
+use secrecy::{ExposeSecret, SecretString};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+
+use crate::domain::ids::{CommitId, InstallationId, RepoId, RepoName, ReviewId, UserId};
+
+#[derive(Clone)]
+pub struct Verifier(hmac::Key);
+
+impl Verifier {
+    pub fn new(secret: &SecretString) -> Self {
+        Self(hmac::Key::new(hmac::HMAC_SHA256, secret.expose_secret().as_bytes()))
+    }
+
+    /// `None` if the `X-Hub-Signature-256` header could match no body, which then need not be read.
+    pub fn begin(&self, signature_header: &str) -> Option<Verification> {
+        let mut claimed = [0; 32];
+        hex::decode_to_slice(signature_header.strip_prefix("sha256=")?, &mut claimed).ok()?;
+        Some(Verification { claimed, context: hmac::Context::with_key(&self.0) })
+    }
+}
+
+pub struct Verification {
+    claimed: [u8; 32],
+    context: hmac::Context,
+}
+
+impl Verification {
+    pub fn update(&mut self, chunk: &[u8]) {
+        self.context.update(chunk);
+    }
+
+    /// Compares in constant time.
+    pub fn matches(self) -> bool {
+        constant_time::verify_slices_are_equal(self.context.sign().as_ref(), &self.claimed).is_ok()
+    }
+}
+
+/// Where to look again. What is true there is always read afresh.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Hint {
+    Pull {
+        installation: InstallationId,
+        repo: RepoId,
+        name: RepoName,
+        number: u32,
+        /// The new head, which a snapshot should show.
+        head: Option<CommitId>,
+        /// The new review, which a snapshot should show. The author's own is not named.
+        review: Option<ReviewId>,
+    },
+    /// A check suite finished, or a commit status settled.
+    Checks { installation: InstallationId, repo: RepoId, name: RepoName, head: CommitId },
+    /// The installation, its repositories, their rules or its people changed.
+    Access { installation: InstallationId },
+    Nothing,
+}
+
+/// It gives the place of the fault, never the text there.
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Unreadable {
+    #[error("The form has no payload field. Set the webhook's content type to application/json.")]
+    Form,
+    #[error("The body is not a JSON event: it goes wrong at line {line}, column {column}.")]
+    Json { line: usize, column: usize },
+    #[error("The event has no {0}. Standcall reads the webhook of a GitHub App, not of a repository.")]
+    Lacks(&'static str),
+}
+
+pub fn parse(event: &str, is_form: bool, body: &[u8]) -> Result<Hint, Unreadable> {
+    #[derive(Deserialize)]
+    struct Form {
+        payload: String,
+    }
+    #[derive(Deserialize)]
+    struct Envelope {
+        action: Option<String>,
+    }
+    if is_form {
+        let form: Form = serde_urlencoded::from_bytes(body).map_err(|_| Unreadable::Form)?;
+        return parse(event, false, form.payload.as_bytes());
+    }
+    // The rest is read only once the action is known, so that a new one cannot fail on its shape.
+    let action = json::<Envelope>(body)?.action.unwrap_or_default();
+    match (event, action.as_str()) {
+        ("pull_request", "opened" | "synchronize") => {
+            let (payload, pull) = Payload::with_pull(body)?;
+            payload.pull(pull.number, pull.head.map(|head| head.sha), None)
+        }
+        ("pull_request_review", "submitted") => {
+            let (mut payload, pull) = Payload::with_pull(body)?;
+            let review = payload.review.take().filter(|review| review.user.is_some() && review.user != pull.user);
+            payload.pull(pull.number, None, review.map(|review| review.node_id))
+        }
+        ("pull_request", "reopened" | "closed" | "edited" | "ready_for_review" | "converted_to_draft")
+        | ("pull_request", "review_requested" | "review_request_removed" | "labeled" | "unlabeled")
+        | ("pull_request_review", "dismissed") => {
+            let (payload, pull) = Payload::with_pull(body)?;
+            payload.pull(pull.number, None, None)
+        }
+        ("issue_comment", "created") => json::<Payload>(body)?.comment(),
+        ("check_suite", "completed") | ("status", _) => json::<Payload>(body)?.checks(),
+        ("installation", "created" | "deleted" | "suspend" | "unsuspend" | "new_permissions_accepted")
+        | ("installation_repositories", "added" | "removed")
+        | ("installation_target", "renamed")
+        | ("repository", "renamed" | "transferred" | "archived" | "unarchived" | "deleted")
+        | ("repository", "privatized" | "publicized")
+        | ("repository_ruleset" | "branch_protection_rule", "created" | "edited" | "deleted")
+        | ("member" | "membership", "added" | "edited" | "removed")
+        | ("team", "edited" | "deleted" | "added_to_repository" | "removed_from_repository") => {
+            Ok(Hint::Access { installation: json::<Payload>(body)?.installation()? })
+        }
+        _ => Ok(Hint::Nothing),
+    }
+}
+
+fn json<T: DeserializeOwned>(body: &[u8]) -> Result<T, Unreadable> {
+    serde_json::from_slice(body).map_err(|error| Unreadable::Json { line: error.line(), column: error.column() })
+}
+
+#[derive(Deserialize)]
+struct Payload {
+    installation: Option<Id<InstallationId>>,
+    repository: Option<Repository>,
+    pull_request: Option<Pull>,
+    review: Option<Review>,
+    issue: Option<Issue>,
+    comment: Option<Comment>,
+    check_suite: Option<Suite>,
+    /// Of a commit status, as is `state`.
+    sha: Option<CommitId>,
+    state: Option<String>,
+}
+
+#[derive(PartialEq, Deserialize)]
+struct Id<T> {
+    id: T,
+}
+
+#[derive(Deserialize)]
+struct Repository {
+    id: RepoId,
+    full_name: RepoName,
+}
+
+#[derive(Deserialize)]
+struct Pull {
+    number: u32,
+    head: Option<Head>,
+    user: Option<Id<UserId>>,
+}
+
+#[derive(Deserialize)]
+struct Head {
+    sha: CommitId,
+}
+
+#[derive(Deserialize)]
+struct Review {
+    node_id: ReviewId,
+    user: Option<Id<UserId>>,
+}
+
+#[derive(Deserialize)]
+struct Issue {
+    number: u32,
+    user: Option<Id<UserId>>,
+    pull_request: Option<serde::de::IgnoredAny>,
+}
+
+#[derive(Deserialize)]
+struct Comment {
+    user: Option<Id<UserId>>,
+}
+
+#[derive(Deserialize)]
+struct Suite {
+    head_sha: CommitId,
+}
+
+impl Payload {
+    fn with_pull(body: &[u8]) -> Result<(Self, Pull), Unreadable> {
+        let mut payload: Self = json(body)?;
+        let pull = payload.pull_request.take().ok_or(Unreadable::Lacks("pull_request"))?;
+        Ok((payload, pull))
+    }
+
+    fn installation(&self) -> Result<InstallationId, Unreadable> {
+        Ok(self.installation.as_ref().ok_or(Unreadable::Lacks("installation"))?.id)
+    }
+
+    fn place(self) -> Result<(InstallationId, RepoId, RepoName), Unreadable> {
+        let installation = self.installation()?;
+        let repository = self.repository.ok_or(Unreadable::Lacks("repository"))?;
+        Ok((installation, repository.id, repository.full_name))
+    }
+
+    fn pull(self, number: u32, head: Option<CommitId>, review: Option<ReviewId>) -> Result<Hint, Unreadable> {
+        let (installation, repo, name) = self.place()?;
+        Ok(Hint::Pull { installation, repo, name, number, head, review })
+    }
+
+    /// Only the author's comment on a pull request can change whose turn it is.
+    fn comment(mut self) -> Result<Hint, Unreadable> {
+        match (self.issue.take(), self.comment.take()) {
+            (Some(issue), Some(comment)) if issue.pull_request.is_some() && issue.user == comment.user => {
+                self.pull(issue.number, None, None)
+            }
+            _ => Ok(Hint::Nothing),
+        }
+    }
+
+    fn checks(mut self) -> Result<Hint, Unreadable> {
+        if self.state.as_deref() == Some("pending") {
+            return Ok(Hint::Nothing);
+        }
+        let head = self.check_suite.take().map(|suite| suite.head_sha).or(self.sha.take());
+        let (installation, repo, name) = self.place()?;
+        Ok(Hint::Checks { installation, repo, name, head: head.ok_or(Unreadable::Lacks("commit"))? })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::*;
+
+    fn hint(event: &str, mut payload: Value) -> Hint {
+        payload["installation"] = json!({ "id": 1 });
+        payload["repository"] = json!({ "id": 2, "full_name": "acme/api" });
+        parse(event, false, payload.to_string().as_bytes()).unwrap()
+    }
+
+    /// The example in GitHub's "Validating webhook deliveries".
+    #[test]
+    fn githubs_own_example_is_accepted_and_nothing_near_it() {
+        let header = "sha256=757107ea0eb2509fc211221cce984b8a37570b6d7586c22c46f4379c8b043e17";
+        let verifier = Verifier::new(&"It's a Secret to Everybody".into());
+        for (end, matches) in [("World!", true), ("World", false)] {
+            let mut verification = verifier.begin(header).unwrap();
+            verification.update(b"Hello, ");
+            verification.update(end.as_bytes());
+            assert_eq!(verification.matches(), matches);
+        }
+        for malformed in ["", "sha256=", &header[..69], &header[7..], &header.replace("256", "1")] {
+            assert!(verifier.begin(malformed).is_none(), "{malformed}");
+        }
+    }
+
+    #[test]
+    fn a_review_is_named_unless_the_snapshot_would_leave_it_out() {
+        for (reviewer, named) in [(json!({ "id": 8 }), true), (json!({ "id": 9 }), false), (json!(null), false)] {
+            let review = json!({ "node_id": "R", "user": reviewer });
+            let pull = json!({ "number": 7, "user": { "id": 9 } });
+            let hint = hint("pull_request_review", json!({ "action": "submitted", "review": review, "pull_request": pull }));
+            assert!(matches!(hint, Hint::Pull { number: 7, review, .. } if review.is_some() == named));
+        }
+    }
+
+    #[test]
+    fn what_cannot_change_a_turn_is_no_hint() {
+        let issue = json!({ "number": 7, "user": { "id": 9 } });
+        let pull = json!({ "number": 7, "user": { "id": 9 }, "pull_request": {} });
+        for (event, payload) in [
+            ("pull_request", json!({ "action": "teleported", "pull_request": "a new shape" })),
+            ("sponsorship", json!({ "action": "created" })),
+            ("status", json!({ "state": "pending", "sha": "a" })),
+            ("issue_comment", json!({ "action": "created", "issue": issue, "comment": { "user": { "id": 9 } } })),
+            ("issue_comment", json!({ "action": "created", "issue": pull, "comment": { "user": { "id": 8 } } })),
+        ] {
+            assert_eq!(hint(event, payload), Hint::Nothing, "{event}");
+        }
+    }
+
+    #[test]
+    fn a_bad_body_is_explained() {
+        assert!(matches!(parse("ping", false, b"{\"action\":"), Err(Unreadable::Json { .. })));
+        assert_eq!(parse("ping", true, b"{}"), Err(Unreadable::Form));
+        let of_a_repository = br#"{"action": "closed", "pull_request": {"number": 7}}"#;
+        assert_eq!(parse("pull_request", false, of_a_repository), Err(Unreadable::Lacks("installation")));
+    }
+}
