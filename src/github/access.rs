@@ -76,9 +76,15 @@ impl Client {
     }
 
     /// Each distinct set of owners among `paths`, with teams expanded and only writers kept.
-    pub async fn code_owners(&self, repo: &Repo, branch: &str, paths: &[String]) -> Result<Vec<Owners>, Error> {
+    pub async fn code_owners(
+        &self,
+        repo: &Repo,
+        branch: &str,
+        paths: &[String],
+    ) -> Result<Vec<Owners>, Error> {
         let key = (repo.id, branch.to_owned());
-        let file = self.access.code_owners.get(key, self.time.now(), self.read_code_owners(repo, branch)).await?;
+        let file =
+            self.access.code_owners.get(key, self.time.now(), self.read_code_owners(repo, branch)).await?;
         let lines: BTreeSet<_> = paths.iter().map(|path| file.owners_of(path)).collect();
         let mut distinct = BTreeMap::new();
         for names in lines.into_iter().filter(|names| !names.is_empty()) {
@@ -122,14 +128,20 @@ impl Client {
     }
 
     /// Rulesets name a team only by its number.
-    pub(super) async fn team_by_id(&self, repo: &Repo, organization: Option<i64>, id: i64) -> Result<Owners, Error> {
+    pub(super) async fn team_by_id(
+        &self,
+        repo: &Repo,
+        organization: Option<i64>,
+        id: i64,
+    ) -> Result<Owners, Error> {
         #[derive(Deserialize)]
         struct Team {
             slug: String,
         }
         let read = async {
             let Some(organization) = organization else { return Ok(None) };
-            let url = self.transport.rest(&["organizations", &organization.to_string(), "team", &id.to_string()]);
+            let url =
+                self.transport.rest(&["organizations", &organization.to_string(), "team", &id.to_string()]);
             let reply = unless_hidden(self.call(&Call::get(url, "Members: read")).await)?;
             reply.map(|reply| reply.json().map(|team: Team| team.slug)).transpose()
         };

@@ -28,12 +28,19 @@ struct Diff {
 
 impl Client {
     /// What `commit` changes since it left `base`, or `None` if GitHub cannot tell.
-    pub async fn change(&self, repo: &RepoName, base: &CommitId, commit: &CommitId) -> Result<Option<ChangeId>, Error> {
+    pub async fn change(
+        &self,
+        repo: &RepoName,
+        base: &CommitId,
+        commit: &CommitId,
+    ) -> Result<Option<ChangeId>, Error> {
         // Paging shortens only the list of commits. The first page has all the files.
         let url = self.in_repo(repo, &["compare", &format!("{base}...{commit}")]);
         let call = Call::get(url, "Contents: read").query("per_page", "1");
         let outcome = match self.answer(&call).await {
-            Ok(reply) if reply.status.is_server_error() && reply.message().contains("too long") => return Ok(None),
+            Ok(reply) if reply.status.is_server_error() && reply.message().contains("too long") => {
+                return Ok(None);
+            }
             outcome => outcome.and_then(|reply| reply.ok(&call)),
         };
         match outcome {
@@ -53,7 +60,9 @@ fn identify(mut files: Vec<Diff>) -> Option<ChangeId> {
     files.sort_by(|a, b| a.filename.cmp(&b.filename));
     let essence = files.iter().map(|file| {
         let content: Vec<&str> = match &file.patch {
-            Some(patch) => patch.split('\n').map(|line| if line.starts_with("@@") { "@@" } else { line }).collect(),
+            Some(patch) => {
+                patch.split('\n').map(|line| if line.starts_with("@@") { "@@" } else { line }).collect()
+            }
             None if file.status == "removed" => Vec::new(),
             None => vec![file.sha.as_deref()?],
         };
@@ -77,7 +86,10 @@ mod tests {
         let approved = of("1", "@@ -1,2 +1,2 @@ fn a()\n keep\n-old\n+new");
         assert_eq!(approved, of("2", "@@ -8,2 +8,2 @@ fn b()\n keep\n-old\n+new"));
         for other in [" keep\n-old\n+new ", " keep\n-old\n+new\r\n", " elsewhere\n-old\n+new"] {
-            assert_ne!(approved, identify(vec![diff("1", Some(&format!("@@ -1,2 +1,2 @@\n{other}")))]).unwrap());
+            assert_ne!(
+                approved,
+                identify(vec![diff("1", Some(&format!("@@ -1,2 +1,2 @@\n{other}")))]).unwrap()
+            );
         }
     }
 

@@ -36,7 +36,12 @@ pub enum Conclusion {
 
 impl Client {
     /// Updates `existing`, which must be a run on the same head, or adds a run. Returns its id.
-    pub async fn publish_check(&self, repo: &RepoName, existing: Option<i64>, check: &Check) -> Result<i64, Error> {
+    pub async fn publish_check(
+        &self,
+        repo: &RepoName,
+        existing: Option<i64>,
+        check: &Check,
+    ) -> Result<i64, Error> {
         #[derive(Deserialize)]
         struct Run {
             id: i64,

@@ -98,7 +98,9 @@ impl Client {
         let token = self.token(None).await?;
         let mut reply = self.send(call, &token).await?;
         // A token can be revoked before its time, and a call that got 401 had no effect.
-        if reply.status == StatusCode::UNAUTHORIZED && matches!(self.credentials, Credentials::Installation { .. }) {
+        if reply.status == StatusCode::UNAUTHORIZED
+            && matches!(self.credentials, Credentials::Installation { .. })
+        {
             reply = self.send(call, &self.token(Some(&token)).await?).await?;
         }
         self.authenticated(reply)

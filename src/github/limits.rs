@@ -149,7 +149,9 @@ mod tests {
 
     #[test]
     fn the_wait_is_the_one_asked_for_or_else_the_reset() {
-        for (reply, until) in [(reply(429, &[("retry-after", "7")], ""), 107), (reply(403, &quota("0"), ""), 900)] {
+        for (reply, until) in
+            [(reply(429, &[("retry-after", "7")], ""), 107), (reply(403, &quota("0"), ""), 900)]
+        {
             let mut limits = Limits::default();
             assert_eq!(limits.observe(reply, at(100)).err(), Some(Error::RateLimited { until: at(until) }));
             assert!(limits.admit(at(until - 1)).is_err());

@@ -101,7 +101,9 @@ impl Transport {
         let request = self.octocrab.build_request(request, call.body.as_ref()).map_err(failed)?;
         let (head, body) = self.octocrab.send(request).await.map_err(failed)?.into_parts();
         match Limited::new(body, MAX_REPLY_MIB << 20).collect().await {
-            Ok(body) => Ok(Reply { status: head.status, headers: head.headers, body: body.to_bytes().into() }),
+            Ok(body) => {
+                Ok(Reply { status: head.status, headers: head.headers, body: body.to_bytes().into() })
+            }
             Err(error) if error.is::<LengthLimitError>() => {
                 Err(Error::Rejected(format!("its answer is over {MAX_REPLY_MIB} MiB")))
             }

@@ -53,9 +53,16 @@ pub enum Hint {
         review: Option<ReviewId>,
     },
     /// A check suite finished, or a commit status settled.
-    Checks { installation: InstallationId, repo: RepoId, name: RepoName, head: CommitId },
+    Checks {
+        installation: InstallationId,
+        repo: RepoId,
+        name: RepoName,
+        head: CommitId,
+    },
     /// The installation, its repositories, their rules or its people changed.
-    Access { installation: InstallationId },
+    Access {
+        installation: InstallationId,
+    },
     Nothing,
 }
 
@@ -92,7 +99,8 @@ pub fn parse(event: &str, is_form: bool, body: &[u8]) -> Result<Hint, Unreadable
         }
         ("pull_request_review", "submitted") => {
             let (mut payload, pull) = Payload::with_pull(body)?;
-            let review = payload.review.take().filter(|review| review.user.is_some() && review.user != pull.user);
+            let review =
+                payload.review.take().filter(|review| review.user.is_some() && review.user != pull.user);
             payload.pull(pull.number, None, review.map(|review| review.node_id))
         }
         ("pull_request", "reopened" | "closed" | "edited" | "ready_for_review" | "converted_to_draft")
@@ -118,7 +126,8 @@ pub fn parse(event: &str, is_form: bool, body: &[u8]) -> Result<Hint, Unreadable
 }
 
 fn json<T: DeserializeOwned>(body: &[u8]) -> Result<T, Unreadable> {
-    serde_json::from_slice(body).map_err(|error| Unreadable::Json { line: error.line(), column: error.column() })
+    serde_json::from_slice(body)
+        .map_err(|error| Unreadable::Json { line: error.line(), column: error.column() })
 }
 
 #[derive(Deserialize)]
@@ -253,10 +262,15 @@ mod tests {
 
     #[test]
     fn a_review_is_named_unless_the_snapshot_would_leave_it_out() {
-        for (reviewer, named) in [(json!({ "id": 8 }), true), (json!({ "id": 9 }), false), (json!(null), false)] {
+        for (reviewer, named) in
+            [(json!({ "id": 8 }), true), (json!({ "id": 9 }), false), (json!(null), false)]
+        {
             let review = json!({ "node_id": "R", "user": reviewer });
             let pull = json!({ "number": 7, "user": { "id": 9 } });
-            let hint = hint("pull_request_review", json!({ "action": "submitted", "review": review, "pull_request": pull }));
+            let hint = hint(
+                "pull_request_review",
+                json!({ "action": "submitted", "review": review, "pull_request": pull }),
+            );
             assert!(matches!(hint, Hint::Pull { number: 7, review, .. } if review.is_some() == named));
         }
     }
@@ -269,8 +283,14 @@ mod tests {
             ("pull_request", json!({ "action": "teleported", "pull_request": "a new shape" })),
             ("sponsorship", json!({ "action": "created" })),
             ("status", json!({ "state": "pending", "sha": "a" })),
-            ("issue_comment", json!({ "action": "created", "issue": issue, "comment": { "user": { "id": 9 } } })),
-            ("issue_comment", json!({ "action": "created", "issue": pull, "comment": { "user": { "id": 8 } } })),
+            (
+                "issue_comment",
+                json!({ "action": "created", "issue": issue, "comment": { "user": { "id": 9 } } }),
+            ),
+            (
+                "issue_comment",
+                json!({ "action": "created", "issue": pull, "comment": { "user": { "id": 8 } } }),
+            ),
         ] {
             assert_eq!(hint(event, payload), Hint::Nothing, "{event}");
         }

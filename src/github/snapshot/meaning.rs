@@ -23,7 +23,11 @@ impl Pull {
     pub fn reviews_by_others(&self) -> Vec<Review> {
         let mut dismissed_on_push = HashSet::new();
         for event in self.timeline_items.iter() {
-            if let Event::Dismissed { previous_review_state, review: Some(review), pull_request_commit: Some(_) } = event
+            if let Event::Dismissed {
+                previous_review_state,
+                review: Some(review),
+                pull_request_commit: Some(_),
+            } = event
                 && previous_review_state == "APPROVED"
             {
                 dismissed_on_push.insert(&review.id);
@@ -76,21 +80,25 @@ impl Pull {
     /// GitHub records who pushed only for a force push. Otherwise the commit has to say.
     pub fn pusher(&self) -> Option<UserId> {
         let forced = self.timeline_items.iter().rev().find_map(|event| match event {
-            Event::ForcePushed { actor, after_commit: Some(commit), .. } if commit.oid == self.outline.head_ref_oid => {
+            Event::ForcePushed { actor, after_commit: Some(commit), .. }
+                if commit.oid == self.outline.head_ref_oid =>
+            {
                 id_of(actor.as_ref())
             }
             _ => None,
         });
         forced.or_else(|| {
             let commit = &self.commits.iter().next_back()?.commit;
-            let mut users = commit.committer.iter().chain(&commit.author).filter_map(|signed| signed.user.as_ref());
+            let mut users =
+                commit.committer.iter().chain(&commit.author).filter_map(|signed| signed.user.as_ref());
             // Whatever is done on the website is committed by this account.
             id_of(users.find(|user| !matches!(user, Actor::User { login, .. } if login == "web-flow")))
         })
     }
 
     pub fn cost(&self, on_default_branch: bool) -> Cost {
-        let stack = self.base_ref.as_ref().and_then(|base| base.stack.as_ref()).filter(|_| !on_default_branch);
+        let stack =
+            self.base_ref.as_ref().and_then(|base| base.stack.as_ref()).filter(|_| !on_default_branch);
         let below = stack.and_then(|stack| stack.iter().find(|pull| !pull.is_cross_repository));
         Cost {
             additions: self.additions,
@@ -107,19 +115,26 @@ impl Pull {
     fn checks_of_others(&self) -> Checks {
         let Some(rollup) = &self.outline.status_check_rollup else { return Checks::None };
         let all = self.checks.iter().flat_map(|list| list.contexts.iter());
-        let (own, others): (Vec<&Context>, Vec<&Context>) = all.partition(|run| run.name.as_deref() == Some(CHECK_NAME));
+        let (own, others): (Vec<&Context>, Vec<&Context>) =
+            all.partition(|run| run.name.as_deref() == Some(CHECK_NAME));
         let any = |runs: &[&Context], wanted| runs.iter().any(|run| outcome(run.state.as_deref()) == wanted);
         if !own.is_empty() && others.is_empty() {
             Checks::None
         } else if any(&own, Checks::Failing) {
-            [Checks::Failing, Checks::Pending].into_iter().find(|state| any(&others, *state)).unwrap_or(Checks::Passing)
+            [Checks::Failing, Checks::Pending]
+                .into_iter()
+                .find(|state| any(&others, *state))
+                .unwrap_or(Checks::Passing)
         } else {
             outcome(Some(&rollup.state))
         }
     }
 
     fn author_commented_at(&self) -> Option<Timestamp> {
-        self.comments.iter().rfind(|comment| self.is_author(comment.author.as_ref())).map(|own| own.created_at)
+        self.comments
+            .iter()
+            .rfind(|comment| self.is_author(comment.author.as_ref()))
+            .map(|own| own.created_at)
     }
 
     fn is_author(&self, actor: Option<&Actor>) -> bool {

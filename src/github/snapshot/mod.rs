@@ -103,7 +103,8 @@ impl Client {
         so_far: &Page<T>,
     ) -> Result<Option<Page<T>>, Error> {
         let Some(cursor) = so_far.next() else { return Ok(None) };
-        let more: More<T> = self.query(operation, repo, json!({ "number": pull.number, "cursor": cursor })).await?;
+        let more: More<T> =
+            self.query(operation, repo, json!({ "number": pull.number, "cursor": cursor })).await?;
         if more.pull_request.head_ref_oid != pull.head_ref_oid {
             return Err(Error::Unavailable("the pull request was pushed to while it was being read".into()));
         }
@@ -121,7 +122,9 @@ impl Client {
         for request in pull.review_requests.iter() {
             let of = match &request.requested_reviewer {
                 Some(Actor::Team { combined_slug }) => Requested::Team(self.team(combined_slug).await?),
-                other => other.as_ref().and_then(Actor::account).map_or(Requested::Unreachable, Requested::Account),
+                other => {
+                    other.as_ref().and_then(Actor::account).map_or(Requested::Unreachable, Requested::Account)
+                }
             };
             requests.push(Request { of, at: last_made.get(&request.requested_reviewer).copied() });
         }

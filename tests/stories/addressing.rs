@@ -1,0 +1,1 @@
+//! How a mention is written, so that it wakes its target and nobody else.

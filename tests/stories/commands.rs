@@ -1,0 +1,1 @@
+//! What people and Stands can say to Standcall in chat.

@@ -1,0 +1,1 @@
+//! Nothing lost and nothing twice, whatever a provider does.

@@ -1,0 +1,1 @@
+//! Encrypted Matrix rooms.

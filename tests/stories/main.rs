@@ -1,0 +1,14 @@
+//! Standcall's promises, each told as a story against the real service. One topic a file.
+
+#![allow(clippy::unwrap_used, reason = "a panic is how a test fails")]
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod addressing;
+mod commands;
+mod delivery;
+mod encryption;
+mod files;
+mod layers;
+mod tell;

@@ -1,0 +1,1 @@
+//! A direct message to one exact recipient.

@@ -1,0 +1,306 @@
+//! Answers Standcall's GraphQL operations by name. It does not parse the query itself.
+
+use std::collections::HashMap;
+
+use serde_json::{Value, json};
+
+use super::rest::{NOT_ACCESSIBLE, UPGRADE};
+use super::state::{Event, Installation, Pull, Repo, Reviewer, State};
+
+pub fn answer(state: &mut State, caller: usize, body: &Value) -> Value {
+    let (operation, variables) = (body["operationName"].as_str().unwrap(), &body["variables"]);
+    assert!(body["query"].as_str().unwrap().contains(&format!("query {operation}(")));
+    *state.operations.entry(operation.into()).or_default() += 1;
+    let name = format!("{}/{}", variables["owner"].as_str().unwrap(), variables["name"].as_str().unwrap());
+    let Some(repo) = state.repo_for(caller, &name) else {
+        let error = error("NOT_FOUND", &["repository"], "Could not resolve to a Repository.");
+        return json!({ "data": { "repository": null }, "errors": [error] });
+    };
+    if operation == "OpenPulls" {
+        state.installations[caller].graphql.used += 1;
+    }
+    let number = variables["number"].as_u64().map_or(0, |number| number as u32);
+    let lagging = (operation == "Pull").then(|| lagging(&mut state.repos[repo], number)).flatten();
+    let cursor = variables["cursor"].as_str().map(|cursor| cursor.parse().unwrap());
+    let repo = &state.repos[repo];
+    let mut view =
+        View { state, installation: &state.installations[caller], repo, cursor, errors: Vec::new() };
+
+    let mut repository = json!({
+        "databaseId": repo.id,
+        "nameWithOwner": repo.name,
+        "visibility": if repo.settings.public { "PUBLIC" } else { "PRIVATE" },
+        "isArchived": repo.settings.archived,
+    });
+    match (operation, lagging.as_ref().or(repo.pull(number))) {
+        ("OpenPulls", _) => {
+            repository["defaultBranchRef"] = view.branch(&["repository", "defaultBranchRef"]);
+            let open: Vec<_> = repo.open.iter().filter_map(|number| repo.pull(*number)).collect();
+            repository["pullRequests"] = forwards(&open, cursor, 100, |pull| view.outline(pull));
+        }
+        ("Merges", _) => repository["pullRequests"] = view.merges(),
+        (_, None) => {
+            view.errors.push(error(
+                "NOT_FOUND",
+                &["repository", "pullRequest"],
+                "Could not resolve to a PullRequest.",
+            ));
+            repository["pullRequest"] = Value::Null;
+        }
+        ("Pull", Some(pull)) => {
+            repository["owner"] = json!({ "databaseId": view.installation.id });
+            repository["defaultBranchRef"] = json!({ "name": "main" });
+            repository["pullRequest"] = view.pull(pull);
+        }
+        (more, Some(pull)) => {
+            repository["pullRequest"] = json!({ "headRefOid": pull.head.oid, "page": view.list(more, pull) });
+        }
+    }
+    let mut answer = json!({ "data": {} });
+    answer["data"]["repository"] = repository;
+    if !view.errors.is_empty() {
+        answer["errors"] = view.errors.into();
+    }
+    answer
+}
+
+fn lagging(repo: &mut Repo, number: u32) -> Option<Pull> {
+    repo.pull(number)?;
+    let (old, reads) = repo.pull_mut(number).lag.as_mut().filter(|(_, reads)| *reads > 0)?;
+    *reads -= 1;
+    Some(Pull::clone(old))
+}
+
+struct View<'a> {
+    state: &'a State,
+    installation: &'a Installation,
+    repo: &'a Repo,
+    cursor: Option<usize>,
+    errors: Vec<Value>,
+}
+
+impl View<'_> {
+    fn outline(&mut self, pull: &Pull) -> Value {
+        let verdicts =
+            pull.reviews.iter().filter(|review| matches!(review.state, "APPROVED" | "CHANGES_REQUESTED"));
+        json!({
+            "number": pull.number,
+            "isDraft": pull.draft,
+            "updatedAt": pull.updated_at,
+            "headRefOid": pull.head.oid,
+            "baseRefName": pull.base_branch,
+            "reviewDecision": self.decision(pull),
+            "statusCheckRollup": self.rollup(pull).map(|state| json!({ "state": state })),
+            "requested": { "totalCount": pull.requests.len() },
+            "verdicts": { "totalCount": verdicts.count() },
+        })
+    }
+
+    fn pull(&mut self, pull: &Pull) -> Value {
+        let mut base = self.branch(&["repository", "pullRequest", "baseRef"]);
+        let below = pull.base_branch.strip_prefix("topic-").map(|number| number.parse().unwrap());
+        let below = below.filter(|number| self.repo.open.contains(number));
+        base["stack"] = nodes(below.map(|number| json!({ "number": number, "isCrossRepository": false })));
+        let own = pull.own_check.map(|id| &self.state.check_runs[&id]);
+        let own = own.map(|run| json!({ "name": run.name, "conclusion": run.conclusion.to_uppercase() }));
+        let contexts = nodes(pull.checks.map(|state| json!({ "state": state })).into_iter().chain(own));
+        let signature = json!({ "user": self.actor(pull.head.by) });
+        let size = pull.head.paths.len();
+
+        let mut answer = self.outline(pull);
+        let details = [
+            ("title", json!(pull.title)),
+            ("url", json!(format!("https://github.example/{}/pull/{}", self.repo.name, pull.number))),
+            ("state", json!(pull.state)),
+            ("createdAt", json!(pull.created_at)),
+            ("author", self.actor(pull.author)),
+            ("baseRefOid", json!(pull.head.base)),
+            ("additions", json!(40 * size)),
+            ("deletions", json!(12 * size)),
+            ("changedFiles", json!(size)),
+            ("mergeable", json!(if pull.conflicts { "CONFLICTING" } else { "MERGEABLE" })),
+            ("labels", nodes(pull.labels.iter().map(|name| json!({ "name": name })))),
+            ("baseRef", base),
+            ("checks", json!(self.rollup(pull).map(|_| json!({ "contexts": contexts })))),
+            ("commits", nodes([json!({ "commit": { "committer": signature, "author": signature } })])),
+            ("reviewRequests", self.list("MoreRequests", pull)),
+            ("files", self.list("MoreFiles", pull)),
+            ("reviews", self.list("MoreReviews", pull)),
+            ("comments", self.list("MoreComments", pull)),
+            ("timelineItems", self.list("MoreEvents", pull)),
+        ];
+        for (field, value) in details {
+            answer[field] = value;
+        }
+        if let Some(field) = self.state.broken_field {
+            answer[field] = Value::Null;
+            self.errors.push(error(
+                "SERVICE_UNAVAILABLE",
+                &["repository", "pullRequest", field],
+                "Something went wrong.",
+            ));
+        }
+        answer
+    }
+
+    fn list(&mut self, operation: &str, pull: &Pull) -> Value {
+        let cursor = self.cursor;
+        match operation {
+            "MoreRequests" => {
+                forwards(&pull.requests, cursor, 100, |of| json!({ "requestedReviewer": self.reviewer(*of) }))
+            }
+            "MoreFiles" => forwards(&pull.head.paths, cursor, 100, |path| json!({ "path": path })),
+            "MoreReviews" => backwards(&pull.reviews, cursor, |review| {
+                json!({
+                    "id": format!("PRR_{}", review.id),
+                    "state": review.state,
+                    "submittedAt": review.at,
+                    "author": self.actor(review.by),
+                    "authorCanPushToRepository": self.state.users.get(&review.by).is_some_and(|user| user.can_write),
+                    "commit": self.state.commits.get(&review.commit).map(|commit| json!({ "oid": commit.oid })),
+                })
+            }),
+            "MoreComments" => backwards(
+                &pull.comments,
+                cursor,
+                |(by, at)| json!({ "createdAt": at, "author": self.actor(*by) }),
+            ),
+            "MoreEvents" => backwards(&pull.events, cursor, |(at, event)| {
+                let mut event = self.event(event);
+                event["createdAt"] = json!(at);
+                event
+            }),
+            unknown => panic!("the stand-in has no answer to {unknown}"),
+        }
+    }
+
+    fn event(&mut self, event: &Event) -> Value {
+        match event {
+            Event::Requested(of) => {
+                json!({ "__typename": "ReviewRequestedEvent", "requestedReviewer": self.reviewer(*of) })
+            }
+            Event::Dismissed { review, was, by_push } => json!({
+                "__typename": "ReviewDismissedEvent",
+                "previousReviewState": was,
+                "review": { "id": format!("PRR_{review}") },
+                "pullRequestCommit": by_push.as_ref().map(|oid| json!({ "commit": { "oid": oid } })),
+            }),
+            Event::ForcePushed { by, to } => {
+                json!({ "__typename": "HeadRefForcePushedEvent", "actor": self.actor(*by), "afterCommit": { "oid": to } })
+            }
+        }
+    }
+
+    fn merges(&self) -> Value {
+        let mut merged: Vec<_> = self.repo.pulls.iter().filter(|pull| pull.state == "MERGED").collect();
+        merged.sort_by_key(|pull| std::cmp::Reverse((pull.updated_at, pull.number)));
+        forwards(&merged, self.cursor, 50, |pull| {
+            json!({
+                "number": pull.number,
+                "mergedAt": pull.updated_at,
+                "author": self.actor(pull.author),
+                "files": nodes(pull.head.paths.iter().take(100).map(|path| json!({ "path": path }))),
+                "reviews": nodes(pull.reviews.iter().take(100).map(|review| json!({ "author": self.actor(review.by) }))),
+            })
+        })
+    }
+
+    fn branch(&mut self, path: &[&str]) -> Value {
+        let settings = &self.repo.settings;
+        if settings.free_plan {
+            self.errors.push(error("FORBIDDEN", &[path, &["rules"]].concat(), UPGRADE));
+            return json!({ "refUpdateRule": null, "rules": null });
+        }
+        let classic = settings.classic.map(|count| {
+            json!({ "requiredApprovingReviewCount": count, "requiresCodeOwnerReviews": settings.code_owner_review })
+        });
+        let rules = forwards(&settings.rulesets, None, 100, |count| {
+            json!({ "parameters": {
+                "__typename": "PullRequestParameters",
+                "requiredApprovingReviewCount": count,
+                "requireCodeOwnerReview": settings.code_owner_review,
+                "requireLastPushApproval": settings.last_push_approval,
+            }})
+        });
+        json!({ "refUpdateRule": classic, "rules": rules })
+    }
+
+    /// By the plain count alone: code owners, the last push and teams are left for Standcall to find.
+    fn decision(&self, pull: &Pull) -> Option<&'static str> {
+        let settings = &self.repo.settings;
+        let required = settings.rulesets.iter().copied().chain(settings.classic).max();
+        let required = required.filter(|count| *count > 0 && !settings.free_plan)?;
+        let counts = |by| self.state.users.get(&by).is_some_and(|user| user.can_write);
+        let verdicts = pull.reviews.iter().filter(|review| review.state != "COMMENTED" && counts(review.by));
+        let standings: HashMap<_, _> = verdicts.map(|review| (review.by, review.state)).collect();
+        let count = |wanted| standings.values().filter(|state| **state == wanted).count();
+        Some(if count("CHANGES_REQUESTED") > 0 {
+            "CHANGES_REQUESTED"
+        } else if count("APPROVED") < required as usize || settings.unseen_requirement {
+            "REVIEW_REQUIRED"
+        } else {
+            "APPROVED"
+        })
+    }
+
+    fn rollup(&mut self, pull: &Pull) -> Option<&'static str> {
+        if self.installation.lacks.contains(&"checks") {
+            self.errors.push(error(
+                "FORBIDDEN",
+                &["repository", "pullRequest", "statusCheckRollup"],
+                NOT_ACCESSIBLE,
+            ));
+            return None;
+        }
+        match pull.own_check.map(|id| self.state.check_runs[&id].conclusion.as_str()) {
+            Some("failure") => Some("FAILURE"),
+            Some(_) => pull.checks.or(Some("SUCCESS")),
+            None => pull.checks,
+        }
+    }
+
+    fn reviewer(&mut self, reviewer: Reviewer) -> Value {
+        match reviewer {
+            Reviewer::User(id) => self.actor(id),
+            Reviewer::Team(_) if self.installation.lacks.contains(&"members") => {
+                let path = ["repository", "pullRequest", "reviewRequests", "nodes", "requestedReviewer"];
+                self.errors.push(error("FORBIDDEN", &path, NOT_ACCESSIBLE));
+                Value::Null
+            }
+            Reviewer::Team(team) => {
+                json!({ "__typename": "Team", "combinedSlug": self.state.teams[team].name })
+            }
+        }
+    }
+
+    /// Null for a deleted account. A bot's login loses its suffix.
+    fn actor(&self, id: i64) -> Value {
+        self.state.users.get(&id).map_or(Value::Null, |user| {
+            json!({ "__typename": user.kind(), "login": user.login.trim_end_matches("[bot]"), "databaseId": id })
+        })
+    }
+}
+
+fn error(kind: &str, path: &[&str], message: &str) -> Value {
+    json!({ "type": kind, "path": path, "message": message })
+}
+
+fn nodes(nodes: impl IntoIterator<Item = Value>) -> Value {
+    Value::from_iter([("nodes", Value::from_iter(nodes))])
+}
+
+fn forwards<T>(items: &[T], cursor: Option<usize>, size: usize, node: impl FnMut(&T) -> Value) -> Value {
+    let from = cursor.unwrap_or(0).min(items.len());
+    let to = (from + size).min(items.len());
+    let mut page = nodes(items[from..to].iter().map(node));
+    page["pageInfo"] = json!({ "more": to < items.len(), "cursor": to.to_string() });
+    page
+}
+
+fn backwards<T>(items: &[T], cursor: Option<usize>, node: impl FnMut(&T) -> Value) -> Value {
+    let to = cursor.unwrap_or(items.len());
+    let from = to.saturating_sub(100);
+    let mut page = nodes(items[from..to].iter().map(node));
+    page["pageInfo"] = json!({ "more": from > 0, "cursor": from.to_string() });
+    page
+}

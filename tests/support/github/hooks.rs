@@ -1,0 +1,130 @@
+//! The webhooks that the stand-in sends, and the ways in which they go astray.
+
+use std::collections::VecDeque;
+
+use aws_lc_rs::hmac;
+use serde_json::{Value, json};
+
+use super::state::State;
+use super::{GitHub, WEBHOOK_SECRET, rest};
+
+/// GitHub, too, keeps deliveries only for a while.
+const KEPT: usize = 1000;
+
+#[derive(Clone, Debug)]
+pub struct Hook {
+    pub event: &'static str,
+    pub guid: String,
+    pub body: String,
+}
+
+/// What becomes of new webhooks.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Webhooks {
+    #[default]
+    Delivered,
+    Lost,
+    /// Kept for [`GitHub::take_webhooks`].
+    Held,
+}
+
+#[derive(Default)]
+pub struct Hooks {
+    mode: Webhooks,
+    target: Option<String>,
+    outbox: Vec<Hook>,
+    recent: VecDeque<Hook>,
+}
+
+impl State {
+    /// An event of the installation on `owner`. A suspended or removed one gets no more.
+    pub fn announce(&mut self, owner: &str, event: &'static str, mut payload: Value) {
+        let installation = self.installation(owner);
+        if (installation.suspended || installation.removed) && event != "installation" {
+            return;
+        }
+        payload["installation"] = json!({ "id": installation.id });
+        let guid = format!("00000000-0000-4000-8000-{:012}", self.next_id());
+        let hook = Hook { event, guid, body: payload.to_string() };
+        if self.hooks.mode != Webhooks::Lost {
+            self.hooks.outbox.push(hook.clone());
+        }
+        if self.hooks.recent.len() == KEPT {
+            self.hooks.recent.pop_front();
+        }
+        self.hooks.recent.push_back(hook);
+    }
+
+    pub fn announce_in(&mut self, repo: usize, event: &'static str, mut payload: Value) {
+        let repo = &self.repos[repo];
+        payload["repository"] = rest::repo(repo);
+        let owner = repo.owner().to_owned();
+        self.announce(&owner, event, payload);
+    }
+
+    pub fn announce_pull(&mut self, repo: usize, number: u32, event: &'static str, mut payload: Value) {
+        payload["pull_request"] = rest::pull(self, self.repos[repo].pull(number).unwrap());
+        self.announce_in(repo, event, payload);
+    }
+}
+
+impl GitHub {
+    /// The service's address. With none, webhooks are lost: GitHub never retries one.
+    pub fn send_webhooks_to(&self, service: Option<String>) {
+        self.state().hooks.target = service;
+    }
+
+    pub fn webhooks_are(&self, mode: Webhooks) {
+        self.state().hooks.mode = mode;
+    }
+
+    /// Those that were held, for the caller to deliver in any order, twice, or never.
+    pub fn take_webhooks(&self) -> Vec<Hook> {
+        std::mem::take(&mut self.state().hooks.outbox)
+    }
+
+    /// Oldest first, whatever became of them.
+    pub fn recent_webhooks(&self) -> Vec<Hook> {
+        self.state().hooks.recent.iter().cloned().collect()
+    }
+
+    pub fn last_webhook(&self) -> Hook {
+        self.state().hooks.recent.back().unwrap().clone()
+    }
+
+    pub async fn repeat_last_webhook(&self) {
+        assert_eq!(self.deliver(&self.last_webhook()).await, Some(202));
+    }
+
+    /// Sends what is waiting, and says whether there was anything.
+    pub async fn flush_webhooks(&self) -> bool {
+        if self.state().hooks.mode == Webhooks::Held {
+            return false;
+        }
+        let hooks = self.take_webhooks();
+        for hook in &hooks {
+            self.deliver(hook).await;
+        }
+        !hooks.is_empty()
+    }
+
+    /// The status of the answer, if there was one.
+    pub async fn deliver(&self, hook: &Hook) -> Option<u16> {
+        let target = self.state().hooks.target.clone()?;
+        let request = self
+            .http
+            .post(format!("{target}/webhooks/github"))
+            .header("content-type", "application/json")
+            .header("x-github-event", hook.event)
+            .header("x-github-delivery", &hook.guid)
+            .header("x-hub-signature-256", signature(WEBHOOK_SECRET, hook.body.as_bytes()))
+            .body(hook.body.clone());
+        let response = request.send().await.ok()?;
+        let status = response.status().as_u16();
+        response.bytes().await.ok().map(|_| status)
+    }
+}
+
+pub fn signature(secret: &str, body: &[u8]) -> String {
+    format!("sha256={}", hex::encode(hmac::sign(&hmac::Key::new(hmac::HMAC_SHA256, secret.as_bytes()), body)))
+}

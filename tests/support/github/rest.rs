@@ -1,0 +1,260 @@
+//! GitHub's routes, on github.com's paths and on Enterprise Server's.
+
+use jiff::SignedDuration;
+use serde_json::{Value, json};
+
+use super::state::{CheckRun, Pull, Repo, Reviewer, State, User};
+use super::{PERSONAL_TOKEN, auth, graphql};
+use crate::support::http::{Reply, Request};
+
+const HOUR: SignedDuration = SignedDuration::from_hours(1);
+pub const UPGRADE: &str = "Upgrade to GitHub Pro or make this repository public to enable this feature.";
+pub const NOT_ACCESSIBLE: &str = "Resource not accessible by integration";
+
+pub fn answer(state: &mut State, request: &Request) -> Reply {
+    let segments = request.segments();
+    let is_graphql = matches!(segments[..], ["graphql"] | ["api", "graphql"]);
+    let path = segments.strip_prefix(&["api", "v3"]).unwrap_or(&segments);
+    let token = request.header("authorization").and_then(|value| value.strip_prefix("Bearer ")).unwrap_or("");
+    let now = state.now();
+    if let ["app", path @ ..] = path {
+        if !auth::is_valid_jwt(token, now) {
+            return failure(401, "A JSON web token could not be decoded");
+        }
+        return as_app(state, request, path);
+    }
+    let caller = match state.tokens.get(token) {
+        Some((caller, expires)) if now < *expires && !state.installations[*caller].removed => *caller,
+        // A person's token sees what the first installation does.
+        None if token == PERSONAL_TOKEN => 0,
+        _ => return failure(401, "Bad credentials"),
+    };
+
+    let installation = &mut state.installations[caller];
+    if installation.suspended {
+        return failure(403, "This installation has been suspended");
+    }
+    let limit = installation.hourly_limit;
+    let quota = if is_graphql { &mut installation.graphql } else { &mut installation.rest };
+    if quota.resets_at <= now {
+        (quota.used, quota.resets_at) = (0, now + HOUR);
+    }
+    let exhausted = quota.used >= limit;
+    quota.used += u32::from(!exhausted);
+    let (remaining, reset) = (limit.saturating_sub(quota.used), quota.resets_at.as_second());
+    let reply = match (exhausted, is_graphql) {
+        (true, true) => Reply::json(
+            200,
+            json!({ "errors": [{ "type": "RATE_LIMIT", "message": "API rate limit exceeded" }] }),
+        ),
+        (true, false) => failure(403, "API rate limit exceeded"),
+        (false, true) => Reply::json(200, graphql::answer(state, caller, &request.json())),
+        (false, false) => as_installation(state, caller, request, path).unwrap_or_else(not_found),
+    };
+    reply
+        .header("x-ratelimit-limit", limit)
+        .header("x-ratelimit-remaining", remaining)
+        .header("x-ratelimit-reset", reset)
+        .header("x-ratelimit-resource", if is_graphql { "graphql" } else { "core" })
+}
+
+fn as_app(state: &mut State, request: &Request, path: &[&str]) -> Reply {
+    match (request.method.as_str(), path) {
+        ("GET", ["installations"]) => {
+            let present = state.installations.iter().filter(|one| !one.removed);
+            let listed = present.map(|one| {
+                let account = json!({ "login": one.owner });
+                json!({ "id": one.id, "account": account, "suspended_at": one.suspended.then(|| state.now()) })
+            });
+            page(request, listed, Value::from)
+        }
+        ("POST", ["installations", id, "access_tokens"]) => {
+            let wanted = state.installations.iter().position(|one| one.id.to_string() == *id && !one.removed);
+            let Some(installation) = wanted else { return not_found() };
+            if state.installations[installation].suspended {
+                return failure(403, "This installation has been suspended");
+            }
+            let (token, now) = (format!("ghs_1_{}.{}", state.next_hash(), state.next_hash()), state.now());
+            state.tokens.retain(|_, (_, expires)| now < *expires);
+            state.tokens.insert(token.clone(), (installation, now + HOUR));
+            Reply::json(201, json!({ "token": token, "expires_at": now + HOUR }))
+        }
+        _ => not_found(),
+    }
+}
+
+fn as_installation(state: &mut State, caller: usize, request: &Request, path: &[&str]) -> Option<Reply> {
+    let installation = &state.installations[caller];
+    let covered = state.repos.iter().filter(|repo| repo.visible && repo.owner() == installation.owner);
+    Some(match (request.method.as_str(), path) {
+        ("GET", ["installation", "repositories"]) => {
+            page(request, covered.map(repo), |repos| json!({ "repositories": repos }))
+        }
+        ("GET", ["orgs", _, "teams", ..] | ["organizations", ..])
+            if installation.lacks.contains(&"members") =>
+        {
+            failure(403, NOT_ACCESSIBLE)
+        }
+        ("GET", ["orgs", owner, "teams", slug, "members"]) => {
+            let team = state.teams.iter().find(|team| team.name == format!("{owner}/{slug}"))?;
+            page(request, team.members.iter().map(|id| user(&state.users[id])), Value::from)
+        }
+        ("GET", ["organizations", organization, "team", id])
+            if *organization == installation.id.to_string() =>
+        {
+            let team = state.teams.iter().find(|team| team.id.to_string() == *id)?;
+            Reply::json(200, json!({ "id": team.id, "slug": team.name.split_once('/')?.1 }))
+        }
+        (_, ["repos", owner, name, path @ ..]) => {
+            let repo = state.repo_for(caller, &format!("{owner}/{name}"))?;
+            match request.method.as_str() {
+                "GET" => read(state, repo, request, path)?,
+                _ => write(state, caller, repo, request, path)?,
+            }
+        }
+        _ => return None,
+    })
+}
+
+fn read(state: &State, repo: usize, request: &Request, path: &[&str]) -> Option<Reply> {
+    let settings = &state.repos[repo].settings;
+    Some(match path {
+        ["rules", "branches", _] if settings.free_plan => failure(403, UPGRADE),
+        ["rules", "branches", _] => {
+            let teams = settings.required_teams.iter().map(|(name, pattern, approvals)| {
+                let team = state.teams.iter().find(|team| team.name == *name).expect("the team exists");
+                let reviewer = json!({ "id": team.id, "type": "Team" });
+                json!({ "reviewer": reviewer, "file_patterns": [pattern], "minimum_approvals": approvals })
+            });
+            let teams: Vec<_> = teams.collect();
+            let rules = settings.rulesets.iter().map(|count| {
+                json!({ "type": "pull_request", "parameters": {
+                    "required_approving_review_count": count,
+                    "require_code_owner_review": settings.code_owner_review,
+                    "require_last_push_approval": settings.last_push_approval,
+                    "required_reviewers": teams,
+                }})
+            });
+            page(request, rules.chain([json!({ "type": "deletion" })]), Value::from)
+        }
+        ["collaborators"] => {
+            let writers = state.users.values().filter(|user| user.can_write && user.kind() == "User");
+            let listed = writers.map(|writer| {
+                let mut listed = user(writer);
+                listed["permissions"] = json!({ "pull": true, "push": true, "admin": false });
+                listed
+            });
+            page(request, listed, Value::from)
+        }
+        ["contents", path @ ..] => Reply::text(200, settings.files.get(path.join("/").as_str())?),
+        ["compare", range] => {
+            let commit = state.commits.get(range.split_once("...")?.1)?;
+            let patch = format!(
+                "@@ -{0},2 +{0},2 @@\n fn expiry() {{\n-    0\n+    {1}",
+                commit.line, commit.content
+            );
+            let files = commit.paths.iter().take(300);
+            let files = files.map(
+                |path| json!({ "filename": path, "status": "modified", "sha": commit.oid, "patch": patch }),
+            );
+            Reply::json(200, json!({ "files": files.collect::<Value>() }))
+        }
+        _ => return None,
+    })
+}
+
+fn write(state: &mut State, caller: usize, repo: usize, request: &Request, path: &[&str]) -> Option<Reply> {
+    let lacks = &state.installations[caller].lacks;
+    let body = request.json();
+    let text = |value: &Value| value.as_str().map(str::to_owned);
+    Some(match (request.method.as_str(), path) {
+        (_, ["pulls", ..]) if lacks.contains(&"pull_requests:write") => failure(403, NOT_ACCESSIBLE),
+        (_, ["check-runs", ..]) if lacks.contains(&"checks:write") => failure(403, NOT_ACCESSIBLE),
+        ("POST", ["pulls", number, "requested_reviewers"]) => {
+            let number = number.parse().ok()?;
+            let author = state.repos[repo].pull(number)?.author;
+            match state.find_user(body["reviewers"][0].as_str()?) {
+                Some(user) if user.id == author => {
+                    failure(422, "Review cannot be requested from pull request author.")
+                }
+                Some(user) if user.can_write => {
+                    state.request(repo, number, Reviewer::User(user.id));
+                    Reply::json(201, pull(state, state.repos[repo].pull(number)?))
+                }
+                _ => failure(422, "Reviews may only be requested from collaborators."),
+            }
+        }
+        (method @ ("POST" | "PATCH"), ["check-runs", id @ ..]) => {
+            let (status, id, head) = match (method, id) {
+                ("POST", []) => (201, state.next_id(), text(&body["head_sha"])?),
+                ("PATCH", [id]) => {
+                    let id = id.parse().ok()?;
+                    (200, id, state.check_runs.get(&id)?.head.clone())
+                }
+                _ => return None,
+            };
+            let home = &mut state.repos[repo];
+            if let Some(number) = home.open.iter().copied().find(|n| home.pull(*n).unwrap().head.oid == head)
+            {
+                home.pull_mut(number).own_check = Some(id);
+            }
+            let (name, conclusion) = (text(&body["name"])?, text(&body["conclusion"])?);
+            let (title, summary) = (text(&body["output"]["title"])?, text(&body["output"]["summary"])?);
+            state.announce_in(
+                repo,
+                "check_suite",
+                json!({ "action": "completed", "check_suite": { "head_sha": head } }),
+            );
+            state.check_runs.insert(id, CheckRun { name, head, conclusion, title, summary });
+            Reply::json(status, json!({ "id": id }))
+        }
+        _ => return None,
+    })
+}
+
+impl State {
+    /// The repository of that name, if the installation may see it.
+    pub fn repo_for(&self, caller: usize, name: &str) -> Option<usize> {
+        let owner = &self.installations[caller].owner;
+        self.find_repo(name).filter(|repo| self.repos[*repo].visible && self.repos[*repo].owner() == owner)
+    }
+}
+
+fn page(request: &Request, items: impl Iterator<Item = Value>, wrap: fn(Vec<Value>) -> Value) -> Reply {
+    let number = |key, default| request.query(key).map_or(default, |value| value.parse::<usize>().unwrap());
+    let (size, page) = (number("per_page", 30).min(100), number("page", 1));
+    let mut items = items.skip((page - 1) * size);
+    let reply = Reply::json(200, wrap(items.by_ref().take(size).collect()));
+    if items.next().is_none() {
+        return reply;
+    }
+    let address = format!("http://{}{}", request.header("host").unwrap(), request.path);
+    reply.header("link", format!("<{address}?per_page={size}&page={}>; rel=\"next\"", page + 1))
+}
+
+fn failure(status: u16, message: &str) -> Reply {
+    Reply::json(status, json!({ "message": message }))
+}
+
+fn not_found() -> Reply {
+    failure(404, "Not Found")
+}
+
+pub fn user(user: &User) -> Value {
+    json!({ "id": user.id, "login": user.login, "type": user.kind() })
+}
+
+pub fn repo(repo: &Repo) -> Value {
+    let settings = &repo.settings;
+    json!({ "id": repo.id, "full_name": repo.name, "private": !settings.public, "archived": settings.archived })
+}
+
+pub fn pull(state: &State, pull: &Pull) -> Value {
+    json!({
+        "number": pull.number,
+        "title": pull.title,
+        "draft": pull.draft,
+        "user": user(&state.users[&pull.author]),
+        "head": { "sha": pull.head.oid },
+    })
+}
