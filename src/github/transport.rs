@@ -7,7 +7,6 @@ use std::time::Duration;
 
 use http::header::{ACCEPT, AUTHORIZATION, HeaderValue, LINK};
 use http::{HeaderMap, Method, StatusCode};
-use http_body_util::{BodyExt, LengthLimitError, Limited};
 use octocrab::Octocrab;
 use secrecy::{ExposeSecret, SecretString};
 use serde::Deserialize;
@@ -99,16 +98,17 @@ impl Transport {
             .header(AUTHORIZATION, bearer);
         let failed = |error: octocrab::Error| Error::Unavailable(cause(&error));
         let request = self.octocrab.build_request(request, call.body.as_ref()).map_err(failed)?;
-        let (head, body) = self.octocrab.send(request).await.map_err(failed)?.into_parts();
-        match Limited::new(body, MAX_REPLY_MIB << 20).collect().await {
-            Ok(body) => {
-                Ok(Reply { status: head.status, headers: head.headers, body: body.to_bytes().into() })
+        let response = self.octocrab.send(request).await.map_err(failed)?;
+        // octocrab itself reads a body only whole, whatever its size.
+        let mut response = reqwest::Response::from(response.map(reqwest::Body::wrap));
+        let mut body = Vec::new();
+        while let Some(chunk) = response.chunk().await.map_err(|error| Error::Unavailable(cause(&error)))? {
+            if body.len() + chunk.len() > MAX_REPLY_MIB << 20 {
+                return Err(Error::Rejected(format!("its answer is over {MAX_REPLY_MIB} MiB")));
             }
-            Err(error) if error.is::<LengthLimitError>() => {
-                Err(Error::Rejected(format!("its answer is over {MAX_REPLY_MIB} MiB")))
-            }
-            Err(error) => Err(Error::Unavailable(cause(&*error))),
+            body.extend_from_slice(&chunk);
         }
+        Ok(Reply { status: response.status(), headers: std::mem::take(response.headers_mut()), body })
     }
 }
 

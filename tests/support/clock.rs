@@ -61,7 +61,7 @@ impl TestClock {
 
 impl standcall::Clock for TestClock {
     fn now(&self) -> SystemTime {
-        self.time().into()
+        self.time().try_into().unwrap()
     }
 
     /// The sleeper counts from this call, not from its first poll.

@@ -202,17 +202,18 @@ async fn read(stream: &mut TcpStream, buffer: &mut Vec<u8>) -> Option<Request> {
 
 /// A request and its length in bytes, once all of it has arrived.
 fn parse(buffer: &[u8]) -> Option<(Request, usize)> {
-    let mut headers = [httparse::EMPTY_HEADER; 64];
-    let mut head = httparse::Request::new(&mut headers);
-    let httparse::Status::Complete(start) = head.parse(buffer).unwrap() else { return None };
-    let target = head.path?;
+    let start = buffer.windows(4).position(|window| window == b"\r\n\r\n")? + 4;
+    let head = String::from_utf8_lossy(&buffer[..start]);
+    let mut lines = head.lines();
+    let (method, rest) = lines.next()?.split_once(' ')?;
+    let (target, _version) = rest.split_once(' ')?;
     let segments: Vec<_> = target.split('?').next()?.split('/').skip(1).map(decode).collect();
-    let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
+    let headers = lines.filter_map(|line| line.split_once(':'));
     let mut request = Request {
-        method: head.method?.to_owned(),
+        method: method.to_owned(),
         path: format!("/{}", segments.join("/")),
         target: target.to_owned(),
-        headers: head.headers.iter().map(|header| (header.name.to_owned(), text(header.value))).collect(),
+        headers: headers.map(|(name, value)| (name.to_owned(), value.trim().to_owned())).collect(),
         body: Vec::new(),
         segments,
     };
