@@ -1,6 +1,6 @@
 //! The one source of time.
 
-use std::future::Future;
+use std::future::{Future, pending};
 use std::pin::Pin;
 use std::sync::Arc;
 use std::time::SystemTime;
@@ -36,7 +36,8 @@ impl Time {
     }
 
     pub fn sleep_until(&self, deadline: Timestamp) -> impl Future<Output = ()> + Send + use<> {
-        self.0.sleep_until(deadline.into())
+        // A time that the system cannot express never comes.
+        SystemTime::try_from(deadline).map_or_else(|_| Box::pin(pending()) as _, |at| self.0.sleep_until(at))
     }
 }
 
