@@ -1,12 +1,26 @@
 //! Turns `standcall.toml` and `roster.toml` into domain types.
 
+mod document;
+mod error;
+pub mod history;
+pub mod roster;
+#[cfg(test)]
+mod schema;
+mod secret;
+mod settings;
+pub mod starter;
+mod text;
+mod values;
+
 use std::net::SocketAddr;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use secrecy::SecretString;
 use url::Url;
 
+pub use self::error::ConfigError;
+pub use self::text::read_text;
 use crate::domain::ids::{Login, RepoName, RoomName};
 use crate::domain::policy::{Policies, RepoPattern};
 
@@ -30,6 +44,35 @@ pub struct Config {
     pub(crate) matrix: Option<MatrixConfig>,
     pub(crate) discord: Option<DiscordConfig>,
     pub(crate) policies: Policies,
+    /// The database came from an old backup.
+    pub(crate) restored: bool,
+}
+
+impl Config {
+    /// Reads and checks a `standcall.toml`. The error lists every fault, each with its line and fix.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, ConfigError> {
+        settings::config(path.as_ref())
+    }
+
+    /// For a start from an old backup: the current turns are adopted without pinging anyone.
+    #[must_use]
+    pub fn restored(self) -> Self {
+        Self { restored: true, ..self }
+    }
+}
+
+/// Where a command finds the running service.
+#[derive(Clone, Debug)]
+pub struct Endpoint {
+    pub url: Url,
+    pub token: SecretString,
+}
+
+impl Endpoint {
+    /// Reads only `listen` and `admin_token`, so no other secret has to be at hand.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, ConfigError> {
+        settings::endpoint(path.as_ref())
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -37,6 +80,13 @@ pub enum Database {
     Sqlite(PathBuf),
     /// The whole address, which may hold a password.
     Postgres(SecretString),
+}
+
+impl Database {
+    /// Reads only `database`, so no other secret has to be at hand.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, ConfigError> {
+        settings::database(path.as_ref())
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
-use globset::{GlobBuilder, GlobMatcher};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::codeowners::Pattern;
 use super::ids::{Login, RepoName};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -54,7 +54,7 @@ impl Default for Policy {
 }
 
 /// When an approval stops counting.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema, strum::Display)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema, strum::Display, strum::VariantArray)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum StaleWhen {
@@ -67,7 +67,7 @@ pub enum StaleWhen {
 }
 
 /// What to do about a missing reviewer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema, strum::Display)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema, strum::Display, strum::VariantArray)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Solicit {
@@ -80,7 +80,9 @@ pub enum Solicit {
 }
 
 /// Whom to mention for a person.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, strum::Display)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, strum::Display, strum::VariantArray,
+)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Notify {
@@ -95,7 +97,7 @@ pub enum Notify {
 }
 
 /// Whether to show the verdict on GitHub as a check run.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema, strum::Display)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema, strum::Display, strum::VariantArray)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum CheckRun {
@@ -107,39 +109,107 @@ pub enum CheckRun {
     Enforce,
 }
 
+/// The keys that one table of the configuration sets.
+#[derive(Clone, Debug, Default)]
+pub struct Overrides {
+    pub required_approvals: Option<u32>,
+    pub stale: Option<StaleWhen>,
+    pub solicit: Option<Solicit>,
+    pub notify: Option<Notify>,
+    pub notify_author: Option<bool>,
+    pub wait_for_checks: Option<bool>,
+    pub settle: Option<Duration>,
+    pub grace: Option<Duration>,
+    pub horizon: Option<Duration>,
+    pub max_pings: Option<u32>,
+    pub max_open_asks: Option<u32>,
+    pub ignore_idle_after: Option<Duration>,
+    pub ignore_labels: Option<Vec<String>>,
+    pub ignore_authors: Option<Vec<Login>>,
+    pub dry_run: Option<bool>,
+    pub check_run: Option<CheckRun>,
+}
+
+impl Overrides {
+    pub fn over(self, under: Policy) -> Policy {
+        Policy {
+            required_approvals: self.required_approvals.unwrap_or(under.required_approvals),
+            stale: self.stale.unwrap_or(under.stale),
+            solicit: self.solicit.unwrap_or(under.solicit),
+            notify: self.notify.or(under.notify),
+            notify_author: self.notify_author.unwrap_or(under.notify_author),
+            wait_for_checks: self.wait_for_checks.unwrap_or(under.wait_for_checks),
+            settle: self.settle.unwrap_or(under.settle),
+            grace: self.grace.unwrap_or(under.grace),
+            horizon: self.horizon.unwrap_or(under.horizon),
+            max_pings: self.max_pings.unwrap_or(under.max_pings),
+            max_open_asks: self.max_open_asks.unwrap_or(under.max_open_asks),
+            ignore_idle_after: self.ignore_idle_after.unwrap_or(under.ignore_idle_after),
+            ignore_labels: self.ignore_labels.unwrap_or(under.ignore_labels),
+            ignore_authors: self.ignore_authors.unwrap_or(under.ignore_authors),
+            dry_run: self.dry_run.unwrap_or(under.dry_run),
+            check_run: self.check_run.unwrap_or(under.check_run),
+        }
+    }
+}
+
 /// The default policy, and what `[[repos]]` entries lay over it.
 #[derive(Clone, Debug, Default)]
 pub struct Policies {
     pub base: Policy,
+    /// Later entries win.
+    pub repos: Vec<(Vec<RepoPattern>, Overrides)>,
 }
 
 impl Policies {
-    pub fn of(&self, _repo: &RepoName) -> Policy {
-        self.base.clone()
+    pub fn of(&self, repo: &RepoName) -> Policy {
+        self.repos
+            .iter()
+            .filter(|(patterns, _)| patterns.iter().any(|pattern| pattern.matches(repo)))
+            .fold(self.base.clone(), |policy, (_, overrides)| overrides.clone().over(policy))
     }
 }
 
 /// `acme/api` or `acme/*`, matched without case.
 #[derive(Clone, Debug)]
-pub struct RepoPattern(GlobMatcher);
+pub struct RepoPattern {
+    text: String,
+    folded: Pattern,
+}
 
 impl RepoPattern {
-    /// `None` unless `pattern` is a glob of the form `owner/name`.
+    /// `None` unless `pattern` has the form `owner/name`, where either may hold `*` and `?`.
     pub fn new(pattern: &str) -> Option<Self> {
-        let (owner, name) = pattern.split_once('/')?;
-        if owner.is_empty() || name.is_empty() || name.contains('/') || pattern.contains(char::is_whitespace)
-        {
-            return None;
-        }
-        let glob = GlobBuilder::new(pattern).case_insensitive(true).literal_separator(true).build().ok()?;
-        Some(Self(glob.compile_matcher()))
+        let is_part = |part: &str| {
+            !part.is_empty()
+                && part.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.*?".contains(&byte))
+        };
+        pattern.split_once('/').filter(|(owner, name)| is_part(owner) && is_part(name))?;
+        Some(Self { text: pattern.to_owned(), folded: Pattern::new(&pattern.to_ascii_lowercase())? })
     }
 
     pub fn matches(&self, repo: &RepoName) -> bool {
-        self.0.is_match(repo.as_str())
+        self.folded.matches(&repo.as_str().to_ascii_lowercase())
     }
 
     pub fn as_str(&self) -> &str {
-        self.0.glob().glob()
+        &self.text
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_pattern_matches_whole_names_without_case() {
+        let matches = |pattern, repo: &str| RepoPattern::new(pattern).unwrap().matches(&repo.into());
+        assert!(
+            matches("Acme/*", "acme/API") && matches("*/*", "a/b") && matches("acme/api-*", "acme/api-v2")
+        );
+        assert!(!matches("acme/*", "acme-evil/api") && !matches("acme/api", "acme/api-v2"));
+        for pattern in ["acme", "acme/", "/api", "acme/api/src", "acme/a b", "https://github.com/acme"] {
+            assert!(RepoPattern::new(pattern).is_none(), "{pattern}");
+        }
     }
 }

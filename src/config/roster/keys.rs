@@ -1,0 +1,117 @@
+//! The keys of `roster.toml`. Each comment is shown in errors and in the JSON Schema.
+
+use jiff::civil::Date;
+use jiff::tz::TimeZone;
+
+use crate::config::document::{Apart, At, Bad, Named, Node, Value, table};
+use crate::config::values::{Count, GitHubId};
+use crate::domain::calendar::Hours;
+use crate::domain::ids::{ChatId, Login, Name, Provider, RoomId};
+use crate::domain::policy::{Notify, RepoPattern};
+use crate::domain::roster::{Audience, Owned, Role};
+
+table! {
+    struct File {
+        /// The rooms that Standcall may use, each under a name of your choice.
+        rooms: Named<Apart<Room>> = "[rooms.NAME]",
+        /// The people who write and review pull requests.
+        people: Vec<Apart<(Entity, Person)>> = "[[people]]",
+        /// The AI agents that act for them.
+        agents: Vec<Apart<(Entity, Agent)>> = "[[agents]]",
+    }
+
+    struct Room {
+        /// The id of a Matrix room.
+        matrix: MatrixRoom = r#""!abc:example.org""#,
+        /// The id of a Discord channel.
+        discord: DiscordChannel = r#""100000000000000009""#,
+        /// It says who reads the room: internal, mixed or external. Only an internal room hears
+        /// about private repositories.
+        audience (required): Audience = r#""internal""#,
+        /// What the room is for.
+        purpose: String = r#""Code review""#,
+        /// The private repositories that it may hear about. Without this key, all of them.
+        repos: Vec<RepoPattern> = r#"["acme/*"]"#,
+    }
+
+    struct Entity {
+        /// This is the one name that Standcall knows them by.
+        name (required): At<Name> = r#""Ada Example""#,
+        /// Their GitHub login.
+        github: At<Login> = r#""ada""#,
+        /// Their numeric GitHub id. Without it, the login is pinned to the id it has when first seen.
+        github_id: At<GitHubId> = "583231",
+        /// Their Matrix user id.
+        matrix: At<MatrixUser> = r#""@ada:example.org""#,
+        /// Their Discord user id.
+        discord: At<DiscordUser> = r#""100000000000000001""#,
+        /// Where to reach them, in order: room names, dm:matrix and dm:discord.
+        reach: Vec<At<String>> = r#"["dm:discord", "reviews"]"#,
+        /// Whether to use only the places in reach, and never a room where they were seen.
+        exclusive: bool = "false",
+        /// Whether they can be asked or told anything.
+        active: bool = "true",
+        /// Whether messages may be relayed to them.
+        relay: bool = "true",
+    }
+
+    struct Person {
+        /// What they are to the organisation.
+        role: Role = r#""internal""#,
+        /// Whom to mention for them, whatever the policy says.
+        notify: Notify = r#""stand""#,
+        /// Which of their agents is their Stand, if they own several.
+        stand: At<Name> = r#""Ada's Stand""#,
+        /// The repositories, or paths in them, that they answer for.
+        owns: Vec<Owned> = r#"["acme/api:/src/auth/"]"#,
+        /// Their IANA time zone.
+        timezone: TimeZone = r#""Europe/Paris""#,
+        /// Their working hours. Pings to them wait for these, and horizons count only these.
+        hours: Hours = r#""Mon-Fri 09:00-18:00""#,
+        /// The day they are back.
+        away_until: Date = "2027-01-04",
+        /// The most open asks that picks and the backlog may give them.
+        max_open_asks: Count<0, 100_000> = "5",
+    }
+
+    struct Agent {
+        /// The name of the person it acts for.
+        owner: At<Name> = r#""Ada Example""#,
+        /// Whether Standcall is on its allowlist. Leave this out when you do not know.
+        allowlisted: bool = "true",
+        /// A note on how to work with it.
+        personality: String = r#""Terse; wants links""#,
+    }
+}
+
+macro_rules! ids {
+    ($($name:ident($id:ident, $provider:ident): $but:literal, $fix:literal;)+) => {$(
+        pub(super) struct $name(pub $id);
+
+        impl Value for $name {
+            fn read(node: Node) -> Result<Self, Bad> {
+                let text = node.text()?;
+                let id = $id::new(Provider::$provider, &text);
+                id.map(Self).ok_or_else(|| Bad::value(&text, $but).fix($fix))
+            }
+        }
+
+        #[cfg(test)]
+        impl crate::config::schema::Described for $name {
+            fn schema() -> schemars::Schema {
+                crate::config::schema::id(Provider::$provider)
+            }
+        }
+    )+};
+}
+
+ids! {
+    MatrixUser(ChatId, Matrix): "a Matrix user id looks like @ada:example.org",
+        "copy the whole id from their profile, with the @ and the server.";
+    MatrixRoom(RoomId, Matrix): "a Matrix room id starts with !, unlike an alias or a link",
+        "copy the internal room ID from the room's settings, under Advanced.";
+    DiscordUser(ChatId, Discord): "a Discord id is all digits",
+        "turn on Developer Mode in Discord, right-click the user and choose Copy User ID.";
+    DiscordChannel(RoomId, Discord): "a Discord id is all digits",
+        "turn on Developer Mode in Discord, right-click the channel and choose Copy Channel ID.";
+}

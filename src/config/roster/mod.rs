@@ -1,0 +1,183 @@
+//! Turns `roster.toml` into a [`Roster`]. A fault costs only the entries that it concerns.
+
+mod checks;
+mod fault;
+mod keys;
+#[cfg(test)]
+mod tests;
+
+use std::path::Path;
+
+use jiff::tz::TimeZone;
+
+use self::fault::Consequence;
+pub use self::fault::RosterFault;
+use super::document::{Apart, At, Document, Table};
+use super::error::{ConfigError, Place, Problem, quoted};
+use super::values::NAME_LIMIT;
+use crate::domain::calendar::Calendar;
+use crate::domain::ids::{Name, UserId};
+use crate::domain::roster::{Agent, Disabled, Entity, Kind, Person, Room, Roster};
+
+const SIZE_LIMIT: u64 = 16 << 20;
+
+/// An error means that the file as a whole cannot be read. Faults come in the order of the file.
+pub fn load(path: &Path) -> Result<(Roster, Vec<RosterFault>), ConfigError> {
+    let homes = vec![
+        ("in a [[people]] entry", keys::Person::keys()),
+        ("in an [[agents]] entry", keys::Agent::keys()),
+        ("in a [[people]] or [[agents]] entry", keys::Entity::keys()),
+        ("under a [rooms.NAME] header", keys::Room::keys()),
+    ];
+    let document = Document::open(path, SIZE_LIMIT, homes).map_err(|error| {
+        error.fix_if_missing(
+            "create it, with a [[people]] entry for each reviewer (an empty file will do for a start), \
+             or set `roster` in standcall.toml to where it is.",
+        )
+    })?;
+    let file = document.read::<keys::File, keys::File>()?;
+    let mut faults = Vec::new();
+    faults.extend(document.problems().into_iter().map(|it| RosterFault::new(None, it, Consequence::LeftOut)));
+
+    let rooms = file.rooms.map_or_else(Vec::new, |rooms| rooms.0);
+    let declared = rooms.iter().map(|(name, _)| name.clone()).collect();
+    let rooms = rooms.into_iter().filter_map(|(name, keys)| room(name, keys, &mut faults)).collect();
+    let rooms = checks::distinct_rooms(rooms, &mut faults);
+
+    let mut entries = Vec::new();
+    entries.extend(file.people.into_iter().flatten().filter_map(|keys| entry(keys, person, &mut faults)));
+    entries.extend(file.agents.into_iter().flatten().filter_map(|keys| entry(keys, agent, &mut faults)));
+    checks::disable_repeats(&mut entries, &mut faults);
+    checks::resolve_reach(&mut entries, &rooms, &declared, &mut faults);
+    checks::check_stands(&entries, &mut faults);
+
+    faults.sort_by_key(|fault| fault.place.line);
+    Ok((Roster { rooms, entities: entries.into_iter().map(|entry| entry.entity).collect() }, faults))
+}
+
+#[cfg(test)]
+pub(super) fn schema() -> schemars::Schema {
+    <keys::File as super::schema::Described>::schema()
+}
+
+/// An entity, and what the checks between entries need to know about its lines.
+struct Entry {
+    entity: Entity,
+    place: Place,
+    /// What no other entry may have: the key, and its value as it is compared.
+    claims: Vec<At<(&'static str, String)>>,
+    reach: Vec<At<String>>,
+    /// A person's `stand`, or an agent's `owner`.
+    link: Option<At<Name>>,
+}
+
+impl Entry {
+    fn fault(&self, place: &Place, cause: String, consequence: Consequence, fix: String) -> RosterFault {
+        RosterFault::new(
+            Some(self.entity.name.as_str()),
+            Problem::new(place.clone(), cause, fix),
+            consequence,
+        )
+    }
+}
+
+fn room(name: String, keys: Apart<keys::Room>, faults: &mut Vec<RosterFault>) -> Option<At<Room>> {
+    let Apart { place, value: keys, mut problems } = keys;
+    let mut report = |cause, fix| problems.push(Problem::new(place.clone(), cause, fix));
+    if name.is_empty() || name.chars().count() > NAME_LIMIT || name.contains(char::is_control) {
+        report("its name is empty, too long or not one line", "give it a short name, like [rooms.reviews].");
+    }
+    if keys.matrix.is_some() && keys.discord.is_some() {
+        report("it has both a matrix and a discord id", "make it two rooms, with one id each.");
+    }
+    let id = keys.matrix.map(|id| id.0).or(keys.discord.map(|id| id.0));
+    if id.is_none() && !problems.iter().any(is_about_an_id) {
+        let fix = r#"add `matrix = "!abc:example.org"`, or `discord` with a channel id."#;
+        problems.push(Problem::new(place.clone(), "it has no id", fix));
+    }
+    if !problems.is_empty() {
+        let subject = format!("room {}", quoted(&name));
+        faults.extend(
+            problems.into_iter().map(|it| RosterFault::new(Some(&subject), it, Consequence::LeftOut)),
+        );
+        return None;
+    }
+    let room = Room {
+        name: name.into(),
+        id: id?,
+        audience: keys.audience?,
+        purpose: keys.purpose,
+        repos: keys.repos,
+    };
+    Some(At { place, value: room })
+}
+
+fn entry<K>(
+    keys: Apart<(keys::Entity, K)>,
+    kind: fn(K) -> (Kind, Option<At<Name>>),
+    faults: &mut Vec<RosterFault>,
+) -> Option<Entry> {
+    let Apart { place, value: (keys, own_keys), problems } = keys;
+    let Some(name) = keys.name else {
+        faults.extend(problems.into_iter().map(|it| RosterFault::new(None, it, Consequence::LeftOut)));
+        return None;
+    };
+    let disabled = if problems.iter().any(is_about_an_id) {
+        Some(Disabled::InvalidId)
+    } else {
+        (!problems.is_empty()).then_some(Disabled::Faulty)
+    };
+    let subject = Some(name.value.as_str());
+    faults.extend(problems.into_iter().map(|it| RosterFault::new(subject, it, Consequence::Disabled)));
+
+    let claim = |key, place: &Place, value| At { place: place.clone(), value: (key, value) };
+    let claims = [
+        Some(claim("name", &name.place, name.value.to_string())),
+        keys.github.as_ref().map(|login| claim("github", &login.place, login.value.folded().to_string())),
+        keys.github_id.as_ref().map(|id| claim("github_id", &id.place, id.value.0.to_string())),
+        keys.matrix.as_ref().map(|id| claim("matrix", &id.place, id.value.0.id.clone())),
+        keys.discord.as_ref().map(|id| claim("discord", &id.place, id.value.0.id.clone())),
+    ];
+    let (kind, link) = kind(own_keys);
+    let entity = Entity {
+        name: name.value,
+        kind,
+        github: keys.github.map(|login| login.value),
+        github_id: keys.github_id.map(|id| UserId(id.value.0)),
+        chat_ids: keys
+            .matrix
+            .map(|id| id.value.0)
+            .into_iter()
+            .chain(keys.discord.map(|id| id.value.0))
+            .collect(),
+        reach: Vec::new(),
+        exclusive: keys.exclusive.unwrap_or(false),
+        active: keys.active.unwrap_or(true),
+        relay: keys.relay.unwrap_or(true),
+        disabled,
+    };
+    let claims = claims.into_iter().flatten().collect();
+    Some(Entry { entity, place, claims, reach: keys.reach.unwrap_or_default(), link })
+}
+
+fn person(keys: keys::Person) -> (Kind, Option<At<Name>>) {
+    let person = Person {
+        role: keys.role.unwrap_or_default(),
+        notify: keys.notify,
+        stand: keys.stand.as_ref().map(|name| name.value.clone()),
+        owns: keys.owns.unwrap_or_default(),
+        calendar: Calendar::new(keys.timezone.unwrap_or(TimeZone::UTC), keys.hours),
+        away_until: keys.away_until,
+        max_open_asks: keys.max_open_asks.map(|count| count.0),
+    };
+    (Kind::Person(person), keys.stand)
+}
+
+fn agent(keys: keys::Agent) -> (Kind, Option<At<Name>>) {
+    let owner = keys.owner.as_ref().map(|name| name.value.clone());
+    (Kind::Agent(Agent { owner, allowlisted: keys.allowlisted, personality: keys.personality }), keys.owner)
+}
+
+fn is_about_an_id(problem: &Problem) -> bool {
+    matches!(problem.key, Some("github" | "github_id" | "matrix" | "discord"))
+}

@@ -1,0 +1,142 @@
+//! The JSON Schemas in `docs/schemas/`, made from the same declarations that read the files.
+
+use std::net::SocketAddr;
+use std::path::{Path, PathBuf};
+
+use jiff::civil::Date;
+use jiff::tz::TimeZone;
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use secrecy::SecretString;
+use serde_json::{Map, json};
+use url::Url;
+
+use super::Database;
+use super::document::{Apart, At, Named, Table};
+use super::secret::{AdminToken, OwnUrl, PrivateKey, Token};
+use super::values::{Count, GitHubId, NAME_LIMIT, Period, TEXT_LIMIT};
+use crate::domain::calendar::Hours;
+use crate::domain::ids::{Login, Name, Provider, RoomName};
+use crate::domain::policy::{CheckRun, Notify, RepoPattern, Solicit, StaleWhen};
+use crate::domain::roster::{Audience, Owned, Role};
+
+/// A schema describes the tidy spelling of a value. The reader forgives more.
+pub trait Described {
+    fn schema() -> Schema;
+}
+
+macro_rules! describe {
+    ($($($kind:ty),+ => $schema:expr;)+) => {$($(
+        impl Described for $kind {
+            fn schema() -> Schema {
+                $schema
+            }
+        }
+    )+)+};
+}
+
+describe! {
+    bool => json_schema!({ "type": "boolean" });
+    String, PathBuf, SocketAddr, TimeZone, Hours => json_schema!({ "type": "string", "minLength": 1, "maxLength": TEXT_LIMIT });
+    Name, RoomName => json_schema!({ "type": "string", "minLength": 1, "maxLength": NAME_LIMIT });
+    Login => json_schema!({ "type": "string", "pattern": r"^@?[A-Za-z0-9_-]+(\[bot\])?$" });
+    RepoPattern => json_schema!({ "type": "string", "pattern": "^[A-Za-z0-9_.*?-]+/[A-Za-z0-9_.*?-]+$" });
+    Owned => json_schema!({ "type": "string", "pattern": "^[A-Za-z0-9_.*?-]+/[A-Za-z0-9_.*?-]+(:.+)?$" });
+    Url => json_schema!({ "type": "string", "pattern": "^https?://" });
+    Date => json_schema!({ "type": "string", "format": "date" });
+    GitHubId => json_schema!({ "type": "integer", "minimum": 1 });
+    SecretString, Token, AdminToken, PrivateKey, OwnUrl, Database => secret();
+    Audience, CheckRun, Notify, Role, Solicit, StaleWhen => Self::json_schema(&mut SchemaGenerator::default());
+}
+
+fn secret() -> Schema {
+    let from = |source: &str| {
+        json!({
+            "type": "object",
+            "properties": { source: { "type": "string" } },
+            "required": [source],
+            "additionalProperties": false,
+        })
+    };
+    json_schema!({ "oneOf": [{ "type": "string" }, from("env"), from("file")] })
+}
+
+pub fn id(provider: Provider) -> Schema {
+    match provider {
+        Provider::Matrix => json_schema!({ "type": "string", "pattern": r"^[@!]\S+$" }),
+        Provider::Discord => json_schema!({ "type": ["string", "integer"], "pattern": "^[1-9][0-9]*$" }),
+    }
+}
+
+impl<const MIN: u32, const MAX: u32> Described for Count<MIN, MAX> {
+    fn schema() -> Schema {
+        json_schema!({ "type": "integer", "minimum": MIN, "maximum": MAX })
+    }
+}
+
+impl<const MIN_MS: u64, const MAX_DAYS: u64> Described for Period<MIN_MS, MAX_DAYS> {
+    fn schema() -> Schema {
+        json_schema!({ "type": "string", "pattern": "^([0-9.]+ ?[a-z]+ ?)+$" })
+    }
+}
+
+impl<T: Described> Described for Vec<T> {
+    fn schema() -> Schema {
+        let (item, mut list) = (T::schema(), json_schema!({ "type": "array" }));
+        list.insert("items".to_owned(), item.clone().into());
+        if item.get("properties").is_some() { list } else { json_schema!({ "oneOf": [list, item] }) }
+    }
+}
+
+impl<T: Described> Described for Named<T> {
+    fn schema() -> Schema {
+        json_schema!({ "type": "object", "additionalProperties": T::schema() })
+    }
+}
+
+impl<T: Described> Described for At<T> {
+    fn schema() -> Schema {
+        T::schema()
+    }
+}
+
+impl<T: Described> Described for Apart<T> {
+    fn schema() -> Schema {
+        T::schema()
+    }
+}
+
+impl<T: Table> Described for T {
+    fn schema() -> Schema {
+        let mut properties = Map::new();
+        for key in T::keys() {
+            let mut schema = (key.schema)();
+            schema.insert("description".to_owned(), key.about.into());
+            properties.insert(key.name.to_owned(), schema.into());
+        }
+        let required: Vec<_> = T::keys().into_iter().filter(|key| key.required).map(|key| key.name).collect();
+        json_schema!({
+            "type": "object",
+            "properties": properties,
+            "required": required,
+            "additionalProperties": false,
+        })
+    }
+}
+
+#[test]
+fn the_published_schemas_are_current() {
+    for (name, mut schema) in [("standcall", super::settings::schema()), ("roster", super::roster::schema())]
+    {
+        schema.insert("$schema".to_owned(), "http://json-schema.org/draft-07/schema#".into());
+        schema.insert("title".to_owned(), format!("{name}.toml").into());
+        let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("docs/schemas/{name}.schema.json"));
+        if std::env::var_os("UPDATE_SCHEMAS").is_some() {
+            std::fs::write(&path, serde_json::to_string_pretty(&schema).unwrap() + "\n").unwrap();
+        }
+        let published: Schema = serde_json::from_str(&std::fs::read_to_string(&path).unwrap()).unwrap();
+        assert!(
+            published == schema,
+            "{name}.schema.json is stale: run `UPDATE_SCHEMAS=1 cargo test schemas`"
+        );
+    }
+}
