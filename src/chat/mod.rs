@@ -1,6 +1,12 @@
 //! Chat providers, behind one trait. Each escapes and sizes a neutral message, and makes exactly
 //! one attempt at what it is asked to do.
 
+mod defuse;
+mod discord;
+mod layout;
+mod matrix;
+mod pace;
+
 use std::time::Duration;
 
 use async_trait::async_trait;
@@ -8,6 +14,8 @@ use jiff::Timestamp;
 use secrecy::SecretString;
 use tokio::sync::{mpsc, watch};
 
+pub use self::discord::Discord;
+pub use self::matrix::Matrix;
 use crate::domain::ids::{ChatId, MessageId, NoticeId, RoomId};
 use crate::domain::message::Message;
 use crate::domain::text::Untrusted;
@@ -143,8 +151,34 @@ pub struct Origin {
     pub room: RoomId,
     /// Unique for each event, and the same if the provider delivers it again.
     pub id: MessageId,
+    /// The message that an answer is shown under: what was said, or what was reacted to.
+    pub under: Option<MessageId>,
     /// The room is a direct conversation between the sender and the bot.
     pub direct: bool,
     /// A slash command's token. Only its sender sees the answer.
     pub interaction: Option<SecretString>,
+}
+
+/// Whether a request can leave a message behind, which decides what a lost reply means.
+#[derive(Clone, Copy, PartialEq)]
+enum Effect {
+    Reads,
+    Posts,
+}
+
+impl Effect {
+    fn unanswered(self, why: impl Into<String>) -> ChatError {
+        match self {
+            Self::Reads => ChatError::Unavailable(why.into()),
+            Self::Posts => ChatError::Unknown(why.into()),
+        }
+    }
+}
+
+/// The innermost error, which names the fault. The outer ones may quote an address or a body.
+fn root_cause(mut error: &dyn std::error::Error) -> String {
+    while let Some(source) = error.source() {
+        error = source;
+    }
+    error.to_string()
 }

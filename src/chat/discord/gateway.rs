@@ -1,0 +1,222 @@
+//! The gateway connection. Each shard is used for one connection, so that the pauses are ours.
+
+use std::time::Duration;
+
+use futures_util::future::BoxFuture;
+use futures_util::stream::{FuturesUnordered, StreamExt};
+use secrecy::ExposeSecret;
+use serde::Deserialize;
+use serde_json::Value;
+use tokio::sync::{mpsc, watch};
+use tokio::time::{Instant, sleep, sleep_until};
+use twilight_gateway::error::ReceiveMessageErrorType;
+use twilight_gateway::{ConfigBuilder, Intents, Message, Session, Shard, ShardId, ShardState};
+use twilight_model::gateway::CloseCode;
+use twilight_model::id::Id;
+use twilight_model::id::marker::ApplicationMarker;
+use url::Url;
+
+use super::rest::decode;
+use super::wire::User;
+use super::{Discord, heard, slash};
+use crate::chat::pace::{Deadline, Link, emit};
+use crate::chat::{ChatError, DEADLINE, Event, root_cause};
+use crate::domain::ids::{Provider, RoomId};
+
+/// None of these is privileged.
+const INTENTS: Intents = Intents::GUILDS
+    .union(Intents::GUILD_MESSAGES)
+    .union(Intents::GUILD_MESSAGE_REACTIONS)
+    .union(Intents::DIRECT_MESSAGES)
+    .union(Intents::DIRECT_MESSAGE_REACTIONS);
+/// Discord resets the token of a bot that starts 1,000 sessions in a day. This allows 720.
+const LONGEST_PAUSE: Duration = Duration::from_secs(120);
+
+#[derive(Deserialize)]
+struct Address {
+    url: Url,
+}
+
+#[derive(Deserialize)]
+struct Dispatch {
+    t: String,
+    s: u64,
+    d: Value,
+}
+
+#[derive(Deserialize)]
+struct Ready {
+    user: User,
+    application: Application,
+}
+
+#[derive(Deserialize)]
+struct Application {
+    id: Id<ApplicationMarker>,
+}
+
+struct Listener<'a> {
+    discord: &'a Discord,
+    rooms: watch::Receiver<Vec<RoomId>>,
+    events: mpsc::Sender<Event>,
+    link: Link,
+    session: Option<Session>,
+    resume_url: Option<String>,
+    /// Requests that must not keep the shard from its heartbeat.
+    errands: FuturesUnordered<BoxFuture<'a, ()>>,
+}
+
+pub async fn listen(discord: &Discord, rooms: watch::Receiver<Vec<RoomId>>, events: mpsc::Sender<Event>) {
+    let link = Link::new(events.clone(), LONGEST_PAUSE);
+    let errands = FuturesUnordered::new();
+    let mut listener = Listener { discord, rooms, events, link, session: None, resume_url: None, errands };
+    loop {
+        let began = Instant::now();
+        match listener.connect().await {
+            Ok(()) if began.elapsed() >= LONGEST_PAUSE => listener.link.steady(),
+            Ok(()) => {}
+            Err(error) => listener.link.report(Err(error)).await,
+        }
+        while listener.errands.next().await.is_some() {}
+        sleep(listener.link.next_pause()).await;
+    }
+}
+
+impl Listener<'_> {
+    /// Runs one connection to its end. Discord drops working ones routinely, which is no error.
+    async fn connect(&mut self) -> Result<(), ChatError> {
+        let mut shard = self.shard().await?;
+        let ended = self.follow(&mut shard).await;
+        if shard.state() != ShardState::FatallyClosed {
+            self.session = shard.session().cloned();
+            self.resume_url = shard.resume_url().map(str::to_owned);
+        } else {
+            self.session = None;
+        }
+        ended
+    }
+
+    async fn shard(&mut self) -> Result<Shard, ChatError> {
+        let asked = self.discord.rest.get::<Address>("gateway/bot", Deadline::start()).await;
+        let address = asked.map_err(|failure| match failure.into() {
+            ChatError::Rejected(why) => down(&why),
+            error => error,
+        })?;
+        let url = socket_address(&address.url).ok_or_else(|| down("its address is not a WebSocket's"))?;
+        let mut config =
+            ConfigBuilder::new(self.discord.token.expose_secret().to_owned(), INTENTS).proxy_url(url);
+        if let Some(session) = self.session.clone() {
+            config = config.session(session);
+        }
+        if let Some(url) = self.resume_url.as_ref().and_then(|url| socket_address(&url.parse().ok()?)) {
+            config = config.resume_url(url);
+        }
+        Ok(Shard::with_config(ShardId::ONE, config.build()))
+    }
+
+    async fn follow(&mut self, shard: &mut Shard) -> Result<(), ChatError> {
+        let ready_by = Instant::now() + 2 * DEADLINE;
+        let mut was_ready = false;
+        loop {
+            let message = tokio::select! {
+                message = shard.next() => message,
+                Some(()) = self.errands.next() => continue,
+                () = sleep_until(ready_by), if !was_ready => return Err(down("timed out")),
+            };
+            match message {
+                Some(Ok(Message::Text(text))) => {
+                    if let Ok(dispatch) = serde_json::from_str(&text) {
+                        self.handle(dispatch, shard.session().map_or("", Session::id).to_owned()).await;
+                    }
+                }
+                Some(Ok(Message::Close(Some(frame)))) if shard.state() == ShardState::FatallyClosed => {
+                    return Err(match CloseCode::try_from(frame.code) {
+                        Ok(CloseCode::AuthenticationFailed) => ChatError::Unauthorized,
+                        _ => {
+                            ChatError::Rejected(format!("Discord's gateway closed with code {}", frame.code))
+                        }
+                    });
+                }
+                Some(Err(error)) if matches!(error.kind(), ReceiveMessageErrorType::Reconnect) => {
+                    return Err(down(&root_cause(&error)));
+                }
+                Some(Ok(Message::Close(_)) | Err(_)) | None => {}
+            }
+            match shard.state() {
+                ShardState::Active if !was_ready => {
+                    was_ready = true;
+                    self.link.report(Ok(())).await;
+                }
+                ShardState::Active | ShardState::Identifying | ShardState::Resuming => {}
+                // A session that has expired is no fault either: the next connection starts another.
+                _ if was_ready || (self.session.is_some() && shard.session().is_none()) => return Ok(()),
+                _ => return Err(down("it closed the connection")),
+            }
+        }
+    }
+
+    async fn handle(&mut self, Dispatch { t: kind, s: sequence, d: data }: Dispatch, session: String) {
+        let discord = self.discord;
+        let heard = match (kind.as_str(), discord.me.get().copied()) {
+            ("READY", _) => {
+                if let Ok(ready) = decode::<Ready>(data) {
+                    discord.me.get_or_init(|| ready.user.id);
+                    let application = *discord.application.get_or_init(|| ready.application.id);
+                    self.errands.push(Box::pin(slash::register(&discord.rest, application)));
+                }
+                None
+            }
+            ("MESSAGE_CREATE", Some(me)) => decode(data).ok().and_then(|posted| heard::message(posted, me)),
+            ("MESSAGE_REACTION_ADD", Some(me)) => {
+                let place = format!("{session}/{sequence}");
+                decode(data).ok().and_then(|reaction| heard::reaction(reaction, place, me))
+            }
+            ("INTERACTION_CREATE", _) => {
+                let events = self.events.clone();
+                self.errands.push(Box::pin(async move {
+                    if let Ok(interaction) = decode(data)
+                        && let Some(heard) = slash::accept(&discord.rest, interaction).await
+                    {
+                        emit(&events, Event::Heard(heard)).await;
+                    }
+                }));
+                None
+            }
+            // Who can see a channel may have changed. Of other members' changes we are told nothing.
+            (
+                "GUILD_CREATE"
+                | "GUILD_DELETE"
+                | "GUILD_ROLE_UPDATE"
+                | "GUILD_ROLE_DELETE"
+                | "GUILD_MEMBER_UPDATE"
+                | "CHANNEL_UPDATE"
+                | "CHANNEL_DELETE",
+                _,
+            ) => {
+                discord.access.forget();
+                let mut rooms = self.rooms.borrow().clone();
+                rooms.retain(|room| {
+                    room.provider == Provider::Discord && (kind.starts_with("GUILD") || data["id"] == room.id)
+                });
+                for room in rooms {
+                    emit(&self.events, Event::Membership(room)).await;
+                }
+                None
+            }
+            _ => None,
+        };
+        if let Some(heard) = heard {
+            emit(&self.events, Event::Heard(heard)).await;
+        }
+    }
+}
+
+/// twilight panics on an address that it cannot parse, and appends its own slash and query.
+fn socket_address(url: &Url) -> Option<String> {
+    let address = url[..url::Position::AfterPath].trim_end_matches('/');
+    (matches!(url.scheme(), "ws" | "wss") && address.parse::<http::Uri>().is_ok()).then(|| address.to_owned())
+}
+
+fn down(why: &str) -> ChatError {
+    ChatError::Unavailable(format!("Discord's gateway: {why}"))
+}

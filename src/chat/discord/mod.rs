@@ -1,0 +1,229 @@
+//! Discord, through twilight. Sending needs only the REST API; the gateway is for listening.
+
+mod access;
+mod gateway;
+mod heard;
+mod markdown;
+mod rest;
+mod slash;
+mod wire;
+
+use std::sync::{Arc, OnceLock};
+
+use async_trait::async_trait;
+use jiff::{SignedDuration, Timestamp};
+use secrecy::{ExposeSecret, SecretString};
+use serde_json::{Value, json};
+use tokio::sync::{mpsc, watch};
+use twilight_http::request::Method;
+use twilight_model::channel::message::MessageFlags;
+use twilight_model::guild::Permissions;
+use twilight_model::id::Id;
+use twilight_model::id::marker::{ApplicationMarker, ChannelMarker, MessageMarker, UserMarker};
+
+use self::access::{Access, Channel};
+use self::rest::{Rest, UNKNOWN_MESSAGE, decode};
+use self::wire::{Posted, User, chat_id, room_id, snowflake};
+use super::pace::Deadline;
+use super::{Chat, ChatError, DEADLINE, Direct, Effect, Event, Origin, Outgoing, Receipt, Sight};
+use crate::clock::Time;
+use crate::config::DiscordConfig;
+use crate::domain::ids::{ChatId, MessageId, RoomId};
+use crate::domain::message::Message;
+
+/// Discord promises "a few minutes".
+const NONCE_WINDOW: SignedDuration = SignedDuration::from_mins(1);
+/// How far our clock may be ahead of Discord's.
+const CLOCK_SKEW: SignedDuration = SignedDuration::from_mins(5);
+const SNOWFLAKE_EPOCH_MS: i64 = 1_420_070_400_000;
+const PAGE: usize = 100;
+const MAX_PAGES: usize = 20;
+
+pub struct Discord {
+    token: SecretString,
+    rest: Arc<Rest>,
+    access: Access,
+    me: OnceLock<Id<UserMarker>>,
+    application: OnceLock<Id<ApplicationMarker>>,
+}
+
+impl Discord {
+    /// Must be called inside the runtime. It does not touch the network.
+    pub fn new(config: &DiscordConfig, time: Time) -> Self {
+        let rest = Arc::new(Rest::new(config, time.clone()));
+        Self {
+            token: config.token.clone(),
+            access: Access::new(Arc::clone(&rest), time),
+            rest,
+            me: OnceLock::new(),
+            application: OnceLock::new(),
+        }
+    }
+
+    async fn ask_who_i_am(&self, by: Deadline) -> Result<Id<UserMarker>, ChatError> {
+        let user: User = self.rest.get("users/@me", by).await?;
+        Ok(*self.me.get_or_init(|| user.id))
+    }
+
+    async fn me(&self, by: Deadline) -> Result<Id<UserMarker>, ChatError> {
+        match self.me.get() {
+            Some(me) => Ok(*me),
+            None => self.ask_who_i_am(by).await,
+        }
+    }
+
+    async fn reads_history(&self, room: &RoomId, by: Deadline) -> Result<bool, ChatError> {
+        let channel = self.access.channel(&room.id, by).await?;
+        self.access.allows(&channel, self.me(by).await?, Permissions::READ_MESSAGE_HISTORY, by).await
+    }
+
+    /// Discord refuses a reply from a bot that may not read history, so that goes as a plain message.
+    async fn reference(&self, room: &RoomId, to: Option<&MessageId>, by: Deadline) -> Option<Value> {
+        let id: Id<MessageMarker> = snowflake(to?.as_str()).ok()?;
+        let allowed = self.reads_history(room, by).await.unwrap_or(false);
+        allowed.then(|| json!({ "message_id": id, "fail_if_not_exists": false }))
+    }
+
+    async fn receipt(&self, posted: Posted, by: Deadline) -> Receipt {
+        let mut reached = posted.mentions;
+        if let Some(id) = posted.channel_id.as_deref().filter(|id| snowflake::<ChannelMarker>(id).is_ok())
+            && let Ok(channel) = self.access.channel(id, by).await
+            && !channel.recipients.is_empty()
+        {
+            reached = channel.recipients;
+        }
+        Receipt {
+            message_id: posted.id.map(MessageId::from),
+            room: posted.channel_id.map(room_id),
+            reached: reached.iter().map(|user| chat_id(user.id)).collect(),
+            broadcast: posted.mention_everyone || !posted.mention_roles.is_empty(),
+        }
+    }
+}
+
+fn messages(room: &RoomId) -> Result<String, ChatError> {
+    Ok(format!("channels/{}/messages", snowflake::<ChannelMarker>(&room.id)?))
+}
+
+/// Every body names who may be pinged, an edit's too: without that Discord pings whoever is written.
+fn body(content: String, mentions: &[ChatId]) -> Value {
+    let users: Vec<_> = mentions.iter().map(|who| &who.id).collect();
+    json!({
+        "content": content,
+        "allowed_mentions": { "parse": [], "users": users },
+        "flags": MessageFlags::SUPPRESS_EMBEDS,
+    })
+}
+
+#[async_trait]
+impl Chat for Discord {
+    async fn listen(&self, rooms: watch::Receiver<Vec<RoomId>>, events: mpsc::Sender<Event>) {
+        gateway::listen(self, rooms, events).await;
+    }
+
+    async fn whoami(&self) -> Result<ChatId, ChatError> {
+        self.ask_who_i_am(Deadline::start()).await.map(chat_id)
+    }
+
+    async fn look(&self, room: &RoomId, who: Option<&ChatId>) -> Result<Sight, ChatError> {
+        let by = Deadline::start();
+        let channel = self.access.channel(&room.id, by).await?;
+        let absent = match who {
+            None => false,
+            Some(who) if channel.recipients.is_empty() => {
+                self.access.allows(&channel, snowflake(&who.id)?, Permissions::empty(), by).await == Ok(false)
+            }
+            Some(who) => channel.recipients.iter().all(|user| chat_id(user.id) != *who),
+        };
+        Ok(Sight { absent, public: false })
+    }
+
+    async fn open_direct(&self, who: &ChatId) -> Result<Direct, ChatError> {
+        let body = json!({ "recipient_id": who.id });
+        let opening =
+            self.rest.call(Method::Post, "users/@me/channels", Some(&body), Effect::Reads, Deadline::start());
+        let channel: Channel = decode(opening.await?)?;
+        let with = channel.recipients.iter().map(|user| chat_id(user.id)).collect();
+        Ok(Direct { room: room_id(channel.id), with })
+    }
+
+    async fn send(&self, outgoing: &Outgoing) -> Result<Receipt, ChatError> {
+        let by = Deadline::start();
+        let content = markdown::render(&outgoing.message, &outgoing.mentions, Some(&outgoing.id))?;
+        let mut body = body(content, &outgoing.mentions);
+        body["nonce"] = json!(outgoing.id);
+        body["enforce_nonce"] = json!(true);
+        if let Some(reference) = self.reference(&outgoing.room, outgoing.reply_to.as_ref(), by).await {
+            body["message_reference"] = reference;
+        }
+        let path = messages(&outgoing.room)?;
+        let reply = match self.rest.call(Method::Post, &path, Some(&body), Effect::Posts, by).await {
+            // An earlier attempt with this nonce arrived, and somebody has deleted it since.
+            Err(failure) if failure.code == Some(UNKNOWN_MESSAGE) => Value::Null,
+            reply => reply?,
+        };
+        let text = |key: &str| reply[key].as_str().map(str::to_owned);
+        let ids_only = Posted { id: text("id"), channel_id: text("channel_id"), ..Posted::default() };
+        Ok(self.receipt(decode(reply).unwrap_or(ids_only), by).await)
+    }
+
+    fn deduplicates(&self, first_attempt: Timestamp, now: Timestamp) -> bool {
+        let age = now.duration_since(first_attempt);
+        !age.is_negative() && age.unsigned_abs() + DEADLINE <= NONCE_WINDOW.unsigned_abs()
+    }
+
+    async fn find(&self, outgoing: &Outgoing, since: Timestamp) -> Result<Option<Receipt>, ChatError> {
+        let by = Deadline::start();
+        let (me, marker, path) =
+            (self.me(by).await?, markdown::marker(&outgoing.id), messages(&outgoing.room)?);
+        let start = since.checked_sub(CLOCK_SKEW).unwrap_or(since).as_millisecond() - SNOWFLAKE_EPOCH_MS;
+        let mut after = u64::try_from(start).unwrap_or(0).saturating_mul(1 << 22).max(1);
+        for _ in 0..MAX_PAGES {
+            let page: Vec<Posted> = self.rest.get(&format!("{path}?after={after}&limit={PAGE}"), by).await?;
+            let is_last = page.len() < PAGE;
+            after = page.iter().filter_map(|posted| posted.id.as_ref()?.parse().ok()).fold(after, u64::max);
+            if let Some(ours) =
+                page.into_iter().find(|posted| posted.is_by(me) && posted.content.ends_with(&marker))
+            {
+                return Ok(Some(self.receipt(ours, by).await));
+            }
+            if is_last {
+                // Without the permission, Discord answers with an empty list rather than an error.
+                self.access.forget();
+                return match self.reads_history(&outgoing.room, by).await {
+                    Ok(true) => Ok(None),
+                    Ok(false) | Err(ChatError::Forbidden(_) | ChatError::Rejected(_)) => break,
+                    Err(error) => Err(error),
+                };
+            }
+        }
+        Err(ChatError::HistoryUnreadable)
+    }
+
+    async fn edit(&self, room: &RoomId, id: &MessageId, message: &Message) -> Result<(), ChatError> {
+        let path = format!("{}/{}", messages(room)?, snowflake::<MessageMarker>(id.as_str())?);
+        let body = body(markdown::render(message, &[], None)?, &[]);
+        self.rest.call(Method::Patch, &path, Some(&body), Effect::Posts, Deadline::start()).await?;
+        Ok(())
+    }
+
+    async fn answer(&self, origin: &Origin, message: &Message) -> Result<(), ChatError> {
+        let by = Deadline::start();
+        let mut body = body(markdown::render(message, &[], None)?, &[]);
+        let (method, path) = match (&origin.interaction, self.application.get()) {
+            (Some(token), Some(application)) => (
+                Method::Patch,
+                format!("webhooks/{application}/{}/messages/@original", token.expose_secret()),
+            ),
+            (Some(_), None) => return Err(ChatError::Rejected("the command came to another process".into())),
+            (None, _) => {
+                if let Some(reference) = self.reference(&origin.room, origin.under.as_ref(), by).await {
+                    body["message_reference"] = reference;
+                }
+                (Method::Post, messages(&origin.room)?)
+            }
+        };
+        self.rest.call(method, &path, Some(&body), Effect::Posts, by).await?;
+        Ok(())
+    }
+}

@@ -1,0 +1,142 @@
+//! Slash commands: what is registered, and how one that was used becomes the words it stands for.
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+use twilight_http::request::Method;
+use twilight_model::application::command::{CommandOptionType, CommandType};
+use twilight_model::application::interaction::InteractionType;
+use twilight_model::channel::message::MessageFlags;
+use twilight_model::http::interaction::InteractionResponseType;
+use twilight_model::id::Id;
+use twilight_model::id::marker::{ApplicationMarker, InteractionMarker};
+
+use super::heard::Member;
+use super::rest::Rest;
+use super::wire::{User, chat_id, room_id};
+use crate::chat::pace::Deadline;
+use crate::chat::{ChatError, Effect, Heard, Origin, Said};
+use crate::domain::text::Untrusted;
+
+struct Command {
+    name: &'static str,
+    about: &'static str,
+    /// In the order in which they are spoken.
+    options: &'static [Argument],
+}
+
+struct Argument {
+    name: &'static str,
+    about: &'static str,
+    /// The word that comes before the value when it is typed.
+    lead: Option<&'static str>,
+    required: bool,
+}
+
+const PULL: Argument =
+    Argument { name: "pull", about: "Which pull request, such as acme/api#7", lead: None, required: false };
+const TO: Argument = Argument { name: "to", about: "Who should take it", lead: Some("to"), required: false };
+const FOR: Argument = Argument { name: "for", about: "How long, such as 1d", lead: None, required: true };
+const UNTIL: Argument =
+    Argument { name: "until", about: "A date, such as 2027-01-04", lead: Some("until"), required: true };
+
+const COMMANDS: [Command; 7] = [
+    Command { name: "keep", about: "Say that you are still on a review", options: &[PULL] },
+    Command { name: "pass", about: "Hand a review to somebody else", options: &[PULL, TO] },
+    Command { name: "snooze", about: "Put a review off for a while", options: &[FOR, PULL] },
+    Command { name: "queue", about: "List what is waiting for you", options: &[] },
+    Command { name: "away", about: "Take no reviews until a date", options: &[UNTIL] },
+    Command { name: "back", about: "Take reviews again", options: &[] },
+    Command { name: "help", about: "Show what Standcall understands", options: &[] },
+];
+
+#[derive(Deserialize)]
+pub struct Interaction {
+    id: Id<InteractionMarker>,
+    #[serde(rename = "type")]
+    kind: InteractionType,
+    token: String,
+    channel_id: String,
+    guild_id: Option<String>,
+    member: Option<Member>,
+    user: Option<User>,
+    data: Used,
+}
+
+#[derive(Deserialize)]
+struct Used {
+    name: String,
+    #[serde(default)]
+    options: Vec<Given>,
+}
+
+#[derive(Deserialize)]
+struct Given {
+    name: String,
+    value: String,
+}
+
+pub async fn register(rest: &Rest, application: Id<ApplicationMarker>) {
+    let option = |option: &Argument| {
+        json!({
+            "type": CommandOptionType::String,
+            "name": option.name,
+            "description": option.about,
+            "required": option.required,
+        })
+    };
+    let command = |command: &Command| {
+        json!({
+            "type": CommandType::ChatInput,
+            "name": command.name,
+            "description": command.about,
+            "options": command.options.iter().map(option).collect::<Value>(),
+        })
+    };
+    let (path, body) =
+        (format!("applications/{application}/commands"), COMMANDS.iter().map(command).collect());
+    if let Err(failure) = rest.call(Method::Put, &path, Some(&body), Effect::Reads, Deadline::start()).await {
+        tracing::warn!(error = %ChatError::from(failure), "Discord's slash commands were not registered");
+    }
+}
+
+/// Defers the answer, which Discord wants within three seconds. If that fails the user is shown an
+/// error, so the command is not obeyed either.
+pub async fn accept(rest: &Rest, interaction: Interaction) -> Option<Heard> {
+    if interaction.kind != InteractionType::ApplicationCommand {
+        return None;
+    }
+    let words = words(&interaction.data)?;
+    let user = interaction.member.map(|member| member.user).or(interaction.user)?;
+    let path = format!("interactions/{}/{}/callback", interaction.id, interaction.token);
+    let body = json!({
+        "type": InteractionResponseType::DeferredChannelMessageWithSource,
+        "data": { "flags": MessageFlags::EPHEMERAL },
+    });
+    rest.call(Method::Post, &path, Some(&body), Effect::Reads, Deadline::start()).await.ok()?;
+    Some(Heard {
+        origin: Origin {
+            room: room_id(interaction.channel_id),
+            id: interaction.id.to_string().into(),
+            under: None,
+            direct: interaction.guild_id.is_none(),
+            interaction: Some(interaction.token.into()),
+        },
+        sender: chat_id(user.id),
+        automated: user.bot,
+        about: None,
+        addressed: true,
+        said: Said::Text(Untrusted::new(words)),
+    })
+}
+
+fn words(used: &Used) -> Option<String> {
+    let command = COMMANDS.iter().find(|command| command.name == used.name)?;
+    let mut words = vec![command.name];
+    for option in command.options {
+        if let Some(given) = used.options.iter().find(|given| given.name == option.name) {
+            words.extend(option.lead);
+            words.push(given.value.trim());
+        }
+    }
+    Some(words.join(" "))
+}

@@ -1,0 +1,50 @@
+//! The few fields of Discord's objects that we read.
+//!
+//! twilight's own models reject an object that lacks any field, and a receipt must survive that.
+
+use serde::Deserialize;
+use twilight_model::id::Id;
+use twilight_model::id::marker::UserMarker;
+
+use crate::chat::ChatError;
+use crate::domain::ids::{ChatId, Provider, RoomId};
+
+#[derive(Clone, Deserialize)]
+pub struct User {
+    pub id: Id<UserMarker>,
+    #[serde(default)]
+    pub bot: bool,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Posted {
+    pub id: Option<String>,
+    pub channel_id: Option<String>,
+    pub guild_id: Option<String>,
+    pub author: Option<User>,
+    pub content: String,
+    pub mentions: Vec<User>,
+    pub mention_roles: Vec<String>,
+    pub mention_everyone: bool,
+    pub referenced_message: Option<Box<Posted>>,
+}
+
+impl Posted {
+    pub fn is_by(&self, user: Id<UserMarker>) -> bool {
+        self.author.as_ref().is_some_and(|author| author.id == user)
+    }
+}
+
+pub fn chat_id(user: Id<UserMarker>) -> ChatId {
+    ChatId { provider: Provider::Discord, id: user.to_string() }
+}
+
+pub fn room_id(channel: String) -> RoomId {
+    RoomId { provider: Provider::Discord, id: channel }
+}
+
+/// Ids go into paths, so each is checked first.
+pub fn snowflake<T>(id: &str) -> Result<Id<T>, ChatError> {
+    id.parse().map_err(|_| ChatError::Rejected("that is not a Discord id".into()))
+}

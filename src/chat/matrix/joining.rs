@@ -1,0 +1,78 @@
+//! Gets the bot into its rooms, and into direct conversations that people invite it to.
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use matrix_sdk::RoomState;
+use matrix_sdk::ruma::OwnedRoomId;
+use tokio::sync::watch;
+use tokio::time::sleep;
+
+use super::Matrix;
+use super::errors::reading;
+use super::session::Session;
+use crate::chat::pace::{Deadline, lock};
+use crate::chat::{ChatError, Effect};
+use crate::domain::ids::RoomId;
+
+const RETRY_AFTER: Duration = Duration::from_secs(5);
+
+/// Tries each configured room once, and again whenever there is an invitation to it.
+pub async fn run(matrix: &Matrix, mut configured: watch::Receiver<Vec<RoomId>>) {
+    let mut synced = matrix.synced.subscribe();
+    let mut tried = BTreeSet::new();
+    let mut refused_invitations = BTreeSet::new();
+    loop {
+        tokio::select! {
+            _ = synced.changed() => {}
+            Ok(()) = configured.changed() => {}
+        }
+        let Some(session) = matrix.session.get().filter(|_| *synced.borrow()) else { continue };
+        let wanted: BTreeSet<OwnedRoomId> =
+            configured.borrow().iter().filter_map(|room| room.id.parse().ok()).collect();
+        tried.retain(|room| wanted.contains(room));
+        let state = |room: &OwnedRoomId| session.client.get_room(room).map(|room| room.state());
+        refused_invitations.retain(|room| state(room) == Some(RoomState::Invited));
+
+        let mut due = &(&wanted - &tried) | &(&invitations(session, &wanted).await - &refused_invitations);
+        tried.extend(wanted);
+        due.retain(|room| state(room) != Some(RoomState::Joined));
+        let mut pause = None;
+        for room in due {
+            let joining = async { session.client.join_room_by_id(&room).await.map_err(reading) };
+            match Deadline::start().run(Effect::Reads, joining).await {
+                Ok(_) => tracing::info!(%room, "joined a Matrix room"),
+                Err(error @ (ChatError::Forbidden(_) | ChatError::Rejected(_))) => {
+                    tracing::warn!(%room, %error, "cannot join a Matrix room; invite {}", session.me);
+                    refused_invitations.extend((state(&room) == Some(RoomState::Invited)).then_some(room));
+                }
+                Err(error) => {
+                    tried.remove(&room);
+                    let asked = if let ChatError::RateLimited(wait) = error { wait } else { Duration::ZERO };
+                    pause = pause.max(Some(asked.max(RETRY_AFTER)));
+                }
+            }
+        }
+        if let Some(pause) = pause {
+            sleep(pause).await;
+            synced.mark_changed();
+        }
+    }
+}
+
+/// Any other invitation is left open, in case its room is configured later.
+async fn invitations(session: &Session, wanted: &BTreeSet<OwnedRoomId>) -> BTreeSet<OwnedRoomId> {
+    let mut accepted = BTreeSet::new();
+    for room in session.client.invited_rooms() {
+        let id = room.room_id().to_owned();
+        if wanted.contains(&id) {
+            accepted.insert(id);
+        } else if room.is_direct().await.unwrap_or(false)
+            && let Ok(invitation) = room.invite_details().await
+        {
+            lock(&session.directs).insert(id.clone(), invitation.inviter_id);
+            accepted.insert(id);
+        }
+    }
+    accepted
+}

@@ -1,0 +1,161 @@
+//! Rooms as the server sees them now. The SDK's copy is only as new as its last sync.
+
+use matrix_sdk::RoomState;
+use matrix_sdk::ruma::api::client::config::get_global_account_data;
+use matrix_sdk::ruma::api::client::membership::get_member_events;
+use matrix_sdk::ruma::api::client::room::create_room;
+use matrix_sdk::ruma::api::client::state::get_state_event_for_key;
+use matrix_sdk::ruma::events::room::encryption::RoomEncryptionEventContent;
+use matrix_sdk::ruma::events::room::member::MembershipState;
+use matrix_sdk::ruma::events::{GlobalAccountDataEventType, InitialStateEvent, StateEventType};
+use matrix_sdk::ruma::{OwnedRoomId, OwnedUserId, RoomId, UserId};
+use serde_json::Value;
+use tokio::try_join;
+
+use super::errors::{is_not_found, not_in_room, reading};
+use super::session::Session;
+use crate::chat::pace::lock;
+use crate::chat::{ChatError, Sight};
+
+/// How many earlier conversations with one person are considered for reuse.
+const DIRECT_CANDIDATES: usize = 5;
+
+impl Session {
+    /// Joins a room that the listener has not got to yet. After a kick it takes a new invitation.
+    pub async fn enter(&self, room: &RoomId) -> Result<(), ChatError> {
+        if self.client.get_room(room).is_none_or(|room| room.state() == RoomState::Invited) {
+            self.client.join_room_by_id(room).await.map_err(|error| match reading(error) {
+                ChatError::Forbidden(_) | ChatError::Rejected(_) => not_in_room(),
+                error => error,
+            })?;
+        }
+        Ok(())
+    }
+
+    pub async fn look(&self, room: &RoomId, who: Option<&UserId>) -> Result<Sight, ChatError> {
+        let present = async {
+            match who {
+                Some(who) => self.reaches(room, who).await,
+                None => Ok(true),
+            }
+        };
+        let ((), present, (join_rule, world_readable)) =
+            try_join!(self.require_joined(room), present, self.openness(room))?;
+        Ok(Sight { absent: !present, public: join_rule == "public" || world_readable })
+    }
+
+    /// A former member can still read a room's state, as it was when they left.
+    pub async fn require_joined(&self, room: &RoomId) -> Result<(), ChatError> {
+        if self.membership(room, &self.me).await? == "join" { Ok(()) } else { Err(not_in_room()) }
+    }
+
+    /// An invitation to a direct conversation reaches its recipient. A mention reaches only a member.
+    pub async fn reaches(&self, room: &RoomId, who: &UserId) -> Result<bool, ChatError> {
+        let membership = self.membership(room, who).await?;
+        Ok(membership == "join" || (membership == "invite" && self.partner(room).as_deref() == Some(who)))
+    }
+
+    pub async fn is_encrypted(&self, room: &RoomId) -> Result<bool, ChatError> {
+        // Encryption cannot be switched off, so a server that says otherwise is not believed.
+        if self.client.get_room(room).is_some_and(|room| room.encryption_state().is_encrypted()) {
+            return Ok(true);
+        }
+        Ok(!self.state(room, StateEventType::RoomEncryption, "").await?.is_null())
+    }
+
+    /// Whom `room` is a direct conversation with, if it is one.
+    pub fn partner(&self, room: &RoomId) -> Option<OwnedUserId> {
+        lock(&self.directs).get(room).cloned().or_else(|| {
+            let targets = Vec::from_iter(self.client.get_room(room)?.direct_targets());
+            let [only] = targets.as_slice() else { return None };
+            only.as_user_id().map(UserId::to_owned)
+        })
+    }
+
+    /// The conversation with `who`, and everyone else who is in it or invited.
+    pub async fn open_direct(&self, who: &UserId) -> Result<(OwnedRoomId, Vec<OwnedUserId>), ChatError> {
+        for room in self.earlier_directs(who).await?.into_iter().rev().take(DIRECT_CANDIDATES) {
+            if self.is_private_with(&room, who).await? {
+                lock(&self.directs).insert(room.clone(), who.to_owned());
+                return Ok((room, vec![who.to_owned()]));
+            }
+        }
+        let mut request = create_room::v3::Request::new();
+        request.preset = Some(create_room::v3::RoomPreset::PrivateChat);
+        request.is_direct = true;
+        request.invite = vec![who.to_owned()];
+        if !self.published_keys(who).await?.is_empty() {
+            let encryption = RoomEncryptionEventContent::with_recommended_defaults();
+            request.initial_state = vec![InitialStateEvent::with_empty_state_key(encryption).to_raw_any()];
+        }
+        let room = self.client.create_room(request).await.map_err(reading)?.room_id().to_owned();
+        lock(&self.directs).insert(room.clone(), who.to_owned());
+        let others = self.others(&room).await?;
+        Ok((room, others))
+    }
+
+    /// Whether the bot and `who` have the room to themselves, and nobody else can join or read it.
+    pub async fn is_private_with(&self, room: &RoomId, who: &UserId) -> Result<bool, ChatError> {
+        match try_join!(self.require_joined(room), self.others(room), self.openness(room)) {
+            Ok(((), others, (join_rule, world_readable))) => {
+                Ok(others == [who] && join_rule == "invite" && !world_readable)
+            }
+            Err(ChatError::Forbidden(_) | ChatError::Rejected(_)) => Ok(false),
+            Err(error) => Err(error),
+        }
+    }
+
+    /// Everyone in the room or invited to it, apart from the bot.
+    async fn others(&self, room: &RoomId) -> Result<Vec<OwnedUserId>, ChatError> {
+        let request = get_member_events::v3::Request::new(room.to_owned());
+        let mut others = Vec::new();
+        for member in self.client.send(request).await.map_err(reading)?.chunk {
+            let member = member.deserialize().map_err(reading)?;
+            if matches!(member.membership(), MembershipState::Join | MembershipState::Invite)
+                && *member.state_key() != self.me
+            {
+                others.push(member.state_key().clone());
+            }
+        }
+        Ok(others)
+    }
+
+    /// Oldest first. The server keeps this list, so it outlives a key store.
+    async fn earlier_directs(&self, who: &UserId) -> Result<Vec<OwnedRoomId>, ChatError> {
+        let request =
+            get_global_account_data::v3::Request::new(self.me.clone(), GlobalAccountDataEventType::Direct);
+        match self.client.send(request).await {
+            Ok(response) => {
+                Ok(response.account_data.get_field(who.as_str()).ok().flatten().unwrap_or_default())
+            }
+            Err(error) if is_not_found(&error) => Ok(Vec::new()),
+            Err(error) => Err(reading(error)),
+        }
+    }
+
+    /// The join rule, and whether history is open to anyone.
+    async fn openness(&self, room: &RoomId) -> Result<(Value, bool), ChatError> {
+        let (rules, history) = try_join!(
+            self.state(room, StateEventType::RoomJoinRules, ""),
+            self.state(room, StateEventType::RoomHistoryVisibility, ""),
+        )?;
+        Ok((rules["join_rule"].clone(), history["history_visibility"] == "world_readable"))
+    }
+
+    async fn membership(&self, room: &RoomId, who: &UserId) -> Result<Value, ChatError> {
+        Ok(self.state(room, StateEventType::RoomMember, who.as_str()).await?["membership"].clone())
+    }
+
+    /// A state event's content, or `Null` if there is none.
+    async fn state(&self, room: &RoomId, kind: StateEventType, key: &str) -> Result<Value, ChatError> {
+        let request = get_state_event_for_key::v3::Request::new(room.to_owned(), kind, key.to_owned());
+        match self.client.send(request).await {
+            Ok(response) => response.into_content().deserialize_as_unchecked().map_err(reading),
+            Err(error) if is_not_found(&error) => Ok(Value::Null),
+            Err(error) => Err(match reading(error) {
+                ChatError::Forbidden(_) => not_in_room(),
+                error => error,
+            }),
+        }
+    }
+}
