@@ -70,6 +70,13 @@ impl Line {
         self.with(Span::Code(text.into()))
     }
 
+    /// Our own words, with `backticks` around what is to be typed.
+    pub fn prose(self, text: &'static str) -> Self {
+        let parts =
+            text.split('`').zip([false, true].into_iter().cycle()).filter(|(part, _)| !part.is_empty());
+        parts.fold(self, |line, (part, code)| if code { line.code(part) } else { line.text(part) })
+    }
+
     /// For a terminal, a log, or a template that escapes what it prints.
     pub fn plain(&self) -> String {
         let plain = |span: &Span| match span {

@@ -1,0 +1,120 @@
+//! What the operator's room is told. Alerts are addressed to nobody.
+
+use serde::{Deserialize, Serialize};
+
+use super::audit::{Cause, Outcome};
+use super::ids::{Login, Name, Provider, PullRef, RepoName, ReviewId, RoomId, RoomName};
+use super::message::{Entry, Line};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Alert {
+    NotTold {
+        pull: PullRef,
+        private: bool,
+        login: Login,
+        outcome: Outcome,
+        cause: Cause,
+    },
+    /// Somebody who requested changes can no longer act.
+    Stuck {
+        pull: PullRef,
+        private: bool,
+        url: String,
+        blocker: Login,
+        review: ReviewId,
+    },
+    /// The roster says that a Stand allows Standcall, and the Stand says otherwise.
+    Bounced {
+        stand: Name,
+    },
+    Provider {
+        provider: Provider,
+        cause: Cause,
+    },
+    Room {
+        room: RoomId,
+        name: RoomName,
+        cause: Cause,
+    },
+    /// The roster file cannot be read, and the last good one is in force.
+    Roster {
+        error: String,
+    },
+}
+
+impl Alert {
+    /// Two alerts with one key are the same news, and the second is dropped.
+    pub fn key(&self) -> String {
+        match self {
+            Self::NotTold { pull, login, cause, .. } => format!("not_told {pull} {login} {cause}"),
+            Self::Stuck { review, .. } => format!("stuck {review}"),
+            Self::Bounced { stand } => format!("bounced {stand}"),
+            Self::Provider { provider, .. } => format!("provider {provider}"),
+            Self::Room { room, .. } => format!("room {room}"),
+            Self::Roster { .. } => "roster".to_owned(),
+        }
+    }
+
+    /// It describes a state, and stays on the status page until that heals.
+    pub fn lasts(&self) -> bool {
+        !matches!(self, Self::NotTold { .. } | Self::Stuck { .. })
+    }
+
+    pub fn pull(&self) -> Option<&PullRef> {
+        match self {
+            Self::NotTold { pull, .. } | Self::Stuck { pull, .. } => Some(pull),
+            _ => None,
+        }
+    }
+
+    pub fn secret(&self) -> Option<&RepoName> {
+        match self {
+            Self::NotTold { pull, private: true, .. } | Self::Stuck { pull, private: true, .. } => {
+                Some(&pull.repo)
+            }
+            _ => None,
+        }
+    }
+
+    /// What is wrong, and the fix. `bare` leaves out which pull request it is.
+    pub fn words(&self, bare: bool) -> (Line, &'static str) {
+        let subject =
+            |pull: &PullRef| if bare { "a private pull request".to_owned() } else { pull.to_string() };
+        match self {
+            Self::NotTold { pull, login, cause, .. } => (
+                Line::of(format!("{login} was not told about {}: {}.", subject(pull), cause.problem())),
+                cause.fix(),
+            ),
+            Self::Stuck { pull, url, blocker, .. } => {
+                let line = Line::of(format!(
+                    "{blocker} requested changes on {} and is not acting, so it is stuck. ",
+                    subject(pull)
+                ));
+                (if bare { line } else { line.link(url) }, "Reach them another way, or dismiss their review.")
+            }
+            Self::Bounced { stand } => (
+                Line::of(format!(
+                    "{stand} bounced a mention, though the roster says that it allows Standcall."
+                )),
+                "Ask its owner to allow Standcall, or set `allowlisted = false`.",
+            ),
+            Self::Provider { provider, cause } => {
+                (Line::of(format!("Nothing can be sent on {provider}: {}.", cause.problem())), cause.fix())
+            }
+            Self::Room { name, cause, .. } => (
+                Line::of(format!("Nothing can be sent to the room {name}: {}.", cause.problem())),
+                cause.fix(),
+            ),
+            Self::Roster { .. } => (
+                Line::of("The roster cannot be read, so the last good one is still in force."),
+                "Correct the file; `standcall doctor` shows the line.",
+            ),
+        }
+    }
+
+    pub fn entry(&self, bare: bool) -> Entry {
+        let (line, fix) = self.words(bare);
+        Entry { line, details: vec![Line::of("Fix: ").prose(fix)], done: false }
+    }
+}

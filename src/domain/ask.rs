@@ -1,0 +1,193 @@
+//! An ask: one person's turn on one pull request.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::ids::{AskId, CommitId, Login, PullKey, PullRef, RepoName};
+use super::rank::Ground;
+use super::snapshot::{Account, Cost};
+use super::text::Untrusted;
+use super::verdict::{Rule, Silence, Stale};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Ask {
+    pub id: AskId,
+    pub pull: PullKey,
+    pub holder: Account,
+    pub turn: Turn,
+    pub item: Item,
+    pub opened_at: Timestamp,
+    /// How things stood at its last ping. Only a difference from this can be news.
+    pub basis: Basis,
+    /// The latest request for their review that was seen during this turn.
+    pub requested_at: Option<Timestamp>,
+    pub horizon: Option<Timestamp>,
+    /// Set, to when the pull request was opened, while it is part of a repository's backlog.
+    pub backlog: Option<Timestamp>,
+    pub ended: Option<Ended>,
+}
+
+impl Ask {
+    pub fn is_open(&self) -> bool {
+        self.ended.is_none()
+    }
+
+    pub fn is_review(&self) -> bool {
+        self.turn.kind == TurnKind::Review
+    }
+
+    pub fn reason(&self) -> Reason {
+        Reason::from(&self.item.why)
+    }
+}
+
+/// With the pull request and the holder, the key that makes two asks the same turn.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Turn {
+    pub kind: TurnKind,
+    /// The id of the review, or of the ask, that it follows.
+    pub after: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum TurnKind {
+    Review,
+    Answer,
+    FindReviewer,
+    Unblock,
+    Merge,
+    /// News for the author: a review has changed hands.
+    Reassigned,
+    /// News for the owners: their agents have reached `max_pings`.
+    PingPong,
+}
+
+impl TurnKind {
+    /// Whether it has something to do, as opposed to something to know.
+    pub fn holds(self) -> bool {
+        !matches!(self, Self::Reassigned | Self::PingPong)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Basis {
+    pub head: CommitId,
+    pub author_replied_at: Option<Timestamp>,
+    pub requested_at: Option<Timestamp>,
+    /// The ping was for a mere reply.
+    pub for_reply: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Ended {
+    pub at: Timestamp,
+    pub how: End,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema, strum::Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "lowercase")]
+pub enum End {
+    /// They reviewed, or the author did what was asked.
+    Answered,
+    Passed,
+    /// Two horizons went by.
+    Lapsed,
+    /// A pick could not be told within a horizon.
+    #[strum(to_string = "never reached")]
+    Unreached,
+    Away,
+    #[strum(to_string = "no longer needed")]
+    NotNeeded,
+    #[strum(to_string = "back in draft")]
+    Draft,
+    Merged,
+    Closed,
+    /// The pull request is ignored, or Standcall has lost access to it.
+    #[strum(to_string = "no longer tracked")]
+    Untracked,
+}
+
+impl End {
+    /// An end that excuses the holder until they review or are requested anew.
+    pub fn excuse(self) -> Option<Silence> {
+        match self {
+            Self::Passed => Some(Silence::Passed),
+            Self::Lapsed => Some(Silence::Lapsed),
+            Self::Unreached => Some(Silence::Unreached),
+            _ => None,
+        }
+    }
+}
+
+/// All that a notice says about an ask.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Item {
+    pub pull: PullRef,
+    pub private: bool,
+    pub title: Untrusted,
+    pub url: String,
+    pub author: Option<Login>,
+    pub why: Why,
+    pub pick: Option<Pick>,
+    /// The address of what changed since their last review.
+    pub difference: Option<String>,
+    pub cost: Cost,
+    /// Who would be asked next, once the holder has been asked whether to keep it.
+    pub next: Option<Login>,
+}
+
+impl Item {
+    /// The repository, if it is one that not everybody may hear about.
+    pub fn secret(&self) -> Option<&RepoName> {
+        self.private.then_some(&self.pull.repo)
+    }
+}
+
+/// Why it is this person's turn.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, strum::EnumDiscriminants)]
+#[serde(tag = "reason", rename_all = "snake_case")]
+#[strum_discriminants(
+    name(Reason),
+    derive(Serialize, Deserialize, ToSchema, strum::Display),
+    serde(rename_all = "snake_case"),
+    strum(serialize_all = "snake_case")
+)]
+pub enum Why {
+    ReviewRequested { blocking: bool },
+    FindingAddressed { blocking: bool },
+    AuthorReplied { blocking: bool },
+    StaleApproval { stale: Stale },
+    Solicited,
+    ChangesRequested { by: Vec<Login> },
+    Feedback { by: Vec<Login> },
+    ChecksFailing,
+    NeedsReviewer { vacancies: u32, untold: Vec<Login>, gone: Vec<Login> },
+    BlockStuck { by: Vec<Login> },
+    ReadyToMerge { by: Vec<Login> },
+    Reassigned { from: Login, because: End, to: Vec<Login> },
+    PingPong { of: Vec<Login> },
+}
+
+impl Why {
+    pub fn is_blocking(&self) -> bool {
+        matches!(
+            self,
+            Self::ReviewRequested { blocking: true }
+                | Self::FindingAddressed { blocking: true }
+                | Self::AuthorReplied { blocking: true }
+        )
+    }
+}
+
+/// Why Standcall chose this reviewer.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Pick {
+    pub rule: Rule,
+    /// The team or code owners that they stand for.
+    pub of: Option<String>,
+    pub passed_by: Option<Login>,
+    pub grounds: Vec<Ground>,
+}

@@ -1,0 +1,115 @@
+//! A notice: one chat message, stored as references and never as text.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::alert::Alert;
+use super::audit::{Cause, Outcome};
+use super::ids::{AskId, ChatId, MessageId, Name, NoticeId, PingId, RoomId};
+use super::ledger::PingKind;
+use super::routing::{Place, Target};
+
+/// From its first attempt, its room, targets and lines are frozen.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Notice {
+    pub id: NoticeId,
+    pub place: Place,
+    pub room: RoomId,
+    pub targets: Vec<Target>,
+    pub recipient: Option<Name>,
+    pub detour: Option<Cause>,
+    pub reply_to: Option<MessageId>,
+    pub content: Content,
+    pub created_at: Timestamp,
+    /// Until this is set, the message may or may not be in the room.
+    pub outcome: Option<Outcome>,
+    pub message_id: Option<MessageId>,
+    pub doubt: Option<Doubt>,
+    /// A digest of what the room shows, to tell when an edit is due. Empty when that is not known.
+    pub shown: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Content {
+    Asks(Vec<NoticeLine>),
+    Alerts(Vec<Alert>),
+    /// The caller holds the text, and resubmits it to try again.
+    Tell,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct NoticeLine {
+    pub ask: AskId,
+    pub ping: PingId,
+    pub kind: PingKind,
+    pub bare: bool,
+    pub horizon: Option<Timestamp>,
+}
+
+/// A run of attempts that settled nothing: to learn a notice's outcome, or to edit it.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Doubt {
+    pub cause: Cause,
+    pub failures: u32,
+    pub retry_at: Timestamp,
+}
+
+impl Notice {
+    pub fn new(id: NoticeId, place: Place, room: RoomId, content: Content, now: Timestamp) -> Self {
+        Self {
+            id,
+            place,
+            room,
+            targets: Vec::new(),
+            recipient: None,
+            detour: None,
+            reply_to: None,
+            content,
+            created_at: now,
+            outcome: None,
+            message_id: None,
+            doubt: None,
+            shown: String::new(),
+        }
+    }
+
+    pub fn lines(&self) -> &[NoticeLine] {
+        match &self.content {
+            Content::Asks(lines) => lines,
+            _ => &[],
+        }
+    }
+
+    pub fn mentions(&self) -> Vec<ChatId> {
+        self.targets.iter().map(|target| target.id.clone()).collect()
+    }
+}
+
+/// What a provider's reply proves about a message that it accepted.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Proof<'a> {
+    pub has_message_id: bool,
+    pub room: Option<&'a RoomId>,
+    pub reached: &'a [ChatId],
+    pub broadcast: bool,
+}
+
+impl Notice {
+    /// Checks a receipt for one target, or for the room alone.
+    pub fn judge(&self, proof: &Proof, target: Option<&ChatId>) -> (Outcome, Option<Cause>) {
+        let intended = |id: &ChatId| self.targets.iter().any(|target| target.id == *id);
+        if proof.room.is_some_and(|room| *room != self.room) {
+            (Outcome::Mismatch, Some(Cause::WrongRoom))
+        } else if proof.broadcast || (target.is_some() && !proof.reached.iter().all(intended)) {
+            (Outcome::Mismatch, Some(Cause::WrongRecipient))
+        } else if proof.has_message_id
+            && proof.room.is_some()
+            && target.is_none_or(|id| proof.reached.contains(id))
+        {
+            (Outcome::Confirmed, self.detour)
+        } else {
+            (Outcome::Unconfirmed, self.detour)
+        }
+    }
+}

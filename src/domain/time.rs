@@ -1,0 +1,22 @@
+//! Arithmetic on timestamps that cannot overflow.
+
+use std::time::Duration;
+
+use jiff::Timestamp;
+
+pub trait Later {
+    fn later(self, by: Duration) -> Timestamp;
+    fn earlier(self, by: Duration) -> Timestamp;
+}
+
+impl Later for Timestamp {
+    fn later(self, by: Duration) -> Timestamp {
+        // Stored times have whole milliseconds, and a wait must never come out shorter.
+        let by = Duration::from_millis(by.as_micros().div_ceil(1000).try_into().unwrap_or(u64::MAX));
+        self.checked_add(by).unwrap_or(Timestamp::MAX)
+    }
+
+    fn earlier(self, by: Duration) -> Timestamp {
+        self.checked_sub(by).unwrap_or(Timestamp::MIN)
+    }
+}

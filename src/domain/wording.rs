@@ -1,0 +1,215 @@
+//! The words of a notice.
+
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+
+use super::ask::{Ask, End, Item, Pick, TurnKind, Why};
+use super::ids::{Login, Name};
+use super::ledger::PingKind;
+use super::message::{Entry, Line, Message};
+use super::notice::NoticeLine;
+use super::snapshot::{Checks, Cost};
+use super::verdict::{Rule, Stale};
+
+/// Who reads a notice.
+pub struct Reader<'a> {
+    pub name: &'a Name,
+    pub zone: &'a TimeZone,
+    /// An opaque address that shows the notice's asks after sign-in.
+    pub link: Option<String>,
+}
+
+pub fn notice(reader: &Reader, lines: &[(NoticeLine, &Ask)]) -> Message {
+    let open = || lines.iter().filter(|(_, ask)| ask.is_open());
+    let queue = lines.first().map(|(_, ask)| reader.link.clone().unwrap_or_else(|| review_queue(&ask.item)));
+    let entry =
+        |(line, ask): &(NoticeLine, &Ask)| entry(reader, line, ask, queue.as_deref().unwrap_or_default());
+    Message {
+        headline: Line::of(headline(reader.name, &open().collect::<Vec<_>>())),
+        entries: lines.iter().map(entry).collect(),
+        footer: open()
+            .any(|(_, ask)| ask.is_review())
+            .then(|| Line::default().prose("Reply `keep`, `pass` or `snooze 1d`.")),
+        more: queue,
+        quote: None,
+    }
+}
+
+fn headline(name: &Name, open: &[&(NoticeLine, &Ask)]) -> String {
+    let reviews = open.iter().all(|(_, ask)| ask.is_review());
+    let questions = open.iter().all(|(line, _)| line.kind == PingKind::Question);
+    let news = open.iter().all(|(_, ask)| !ask.turn.kind.holds());
+    match open.len() {
+        0 => format!("Nothing here is waiting for {name} any more"),
+        1 if questions => format!("Should this review stay with {name}?"),
+        count if questions => format!("Should these {count} reviews stay with {name}?"),
+        _ if news => format!("News for {name}"),
+        1 if reviews => format!("1 review is waiting for {name}"),
+        count if reviews => format!("{count} reviews are waiting for {name}"),
+        1 => format!("1 pull request is waiting for {name}"),
+        count => format!("{count} things are waiting for {name}"),
+    }
+}
+
+fn entry(reader: &Reader, line: &NoticeLine, ask: &Ask, queue: &str) -> Entry {
+    let item = &ask.item;
+    let subject = subject(ask, line.bare);
+    if let Some(ended) = ask.ended {
+        return Entry { line: subject.text(format!(" ({})", ended.how)), details: Vec::new(), done: true };
+    }
+    let horizon = ask.horizon.max(line.horizon).map(|horizon| format!("by {}", moment(horizon, reader.zone)));
+    let question = (line.kind == PingKind::Question).then(|| question(item, line.bare));
+    let bounce = (line.kind == PingKind::Bounced)
+        .then(|| Line::of("Your Stand turned this away: Standcall is not on its allowlist."));
+    let mut details: Vec<_> = question.into_iter().chain(bounce).collect();
+    if line.bare {
+        details.extend(horizon.map(Line::of));
+        return Entry { line: subject.text(" ").link(queue), details, done: false };
+    }
+    details.push(why(item));
+    if ask.turn.kind.holds() {
+        details.push(Line::of(cost(&item.cost).into_iter().chain(horizon).collect::<Vec<_>>().join(" · ")));
+    }
+    Entry { line: subject.text(" ").link(&item.url), details, done: false }
+}
+
+/// Names the pull request or, where that may not be heard, only the kind of ask.
+pub fn subject(ask: &Ask, bare: bool) -> Line {
+    match (bare, ask.turn.kind) {
+        (false, _) => Line::of(format!("{} \"", ask.item.pull)).outside(&ask.item.title).text("\""),
+        (true, TurnKind::Review) => Line::of("A review in a private repository"),
+        (true, _) => Line::of("A pull request in a private repository"),
+    }
+}
+
+fn question(item: &Item, bare: bool) -> Line {
+    let otherwise = match &item.next {
+        _ if item.why.is_blocking() => {
+            "Otherwise the author and the operator will hear that it is stuck.".to_owned()
+        }
+        Some(next) if !bare => format!("Otherwise {next} would be asked next."),
+        Some(_) => "Otherwise somebody else would be asked.".to_owned(),
+        None => "Otherwise it goes back to the author.".to_owned(),
+    };
+    Line::default().prose("Its horizon has passed. Is it still yours? Say `keep` if so. ").text(otherwise)
+}
+
+/// Why this person, and what has changed since they last looked.
+pub fn why(item: &Item) -> Line {
+    let author = item.author.as_ref().map_or("the author", Login::as_str);
+    let yours = |blocking: &bool| if *blocking { "You asked for changes" } else { "You commented" };
+    let text = match &item.why {
+        Why::Solicited | Why::ReviewRequested { blocking: false } if item.pick.is_some() => {
+            return item.pick.as_ref().map(|pick| picked(pick, author)).unwrap_or_default();
+        }
+        Why::Solicited => format!("{author} needs a reviewer"),
+        Why::ReviewRequested { blocking: true } => {
+            format!("You asked for changes; {author} wants another look")
+        }
+        Why::ReviewRequested { blocking: false } => format!("Your review of {author}'s change is requested"),
+        Why::FindingAddressed { blocking } => format!("{}; {author} has pushed since", yours(blocking)),
+        Why::AuthorReplied { blocking } => {
+            return Line::of(format!("{}; {author} has replied, with no change to the code", yours(blocking)));
+        }
+        Why::StaleApproval { stale: Stale::ChangeDiffers } => {
+            format!("You approved; {author} has changed the code since")
+        }
+        Why::StaleApproval { stale } => format!("You approved, but {stale}"),
+        Why::ChangesRequested { by } => format!("{} asked for changes", names(by)),
+        Why::Feedback { by } => format!("{} commented without approving", names(by)),
+        Why::ChecksFailing => "Its checks fail, and reviewers are not asked until they pass".to_owned(),
+        Why::NeedsReviewer { vacancies, untold, gone } => needs_reviewer(*vacancies, untold, gone),
+        Why::BlockStuck { by } => {
+            format!(
+                "It is stuck: {} asked for changes and has not come back. Reach them, or have the review dismissed",
+                names(by)
+            )
+        }
+        Why::ReadyToMerge { by } => format!("It is ready to merge: {} approved", names(by)),
+        Why::Reassigned { from, because, to } => {
+            let left = match because {
+                End::Passed => "passed on it",
+                End::Away => "is away",
+                _ => "did not get to it",
+            };
+            let now = if to.is_empty() { String::new() } else { format!("; it goes to {}", names(to)) };
+            format!("{from} {left}{now}")
+        }
+        Why::PingPong { of } => {
+            format!(
+                "This has gone back and forth so often that further pings to {} are on hold. It may need a person",
+                names(of)
+            )
+        }
+    };
+    match (&item.difference, &item.why) {
+        (Some(link), Why::ReviewRequested { .. }) => {
+            Line::of(format!("{text}. Since you last looked: ")).link(link)
+        }
+        (Some(link), Why::FindingAddressed { .. } | Why::StaleApproval { .. }) => {
+            Line::of(format!("{text}: ")).link(link)
+        }
+        _ => Line::of(text),
+    }
+}
+
+fn picked(pick: &Pick, author: &str) -> Line {
+    let opening = match (&pick.passed_by, pick.rule, &pick.of) {
+        (Some(from), ..) => return Line::of(format!("{from} passed {author}'s change to you")),
+        (None, Rule::TeamRequest, Some(team)) => {
+            format!("A review of {author}'s change is requested of {team}")
+        }
+        (None, Rule::Approvals, _) => format!("{author}'s change needs a reviewer"),
+        (None, rule, _) => format!("{author}'s change needs {rule}"),
+    };
+    (0..).zip(&pick.grounds).fold(Line::of(opening), |line, (count, ground)| {
+        let mut line = line.text(if count == 0 { ". Why you: " } else { "; " });
+        line.0.extend(ground.line().0);
+        line
+    })
+}
+
+fn needs_reviewer(vacancies: u32, untold: &[Login], gone: &[Login]) -> String {
+    let gone = (!gone.is_empty()).then(|| format!("{} will not be reviewing it", names(gone)));
+    let untold = (!untold.is_empty()).then(|| format!("{} could not be told about it", names(untold)));
+    let vacant = (vacancies > 0)
+        .then(|| format!("It needs {}, and nobody is free to ask", counted(vacancies, "more reviewer")));
+    let facts: Vec<_> = [gone, untold, vacant].into_iter().flatten().collect();
+    format!("{}. Please find somebody", facts.join(". "))
+}
+
+pub fn cost(cost: &Cost) -> Vec<String> {
+    let size = format!("+{} −{} in {}", cost.additions, cost.deletions, counted(cost.files, "file"));
+    let checks = match cost.checks {
+        Checks::None => None,
+        Checks::Pending => Some("checks running"),
+        Checks::Passing => Some("checks pass"),
+        Checks::Failing => Some("checks fail"),
+    };
+    let flags = [checks, cost.conflicts.then_some("has conflicts")].into_iter().flatten().map(str::to_owned);
+    [size].into_iter().chain(flags).chain(cost.stacked_on.map(|base| format!("builds on #{base}"))).collect()
+}
+
+pub fn moment(at: Timestamp, zone: &TimeZone) -> String {
+    at.to_zoned(zone.clone()).strftime("%a %-d %b %H:%M %Z").to_string()
+}
+
+pub fn counted(count: u32, thing: &str) -> String {
+    format!("{count} {thing}{}", if count == 1 { "" } else { "s" })
+}
+
+fn names(logins: &[Login]) -> String {
+    match logins {
+        [] => "somebody".to_owned(),
+        [one] => one.to_string(),
+        [one, two] => format!("{one} and {two}"),
+        [one, two, three] => format!("{one}, {two} and {three}"),
+        [one, two, rest @ ..] => format!("{one}, {two} and {} others", rest.len()),
+    }
+}
+
+/// GitHub's own list of what waits for whoever is signed in.
+fn review_queue(item: &Item) -> String {
+    let site = item.url.splitn(4, '/').take(3).collect::<Vec<_>>().join("/");
+    format!("{site}/pulls/review-requested")
+}
