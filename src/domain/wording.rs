@@ -191,7 +191,7 @@ pub fn cost(cost: &Cost) -> Vec<String> {
 }
 
 pub fn moment(at: Timestamp, zone: &TimeZone) -> String {
-    at.to_zoned(zone.clone()).strftime("%a %-d %b %H:%M %Z").to_string()
+    at.to_zoned_datetime(zone.clone()).strftime("%a %-d %b %H:%M %Z").to_string()
 }
 
 pub fn counted(count: u32, thing: &str) -> String {

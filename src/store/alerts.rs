@@ -1,0 +1,46 @@
+//! Alerts: each is raised once, sent once, and if it describes a state, kept until that heals.
+
+use jiff::Timestamp;
+
+use super::sql::{Json, json, sql, time};
+use super::{Changes, Error, Job, Lane, Store};
+use crate::domain::alert::Alert;
+
+impl Store {
+    pub async fn unsent_alerts(&self, limit: u32) -> Result<Vec<Alert>, Error> {
+        let rows = self.db.all(sql!("SELECT body FROM alerts WHERE sent = 0 ORDER BY at, key LIMIT $1", limit)).await?;
+        Ok(rows.into_iter().map(|(Json(alert),)| alert).collect())
+    }
+
+    /// What is wrong now, and since when.
+    pub async fn lasting_alerts(&self) -> Result<Vec<(Alert, Timestamp)>, Error> {
+        let rows = self.db.all(sql!("SELECT body, at FROM alerts WHERE lasts = 1 ORDER BY at")).await?;
+        Ok(rows.into_iter().map(|(Json(alert), at)| (alert, time(at))).collect())
+    }
+}
+
+impl Changes {
+    pub fn raise(&mut self, alert: &Alert) {
+        self.run(sql!(
+            "INSERT INTO alerts (key, at, lasts, sent, body) VALUES ($1, $2, $3, 0, $4) ON CONFLICT (key) DO UPDATE SET body = $4",
+            alert.key(),
+            self.now,
+            alert.lasts(),
+            json(alert)
+        ));
+        self.new_version |= alert.lasts();
+        self.mark(Job::Deliver(Lane::Operator));
+    }
+
+    pub fn heal(&mut self, alert: &Alert) {
+        self.run(sql!("DELETE FROM alerts WHERE key = $1", alert.key()));
+        self.new_version = true;
+        self.mark(Job::Deliver(Lane::Operator));
+    }
+
+    pub fn set_sent(&mut self, alerts: &[Alert], sent: bool) {
+        for alert in alerts {
+            self.run(sql!("UPDATE alerts SET sent = $2 WHERE key = $1", alert.key(), sent));
+        }
+    }
+}

@@ -1,0 +1,63 @@
+//! Writes that happen together or not at all.
+
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use jiff::Timestamp;
+
+use super::db::Step;
+use super::jobs::Queue;
+use super::sql::{Sql, sql};
+use super::{Error, Store};
+
+/// The other files of this module add methods to it, named for what they write.
+pub struct Changes {
+    pub(super) now: Timestamp,
+    /// Statements on `jobs`, by key.
+    pub(super) jobs: Vec<(String, Step)>,
+    pub(super) queues: Vec<Queue>,
+    /// Something has changed that every replica keeps a copy of.
+    pub(super) new_version: bool,
+    steps: Vec<Step>,
+}
+
+impl Changes {
+    pub fn at(now: Timestamp) -> Self {
+        Self { now, jobs: Vec::new(), queues: Vec::new(), new_version: false, steps: Vec::new() }
+    }
+
+    pub(super) fn run(&mut self, sql: Sql) {
+        self.steps.push(Step { sql, required: false });
+    }
+
+    /// If this changes no row, the commit fails with [`Error::Superseded`].
+    pub(super) fn require(&mut self, sql: Sql) {
+        self.steps.push(Step { sql, required: true });
+    }
+
+    /// A unique id that sorts by time, under any collation.
+    pub(super) fn row_id(&self) -> String {
+        static SEQUENCE: AtomicU32 = AtomicU32::new(0);
+        format!("{}{:08x}{:08x}", id_prefix(self.now), SEQUENCE.fetch_add(1, Ordering::Relaxed), fastrand::u32(..))
+    }
+}
+
+/// Sorts before every row id made at `at`, and after every earlier one.
+pub fn id_prefix(at: Timestamp) -> String {
+    format!("{:012x}", at.as_millisecond().max(0))
+}
+
+impl Store {
+    pub async fn commit(&self, mut changes: Changes) -> Result<(), Error> {
+        // Any two transactions that touch the same ask share a job. Locking jobs first, and in one
+        // order, is what keeps PostgreSQL free of deadlocks.
+        changes.jobs.sort_by(|(one, _), (other, _)| one.cmp(other));
+        let version = sql!("UPDATE settings SET value = value + 1 WHERE name = 'version'");
+        let version = changes.new_version.then_some(Step { sql: version, required: false });
+        let steps: Vec<_> = changes.jobs.into_iter().map(|(_, step)| step).chain(version).chain(changes.steps).collect();
+        if !steps.is_empty() {
+            self.db.transact(steps).await?;
+        }
+        changes.queues.into_iter().for_each(|queue| self.ring(queue));
+        Ok(())
+    }
+}

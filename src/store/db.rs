@@ -1,0 +1,145 @@
+//! The two databases, behind the same few calls.
+
+use std::fs::{File, TryLockError};
+use std::path::Path;
+use std::time::Duration;
+
+use secrecy::ExposeSecret;
+use sqlx::migrate::Migrator;
+use sqlx::postgres::{PgConnectOptions, PgPool, PgPoolOptions, PgRow};
+use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePool, SqlitePoolOptions, SqliteRow, SqliteSynchronous};
+use sqlx::{AssertSqlSafe, ConnectOptions, Connection, FromRow};
+
+use super::Error;
+use super::sql::{Arg, Sql};
+use crate::config::Database;
+
+static MIGRATIONS: Migrator = sqlx::migrate!();
+
+/// GitHub waits ten seconds for a webhook's answer, so a stuck database must show before that.
+const PATIENCE: Duration = Duration::from_secs(8);
+
+pub enum Db {
+    /// One writer, since SQLite allows no more. The lock keeps a second process out.
+    Sqlite { writer: SqlitePool, readers: SqlitePool, lock: File },
+    Postgres(PgPool),
+}
+
+pub trait Row: for<'r> FromRow<'r, SqliteRow> + for<'r> FromRow<'r, PgRow> + Send + Unpin {}
+impl<T: for<'r> FromRow<'r, SqliteRow> + for<'r> FromRow<'r, PgRow> + Send + Unpin> Row for T {}
+
+/// One statement of a transaction.
+pub struct Step {
+    pub sql: Sql,
+    /// Unless it changes a row, the whole transaction is undone.
+    pub required: bool,
+}
+
+/// Expands `$body` once for each database.
+macro_rules! on {
+    ($db:expr, $sqlite_pool:ident as $pool:ident => $body:expr) => {
+        match $db {
+            Db::Sqlite { $sqlite_pool: $pool, .. } => $body,
+            Db::Postgres($pool) => $body,
+        }
+    };
+}
+
+/// The text is made only of this crate's own literals; values always travel as arguments.
+macro_rules! bound {
+    ($make:path, $sql:expr) => {{
+        let Sql { text, args } = $sql;
+        args.into_iter().fold($make(AssertSqlSafe(text)), |query, arg| match arg {
+            Arg::Int(number) => query.bind(number),
+            Arg::Text(text) => query.bind(text),
+        })
+    }};
+}
+
+impl Db {
+    pub async fn open(database: &Database) -> Result<Self, Error> {
+        let db = match database {
+            Database::Sqlite(path) => Self::sqlite(path).await?,
+            Database::Postgres(url) => {
+                let options: PgConnectOptions = url.expose_secret().parse()?;
+                let options = options.application_name("standcall").disable_statement_logging();
+                // A pool reports only that it timed out, so the first connection is made without one.
+                options.connect().await?.close().await?;
+                Self::Postgres(PgPoolOptions::new().max_connections(16).acquire_timeout(PATIENCE).connect_lazy_with(options))
+            }
+        };
+        on!(&db, writer as pool => MIGRATIONS.run(pool).await)?;
+        Ok(db)
+    }
+
+    async fn sqlite(path: &Path) -> Result<Self, Error> {
+        let file = |source| Error::File { path: path.to_owned(), source };
+        let lock = File::create(path.with_added_extension("lock")).map_err(file)?;
+        lock.try_lock().map_err(|error| match error {
+            TryLockError::WouldBlock => Error::InUse(path.to_owned()),
+            TryLockError::Error(source) => file(source),
+        })?;
+        let options = SqliteConnectOptions::new()
+            .filename(path)
+            .create_if_missing(true)
+            .journal_mode(SqliteJournalMode::Wal)
+            .synchronous(SqliteSynchronous::Full)
+            .pragma("secure_delete", "on")
+            .disable_statement_logging();
+        let pool = |size| {
+            let options = SqlitePoolOptions::new().max_connections(size).acquire_timeout(PATIENCE);
+            options.test_before_acquire(false).idle_timeout(None).max_lifetime(None)
+        };
+        let writer = pool(1).connect_with(options.clone()).await?;
+        Ok(Self::Sqlite { writer, readers: pool(4).connect_lazy_with(options.read_only(true)), lock })
+    }
+
+    pub async fn all<T: Row>(&self, sql: Sql) -> Result<Vec<T>, Error> {
+        Ok(on!(self, readers as pool => bound!(sqlx::query_as, sql).fetch_all(pool).await)?)
+    }
+
+    pub async fn first<T: Row>(&self, sql: Sql) -> Result<Option<T>, Error> {
+        Ok(self.all(sql).await?.into_iter().next())
+    }
+
+    /// For a single statement that writes and returns rows.
+    pub async fn returning<T: Row>(&self, sql: Sql) -> Result<Vec<T>, Error> {
+        Ok(on!(self, writer as pool => bound!(sqlx::query_as, sql).fetch_all(pool).await)?)
+    }
+
+    pub async fn transact(&self, steps: Vec<Step>) -> Result<(), Error> {
+        on!(self, writer as pool => {
+            let mut transaction = pool.begin().await?;
+            for Step { sql, required } in steps {
+                let done = bound!(sqlx::query, sql).execute(&mut *transaction).await?;
+                if required && done.rows_affected() == 0 {
+                    return Err(Error::Superseded);
+                }
+            }
+            Ok(transaction.commit().await?)
+        })
+    }
+
+    pub fn is_shared(&self) -> bool {
+        matches!(self, Self::Postgres(_))
+    }
+
+    pub async fn close(&self) {
+        match self {
+            Self::Sqlite { writer, readers, lock } => {
+                readers.close().await;
+                writer.close().await;
+                // Ending the process frees it too.
+                lock.unlock().ok();
+            }
+            Self::Postgres(pool) => pool.close().await,
+        }
+    }
+}
+
+/// Copies a SQLite database, consistently, while a service may be writing to it.
+pub async fn backup(from: &Path, to: &Path) -> Result<(), Error> {
+    let mut connection = SqliteConnectOptions::new().filename(from).read_only(true).connect().await?;
+    sqlx::query("VACUUM INTO $1").bind(to.to_string_lossy()).execute(&mut connection).await?;
+    Ok(connection.close().await?)
+}

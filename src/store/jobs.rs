@@ -1,0 +1,320 @@
+//! The work queue.
+//!
+//! A *mark* says that a job should run. Marks are counted, and finishing clears only those that
+//! were seen, so a burst costs one run and nothing that arrives during a run is lost. A job is
+//! claimed under a *lease*, whose token every later write must show.
+
+use std::fmt;
+use std::time::Duration;
+
+use jiff::Timestamp;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::db::Step;
+use super::sql::{Sql, json, sql, time};
+use super::{Changes, Error, Store};
+use crate::domain::ids::{InstallationId, PullKey, RepoId, UserId};
+use crate::domain::time::Later;
+
+pub const LEASE: Duration = Duration::from_secs(30);
+const NEVER: i64 = i64::MAX;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Job {
+    Evaluate(PullKey),
+    /// Review requests and the check run.
+    Publish(PullKey),
+    Deliver(Lane),
+    Sweep,
+    SweepInstallation(InstallationId),
+    SweepRepo(RepoId),
+    Backfill(RepoId),
+    /// Whoever holds this is the one replica that is connected to chat.
+    Lead,
+}
+
+/// All the messages for one recipient, which are sent under one lease.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Lane {
+    Holder(UserId),
+    Operator,
+}
+
+/// Each has its own workers, so that a long sweep never delays a webhook.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::VariantArray)]
+#[strum(serialize_all = "snake_case")]
+pub enum Queue {
+    Urgent = 0,
+    Background = 1,
+    Deliver = 2,
+    Sweep = 3,
+    Lead = 4,
+}
+
+impl Queue {
+    pub(super) const COUNT: usize = <Self as strum::VariantArray>::VARIANTS.len();
+}
+
+impl fmt::Display for Lane {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Holder(user) => user.fmt(f),
+            Self::Operator => f.write_str("operator"),
+        }
+    }
+}
+
+impl Lane {
+    pub(super) fn parse(text: &str) -> Option<Self> {
+        if text == "operator" { Some(Self::Operator) } else { Some(Self::Holder(UserId(text.parse().ok()?))) }
+    }
+}
+
+impl fmt::Display for Job {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Evaluate(pull) => write!(f, "evaluate:{}:{}", pull.repo, pull.number),
+            Self::Publish(pull) => write!(f, "publish:{}:{}", pull.repo, pull.number),
+            Self::Deliver(lane) => write!(f, "deliver:{lane}"),
+            Self::Sweep => f.write_str("sweep"),
+            Self::SweepInstallation(id) => write!(f, "installation:{id}"),
+            Self::SweepRepo(id) => write!(f, "repo:{id}"),
+            Self::Backfill(id) => write!(f, "backfill:{id}"),
+            Self::Lead => f.write_str("lead"),
+        }
+    }
+}
+
+impl Job {
+    fn parse(key: &str) -> Option<Self> {
+        let pull = |repo: &str, number: &str| Some(PullKey { repo: RepoId(repo.parse().ok()?), number: number.parse().ok()? });
+        Some(match key.split(':').collect::<Vec<_>>()[..] {
+            ["evaluate", repo, number] => Self::Evaluate(pull(repo, number)?),
+            ["publish", repo, number] => Self::Publish(pull(repo, number)?),
+            ["deliver", lane] => Self::Deliver(Lane::parse(lane)?),
+            ["sweep"] => Self::Sweep,
+            ["installation", id] => Self::SweepInstallation(InstallationId(id.parse().ok()?)),
+            ["repo", id] => Self::SweepRepo(RepoId(id.parse().ok()?)),
+            ["backfill", id] => Self::Backfill(RepoId(id.parse().ok()?)),
+            ["lead"] => Self::Lead,
+            _ => return None,
+        })
+    }
+
+    fn queue(self) -> Queue {
+        match self {
+            Self::Evaluate(_) | Self::Publish(_) => Queue::Background,
+            Self::Deliver(_) => Queue::Deliver,
+            Self::Sweep | Self::SweepInstallation(_) | Self::SweepRepo(_) | Self::Backfill(_) => Queue::Sweep,
+            Self::Lead => Queue::Lead,
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Lease {
+    pub job: Job,
+    /// How many runs in a row have failed.
+    pub failures: u32,
+    hint: Option<String>,
+    token: String,
+    marks: i64,
+}
+
+impl Lease {
+    /// What the mark, or the run before, left for this one.
+    pub fn hint<T: DeserializeOwned>(&self) -> Option<T> {
+        serde_json::from_str(self.hint.as_ref()?).ok()
+    }
+
+    /// The same work once more, as a failure.
+    pub fn retry(&self, at: Timestamp) -> Next {
+        Next { failures: self.failures + 1, ..self.postpone(at) }
+    }
+
+    pub fn postpone(&self, at: Timestamp) -> Next {
+        Next { at: Some(at), firm: false, hint: self.hint.clone(), failures: self.failures }
+    }
+}
+
+/// When a job runs again, unless a mark comes first. The default is never.
+#[derive(Clone, Debug, Default)]
+pub struct Next {
+    at: Option<Timestamp>,
+    firm: bool,
+    hint: Option<String>,
+    failures: u32,
+}
+
+impl Next {
+    pub fn at(at: impl Into<Option<Timestamp>>) -> Self {
+        Self { at: at.into(), ..Self::default() }
+    }
+
+    /// Not even a mark brings it forward.
+    pub fn firmly(self) -> Self {
+        Self { firm: true, ..self }
+    }
+
+    pub fn with(self, hint: &impl Serialize) -> Self {
+        Self { hint: Some(json(hint)), ..self }
+    }
+}
+
+impl Changes {
+    pub fn mark(&mut self, job: Job) {
+        self.mark_at(job, self.now);
+    }
+
+    pub fn mark_at(&mut self, job: Job, at: Timestamp) {
+        self.upsert(job, job.queue(), at, None);
+    }
+
+    /// Marks a job with a hint, unless it has one already.
+    pub fn mark_with(&mut self, job: Job, hint: &impl Serialize) {
+        self.upsert(job, job.queue(), self.now, Some(json(hint)));
+    }
+
+    /// Has a pull request planned again, ahead of background work. A hint replaces any earlier one.
+    pub fn mark_urgent<T: Serialize>(&mut self, pull: PullKey, hint: Option<&T>) {
+        self.upsert(Job::Evaluate(pull), Queue::Urgent, self.now, hint.map(json));
+    }
+
+    pub fn replan(&mut self, pull: PullKey) {
+        self.mark_urgent(pull, None::<&()>);
+    }
+
+    fn upsert(&mut self, job: Job, queue: Queue, at: Timestamp, hint: Option<String>) {
+        let upsert = sql!(
+            "INSERT INTO jobs (key, queue, run_at, not_before, marks, hint, hint_mark, failures)
+             VALUES ($1, $2, $3, 0, 1, $4, 1, 0)
+             ON CONFLICT (key) DO UPDATE SET
+                 marks = jobs.marks + 1,
+                 queue = CASE WHEN excluded.queue < jobs.queue THEN excluded.queue ELSE jobs.queue END,
+                 run_at = CASE WHEN jobs.run_at <= excluded.run_at THEN jobs.run_at
+                               WHEN jobs.not_before > excluded.run_at THEN jobs.not_before
+                               ELSE excluded.run_at END,
+                 hint = CASE WHEN excluded.queue = 0 THEN COALESCE(excluded.hint, jobs.hint)
+                             ELSE COALESCE(jobs.hint, excluded.hint) END,
+                 hint_mark = CASE WHEN excluded.hint IS NULL THEN jobs.hint_mark ELSE jobs.marks + 1 END",
+            job.to_string(),
+            queue as i64,
+            at,
+            hint
+        );
+        self.on_job(job, upsert, false);
+        self.queues.extend([queue, job.queue()]);
+    }
+
+    /// Commits only if the lease is still held, and renews it for `span`.
+    pub fn hold(&mut self, lease: &Lease, span: Duration) {
+        let renew = sql!(
+            "UPDATE jobs SET run_at = $3, not_before = $3 WHERE key = $1 AND token = $2",
+            lease.job.to_string(),
+            lease.token.as_str(),
+            self.now.later(span)
+        );
+        self.on_job(lease.job, renew, true);
+    }
+
+    /// Commits only if the lease is still held, and gives it up.
+    pub fn finish(&mut self, lease: &Lease, next: Next) {
+        let floor = next.at.filter(|_| next.firm).unwrap_or(self.now);
+        let release = sql!(
+            "UPDATE jobs SET token = NULL, not_before = $4, failures = $5,
+                 run_at = CASE WHEN marks > $3 THEN $4 ELSE $6 END,
+                 queue = CASE WHEN marks > $3 OR $9 = 1 THEN queue ELSE $7 END,
+                 hint = CASE WHEN hint_mark > $3 THEN hint ELSE $8 END
+             WHERE key = $1 AND token = $2",
+            lease.job.to_string(),
+            lease.token.as_str(),
+            lease.marks,
+            floor,
+            next.failures,
+            next.at.map_or(NEVER, |at| at.as_millisecond()),
+            lease.job.queue() as i64,
+            next.hint,
+            next.firm
+        );
+        self.on_job(lease.job, release, true);
+        if next.at.is_none() {
+            self.on_job(lease.job, sql!("DELETE FROM jobs WHERE key = $1 AND run_at = $2", lease.job.to_string(), NEVER), false);
+        }
+        self.queues.push(lease.job.queue());
+        self.queues.extend(matches!(lease.job, Job::Evaluate(_)).then_some(Queue::Urgent));
+    }
+
+    /// For a start when no other process can hold a lease. A send may still be on its way, so
+    /// those leases run out by themselves.
+    pub fn free_leases(&mut self) {
+        self.run(sql!(
+            "UPDATE jobs SET token = NULL, run_at = $1, not_before = $1 WHERE token IS NOT NULL AND queue <> $2",
+            self.now,
+            Queue::Deliver as i64
+        ));
+    }
+
+    fn on_job(&mut self, job: Job, sql: Sql, required: bool) {
+        self.jobs.push((job.to_string(), Step { sql, required }));
+    }
+}
+
+impl Store {
+    pub async fn claim(&self, queue: Queue, now: Timestamp, limit: usize) -> Result<Vec<Lease>, Error> {
+        let token = format!("{:032x}", fastrand::u128(..));
+        let skip_locked = if self.is_shared() { "FOR UPDATE SKIP LOCKED" } else { "" };
+        let claim = sql!(
+            format!(
+                "WITH due AS MATERIALIZED
+                     (SELECT key FROM jobs WHERE queue = $3 AND run_at <= $4 ORDER BY run_at LIMIT $5 {skip_locked})
+                 UPDATE jobs SET token = $1, run_at = $2, not_before = $2 WHERE key IN (SELECT key FROM due)
+                 RETURNING key, marks, hint, failures"
+            ),
+            token.as_str(),
+            now.later(LEASE),
+            queue as i64,
+            now,
+            limit as i64
+        );
+        let rows: Vec<(String, i64, Option<String>, i64)> = self.db.returning(claim).await?;
+        // A kind of job that only a newer replica knows is left to it, once this lease has run out.
+        let lease = |(key, marks, hint, failures): (String, _, _, i64)| {
+            Some(Lease { job: Job::parse(&key)?, failures: failures as u32, hint, token: token.clone(), marks })
+        };
+        Ok(rows.into_iter().filter_map(lease).collect())
+    }
+
+    /// When the queue's next job is due, or its lease runs out.
+    pub async fn next_due(&self, queue: Queue) -> Result<Option<Timestamp>, Error> {
+        let first = sql!("SELECT run_at FROM jobs WHERE queue = $1 ORDER BY run_at LIMIT 1", queue as i64);
+        Ok(self.db.first(first).await?.map(|(at,)| time(at)))
+    }
+
+    pub async fn jobs_due(&self, queue: Queue, now: Timestamp) -> Result<i64, Error> {
+        let count = sql!("SELECT count(*) FROM jobs WHERE queue = $1 AND run_at <= $2", queue as i64, now);
+        Ok(self.db.first(count).await?.map_or(0, |(count,)| count))
+    }
+
+    /// Whether a sweep, or a read that one asked for, is due or running.
+    pub async fn is_sweeping(&self, now: Timestamp) -> Result<bool, Error> {
+        let any = sql!(
+            "SELECT queue FROM jobs WHERE queue IN ($1, $2) AND run_at <= $3 AND (run_at <= $4 OR token IS NOT NULL)
+                 AND (queue = $1 OR hint IS NOT NULL) LIMIT 1",
+            Queue::Sweep as i64,
+            Queue::Background as i64,
+            now.later(LEASE),
+            now
+        );
+        Ok(self.db.first::<(i64,)>(any).await?.is_some())
+    }
+
+    pub fn ring(&self, queue: Queue) {
+        self.bells[queue as usize].notify_one();
+    }
+
+    /// Resolves when this process has put work on the queue since it last did.
+    pub async fn rung(&self, queue: Queue) {
+        self.bells[queue as usize].notified().await;
+    }
+}

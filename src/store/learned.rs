@@ -1,0 +1,110 @@
+//! The little that every job needs, and that each replica therefore keeps a copy of.
+//! Any change to it moves one version number on.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use jiff::Timestamp;
+use jiff::civil::Date;
+
+use super::sql::{Json, json, sql, time};
+use super::{Changes, Error, Store};
+use crate::domain::ids::{ChatId, Name, UserId};
+use crate::domain::map::Learned;
+use crate::domain::snapshot::Account;
+
+/// Each is a moment, or unset.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, strum::Display, strum::EnumString)]
+#[strum(serialize_all = "snake_case")]
+pub enum Setting {
+    PausedAt,
+    /// When the latest sweep began.
+    SweptAt,
+    /// If the next sweep has not begun by now, the service was down.
+    AliveUntil,
+    RestoredAt,
+    /// Whatever certainly was not sent before this is tried again.
+    RetryBefore,
+}
+
+#[derive(Default)]
+pub struct Settings(HashMap<Setting, Timestamp>);
+
+impl Settings {
+    pub fn get(&self, setting: Setting) -> Option<Timestamp> {
+        self.0.get(&setting).copied()
+    }
+}
+
+impl Store {
+    pub async fn version(&self) -> Result<i64, Error> {
+        Ok(self.db.first(sql!("SELECT value FROM settings WHERE name = 'version'")).await?.map_or(0, |(version,)| version))
+    }
+
+    pub async fn settings(&self) -> Result<Settings, Error> {
+        let rows: Vec<(String, i64)> = self.db.all(sql!("SELECT name, value FROM settings")).await?;
+        Ok(Settings(rows.into_iter().filter_map(|(name, at)| Some((name.parse().ok()?, time(at)))).collect()))
+    }
+
+    pub async fn learned(&self) -> Result<Learned, Error> {
+        let pins: Vec<(String, i64)> = self.db.all(sql!("SELECT folded_login, user_id FROM pins")).await?;
+        let absences: Vec<(String, Json<Date>)> = self.db.all(sql!("SELECT name, until FROM absences")).await?;
+        let allowlists: Vec<(Json<ChatId>, i64)> = self.db.all(sql!("SELECT stand, allowed FROM allowlists")).await?;
+        Ok(Learned {
+            pins: pins.into_iter().map(|(login, user)| (login.into(), UserId(user))).collect(),
+            absences: absences.into_iter().map(|(name, Json(until))| (name.into(), until)).collect(),
+            allowlists: allowlists.into_iter().map(|(Json(stand), allowed)| (stand, allowed == 1)).collect(),
+        })
+    }
+
+    pub async fn downtime(&self) -> Result<Vec<Range<Timestamp>>, Error> {
+        let rows = self.db.all(sql!("SELECT started_at, ended_at FROM downtimes")).await?;
+        Ok(rows.into_iter().map(|(start, end)| time(start)..time(end)).collect())
+    }
+
+    /// Where the replica that is connected to chat can be reached.
+    pub async fn leader(&self) -> Result<Option<String>, Error> {
+        Ok(self.db.first(sql!("SELECT url FROM leader")).await?.map(|(url,)| url))
+    }
+}
+
+impl Changes {
+    pub fn set(&mut self, setting: Setting, to: Option<Timestamp>) {
+        self.new_version = true;
+        self.run(match to {
+            Some(at) => sql!("INSERT INTO settings (name, value) VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET value = $2", setting.to_string(), at),
+            None => sql!("DELETE FROM settings WHERE name = $1", setting.to_string()),
+        });
+    }
+
+    /// The first account seen with a login keeps it.
+    pub fn pin(&mut self, account: &Account) {
+        self.new_version = true;
+        let insert = "INSERT INTO pins (folded_login, user_id) VALUES ($1, $2) ON CONFLICT DO NOTHING";
+        self.run(sql!(insert, account.login.folded().as_str(), account.id));
+    }
+
+    pub fn set_absence(&mut self, name: &Name, until: Option<Date>) {
+        self.new_version = true;
+        self.run(match until {
+            Some(day) => sql!("INSERT INTO absences (name, until) VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET until = $2", name.as_str(), json(&day)),
+            None => sql!("DELETE FROM absences WHERE name = $1", name.as_str()),
+        });
+    }
+
+    pub fn set_allowlisted(&mut self, stand: &ChatId, allowed: bool) {
+        self.new_version = true;
+        let upsert = "INSERT INTO allowlists (stand, allowed) VALUES ($1, $2) ON CONFLICT (stand) DO UPDATE SET allowed = $2";
+        self.run(sql!(upsert, json(stand), allowed));
+    }
+
+    pub fn add_downtime(&mut self, Range { start, end }: Range<Timestamp>) {
+        self.new_version = true;
+        let upsert = "INSERT INTO downtimes (started_at, ended_at) VALUES ($1, $2) ON CONFLICT (started_at) DO UPDATE SET ended_at = $2";
+        self.run(sql!(upsert, start, end));
+    }
+
+    pub fn lead_from(&mut self, url: &str) {
+        self.run(sql!("INSERT INTO leader (id, url) VALUES (1, $1) ON CONFLICT (id) DO UPDATE SET url = $1", url));
+    }
+}

@@ -1,0 +1,202 @@
+//! Asks, with their pings and responses.
+
+use std::collections::{BTreeMap, HashMap};
+
+use super::sql::{Sql, json, sql};
+use super::{Changes, Error, Job, Lane, Page, Store, Window};
+use crate::domain::ask::Ask;
+use crate::domain::ids::{AskId, NoticeId, PingId, PullKey, RepoId, UserId};
+use crate::domain::ledger::{Delivery, Ping, Record, Response};
+
+#[derive(Default)]
+pub struct AskQuery {
+    pub repo: Option<RepoId>,
+    pub number: Option<u32>,
+    /// `None` is anybody.
+    pub holders: Option<Vec<UserId>>,
+    pub open: Option<bool>,
+}
+
+impl Store {
+    /// Every ask that a pull request has had, oldest first.
+    pub async fn ledger(&self, pull: PullKey) -> Result<Vec<Record>, Error> {
+        self.records(sql!("SELECT id, body FROM asks WHERE repo_id = $1 AND number = $2", pull.repo, pull.number)).await
+    }
+
+    /// A holder's asks that have a ping to send, or are in a notice that is unsettled or out of date.
+    pub async fn unfinished_asks(&self, holder: UserId) -> Result<Vec<Record>, Error> {
+        let select = sql!(
+            "SELECT id, body FROM asks WHERE id IN (
+                 SELECT ask_id FROM pings WHERE holder_id = $1 AND wanted = 1 AND done = 0
+                 UNION
+                 SELECT ask_id FROM notice_asks WHERE notice_id IN
+                     (SELECT id FROM notices WHERE lane = $2 AND (settled = 0 OR stale > 0)))",
+            holder,
+            Lane::Holder(holder).to_string()
+        );
+        self.records(select).await
+    }
+
+    pub async fn asks_in(&self, notice: &NoticeId) -> Result<Vec<Record>, Error> {
+        let select = "SELECT id, body FROM asks WHERE id IN (SELECT ask_id FROM notice_asks WHERE notice_id = $1)";
+        self.records(sql!(select, notice.as_str())).await
+    }
+
+    pub async fn ask(&self, id: &AskId) -> Result<Option<Record>, Error> {
+        Ok(self.records(sql!("SELECT id, body FROM asks WHERE id = $1", id.as_str())).await?.pop())
+    }
+
+    /// Newest first.
+    pub async fn asks(&self, query: &AskQuery, window: &Window) -> Result<Page<Record>, Error> {
+        let mut select = sql!("SELECT id, body FROM asks WHERE 1 = 1");
+        select.push_some(" AND repo_id = ?", query.repo);
+        select.push_some(" AND number = ?", query.number);
+        select.push_some(" AND open = ?", query.open);
+        select.push_some(" AND sort_key < ?", window.cursor.as_deref());
+        if let Some(holders) = &query.holders {
+            select.text.to_mut().push_str(" AND holder_id IN (NULL");
+            holders.iter().for_each(|holder| select.push(", ?", *holder));
+            select.text.to_mut().push(')');
+        }
+        select.push(" ORDER BY sort_key DESC LIMIT ?", window.limit + 1);
+        let mut rows: Vec<_> = self.records(select).await?.into_iter().map(|record| (sort_key(&record.ask), record)).collect();
+        rows.sort_by(|(one, _), (other, _)| other.cmp(one));
+        Ok(Page::of(rows, window.limit))
+    }
+
+    /// How many open reviews, or how many other open asks, a holder has.
+    pub async fn open_asks(&self, holder: UserId, reviews: bool) -> Result<u32, Error> {
+        let count = sql!("SELECT count(*) FROM asks WHERE holder_id = $1 AND open = 1 AND review = $2", holder, reviews);
+        Ok(self.db.first::<(i64,)>(count).await?.map_or(0, |(count,)| count as u32))
+    }
+
+    /// How many open reviews each of these people has. Those with none are left out.
+    pub async fn loads(&self, holders: &[UserId]) -> Result<HashMap<UserId, u32>, Error> {
+        let mut loads = HashMap::new();
+        for holders in holders.chunks(500) {
+            let mut select = sql!("SELECT holder_id, count(*) FROM asks WHERE open = 1 AND review = 1 AND holder_id IN (NULL");
+            holders.iter().for_each(|holder| select.push(", ?", *holder));
+            select.text.to_mut().push_str(") GROUP BY holder_id");
+            let rows: Vec<(i64, i64)> = self.db.all(select).await?;
+            loads.extend(rows.into_iter().map(|(holder, count)| (UserId(holder), count as u32)));
+        }
+        Ok(loads)
+    }
+
+    /// The pull requests on which a holder has, or has had, an ask and which are still open.
+    pub async fn pulls_of(&self, holder: UserId) -> Result<Vec<PullKey>, Error> {
+        let select = sql!(
+            "SELECT DISTINCT repo_id, number FROM asks JOIN pulls USING (repo_id, number) WHERE holder_id = $1 AND pulls.open = 1",
+            holder
+        );
+        self.select_keys(select).await
+    }
+
+    /// Reads the chosen asks with all their parts in one statement, and so from one moment.
+    async fn records(&self, mut chosen: Sql) -> Result<Vec<Record>, Error> {
+        chosen.text = format!(
+            "WITH chosen AS ({})
+             SELECT 'ask', id, id, body, '' FROM chosen
+             UNION ALL SELECT 'ping', ask_id, id, body, delivery FROM pings WHERE ask_id IN (SELECT id FROM chosen)
+             UNION ALL SELECT 'response', ask_id, id, body, '' FROM responses WHERE ask_id IN (SELECT id FROM chosen)",
+            chosen.text
+        )
+        .into();
+        let mut rows: Vec<(String, String, String, String, String)> = self.db.all(chosen).await?;
+        rows.sort();
+        let mut records = BTreeMap::new();
+        for (part, ask, _, body, delivery) in rows {
+            match (part.as_str(), records.get_mut(&ask)) {
+                ("ping", Some(Record { pings, .. })) => pings.push((serde_json::from_str(&body)?, serde_json::from_str(&delivery)?)),
+                ("response", Some(Record { responses, .. })) => responses.push(serde_json::from_str(&body)?),
+                _ => {
+                    records.insert(ask, Record { ask: serde_json::from_str(&body)?, pings: Vec::new(), responses: Vec::new() });
+                }
+            }
+        }
+        Ok(records.into_values().collect())
+    }
+}
+
+impl Changes {
+    /// Writes what a plan changed, and wakes the senders that it concerns.
+    pub fn save_ledger(&mut self, before: &[Record], after: &[Record]) {
+        for (position, record) in after.iter().enumerate() {
+            let (ask, old) = (&record.ask, before.get(position));
+            let lane = Job::Deliver(Lane::Holder(ask.holder.id));
+            if old.is_none_or(|old| old.ask != *ask) {
+                self.save_ask(ask);
+            }
+            if old.is_some_and(|old| reads_differently(&old.ask, ask)) {
+                let notices = "UPDATE notices SET stale = stale + 1 WHERE id IN (SELECT notice_id FROM notice_asks WHERE ask_id = $1)";
+                self.run(sql!(notices, ask.id.as_str()));
+                self.mark(lane);
+            }
+            for (position, (ping, delivery)) in record.pings.iter().enumerate() {
+                let changed = old.and_then(|old| old.pings.get(position)).is_none_or(|(old, _)| old != ping);
+                if changed {
+                    self.save_ping(ask, ping, delivery);
+                }
+                if ping.wanted && !delivery.done && (changed || delivery.trouble.is_none()) {
+                    self.mark_at(lane, ping.due_at);
+                }
+            }
+        }
+    }
+
+    fn save_ask(&mut self, ask: &Ask) {
+        self.run(sql!(
+            "INSERT INTO asks (id, repo_id, number, holder_id, review, open, sort_key, body) VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
+             ON CONFLICT (id) DO UPDATE SET open = $6, body = $8",
+            ask.id.as_str(),
+            ask.pull.repo,
+            ask.pull.number,
+            ask.holder.id,
+            ask.is_review(),
+            ask.is_open(),
+            sort_key(ask),
+            json(ask)
+        ));
+    }
+
+    fn save_ping(&mut self, ask: &Ask, ping: &Ping, first_delivery: &Delivery) {
+        self.run(sql!(
+            "INSERT INTO pings (id, ask_id, holder_id, wanted, body, done, delivery) VALUES ($1, $2, $3, $4, $5, $6, $7)
+             ON CONFLICT (id) DO UPDATE SET wanted = $4, body = $5",
+            ping.id.as_str(),
+            ask.id.as_str(),
+            ask.holder.id,
+            ping.wanted,
+            json(ping),
+            first_delivery.done,
+            json(first_delivery)
+        ));
+    }
+
+    pub fn save_delivery(&mut self, ping: &PingId, delivery: &Delivery) {
+        self.run(sql!("UPDATE pings SET done = $2, delivery = $3 WHERE id = $1", ping.as_str(), delivery.done, json(delivery)));
+    }
+
+    /// Commits only if the ping is still wanted: the last check before a send.
+    pub fn still_wanted(&mut self, ping: &PingId) {
+        self.require(sql!("UPDATE pings SET wanted = 1 WHERE id = $1 AND wanted = 1", ping.as_str()));
+    }
+
+    pub fn respond(&mut self, ask: &Ask, response: &Response) {
+        self.run(sql!("INSERT INTO responses (id, ask_id, body) VALUES ($1, $2, $3)", self.row_id(), ask.id.as_str(), json(response)));
+        self.replan(ask.pull);
+    }
+}
+
+/// Whether a message that shows `old` needs an edit. A first horizon is in the message already.
+fn reads_differently(old: &Ask, new: &Ask) -> bool {
+    old.item != new.item
+        || old.ended != new.ended
+        || old.backlog != new.backlog
+        || (old.horizon.is_some() && new.horizon > old.horizon)
+}
+
+/// Hexadecimal, so that every collation orders it as Rust does.
+fn sort_key(ask: &Ask) -> String {
+    super::changes::id_prefix(ask.opened_at) + &hex::encode(ask.id.as_str())
+}

@@ -1,0 +1,126 @@
+//! Everything that is kept. Reads are methods of [`Store`]; writes are gathered in [`Changes`] and
+//! committed together, so no transaction can span a network call.
+
+mod alerts;
+mod audit;
+mod changes;
+mod db;
+mod jobs;
+mod learned;
+mod ledger;
+mod notices;
+mod pulls;
+mod repos;
+mod retention;
+mod sql;
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+use tokio::sync::Notify;
+use utoipa::ToSchema;
+
+pub use self::audit::AuditQuery;
+pub use self::changes::Changes;
+use self::db::Db;
+pub use self::db::backup;
+pub use self::jobs::{Job, LEASE, Lane, Lease, Next, Queue};
+pub use self::learned::{Setting, Settings};
+pub use self::ledger::AskQuery;
+pub use self::pulls::{Decision, Published, PullQuery, PullRow, Tracked};
+pub use self::repos::KnownRepo;
+use crate::config::Database;
+
+pub struct Store {
+    db: Db,
+    /// Rung when a commit has put work on a queue.
+    bells: [Notify; Queue::COUNT],
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// A lease was lost, or a row that the changes relied on has changed.
+    #[error("somebody else got there first")]
+    Superseded,
+    #[error("{0} is in use by another Standcall.\nFix: stop that one, or use PostgreSQL to run several replicas.")]
+    InUse(PathBuf),
+    #[error("cannot use {path}: {source}.\nFix: make sure that its folder exists and may be written to.")]
+    File { path: PathBuf, source: std::io::Error },
+    #[error("the database's schema is not this version's: {0}.\nFix: run the newest Standcall that has opened it.")]
+    Schema(String),
+    #[error("the database failed: {0}")]
+    Database(String),
+}
+
+impl From<sqlx::Error> for Error {
+    fn from(error: sqlx::Error) -> Self {
+        Self::Database(error.to_string())
+    }
+}
+
+impl From<sqlx::migrate::MigrateError> for Error {
+    fn from(error: sqlx::migrate::MigrateError) -> Self {
+        use sqlx::migrate::MigrateError::{VersionMismatch, VersionMissing};
+        match error {
+            VersionMismatch(_) | VersionMissing(_) => Self::Schema(error.to_string()),
+            _ => Self::Database(error.to_string()),
+        }
+    }
+}
+
+impl From<serde_json::Error> for Error {
+    fn from(error: serde_json::Error) -> Self {
+        Self::Database(format!("a row cannot be read: {error}"))
+    }
+}
+
+impl Store {
+    pub async fn open(database: &Database) -> Result<Self, Error> {
+        Ok(Self { db: Db::open(database).await?, bells: Default::default() })
+    }
+
+    /// Whether other replicas may be using the same database.
+    pub fn is_shared(&self) -> bool {
+        self.db.is_shared()
+    }
+
+    pub async fn close(&self) {
+        self.db.close().await;
+    }
+}
+
+/// One page of a list.
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+pub struct Page<T> {
+    pub items: Vec<T>,
+    /// The `cursor` for the next page, or null on the last.
+    #[schema(required)]
+    pub next: Option<String>,
+}
+
+impl<T> Page<T> {
+    /// `rows` were fetched with one more than `limit`, to tell whether there is a next page.
+    fn of(mut rows: Vec<(String, T)>, limit: u32) -> Self {
+        let more = rows.len() > limit as usize;
+        rows.truncate(limit as usize);
+        let next = rows.last().filter(|_| more).map(|(cursor, _)| cursor.clone());
+        Self { items: rows.into_iter().map(|(_, item)| item).collect(), next }
+    }
+
+    pub fn map<U>(self, convert: impl FnMut(T) -> U) -> Page<U> {
+        Page { items: self.items.into_iter().map(convert).collect(), next: self.next }
+    }
+}
+
+/// Which part of a list is wanted.
+#[derive(Clone, Debug)]
+pub struct Window {
+    pub limit: u32,
+    pub cursor: Option<String>,
+}
+
+impl Window {
+    pub fn first(limit: u32) -> Self {
+        Self { limit, cursor: None }
+    }
+}

@@ -1,0 +1,103 @@
+//! Notices, from before their first attempt until their last edit.
+
+use super::sql::{Json, Sql, json, sql};
+use super::{Changes, Error, Lane, Store};
+use crate::domain::audit::AuditEntry;
+use crate::domain::ids::{MessageId, NoticeId, RoomId};
+use crate::domain::notice::Notice;
+
+impl Store {
+    /// A lane's notices that are unsettled or out of date, each with how often it was marked so.
+    pub async fn unfinished_notices(&self, lane: Lane) -> Result<Vec<(Notice, i64)>, Error> {
+        let select = "SELECT body, stale FROM notices WHERE lane = $1 AND (settled = 0 OR stale > 0)";
+        let rows: Vec<(Json<Notice>, i64)> = self.db.all(sql!(select, lane.to_string())).await?;
+        Ok(rows.into_iter().map(|(Json(notice), stale)| (notice, stale)).collect())
+    }
+
+    /// Every lane that has anything left to do.
+    pub async fn unfinished_lanes(&self) -> Result<Vec<Lane>, Error> {
+        let select = sql!(
+            "SELECT CAST(holder_id AS TEXT) FROM pings WHERE wanted = 1 AND done = 0
+             UNION SELECT lane FROM notices WHERE settled = 0 OR stale > 0
+             UNION SELECT 'operator' FROM alerts WHERE sent = 0"
+        );
+        let rows: Vec<(String,)> = self.db.all(select).await?;
+        Ok(rows.iter().filter_map(|(lane,)| Lane::parse(lane)).collect())
+    }
+
+    pub async fn notice(&self, id: &NoticeId) -> Result<Option<Notice>, Error> {
+        self.select_notice(sql!("SELECT body FROM notices WHERE id = $1", id.as_str())).await
+    }
+
+    pub async fn notice_sent_as(&self, room: &RoomId, message: &MessageId) -> Result<Option<Notice>, Error> {
+        self.select_notice(sql!("SELECT body FROM notices WHERE message_id = $1 AND room = $2", message.as_str(), room.id.as_str())).await
+    }
+
+    pub async fn latest_notice(&self, lane: Lane, room: &RoomId) -> Result<Option<Notice>, Error> {
+        let latest = "SELECT body FROM notices WHERE lane = $1 AND room = $2 ORDER BY created_at DESC LIMIT 1";
+        self.select_notice(sql!(latest, lane.to_string(), room.id.as_str())).await
+    }
+
+    async fn select_notice(&self, select: Sql) -> Result<Option<Notice>, Error> {
+        Ok(self.db.first(select).await?.map(|(Json(notice),)| notice))
+    }
+
+    /// The `tell` made under an idempotency key, with its audit entry once it has been sent.
+    pub async fn tell(&self, key: &str) -> Result<Option<(Notice, Option<AuditEntry>)>, Error> {
+        let row: Option<(Json<_>, Option<Json<_>>)> = self.db.first(sql!("SELECT notice, result FROM tells WHERE key = $1", key)).await?;
+        Ok(row.map(|(notice, result)| (notice.0, result.map(|result| result.0))))
+    }
+}
+
+impl Changes {
+    pub fn save_notice(&mut self, lane: Lane, notice: &Notice) {
+        self.run(sql!(
+            "INSERT INTO notices (id, lane, room, message_id, settled, stale, created_at, body) VALUES ($1, $2, $3, $4, $5, 0, $6, $7)
+             ON CONFLICT (id) DO UPDATE SET message_id = $4, settled = $5, body = $7",
+            notice.id.as_str(),
+            lane.to_string(),
+            notice.room.id.as_str(),
+            notice.message_id.as_ref().map(MessageId::as_str),
+            notice.outcome.is_some(),
+            notice.created_at,
+            json(notice)
+        ));
+    }
+
+    /// Stores a notice before its first attempt.
+    pub fn add_notice(&mut self, lane: Lane, notice: &Notice) {
+        self.save_notice(lane, notice);
+        for line in notice.lines() {
+            self.run(sql!("INSERT INTO notice_asks (notice_id, ask_id) VALUES ($1, $2)", notice.id.as_str(), line.ask.as_str()));
+        }
+    }
+
+    /// For a notice that certainly was not sent.
+    pub fn discard_notice(&mut self, id: &NoticeId) {
+        self.run(sql!("DELETE FROM notices WHERE id = $1", id.as_str()));
+    }
+
+    /// Negative clears the marks that an edit has seen; positive asks for an edit.
+    pub fn count_stale(&mut self, id: &NoticeId, by: i64) {
+        self.run(sql!("UPDATE notices SET stale = stale + $2 WHERE id = $1", id.as_str(), by));
+    }
+
+    pub fn save_tell(&mut self, key: &str, notice: &Notice, result: Option<&AuditEntry>) {
+        self.run(sql!(
+            "INSERT INTO tells (key, at, notice, result) VALUES ($1, $2, $3, $4) ON CONFLICT (key) DO UPDATE SET notice = $3, result = $4",
+            key,
+            self.now,
+            json(notice),
+            result.map(json)
+        ));
+    }
+
+    pub fn discard_tell(&mut self, key: &str) {
+        self.run(sql!("DELETE FROM tells WHERE key = $1", key));
+    }
+
+    /// Commits only if this chat event has not been acted on before.
+    pub fn hear_once(&mut self, key: &str) {
+        self.require(sql!("INSERT INTO heard (key, at) VALUES ($1, $2) ON CONFLICT DO NOTHING", key, self.now));
+    }
+}

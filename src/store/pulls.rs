@@ -1,0 +1,239 @@
+//! Pull requests: the last snapshot, its verdict, and the decisions not to ping.
+
+use std::ops::RangeInclusive;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::sql::{Json, Sql, json, sql, time};
+use super::{Changes, Error, Page, Store, Window};
+use crate::domain::ids::{CommitId, Fingerprint, Login, PullKey, RepoId};
+use crate::domain::plan::Memory;
+use crate::domain::snapshot::Snapshot;
+use crate::domain::verdict::{FindingKind, Silence, State, Verdict};
+
+/// What one evaluation leaves for the next.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Tracked {
+    pub snapshot: Snapshot,
+    pub read_at: Timestamp,
+    /// The read before that one, to tell a burst.
+    pub read_before_at: Option<Timestamp>,
+    /// Heads that it has had, to tell a late webhook from a lagging read.
+    pub heads: Vec<CommitId>,
+    pub memory: Memory,
+    /// Picks whose review should be requested on GitHub.
+    pub requests: Vec<Login>,
+    /// Standcall can no longer see it.
+    pub lost: bool,
+}
+
+/// What has been written to GitHub about it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Published {
+    pub requested: Vec<Login>,
+    /// The head that the check run is on, its id, and a digest of what it says.
+    pub check: Option<(CommitId, i64, String)>,
+}
+
+pub struct PullRow {
+    pub key: PullKey,
+    pub verdict: Verdict,
+    pub since: Timestamp,
+    pub read_at: Timestamp,
+    pub read_error: Option<String>,
+}
+
+/// A decision not to ping somebody, recorded when it was first made.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Decision {
+    pub at: Timestamp,
+    pub login: Login,
+    pub silence: Silence,
+}
+
+#[derive(Default)]
+pub struct PullQuery {
+    pub repo: Option<RepoId>,
+    /// `None` is all that are not closed.
+    pub state: Option<State>,
+    pub finding: Option<FindingKind>,
+    pub holder: Option<Login>,
+    pub author: Option<Login>,
+}
+
+const SELECT_ROW: &str = "SELECT sort_key, repo_id, verdict, since, read_at, read_error FROM pulls";
+
+impl Store {
+    pub async fn tracked(&self, pull: PullKey) -> Result<Option<(Tracked, Verdict, Published)>, Error> {
+        let select = sql!("SELECT body, verdict, published FROM pulls WHERE repo_id = $1 AND number = $2", pull.repo, pull.number);
+        let row: Option<(Json<_>, Json<_>, Option<Json<_>>)> = self.db.first(select).await?;
+        Ok(row.map(|(tracked, verdict, published)| (tracked.0, verdict.0, published.map_or_else(Published::default, |it| it.0))))
+    }
+
+    pub async fn pull(&self, pull: PullKey) -> Result<Option<PullRow>, Error> {
+        let select = sql!(format!("{SELECT_ROW} WHERE repo_id = $1 AND number = $2"), pull.repo, pull.number);
+        Ok(self.select_rows(select).await?.pop().map(|(_, row)| row))
+    }
+
+    /// What waits on nobody first, then the other findings, then the rest; each by age.
+    pub async fn pulls(&self, query: &PullQuery, window: &Window) -> Result<Page<PullRow>, Error> {
+        let ranks = match (query.state, query.finding) {
+            (None, Some(FindingKind::QueuedOnNobody)) => 0..=0,
+            (None, Some(_)) => 0..=3,
+            (None, None) => 0..=5,
+            (Some(state), _) => ranks(state),
+        };
+        let mut select = sql!(format!("{SELECT_ROW} WHERE sort_key > $1 AND sort_key < $2"));
+        select.args.push(window.cursor.clone().max(Some(ranks.start().to_string())).into());
+        select.args.push((ranks.end() + 1).to_string().into());
+        select.push_some(" AND repo_id = ?", query.repo);
+        let tags = [
+            query.finding.map(|finding| tag("finding", &finding)),
+            query.holder.as_ref().map(|login| tag("holder", login)),
+            query.author.as_ref().map(|login| tag("author", login)),
+        ];
+        for tag in tags {
+            // Unlike LIKE, this gives no character of a login a meaning.
+            select.push_some(" AND replace(tags, ?, '') <> tags", tag);
+        }
+        select.push(" ORDER BY sort_key LIMIT ?", window.limit + 1);
+        Ok(Page::of(self.select_rows(select).await?, window.limit))
+    }
+
+    async fn select_rows(&self, select: Sql) -> Result<Vec<(String, PullRow)>, Error> {
+        let rows: Vec<(String, i64, Json<Verdict>, i64, i64, Option<String>)> = self.db.all(select).await?;
+        let rows = rows.into_iter().map(|(cursor, repo, Json(verdict), since, read_at, read_error)| {
+            let key = PullKey { repo: RepoId(repo), number: verdict.number };
+            (cursor, PullRow { key, verdict, since: time(since), read_at: time(read_at), read_error })
+        });
+        Ok(rows.collect())
+    }
+
+    pub async fn count_with(&self, finding: FindingKind) -> Result<i64, Error> {
+        let count = sql!("SELECT count(*) FROM pulls WHERE sort_key < '4' AND replace(tags, $1, '') <> tags", tag("finding", &finding));
+        Ok(self.db.first(count).await?.map_or(0, |(count,)| count))
+    }
+
+    pub async fn count_in(&self, state: State) -> Result<i64, Error> {
+        let ranks = ranks(state);
+        let (from, to) = (ranks.start().to_string(), (ranks.end() + 1).to_string());
+        let count = sql!("SELECT count(*) FROM pulls WHERE sort_key > $1 AND sort_key < $2", from, to);
+        Ok(self.db.first(count).await?.map_or(0, |(count,)| count))
+    }
+
+    /// The stored fingerprints of open pull requests with these numbers.
+    pub async fn fingerprints(&self, repo: RepoId, numbers: RangeInclusive<u32>) -> Result<Vec<(u32, Fingerprint)>, Error> {
+        let select = sql!(
+            "SELECT number, fingerprint FROM pulls WHERE repo_id = $1 AND number BETWEEN $2 AND $3 AND open + 0 = 1",
+            repo,
+            *numbers.start(),
+            *numbers.end()
+        );
+        let rows: Vec<(i64, String)> = self.db.all(select).await?;
+        Ok(rows.into_iter().map(|(number, fingerprint)| (number as u32, fingerprint.into())).collect())
+    }
+
+    pub async fn open_pulls(&self, repo: Option<RepoId>) -> Result<Vec<PullKey>, Error> {
+        let mut select = sql!("SELECT repo_id, number FROM pulls WHERE open = 1");
+        select.push_some(" AND repo_id = ?", repo);
+        self.select_keys(select).await
+    }
+
+    /// Those that need a reviewer whom nobody could be found for.
+    pub async fn vacant_pulls(&self) -> Result<Vec<PullKey>, Error> {
+        self.select_keys(sql!("SELECT repo_id, number FROM pulls WHERE open = 1 AND vacant = 1")).await
+    }
+
+    pub async fn pulls_unread_since(&self, since: Timestamp, limit: u32) -> Result<Vec<PullKey>, Error> {
+        let oldest = "SELECT repo_id, number FROM pulls WHERE open = 1 AND read_at < $1 ORDER BY read_at LIMIT $2";
+        self.select_keys(sql!(oldest, since, limit)).await
+    }
+
+    pub async fn pulls_at(&self, repo: RepoId, head: &CommitId) -> Result<Vec<PullKey>, Error> {
+        let at_head = "SELECT repo_id, number FROM pulls WHERE repo_id = $1 AND head = $2 AND open + 0 = 1";
+        self.select_keys(sql!(at_head, repo, head.as_str())).await
+    }
+
+    pub(super) async fn select_keys(&self, select: Sql) -> Result<Vec<PullKey>, Error> {
+        let rows: Vec<(i64, i64)> = self.db.all(select).await?;
+        Ok(rows.into_iter().map(|(repo, number)| PullKey { repo: RepoId(repo), number: number as u32 }).collect())
+    }
+
+    pub async fn read_at(&self, pull: PullKey) -> Result<Option<Timestamp>, Error> {
+        let select = sql!("SELECT read_at FROM pulls WHERE repo_id = $1 AND number = $2", pull.repo, pull.number);
+        Ok(self.db.first(select).await?.map(|(at,)| time(at)))
+    }
+
+    /// The latest thousand, oldest first.
+    pub async fn decisions(&self, pull: PullKey) -> Result<Vec<Decision>, Error> {
+        let latest = "SELECT body FROM decisions WHERE repo_id = $1 AND number = $2 ORDER BY id DESC LIMIT 1000";
+        let rows = self.db.all(sql!(latest, pull.repo, pull.number)).await?;
+        Ok(rows.into_iter().rev().map(|(Json(decision),)| decision).collect())
+    }
+}
+
+impl Changes {
+    pub fn save_pull(&mut self, tracked: &Tracked, verdict: &Verdict, vacant: bool) {
+        let (key, since) = (tracked.snapshot.key(), tracked.memory.since);
+        let rank = match verdict.state {
+            State::Waiting if verdict.has(FindingKind::QueuedOnNobody) => 0,
+            State::Waiting if !verdict.findings.is_empty() => 1,
+            state => *ranks(state).end(),
+        };
+        let tags = (verdict.findings.iter().map(|finding| tag("finding", &finding.kind)))
+            .chain(verdict.holders.iter().map(|holder| tag("holder", &holder.login)))
+            .chain(verdict.author.iter().map(|author| tag("author", author)));
+        self.run(sql!(
+            "INSERT INTO pulls (repo_id, number, open, vacant, head, fingerprint, read_at, since, sort_key, tags, verdict, body)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)
+             ON CONFLICT (repo_id, number) DO UPDATE SET open = $3, vacant = $4, head = $5, fingerprint = $6,
+                 read_error = CASE WHEN pulls.read_at = $7 THEN pulls.read_error END,
+                 read_at = $7, since = $8, sort_key = $9, tags = $10, verdict = $11, body = $12",
+            key.repo,
+            key.number,
+            verdict.state != State::Closed && !tracked.lost,
+            vacant,
+            verdict.head.as_str(),
+            tracked.snapshot.fingerprint.as_str(),
+            tracked.read_at,
+            since,
+            format!("{rank}{:015}{:019}{:010}", since.as_millisecond().max(0), key.repo.0, key.number),
+            tags.collect::<String>(),
+            json(verdict),
+            json(tracked)
+        ));
+    }
+
+    /// The verdict stands, and now shows why it could not be refreshed.
+    pub fn fail_read(&mut self, pull: PullKey, error: &str) {
+        self.run(sql!("UPDATE pulls SET read_error = $3 WHERE repo_id = $1 AND number = $2", pull.repo, pull.number, error));
+    }
+
+    pub fn save_published(&mut self, pull: PullKey, published: &Published) {
+        let update = "UPDATE pulls SET published = $3 WHERE repo_id = $1 AND number = $2";
+        self.run(sql!(update, pull.repo, pull.number, json(published)));
+    }
+
+    pub fn decide(&mut self, pull: PullKey, login: &Login, silence: Silence) {
+        let decision = Decision { at: self.now, login: login.clone(), silence };
+        let insert = "INSERT INTO decisions (id, repo_id, number, body) VALUES ($1, $2, $3, $4)";
+        self.run(sql!(insert, self.row_id(), pull.repo, pull.number, json(&decision)));
+    }
+}
+
+/// The first digit of a sort key.
+fn ranks(state: State) -> RangeInclusive<u8> {
+    match state {
+        State::Waiting => 0..=2,
+        State::Ready => 3..=3,
+        State::Draft => 4..=4,
+        State::Ignored => 5..=5,
+        State::Closed => 6..=6,
+    }
+}
+
+fn tag(kind: &str, value: &impl ToString) -> String {
+    format!("<{kind} {}>", value.to_string().to_lowercase())
+}

@@ -1,0 +1,102 @@
+//! Repositories, and what their merged pull requests teach.
+
+use jiff::Timestamp;
+
+use super::sql::{Json, Sql, json, sql, time};
+use super::{Changes, Error, Store};
+use crate::domain::ids::{Fingerprint, InstallationId, RepoId, RepoName};
+use crate::domain::snapshot::{Merge, Repo};
+
+#[derive(Clone, Debug)]
+pub struct KnownRepo {
+    pub repo: Repo,
+    pub installation: InstallationId,
+    /// The App can no longer see it, or `github.allow` no longer lists it.
+    pub gone: bool,
+    pub first_seen_at: Timestamp,
+    /// Its review rules at the last sweep. `None` until the first has finished.
+    pub rules: Option<Fingerprint>,
+    pub backfilled: bool,
+}
+
+const SELECT: &str = "SELECT body, installation, gone, seen_at, rules, backfilled FROM repos";
+
+impl Store {
+    pub async fn repo(&self, id: RepoId) -> Result<Option<KnownRepo>, Error> {
+        Ok(self.select_repos(sql!(format!("{SELECT} WHERE id = $1"), id)).await?.pop())
+    }
+
+    /// A name can pass from one repository to another, and then the live one has it.
+    pub async fn repo_named(&self, name: &RepoName) -> Result<Option<KnownRepo>, Error> {
+        let named = format!("{SELECT} WHERE folded_name = $1 ORDER BY gone, seen_at DESC LIMIT 1");
+        Ok(self.select_repos(sql!(named, name.as_str().to_lowercase())).await?.pop())
+    }
+
+    /// The repositories that are not gone, of one installation or of all.
+    pub async fn repos(&self, installation: Option<InstallationId>) -> Result<Vec<KnownRepo>, Error> {
+        let mut live = sql!(format!("{SELECT} WHERE gone = 0"));
+        live.push_some(" AND installation = ?", installation);
+        self.select_repos(live).await
+    }
+
+    async fn select_repos(&self, select: Sql) -> Result<Vec<KnownRepo>, Error> {
+        let rows: Vec<(Json<Repo>, i64, i64, i64, Option<String>, i64)> = self.db.all(select).await?;
+        let known = rows.into_iter().map(|(Json(repo), installation, gone, seen_at, rules, backfilled)| KnownRepo {
+            repo,
+            installation: InstallationId(installation),
+            gone: gone == 1,
+            first_seen_at: time(seen_at),
+            rules: rules.map(Fingerprint::from),
+            backfilled: backfilled == 1,
+        });
+        Ok(known.collect())
+    }
+
+    pub async fn merges(&self, repo: RepoId) -> Result<Vec<Merge>, Error> {
+        let rows = self.db.all(sql!("SELECT body FROM merges WHERE repo_id = $1 ORDER BY at", repo)).await?;
+        Ok(rows.into_iter().map(|(Json(merge),)| merge).collect())
+    }
+
+    /// Changes whenever [`merges`](Self::merges) does.
+    pub async fn merges_digest(&self, repo: RepoId) -> Result<(i64, Option<i64>), Error> {
+        let digest = sql!("SELECT count(*), max(number) FROM merges WHERE repo_id = $1", repo);
+        Ok(self.db.first(digest).await?.unwrap_or_default())
+    }
+}
+
+impl Changes {
+    pub fn see_repo(&mut self, repo: &Repo, installation: InstallationId) {
+        self.run(sql!(
+            "INSERT INTO repos (id, folded_name, installation, gone, body, seen_at, backfilled) VALUES ($1, $2, $3, 0, $4, $5, 0)
+             ON CONFLICT (id) DO UPDATE SET folded_name = $2, installation = $3, gone = 0, body = $4",
+            repo.id,
+            repo.name.as_str().to_lowercase(),
+            installation,
+            json(repo),
+            self.now
+        ));
+    }
+
+    /// Does nothing if it has moved to another installation in the meantime.
+    pub fn lose_repo(&mut self, known: &KnownRepo) {
+        self.run(sql!("UPDATE repos SET gone = 1 WHERE id = $1 AND installation = $2", known.repo.id, known.installation));
+    }
+
+    pub fn swept_repo(&mut self, repo: RepoId, rules: &Fingerprint) {
+        self.run(sql!("UPDATE repos SET rules = $2 WHERE id = $1", repo, rules.as_str()));
+    }
+
+    pub fn backfilled(&mut self, repo: RepoId) {
+        self.run(sql!("UPDATE repos SET backfilled = 1 WHERE id = $1", repo));
+    }
+
+    pub fn learn_merge(&mut self, repo: RepoId, merge: &Merge) {
+        self.run(sql!(
+            "INSERT INTO merges (repo_id, number, at, body) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING",
+            repo,
+            merge.number,
+            merge.at,
+            json(merge)
+        ));
+    }
+}

@@ -1,0 +1,30 @@
+//! What is forgotten, and when.
+
+use std::time::Duration;
+
+use super::Changes;
+use super::changes::id_prefix;
+use super::sql::sql;
+use crate::domain::time::Later;
+
+/// Reviews this old say nothing about who knows the code today.
+const MERGES_KEPT: Duration = Duration::from_hours(2 * 365 * 24);
+const EVENTS_KEPT: Duration = Duration::from_hours(30 * 24);
+
+impl Changes {
+    /// Deletes what was finished more than `retention` ago. Nothing of an open pull request's ledger goes.
+    pub fn expire(&mut self, retention: Duration) {
+        let cutoff = self.now.earlier(retention);
+        self.run(sql!("DELETE FROM pulls WHERE open = 0 AND read_at < $1 AND since < $1", cutoff));
+        self.run(sql!(
+            "DELETE FROM notices WHERE created_at < $1 AND NOT EXISTS (SELECT 1 FROM notice_asks WHERE notice_id = notices.id)",
+            cutoff
+        ));
+        self.run(sql!("DELETE FROM audit WHERE id < $1", id_prefix(cutoff)));
+        self.run(sql!("DELETE FROM alerts WHERE lasts = 0 AND at < $1", cutoff));
+        self.run(sql!("DELETE FROM tells WHERE at < $1", cutoff));
+        self.run(sql!("DELETE FROM heard WHERE at < $1", self.now.earlier(EVENTS_KEPT)));
+        self.run(sql!("DELETE FROM downtimes WHERE ended_at < $1", cutoff.min(self.now.earlier(EVENTS_KEPT))));
+        self.run(sql!("DELETE FROM merges WHERE at < $1", self.now.earlier(MERGES_KEPT)));
+    }
+}
