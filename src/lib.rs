@@ -6,6 +6,7 @@ mod config;
 mod domain;
 mod github;
 mod retry;
+mod store;
 
 pub use clock::Clock;
 pub use config::Config;

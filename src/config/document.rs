@@ -189,6 +189,8 @@ impl Document {
             "replace the curly quotes on this line with straight ones."
         } else if line.contains('\u{a0}') {
             "replace the no-break spaces on this line with ordinary ones."
+        } else if line.starts_with("```") {
+            "remove the Markdown fence around the text."
         } else if line.contains('\\') {
             "put text that holds a backslash in 'single quotes'."
         } else if error.message().contains("duplicate") {

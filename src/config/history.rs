@@ -15,7 +15,6 @@ const SIZE_LIMIT: u64 = 128 << 20;
 const FIX: &str = r#"write one change a line, like {"at": 1767225600, "author": "ada", "files": ["src/auth.rs"], "reviewers": ["bo"]}."#;
 
 #[derive(Deserialize)]
-#[serde(expecting = "an object")]
 struct Change {
     /// Unix seconds.
     at: f64,
@@ -38,6 +37,11 @@ pub fn load(path: &Path) -> Result<Vec<Merge>, ConfigError> {
     let mut history = Vec::new();
     for (number, line) in (1u32..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty()) {
         let bad = |cause: String| ConfigError::new(place.at(number as usize), cause, FIX);
+        if !line.trim_start().starts_with('{') {
+            return Err(bad(
+                "this line is not a JSON object; a list, a comment or a fence is not read".to_owned()
+            ));
+        }
         let change: Change = serde_json::from_str(line).map_err(|error| {
             let why = error.to_string().replace(" at line 1 column ", ", at column ");
             bad(format!("this is not a change: {}", Untrusted::new(why).line(160)))
@@ -87,6 +91,7 @@ mod tests {
             (LINE.replace("files", "paths"), ":2: this is not a change: missing field `files`"),
             (LINE.replace("author", "by"), ":2: this is not a change: missing field `author`"),
             (LINE.replace("200", "1767225600000"), ":2: at is out of range"),
+            (format!("[{LINE}]"), ":2: this line is not a JSON object"),
             (LINE[..30].to_owned(), ":2: this is not a change: EOF"),
         ];
         for (line, expected) in cases {

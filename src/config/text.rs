@@ -6,7 +6,7 @@ use std::path::Path;
 
 use super::error::{ConfigError, Place};
 
-/// Reads at most `limit` bytes of UTF-8, or of UTF-16 with a byte order mark.
+/// Reads at most `limit` bytes of UTF-8, or of UTF-16 with a byte order mark. Lines end in `\n`.
 pub fn read_text(path: &Path, limit: u64) -> Result<String, ConfigError> {
     let place = Place::file(path);
     let mut bytes = Vec::new();
@@ -35,7 +35,7 @@ pub fn read_text(path: &Path, limit: u64) -> Result<String, ConfigError> {
             let line = text[..offset].matches('\n').count() + 1;
             Err(ConfigError::new(place.at(line), "this is not UTF-8 text", "save the file as UTF-8."))
         }
-        None => Ok(text.into_owned()),
+        None => Ok(text.replace("\r\n", "\n").replace('\r', "\n")),
     }
 }
 
@@ -65,6 +65,11 @@ mod tests {
             "f:2: this is not UTF-8 text.\nFix: save the file as UTF-8."
         );
         assert!(read(b"a\0b\0").unwrap_err().starts_with("f:1: this is not UTF-8"));
+    }
+
+    #[test]
+    fn every_line_ending_reads_the_same() {
+        assert_eq!(read(b"a\r\nb\rc\n").unwrap(), "a\nb\nc\n");
     }
 
     #[test]

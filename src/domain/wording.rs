@@ -109,7 +109,10 @@ pub fn why(item: &Item) -> Line {
         Why::ReviewRequested { blocking: false } => format!("Your review of {author}'s change is requested"),
         Why::FindingAddressed { blocking } => format!("{}; {author} has pushed since", yours(blocking)),
         Why::AuthorReplied { blocking } => {
-            return Line::of(format!("{}; {author} has replied, with no change to the code", yours(blocking)));
+            return Line::of(format!(
+                "{}; {author} has replied, with no change to the code",
+                yours(blocking)
+            ));
         }
         Why::StaleApproval { stale: Stale::ChangeDiffers } => {
             format!("You approved; {author} has changed the code since")

@@ -8,7 +8,10 @@ use crate::domain::alert::Alert;
 
 impl Store {
     pub async fn unsent_alerts(&self, limit: u32) -> Result<Vec<Alert>, Error> {
-        let rows = self.db.all(sql!("SELECT body FROM alerts WHERE sent = 0 ORDER BY at, key LIMIT $1", limit)).await?;
+        let rows = self
+            .db
+            .all(sql!("SELECT body FROM alerts WHERE sent = 0 ORDER BY at, key LIMIT $1", limit))
+            .await?;
         Ok(rows.into_iter().map(|(Json(alert),)| alert).collect())
     }
 

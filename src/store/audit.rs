@@ -30,7 +30,10 @@ impl Store {
             select.push_some(" AND number = ?", query.number);
             select.text.to_mut().push(')');
         }
-        select.push_some(" AND (requested = ? OR recipient = ?)", query.person.as_ref().map(|person| person.to_lowercase()));
+        select.push_some(
+            " AND (requested = ? OR recipient = ?)",
+            query.person.as_ref().map(|person| person.to_lowercase()),
+        );
         select.push_some(" AND via = ?", query.via.map(|via| via.to_string()));
         select.push_some(" AND outcome = ?", query.outcome.map(|outcome| outcome.to_string()));
         select.push_some(" AND reason = ?", query.reason.map(|reason| reason.to_string()));

@@ -37,7 +37,12 @@ impl Changes {
     /// A unique id that sorts by time, under any collation.
     pub(super) fn row_id(&self) -> String {
         static SEQUENCE: AtomicU32 = AtomicU32::new(0);
-        format!("{}{:08x}{:08x}", id_prefix(self.now), SEQUENCE.fetch_add(1, Ordering::Relaxed), fastrand::u32(..))
+        format!(
+            "{}{:08x}{:08x}",
+            id_prefix(self.now),
+            SEQUENCE.fetch_add(1, Ordering::Relaxed),
+            fastrand::u32(..)
+        )
     }
 }
 
@@ -53,7 +58,8 @@ impl Store {
         changes.jobs.sort_by(|(one, _), (other, _)| one.cmp(other));
         let version = sql!("UPDATE settings SET value = value + 1 WHERE name = 'version'");
         let version = changes.new_version.then_some(Step { sql: version, required: false });
-        let steps: Vec<_> = changes.jobs.into_iter().map(|(_, step)| step).chain(version).chain(changes.steps).collect();
+        let steps: Vec<_> =
+            changes.jobs.into_iter().map(|(_, step)| step).chain(version).chain(changes.steps).collect();
         if !steps.is_empty() {
             self.db.transact(steps).await?;
         }

@@ -7,7 +7,9 @@ use std::time::Duration;
 use secrecy::ExposeSecret;
 use sqlx::migrate::Migrator;
 use sqlx::postgres::{PgConnectOptions, PgPool, PgPoolOptions, PgRow};
-use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePool, SqlitePoolOptions, SqliteRow, SqliteSynchronous};
+use sqlx::sqlite::{
+    SqliteConnectOptions, SqliteJournalMode, SqlitePool, SqlitePoolOptions, SqliteRow, SqliteSynchronous,
+};
 use sqlx::{AssertSqlSafe, ConnectOptions, Connection, FromRow};
 
 use super::Error;
@@ -21,7 +23,11 @@ const PATIENCE: Duration = Duration::from_secs(8);
 
 pub enum Db {
     /// One writer, since SQLite allows no more. The lock keeps a second process out.
-    Sqlite { writer: SqlitePool, readers: SqlitePool, lock: File },
+    Sqlite {
+        writer: SqlitePool,
+        readers: SqlitePool,
+        lock: File,
+    },
     Postgres(PgPool),
 }
 
@@ -65,7 +71,12 @@ impl Db {
                 let options = options.application_name("standcall").disable_statement_logging();
                 // A pool reports only that it timed out, so the first connection is made without one.
                 options.connect().await?.close().await?;
-                Self::Postgres(PgPoolOptions::new().max_connections(16).acquire_timeout(PATIENCE).connect_lazy_with(options))
+                Self::Postgres(
+                    PgPoolOptions::new()
+                        .max_connections(16)
+                        .acquire_timeout(PATIENCE)
+                        .connect_lazy_with(options),
+                )
             }
         };
         on!(&db, writer as pool => MIGRATIONS.run(pool).await)?;

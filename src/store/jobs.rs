@@ -88,7 +88,9 @@ impl fmt::Display for Job {
 
 impl Job {
     fn parse(key: &str) -> Option<Self> {
-        let pull = |repo: &str, number: &str| Some(PullKey { repo: RepoId(repo.parse().ok()?), number: number.parse().ok()? });
+        let pull = |repo: &str, number: &str| {
+            Some(PullKey { repo: RepoId(repo.parse().ok()?), number: number.parse().ok()? })
+        };
         Some(match key.split(':').collect::<Vec<_>>()[..] {
             ["evaluate", repo, number] => Self::Evaluate(pull(repo, number)?),
             ["publish", repo, number] => Self::Publish(pull(repo, number)?),
@@ -239,7 +241,11 @@ impl Changes {
         );
         self.on_job(lease.job, release, true);
         if next.at.is_none() {
-            self.on_job(lease.job, sql!("DELETE FROM jobs WHERE key = $1 AND run_at = $2", lease.job.to_string(), NEVER), false);
+            self.on_job(
+                lease.job,
+                sql!("DELETE FROM jobs WHERE key = $1 AND run_at = $2", lease.job.to_string(), NEVER),
+                false,
+            );
         }
         self.queues.push(lease.job.queue());
         self.queues.extend(matches!(lease.job, Job::Evaluate(_)).then_some(Queue::Urgent));
@@ -280,7 +286,13 @@ impl Store {
         let rows: Vec<(String, i64, Option<String>, i64)> = self.db.returning(claim).await?;
         // A kind of job that only a newer replica knows is left to it, once this lease has run out.
         let lease = |(key, marks, hint, failures): (String, _, _, i64)| {
-            Some(Lease { job: Job::parse(&key)?, failures: failures as u32, hint, token: token.clone(), marks })
+            Some(Lease {
+                job: Job::parse(&key)?,
+                failures: failures as u32,
+                hint,
+                token: token.clone(),
+                marks,
+            })
         };
         Ok(rows.into_iter().filter_map(lease).collect())
     }

@@ -38,7 +38,11 @@ impl Settings {
 
 impl Store {
     pub async fn version(&self) -> Result<i64, Error> {
-        Ok(self.db.first(sql!("SELECT value FROM settings WHERE name = 'version'")).await?.map_or(0, |(version,)| version))
+        Ok(self
+            .db
+            .first(sql!("SELECT value FROM settings WHERE name = 'version'"))
+            .await?
+            .map_or(0, |(version,)| version))
     }
 
     pub async fn settings(&self) -> Result<Settings, Error> {
@@ -48,8 +52,10 @@ impl Store {
 
     pub async fn learned(&self) -> Result<Learned, Error> {
         let pins: Vec<(String, i64)> = self.db.all(sql!("SELECT folded_login, user_id FROM pins")).await?;
-        let absences: Vec<(String, Json<Date>)> = self.db.all(sql!("SELECT name, until FROM absences")).await?;
-        let allowlists: Vec<(Json<ChatId>, i64)> = self.db.all(sql!("SELECT stand, allowed FROM allowlists")).await?;
+        let absences: Vec<(String, Json<Date>)> =
+            self.db.all(sql!("SELECT name, until FROM absences")).await?;
+        let allowlists: Vec<(Json<ChatId>, i64)> =
+            self.db.all(sql!("SELECT stand, allowed FROM allowlists")).await?;
         Ok(Learned {
             pins: pins.into_iter().map(|(login, user)| (login.into(), UserId(user))).collect(),
             absences: absences.into_iter().map(|(name, Json(until))| (name.into(), until)).collect(),
@@ -105,6 +111,9 @@ impl Changes {
     }
 
     pub fn lead_from(&mut self, url: &str) {
-        self.run(sql!("INSERT INTO leader (id, url) VALUES (1, $1) ON CONFLICT (id) DO UPDATE SET url = $1", url));
+        self.run(sql!(
+            "INSERT INTO leader (id, url) VALUES (1, $1) ON CONFLICT (id) DO UPDATE SET url = $1",
+            url
+        ));
     }
 }

@@ -20,7 +20,12 @@ pub struct AskQuery {
 impl Store {
     /// Every ask that a pull request has had, oldest first.
     pub async fn ledger(&self, pull: PullKey) -> Result<Vec<Record>, Error> {
-        self.records(sql!("SELECT id, body FROM asks WHERE repo_id = $1 AND number = $2", pull.repo, pull.number)).await
+        self.records(sql!(
+            "SELECT id, body FROM asks WHERE repo_id = $1 AND number = $2",
+            pull.repo,
+            pull.number
+        ))
+        .await
     }
 
     /// A holder's asks that have a ping to send, or are in a notice that is unsettled or out of date.
@@ -38,7 +43,8 @@ impl Store {
     }
 
     pub async fn asks_in(&self, notice: &NoticeId) -> Result<Vec<Record>, Error> {
-        let select = "SELECT id, body FROM asks WHERE id IN (SELECT ask_id FROM notice_asks WHERE notice_id = $1)";
+        let select =
+            "SELECT id, body FROM asks WHERE id IN (SELECT ask_id FROM notice_asks WHERE notice_id = $1)";
         self.records(sql!(select, notice.as_str())).await
     }
 
@@ -59,14 +65,19 @@ impl Store {
             select.text.to_mut().push(')');
         }
         select.push(" ORDER BY sort_key DESC LIMIT ?", window.limit + 1);
-        let mut rows: Vec<_> = self.records(select).await?.into_iter().map(|record| (sort_key(&record.ask), record)).collect();
+        let mut rows: Vec<_> =
+            self.records(select).await?.into_iter().map(|record| (sort_key(&record.ask), record)).collect();
         rows.sort_by(|(one, _), (other, _)| other.cmp(one));
         Ok(Page::of(rows, window.limit))
     }
 
     /// How many open reviews, or how many other open asks, a holder has.
     pub async fn open_asks(&self, holder: UserId, reviews: bool) -> Result<u32, Error> {
-        let count = sql!("SELECT count(*) FROM asks WHERE holder_id = $1 AND open = 1 AND review = $2", holder, reviews);
+        let count = sql!(
+            "SELECT count(*) FROM asks WHERE holder_id = $1 AND open = 1 AND review = $2",
+            holder,
+            reviews
+        );
         Ok(self.db.first::<(i64,)>(count).await?.map_or(0, |(count,)| count as u32))
     }
 
@@ -74,7 +85,9 @@ impl Store {
     pub async fn loads(&self, holders: &[UserId]) -> Result<HashMap<UserId, u32>, Error> {
         let mut loads = HashMap::new();
         for holders in holders.chunks(500) {
-            let mut select = sql!("SELECT holder_id, count(*) FROM asks WHERE open = 1 AND review = 1 AND holder_id IN (NULL");
+            let mut select = sql!(
+                "SELECT holder_id, count(*) FROM asks WHERE open = 1 AND review = 1 AND holder_id IN (NULL"
+            );
             holders.iter().for_each(|holder| select.push(", ?", *holder));
             select.text.to_mut().push_str(") GROUP BY holder_id");
             let rows: Vec<(i64, i64)> = self.db.all(select).await?;
@@ -107,10 +120,19 @@ impl Store {
         let mut records = BTreeMap::new();
         for (part, ask, _, body, delivery) in rows {
             match (part.as_str(), records.get_mut(&ask)) {
-                ("ping", Some(Record { pings, .. })) => pings.push((serde_json::from_str(&body)?, serde_json::from_str(&delivery)?)),
+                ("ping", Some(Record { pings, .. })) => {
+                    pings.push((serde_json::from_str(&body)?, serde_json::from_str(&delivery)?))
+                }
                 ("response", Some(Record { responses, .. })) => responses.push(serde_json::from_str(&body)?),
                 _ => {
-                    records.insert(ask, Record { ask: serde_json::from_str(&body)?, pings: Vec::new(), responses: Vec::new() });
+                    records.insert(
+                        ask,
+                        Record {
+                            ask: serde_json::from_str(&body)?,
+                            pings: Vec::new(),
+                            responses: Vec::new(),
+                        },
+                    );
                 }
             }
         }
@@ -174,7 +196,12 @@ impl Changes {
     }
 
     pub fn save_delivery(&mut self, ping: &PingId, delivery: &Delivery) {
-        self.run(sql!("UPDATE pings SET done = $2, delivery = $3 WHERE id = $1", ping.as_str(), delivery.done, json(delivery)));
+        self.run(sql!(
+            "UPDATE pings SET done = $2, delivery = $3 WHERE id = $1",
+            ping.as_str(),
+            delivery.done,
+            json(delivery)
+        ));
     }
 
     /// Commits only if the ping is still wanted: the last check before a send.
@@ -183,7 +210,12 @@ impl Changes {
     }
 
     pub fn respond(&mut self, ask: &Ask, response: &Response) {
-        self.run(sql!("INSERT INTO responses (id, ask_id, body) VALUES ($1, $2, $3)", self.row_id(), ask.id.as_str(), json(response)));
+        self.run(sql!(
+            "INSERT INTO responses (id, ask_id, body) VALUES ($1, $2, $3)",
+            self.row_id(),
+            ask.id.as_str(),
+            json(response)
+        ));
         self.replan(ask.pull);
     }
 }

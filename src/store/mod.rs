@@ -42,11 +42,15 @@ pub enum Error {
     /// A lease was lost, or a row that the changes relied on has changed.
     #[error("somebody else got there first")]
     Superseded,
-    #[error("{0} is in use by another Standcall.\nFix: stop that one, or use PostgreSQL to run several replicas.")]
+    #[error(
+        "{0} is in use by another Standcall.\nFix: stop that one, or use PostgreSQL to run several replicas."
+    )]
     InUse(PathBuf),
     #[error("cannot use {path}: {source}.\nFix: make sure that its folder exists and may be written to.")]
     File { path: PathBuf, source: std::io::Error },
-    #[error("the database's schema is not this version's: {0}.\nFix: run the newest Standcall that has opened it.")]
+    #[error(
+        "the database's schema is not this version's: {0}.\nFix: run the newest Standcall that has opened it."
+    )]
     Schema(String),
     #[error("the database failed: {0}")]
     Database(String),

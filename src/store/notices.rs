@@ -30,11 +30,17 @@ impl Store {
     }
 
     pub async fn notice_sent_as(&self, room: &RoomId, message: &MessageId) -> Result<Option<Notice>, Error> {
-        self.select_notice(sql!("SELECT body FROM notices WHERE message_id = $1 AND room = $2", message.as_str(), room.id.as_str())).await
+        self.select_notice(sql!(
+            "SELECT body FROM notices WHERE message_id = $1 AND room = $2",
+            message.as_str(),
+            room.id.as_str()
+        ))
+        .await
     }
 
     pub async fn latest_notice(&self, lane: Lane, room: &RoomId) -> Result<Option<Notice>, Error> {
-        let latest = "SELECT body FROM notices WHERE lane = $1 AND room = $2 ORDER BY created_at DESC LIMIT 1";
+        let latest =
+            "SELECT body FROM notices WHERE lane = $1 AND room = $2 ORDER BY created_at DESC LIMIT 1";
         self.select_notice(sql!(latest, lane.to_string(), room.id.as_str())).await
     }
 
@@ -44,7 +50,8 @@ impl Store {
 
     /// The `tell` made under an idempotency key, with its audit entry once it has been sent.
     pub async fn tell(&self, key: &str) -> Result<Option<(Notice, Option<AuditEntry>)>, Error> {
-        let row: Option<(Json<_>, Option<Json<_>>)> = self.db.first(sql!("SELECT notice, result FROM tells WHERE key = $1", key)).await?;
+        let row: Option<(Json<_>, Option<Json<_>>)> =
+            self.db.first(sql!("SELECT notice, result FROM tells WHERE key = $1", key)).await?;
         Ok(row.map(|(notice, result)| (notice.0, result.map(|result| result.0))))
     }
 }
@@ -68,7 +75,11 @@ impl Changes {
     pub fn add_notice(&mut self, lane: Lane, notice: &Notice) {
         self.save_notice(lane, notice);
         for line in notice.lines() {
-            self.run(sql!("INSERT INTO notice_asks (notice_id, ask_id) VALUES ($1, $2)", notice.id.as_str(), line.ask.as_str()));
+            self.run(sql!(
+                "INSERT INTO notice_asks (notice_id, ask_id) VALUES ($1, $2)",
+                notice.id.as_str(),
+                line.ask.as_str()
+            ));
         }
     }
 
@@ -98,6 +109,10 @@ impl Changes {
 
     /// Commits only if this chat event has not been acted on before.
     pub fn hear_once(&mut self, key: &str) {
-        self.require(sql!("INSERT INTO heard (key, at) VALUES ($1, $2) ON CONFLICT DO NOTHING", key, self.now));
+        self.require(sql!(
+            "INSERT INTO heard (key, at) VALUES ($1, $2) ON CONFLICT DO NOTHING",
+            key,
+            self.now
+        ));
     }
 }

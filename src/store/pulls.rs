@@ -67,9 +67,15 @@ const SELECT_ROW: &str = "SELECT sort_key, repo_id, verdict, since, read_at, rea
 
 impl Store {
     pub async fn tracked(&self, pull: PullKey) -> Result<Option<(Tracked, Verdict, Published)>, Error> {
-        let select = sql!("SELECT body, verdict, published FROM pulls WHERE repo_id = $1 AND number = $2", pull.repo, pull.number);
+        let select = sql!(
+            "SELECT body, verdict, published FROM pulls WHERE repo_id = $1 AND number = $2",
+            pull.repo,
+            pull.number
+        );
         let row: Option<(Json<_>, Json<_>, Option<Json<_>>)> = self.db.first(select).await?;
-        Ok(row.map(|(tracked, verdict, published)| (tracked.0, verdict.0, published.map_or_else(Published::default, |it| it.0))))
+        Ok(row.map(|(tracked, verdict, published)| {
+            (tracked.0, verdict.0, published.map_or_else(Published::default, |it| it.0))
+        }))
     }
 
     pub async fn pull(&self, pull: PullKey) -> Result<Option<PullRow>, Error> {
@@ -112,7 +118,10 @@ impl Store {
     }
 
     pub async fn count_with(&self, finding: FindingKind) -> Result<i64, Error> {
-        let count = sql!("SELECT count(*) FROM pulls WHERE sort_key < '4' AND replace(tags, $1, '') <> tags", tag("finding", &finding));
+        let count = sql!(
+            "SELECT count(*) FROM pulls WHERE sort_key < '4' AND replace(tags, $1, '') <> tags",
+            tag("finding", &finding)
+        );
         Ok(self.db.first(count).await?.map_or(0, |(count,)| count))
     }
 
@@ -124,7 +133,11 @@ impl Store {
     }
 
     /// The stored fingerprints of open pull requests with these numbers.
-    pub async fn fingerprints(&self, repo: RepoId, numbers: RangeInclusive<u32>) -> Result<Vec<(u32, Fingerprint)>, Error> {
+    pub async fn fingerprints(
+        &self,
+        repo: RepoId,
+        numbers: RangeInclusive<u32>,
+    ) -> Result<Vec<(u32, Fingerprint)>, Error> {
         let select = sql!(
             "SELECT number, fingerprint FROM pulls WHERE repo_id = $1 AND number BETWEEN $2 AND $3 AND open + 0 = 1",
             repo,
@@ -147,7 +160,8 @@ impl Store {
     }
 
     pub async fn pulls_unread_since(&self, since: Timestamp, limit: u32) -> Result<Vec<PullKey>, Error> {
-        let oldest = "SELECT repo_id, number FROM pulls WHERE open = 1 AND read_at < $1 ORDER BY read_at LIMIT $2";
+        let oldest =
+            "SELECT repo_id, number FROM pulls WHERE open = 1 AND read_at < $1 ORDER BY read_at LIMIT $2";
         self.select_keys(sql!(oldest, since, limit)).await
     }
 
@@ -158,17 +172,22 @@ impl Store {
 
     pub(super) async fn select_keys(&self, select: Sql) -> Result<Vec<PullKey>, Error> {
         let rows: Vec<(i64, i64)> = self.db.all(select).await?;
-        Ok(rows.into_iter().map(|(repo, number)| PullKey { repo: RepoId(repo), number: number as u32 }).collect())
+        Ok(rows
+            .into_iter()
+            .map(|(repo, number)| PullKey { repo: RepoId(repo), number: number as u32 })
+            .collect())
     }
 
     pub async fn read_at(&self, pull: PullKey) -> Result<Option<Timestamp>, Error> {
-        let select = sql!("SELECT read_at FROM pulls WHERE repo_id = $1 AND number = $2", pull.repo, pull.number);
+        let select =
+            sql!("SELECT read_at FROM pulls WHERE repo_id = $1 AND number = $2", pull.repo, pull.number);
         Ok(self.db.first(select).await?.map(|(at,)| time(at)))
     }
 
     /// The latest thousand, oldest first.
     pub async fn decisions(&self, pull: PullKey) -> Result<Vec<Decision>, Error> {
-        let latest = "SELECT body FROM decisions WHERE repo_id = $1 AND number = $2 ORDER BY id DESC LIMIT 1000";
+        let latest =
+            "SELECT body FROM decisions WHERE repo_id = $1 AND number = $2 ORDER BY id DESC LIMIT 1000";
         let rows = self.db.all(sql!(latest, pull.repo, pull.number)).await?;
         Ok(rows.into_iter().rev().map(|(Json(decision),)| decision).collect())
     }
@@ -208,7 +227,12 @@ impl Changes {
 
     /// The verdict stands, and now shows why it could not be refreshed.
     pub fn fail_read(&mut self, pull: PullKey, error: &str) {
-        self.run(sql!("UPDATE pulls SET read_error = $3 WHERE repo_id = $1 AND number = $2", pull.repo, pull.number, error));
+        self.run(sql!(
+            "UPDATE pulls SET read_error = $3 WHERE repo_id = $1 AND number = $2",
+            pull.repo,
+            pull.number,
+            error
+        ));
     }
 
     pub fn save_published(&mut self, pull: PullKey, published: &Published) {

@@ -41,14 +41,15 @@ impl Store {
 
     async fn select_repos(&self, select: Sql) -> Result<Vec<KnownRepo>, Error> {
         let rows: Vec<(Json<Repo>, i64, i64, i64, Option<String>, i64)> = self.db.all(select).await?;
-        let known = rows.into_iter().map(|(Json(repo), installation, gone, seen_at, rules, backfilled)| KnownRepo {
-            repo,
-            installation: InstallationId(installation),
-            gone: gone == 1,
-            first_seen_at: time(seen_at),
-            rules: rules.map(Fingerprint::from),
-            backfilled: backfilled == 1,
-        });
+        let known =
+            rows.into_iter().map(|(Json(repo), installation, gone, seen_at, rules, backfilled)| KnownRepo {
+                repo,
+                installation: InstallationId(installation),
+                gone: gone == 1,
+                first_seen_at: time(seen_at),
+                rules: rules.map(Fingerprint::from),
+                backfilled: backfilled == 1,
+            });
         Ok(known.collect())
     }
 
@@ -79,7 +80,11 @@ impl Changes {
 
     /// Does nothing if it has moved to another installation in the meantime.
     pub fn lose_repo(&mut self, known: &KnownRepo) {
-        self.run(sql!("UPDATE repos SET gone = 1 WHERE id = $1 AND installation = $2", known.repo.id, known.installation));
+        self.run(sql!(
+            "UPDATE repos SET gone = 1 WHERE id = $1 AND installation = $2",
+            known.repo.id,
+            known.installation
+        ));
     }
 
     pub fn swept_repo(&mut self, repo: RepoId, rules: &Fingerprint) {

@@ -24,7 +24,10 @@ impl Changes {
         self.run(sql!("DELETE FROM alerts WHERE lasts = 0 AND at < $1", cutoff));
         self.run(sql!("DELETE FROM tells WHERE at < $1", cutoff));
         self.run(sql!("DELETE FROM heard WHERE at < $1", self.now.earlier(EVENTS_KEPT)));
-        self.run(sql!("DELETE FROM downtimes WHERE ended_at < $1", cutoff.min(self.now.earlier(EVENTS_KEPT))));
+        self.run(sql!(
+            "DELETE FROM downtimes WHERE ended_at < $1",
+            cutoff.min(self.now.earlier(EVENTS_KEPT))
+        ));
         self.run(sql!("DELETE FROM merges WHERE at < $1", self.now.earlier(MERGES_KEPT)));
     }
 }

@@ -1,1 +1,140 @@
-//! Imports point one way.
+//! Imports point one way, and a client library's types stay in its adapter.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use regex::Regex;
+
+/// A module may use those in later rows only.
+const LAYERS: &[&[&str]] = &[
+    &["cli"],
+    &["app"],
+    &["web", "workers"],
+    &["service"],
+    &["store", "github", "chat"],
+    &["config", "clock", "retry", "metrics"],
+    &["domain"],
+];
+
+/// Paths into a library, and the only folders that may name them.
+const CONFINED: &[(&str, &[&str])] = &[
+    ("octocrab", &["github"]),
+    ("matrix_sdk|ruma", &["chat/matrix"]),
+    (r"twilight_\w+", &["chat/discord"]),
+    ("sqlx", &["store"]),
+];
+
+/// What a pure rule has no use for.
+const EFFECTS: &str = r"\b(?:tokio|reqwest|actix_web|tracing)::|\bstd::(?:\{[^;]*\b)?(?:fs|io|net|env|process|thread)\b|\b(?:Instant|SystemTime)\b";
+
+struct Source {
+    /// Below `src/`, with forward slashes.
+    path: String,
+    code: String,
+}
+
+impl Source {
+    fn new(path: &str, text: &str) -> Self {
+        let code = text.lines().filter(|line| !line.trim_start().starts_with("//"));
+        Self { path: path.to_owned(), code: code.collect::<Vec<_>>().join("\n") }
+    }
+
+    fn module(&self) -> &str {
+        self.path.split(['/', '.']).next().unwrap()
+    }
+
+    /// The top-level modules that it names, through `crate::` or enough of `super::`.
+    fn imports(&self) -> Vec<String> {
+        let depth = self.path.trim_end_matches("/mod.rs").split('/').count();
+        let root = Regex::new(&format!(r"\b(?:crate::|(?:super::){{{depth},}})(\w+|\{{[^;]*)")).unwrap();
+        let nested = Regex::new(r"::\{[^{}]*\}|::\w+").unwrap();
+        let mut modules = Vec::new();
+        for found in root.captures_iter(&self.code) {
+            let mut names = found[1].to_owned();
+            while nested.is_match(&names) {
+                names = nested.replace_all(&names, "").into_owned();
+            }
+            modules.extend(names.split(|c: char| !c.is_alphanumeric() && c != '_').map(str::to_owned));
+        }
+        modules.retain(|module| layer(module).is_some());
+        modules
+    }
+
+    fn upward_imports(&self) -> Vec<String> {
+        let own = layer(self.module()).unwrap_or_else(|| panic!("src/{} is in no row of LAYERS", self.path));
+        let mut imports = self.imports();
+        imports.retain(|module| module != self.module() && layer(module) <= Some(own));
+        imports
+    }
+}
+
+fn layer(module: &str) -> Option<usize> {
+    LAYERS.iter().position(|row| row.contains(&module))
+}
+
+fn sources() -> Vec<Source> {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
+    let (mut folders, mut sources): (Vec<PathBuf>, _) = (vec![root.clone()], Vec::new());
+    while let Some(folder) = folders.pop() {
+        for path in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
+            if path.is_dir() {
+                folders.push(path);
+            } else if path.extension().is_some_and(|extension| extension == "rs") {
+                let name = path.strip_prefix(&root).unwrap().to_str().unwrap().replace('\\', "/");
+                sources.push(Source::new(&name, &fs::read_to_string(&path).unwrap()));
+            }
+        }
+    }
+    sources.retain(|source| !matches!(source.module(), "lib" | "main"));
+    assert!(sources.iter().any(|source| source.path == "domain/mod.rs"));
+    sources
+}
+
+#[test]
+fn imports_point_one_way() {
+    let upward = |source: &Source| {
+        let imports = source.upward_imports();
+        (!imports.is_empty()).then(|| format!("src/{} uses {}", source.path, imports.join(", ")))
+    };
+    assert_eq!(sources().iter().filter_map(upward).collect::<Vec<_>>(), [""; 0]);
+}
+
+#[test]
+fn an_upward_import_is_seen_however_it_is_written() {
+    let upward = |path, text| Source::new(path, text).upward_imports();
+    assert_eq!(upward("domain/gate.rs", "use crate::store::Store;"), ["store"]);
+    assert_eq!(upward("store/db.rs", "use crate::{\n domain::{chat, ids::{A}},\n github,\n};"), ["github"]);
+    assert_eq!(upward("chat/mod.rs", "fn f() { super::service::go() }"), ["service"]);
+    assert_eq!(upward("chat/matrix/mod.rs", "use super::web;\n// crate::cli\nuse crate::clock;"), [""; 0]);
+}
+
+#[test]
+fn a_client_library_stays_in_its_adapter() {
+    let sources = sources();
+    for (library, homes) in CONFINED {
+        let named = Regex::new(&format!(r"\b(?:{library})::")).unwrap();
+        let at_home =
+            |source: &&Source| homes.iter().any(|home| source.path.starts_with(&format!("{home}/")));
+        let (inside, outside): (Vec<_>, Vec<_>) =
+            sources.iter().filter(|source| named.is_match(&source.code)).partition(at_home);
+        assert!(!inside.is_empty(), "nothing uses {library}");
+        assert_eq!(outside.iter().map(|source| &source.path[..]).collect::<Vec<_>>(), [""; 0], "{library}");
+
+        let exported =
+            Regex::new(&format!(r"\bpub(?:\(crate\))? (?:use|type)\b[^;]*\b(?:{library})::")).unwrap();
+        for source in
+            inside.iter().filter(|source| homes.iter().any(|it| source.path == format!("{it}/mod.rs")))
+        {
+            assert!(!exported.is_match(&source.code), "src/{} passes on a type of {library}", source.path);
+        }
+    }
+}
+
+#[test]
+fn the_domain_does_no_io_and_reads_no_clock() {
+    let effects = Regex::new(EFFECTS).unwrap();
+    for source in sources().iter().filter(|source| source.module() == "domain") {
+        let found = effects.find(&source.code).map(|found| found.as_str());
+        assert_eq!(found, None, "in src/{}", source.path);
+    }
+}

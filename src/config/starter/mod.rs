@@ -62,9 +62,16 @@ mod tests {
         let (roster, faults) = roster::load(file.path()).unwrap();
         assert_eq!((roster.rooms.len(), roster.entities.len(), faults), (1, 2, vec![]));
 
-        fs::write(&file, uncommented(CONFIG)).unwrap();
-        for problem in Config::load(&file).unwrap_err().problems {
-            assert!(problem.cause.contains(" comes from the "), "{}", problem.cause);
+        let deployed = ["compose/config", "kubernetes", "systemd"].map(|folder| {
+            fs::read_to_string(format!("{}/deploy/{folder}/standcall.toml", env!("CARGO_MANIFEST_DIR")))
+                .unwrap()
+        });
+        for text in deployed.iter().map(String::as_str).chain([CONFIG]) {
+            fs::write(&file, uncommented(text)).unwrap();
+            // Only the secrets are missing.
+            for problem in Config::load(&file).unwrap_err().problems {
+                assert!(problem.cause.contains(" comes from the "), "{}", problem.cause);
+            }
         }
     }
 }
