@@ -141,6 +141,12 @@ impl Server {
         self.shared.faults.lock().unwrap().push((Regex::new(pattern).unwrap(), times, fault));
     }
 
+    /// Whether a fault awaits this `METHOD /path`.
+    pub fn fails(&self, line: &str) -> bool {
+        let faults = self.shared.faults.lock().unwrap();
+        faults.iter().any(|(pattern, times, _)| *times > 0 && pattern.is_match(line))
+    }
+
     pub fn heal(&self) {
         self.shared.faults.lock().unwrap().clear();
     }

@@ -6,3 +6,4 @@
 pub mod clock;
 pub mod github;
 pub mod http;
+pub mod matrix;

@@ -1,0 +1,171 @@
+//! A homeserver in memory: as much of Matrix as the real adapter needs for rooms without encryption.
+//!
+//! It serves one client, the bot. Everybody else acts through the methods here.
+
+mod routes;
+mod state;
+
+use std::sync::{Arc, Mutex, MutexGuard};
+use std::time::Duration;
+
+use serde_json::{Value, json};
+
+pub use self::state::Message;
+use self::state::State;
+use super::clock::TestClock;
+use super::http::{Fault, Reply, Server};
+
+pub const BOT: &str = "@standcall:example.org";
+pub const TOKEN: &str = "the-stand-ins-matrix-token";
+/// For [`Server::fail`] and [`Server::calls`]: every message and edit.
+pub const SEND: &str = "^PUT .*/send/";
+const API: &str = "/_matrix/client/v3";
+
+#[derive(Clone)]
+pub struct Matrix {
+    pub server: Arc<Server>,
+    state: Arc<Mutex<State>>,
+}
+
+impl Matrix {
+    pub async fn start(clock: TestClock) -> Self {
+        let state = Arc::new(Mutex::new(State::new(clock)));
+        let served = Arc::clone(&state);
+        let server = Server::start_async(move |request| routes::answer(Arc::clone(&served), request)).await;
+        Self { server: Arc::new(server), state }
+    }
+
+    pub fn url(&self) -> String {
+        self.server.url()
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap()
+    }
+
+    /// Makes a private room, which `members` have joined. If the bot is not one, it is invited.
+    pub fn room(&self, room: &str, members: &[&str]) {
+        let mut state = self.state();
+        state.create(room, members.first().unwrap_or(&"@admin:example.org"));
+        members.iter().skip(1).for_each(|member| state.set_membership(room, member, "join"));
+        if !members.contains(&BOT) {
+            state.set_membership(room, BOT, "invite");
+        }
+    }
+
+    pub async fn join(&self, room: &str, user: &str) {
+        self.act(|state| state.set_membership(room, user, "join")).await;
+    }
+
+    /// For the bot, this is a kick.
+    pub async fn leave(&self, room: &str, user: &str) {
+        self.act(|state| state.set_membership(room, user, "leave")).await;
+    }
+
+    pub async fn invite(&self, room: &str, user: &str) {
+        self.act(|state| state.set_membership(room, user, "invite")).await;
+    }
+
+    /// `kind` is an event type such as `m.room.join_rules`.
+    pub async fn set_state(&self, room: &str, kind: &str, content: Value) {
+        self.act(|state| state.set(room, kind, "", content)).await;
+    }
+
+    /// Mentions the bot, and gives the event's id.
+    pub async fn say(&self, room: &str, sender: &str, text: &str) -> String {
+        let mentions = json!({ "user_ids": [BOT] });
+        let content =
+            json!({ "msgtype": "m.text", "body": format!("{BOT}: {text}"), "m.mentions": mentions });
+        self.post(room, sender, "m.room.message", content).await
+    }
+
+    pub async fn reply(&self, to: &Message, sender: &str, text: &str) -> String {
+        let relation = json!({ "m.in_reply_to": { "event_id": to.id } });
+        let content = json!({ "msgtype": "m.text", "body": text, "m.relates_to": relation });
+        self.post(&to.room, sender, "m.room.message", content).await
+    }
+
+    pub async fn react(&self, to: &Message, sender: &str, key: &str) -> String {
+        let relation = json!({ "rel_type": "m.annotation", "event_id": to.id, "key": key });
+        self.post(&to.room, sender, "m.reaction", json!({ "m.relates_to": relation })).await
+    }
+
+    /// Any event. A sender who was only invited joins first.
+    pub async fn post(&self, room: &str, sender: &str, kind: &str, content: Value) -> String {
+        self.act(|state| {
+            if state.membership(room, sender) == Some("invite") {
+                state.set_membership(room, sender, "join");
+            }
+            assert_eq!(state.membership(room, sender), Some("join"), "{sender} is not in {room}");
+            state.append(room, json!({ "type": kind, "sender": sender, "content": content }))
+        })
+        .await
+    }
+
+    /// What the bot has sent, oldest first, with edits applied.
+    pub fn messages(&self) -> Vec<Message> {
+        self.state().messages.clone()
+    }
+
+    pub fn messages_in(&self, room: &str) -> Vec<Message> {
+        self.state().messages.iter().filter(|message| message.room == room).cloned().collect()
+    }
+
+    /// The messages that woke `user`: by a mention, or in their direct conversation.
+    pub fn messages_to(&self, user: &str) -> Vec<Message> {
+        let mut state = self.state();
+        let sent = state.messages.len();
+        state.checked.insert(user.into(), sent);
+        state.messages.iter().filter(|sent| sent.woke.iter().any(|id| id == user)).cloned().collect()
+    }
+
+    pub fn pings(&self, user: &str) -> usize {
+        self.messages_to(user).len()
+    }
+
+    /// Pings that came after the last look at their recipient's messages.
+    pub fn unchecked(&self) -> Vec<String> {
+        let state = self.state();
+        let is_new = |place, user| state.checked.get(user).is_none_or(|checked| place >= *checked);
+        let unchecked = state.messages.iter().enumerate().flat_map(|(place, sent)| {
+            let woken = sent.woke.iter().filter(move |user| is_new(place, *user));
+            woken.map(|user| format!("to {user}: {}", sent.text))
+        });
+        unchecked.collect()
+    }
+
+    /// As a homeserver does after a while, so that a repeated send is a second message.
+    pub fn forget_transactions(&self) {
+        self.state().transactions.clear();
+    }
+
+    pub fn rate_limit(&self, times: usize, wait: Duration) {
+        let limit = json!({ "errcode": "M_LIMIT_EXCEEDED", "retry_after_ms": wait.as_millis() });
+        self.server.fail(SEND, times, Fault::Reply(Reply::json(429, limit)));
+    }
+
+    /// Whether the bot is expected to sync. While it is, every action here waits for it to hear.
+    pub fn expect_listener(&self, expected: bool) {
+        self.state().listening = expected;
+    }
+
+    /// Returns once the bot has asked for what follows the latest event, and so has read it.
+    /// It does not wait while syncing is made to fail.
+    pub async fn heard(&self) {
+        if ["sync", "account/whoami"].iter().any(|path| self.server.fails(&format!("GET {API}/{path}"))) {
+            return;
+        }
+        let (mut read, latest) = {
+            let state = self.state();
+            (state.read.subscribe(), if state.listening { *state.news.borrow() } else { 0 })
+        };
+        let caught_up = read.wait_for(|read| *read >= latest);
+        drop(tokio::time::timeout(Duration::from_secs(60), caught_up).await.expect("the bot syncs"));
+    }
+
+    async fn act<T>(&self, action: impl FnOnce(&mut State) -> T) -> T {
+        let result = action(&mut self.state());
+        self.heard().await;
+        result
+    }
+}

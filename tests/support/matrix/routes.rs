@@ -1,0 +1,157 @@
+//! The client-server API.
+
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use serde_json::{Value, json};
+
+use super::state::State;
+use super::{BOT, TOKEN};
+use crate::support::http::{Reply, Request};
+
+/// Enough that the client never stops to make more.
+const ONE_TIME_KEYS: u32 = 50;
+
+pub async fn answer(state: Arc<Mutex<State>>, request: Request) -> Reply {
+    let segments = request.segments();
+    let path = match &segments[..] {
+        ["_matrix", "client", "versions"] => return Reply::json(200, json!({ "versions": ["v1.12"] })),
+        ["_matrix", "client", "v3", path @ ..] => path,
+        _ => return failure(404, "M_UNRECOGNIZED"),
+    };
+    if request.header("authorization").and_then(|value| value.strip_prefix("Bearer ")) != Some(TOKEN) {
+        return failure(401, "M_UNKNOWN_TOKEN");
+    }
+    let answer = match path {
+        ["sync"] => Ok(long_poll(&state, &request).await),
+        ["rooms", room, path @ ..] => in_room(&mut state.lock().unwrap(), &request, room, path),
+        _ => of_account(&mut state.lock().unwrap(), &request, path),
+    };
+    answer.map_or_else(|refusal| refusal, |body| Reply::json(200, body))
+}
+
+fn of_account(state: &mut State, request: &Request, path: &[&str]) -> Result<Value, Reply> {
+    Ok(match (request.method.as_str(), path) {
+        ("GET", ["account", "whoami"]) => json!({ "user_id": BOT, "device_id": "STANDCALL" }),
+        ("POST", ["keys", "upload"]) => {
+            json!({ "one_time_key_counts": { "signed_curve25519": ONE_TIME_KEYS } })
+        }
+        // Nobody has published a device, so direct conversations are not encrypted.
+        ("POST", ["keys", "query"]) => {
+            let body = request.json();
+            let asked = body["device_keys"].as_object().into_iter().flatten();
+            json!({ "device_keys": asked.map(|(user, _)| (user.as_str(), json!({}))).collect::<Value>() })
+        }
+        ("GET", ["user", BOT, "account_data", kind]) => {
+            state.account_data.get(*kind).cloned().ok_or_else(|| failure(404, "M_NOT_FOUND"))?
+        }
+        ("PUT", ["user", BOT, "account_data", kind]) => {
+            state.account_data.insert(kind.to_string(), request.json());
+            json!({})
+        }
+        ("POST", ["createRoom"]) => {
+            let room = format!("!direct{}:example.org", state.rooms.len());
+            let guest = request.json()["invite"][0].as_str().unwrap().to_owned();
+            state.create(&room, BOT);
+            state.set_membership(&room, &guest, "invite");
+            state.rooms.get_mut(&room).unwrap().direct = Some(guest);
+            json!({ "room_id": room })
+        }
+        _ => return Err(failure(404, "M_UNRECOGNIZED")),
+    })
+}
+
+fn in_room(state: &mut State, request: &Request, room: &str, path: &[&str]) -> Result<Value, Reply> {
+    let is_public =
+        state.get(room, "m.room.join_rules", "").is_some_and(|rule| rule["join_rule"] == "public");
+    let membership = state.membership(room, BOT);
+    let joined = membership == Some("join");
+    Ok(match (request.method.as_str(), path) {
+        ("POST", ["join"]) if joined || is_public || membership == Some("invite") => {
+            if !joined {
+                state.set_membership(room, BOT, "join");
+            }
+            json!({ "room_id": room })
+        }
+        _ if !joined => return Err(failure(403, "M_FORBIDDEN")),
+        ("GET", ["state", kind, key @ ..]) => {
+            state.get(room, kind, &key.concat()).cloned().ok_or_else(|| failure(404, "M_NOT_FOUND"))?
+        }
+        ("GET", ["members"]) => {
+            let members = state.rooms[room].state.iter().filter(|((kind, _), _)| kind == "m.room.member");
+            json!({ "chunk": events(state, members.map(|(_, place)| place)) })
+        }
+        ("GET", ["messages"]) => history(state, request, room),
+        ("PUT", ["send", ..]) if request.body.len() > 65_536 => return Err(failure(413, "M_TOO_LARGE")),
+        ("PUT", ["send", kind, transaction]) => {
+            json!({ "event_id": state.send(room, kind, transaction, request.json()) })
+        }
+        _ => return Err(failure(404, "M_UNRECOGNIZED")),
+    })
+}
+
+/// Backwards only, and unfiltered.
+fn history(state: &State, request: &Request, room: &str) -> Value {
+    let from = number(request, "from").unwrap_or(state.events.len());
+    let range = number(request, "to").unwrap_or(0)..from;
+    let mut earlier = state.rooms[room].timeline.iter().rev().filter(|place| range.contains(place));
+    let page: Vec<_> = earlier.by_ref().take(number(request, "limit").unwrap_or(10)).collect();
+    let end = earlier.next().map(|place| (place + 1).to_string());
+    json!({ "start": from.to_string(), "end": end, "chunk": events(state, page) })
+}
+
+async fn long_poll(state: &Mutex<State>, request: &Request) -> Value {
+    let since = number(request, "since");
+    if let Some(since) = since {
+        let mut news = {
+            let state = state.lock().unwrap();
+            state.read.send_modify(|read| *read = since.max(*read));
+            state.news.subscribe()
+        };
+        let timeout = Duration::from_millis(number(request, "timeout").unwrap_or(0) as u64);
+        drop(tokio::time::timeout(timeout, news.wait_for(|end| *end > since)).await);
+    }
+    sync(&state.lock().unwrap(), since.unwrap_or(0))
+}
+
+fn sync(state: &State, since: usize) -> Value {
+    let mut rooms = json!({});
+    for (id, room) in &state.rooms {
+        let Some(place) = room.state.get(&("m.room.member".into(), BOT.into())) else { continue };
+        let changed = *place >= since;
+        match state.membership(id, BOT) {
+            Some("invite") if changed => {
+                rooms["invite"][id] =
+                    json!({ "invite_state": { "events": events(state, room.state.values()) } });
+            }
+            Some("leave") if changed => {
+                rooms["leave"][id] = json!({ "timeline": { "events": events(state, [place]) } });
+            }
+            // A room that was just joined comes whole.
+            Some("join") if room.timeline.last() >= Some(&since) => {
+                let new = room.timeline.iter().filter(|place| changed || **place >= since);
+                rooms["join"][id] = json!({ "timeline": { "events": events(state, new) } });
+            }
+            _ => {}
+        }
+    }
+    let data = state.account_data.iter().map(|(kind, content)| json!({ "type": kind, "content": content }));
+    json!({
+        "next_batch": state.events.len().to_string(),
+        "rooms": rooms,
+        "account_data": { "events": data.collect::<Value>() },
+        "device_one_time_keys_count": { "signed_curve25519": ONE_TIME_KEYS },
+    })
+}
+
+fn events<'a>(state: &State, places: impl IntoIterator<Item = &'a usize>) -> Value {
+    places.into_iter().map(|place| state.events[*place].clone()).collect()
+}
+
+fn number(request: &Request, key: &str) -> Option<usize> {
+    request.query(key)?.parse().ok()
+}
+
+fn failure(status: u16, code: &str) -> Reply {
+    Reply::json(status, json!({ "errcode": code, "error": "refused by the stand-in" }))
+}
