@@ -1,6 +1,7 @@
 //! Standcall makes sure that no pull request waits on nobody.
 
 mod chat;
+mod cli;
 mod clock;
 mod config;
 mod domain;
@@ -8,5 +9,6 @@ mod github;
 mod retry;
 mod store;
 
+pub use cli::main as run;
 pub use clock::Clock;
 pub use config::Config;

@@ -70,13 +70,22 @@ impl fmt::Debug for Untrusted {
     }
 }
 
+/// Whether a character only shows itself: it cannot break a line, or hide or reorder other text.
+pub fn is_inert(c: char) -> bool {
+    !hides(c) && !breaks(c)
+}
+
+fn hides(c: char) -> bool {
+    matches!(c, '\u{061c}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}')
+        || matches!(c, '\u{2060}'..='\u{2069}' | '\u{feff}' | '\u{e0000}'..='\u{e007f}')
+}
+
+fn breaks(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{2028}' | '\u{2029}')
+}
+
 fn visible(text: &str) -> String {
-    let hidden = |c: char| {
-        matches!(c, '\u{061c}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}')
-            || matches!(c, '\u{2060}'..='\u{2069}' | '\u{feff}' | '\u{e0000}'..='\u{e007f}')
-    };
-    let breaks = |c: char| c.is_control() || matches!(c, '\u{2028}' | '\u{2029}');
-    text.chars().filter(|c| !hidden(*c)).map(|c| if breaks(c) { ' ' } else { c }).collect()
+    text.chars().filter(|c| !hides(*c)).map(|c| if breaks(c) { ' ' } else { c }).collect()
 }
 
 #[cfg(test)]
