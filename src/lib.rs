@@ -1,14 +1,23 @@
 //! Standcall makes sure that no pull request waits on nobody.
+//!
+//! Most people want the `standcall` command. To run the service inside another program, load a
+//! [`Config`] and [`start`] it.
 
+mod app;
 mod chat;
 mod cli;
 mod clock;
 mod config;
 mod domain;
 mod github;
+mod metrics;
 mod retry;
+mod service;
 mod store;
+mod web;
+mod workers;
 
+pub use app::{Running, start};
 pub use cli::main as run;
 pub use clock::Clock;
 pub use config::Config;

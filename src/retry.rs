@@ -13,6 +13,11 @@ pub fn delay(failures: u32, floor: Duration, jitter: f64) -> Option<Duration> {
     Some(scheduled.max(floor) + scheduled.mul_f64(0.2 * jitter.clamp(0.0, 1.0)))
 }
 
+/// Whether this many failures in a row have used up the schedule.
+pub fn is_spent(failures: u32) -> bool {
+    failures as usize >= SCHEDULE_SECONDS.len()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

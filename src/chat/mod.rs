@@ -16,8 +16,10 @@ use tokio::sync::{mpsc, watch};
 
 pub use self::discord::Discord;
 pub use self::matrix::Matrix;
+use crate::domain::audit::Cause;
 use crate::domain::ids::{ChatId, MessageId, NoticeId, RoomId};
 use crate::domain::message::Message;
+use crate::domain::notice::{Notice, Proof};
 use crate::domain::text::Untrusted;
 
 /// No call to a provider outlasts this.
@@ -33,6 +35,9 @@ pub trait Chat: Send + Sync {
 
     /// What can be told about `who` in `room` before mentioning them there.
     async fn look(&self, room: &RoomId, who: Option<&ChatId>) -> Result<Sight, ChatError>;
+
+    /// What the bot itself may not do in a room that it is in.
+    async fn lacks(&self, room: &RoomId) -> Result<Vec<Ability>, ChatError>;
 
     /// Finds or opens the direct conversation with `who`. The caller checks whom it is with.
     async fn open_direct(&self, who: &ChatId) -> Result<Direct, ChatError>;
@@ -63,6 +68,13 @@ pub struct Outgoing {
     pub message: Message,
 }
 
+impl Outgoing {
+    pub fn of(notice: &Notice, message: Message) -> Self {
+        let Notice { id, room, reply_to, .. } = notice.clone();
+        Self { id, room, mentions: notice.mentions(), reply_to, message }
+    }
+}
+
 /// What a provider's reply proves about a message that it accepted.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Receipt {
@@ -75,12 +87,29 @@ pub struct Receipt {
     pub broadcast: bool,
 }
 
+impl Receipt {
+    pub fn proof(&self) -> Proof<'_> {
+        Proof {
+            has_message_id: self.message_id.is_some(),
+            room: self.room.as_ref(),
+            reached: &self.reached,
+            broadcast: self.broadcast,
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Sight {
     /// They are proven not to be in the room.
     pub absent: bool,
     /// Anyone may join or read the room.
     pub public: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Ability {
+    Post,
+    ReadHistory,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -112,6 +141,31 @@ pub enum ChatError {
     /// Asking again will not help: a message that is gone, a locked thread, a moderation rule.
     #[error("rejected: {0}")]
     Rejected(String),
+}
+
+impl ChatError {
+    pub fn cause(&self) -> Cause {
+        match self {
+            Self::RateLimited(_) => Cause::RateLimited,
+            Self::Unavailable(_) => Cause::Unreachable,
+            Self::Unknown(_) => Cause::NoReply,
+            Self::Unauthorized => Cause::Unauthorized,
+            Self::Forbidden(_) => Cause::Forbidden,
+            Self::HistoryUnreadable => Cause::HistoryUnreadable,
+            Self::TooLong => Cause::TooLong,
+            Self::Rejected(_) => Cause::Rejected,
+        }
+    }
+
+    /// Whether the same call may work in a moment, with nobody doing anything.
+    pub fn passes(&self) -> bool {
+        matches!(self, Self::RateLimited(_) | Self::Unavailable(_) | Self::Unknown(_))
+    }
+
+    /// How long the provider asked to be left alone.
+    pub fn wait(&self) -> Duration {
+        if let Self::RateLimited(wait) = self { *wait } else { Duration::ZERO }
+    }
 }
 
 #[derive(Clone, Debug)]

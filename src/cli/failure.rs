@@ -3,26 +3,43 @@
 use std::fmt::Display;
 use std::process::ExitCode;
 
-use super::print;
+use serde_json::Value;
+
+use super::{Format, print};
+use crate::app::StartError;
 use crate::config::ConfigError;
 
 pub struct Failure {
     code: u8,
     message: String,
+    /// The service's own answer.
+    problem: Option<Box<Value>>,
 }
 
 impl Failure {
     pub fn failed(message: impl Display) -> Self {
-        Self { code: 1, message: message.to_string() }
+        Self { code: 1, message: message.to_string(), problem: None }
     }
 
     /// Wrong usage or configuration: trying again cannot help.
     pub fn usage(message: impl Display) -> Self {
-        Self { code: 2, message: message.to_string() }
+        Self { code: 2, ..Self::failed(message) }
     }
 
     pub fn refused(message: impl Display) -> Self {
-        Self { code: 3, message: message.to_string() }
+        Self { code: 3, ..Self::failed(message) }
+    }
+
+    pub fn with(self, problem: Value) -> Self {
+        Self { problem: Some(Box::new(problem)), ..self }
+    }
+
+    /// With `--json`, prints the service's answer too, for a program that needs its reason.
+    pub fn shown_as(self, format: Format) -> Self {
+        if let Some(problem) = &self.problem {
+            format.print(problem, |_| Vec::new()).ok();
+        }
+        self
     }
 
     pub fn report(self) -> ExitCode {
@@ -34,5 +51,11 @@ impl Failure {
 impl From<ConfigError> for Failure {
     fn from(error: ConfigError) -> Self {
         Self::usage(error)
+    }
+}
+
+impl From<StartError> for Failure {
+    fn from(error: StartError) -> Self {
+        if error.is_in_a_file() { Self::usage(error) } else { Self::failed(error) }
     }
 }

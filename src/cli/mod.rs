@@ -1,22 +1,37 @@
 //! The `standcall` command.
 
 mod backtest;
+mod backup;
+mod doctor;
+mod explain;
 mod failure;
+mod lists;
 mod print;
+mod remote;
+mod scan;
+mod serve;
+mod status;
+mod suggest;
+mod tell;
 
-use std::path::PathBuf;
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, CommandFactory, Parser, Subcommand, ValueHint};
 use clap_complete::Shell;
 
 use self::failure::Failure;
+use self::remote::Remote;
 
-const EXIT_CODES: &str = "Exit codes: 0 done, 1 failed, 2 wrong usage or configuration, 3 refused.";
+const AFTER_HELP: &str = "\
+A command finds the service through the configuration, or through STANDCALL_URL and STANDCALL_TOKEN.
+Exit codes: 0 done, 1 failed, 2 wrong usage or configuration, 3 refused.";
 
 /// Makes sure that no pull request waits on nobody.
 #[derive(Parser)]
-#[command(name = "standcall", version, max_term_width = 100, after_help = EXIT_CODES)]
+#[command(name = "standcall", version, max_term_width = 100, after_help = AFTER_HELP)]
 struct Cli {
     /// The configuration file
     #[arg(
@@ -35,6 +50,30 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Show which open pull requests are stuck. It needs only GITHUB_TOKEN
+    Scan(scan::Options),
+    /// Run the service. With no configuration, it offers a set-up page
+    Serve(serve::Options),
+    /// Check the App, the tokens, the rooms, the roster and the database
+    Doctor(Format),
+    /// Show how the service is doing
+    Status(Format),
+    /// Show a pull request's verdict, and why each person was or was not pinged
+    Explain(explain::Options),
+    /// List asks, newest first
+    Asks(lists::Asks),
+    /// List the audit log, newest first
+    Audit(lists::Audit),
+    /// Rank reviewers for a pull request or some paths
+    Suggest(suggest::Options),
+    /// Send a direct message to one exact name in the roster
+    Tell(tell::Options),
+    /// Stop sending to chat
+    Pause(Format),
+    /// Send again, starting with what fell due during the pause
+    Resume(Format),
+    /// Copy the SQLite database, even while the service runs
+    Backup(backup::Options),
     /// Measure how often the ranking names a real reviewer, on a review history
     Backtest(backtest::Options),
     /// Print a completion script for a shell
@@ -51,12 +90,28 @@ struct Format {
 /// Runs the `standcall` command with this process's arguments.
 #[tokio::main]
 pub async fn main() -> ExitCode {
-    let Cli { config: _config, command } = Cli::parse();
-    let outcome = match command {
+    let Cli { config, command } = Cli::parse();
+    run(&config, command).await.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
+}
+
+async fn run(config: &Path, command: Command) -> Result<(), Failure> {
+    let remote = || Remote::find(config);
+    match command {
+        Command::Scan(options) => scan::run(options).await,
+        Command::Serve(options) => serve::run(config, options).await,
+        Command::Doctor(format) => doctor::run(config, format).await,
+        Command::Status(format) => status::show(&remote()?, format).await,
+        Command::Explain(options) => explain::run(&remote()?, options).await,
+        Command::Asks(options) => lists::asks(&remote()?, options).await,
+        Command::Audit(options) => lists::audit(&remote()?, options).await,
+        Command::Suggest(options) => suggest::run(&remote()?, options).await,
+        Command::Tell(options) => tell::run(&remote()?, options).await,
+        Command::Pause(format) => status::switch(&remote()?, "pause", format).await,
+        Command::Resume(format) => status::switch(&remote()?, "resume", format).await,
+        Command::Backup(options) => backup::run(config, &options).await,
         Command::Backtest(options) => backtest::run(&options),
         Command::Completions { shell } => completions(shell),
-    };
-    outcome.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
+    }
 }
 
 fn completions(shell: Shell) -> Result<(), Failure> {
@@ -64,4 +119,12 @@ fn completions(shell: Shell) -> Result<(), Failure> {
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Cli::command(), "standcall", &mut script);
     print::bytes(&script)
+}
+
+/// Parses one of an enum's values, by the name that it has in JSON.
+fn one_of<T: Copy + Display + Send + Sync>(among: &'static [T]) -> impl TypedValueParser<Value = T> {
+    let names = among.iter().map(|value| &*value.to_string().leak());
+    PossibleValuesParser::new(names).try_map(move |typed| {
+        among.iter().copied().find(|value| value.to_string() == typed).ok_or("no such value")
+    })
 }

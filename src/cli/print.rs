@@ -3,6 +3,10 @@
 use std::fmt::Display;
 use std::io::{self, Write};
 
+use comfy_table::Table;
+use comfy_table::presets::NOTHING;
+use console::style;
+use jiff::Timestamp;
 use serde::Serialize;
 
 use super::{Failure, Format};
@@ -32,6 +36,32 @@ pub fn note(text: impl Display) {
 
 pub fn inert(text: impl Display) -> String {
     text.to_string().chars().map(|c| if is_inert(c) { c } else { ' ' }).collect()
+}
+
+/// Columns with a heading each. Every cell is made inert.
+pub fn table<const N: usize>(
+    headings: [&str; N],
+    rows: impl IntoIterator<Item = [String; N]>,
+) -> Vec<String> {
+    let mut table = Table::new();
+    table.load_style(NOTHING).set_header(headings).add_rows(rows.into_iter().map(|row| row.map(inert)));
+    for column in table.column_iter_mut() {
+        column.set_padding((0, 2));
+    }
+    let line = |(number, line): (usize, String)| match number {
+        0 => style(line.trim_end()).dim().to_string(),
+        _ => line.trim_end().to_owned(),
+    };
+    table.lines().enumerate().map(line).collect()
+}
+
+pub fn optional(value: Option<impl Display>) -> String {
+    value.map_or("-".to_owned(), |value| value.to_string())
+}
+
+/// In UTC, like everything else that Standcall logs.
+pub fn time(at: Timestamp) -> String {
+    at.strftime("%F %TZ").to_string()
 }
 
 impl Format {

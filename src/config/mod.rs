@@ -20,8 +20,9 @@ use secrecy::SecretString;
 use url::Url;
 
 pub use self::error::ConfigError;
+pub use self::settings::from_here;
 pub use self::text::read_text;
-use crate::domain::ids::{Login, RepoName, RoomName};
+use crate::domain::ids::{Login, Provider, RepoName, RoomName};
 use crate::domain::policy::{Policies, RepoPattern};
 
 /// A checked `standcall.toml`, with its secrets read and its paths resolved.
@@ -58,6 +59,11 @@ impl Config {
     #[must_use]
     pub fn restored(self) -> Self {
         Self { restored: true, ..self }
+    }
+
+    pub(crate) fn providers(&self) -> Vec<Provider> {
+        let matrix = self.matrix.as_ref().map(|_| Provider::Matrix);
+        matrix.into_iter().chain(self.discord.as_ref().map(|_| Provider::Discord)).collect()
     }
 }
 

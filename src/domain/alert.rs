@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::ask::Ask;
 use super::audit::{Cause, Outcome};
 use super::ids::{Login, Name, Provider, PullRef, RepoName, ReviewId, RoomId, RoomName};
 use super::message::{Entry, Line};
@@ -44,6 +45,11 @@ pub enum Alert {
 }
 
 impl Alert {
+    pub fn not_told(ask: &Ask, outcome: Outcome, cause: Cause) -> Self {
+        let (pull, login) = (ask.item.pull.clone(), ask.holder.login.clone());
+        Self::NotTold { pull, private: ask.item.private, login, outcome, cause }
+    }
+
     /// Two alerts with one key are the same news, and the second is dropped.
     pub fn key(&self) -> String {
         match self {

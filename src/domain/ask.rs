@@ -171,6 +171,26 @@ pub enum Why {
     PingPong { of: Vec<Login> },
 }
 
+impl Reason {
+    pub fn words(self) -> &'static str {
+        match self {
+            Self::ReviewRequested => "review requested",
+            Self::FindingAddressed => "new code to look at",
+            Self::AuthorReplied => "the author replied",
+            Self::StaleApproval => "approval went stale",
+            Self::Solicited => "picked to review",
+            Self::ChangesRequested => "changes to make",
+            Self::Feedback => "comments to answer",
+            Self::ChecksFailing => "checks to mend",
+            Self::NeedsReviewer => "a reviewer to find",
+            Self::BlockStuck => "a block to clear",
+            Self::ReadyToMerge => "ready to merge",
+            Self::Reassigned => "a review changed hands",
+            Self::PingPong => "pings are on hold",
+        }
+    }
+}
+
 impl Why {
     pub fn is_blocking(&self) -> bool {
         matches!(

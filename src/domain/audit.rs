@@ -1,10 +1,15 @@
 //! What the audit log says about a message, or about its absence.
 
+use std::collections::HashSet;
+
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::ids::{MessageId, Name, NoticeId, Provider};
+use super::ask::Ask;
+use super::ids::{ChatId, MessageId, Name, NoticeId, Provider};
+use super::map::Map;
+use super::notice::Notice;
 
 /// One recipient of one message. It never holds the message's text.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -43,6 +48,33 @@ impl AuditEntry {
             outcome,
             reason,
             notice: None,
+        }
+    }
+
+    /// Names the asks' pull requests, and their holder as requested and as resolved.
+    pub fn about<'a>(mut self, map: &Map, asks: impl IntoIterator<Item = &'a Ask>) -> Self {
+        let mut named = HashSet::new();
+        for ask in asks.into_iter().filter(|ask| named.insert(ask.pull)) {
+            self.subjects.push(ask.item.pull.to_string());
+            self.requested = Some(ask.holder.login.to_string());
+            self.recipient = map.behind(&ask.holder).ok().map(|entity| entity.name.clone());
+        }
+        self
+    }
+
+    pub fn to(self, target: &ChatId) -> Self {
+        Self { via: Some(target.provider), target: Some(target.to_string()), ..self }
+    }
+
+    /// Names the message, as far as it has got.
+    pub fn of(self, notice: &Notice) -> Self {
+        Self {
+            recipient: notice.recipient.clone(),
+            via: Some(notice.room.provider),
+            room: Some(notice.room.to_string()),
+            message_id: notice.message_id.clone(),
+            notice: Some(notice.id.clone()),
+            ..self
         }
     }
 }
@@ -111,6 +143,7 @@ impl Outcome {
     ToSchema,
     strum::Display,
     strum::EnumString,
+    strum::VariantArray,
 )]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case", ascii_case_insensitive)]

@@ -14,7 +14,7 @@ use super::ask::{Ask, End};
 use super::audit::{Cause, Outcome};
 use super::calendar::Calendar;
 use super::ids::{ChatId, MessageId, Name, PingId, RoomId};
-use super::routing::{Addressee, Place};
+use super::routing::Addressee;
 use super::snapshot::Account;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -40,7 +40,7 @@ pub struct Ping {
     pub after_responses: usize,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum PingKind {
     Turn,
@@ -62,17 +62,15 @@ pub struct Delivery {
     pub told_at: Option<Timestamp>,
     pub trouble: Option<Trouble>,
     pub retry: Option<Retry>,
-    /// Places that turned it away since the last sweep.
-    pub closed: Vec<Place>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Trouble {
     pub outcome: Outcome,
+    #[serde(rename = "reason")]
     pub cause: Cause,
-    /// When it first went wrong, and when it last did.
+    /// When it first went wrong.
     pub since: Timestamp,
-    pub at: Timestamp,
 }
 
 impl Trouble {
@@ -108,8 +106,7 @@ impl Delivery {
         let before = self.trouble;
         let since =
             before.filter(|before| before.outcome != Outcome::Withheld).map_or(at, |before| before.since);
-        self.trouble = Some(Trouble { outcome, cause, since, at });
-        self.retry = None;
+        self.trouble = Some(Trouble { outcome, cause, since });
         before.is_none_or(|before| (before.outcome, before.cause) != (outcome, cause))
     }
 
@@ -153,7 +150,7 @@ pub enum Act {
     Bounce,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ToSchema, strum::Display)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema, strum::Display)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum AskState {
@@ -197,6 +194,11 @@ impl Record {
     pub fn question(&self) -> Option<&(Ping, Delivery)> {
         let renews = |response: &Response| matches!(response.act, Act::Keep | Act::Snooze { .. });
         self.pings.last().filter(|(ping, _)| ping.kind == PingKind::Question && !self.since(ping).any(renews))
+    }
+
+    /// The ping that is still to go out, to everyone or to somebody.
+    pub fn pending(&self) -> Option<&(Ping, Delivery)> {
+        self.pings.last().filter(|(ping, delivery)| ping.wanted && !delivery.done)
     }
 
     pub fn since(&self, ping: &Ping) -> impl Iterator<Item = &Response> {

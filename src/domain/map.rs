@@ -132,6 +132,20 @@ impl Map {
         entity.github_id.or_else(|| self.learned.pins.get(&entity.github.as_ref()?.folded()).copied())
     }
 
+    /// The GitHub accounts whose asks somebody may answer: their own, their agents', and for a Stand
+    /// its owner's.
+    pub fn answers_for(&self, entity: &Entity) -> Vec<UserId> {
+        let agents = self.by_owner.get(&entity.name).iter().map(|at| &self.entities()[*at]);
+        let owner = self.owner_if_stand(entity);
+        [entity].into_iter().chain(agents).chain(owner).filter_map(|it| self.user_id(it)).collect()
+    }
+
+    /// The person whose Stand this is. Their other agents do not speak for them.
+    pub fn owner_if_stand<'a>(&'a self, entity: &'a Entity) -> Option<&'a Entity> {
+        let is_stand = |owner: &&Entity| self.stand_of(owner).is_ok_and(|stand| stand.name == entity.name);
+        self.person_of(entity).ok().filter(is_stand)
+    }
+
     /// The agent that acts for a person, if they have one.
     pub fn stand_of(&self, entity: &Entity) -> Result<&Entity, Cause> {
         let stand = match entity.person().and_then(|person| person.stand.as_ref()) {
@@ -160,8 +174,12 @@ impl Map {
     }
 
     pub fn allowlisted(&self, stand: &Entity) -> Option<bool> {
-        let seen = || stand.chat_ids.iter().filter_map(|id| self.learned.allowlists.get(id).copied()).min();
-        stand.agent()?.allowlisted.or_else(seen)
+        stand.agent()?.allowlisted.or_else(|| self.seen_allowing(stand))
+    }
+
+    /// How a Stand last answered a mention, whatever the roster says.
+    pub fn seen_allowing(&self, stand: &Entity) -> Option<bool> {
+        stand.chat_ids.iter().filter_map(|id| self.learned.allowlists.get(id).copied()).min()
     }
 
     pub fn notify(&self, entity: &Entity, policy: &Policy) -> Notify {

@@ -24,6 +24,12 @@ impl Message {
     pub fn saying(headline: Line) -> Self {
         Self { headline, ..Self::default() }
     }
+
+    /// The headline and the entries, with nothing escaped or left out.
+    pub fn plain(&self) -> String {
+        let entries = self.entries.iter().flat_map(|entry| [&entry.line].into_iter().chain(&entry.details));
+        [&self.headline].into_iter().chain(entries).map(|line| line.plain() + "\n").collect()
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -7,7 +7,7 @@ use super::alert::Alert;
 use super::audit::{Cause, Outcome};
 use super::ids::{AskId, ChatId, MessageId, Name, NoticeId, PingId, RoomId};
 use super::ledger::PingKind;
-use super::routing::{Place, Target};
+use super::routing::{Addressee, Place, Target};
 
 /// From its first attempt, its room, targets and lines are frozen.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -20,7 +20,9 @@ pub struct Notice {
     pub detour: Option<Cause>,
     pub reply_to: Option<MessageId>,
     pub content: Content,
+    /// When its first attempt began, and when its latest did.
     pub created_at: Timestamp,
+    pub attempted_at: Timestamp,
     /// Until this is set, the message may or may not be in the room.
     pub outcome: Option<Outcome>,
     pub message_id: Option<MessageId>,
@@ -45,14 +47,16 @@ pub struct NoticeLine {
     pub kind: PingKind,
     pub bare: bool,
     pub horizon: Option<Timestamp>,
+    /// Everyone who is to hear of the ping, in this notice or another.
+    pub owed: Vec<Addressee>,
 }
 
 /// A run of attempts that settled nothing: to learn a notice's outcome, or to edit it.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Doubt {
-    pub cause: Cause,
     pub failures: u32,
-    pub retry_at: Timestamp,
+    /// `None` is at the next sweep.
+    pub retry_at: Option<Timestamp>,
 }
 
 impl Notice {
@@ -67,6 +71,7 @@ impl Notice {
             reply_to: None,
             content,
             created_at: now,
+            attempted_at: now,
             outcome: None,
             message_id: None,
             doubt: None,

@@ -4,21 +4,36 @@ use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
 
+use super::ask::{Ask, TurnKind};
 use super::audit::Cause;
 use super::disclosure::may_hear;
 use super::ids::{ChatId, Name, Provider, RepoName, RoomId};
+use super::ledger::PingKind;
 use super::map::{Map, eligible};
 use super::policy::{Notify, Policy};
 use super::roster::{Entity, Reach};
 use super::snapshot::Account;
 
 /// Whom an ask is for.
+#[derive(Clone, Copy)]
 pub struct Call<'a> {
     pub holder: &'a Account,
     pub whom: Whom,
     /// The private repository that it would name.
     pub secret: Option<&'a RepoName>,
     pub policy: &'a Policy,
+}
+
+impl<'a> Call<'a> {
+    pub fn of(ask: &'a Ask, ping: PingKind, policy: &'a Policy) -> Self {
+        let whom = match (ping, ask.turn.kind) {
+            (PingKind::Question, _) => Whom::Both,
+            // A Stand might merge, and only a person can end two agents' endless exchange.
+            (PingKind::Bounced, _) | (_, TurnKind::Merge | TurnKind::PingPong) => Whom::Person,
+            _ => Whom::Usual,
+        };
+        Self { holder: &ask.holder, whom, secret: ask.item.secret(), policy }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -83,7 +98,7 @@ pub struct Target {
     pub addressee: Addressee,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, utoipa::ToSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Addressee {
     Stand,

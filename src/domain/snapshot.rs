@@ -1,6 +1,6 @@
 //! Everything that the rules know about one pull request, as one read found it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -54,6 +54,28 @@ impl Snapshot {
 
     pub fn reference(&self) -> PullRef {
         PullRef { repo: self.repo.name.clone(), number: self.number }
+    }
+
+    /// Everyone whom it names, some more than once.
+    pub fn accounts(&self) -> Vec<&Account> {
+        let requested = self.requests.iter().flat_map(|request| match &request.of {
+            Requested::Account(account) => std::slice::from_ref(account),
+            Requested::Team(team) => &team.members,
+            Requested::Unreachable => &[],
+        });
+        self.author.iter().chain(self.reviews.iter().map(|review| &review.by)).chain(requested).collect()
+    }
+
+    /// What it teaches, once it is merged.
+    pub fn merge(&self) -> Merge {
+        let reviewers: BTreeSet<_> = self.reviews.iter().map(|review| review.by.id).collect();
+        Merge {
+            number: self.number,
+            at: self.updated_at,
+            author: self.author.as_ref().map(|author| author.id),
+            paths: self.paths.iter().take(Merge::PATHS_KEPT).cloned().collect(),
+            reviewers: reviewers.into_iter().collect(),
+        }
     }
 
     /// Whether the code changed after `commit`. Not being able to tell counts as a change.
@@ -187,4 +209,9 @@ pub struct Merge {
     pub author: Option<UserId>,
     pub paths: Vec<String>,
     pub reviewers: Vec<UserId>,
+}
+
+impl Merge {
+    /// As many as GitHub lists with a page of history.
+    const PATHS_KEPT: usize = 100;
 }

@@ -7,6 +7,7 @@ use super::ask::Reason;
 use super::ids::{CommitId, Login, RepoName};
 use super::snapshot::{Account, Cost};
 use super::text::Untrusted;
+use super::wording::{counted, names};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Verdict {
@@ -33,9 +34,25 @@ impl Verdict {
     pub fn has(&self, kind: FindingKind) -> bool {
         self.findings.iter().any(|finding| finding.kind == kind)
     }
+
+    /// How it stands, in a few words.
+    pub fn headline(&self) -> String {
+        let holders: Vec<_> = self.holders.iter().map(|holder| holder.login.clone()).collect();
+        match self.state {
+            State::Waiting if self.has(FindingKind::QueuedOnNobody) => "Waiting on nobody".to_owned(),
+            State::Waiting if holders.is_empty() => "Waiting".to_owned(),
+            State::Waiting => format!("Waiting on {}", names(&holders)),
+            State::Ready => "Ready to merge".to_owned(),
+            State::Draft => "A draft".to_owned(),
+            State::Closed => "Closed".to_owned(),
+            State::Ignored => "Ignored".to_owned(),
+        }
+    }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema, strum::Display)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema, strum::Display, strum::VariantArray,
+)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum State {
@@ -62,6 +79,13 @@ pub struct Approvals {
     pub missing: u32,
     /// The rules that are counted each by itself.
     pub rules: Vec<RuleCount>,
+}
+
+impl Approvals {
+    pub fn words(&self) -> String {
+        let stale = if self.stale > 0 { format!(", {} stale", self.stale) } else { String::new() };
+        format!("{} of {} required by {}{stale}", self.fresh, counted(self.required, "approval"), self.source)
+    }
 }
 
 /// Where the number of required approvals comes from.
@@ -120,6 +144,18 @@ pub enum FindingKind {
     StaleApproval,
     HolderNotTold,
     PingPong,
+}
+
+impl FindingKind {
+    pub fn words(self) -> &'static str {
+        match self {
+            Self::QueuedOnNobody => "Queued on nobody",
+            Self::ShortOfApprovals => "Short of approvals",
+            Self::StaleApproval => "Stale approval",
+            Self::HolderNotTold => "Holder not told",
+            Self::PingPong => "Too many pings",
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -196,6 +232,8 @@ pub enum Silence {
     WaitingForAuthor,
     #[strum(to_string = "their review is not needed")]
     NotNeeded,
+    #[strum(to_string = "not requested, not picked, and has not reviewed")]
+    NotInvolved,
     #[strum(to_string = "it is not their turn")]
     NotTheirTurn,
     #[strum(to_string = "an author who is not in the map")]

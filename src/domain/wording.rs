@@ -73,8 +73,15 @@ fn entry(reader: &Reader, line: &NoticeLine, ask: &Ask, queue: &str) -> Entry {
     Entry { line: subject.text(" ").link(&item.url), details, done: false }
 }
 
+/// One line of the answer to `queue`.
+pub fn queued(ask: &Ask, bare: bool, zone: &TimeZone) -> Entry {
+    let horizon = ask.horizon.map(|horizon| format!(" · by {}", moment(horizon, zone))).unwrap_or_default();
+    let line = if bare { subject(ask, true) } else { subject(ask, false).text(" ").link(&ask.item.url) };
+    Entry { line, details: vec![Line::of(format!("{}{horizon}", ask.reason().words()))], done: false }
+}
+
 /// Names the pull request or, where that may not be heard, only the kind of ask.
-pub fn subject(ask: &Ask, bare: bool) -> Line {
+fn subject(ask: &Ask, bare: bool) -> Line {
     match (bare, ask.turn.kind) {
         (false, _) => Line::of(format!("{} \"", ask.item.pull)).outside(&ask.item.title).text("\""),
         (true, TurnKind::Review) => Line::of("A review in a private repository"),
@@ -197,11 +204,21 @@ pub fn moment(at: Timestamp, zone: &TimeZone) -> String {
     at.to_zoned_datetime(zone.clone()).strftime("%a %-d %b %H:%M %Z").to_string()
 }
 
+/// A span in its largest whole unit: `3d`, `5h`, `12m`.
+pub fn span(from: Timestamp, to: Timestamp) -> String {
+    match to.duration_since(from).as_mins().max(0) {
+        minutes @ 2880.. => format!("{}d", minutes / 1440),
+        minutes @ 60.. => format!("{}h", minutes / 60),
+        0 => "<1m".to_owned(),
+        minutes => format!("{minutes}m"),
+    }
+}
+
 pub fn counted(count: u32, thing: &str) -> String {
     format!("{count} {thing}{}", if count == 1 { "" } else { "s" })
 }
 
-fn names(logins: &[Login]) -> String {
+pub fn names(logins: &[Login]) -> String {
     match logins {
         [] => "somebody".to_owned(),
         [one] => one.to_string(),

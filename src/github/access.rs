@@ -31,7 +31,7 @@ pub struct Access {
 }
 
 #[derive(Deserialize)]
-struct User {
+pub struct User {
     id: UserId,
     login: Login,
     #[serde(rename = "type")]

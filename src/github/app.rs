@@ -21,7 +21,7 @@ use crate::domain::ids::InstallationId;
 pub struct App {
     key: Arc<AppKey>,
     /// Calls as the App itself.
-    own: Client,
+    pub(super) own: Client,
     installations: Mutex<BTreeMap<InstallationId, Arc<Client>>>,
 }
 
@@ -44,14 +44,7 @@ impl App {
             suspended_at: Option<String>,
         }
         let call = Call::get(self.own.transport.rest(&["app", "installations"]), "the App's own key");
-        let all = self.own.list(call, |page: Vec<Installation>| page).await.map_err(|error| match error {
-            Error::Gone => Error::Forbidden(
-                "GitHub knows no such App.\nFix: check github.app_id and github.api_url, \
-                 which ends in /api/v3 on Enterprise Server."
-                    .into(),
-            ),
-            other => other,
-        })?;
+        let all = self.own.list(call, |page: Vec<Installation>| page).await.map_err(Error::of_the_app)?;
         Ok(all.into_iter().filter(|one| one.suspended_at.is_none()).map(|one| one.id).collect())
     }
 

@@ -32,6 +32,18 @@ impl Error {
         ))
     }
 
+    /// For a call about the App itself, where "not found" means a wrong id or address.
+    pub(super) fn of_the_app(self) -> Self {
+        match self {
+            Self::Gone => Self::Forbidden(
+                "GitHub knows no such App.\nFix: check github.app_id and github.api_url, \
+                 which ends in /api/v3 on Enterprise Server."
+                    .into(),
+            ),
+            other => other,
+        }
+    }
+
     pub(super) fn unreadable(error: &serde_json::Error) -> Self {
         // serde's own message can quote the value, which may be a token.
         Self::Unavailable(format!(

@@ -53,6 +53,21 @@ impl Client {
         Ok(repos.into_iter().map(Repo::from).collect())
     }
 
+    /// Every repository of an organisation or a person that these credentials can see.
+    pub async fn repos_of(&self, owner: &str) -> Result<Vec<Repo>, Error> {
+        let list = |kind| {
+            self.list(
+                Call::get(self.transport.rest(&[kind, owner, "repos"]), "Metadata: read"),
+                |page: Vec<RestRepo>| page,
+            )
+        };
+        let repos = match list("orgs").await {
+            Err(Error::Gone) => list("users").await,
+            repos => repos,
+        };
+        Ok(repos?.into_iter().map(Repo::from).collect())
+    }
+
     /// Up to 100, for two points.
     pub async fn open_pulls(&self, repo: &RepoName, after: Option<&str>) -> Result<Listing, Error> {
         #[derive(Deserialize)]

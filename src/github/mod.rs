@@ -10,6 +10,7 @@ mod check;
 mod client;
 mod error;
 mod graphql;
+pub mod inspect;
 mod limits;
 mod listing;
 mod nodes;
@@ -22,8 +23,6 @@ pub use app::App;
 pub use check::{Check, Conclusion};
 pub use client::Client;
 pub use error::Error;
-pub use limits::Quota;
-pub use listing::Listing;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 

@@ -25,6 +25,10 @@ impl Changes {
         Self { now, jobs: Vec::new(), queues: Vec::new(), new_version: false, steps: Vec::new() }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.steps.is_empty() && self.jobs.is_empty()
+    }
+
     pub(super) fn run(&mut self, sql: Sql) {
         self.steps.push(Step { sql, required: false });
     }

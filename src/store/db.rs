@@ -4,7 +4,7 @@ use std::fs::{File, TryLockError};
 use std::path::Path;
 use std::time::Duration;
 
-use secrecy::ExposeSecret;
+use secrecy::{ExposeSecret, SecretString};
 use sqlx::migrate::Migrator;
 use sqlx::postgres::{PgConnectOptions, PgPool, PgPoolOptions, PgRow};
 use sqlx::sqlite::{
@@ -16,7 +16,7 @@ use super::Error;
 use super::sql::{Arg, Sql};
 use crate::config::Database;
 
-static MIGRATIONS: Migrator = sqlx::migrate!();
+pub static MIGRATIONS: Migrator = sqlx::migrate!();
 
 /// GitHub waits ten seconds for a webhook's answer, so a stuck database must show before that.
 const PATIENCE: Duration = Duration::from_secs(8);
@@ -26,7 +26,7 @@ pub enum Db {
     Sqlite {
         writer: SqlitePool,
         readers: SqlitePool,
-        lock: File,
+        lock: Option<File>,
     },
     Postgres(PgPool),
 }
@@ -66,21 +66,20 @@ impl Db {
     pub async fn open(database: &Database) -> Result<Self, Error> {
         let db = match database {
             Database::Sqlite(path) => Self::sqlite(path).await?,
-            Database::Postgres(url) => {
-                let options: PgConnectOptions = url.expose_secret().parse()?;
-                let options = options.application_name("standcall").disable_statement_logging();
-                // A pool reports only that it timed out, so the first connection is made without one.
-                options.connect().await?.close().await?;
-                Self::Postgres(
-                    PgPoolOptions::new()
-                        .max_connections(16)
-                        .acquire_timeout(PATIENCE)
-                        .connect_lazy_with(options),
-                )
-            }
+            Database::Postgres(url) => Self::postgres(url).await?,
         };
         on!(&db, writer as pool => MIGRATIONS.run(pool).await)?;
         Ok(db)
+    }
+
+    pub async fn postgres(url: &SecretString) -> Result<Self, Error> {
+        let options: PgConnectOptions = url.expose_secret().parse()?;
+        let options = options.application_name("standcall").disable_statement_logging();
+        // A pool reports only that it timed out, so the first connection is made without one.
+        let first = tokio::time::timeout(PATIENCE, options.connect()).await;
+        first.map_err(|_| Error::Database("PostgreSQL did not answer".into()))??.close().await?;
+        let pool = PgPoolOptions::new().max_connections(16).acquire_timeout(PATIENCE);
+        Ok(Self::Postgres(pool.connect_lazy_with(options)))
     }
 
     async fn sqlite(path: &Path) -> Result<Self, Error> {
@@ -102,7 +101,11 @@ impl Db {
             options.test_before_acquire(false).idle_timeout(None).max_lifetime(None)
         };
         let writer = pool(1).connect_with(options.clone()).await?;
-        Ok(Self::Sqlite { writer, readers: pool(4).connect_lazy_with(options.read_only(true)), lock })
+        Ok(Self::Sqlite {
+            writer,
+            readers: pool(4).connect_lazy_with(options.read_only(true)),
+            lock: Some(lock),
+        })
     }
 
     pub async fn all<T: Row>(&self, sql: Sql) -> Result<Vec<T>, Error> {
@@ -141,7 +144,7 @@ impl Db {
                 readers.close().await;
                 writer.close().await;
                 // Ending the process frees it too.
-                lock.unlock().ok();
+                lock.as_ref().map(File::unlock);
             }
             Self::Postgres(pool) => pool.close().await,
         }

@@ -175,7 +175,11 @@ impl Changes {
 
     /// Marks a job with a hint, unless it has one already.
     pub fn mark_with(&mut self, job: Job, hint: &impl Serialize) {
-        self.upsert(job, job.queue(), self.now, Some(json(hint)));
+        self.mark_at_with(job, self.now, hint);
+    }
+
+    pub fn mark_at_with(&mut self, job: Job, at: Timestamp, hint: &impl Serialize) {
+        self.upsert(job, job.queue(), at, Some(json(hint)));
     }
 
     /// Has a pull request planned again, ahead of background work. A hint replaces any earlier one.

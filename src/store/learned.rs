@@ -23,8 +23,6 @@ pub enum Setting {
     /// If the next sweep has not begun by now, the service was down.
     AliveUntil,
     RestoredAt,
-    /// Whatever certainly was not sent before this is tried again.
-    RetryBefore,
 }
 
 #[derive(Default)]

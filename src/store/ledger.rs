@@ -230,5 +230,5 @@ fn reads_differently(old: &Ask, new: &Ask) -> bool {
 
 /// Hexadecimal, so that every collation orders it as Rust does.
 fn sort_key(ask: &Ask) -> String {
-    super::changes::id_prefix(ask.opened_at) + &hex::encode(ask.id.as_str())
+    [super::changes::id_prefix(ask.opened_at), hex::encode(ask.id.as_str())].concat()
 }

@@ -5,6 +5,7 @@ mod alerts;
 mod audit;
 mod changes;
 mod db;
+mod inspect;
 mod jobs;
 mod learned;
 mod ledger;
@@ -13,6 +14,8 @@ mod pulls;
 mod repos;
 mod retention;
 mod sql;
+#[cfg(test)]
+mod tests;
 
 use std::path::PathBuf;
 
@@ -27,7 +30,7 @@ pub use self::db::backup;
 pub use self::jobs::{Job, LEASE, Lane, Lease, Next, Queue};
 pub use self::learned::{Setting, Settings};
 pub use self::ledger::AskQuery;
-pub use self::pulls::{Decision, Published, PullQuery, PullRow, Tracked};
+pub use self::pulls::{Decision, PullQuery, PullRow, Tracked};
 pub use self::repos::KnownRepo;
 use crate::config::Database;
 

@@ -4,7 +4,7 @@ use super::sql::{Json, Sql, json, sql};
 use super::{Changes, Error, Lane, Store};
 use crate::domain::audit::AuditEntry;
 use crate::domain::ids::{MessageId, NoticeId, RoomId};
-use crate::domain::notice::Notice;
+use crate::domain::notice::{Content, Notice};
 
 impl Store {
     /// A lane's notices that are unsettled or out of date, each with how often it was marked so.
@@ -74,6 +74,12 @@ impl Changes {
     /// Stores a notice before its first attempt.
     pub fn add_notice(&mut self, lane: Lane, notice: &Notice) {
         self.save_notice(lane, notice);
+        match &notice.content {
+            // An ask may have changed since it was read, with no notice yet to mark.
+            Content::Asks(_) => self.count_stale(&notice.id, 1),
+            Content::Alerts(alerts) => self.set_sent(alerts, true),
+            Content::Tell => {}
+        }
         for line in notice.lines() {
             self.run(sql!(
                 "INSERT INTO notice_asks (notice_id, ask_id) VALUES ($1, $2)",

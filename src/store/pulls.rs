@@ -38,7 +38,6 @@ pub struct Published {
 }
 
 pub struct PullRow {
-    pub key: PullKey,
     pub verdict: Verdict,
     pub since: Timestamp,
     pub read_at: Timestamp,
@@ -63,7 +62,7 @@ pub struct PullQuery {
     pub author: Option<Login>,
 }
 
-const SELECT_ROW: &str = "SELECT sort_key, repo_id, verdict, since, read_at, read_error FROM pulls";
+const SELECT_ROW: &str = "SELECT sort_key, verdict, since, read_at, read_error FROM pulls";
 
 impl Store {
     pub async fn tracked(&self, pull: PullKey) -> Result<Option<(Tracked, Verdict, Published)>, Error> {
@@ -109,10 +108,10 @@ impl Store {
     }
 
     async fn select_rows(&self, select: Sql) -> Result<Vec<(String, PullRow)>, Error> {
-        let rows: Vec<(String, i64, Json<Verdict>, i64, i64, Option<String>)> = self.db.all(select).await?;
-        let rows = rows.into_iter().map(|(cursor, repo, Json(verdict), since, read_at, read_error)| {
-            let key = PullKey { repo: RepoId(repo), number: verdict.number };
-            (cursor, PullRow { key, verdict, since: time(since), read_at: time(read_at), read_error })
+        type Row = (String, Json<Verdict>, i64, i64, Option<String>);
+        let rows: Vec<Row> = self.db.all(select).await?;
+        let rows = rows.into_iter().map(|(cursor, Json(verdict), since, read_at, read_error)| {
+            (cursor, PullRow { verdict, since: time(since), read_at: time(read_at), read_error })
         });
         Ok(rows.collect())
     }
@@ -176,12 +175,6 @@ impl Store {
             .into_iter()
             .map(|(repo, number)| PullKey { repo: RepoId(repo), number: number as u32 })
             .collect())
-    }
-
-    pub async fn read_at(&self, pull: PullKey) -> Result<Option<Timestamp>, Error> {
-        let select =
-            sql!("SELECT read_at FROM pulls WHERE repo_id = $1 AND number = $2", pull.repo, pull.number);
-        Ok(self.db.first(select).await?.map(|(at,)| time(at)))
     }
 
     /// The latest thousand, oldest first.

@@ -40,7 +40,8 @@ impl Store {
     }
 
     async fn select_repos(&self, select: Sql) -> Result<Vec<KnownRepo>, Error> {
-        let rows: Vec<(Json<Repo>, i64, i64, i64, Option<String>, i64)> = self.db.all(select).await?;
+        type Row = (Json<Repo>, i64, i64, i64, Option<String>, i64);
+        let rows: Vec<Row> = self.db.all(select).await?;
         let known =
             rows.into_iter().map(|(Json(repo), installation, gone, seen_at, rules, backfilled)| KnownRepo {
                 repo,

@@ -3,7 +3,12 @@
 #![allow(dead_code, reason = "the stories, the demo and the benchmarks each use a part")]
 #![allow(clippy::unwrap_used, reason = "a panic is how a test fails")]
 
+pub mod browser;
+pub mod checked;
 pub mod clock;
+pub mod discord;
 pub mod github;
 pub mod http;
 pub mod matrix;
+pub mod synapse;
+pub mod world;

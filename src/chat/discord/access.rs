@@ -26,7 +26,7 @@ const REMEMBER_FOR: SignedDuration = SignedDuration::from_secs(30);
 pub struct Channel {
     pub id: String,
     #[serde(rename = "type")]
-    kind: ChannelType,
+    pub kind: ChannelType,
     guild_id: Option<Id<GuildMarker>>,
     parent_id: Option<String>,
     #[serde(default)]

@@ -3,6 +3,7 @@
 mod access;
 mod gateway;
 mod heard;
+mod inspect;
 mod markdown;
 mod rest;
 mod slash;
@@ -25,7 +26,7 @@ use self::access::{Access, Channel};
 use self::rest::{Rest, UNKNOWN_MESSAGE, decode};
 use self::wire::{Posted, User, chat_id, room_id, snowflake};
 use super::pace::Deadline;
-use super::{Chat, ChatError, DEADLINE, Direct, Effect, Event, Origin, Outgoing, Receipt, Sight};
+use super::{Ability, Chat, ChatError, DEADLINE, Direct, Effect, Event, Origin, Outgoing, Receipt, Sight};
 use crate::clock::Time;
 use crate::config::DiscordConfig;
 use crate::domain::ids::{ChatId, MessageId, RoomId};
@@ -136,6 +137,10 @@ impl Chat for Discord {
             Some(who) => channel.recipients.iter().all(|user| chat_id(user.id) != *who),
         };
         Ok(Sight { absent, public: false })
+    }
+
+    async fn lacks(&self, room: &RoomId) -> Result<Vec<Ability>, ChatError> {
+        inspect::lacks(self, room).await
     }
 
     async fn open_direct(&self, who: &ChatId) -> Result<Direct, ChatError> {

@@ -4,6 +4,7 @@ mod content;
 mod errors;
 mod heard;
 mod history;
+mod inspect;
 mod joining;
 mod rooms;
 mod session;
@@ -25,7 +26,7 @@ use tokio::sync::{Mutex, Notify, OnceCell, mpsc, watch};
 use self::errors::{classify, is_garbled_success, not_in_room, reading};
 use self::session::Session;
 use super::pace::{Deadline, Holds};
-use super::{Chat, ChatError, Direct, Effect, Event, Origin, Outgoing, Receipt, Sight};
+use super::{Ability, Chat, ChatError, Direct, Effect, Event, Origin, Outgoing, Receipt, Sight};
 use crate::clock::Time;
 use crate::config::MatrixConfig;
 use crate::domain::ids::{ChatId, MessageId, Provider, RoomId};
@@ -276,6 +277,11 @@ impl Chat for Matrix {
             session.look(&room, who.as_deref()).await
         })
         .await
+    }
+
+    async fn lacks(&self, room: &RoomId) -> Result<Vec<Ability>, ChatError> {
+        let room = native_room(room)?;
+        self.read(async { self.session().await?.lacks(&room).await }).await
     }
 
     async fn open_direct(&self, who: &ChatId) -> Result<Direct, ChatError> {

@@ -147,7 +147,7 @@ impl Session {
     }
 
     /// A state event's content, or `Null` if there is none.
-    async fn state(&self, room: &RoomId, kind: StateEventType, key: &str) -> Result<Value, ChatError> {
+    pub async fn state(&self, room: &RoomId, kind: StateEventType, key: &str) -> Result<Value, ChatError> {
         let request = get_state_event_for_key::v3::Request::new(room.to_owned(), kind, key.to_owned());
         match self.client.send(request).await {
             Ok(response) => response.into_content().deserialize_as_unchecked().map_err(reading),

@@ -134,7 +134,7 @@ async fn identify(http: &reqwest::Client, config: &MatrixConfig) -> Result<whoam
 }
 
 /// Named by a digest, because both ids may hold any character.
-fn store_dir(data_dir: &Path, meta: &SessionMeta) -> PathBuf {
+pub fn store_dir(data_dir: &Path, meta: &SessionMeta) -> PathBuf {
     let name = digest(&SHA256, format!("{}\n{}", meta.user_id, meta.device_id).as_bytes());
     data_dir.join("matrix").join(hex::encode(&name.as_ref()[..8]))
 }

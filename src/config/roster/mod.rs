@@ -19,7 +19,7 @@ use crate::domain::calendar::Calendar;
 use crate::domain::ids::{Name, UserId};
 use crate::domain::roster::{Agent, Disabled, Entity, Kind, Person, Room, Roster};
 
-const SIZE_LIMIT: u64 = 16 << 20;
+pub const SIZE_LIMIT: u64 = 16 << 20;
 
 /// An error means that the file as a whole cannot be read. Faults come in the order of the file.
 pub fn load(path: &Path) -> Result<(Roster, Vec<RosterFault>), ConfigError> {

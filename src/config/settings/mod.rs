@@ -28,16 +28,21 @@ pub fn endpoint(path: &Path) -> Result<Endpoint, ConfigError> {
     let document = open(path)?;
     let access = document.read::<keys::Access, keys::File>()?;
     let token = document.finish(access.admin_token)?.0;
-    let address = match access.listen.unwrap_or(LISTEN) {
-        SocketAddr::V4(any) if any.ip().is_unspecified() => (Ipv4Addr::LOCALHOST, any.port()).into(),
-        SocketAddr::V6(any) if any.ip().is_unspecified() => (Ipv6Addr::LOCALHOST, any.port()).into(),
-        address => address,
-    };
+    let address = from_here(access.listen.unwrap_or(LISTEN));
     let url = Url::parse(&format!("http://{address}")).map_err(|why| {
         let cause = format!("listen is {address}, which a command cannot connect to ({why})");
         ConfigError::new(Place::file(path), cause, "set STANDCALL_URL and STANDCALL_TOKEN.")
     })?;
     Ok(Endpoint { url, token })
+}
+
+/// How this machine reaches what listens on `address`.
+pub fn from_here(address: SocketAddr) -> SocketAddr {
+    match address {
+        SocketAddr::V4(any) if any.ip().is_unspecified() => (Ipv4Addr::LOCALHOST, any.port()).into(),
+        SocketAddr::V6(any) if any.ip().is_unspecified() => (Ipv6Addr::LOCALHOST, any.port()).into(),
+        address => address,
+    }
 }
 
 pub fn database(path: &Path) -> Result<Database, ConfigError> {

@@ -16,7 +16,7 @@ use crate::domain::policy::Policy;
 use crate::domain::rank::{Candidate, Ranked, Responsibility};
 use crate::domain::roster::{Entity, Reach};
 use crate::domain::routing::{Call, Terrain, Whom, route};
-use crate::domain::snapshot::{Account, Owners};
+use crate::domain::snapshot::{Account, Owners, Requested, Snapshot};
 use crate::domain::time::Later;
 use crate::domain::verdict::{Rule, Standing, State};
 
@@ -27,6 +27,22 @@ pub struct Work<'a> {
     pub paths: &'a [String],
     pub teams: Vec<&'a Owners>,
     pub code_owners: &'a [Owners],
+}
+
+impl<'a> Work<'a> {
+    pub fn of(pull: &'a Snapshot) -> Self {
+        let requested = pull.requests.iter().filter_map(|request| match &request.of {
+            Requested::Team(team) => Some(team),
+            _ => None,
+        });
+        Self {
+            repo: &pull.repo.name,
+            author: pull.author.as_ref(),
+            paths: &pull.paths,
+            teams: requested.chain(pull.rules.teams.iter().map(|rule| &rule.team)).collect(),
+            code_owners: &pull.code_owners,
+        }
+    }
 }
 
 /// Those among `writers` who may be asked: never the author's own side, or anyone away, full or out of reach.

@@ -114,9 +114,10 @@ impl Matrix {
     /// The messages that woke `user`: by a mention, or in their direct conversation.
     pub fn messages_to(&self, user: &str) -> Vec<Message> {
         let mut state = self.state();
-        let sent = state.messages.len();
-        state.checked.insert(user.into(), sent);
-        state.messages.iter().filter(|sent| sent.woke.iter().any(|id| id == user)).cloned().collect()
+        let woke = |sent: &&Message| sent.woke.iter().any(|id| id == user);
+        let theirs: Vec<_> = state.messages.iter().filter(woke).cloned().collect();
+        state.checked.note(user, theirs.len());
+        theirs
     }
 
     pub fn pings(&self, user: &str) -> usize {
@@ -126,17 +127,20 @@ impl Matrix {
     /// Pings that came after the last look at their recipient's messages.
     pub fn unchecked(&self) -> Vec<String> {
         let state = self.state();
-        let is_new = |place, user| state.checked.get(user).is_none_or(|checked| place >= *checked);
-        let unchecked = state.messages.iter().enumerate().flat_map(|(place, sent)| {
-            let woken = sent.woke.iter().filter(move |user| is_new(place, *user));
-            woken.map(|user| format!("to {user}: {}", sent.text))
-        });
-        unchecked.collect()
+        state.checked.overlooked(state.messages.iter().map(|sent| (&sent.woke, &sent.text)))
     }
 
     /// As a homeserver does after a while, so that a repeated send is a second message.
     pub fn forget_transactions(&self) {
         self.state().transactions.clear();
+    }
+
+    pub fn revoke_token(&self) {
+        self.state().token_is_valid = false;
+    }
+
+    pub fn restore_token(&self) {
+        self.state().token_is_valid = true;
     }
 
     pub fn rate_limit(&self, times: usize, wait: Duration) {
@@ -157,7 +161,10 @@ impl Matrix {
         }
         let (mut read, latest) = {
             let state = self.state();
-            (state.read.subscribe(), if state.listening { *state.news.borrow() } else { 0 })
+            (
+                state.read.subscribe(),
+                if state.listening && state.token_is_valid { *state.news.borrow() } else { 0 },
+            )
         };
         let caught_up = read.wait_for(|read| *read >= latest);
         drop(tokio::time::timeout(Duration::from_secs(60), caught_up).await.expect("the bot syncs"));

@@ -19,7 +19,8 @@ pub async fn answer(state: Arc<Mutex<State>>, request: Request) -> Reply {
         ["_matrix", "client", "v3", path @ ..] => path,
         _ => return failure(404, "M_UNRECOGNIZED"),
     };
-    if request.header("authorization").and_then(|value| value.strip_prefix("Bearer ")) != Some(TOKEN) {
+    let token = request.header("authorization").and_then(|value| value.strip_prefix("Bearer "));
+    if token != Some(TOKEN) || !state.lock().unwrap().token_is_valid {
         return failure(401, "M_UNKNOWN_TOKEN");
     }
     let answer = match path {

@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use tokio::sync::watch;
 
 use super::BOT;
+use crate::support::checked::Checked;
 use crate::support::clock::TestClock;
 
 /// A message of the bot's.
@@ -34,13 +35,13 @@ pub struct State {
     /// The event that each of the bot's transactions made.
     pub transactions: HashMap<String, String>,
     pub messages: Vec<Message>,
-    /// How many messages there were at the last look at each user's.
-    pub checked: HashMap<String, usize>,
+    pub checked: Checked,
     /// The end of the last event that is news to the bot. Its own messages wake no sync.
     pub news: watch::Sender<usize>,
     /// The latest token that the bot has synced from.
     pub read: watch::Sender<usize>,
     pub listening: bool,
+    pub token_is_valid: bool,
 }
 
 #[derive(Default)]
@@ -63,10 +64,11 @@ impl State {
             account_data: HashMap::new(),
             transactions: HashMap::new(),
             messages: Vec::new(),
-            checked: HashMap::new(),
+            checked: Checked::default(),
             news: watch::Sender::new(0),
             read: watch::Sender::new(0),
             listening: false,
+            token_is_valid: true,
         }
     }
 

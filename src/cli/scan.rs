@@ -1,0 +1,135 @@
+//! `standcall scan`
+
+use std::collections::BTreeMap;
+
+use clap::Args;
+use indicatif::{ProgressBar, ProgressStyle};
+use jiff::Timestamp;
+use strum::VariantArray;
+use url::Url;
+
+use super::print::{self, table};
+use super::{Failure, Format, one_of};
+use crate::clock::{SystemClock, Time};
+use crate::domain::policy::{Policy, StaleWhen};
+use crate::domain::verdict::{FindingKind, State};
+use crate::domain::wording::{counted, span};
+use crate::github::{Client, Error};
+use crate::service::scan::{PULL_LIMIT, Report, Scan, Scanned};
+
+/// The findings that need no roster.
+const FINDINGS: &[FindingKind] =
+    &[FindingKind::QueuedOnNobody, FindingKind::ShortOfApprovals, FindingKind::StaleApproval];
+
+#[derive(Args)]
+pub struct Options {
+    /// A repository such as acme/api, or a whole organisation
+    #[arg(value_name = "OWNER[/REPO]", value_parser = target)]
+    target: String,
+    /// Exit with 1 if any pull request has one of these findings
+    #[arg(long, value_parser = one_of(FINDINGS), value_delimiter = ',', value_name = "FINDING")]
+    fail_on: Vec<FindingKind>,
+    /// How many approvals are needed where the branch has no rule
+    #[arg(long, default_value_t = Policy::default().required_approvals, value_name = "COUNT")]
+    required_approvals: u32,
+    /// When an approval stops counting
+    #[arg(long, value_parser = one_of(StaleWhen::VARIANTS), default_value_t = Policy::default().stale, value_name = "WHEN")]
+    stale: StaleWhen,
+    /// On Enterprise Server, `https://HOST/api/v3`
+    #[arg(long, env = "GITHUB_API_URL", default_value = "https://api.github.com", value_name = "URL")]
+    api_url: Url,
+    #[command(flatten)]
+    format: Format,
+}
+
+/// Takes an address too, as people paste it.
+fn target(typed: &str) -> Result<String, &'static str> {
+    let address = Url::parse(typed).ok().filter(Url::has_host);
+    let path = address.as_ref().map_or(typed.trim(), Url::path).trim_matches('/').trim_end_matches(".git");
+    let parts: Vec<_> = path.split('/').take(if address.is_some() { 2 } else { 3 }).collect();
+    let is_name = |part: &&str| {
+        !part.trim_matches('.').is_empty()
+            && part.bytes().all(|it| it.is_ascii_alphanumeric() || b"-_.".contains(&it))
+    };
+    (parts.len() <= 2 && parts.iter().all(is_name)).then(|| parts.join("/")).ok_or("write acme/api, or acme")
+}
+
+pub async fn run(
+    Options { target, fail_on, required_approvals, stale, api_url, format }: Options,
+) -> Result<(), Failure> {
+    let token = std::env::var("GITHUB_TOKEN").ok().filter(|token| !token.trim().is_empty()).ok_or_else(|| {
+        Failure::usage("GITHUB_TOKEN is not set.\nFix: set it to a token that may read the repositories, as in GITHUB_TOKEN=$(gh auth token).")
+    })?;
+    let time = Time::new(SystemClock);
+    let client = Client::with_token(&api_url, token.into(), time.clone()).map_err(Failure::usage)?;
+    let scan = Scan { client, policy: Policy { required_approvals, stale, ..Policy::default() }, time };
+
+    let mut report = Report::default();
+    let pulls = scan.list(&target, &mut report).await.map_err(|error| match error {
+        Error::Gone => Failure::failed(format!("GitHub has no {target}, or does not show it to this token.")),
+        error => Failure::failed(error),
+    })?;
+    if pulls.len() > PULL_LIMIT {
+        return Err(Failure::usage(format!(
+            "{target} has over {PULL_LIMIT} open pull requests, more than an hour's quota can read.\nFix: scan fewer repositories at a time, or install the App."
+        )));
+    }
+    let style =
+        ProgressStyle::with_template("reading {pos}/{len} {wide_bar} {eta}").map_err(Failure::failed)?;
+    let bar = ProgressBar::new(pulls.len() as u64).with_style(style);
+    scan.judge(&pulls, &mut report, || bar.inc(1)).await;
+    bar.finish_and_clear();
+    format.print(&report, |report| words(report, scan.time.now()))?;
+    judge(&report, &fail_on)
+}
+
+fn words(report: &Report, now: Timestamp) -> Vec<String> {
+    let shown = || report.items.iter().filter(|it| it.verdict.state.has_holders());
+    let row = |Scanned { verdict, opened_at, turns, .. }: &Scanned| {
+        let mut findings: Vec<_> =
+            verdict.findings.iter().map(|finding| finding.kind.words().to_lowercase()).collect();
+        findings.dedup();
+        let holders = turns.iter().map(|turn| format!("{} ({})", turn.login, span(turn.since, now)));
+        [
+            format!("{}#{}", verdict.repo, verdict.number),
+            span(*opened_at, now),
+            format!("{}/{}", verdict.approvals.fresh, verdict.approvals.required),
+            if findings.is_empty() { verdict.state.to_string() } else { findings.join(", ") },
+            if turns.is_empty() { "nobody".to_owned() } else { holders.collect::<Vec<_>>().join(", ") },
+            verdict.title.line(50),
+        ]
+    };
+    let mut lines = Vec::new();
+    if shown().next().is_some() {
+        lines = table(["PULL", "OPEN", "APPROVALS", "FOUND", "HELD BY", "TITLE"], shown().map(row));
+        lines.push(String::new());
+    }
+    let count = |kind: &FindingKind| format!("{} {}", with(report, &[*kind]), kind.words().to_lowercase());
+    let drafts = report.items.iter().filter(|it| it.verdict.state == State::Draft).count() as u32;
+    lines.push(format!(
+        "{}: {}. Not shown: {}.",
+        counted(report.items.len() as u32, "open pull request"),
+        FINDINGS.iter().map(count).collect::<Vec<_>>().join(", "),
+        counted(drafts, "draft")
+    ));
+    lines
+}
+
+fn with(report: &Report, kinds: &[FindingKind]) -> u32 {
+    report.items.iter().filter(|it| kinds.iter().any(|kind| it.verdict.has(*kind))).count() as u32
+}
+
+fn judge(report: &Report, fail_on: &[FindingKind]) -> Result<(), Failure> {
+    let mut errors: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
+    report.unread.iter().for_each(|it| errors.entry(&it.error).or_default().push(&it.subject));
+    for (error, subjects) in &errors {
+        let others =
+            if subjects.len() > 1 { format!(" and {} more", subjects.len() - 1) } else { String::new() };
+        print::note(format!("{}{others} could not be read: {error}", subjects[0]));
+    }
+    match with(report, fail_on) {
+        _ if !errors.is_empty() => Err(Failure::failed("The scan is incomplete.")),
+        0 => Ok(()),
+        count => Err(Failure::failed(format!("--fail-on matches {}.", counted(count, "pull request")))),
+    }
+}

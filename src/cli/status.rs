@@ -1,0 +1,45 @@
+//! `standcall status`, `pause` and `resume`
+
+use super::print::{inert, optional, time};
+use super::{Failure, Format, Remote};
+use crate::service::views::Status;
+
+pub async fn show(remote: &Remote, format: Format) -> Result<(), Failure> {
+    format.print(&remote.get("status", &[("", ""); 0]).await?, |status: &Status| {
+        let mut lines = vec![
+            format!("Standcall {}, up since {}", status.version, time(status.started_at)),
+            format!("sending     {}", sending(status)),
+            format!("map         people {}, agents {}, rooms {}", status.people, status.agents, status.rooms),
+            format!("last sweep  {}, repositories {}", optional(status.swept_at.map(time)), status.repos),
+            format!("jobs due    {}", status.queues.iter().map(|queue| queue.due).sum::<i64>()),
+        ];
+        lines.extend(
+            status
+                .providers
+                .iter()
+                .map(|it| format!("{:<12}{}", it.provider.to_string(), it.words(status.leading))),
+        );
+        lines.extend(status.quotas.iter().map(|it| {
+            format!(
+                "quota       {} of {} points for installation {}",
+                it.remaining, it.limit, it.installation
+            )
+        }));
+        for problem in &status.problems {
+            lines.extend([String::new(), problem.detail.clone(), format!("Fix: {}", problem.fix)]);
+        }
+        lines.into_iter().map(inert).collect()
+    })
+}
+
+pub async fn switch(remote: &Remote, action: &str, format: Format) -> Result<(), Failure> {
+    format.print(&remote.post(action, &()).await?, |status| vec![format!("Sending is {}.", sending(status))])
+}
+
+fn sending(status: &Status) -> String {
+    match status.paused_at {
+        Some(since) => format!("paused since {}", time(since)),
+        None if status.dry_run => "off: this is a dry run".to_owned(),
+        None => "on".to_owned(),
+    }
+}

@@ -1,0 +1,179 @@
+//! Delivery. One round handles one lane, under that lane's lease: it settles what may have been sent,
+//! sends what is due, and edits what is out of date.
+
+mod alerts;
+mod choose;
+mod edit;
+mod outcome;
+mod post;
+mod survey;
+
+use std::collections::{BTreeMap, HashSet};
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+pub use self::post::LANDING;
+use self::survey::Survey;
+use super::context::Context;
+use super::{Chats, Error, Service};
+use crate::domain::ask::Ask;
+use crate::domain::disclosure::may_hear;
+use crate::domain::ids::{AskId, Name, PingId};
+use crate::domain::ledger::Record;
+use crate::domain::message::{Line, Message};
+use crate::domain::notice::{Content, Doubt, Notice};
+use crate::domain::policy::Policy;
+use crate::domain::wording::{self, Reader};
+use crate::store::{Changes, LEASE, Lane, Lease, Next};
+
+/// Left with a mark when something has changed that could let a failed message through.
+#[derive(Serialize, Deserialize)]
+pub struct Again;
+
+struct Round<'a> {
+    service: &'a Service,
+    lease: &'a Lease,
+    lane: Lane,
+    chats: Arc<Chats>,
+    context: Arc<Context>,
+    again: bool,
+    asks: BTreeMap<AskId, Record>,
+    /// Pings in a notice that may or may not be in its room. Nothing more is sent for them.
+    in_doubt: HashSet<PingId>,
+    survey: Survey,
+    next: Option<Timestamp>,
+    /// The lane as a whole could not be served, which counts against its retries.
+    failed: bool,
+}
+
+impl Service {
+    pub(super) async fn deliver(&self, lease: &Lease, lane: Lane) -> Result<(), Error> {
+        let (chats, context) = (self.chats()?, self.context().await?);
+        if context.is_paused() {
+            return self.finish(lease, Next::default()).await;
+        }
+        // Notices first: an ask that changes after this marks its notices again.
+        let notices = self.store.unfinished_notices(lane).await?;
+        let asks = match lane {
+            Lane::Holder(holder) => self.store.unfinished_asks(holder).await?,
+            Lane::Operator => Vec::new(),
+        };
+        let mut round = Round {
+            service: self,
+            lease,
+            lane,
+            chats,
+            context,
+            again: lease.hint::<Again>().is_some(),
+            asks: asks.into_iter().map(|record| (record.ask.id.clone(), record)).collect(),
+            in_doubt: HashSet::new(),
+            survey: Survey::of(self.terrain()),
+            next: None,
+            failed: false,
+        };
+        round.run(notices).await?;
+        let next = match round.next {
+            Some(at) if round.failed => lease.retry(at),
+            at => Next::at(at),
+        };
+        self.finish(lease, next).await
+    }
+}
+
+impl Round<'_> {
+    async fn run(&mut self, notices: Vec<(Notice, i64)>) -> Result<(), Error> {
+        let (settled, unsettled): (Vec<_>, _) = notices.into_iter().partition(|(it, _)| it.outcome.is_some());
+        for (notice, _) in unsettled {
+            self.settle(notice).await?;
+        }
+        match self.lane {
+            Lane::Operator => self.send_alerts().await?,
+            Lane::Holder(_) => self.send_pings().await?,
+        }
+        for (notice, marks) in settled {
+            self.edit(notice, marks).await?;
+        }
+        Ok(())
+    }
+
+    /// A place that turns a message away is closed, and what was bound for it is routed anew.
+    async fn send_pings(&mut self) -> Result<(), Error> {
+        loop {
+            let batches = self.choose().await?;
+            let closed = self.survey.terrain.closed.len();
+            for batch in batches {
+                self.post(batch).await?;
+            }
+            if self.survey.terrain.closed.len() == closed {
+                return Ok(());
+            }
+        }
+    }
+
+    fn now(&self) -> Timestamp {
+        self.service.time.now()
+    }
+
+    fn wake(&mut self, at: Timestamp) {
+        self.next = Some(self.next.map_or(at, |next| next.min(at)));
+    }
+
+    /// Commits only while the lease is held, and renews it.
+    async fn commit(&self, mut changes: Changes) -> Result<(), Error> {
+        changes.hold(self.lease, LEASE);
+        Ok(self.service.store.commit(changes).await?)
+    }
+
+    /// Whether it is time for another attempt. If it is not, the lane will run again when it is.
+    fn is_time_for(&mut self, doubt: Option<Doubt>) -> bool {
+        match doubt.map(|doubt| doubt.retry_at) {
+            Some(Some(at)) if at > self.now() => {
+                self.wake(at);
+                false
+            }
+            Some(None) => self.again,
+            _ => true,
+        }
+    }
+
+    fn policy(&self, ask: &Ask) -> Policy {
+        self.service.config.policies.of(&ask.item.pull.repo)
+    }
+
+    fn asks_in<'a>(&'a self, notice: &'a Notice) -> impl Iterator<Item = &'a Ask> {
+        notice.lines().iter().filter_map(|line| Some(&self.asks.get(&line.ask)?.ask))
+    }
+
+    /// A notice's words as things stand now. Every send, retry and edit gets them here, through the guard.
+    fn message(&self, notice: &Notice) -> Message {
+        let map = &self.context.map;
+        let barred = |secret| !may_hear(map, &notice.place, secret, &self.survey.terrain.public);
+        if let Content::Alerts(alerts) = &notice.content {
+            let entries = alerts.iter().map(|alert| alert.entry(barred(alert.secret()))).collect();
+            let more = self.service.link("/audit");
+            return Message { entries, more, ..Message::saying(Line::of("Standcall needs an operator")) };
+        }
+        let lines = notice.lines().iter().filter_map(|line| {
+            let (mut line, ask) = (line.clone(), &self.asks.get(&line.ask)?.ask);
+            line.bare |= barred(ask.item.secret());
+            Some((line, ask))
+        });
+        let lines: Vec<_> = lines.collect();
+        let calendar = lines.first().map(|(_, ask)| map.calendar(&ask.holder)).unwrap_or_default();
+        let reader = Reader {
+            name: &notice.recipient.clone().unwrap_or_else(|| Name::from("you")),
+            zone: calendar.zone(),
+            // That page needs a sign-in with GitHub.
+            link: self
+                .service
+                .config
+                .github
+                .oauth
+                .as_ref()
+                .and(self.service.link(&format!("/n/{}", notice.id))),
+        };
+        wording::notice(&reader, &lines)
+    }
+}

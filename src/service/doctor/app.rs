@@ -1,0 +1,148 @@
+//! The GitHub App: its key, permissions, events and installations.
+
+use std::sync::Arc;
+
+use super::{Notes, Status, some_of};
+use crate::clock::Time;
+use crate::config::Config;
+use crate::domain::policy::{CheckRun, Solicit};
+use crate::domain::snapshot::Repo;
+use crate::domain::wording::counted;
+use crate::github::inspect::{Grant, Installed, Level};
+use crate::github::{App, Client};
+
+pub const UNREACHED: &str = "check github.api_url, and that this machine can reach it.";
+
+/// A repository that the App may read and `allow` lets in.
+pub struct Watched {
+    pub repo: Repo,
+    pub client: Arc<Client>,
+}
+
+/// `None` if GitHub does not know the App, so that nothing more can be asked.
+pub async fn check(config: &Config, time: &Time, notes: &mut Notes) -> Option<(App, Vec<Watched>)> {
+    let read = async {
+        let app = App::new(&config.github, time.clone())?;
+        tokio::try_join!(app.about(), app.installed()).map(|(about, installed)| (app, about, installed))
+    };
+    let (app, about, installed) = read.await.map_err(|error| notes.error(error, UNREACHED)).ok()?;
+    notes.ok(format!("The private key is that of the App \"{}\".", about.name.line(100)));
+
+    let install = format!("install it at {}/installations/new", about.html_url);
+    let (mut watched, mut in_use, mut all_listed) = (Vec::new(), Vec::new(), true);
+    for installation in &installed {
+        let owner = owner(installation);
+        if installation.suspended_at.is_some() {
+            let fix = format!("if it should be watched, unsuspend it at {}", installation.html_url);
+            notes.warn(format!("The App is suspended on {owner}."), fix);
+            continue;
+        }
+        let client = app.installation(installation.id);
+        match client.repos().await {
+            Ok(mut repos) => {
+                repos.retain(|repo| !repo.archived && config.github.allows(&repo.name));
+                if !repos.is_empty() {
+                    notes.ok(format!("It watches {} of {owner}.", repositories(&repos)));
+                    in_use.push(installation);
+                }
+                watched.extend(repos.into_iter().map(|repo| Watched { repo, client: Arc::clone(&client) }));
+            }
+            Err(error) => {
+                all_listed = false;
+                notes.error(format!("{owner}: {error}"), UNREACHED);
+            }
+        }
+    }
+    for pattern in config.github.allow.iter().filter(|_| all_listed) {
+        if !watched.iter().any(|it| pattern.matches(&it.repo.name)) {
+            notes.add(
+                if watched.is_empty() { Status::Failed } else { Status::Warning },
+                format!(
+                    "github.allow has \"{}\", but the App is installed on no such repository.",
+                    pattern.as_str()
+                ),
+                format!("correct the pattern, or {install}"),
+            );
+        }
+    }
+    grants(&wanted(config, &watched), &about.grant, &in_use, notes);
+    Some((app, watched))
+}
+
+fn repositories(repos: &[Repo]) -> String {
+    match repos {
+        [one] => format!("1 repository ({})", one.name),
+        _ => format!("{} repositories", repos.len()),
+    }
+}
+
+fn owner(installation: &Installed) -> String {
+    let unnamed = || format!("installation {}", installation.id);
+    installation.account.as_ref().map_or_else(unnamed, |owner| owner.login.to_string())
+}
+
+/// The manifest, and the writes that the policies ask for.
+fn wanted(config: &Config, watched: &[Watched]) -> Grant {
+    let mut wanted = Grant::least();
+    for policy in watched.iter().map(|it| config.policies.of(&it.repo.name)) {
+        let writes = [
+            ("pull_requests", policy.solicit == Solicit::Request),
+            ("checks", policy.check_run != CheckRun::Off),
+        ];
+        let writes = writes.into_iter().filter(|(_, needed)| *needed);
+        wanted.permissions.extend(writes.map(|(name, _)| (name.to_owned(), Level::Write)));
+    }
+    wanted
+}
+
+fn grants(wanted: &Grant, asked: &Grant, installations: &[&Installed], notes: &mut Notes) {
+    const SETTINGS: &str = "in the App's settings on GitHub, under Permissions & events";
+    let before = notes.findings.len();
+    for (name, level) in &wanted.permissions {
+        let (status, loss) = without(name, *level);
+        let lacking = || {
+            let applies = |it: &&&Installed| name != "members" || !it.is_personal();
+            installations.iter().filter(applies).filter(|it| !it.grant.allows(name, *level))
+        };
+        if asked.allows(name, *level) {
+            for installation in lacking() {
+                let owner = owner(installation);
+                let detail = format!("{owner} has not accepted the permission {name}: {level}, so {loss}.");
+                notes.add(status, detail, format!("have an owner accept it at {}", installation.html_url));
+            }
+        } else if installations.is_empty() || lacking().next().is_some() {
+            let detail = format!("The App lacks the permission {name}: {level}, so {loss}.");
+            notes.add(
+                status,
+                detail,
+                format!("grant it {SETTINGS}, then accept the change on each account."),
+            );
+        }
+    }
+    let (vital, minor): (Vec<_>, Vec<_>) =
+        wanted.events.difference(&asked.events).partition(|event| event.starts_with("pull_request"));
+    for (status, events) in [(Status::Failed, vital), (Status::Warning, minor)] {
+        if !events.is_empty() {
+            let count = counted(events.len() as u32, "event");
+            let detail = format!(
+                "The App is not subscribed to {count} ({}), so that news waits for a sweep.",
+                some_of(&events)
+            );
+            notes.add(status, detail, format!("subscribe {SETTINGS}."));
+        }
+    }
+    if notes.findings.len() == before {
+        notes.ok("It has every permission and event that this configuration needs.");
+    }
+}
+
+fn without(permission: &str, level: Level) -> (Status, &'static str) {
+    match (permission, level) {
+        ("pull_requests", Level::Write) => (Status::Failed, "solicit = \"request\" cannot request a review"),
+        ("checks", Level::Write) => (Status::Failed, "check_run cannot be shown"),
+        ("checks" | "statuses", _) => (Status::Warning, "checks are not shown or waited for"),
+        ("issues", _) => (Status::Warning, "an author's comment waits for a sweep"),
+        ("members", _) => (Status::Warning, "nobody can be picked for a team"),
+        _ => (Status::Failed, "pull requests cannot be read"),
+    }
+}

@@ -1,0 +1,139 @@
+//! The bots' tokens, what they may do in each room, and who is there.
+
+use futures_util::{StreamExt, stream};
+
+use super::{AT_ONCE, Notes};
+use crate::chat::{Ability, Chat, ChatError, Discord, Matrix};
+use crate::clock::Time;
+use crate::config::Config;
+use crate::domain::ids::{ChatId, Provider};
+use crate::domain::map::{Map, eligible};
+use crate::domain::roster::{Audience, Reach, Room};
+use crate::domain::routing::Terrain;
+
+/// Returns what was seen, for routing to be tried on.
+pub async fn check(config: &Config, map: &Map, time: &Time, notes: &mut Notes) -> Terrain {
+    let mut terrain = Terrain::default();
+    if let Some(settings) = &config.matrix {
+        let matrix = Matrix::inspect(settings, time.clone());
+        provider(&matrix, Provider::Matrix, map, &mut terrain, notes).await;
+        if matrix.has_lost_its_keys(&config.data_dir).await == Ok(true) {
+            notes.warn(
+                format!(
+                    "The keys of the Matrix token's device are not in {}, so no encrypted room can be used.",
+                    config.data_dir.display()
+                ),
+                "put data_dir back, or log in again for a token with a new device.",
+            );
+        }
+    }
+    if let Some(settings) = &config.discord {
+        provider(&Discord::new(settings, time.clone()), Provider::Discord, map, &mut terrain, notes).await;
+    }
+    if terrain.providers.is_empty() {
+        notes.fail(
+            "No chat is configured, so nobody can be told.",
+            "add [matrix] or [discord] to the configuration.",
+        );
+    }
+    for room in map.rooms().iter().filter(|room| !terrain.providers.contains(&room.id.provider)) {
+        let (name, provider) = (&room.name, room.id.provider);
+        let detail = format!("The room {name} is on {provider}, which is not configured.");
+        notes.warn(detail, format!("add [{provider}] to the configuration, or remove the room."));
+    }
+    terrain
+}
+
+async fn provider(chat: &dyn Chat, provider: Provider, map: &Map, terrain: &mut Terrain, notes: &mut Notes) {
+    // Even with a bad token, so that one fault is not reported again for every person.
+    terrain.providers.push(provider);
+    let (name, token, address) = match provider {
+        Provider::Matrix => ("Matrix", "matrix.access_token", "matrix.homeserver"),
+        Provider::Discord => ("Discord", "discord.token", "discord.api_url"),
+    };
+    let bot = match chat.whoami().await {
+        Ok(bot) => bot,
+        Err(error) => {
+            let fix = match error {
+                ChatError::Unauthorized | ChatError::Rejected(_) => {
+                    format!("set {token} to a working token.")
+                }
+                _ => format!("check {address}, and that this machine can reach it."),
+            };
+            return notes.fail(format!("{name}: {error}."), fix);
+        }
+    };
+    notes.ok(format!("{name} accepts the token of {}.", bot.id));
+    for room in map.rooms().iter().filter(|room| room.id.provider == provider) {
+        if let Err(error) = inspect(chat, &bot, room, map, terrain, notes).await {
+            let fix = match (&error, provider) {
+                (ChatError::Forbidden(_) | ChatError::Rejected(_), Provider::Matrix) => {
+                    format!(
+                        "check the room's id, and invite {}. The running service joins by itself.",
+                        bot.id
+                    )
+                }
+                (ChatError::Forbidden(_) | ChatError::Rejected(_), Provider::Discord) => {
+                    "check the channel's id, add the bot to that server, and give it View Channel there."
+                        .to_owned()
+                }
+                _ => "run this again in a minute.".to_owned(),
+            };
+            notes.fail(format!("The room {} cannot be looked at: {error}.", room.name), fix);
+        }
+    }
+}
+
+async fn inspect(
+    chat: &dyn Chat,
+    bot: &ChatId,
+    room: &Room,
+    map: &Map,
+    terrain: &mut Terrain,
+    notes: &mut Notes,
+) -> Result<(), ChatError> {
+    let name = &room.name;
+    let (sight, lacks) = (chat.look(&room.id, None).await?, chat.lacks(&room.id).await?);
+    if lacks.contains(&Ability::Post) {
+        let fix = match room.id.provider {
+            Provider::Matrix => {
+                format!("raise the power level of {} to the one for sending messages.", bot.id)
+            }
+            Provider::Discord => "give it View Channel and Send Messages there.".to_owned(),
+        };
+        notes.fail(format!("The bot may not post in the room {name}."), fix);
+    } else {
+        notes.ok(format!("The bot may post in the room {name}."));
+    }
+    if lacks.contains(&Ability::ReadHistory) {
+        let detail = format!(
+            "The bot may not read the history of the room {name}, so a send that times out stays unknown."
+        );
+        notes.warn(detail, "give it Read Message History there.");
+    }
+    if sight.public {
+        terrain.public.insert(room.id.clone());
+        if room.audience == Audience::Internal {
+            notes.warn(
+                format!("The room {name} is called internal, but anybody can join or read it, so it hears of no private repository."),
+                "make the room private, or set its audience to \"mixed\".",
+            );
+        }
+    }
+
+    let reach = Reach::Room(name.clone());
+    let listed =
+        map.entities().iter().filter(|entity| eligible(entity).is_ok() && entity.reach.contains(&reach));
+    let ids: Vec<_> =
+        listed.filter_map(|entity| Some((&entity.name, entity.chat_id(room.id.provider)?))).collect();
+    let looks: Vec<_> = ids.iter().map(|(_, id)| chat.look(&room.id, Some(id))).collect();
+    let mut sights = stream::iter(looks).buffered(AT_ONCE).zip(stream::iter(&ids));
+    while let Some((sight, (who, id))) = sights.next().await {
+        if sight?.absent {
+            terrain.absent.insert((room.id.clone(), (*id).clone()));
+            let fix = format!("invite {}, or take the room out of their reach.", id.id);
+            notes.warn(format!("{who} is not in the room {name}."), fix);
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,113 @@
+//! The roster file, and whether an ask would reach each of its entries.
+
+use super::app::Watched;
+use super::{Notes, some_of};
+use crate::config::{self, Config};
+use crate::domain::audit::Cause;
+use crate::domain::ids::{Login, UserId};
+use crate::domain::map::{Map, eligible};
+use crate::domain::policy::Notify;
+use crate::domain::roster::{Entity, Roster};
+use crate::domain::routing::{Call, Terrain, Whom, route};
+use crate::domain::snapshot::Account;
+use crate::domain::wording::counted;
+
+/// `None` if the file as a whole cannot be read.
+pub fn file(config: &Config, notes: &mut Notes) -> Option<Roster> {
+    let (roster, faults) =
+        config::roster::load(&config.roster).map_err(|error| notes.error(error, "")).ok()?;
+    let path = config.roster.display();
+    if roster.entities.is_empty() {
+        let fix = "add a [[people]] entry for each reviewer, with their github login, a chat id and a reach.";
+        notes.fail(format!("{path} lists nobody, so every ask is refused."), fix);
+    } else {
+        let agents = roster.entities.iter().filter(|entity| entity.agent().is_some()).count();
+        let people = match roster.entities.len() - agents {
+            1 => "1 person".to_owned(),
+            people => format!("{people} people"),
+        };
+        let (agents, rooms) = (counted(agents as u32, "agent"), counted(roster.rooms.len() as u32, "room"));
+        notes.ok(format!("{path} lists {people}, {agents} and {rooms}."));
+    }
+    for fault in faults {
+        notes.error(fault, "");
+    }
+    if let Some(name) = &config.operator_room
+        && !roster.rooms.iter().any(|room| room.name == *name)
+    {
+        let detail =
+            format!("operator_room is \"{name}\", but the roster has no such room, so no alert is sent.");
+        notes.fail(detail, format!("add [rooms.{name}], or name another room."));
+    }
+    Some(roster)
+}
+
+/// Routes an ask to everybody who has a GitHub account, by the rules that the service uses.
+pub fn routes(config: &Config, map: &Map, terrain: &Terrain, watched: &[Watched], notes: &mut Notes) {
+    let mut reached = 0;
+    for entity in map.entities().iter().filter(|entity| eligible(entity).is_ok()) {
+        if entity.github.is_none() && entity.github_id.is_none() {
+            continue;
+        }
+        // No account has the id 0, so a login that is not pinned yet is found by its name.
+        let holder = Account {
+            id: map.user_id(entity).unwrap_or(UserId(0)),
+            login: entity.github.clone().unwrap_or_else(|| Login::from("")),
+            bot: entity.agent().is_some(),
+        };
+        let name = &entity.name;
+        let usual = Call { holder: &holder, whom: Whom::Usual, secret: None, policy: &config.policies.base };
+        match route(map, &usual, terrain) {
+            Err(cause) => {
+                notes.fail(format!("An ask for {name} would be refused: {}.", cause.problem()), cause.fix());
+                continue;
+            }
+            Ok(route) => {
+                reached += 1;
+                if let Some(cause) = route.detour {
+                    notes.warn(format!("{name} is mentioned in person: {}.", cause.problem()), UNLISTED);
+                } else if entity.agent().is_some() || map.notify(entity, usual.policy) != Notify::Person {
+                    allowlist(map, map.stand_of(entity).unwrap_or(entity), notes);
+                }
+            }
+        }
+        let private = watched.iter().filter(|it| it.repo.private).map(|it| &it.repo.name);
+        let bare = |repo: &&_| {
+            let route = route(map, &Call { secret: Some(repo), ..usual }, terrain);
+            route.is_ok_and(|route| route.legs.iter().all(|leg| leg.bare))
+        };
+        let unheard: Vec<_> = private.filter(bare).collect();
+        if !unheard.is_empty() {
+            notes.warn(
+                format!(
+                    "{name} would get asks with no name or title for {}: no place in reach may hear of them.",
+                    some_of(&unheard)
+                ),
+                "add an internal room, or a direct message, to the reach.",
+            );
+        }
+    }
+    if reached > 0 {
+        notes.ok(format!("An ask has a route to {}.", counted(reached, "GitHub account")));
+    }
+}
+
+const UNLISTED: &str =
+    "ask the owner to put Standcall on the Stand's allowlist, then set `allowlisted = true`.";
+
+fn allowlist(map: &Map, stand: &Entity, notes: &mut Notes) {
+    let name = &stand.name;
+    match map.allowlisted(stand) {
+        _ if stand.agent().is_none() => {}
+        None => notes.warn(
+            format!("It is not known whether {name} allows Standcall, so its owner is mentioned too."),
+            UNLISTED,
+        ),
+        Some(true) if map.seen_allowing(stand) == Some(false) => {
+            let detail =
+                format!("{name} bounced its last mention, though the roster says that it allows Standcall.");
+            notes.fail(detail, Cause::OffAllowlist.fix());
+        }
+        Some(_) => {}
+    }
+}

@@ -1,0 +1,116 @@
+//! From a verified webhook to a durable mark. Webhooks that arrive together share one commit.
+
+use std::collections::HashMap;
+use std::time::Duration;
+
+use secrecy::SecretString;
+use tokio::sync::{mpsc, oneshot};
+
+use super::read::{Address, Origin, Read};
+use super::{Error, Service};
+use crate::domain::ids::{InstallationId, PullKey};
+use crate::domain::time::Later;
+use crate::github::webhook::{Hint, Verifier};
+use crate::store::{self, Job};
+
+const GROUP: usize = 1024;
+/// Checks finish one by one. Unless somebody is waiting for them, a minute's worth is one read.
+const CHECKS_GATHER: Duration = Duration::from_mins(1);
+
+pub struct Intake {
+    verifier: Verifier,
+    marks: mpsc::Sender<Waiting>,
+}
+
+pub struct Inbox(mpsc::Receiver<Waiting>);
+
+/// A mark, and who to tell once it is durable.
+type Waiting = (Mark, oneshot::Sender<bool>);
+
+enum Mark {
+    Pull(PullKey, Read),
+    Checks(PullKey),
+    Installation(InstallationId),
+}
+
+impl Intake {
+    pub fn new(secret: &SecretString) -> (Self, Inbox) {
+        let (marks, inbox) = mpsc::channel(4 * GROUP);
+        (Self { verifier: Verifier::new(secret), marks }, Inbox(inbox))
+    }
+}
+
+impl Service {
+    pub fn verifier(&self) -> &Verifier {
+        &self.intake.verifier
+    }
+
+    /// Returns once the hint is durable, or has proved to be of no interest.
+    pub async fn accept(&self, hint: Hint) -> Result<(), Error> {
+        let allowed = |name| self.config.github.allows(name);
+        match &hint {
+            Hint::Pull { installation, repo, name, number, head, review } if allowed(name) => {
+                let address = Some(Address { installation: *installation, name: name.clone() });
+                let read = Read {
+                    address,
+                    head: head.clone(),
+                    review: review.clone(),
+                    ..Read::new(Origin::Webhook)
+                };
+                self.keep(Mark::Pull(PullKey { repo: *repo, number: *number }, read)).await
+            }
+            Hint::Checks { repo, name, head, .. } if allowed(name) => {
+                let awaited = self.config.policies.of(name).wait_for_checks;
+                for pull in self.store.pulls_at(*repo, head).await? {
+                    let urgent = Mark::Pull(pull, Read::new(Origin::Refresh));
+                    self.keep(if awaited { urgent } else { Mark::Checks(pull) }).await?;
+                }
+                Ok(())
+            }
+            Hint::Access { installation } => {
+                self.github.installation(*installation).forget_access();
+                self.keep(Mark::Installation(*installation)).await
+            }
+            _ => Ok(()),
+        }
+    }
+
+    async fn keep(&self, mark: Mark) -> Result<(), Error> {
+        let (durable, told) = oneshot::channel();
+        self.intake.marks.send((mark, durable)).await.ok();
+        match told.await {
+            Ok(true) => Ok(()),
+            _ => Err(store::Error::Database("the webhook could not be stored".into()).into()),
+        }
+    }
+
+    /// Runs until it is dropped.
+    pub async fn store_marks(&self, Inbox(mut inbox): Inbox) {
+        let mut group = Vec::new();
+        while inbox.recv_many(&mut group, GROUP).await > 0 {
+            let (marks, waiting): (Vec<_>, Vec<_>) = group.drain(..).unzip();
+            let stored = self.store_group(marks).await;
+            let durable =
+                stored.inspect_err(|error| tracing::error!("webhooks are refused: {error}")).is_ok();
+            for sender in waiting {
+                sender.send(durable).ok();
+            }
+        }
+    }
+
+    async fn store_group(&self, marks: Vec<Mark>) -> Result<(), Error> {
+        let (mut changes, mut reads) = (self.changes(), HashMap::new());
+        for mark in marks {
+            match mark {
+                Mark::Pull(pull, read) => drop(reads.insert(pull, read)),
+                Mark::Checks(pull) => {
+                    let at = self.time.now().later(CHECKS_GATHER);
+                    changes.mark_at_with(Job::Evaluate(pull), at, &Read::new(Origin::Sweep));
+                }
+                Mark::Installation(id) => changes.mark(Job::SweepInstallation(id)),
+            }
+        }
+        reads.iter().for_each(|(pull, read)| changes.mark_urgent(*pull, Some(read)));
+        Ok(self.store.commit(changes).await?)
+    }
+}

@@ -1,0 +1,174 @@
+//! The use cases. Workers, routes and pages all call these, and add no rules of their own.
+
+mod chats;
+mod context;
+pub mod csv;
+mod deliver;
+pub mod doctor;
+mod evaluate;
+mod explain;
+mod intake;
+mod jobs;
+mod lifecycle;
+mod listen;
+mod locks;
+mod lookup;
+mod pick;
+mod publish;
+mod read;
+mod respond;
+mod roster;
+pub mod scan;
+mod status;
+mod sweep;
+mod tell;
+pub mod views;
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use jiff::Timestamp;
+use secrecy::ExposeSecret;
+use tokio::sync::watch;
+use tokio_util::sync::CancellationToken;
+
+pub use self::chats::Chats;
+use self::context::Context;
+pub use self::intake::Inbox;
+use self::intake::Intake;
+pub use self::lookup::{AskFilter, AuditFilter, PullFilter};
+use self::pick::Picking;
+pub use self::pick::Wanted;
+pub use self::respond::{Actor, Declined, Wish};
+use self::roster::RosterFile;
+pub use self::tell::Tell;
+use crate::clock::Time;
+use crate::config::{Config, ConfigError};
+use crate::domain::audit::AuditEntry;
+use crate::domain::ids::{NoticeId, PullKey, RoomId};
+use crate::github::{self, App};
+use crate::metrics::Metrics;
+use crate::store::{self, Changes, Store};
+
+pub struct Service {
+    pub config: Config,
+    pub time: Time,
+    pub store: Store,
+    pub metrics: Metrics,
+    /// Once this is cancelled, no new work and no new send begins.
+    pub stopping: CancellationToken,
+    github: App,
+    started_at: Timestamp,
+    intake: Intake,
+    roster: Mutex<Arc<RosterFile>>,
+    /// Held while the roster is being replaced.
+    reloading: tokio::sync::Mutex<()>,
+    rooms: watch::Sender<Vec<RoomId>>,
+    context: tokio::sync::Mutex<Option<Arc<Context>>>,
+    /// `Some` while this is the replica that is connected to chat.
+    chats: Mutex<Option<Arc<Chats>>>,
+    picking: Picking,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Store(#[from] store::Error),
+    #[error(transparent)]
+    GitHub(#[from] github::Error),
+    #[error(transparent)]
+    Config(#[from] ConfigError),
+    /// A caller named something that Standcall does not know.
+    #[error("{0}")]
+    NotFound(String),
+    #[error("Another replica is connected to chat, or none is yet.")]
+    NotLeading,
+}
+
+impl Error {
+    fn is_superseded(&self) -> bool {
+        matches!(self, Self::Store(store::Error::Superseded))
+    }
+}
+
+impl Service {
+    /// Opens the database and reads the roster. The [`Inbox`] is for the worker that stores webhooks.
+    pub async fn open(config: Config, time: Time) -> Result<(Self, Inbox), Error> {
+        let roster = RosterFile::first(&config.roster)?;
+        let (intake, inbox) = Intake::new(&config.github.webhook_secret);
+        let service = Self {
+            store: Store::open(&config.database).await?,
+            github: App::new(&config.github, time.clone())?,
+            metrics: Metrics::new(),
+            stopping: CancellationToken::new(),
+            started_at: time.now(),
+            intake,
+            rooms: watch::Sender::new(roster.rooms()),
+            roster: Mutex::new(Arc::new(roster)),
+            reloading: Default::default(),
+            context: Default::default(),
+            chats: Default::default(),
+            picking: Picking::default(),
+            config,
+            time,
+        };
+        Ok((service, inbox))
+    }
+
+    fn changes(&self) -> Changes {
+        Changes::at(self.time.now())
+    }
+
+    async fn write(&self, write: impl FnOnce(&mut Changes)) -> Result<(), Error> {
+        let mut changes = self.changes();
+        write(&mut changes);
+        Ok(self.store.commit(changes).await?)
+    }
+
+    /// The one way into the audit log, so that the log on the terminal and the metrics agree with it.
+    fn audit(&self, changes: &mut Changes, entry: &AuditEntry, pulls: &[PullKey]) {
+        changes.audit(entry, pulls);
+        self.metrics.messages.of(entry.outcome).inc();
+        tracing::info!(
+            kind = %entry.kind,
+            requested = entry.requested,
+            target = entry.target,
+            subjects = entry.subjects.len(),
+            outcome = %entry.outcome,
+            reason = entry.reason.map(tracing::field::display),
+            "audit"
+        );
+    }
+
+    /// Digests are compared, so that neither the length nor the time taken gives anything away.
+    pub fn is_admin_token(&self, token: &str) -> bool {
+        let (given, real) = (digest(token.trim()), digest(self.config.admin_token.expose_secret()));
+        aws_lc_rs::constant_time::verify_slices_are_equal(given.as_bytes(), real.as_bytes()).is_ok()
+    }
+
+    /// An address on this service for people to open, if it has a public one.
+    pub fn link(&self, path: &str) -> Option<String> {
+        Some(format!("{}{path}", self.config.public_url.as_ref()?.as_str().trim_end_matches('/')))
+    }
+}
+
+/// Nothing here is left half-written under a lock, so a poisoned one is still good.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// 128 bits of SHA-256, in hex.
+fn digest(text: &str) -> String {
+    hex::encode(&aws_lc_rs::digest::digest(&aws_lc_rs::digest::SHA256, text.as_bytes()).as_ref()[..16])
+}
+
+fn new_notice_id() -> NoticeId {
+    random_text(16).into()
+}
+
+/// Lower-case letters and digits that nobody can guess.
+pub fn random_text(length: usize) -> String {
+    const ALPHABET: &[u8; 32] = b"abcdefghijklmnopqrstuvwxyz234567";
+    let mut bytes = vec![0; length];
+    aws_lc_rs::rand::fill(&mut bytes).expect("the operating system has randomness");
+    bytes.into_iter().map(|byte| char::from(ALPHABET[usize::from(byte % 32)])).collect()
+}

@@ -1,0 +1,159 @@
+//! Getting a snapshot that can be planned from, or finding that now is not the time.
+
+use std::time::Duration;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::{Error, Service};
+use crate::domain::ids::{CommitId, InstallationId, PullKey, RepoName, ReviewId};
+use crate::domain::ledger::Record;
+use crate::domain::plan::commits_to_compare;
+use crate::domain::policy::Policy;
+use crate::domain::snapshot::{Snapshot, Status};
+use crate::domain::time::Later;
+use crate::github::{self, Client};
+use crate::retry;
+use crate::store::{Job, KnownRepo, Lease, Next, Tracked};
+
+/// A pull request is read at most twice in this time, however many webhooks name it.
+const BURST: Duration = Duration::from_secs(1);
+/// How often a snapshot that is behind its webhook is read again.
+const REREADS: u32 = 3;
+
+/// A wish for a fresh snapshot, left with a mark. A mark without one plans from the stored snapshot.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Read {
+    pub origin: Origin,
+    pub address: Option<Address>,
+    /// What the webhook named, and so what the snapshot should show.
+    pub head: Option<CommitId>,
+    pub review: Option<ReviewId>,
+    pub rereads: u32,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Origin {
+    Webhook,
+    /// Standcall itself cannot go on without it.
+    Refresh,
+    /// It can wait for spare quota.
+    Sweep,
+    /// The same, from a repository's first sweep.
+    Backlog,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Address {
+    pub installation: InstallationId,
+    pub name: RepoName,
+}
+
+pub enum Reading {
+    Fresh {
+        snapshot: Box<Snapshot>,
+        installation: InstallationId,
+        at: Timestamp,
+    },
+    /// There is no quota to spare before this time.
+    Deferred(Timestamp),
+    /// Plan nothing until then.
+    Later(Next),
+    /// The App can no longer see it, or may not look.
+    Lost,
+}
+
+impl Read {
+    pub fn new(origin: Origin) -> Self {
+        Self { origin, address: None, head: None, review: None, rereads: 0 }
+    }
+
+    /// A head that was seen earlier means that the webhook is late, not that the snapshot is.
+    fn is_ahead_of(&self, snapshot: &Snapshot, before: Option<&Tracked>) -> bool {
+        let seen =
+            |head: &CommitId| *head == snapshot.head || before.is_some_and(|it| it.heads.contains(head));
+        let shown = |id: &ReviewId| snapshot.reviews.iter().any(|review| review.id == *id);
+        !(self.head.as_ref().is_none_or(seen) && self.review.as_ref().is_none_or(shown))
+    }
+}
+
+impl Service {
+    pub(super) async fn read(
+        &self,
+        lease: &Lease,
+        pull: PullKey,
+        wish: &Read,
+        known: Option<&KnownRepo>,
+        before: Option<&Tracked>,
+    ) -> Result<Reading, Error> {
+        let live = known.filter(|known| !known.gone);
+        let stored = live.map(|it| Address { installation: it.installation, name: it.repo.name.clone() });
+        let mut addresses: Vec<_> = wish.address.iter().cloned().chain(stored).collect();
+        addresses.retain(|address| self.config.github.allows(&address.name));
+        addresses.dedup();
+
+        let at = self.time.now();
+        let calm = before.and_then(|it| it.read_before_at).map(|first| first.later(BURST));
+        if let Some(calm) = calm.filter(|calm| *calm > at) {
+            return Ok(Reading::Later(lease.postpone(calm).firmly()));
+        }
+        for &Address { installation, ref name } in &addresses {
+            let client = self.github.installation(installation);
+            if let (Origin::Sweep | Origin::Backlog, Some(until)) = (wish.origin, client.spare_from()) {
+                return Ok(Reading::Deferred(until));
+            }
+            let outcome = client.snapshot(name, pull.number).await;
+            self.metrics.reads.of(if outcome.is_ok() { "ok" } else { "failed" }).inc();
+            let snapshot = match outcome {
+                // The name may have passed to another repository.
+                Ok(snapshot) if snapshot.repo.id == pull.repo => Box::new(snapshot),
+                Ok(_) | Err(github::Error::Gone | github::Error::Uninstalled) => continue,
+                Err(error) => return Err(error.into()),
+            };
+            return Ok(if !self.config.github.allows(&snapshot.repo.name) {
+                Reading::Lost
+            } else if wish.rereads < REREADS && wish.is_ahead_of(&snapshot, before) {
+                let again = Read { rereads: wish.rereads + 1, ..wish.clone() };
+                Reading::Later(Next::at(at.later(BURST * (1 << wish.rereads))).with(&again))
+            } else {
+                Reading::Fresh { snapshot, installation, at }
+            });
+        }
+
+        // One "not found" proves nothing. It takes the installation's own list, or a whole run of them.
+        if addresses.is_empty() || known.is_some_and(|known| known.gone) || retry::is_spent(lease.failures) {
+            return Ok(Reading::Lost);
+        }
+        if lease.failures == 0 {
+            self.mark_each(&addresses, |changes, it| changes.mark(Job::SweepInstallation(it.installation)))
+                .await?;
+        }
+        Err(github::Error::Gone.into())
+    }
+}
+
+/// Adds the diffs and code owners that the gate needs. Diffs that the snapshot has already are kept.
+pub async fn complete(
+    client: &Client,
+    pull: &mut Snapshot,
+    policy: &Policy,
+    ledger: &[Record],
+) -> Result<(), github::Error> {
+    let needed = commits_to_compare(pull, policy, ledger);
+    pull.changes.retain(|commit, _| needed.contains(commit));
+    for commit in needed {
+        if !pull.changes.contains_key(&commit) {
+            let change = client.change(&pull.repo.name, &pull.base, &commit).await?;
+            pull.changes.insert(commit, change);
+        }
+    }
+    if pull.rules.code_owners
+        && pull.status == Status::Open
+        && !pull.repo.archived
+        && pull.code_owners.is_empty()
+    {
+        pull.code_owners = client.code_owners(&pull.repo, &pull.base_branch, &pull.paths).await?;
+    }
+    Ok(())
+}

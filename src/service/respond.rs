@@ -1,0 +1,227 @@
+//! What a holder, their Stand or an operator may do about an ask, from chat or from a page.
+
+use std::time::Duration;
+
+use jiff::civil::Date;
+
+use super::context::Context;
+use super::{Error, Service};
+use crate::domain::ask::Ask;
+use crate::domain::ids::{AskId, Name, UserId};
+use crate::domain::ledger::{Act, Record, Response, Utterance};
+use crate::domain::map::{Map, eligible};
+use crate::domain::roster::Entity;
+use crate::domain::routing::{Call, Whom, route};
+use crate::domain::snapshot::Account;
+use crate::domain::time::Later;
+use crate::store::{AskQuery, Changes, Window};
+
+/// An ask keeps no more responses than this, a pass aside.
+pub const RESPONSES_KEPT: usize = 200;
+const LONGEST_ABSENCE: Duration = Duration::from_hours(2 * 366 * 24);
+const QUEUE_SHOWN: u32 = 1000;
+
+/// Somebody whose identity is established.
+#[derive(Clone)]
+pub struct Actor {
+    pub name: Name,
+    /// The GitHub accounts whose asks are theirs to answer.
+    pub accounts: Vec<UserId>,
+    pub operator: bool,
+}
+
+impl Actor {
+    pub fn holds(&self, ask: &Ask) -> bool {
+        self.accounts.contains(&ask.holder.id)
+    }
+
+    pub fn may_answer(&self, ask: &Ask) -> bool {
+        self.operator || self.holds(ask)
+    }
+}
+
+pub enum Wish {
+    Keep,
+    Snooze(Duration),
+    /// To a name or login as it was typed, or to whoever is next.
+    Pass(Option<String>),
+}
+
+/// Why a wish was not granted. None of these names a pull request, so each can be said in any room.
+#[derive(Debug, PartialEq, thiserror::Error)]
+pub enum Declined {
+    #[error("Sorry, only the holder, their Stand or an operator can answer for that.")]
+    NotTheirs,
+    #[error("Nothing is waiting there any more.")]
+    NothingOpen,
+    #[error("There is more than one. Name the pull request, as in pass acme/api#7.")]
+    WhichOne,
+    #[error("Only a review can be passed on.")]
+    NotAReview,
+    #[error("That has been kept or snoozed too often. Review it, or pass it on.")]
+    TooOften,
+    #[error("Nobody in the roster has exactly that name or login.")]
+    Stranger,
+    #[error("{0} cannot take it: {1}.")]
+    Unable(Name, &'static str),
+    #[error("Only a person, or their Stand, can be away.")]
+    NotAPerson,
+    #[error("Give the day you are back: after today, and within two years.")]
+    BadDay,
+}
+
+impl Service {
+    pub(super) fn actor(&self, map: &Map, entity: &Entity) -> Actor {
+        let listed = |login: &_| self.config.operators.iter().any(|it| it.folded() == *login);
+        let operator =
+            entity.person().is_some() && entity.github.as_ref().is_some_and(|it| listed(&it.folded()));
+        Actor { name: entity.name.clone(), accounts: map.answers_for(entity), operator }
+    }
+
+    /// Their open asks that have something to do, newest first.
+    pub(super) async fn queue_of(&self, actor: &Actor) -> Result<Vec<Record>, Error> {
+        let query =
+            AskQuery { holders: Some(actor.accounts.clone()), open: Some(true), ..AskQuery::default() };
+        let mut records = self.store.asks(&query, &Window::first(QUEUE_SHOWN)).await?.items;
+        records.retain(|record| record.ask.turn.kind.holds());
+        Ok(records)
+    }
+
+    /// Grants a wish on one ask. The text says what was done.
+    pub async fn respond(
+        &self,
+        actor: &Actor,
+        ask: &AskId,
+        wish: &Wish,
+    ) -> Result<Result<String, Declined>, Error> {
+        let (context, mut changes) = (self.context().await?, self.changes());
+        let asks = Vec::from_iter(self.store.ask(ask).await?);
+        let outcome = self.grant(&mut changes, &context, actor, asks, wish, None).await?;
+        self.store.commit(changes).await?;
+        Ok(outcome)
+    }
+
+    pub(super) async fn grant(
+        &self,
+        changes: &mut Changes,
+        context: &Context,
+        actor: &Actor,
+        mut asks: Vec<Record>,
+        wish: &Wish,
+        said: Option<Utterance>,
+    ) -> Result<Result<String, Declined>, Error> {
+        if !asks.iter().all(|record| actor.may_answer(&record.ask)) {
+            return Ok(Err(Declined::NotTheirs));
+        }
+        asks.retain(|it| it.ask.is_open() && it.ask.turn.kind.holds() && it.pass().is_none());
+        let reviews: Vec<_> = asks.iter().filter(|record| record.ask.is_review()).collect();
+        let (act, words, concerned) = match (wish, reviews.as_slice()) {
+            _ if asks.is_empty() => return Ok(Err(Declined::NothingOpen)),
+            (Wish::Pass(_), []) => return Ok(Err(Declined::NotAReview)),
+            (Wish::Pass(None), [only]) if only.ask.item.why.is_blocking() => {
+                let words =
+                    "A block cannot be passed on, so the author and the operator will hear that it is stuck.";
+                (Act::Pass { to: None }, words.to_owned(), reviews)
+            }
+            (Wish::Pass(None), [_]) => (Act::Pass { to: None }, "Passed on.".to_owned(), reviews),
+            (Wish::Pass(Some(name)), [only]) => match self.successor(context, &only.ask, name).await? {
+                Ok((name, account)) => {
+                    (Act::Pass { to: Some(account) }, format!("Passed to {name}."), reviews)
+                }
+                Err(declined) => return Ok(Err(declined)),
+            },
+            (Wish::Pass(_), _) => return Ok(Err(Declined::WhichOne)),
+            _ if asks.iter().any(|it| it.responses.len() >= RESPONSES_KEPT) => {
+                return Ok(Err(Declined::TooOften));
+            }
+            (Wish::Keep, _) => {
+                (Act::Keep, "Kept. The horizon starts again.".to_owned(), asks.iter().collect())
+            }
+            (Wish::Snooze(span), _) => {
+                let words = format!("Snoozed for {} of working time.", humantime::format_duration(*span));
+                (Act::Snooze { span: *span }, words, asks.iter().collect())
+            }
+        };
+        let response = Response { at: self.time.now(), by: actor.name.clone(), act, said };
+        concerned.into_iter().for_each(|record| changes.respond(&record.ask, &response));
+        Ok(Ok(words))
+    }
+
+    /// The account of somebody who is named to take a review over, if they could.
+    async fn successor(
+        &self,
+        context: &Context,
+        ask: &Ask,
+        typed: &str,
+    ) -> Result<Result<(Name, Account), Declined>, Error> {
+        let Ok(named) = context.map.called(typed) else { return Ok(Err(Declined::Stranger)) };
+        let (stored, known) = tokio::try_join!(self.store.tracked(ask.pull), self.store.repo(ask.pull.repo))?;
+        let Some(((tracked, ..), known)) = stored.zip(known) else { return Ok(Err(Declined::NothingOpen)) };
+        let writers = self.github.installation(known.installation).writers(&known.repo).await?;
+        let context = self.context_knowing(&writers.iter().collect::<Vec<_>>()).await?;
+        let (map, policy) = (&context.map, self.config.policies.of(&known.repo.name));
+
+        let entity = map.owner_if_stand(named).filter(|_| named.github.is_none()).unwrap_or(named);
+        let unable = |why| Ok(Err(Declined::Unable(entity.name.clone(), why)));
+        let Some(account) = writers.into_iter().find(|writer| Some(writer.id) == map.user_id(entity)) else {
+            return unable("they have no write access there");
+        };
+        let is_side_of =
+            |other: &Account| map.behind(other).is_ok_and(|other| map.same_person(other, entity));
+        let call = Call { holder: &account, whom: Whom::Usual, secret: None, policy: &policy };
+        if tracked.snapshot.author.as_ref().is_some_and(is_side_of) {
+            unable("it is their own pull request")
+        } else if account.id == ask.holder.id {
+            unable("it is theirs already")
+        } else if map.back_at(entity, self.time.now()).is_some() {
+            unable("they are away")
+        } else if let Err(cause) = eligible(entity).and(route(map, &call, &self.terrain())) {
+            unable(cause.problem())
+        } else {
+            Ok(Ok((entity.name.clone(), account)))
+        }
+    }
+
+    /// `None` is "back".
+    pub async fn set_away(
+        &self,
+        actor: &Actor,
+        until: Option<Date>,
+    ) -> Result<Result<String, Declined>, Error> {
+        let (context, mut changes) = (self.context().await?, self.changes());
+        let outcome = self.away(&mut changes, &context.map, actor, until).await?;
+        self.store.commit(changes).await?;
+        Ok(outcome)
+    }
+
+    pub(super) async fn away(
+        &self,
+        changes: &mut Changes,
+        map: &Map,
+        actor: &Actor,
+        until: Option<Date>,
+    ) -> Result<Result<String, Declined>, Error> {
+        let entity = map.named(&actor.name).ok().map(|it| map.owner_if_stand(it).unwrap_or(it));
+        let Some((entity, person)) = entity.and_then(|it| Some((it, it.person()?))) else {
+            return Ok(Err(Declined::NotAPerson));
+        };
+        let (now, name) = (self.time.now(), &entity.name);
+        if until
+            .map(|day| person.calendar.start_of(day))
+            .is_some_and(|back| back <= now || back > now.later(LONGEST_ABSENCE))
+        {
+            return Ok(Err(Declined::BadDay));
+        }
+        changes.set_absence(name, until);
+        if let Some(user) = map.user_id(entity) {
+            self.store.pulls_of(user).await?.into_iter().for_each(|pull| changes.replan(pull));
+        }
+        Ok(Ok(match (until, person.away_until.filter(|day| person.calendar.start_of(*day) > now)) {
+            (Some(day), _) => format!("{name} is away until {day}. Others will be asked meanwhile."),
+            (None, Some(day)) => {
+                format!("The roster says that {name} is away until {day}. Only the operator can change that.")
+            }
+            (None, None) => format!("Welcome back, {name}."),
+        }))
+    }
+}

@@ -1,0 +1,138 @@
+//! Rows to store, made by the real planner.
+
+use super::{Bench, at};
+use crate::domain::ids::{InstallationId, Provider, PullKey, RepoId, RoomId, UserId};
+use crate::domain::ledger::Record;
+use crate::domain::map::Map;
+use crate::domain::notice::{Content, Notice, NoticeLine};
+use crate::domain::plan::{Plan, Situation, plan};
+use crate::domain::policy::Policy;
+use crate::domain::routing::Place;
+use crate::domain::snapshot::{
+    Account, Cost, Repo, Request, Requested, Review, ReviewKind, Rules, Snapshot, Status,
+};
+use crate::domain::text::Untrusted;
+use crate::store::Tracked;
+
+pub const API: RepoId = RepoId(5_000_000_001);
+pub const WEB: RepoId = RepoId(2);
+pub const INSTALLATION: InstallationId = InstallationId(9);
+pub const ADA: UserId = UserId(1);
+pub const BO: UserId = UserId(2);
+const PAT: UserId = UserId(3);
+
+pub fn account(id: UserId) -> Account {
+    Account { id, login: ["Ada", "b_o", "pat"][id.0 as usize - 1].into(), bot: false }
+}
+
+pub fn repo(id: RepoId) -> Repo {
+    let name = if id == API { "Acme/API" } else { "acme/web" };
+    Repo { id, name: name.into(), private: true, archived: false }
+}
+
+pub fn key(number: u32) -> PullKey {
+    PullKey { repo: API, number }
+}
+
+/// Pat's pull request, with a review requested of each of `reviewers`.
+pub fn pull(number: u32, reviewers: &[UserId]) -> Snapshot {
+    let request = |id: &UserId| Request { of: Requested::Account(account(*id)), at: Some(at(0)) };
+    Snapshot {
+        repo: repo(API),
+        number,
+        title: Untrusted::new("It's 100% \"done\"\0; -- \\ 🦀"),
+        url: format!("https://github.example/acme/api/pull/{number}"),
+        status: Status::Open,
+        author: Some(account(PAT)),
+        created_at: at(0),
+        updated_at: at(0),
+        labels: Vec::new(),
+        head: format!("{number:040}").into(),
+        pusher: None,
+        force_pushed_at: None,
+        base: "base".into(),
+        base_branch: "main".into(),
+        paths: vec!["src/lib.rs".into()],
+        cost: Cost::default(),
+        rules: Rules::default(),
+        review_required: false,
+        requests: reviewers.iter().map(request).collect(),
+        reviews: Vec::new(),
+        author_replied_at: None,
+        changes: Default::default(),
+        code_owners: Vec::new(),
+        fingerprint: format!("print {number}").into(),
+    }
+}
+
+pub fn approved(number: u32, by: UserId) -> Snapshot {
+    let pull = pull(number, &[]);
+    let review = Review {
+        id: "review".into(),
+        by: account(by),
+        can_write: true,
+        kind: ReviewKind::Approved,
+        at: at(0),
+        commit: Some(pull.head.clone()),
+    };
+    Snapshot { reviews: vec![review], ..pull }
+}
+
+pub fn closed(number: u32) -> Snapshot {
+    Snapshot { status: Status::Closed, ..pull(number, &[]) }
+}
+
+pub fn room() -> RoomId {
+    RoomId::new(Provider::Matrix, "!reviews:example.org").unwrap()
+}
+
+/// A notice of these asks' first pings, not yet sent.
+pub fn notice(id: &str, second: i64, records: &[Record]) -> Notice {
+    let line = |record: &Record| {
+        let (ping, _) = &record.pings[0];
+        NoticeLine {
+            ask: record.ask.id.clone(),
+            ping: ping.id.clone(),
+            kind: ping.kind,
+            bare: false,
+            horizon: None,
+            owed: Vec::new(),
+        }
+    };
+    let content = Content::Asks(records.iter().map(line).collect());
+    Notice::new(id.into(), Place::Room(room()), room(), content, at(second))
+}
+
+impl Bench {
+    /// Plans a pull request from what is stored about it, and stores the plan.
+    pub async fn evaluate(&self, second: i64, pull: &Snapshot) -> Plan {
+        let memory = self.tracked(pull.key()).await.unwrap().map(|(tracked, ..)| tracked.memory);
+        let before = self.ledger(pull.key()).await.unwrap();
+        let situation = Situation {
+            pull,
+            read_at: at(second),
+            now: at(second),
+            policy: &Policy::default(),
+            map: &Map::default(),
+            downtime: &[],
+            candidates: &[],
+        };
+        let plan = plan(&situation, memory.unwrap_or_default(), before.clone());
+        let tracked = Tracked {
+            snapshot: pull.clone(),
+            read_at: at(second),
+            read_before_at: None,
+            heads: Vec::new(),
+            memory: plan.memory.clone(),
+            requests: Vec::new(),
+            lost: false,
+        };
+        self.write(second, |changes| {
+            changes.see_repo(&pull.repo, INSTALLATION);
+            changes.save_pull(&tracked, &plan.verdict, plan.verdict.vacancies > 0);
+            changes.save_ledger(&before, &plan.ledger);
+        })
+        .await;
+        plan
+    }
+}

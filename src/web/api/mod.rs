@@ -1,0 +1,100 @@
+//! `/api/v1`: who may call it, and its description.
+
+mod reads;
+mod tell;
+
+use actix_web::body::MessageBody;
+use actix_web::dev::{ServiceRequest, ServiceResponse};
+use actix_web::http::StatusCode;
+use actix_web::http::header::AUTHORIZATION;
+use actix_web::middleware::{Next, from_fn};
+use actix_web::web::{self, Data, Json, JsonConfig, PathConfig, ServiceConfig};
+use actix_web::{HttpResponse, error, post};
+use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
+use utoipa::{OpenApi, openapi};
+
+use super::problem::Problem;
+use crate::service::Service;
+use crate::service::views::Status;
+
+const BODY_LIMIT: usize = 1 << 20;
+
+#[derive(OpenApi)]
+#[openapi(
+    info(title = "Standcall", description = "Verdicts, the ledger of asks, the audit log, and tell."),
+    servers((url = "/api/v1")),
+    security(("bearer" = [])),
+    paths(
+        reads::pulls, reads::pull, reads::explain, reads::asks, reads::audit, reads::suggest, reads::status,
+        tell::tell, pause, resume,
+    ),
+    components(schemas(Problem, crate::domain::verdict::FindingKind)),
+)]
+struct Api;
+
+pub fn routes(config: &mut ServiceConfig) {
+    let bodies =
+        JsonConfig::default().limit(BODY_LIMIT).content_type_required(false).error_handler(|why, _| {
+            let status = match &why {
+                error::JsonPayloadError::Deserialize(why) if why.is_data() => {
+                    StatusCode::UNPROCESSABLE_ENTITY
+                }
+                _ => error::ResponseError::status_code(&why),
+            };
+            Problem::unreadable(status, why).into()
+        });
+    let guarded = web::scope("/api/v1")
+        .wrap(from_fn(authorize))
+        .app_data(bodies)
+        .app_data(PathConfig::default().error_handler(|_, _| no_route().into()))
+        .service((reads::pulls, reads::pull, reads::explain, reads::asks, reads::audit, reads::suggest))
+        .service((reads::status, tell::tell, pause, resume))
+        .default_service(web::to(async || Err::<HttpResponse, _>(no_route())));
+    config.route("/api/v1/openapi.json", web::get().to(describe)).service(guarded);
+}
+
+async fn authorize(
+    service: Data<Service>,
+    request: ServiceRequest,
+    next: Next<impl MessageBody>,
+) -> Result<ServiceResponse<impl MessageBody>, actix_web::Error> {
+    let header = request.headers().get(AUTHORIZATION).and_then(|value| value.to_str().ok());
+    let token =
+        header.and_then(|it| it.split_once(' ')).filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
+    if !token.is_some_and(|(_, token)| service.is_admin_token(token)) {
+        let detail = "Send `Authorization: Bearer` with the admin_token of the configuration.";
+        return Err(Problem::new(StatusCode::UNAUTHORIZED, "bad_token", detail).into());
+    }
+    next.call(request).await
+}
+
+fn no_route() -> Problem {
+    Problem::new(
+        StatusCode::NOT_FOUND,
+        "not_found",
+        "There is no such route. /api/v1/openapi.json lists them all.",
+    )
+}
+
+async fn describe() -> Json<openapi::OpenApi> {
+    let mut api = Api::openapi();
+    let bearer = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));
+    api.components.get_or_insert_default().add_security_scheme("bearer", bearer);
+    Json(api)
+}
+
+/// Stop sending to chat
+#[utoipa::path(post, path = "/pause", responses((status = 200, description = "Paused", body = Status)))]
+#[post("/pause")]
+async fn pause(service: Data<Service>) -> Result<Json<Status>, Problem> {
+    service.pause(true).await?;
+    Ok(Json(service.status().await?))
+}
+
+/// Send again, starting with what fell due during the pause
+#[utoipa::path(post, path = "/resume", responses((status = 200, description = "Resumed", body = Status)))]
+#[post("/resume")]
+async fn resume(service: Data<Service>) -> Result<Json<Status>, Problem> {
+    service.pause(false).await?;
+    Ok(Json(service.status().await?))
+}

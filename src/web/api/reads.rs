@@ -1,0 +1,96 @@
+//! The routes that change nothing.
+
+use actix_web::web::{Data, Json, Path};
+use actix_web::{HttpRequest, get, post};
+use serde::Deserialize;
+use utoipa::IntoParams;
+
+use crate::domain::audit::AuditEntry;
+use crate::domain::ids::PullRef;
+use crate::service::views::{AskView, Explanation, PullView, Status, Suggestion};
+use crate::service::{AskFilter, AuditFilter, PullFilter, Service, Wanted};
+use crate::store::Page;
+use crate::web::problem::Problem;
+use crate::web::query::{self, Paging, PullPath};
+
+type Answer<T> = Result<Json<T>, Problem>;
+
+/// Verdicts: what waits on nobody first, then by age
+#[utoipa::path(get, path = "/pulls", params(PullFilter, Paging), responses(
+    (status = 200, description = "One page", body = Page<PullView>),
+))]
+#[get("/pulls")]
+pub async fn pulls(service: Data<Service>, request: HttpRequest) -> Answer<Page<PullView>> {
+    let (filter, window) = query::list(&request)?;
+    Ok(Json(service.pulls(&filter, &window).await?))
+}
+
+/// One verdict
+#[utoipa::path(get, path = "/pulls/{owner}/{repo}/{number}", params(PullPath), responses(
+    (status = 200, description = "The verdict", body = PullView),
+    (status = 404, description = "It has not been read", body = Problem),
+))]
+#[get("/pulls/{owner}/{repo}/{number}")]
+pub async fn pull(service: Data<Service>, path: Path<PullPath>) -> Answer<PullView> {
+    Ok(Json(service.pull(&PullRef::from(&*path)).await?))
+}
+
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+struct Who {
+    /// A login, or a name in the roster.
+    person: Option<String>,
+}
+
+/// A verdict, with each participant's route and the pull request's history
+#[utoipa::path(get, path = "/pulls/{owner}/{repo}/{number}/explain", params(PullPath, Who), responses(
+    (status = 200, description = "The explanation", body = Explanation),
+    (status = 404, description = "No such pull request or person", body = Problem),
+))]
+#[get("/pulls/{owner}/{repo}/{number}/explain")]
+pub async fn explain(
+    service: Data<Service>,
+    path: Path<PullPath>,
+    request: HttpRequest,
+) -> Answer<Explanation> {
+    let Who { person } = query::whole(&request)?;
+    Ok(Json(service.explain(&PullRef::from(&*path), person.as_deref()).await?))
+}
+
+/// The ledger, newest first
+#[utoipa::path(get, path = "/asks", params(AskFilter, Paging), responses(
+    (status = 200, description = "One page", body = Page<AskView>),
+))]
+#[get("/asks")]
+pub async fn asks(service: Data<Service>, request: HttpRequest) -> Answer<Page<AskView>> {
+    let (filter, window) = query::list(&request)?;
+    Ok(Json(service.asks(&filter, &window).await?))
+}
+
+/// The audit log, newest first
+#[utoipa::path(get, path = "/audit", params(AuditFilter, Paging), responses(
+    (status = 200, description = "One page", body = Page<AuditEntry>),
+))]
+#[get("/audit")]
+pub async fn audit(service: Data<Service>, request: HttpRequest) -> Answer<Page<AuditEntry>> {
+    let (filter, window) = query::list(&request)?;
+    Ok(Json(service.audit_log(&filter, &window).await?))
+}
+
+/// Who could review a pull request or some paths, best first. It asks nobody
+#[utoipa::path(post, path = "/suggest", request_body = Wanted, responses(
+    (status = 200, description = "The ranking", body = Page<Suggestion>),
+    (status = 404, description = "No such repository or pull request", body = Problem),
+))]
+#[post("/suggest")]
+pub async fn suggest(service: Data<Service>, wanted: Json<Wanted>) -> Answer<Page<Suggestion>> {
+    Ok(Json(Page { items: service.suggest(&wanted).await?, next: None }))
+}
+
+/// How the service is doing
+#[utoipa::path(get, path = "/status", responses((status = 200, description = "The status", body = Status)))]
+#[get("/status")]
+pub async fn status(service: Data<Service>) -> Answer<Status> {
+    Ok(Json(service.status().await?))
+}

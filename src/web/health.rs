@@ -1,0 +1,34 @@
+//! The routes for supervisors and Prometheus. They need no token, and name no repository.
+
+use actix_web::web::{Data, ServiceConfig};
+use actix_web::{HttpResponse, get};
+use serde_json::json;
+
+use super::problem::Problem;
+use crate::service::Service;
+
+pub fn routes(config: &mut ServiceConfig) {
+    config.service(alive).service(ready).service(metrics);
+}
+
+#[get("/healthz")]
+async fn alive() -> &'static str {
+    "ok\n"
+}
+
+/// Trouble with chat leaves it ready: turning webhooks away would mend nothing.
+#[get("/readyz")]
+async fn ready(service: Data<Service>) -> Result<HttpResponse, Problem> {
+    let mut problems = service.problems().await?;
+    problems.iter_mut().for_each(|problem| problem.faults = None);
+    let status = if problems.is_empty() { "ready" } else { "degraded" };
+    Ok(HttpResponse::Ok().json(json!({ "status": status, "problems": problems })))
+}
+
+#[get("/metrics")]
+async fn metrics(service: Data<Service>) -> Result<HttpResponse, Problem> {
+    let text = service.metrics_text().await?;
+    Ok(HttpResponse::Ok()
+        .content_type("application/openmetrics-text; version=1.0.0; charset=utf-8")
+        .body(text))
+}

@@ -1,0 +1,36 @@
+//! Everything that is served over HTTP.
+
+mod api;
+mod health;
+mod problem;
+mod query;
+mod webhook;
+
+use std::net::TcpListener;
+use std::sync::Arc;
+
+use actix_web::dev::Server;
+use actix_web::web::Data;
+use actix_web::{App, HttpServer};
+
+use crate::service::Service;
+
+/// Handlers only verify, store and read, so a few threads are plenty.
+const MAX_THREADS: usize = 4;
+const LAST_REQUESTS_SECONDS: u64 = 8;
+
+pub fn serve(service: Arc<Service>, listener: TcpListener) -> std::io::Result<Server> {
+    let (service, budget) = (Data::from(service), Data::new(webhook::Budget::default()));
+    let app = move || {
+        App::new()
+            .app_data(service.clone())
+            .app_data(budget.clone())
+            .service(webhook::receive)
+            .configure(health::routes)
+            .configure(api::routes)
+    };
+    let threads = std::thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS);
+    let server =
+        HttpServer::new(app).workers(threads).disable_signals().shutdown_timeout(LAST_REQUESTS_SECONDS);
+    Ok(server.listen(listener)?.run())
+}

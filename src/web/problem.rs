@@ -1,0 +1,83 @@
+//! Errors as `application/problem+json`, each with a reason that programs can rely on.
+
+use actix_web::http::StatusCode;
+use actix_web::http::header::WWW_AUTHENTICATE;
+use actix_web::{HttpResponse, ResponseError};
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use crate::domain::audit::AuditEntry;
+use crate::domain::text::Untrusted;
+use crate::service::Error;
+
+#[derive(Debug, Serialize, ToSchema, thiserror::Error)]
+#[error("{detail}")]
+#[schema(as = Error)]
+pub struct Problem {
+    title: &'static str,
+    status: u16,
+    /// Stable. For a tell, it is the audit entry's reason.
+    reason: String,
+    /// The cause and the fix, for people.
+    pub detail: String,
+    /// What was logged, if anything was.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    entry: Option<Box<AuditEntry>>,
+}
+
+impl Problem {
+    pub fn new(status: StatusCode, reason: impl ToString, detail: impl ToString) -> Self {
+        let title = status.canonical_reason().unwrap_or_default();
+        Self {
+            title,
+            status: status.as_u16(),
+            reason: reason.to_string(),
+            detail: detail.to_string(),
+            entry: None,
+        }
+    }
+
+    /// A parser's complaint can quote the request, so it is cut short and checked for secrets.
+    pub fn unreadable(status: StatusCode, complaint: impl ToString) -> Self {
+        let complaint = Untrusted::new(complaint.to_string());
+        let detail =
+            if complaint.looks_secret() { "A value has the wrong type.".into() } else { complaint.line(600) };
+        Self::new(status, "invalid_request", detail)
+    }
+
+    pub fn with(self, entry: AuditEntry) -> Self {
+        Self { entry: Some(Box::new(entry)), ..self }
+    }
+}
+
+impl From<Error> for Problem {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::NotFound(_) => Self::new(StatusCode::NOT_FOUND, "not_found", error),
+            Error::GitHub(_) => Self::new(StatusCode::BAD_GATEWAY, "github_failed", error),
+            Error::NotLeading => Self::new(StatusCode::SERVICE_UNAVAILABLE, "no_leader", error),
+            Error::Store(_) | Error::Config(_) => {
+                tracing::error!("{error}");
+                Self::new(
+                    StatusCode::SERVICE_UNAVAILABLE,
+                    "database_failed",
+                    "The database failed. The log says how.",
+                )
+            }
+        }
+    }
+}
+
+impl ResponseError for Problem {
+    fn status_code(&self) -> StatusCode {
+        StatusCode::from_u16(self.status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR)
+    }
+
+    fn error_response(&self) -> HttpResponse {
+        let mut response = HttpResponse::build(self.status_code());
+        if self.status_code() == StatusCode::UNAUTHORIZED {
+            response.insert_header((WWW_AUTHENTICATE, "Bearer"));
+        }
+        response.content_type("application/problem+json").json(self)
+    }
+}

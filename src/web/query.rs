@@ -1,0 +1,67 @@
+//! What an address asks for: a pull request, a filter, or one page of a list.
+
+use actix_web::HttpRequest;
+use actix_web::http::StatusCode;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use utoipa::IntoParams;
+
+use super::problem::Problem;
+use crate::domain::ids::PullRef;
+use crate::store::Window;
+
+const USUAL: u32 = 100;
+const MOST: u32 = 1000;
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct Paging {
+    /// From 1 to 1000. The default is 100.
+    limit: Option<u32>,
+    /// The `next` of the page before.
+    cursor: Option<String>,
+}
+
+/// An empty value counts as none, since that is how a form sends a field that was left alone.
+fn pairs(request: &HttpRequest) -> impl Iterator<Item = (String, String)> {
+    let pairs = url::form_urlencoded::parse(request.query_string().as_bytes());
+    pairs.into_owned().filter(|(_, value)| !value.trim().is_empty())
+}
+
+fn read<T: DeserializeOwned>(pairs: impl IntoIterator<Item = (String, String)>) -> Result<T, Problem> {
+    let text = url::form_urlencoded::Serializer::new(String::new()).extend_pairs(pairs).finish();
+    serde_urlencoded::from_str(&text)
+        .map_err(|why| Problem::unreadable(StatusCode::BAD_REQUEST, format!("The query is wrong: {why}.")))
+}
+
+pub fn whole<T: DeserializeOwned>(request: &HttpRequest) -> Result<T, Problem> {
+    read(pairs(request))
+}
+
+pub fn list<F: DeserializeOwned>(request: &HttpRequest) -> Result<(F, Window), Problem> {
+    let (paging, filter): (Vec<_>, Vec<_>) =
+        pairs(request).partition(|(key, _)| key == "limit" || key == "cursor");
+    let Paging { limit, cursor } = read(paging)?;
+    let limit = limit.unwrap_or(USUAL);
+    if !(1..=MOST).contains(&limit) {
+        return Err(Problem::unreadable(
+            StatusCode::BAD_REQUEST,
+            format!("The limit must be from 1 to {MOST}."),
+        ));
+    }
+    Ok((read(filter)?, Window { limit, cursor }))
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Path)]
+pub struct PullPath {
+    owner: String,
+    repo: String,
+    number: u32,
+}
+
+impl From<&PullPath> for PullRef {
+    fn from(PullPath { owner, repo, number }: &PullPath) -> Self {
+        Self { repo: format!("{owner}/{repo}").into(), number: *number }
+    }
+}

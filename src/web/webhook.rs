@@ -1,0 +1,98 @@
+//! `POST /webhooks/github`
+
+use std::time::Duration;
+
+use actix_web::http::StatusCode;
+use actix_web::web::{Data, Payload};
+use actix_web::{HttpMessage, HttpRequest, HttpResponse, ResponseError, post};
+use futures_util::StreamExt;
+use tokio::sync::{Semaphore, SemaphorePermit};
+
+use super::problem::Problem;
+use crate::github::webhook::{self, Verification};
+use crate::service::Service;
+
+/// GitHub's own limit.
+const BODY_LIMIT: usize = 25 << 20;
+/// Nearly every webhook is smaller than this, and never waits for a larger one.
+const SMALL: usize = 256 << 10;
+const LARGE_AT_ONCE: usize = 4;
+/// GitHub gives up on a delivery after ten seconds.
+const PATIENCE: Duration = Duration::from_secs(15);
+
+/// A body must be held whole before its signature can be judged, so only a few large ones are.
+pub struct Budget(Semaphore);
+
+impl Default for Budget {
+    fn default() -> Self {
+        Self(Semaphore::new(LARGE_AT_ONCE))
+    }
+}
+
+#[post("/webhooks/github")]
+pub async fn receive(
+    service: Data<Service>,
+    budget: Data<Budget>,
+    request: HttpRequest,
+    body: Payload,
+) -> HttpResponse {
+    let response = match accept(&service, &budget, &request, body).await {
+        Ok(()) => HttpResponse::Accepted().finish(),
+        Err(problem) => problem.error_response(),
+    };
+    service.metrics.webhooks.of(response.status().as_u16()).inc();
+    response
+}
+
+async fn accept(
+    service: &Service,
+    budget: &Budget,
+    request: &HttpRequest,
+    body: Payload,
+) -> Result<(), Problem> {
+    let header = |name| request.headers().get(name).and_then(|value| value.to_str().ok()).unwrap_or_default();
+    if header("content-length").parse().is_ok_and(|length: u64| length > BODY_LIMIT as u64) {
+        return Err(too_large());
+    }
+    let unsigned = || {
+        let detail = "The signature does not match. Set github.webhook_secret to the App's webhook secret.";
+        Problem::new(StatusCode::UNAUTHORIZED, "bad_signature", detail)
+    };
+    let mut verification = service.verifier().begin(header("x-hub-signature-256")).ok_or_else(unsigned)?;
+    let hint = {
+        let reading = tokio::time::timeout(PATIENCE, read(body, &mut verification, budget)).await;
+        let too_slow =
+            |_| Problem::new(StatusCode::REQUEST_TIMEOUT, "too_slow", "The body did not arrive in time.");
+        let (body, _permit) = reading.map_err(too_slow)??;
+        if !verification.matches() {
+            return Err(unsigned());
+        }
+        let is_form = request.content_type().eq_ignore_ascii_case("application/x-www-form-urlencoded");
+        webhook::parse(header("x-github-event"), is_form, &body)
+    };
+    let hint = hint.map_err(|why| Problem::new(StatusCode::BAD_REQUEST, "unreadable", why))?;
+    Ok(service.accept(hint).await?)
+}
+
+async fn read<'a>(
+    mut payload: Payload,
+    verification: &mut Verification,
+    budget: &'a Budget,
+) -> Result<(Vec<u8>, Option<SemaphorePermit<'a>>), Problem> {
+    let (mut body, mut permit) = (Vec::new(), None);
+    while let Some(chunk) = payload.next().await {
+        let chunk = chunk.map_err(|why| Problem::new(StatusCode::BAD_REQUEST, "unreadable", why))?;
+        match body.len() + chunk.len() {
+            size if size > BODY_LIMIT => return Err(too_large()),
+            size if size > SMALL && permit.is_none() => permit = budget.0.acquire().await.ok(),
+            _ => {}
+        }
+        verification.update(&chunk);
+        body.extend_from_slice(&chunk);
+    }
+    Ok((body, permit))
+}
+
+fn too_large() -> Problem {
+    Problem::new(StatusCode::PAYLOAD_TOO_LARGE, "too_large", "A webhook may be 25 MiB at most.")
+}

@@ -1,0 +1,147 @@
+//! Makes one replica at a time the one that is connected to chat, since a Matrix device cannot be in
+//! two places. On SQLite there is only one.
+
+use std::net::SocketAddr;
+use std::sync::Arc;
+use std::time::Duration;
+
+use jiff::Timestamp;
+use tokio::sync::mpsc;
+use tokio::task::JoinSet;
+use tokio_util::sync::CancellationToken;
+
+use super::rest::{Probe, Rest};
+use super::runner::POLL;
+use crate::config::from_here;
+use crate::domain::ids::Provider;
+use crate::domain::time::Later;
+use crate::service::{Chats, Service};
+use crate::store::{self, Changes, Job, Lease, Next, Queue};
+
+const TERM: Duration = Duration::from_secs(15);
+const RENEW_EVERY: Duration = Duration::from_secs(5);
+const EVENTS_WAITING: usize = 256;
+
+/// This replica's time as the leader. Dropping it disconnects.
+struct Term {
+    service: Arc<Service>,
+    /// `None` on SQLite.
+    lease: Option<Lease>,
+    renewed_at: Timestamp,
+    listeners: JoinSet<()>,
+}
+
+impl Drop for Term {
+    fn drop(&mut self) {
+        self.service.disconnect();
+    }
+}
+
+pub async fn run(
+    service: Arc<Service>,
+    addr: SocketAddr,
+    rest: Arc<Rest>,
+    mut probe: Probe,
+    resign: CancellationToken,
+) {
+    let url = service
+        .config
+        .replica_url
+        .as_ref()
+        .map_or(format!("http://{}/", from_here(addr)), ToString::to_string);
+    let (mut term, mut question) = (None::<Term>, None);
+    while !resign.is_cancelled() {
+        let led = term.is_some();
+        if let Err(error) = step(&service, &url, &rest, &mut term).await {
+            tracing::error!("this replica cannot lead: {error}");
+            term = None;
+        }
+        if led != term.is_some() {
+            probe.stir();
+        }
+        let renew_at =
+            term.as_ref().filter(|it| it.lease.is_some()).map(|it| it.renewed_at.later(RENEW_EVERY));
+        let renewal = service.time.sleep_until(renew_at.unwrap_or(Timestamp::MAX));
+        drop(question.take());
+        tokio::select! {
+            () = renewal => {}
+            () = tokio::time::sleep(POLL), if term.is_none() => {}
+            Some(asked) = probe.asked() => question = Some(asked),
+            () = resign.cancelled() => {}
+        }
+    }
+    let Some(mut term) = term else { return };
+    term.listeners.shutdown().await;
+    if let Some(lease) = &term.lease {
+        let mut changes = Changes::at(service.time.now());
+        changes.finish(lease, Next::at(service.time.now()));
+        // If this fails, the lease runs out.
+        service.store.commit(changes).await.ok();
+    }
+}
+
+/// Renews the term, or begins one if nobody leads.
+async fn step(
+    service: &Arc<Service>,
+    url: &str,
+    rest: &Rest,
+    term: &mut Option<Term>,
+) -> Result<(), store::Error> {
+    let (store, now) = (&service.store, service.time.now());
+    let mut changes = Changes::at(now);
+    match term {
+        Some(Term { lease: Some(lease), renewed_at, .. }) if renewed_at.later(RENEW_EVERY) <= now => {
+            changes.hold(lease, TERM);
+            *renewed_at = now;
+            // A database that hangs must not leave two leaders behind.
+            let renewal = tokio::time::timeout(RENEW_EVERY, store.commit(changes)).await;
+            renewal.unwrap_or(Err(store::Error::Database("it did not answer in time".into())))?;
+        }
+        Some(_) => {}
+        None if !store.is_shared() => *term = Some(begin(service, None, rest)),
+        None if store.next_due(Queue::Lead).await?.is_some_and(|due| due > now)
+            || service.stopping.is_cancelled() => {}
+        None => {
+            changes.mark(Job::Lead);
+            store.commit(changes).await?;
+            if let Some(lease) = store.claim(Queue::Lead, now, 1).await?.pop() {
+                let mut changes = Changes::at(now);
+                changes.hold(&lease, TERM);
+                changes.lead_from(url);
+                store.commit(changes).await?;
+                tracing::info!("this replica now talks to chat");
+                *term = Some(begin(service, Some(lease), rest));
+            }
+        }
+    }
+    Ok(())
+}
+
+fn begin(service: &Arc<Service>, lease: Option<Lease>, rest: &Rest) -> Term {
+    let (chats, mut listeners) = (service.connect(), JoinSet::new());
+    for provider in service.config.providers() {
+        listeners.spawn(listen(Arc::clone(service), Arc::clone(&chats), provider, rest.probe()));
+    }
+    Term { service: Arc::clone(service), lease, renewed_at: service.time.now(), listeners }
+}
+
+/// One provider's events, in order.
+async fn listen(service: Arc<Service>, chats: Arc<Chats>, provider: Provider, mut probe: Probe) {
+    let (sender, mut events) = mpsc::channel(EVENTS_WAITING);
+    let hearing = async {
+        loop {
+            tokio::select! {
+                biased;
+                Some(event) = events.recv() => {
+                    if let Err(error) = Box::pin(service.hear(&chats, provider, event)).await {
+                        tracing::error!(%provider, "a chat event was not acted on: {error}");
+                    }
+                    probe.stir();
+                }
+                Some(_at_rest) = probe.asked() => {}
+                else => break,
+            }
+        }
+    };
+    tokio::join!(service.listen(&chats, provider, sender), hearing);
+}

@@ -1,0 +1,70 @@
+//! The loops that keep the service going. They decide when something runs, never what it does.
+
+mod lead;
+mod reload;
+mod rest;
+mod runner;
+
+use std::net::SocketAddr;
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::task::JoinSet;
+use tokio_util::sync::CancellationToken;
+
+use self::rest::Rest;
+use crate::service::{Inbox, Service};
+use crate::store::Queue;
+
+/// How many jobs of each queue run at once. Lanes mostly wait for their turn in a room.
+const RUNNERS: [(Queue, usize); 4] =
+    [(Queue::Urgent, 64), (Queue::Background, 8), (Queue::Deliver, 256), (Queue::Sweep, 4)];
+/// Long enough for a send in flight, and short of the 30 seconds that supervisors allow.
+const LAST_JOBS: Duration = Duration::from_secs(20);
+
+/// Dropping it stops every loop at once.
+pub struct Workers {
+    service: Arc<Service>,
+    rest: Arc<Rest>,
+    runners: JoinSet<()>,
+    lead: JoinSet<()>,
+    resign: CancellationToken,
+    _others: JoinSet<()>,
+}
+
+impl Workers {
+    /// `addr` is where this replica listens.
+    pub fn start(service: Arc<Service>, inbox: Inbox, addr: SocketAddr) -> Self {
+        let (rest, resign) = (Arc::new(Rest::default()), CancellationToken::new());
+        let [mut runners, mut lead, mut others] = std::array::from_fn(|_| JoinSet::new());
+        lead.spawn(lead::run(Arc::clone(&service), addr, Arc::clone(&rest), rest.probe(), resign.clone()));
+        for (queue, width) in RUNNERS {
+            runners.spawn(runner::run(Arc::clone(&service), queue, width, rest.probe()));
+        }
+        others.spawn(reload::run(Arc::clone(&service)));
+        let intake = Arc::clone(&service);
+        others.spawn(async move { intake.store_marks(inbox).await });
+        Self { service, rest, runners, lead, resign, _others: others }
+    }
+
+    pub async fn idle(&self) {
+        reload::once(&self.service).await;
+        self.rest.reached().await;
+    }
+
+    /// Starts no more jobs, and waits for those that are running.
+    pub async fn finish_jobs(&mut self) {
+        self.service.stopping.cancel();
+        let finished = async { while self.runners.join_next().await.is_some() {} };
+        if tokio::time::timeout(LAST_JOBS, finished).await.is_err() {
+            tracing::warn!("some jobs did not finish in time; the next start takes them up");
+            self.runners.shutdown().await;
+        }
+    }
+
+    /// Leaves chat to another replica.
+    pub async fn resign(mut self) {
+        self.resign.cancel();
+        self.lead.join_next().await;
+    }
+}

@@ -1,0 +1,55 @@
+//! Watches the roster.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use notify::{Event, EventKind, RecursiveMode, Watcher};
+use tokio::sync::Notify;
+
+use crate::service::Service;
+
+/// Lets an editor finish writing.
+const QUIET: Duration = Duration::from_millis(200);
+
+pub async fn run(service: Arc<Service>) {
+    let changed = Arc::new(Notify::new());
+    let _watcher = watch(&service.config.roster, Arc::clone(&changed)).inspect_err(|error| {
+        tracing::warn!(%error, "the roster cannot be watched, so it is read again only at each sweep");
+    });
+    loop {
+        once(&service).await;
+        changed.notified().await;
+        tokio::time::sleep(QUIET).await;
+    }
+}
+
+pub async fn once(service: &Service) {
+    if let Err(error) = service.reload_roster().await {
+        tracing::error!("the roster's changes could not be applied: {error}");
+    }
+}
+
+/// Watches folders, since editors and Kubernetes replace a file, or a link to it, and do not write to it.
+fn watch(roster: &Path, changed: Arc<Notify>) -> notify::Result<impl Watcher + use<>> {
+    let paths: Vec<_> = [std::path::absolute(roster), roster.canonicalize()].into_iter().flatten().collect();
+    let names: Vec<_> = paths.iter().filter_map(|path| path.file_name()).map(ToOwned::to_owned).collect();
+    let mut watcher = notify::recommended_watcher(move |event: notify::Result<Event>| {
+        let is_ours = |path: &std::path::PathBuf| {
+            path.file_name().is_some_and(|name| names.iter().any(|it| it == name))
+        };
+        // The database is often in the same folder, and is written all the time.
+        let matters = |event: Event| match event.kind {
+            EventKind::Access(_) => false,
+            EventKind::Modify(notify::event::ModifyKind::Data(_)) => event.paths.iter().any(is_ours),
+            _ => true,
+        };
+        if event.map_or(true, matters) {
+            changed.notify_one();
+        }
+    })?;
+    for folder in paths.iter().filter_map(|path| path.parent()) {
+        watcher.watch(folder, RecursiveMode::NonRecursive)?;
+    }
+    Ok(watcher)
+}

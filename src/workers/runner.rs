@@ -1,0 +1,80 @@
+//! Claims one queue's jobs as they fall due. With nothing due it sleeps until something is.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use jiff::Timestamp;
+use tokio::task::JoinSet;
+
+use super::rest::Probe;
+use crate::domain::time::Later;
+use crate::service::Service;
+use crate::store::{self, Lease, Queue};
+
+/// A third of a lease.
+const RENEW_EVERY: Duration = Duration::from_secs(10);
+const AFTER_FAILURE: Duration = Duration::from_secs(1);
+/// How often a shared database is asked for work that another replica has put there.
+pub const POLL: Duration = Duration::from_millis(500);
+
+pub async fn run(service: Arc<Service>, queue: Queue, width: usize, mut probe: Probe) {
+    let (mut running, mut questions) = (JoinSet::new(), Vec::new());
+    while !service.stopping.is_cancelled() {
+        let wake_at = start_due(&service, queue, width, &mut running).await.unwrap_or_else(|error| {
+            tracing::error!(%queue, "{error}");
+            Some(service.time.now().later(AFTER_FAILURE))
+        });
+        let due = service.time.sleep_until(wake_at.unwrap_or(Timestamp::MAX));
+        if running.is_empty() && wake_at.is_none_or(|at| at > service.time.now()) {
+            questions.clear();
+        }
+        tokio::select! {
+            Some(ended) = running.join_next() => {
+                for error in std::iter::once(ended).chain(std::iter::from_fn(|| running.try_join_next())).filter_map(Result::err) {
+                    tracing::error!(%queue, "a job ended early: {error}");
+                }
+                probe.stir();
+            }
+            () = due => {}
+            () = service.store.rung(queue) => {}
+            () = tokio::time::sleep(POLL), if service.store.is_shared() => {}
+            Some(question) = probe.asked() => questions.push(question),
+            () = service.stopping.cancelled() => {}
+        }
+    }
+    while running.join_next().await.is_some() {}
+}
+
+/// Returns when to look again, unless something else wakes the loop first.
+async fn start_due(
+    service: &Arc<Service>,
+    queue: Queue,
+    width: usize,
+    running: &mut JoinSet<()>,
+) -> Result<Option<Timestamp>, store::Error> {
+    if running.len() >= width || (queue == Queue::Deliver && !service.leads()) {
+        return Ok(None);
+    }
+    // Asking is a read. Claiming is a write, which on SQLite waits for the disk.
+    let (due, now) = (service.store.next_due(queue).await?, service.time.now());
+    if due.is_some_and(|due| due <= now) {
+        for lease in service.store.claim(queue, now, width - running.len()).await? {
+            running.spawn(work(Arc::clone(service), lease));
+        }
+    }
+    Ok(due)
+}
+
+async fn work(service: Arc<Service>, lease: Lease) {
+    let renewing = async {
+        loop {
+            service.time.sleep_until(service.time.now().later(RENEW_EVERY)).await;
+            // A lost lease shows at the job's own next commit, which it then cannot make.
+            service.renew(&lease).await.ok();
+        }
+    };
+    tokio::select! {
+        () = Box::pin(service.run(&lease)) => {}
+        () = renewing => {}
+    }
+}

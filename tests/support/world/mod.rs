@@ -1,0 +1,222 @@
+//! The real service, started as a user would start it, among the stand-ins and on a clock of ours.
+
+mod builder;
+mod cast;
+mod operator;
+mod teardown;
+
+use std::path::Path;
+use std::sync::Mutex;
+use std::time::Duration;
+
+use jiff::{SignedDuration, Timestamp};
+use standcall::{Config, Running};
+use tempfile::TempDir;
+use toml::Table;
+
+pub use self::builder::Builder;
+pub use self::cast::*;
+use super::clock::TestClock;
+use super::discord::Discord;
+use super::github::GitHub;
+use super::matrix::{self, Matrix};
+
+pub const ADMIN_TOKEN: &str = "the-operators-token-in-the-stories";
+/// How long the service may stay busy, in real time, before it is taken to be stuck.
+const PATIENCE: Duration = Duration::from_secs(180);
+
+pub struct World {
+    pub clock: TestClock,
+    pub github: GitHub,
+    pub matrix: Matrix,
+    pub discord: Discord,
+    /// The first takes webhooks and API calls.
+    pub replicas: Vec<Running>,
+    config: Table,
+    roster: Mutex<Roster>,
+    http: reqwest::Client,
+    dir: TempDir,
+}
+
+impl World {
+    pub fn build() -> Builder {
+        Builder::new()
+    }
+
+    pub async fn start() -> Self {
+        Self::build().start().await
+    }
+
+    /// Holds `standcall.toml`, `roster.toml`, `standcall.db` and `data/`.
+    pub fn dir(&self) -> &Path {
+        self.dir.path()
+    }
+
+    pub fn url(&self) -> String {
+        format!("http://{}", self.replicas.first().expect("the service is running").addr())
+    }
+
+    /// Replaces a file all at once, so that the service never reads half of it.
+    pub fn write(&self, name: &str, text: &str) {
+        let draft = self.dir().join("draft");
+        std::fs::write(&draft, text).unwrap();
+        std::fs::rename(draft, self.dir().join(name)).unwrap();
+    }
+
+    /// Takes effect at the next start.
+    pub fn configure(&mut self, text: &str) {
+        merge(&mut self.config, text);
+        self.write("standcall.toml", &self.config.to_string());
+    }
+
+    pub async fn edit_roster(&self, edit: impl FnOnce(&mut Roster) -> &mut Roster) {
+        let text = edit(&mut self.roster.lock().unwrap()).text();
+        self.write("roster.toml", &text);
+        self.idle().await;
+    }
+
+    /// Starts the service, and lets it do what is due.
+    pub async fn resume(&mut self) {
+        assert!(self.replicas.is_empty(), "the service is running");
+        self.add_replica().await;
+    }
+
+    /// As `serve --restored` does.
+    pub async fn resume_restored(&mut self) {
+        self.launch(Config::restored).await;
+    }
+
+    /// On a database that can be shared.
+    pub async fn add_replica(&mut self) {
+        self.launch(|config| config).await;
+    }
+
+    async fn launch(&mut self, adjust: fn(Config) -> Config) {
+        self.write("standcall.toml", &self.config.to_string());
+        let config =
+            Config::load(self.dir().join("standcall.toml")).unwrap_or_else(|error| panic!("{error}"));
+        self.replicas.push(standcall::start(adjust(config), self.clock.clone()).await.unwrap());
+        self.connect();
+        self.idle().await;
+        self.matrix.heard().await;
+        self.idle().await;
+    }
+
+    /// Webhooks are lost until it resumes.
+    pub async fn stop(&mut self) {
+        while !self.replicas.is_empty() {
+            self.stop_replica(self.replicas.len() - 1).await;
+        }
+    }
+
+    pub async fn stop_replica(&mut self, index: usize) {
+        self.replicas.remove(index).shutdown().await;
+        self.connect();
+    }
+
+    pub async fn restart(&mut self) {
+        self.stop().await;
+        self.resume().await;
+    }
+
+    /// Tells the stand-ins, and the file that commands read, where the service is now.
+    fn connect(&self) {
+        let first = self.replicas.first().map(Running::addr);
+        self.github.send_webhooks_to(first.map(|addr| format!("http://{addr}")));
+        let token = self.config.get("matrix").and_then(|matrix| matrix["access_token"].as_str());
+        self.matrix.expect_listener(first.is_some() && token == Some(matrix::TOKEN));
+        let mut config = self.config.clone();
+        config.extend(first.map(|addr| ("listen".to_owned(), addr.to_string().into())));
+        self.write("standcall.toml", &config.to_string());
+    }
+
+    /// Returns once nothing is due, with the webhooks that the service's own acts caused delivered.
+    pub async fn idle(&self) {
+        let settle = async {
+            loop {
+                // One replica's work can give another some, so each is asked more than once.
+                for _ in 0..self.replicas.len().pow(2) {
+                    for replica in &self.replicas {
+                        replica.idle().await;
+                    }
+                }
+                if !self.github.flush_webhooks().await {
+                    break;
+                }
+            }
+        };
+        tokio::time::timeout(PATIENCE, settle).await.expect("the service comes to rest");
+    }
+
+    /// Waits, with the clock standing still, for something that is on the wire.
+    pub async fn until(&self, mut condition: impl AsyncFnMut() -> bool) {
+        let poll = async {
+            while !condition().await {
+                tokio::time::sleep(Duration::from_millis(20)).await;
+                self.idle().await;
+            }
+        };
+        tokio::time::timeout(PATIENCE, poll).await.expect("what was waited for happens");
+        self.idle().await;
+    }
+
+    /// Lets a span such as `90s` or `2d` pass.
+    pub async fn advance(&self, span: &str) {
+        let span = SignedDuration::try_from(humantime::parse_duration(span).unwrap()).unwrap();
+        self.advance_to(self.clock.time() + span).await;
+    }
+
+    /// Stops at every deadline on the way, and lets the service do what falls due.
+    pub async fn advance_to(&self, end: Timestamp) {
+        self.idle().await;
+        while self.clock.time() < end {
+            self.clock.set(self.clock.next_deadline().map_or(end, |next| next.min(end)));
+            self.idle().await;
+        }
+    }
+
+    /// The present text of each message that woke this Matrix or Discord id, oldest first.
+    pub fn texts(&self, id: &str) -> Vec<String> {
+        if id.starts_with('@') {
+            self.matrix.messages_to(id).iter().map(|message| as_seen(&message.text)).collect()
+        } else {
+            self.discord.sent_to(id).iter().map(|message| as_seen(&message.content)).collect()
+        }
+    }
+
+    pub fn pings(&self, id: &str) -> usize {
+        self.texts(id).len()
+    }
+
+    /// The text of the one message that woke this id.
+    #[track_caller]
+    pub fn only_text(&self, id: &str) -> String {
+        let [text] = self.texts(id).try_into().unwrap_or_else(|all| panic!("not one ping to {id}: {all:#?}"));
+        text
+    }
+
+    /// Everything that the operator's room shows.
+    pub fn alerts(&self) -> String {
+        self.matrix.messages_in(OPS).iter().map(|message| as_seen(&message.text) + "\n").collect()
+    }
+}
+
+/// Without the invisible characters that keep outside text from pinging or linking.
+pub fn as_seen(text: &str) -> String {
+    text.replace(['\u{200b}', '\u{2060}'], "")
+}
+
+/// Fails, showing the text, unless it has every one of `parts`.
+#[track_caller]
+pub fn assert_says(text: &str, parts: &[&str]) {
+    for part in parts {
+        assert!(text.contains(part), "{part:?} is not in:\n{text}");
+    }
+}
+
+#[track_caller]
+pub fn assert_omits(text: &str, parts: &[&str]) {
+    for part in parts {
+        assert!(!text.contains(part), "{part:?} is in:\n{text}");
+    }
+}
