@@ -63,8 +63,9 @@ pub async fn start(config: Config, clock: impl Clock) -> Result<Running, StartEr
     service.begin().await.map_err(no_service)?;
 
     let server = web::serve(Arc::clone(&service), listener).map_err(no_address)?;
+    let workers = Workers::start(Arc::clone(&service), inbox, addr).await;
     let server = Server { handle: server.handle(), _task: tokio::spawn(server) };
-    Ok(Running { addr, workers: Workers::start(Arc::clone(&service), inbox, addr), service, server })
+    Ok(Running { addr, workers, service, server })
 }
 
 impl Running {

@@ -204,9 +204,9 @@ impl Changes {
         ));
     }
 
-    /// Commits only if the ping is still wanted: the last check before a send.
+    /// Commits only if the ping is still wanted and unsent: the last check before a send.
     pub fn still_wanted(&mut self, ping: &PingId) {
-        self.require(sql!("UPDATE pings SET wanted = 1 WHERE id = $1 AND wanted = 1", ping.as_str()));
+        self.require(sql!("UPDATE pings SET wanted = 1 WHERE id = $1 AND wanted = 1 AND done = 0", ping.as_str()));
     }
 
     pub fn respond(&mut self, ask: &Ask, response: &Response) {

@@ -10,7 +10,7 @@ use tokio::sync::mpsc;
 use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
 
-use super::rest::{Probe, Rest};
+use super::rest::{Probe, Question, Rest};
 use super::runner::POLL;
 use crate::config::from_here;
 use crate::domain::ids::Provider;
@@ -37,8 +37,10 @@ impl Drop for Term {
     }
 }
 
+/// `first` is answered once it is known whether this replica leads.
 pub async fn run(
     service: Arc<Service>,
+    first: Question,
     addr: SocketAddr,
     rest: Arc<Rest>,
     mut probe: Probe,
@@ -49,7 +51,7 @@ pub async fn run(
         .replica_url
         .as_ref()
         .map_or(format!("http://{}/", from_here(addr)), ToString::to_string);
-    let (mut term, mut question) = (None::<Term>, None);
+    let (mut term, mut question) = (None::<Term>, Some(first));
     while !resign.is_cancelled() {
         let led = term.is_some();
         if let Err(error) = step(&service, &url, &rest, &mut term).await {

@@ -34,10 +34,12 @@ pub struct Workers {
 
 impl Workers {
     /// `addr` is where this replica listens.
-    pub fn start(service: Arc<Service>, inbox: Inbox, addr: SocketAddr) -> Self {
+    pub async fn start(service: Arc<Service>, inbox: Inbox, addr: SocketAddr) -> Self {
         let (rest, resign) = (Arc::new(Rest::default()), CancellationToken::new());
         let [mut runners, mut lead, mut others] = std::array::from_fn(|_| JoinSet::new());
-        lead.spawn(lead::run(Arc::clone(&service), addr, Arc::clone(&rest), rest.probe(), resign.clone()));
+        let (question, answer) = tokio::sync::oneshot::channel();
+        lead.spawn(lead::run(Arc::clone(&service), question, addr, Arc::clone(&rest), rest.probe(), resign.clone()));
+        answer.await.ok();
         for (queue, width) in RUNNERS {
             runners.spawn(runner::run(Arc::clone(&service), queue, width, rest.probe()));
         }

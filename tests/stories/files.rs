@@ -1,1 +1,57 @@
 //! The files that an operator writes.
+
+use crate::support::world::*;
+
+#[tokio::test]
+async fn a_faulty_configuration_stops_the_start_with_its_line_and_fix() {
+    let world = World::build().policy("setle = '5s'").stopped().await;
+    let ran = world.cli(&["serve"]).await;
+    assert_eq!(ran.code, 2);
+    assert_says(&ran.stderr, &["standcall.toml:", "setle", "Fix:", "settle"]);
+}
+
+#[tokio::test]
+async fn a_second_process_on_one_sqlite_file_is_turned_away() {
+    let mut world = World::start().await;
+    world.configure("listen = '127.0.0.1:0'");
+    let ran = world.cli(&["serve"]).await;
+    assert_eq!(ran.code, 1);
+    assert_says(&ran.stderr, &["in use by another Standcall"]);
+    world.finish().await;
+}
+
+#[tokio::test]
+async fn a_roster_that_does_not_parse_leaves_the_last_good_one_in_force() {
+    let world = World::plain().start().await;
+    world.write("roster.toml", "[[people]\nname = 'Ada'");
+    world.github.open_for(&["ada"]).await;
+    world.advance("1m").await;
+    assert_eq!(world.pings(ADA_STAND), 1);
+    assert_says(&world.alerts(), &["the last good one is still in force"]);
+    assert_says(&world.get("/api/v1/status").await["problems"][0]["faults"].to_string(), &["roster.toml:1"]);
+
+    world.edit_roster(|it| it).await;
+    assert_eq!(world.get("/readyz").await["status"], "ready");
+    world.finish().await;
+}
+
+#[tokio::test]
+async fn a_roster_saved_by_notepad_reads_like_a_clean_one() {
+    let world = World::plain().start().await;
+    let text = format!(
+        "\u{feff}[rooms.channel]\r\ndiscord = {CHANNEL}\r\naudience = \"Internal\"\r\n\
+         [[people]]\r\nname = \" Bo Example \"\r\ngithub = \"@Bo\"\r\ndiscord = {BO_DISCORD}\r\nreach = [\"channel\"]\r\n"
+    );
+    world.write("roster.toml", &text);
+    world.github.open_for(&["bo"]).await;
+    world.advance("1m").await;
+    assert_says(&world.only_text(BO_DISCORD), &["for Bo Example"]);
+    world.finish().await;
+}
+
+#[tokio::test]
+async fn an_empty_map_is_loud() {
+    let world = World::build().roster(|it| it.replace("")).start().await;
+    assert_says(&world.get("/readyz").await.to_string(), &["degraded", "The map is empty"]);
+    world.finish().await;
+}

@@ -92,8 +92,8 @@ pub enum Fault {
     Drop,
     /// Handles the request, then closes the connection.
     LoseReply,
-    /// Handles the request, and never answers.
-    Hang,
+    /// Handles the request, and answers only after this long in real time.
+    Late(std::time::Duration),
 }
 
 /// Stops when it is dropped.
@@ -187,9 +187,10 @@ async fn converse(mut stream: TcpStream, shared: Arc<Shared>) -> Option<()> {
                 (shared.handler)(request).await;
                 return None;
             }
-            Some(Fault::Hang) => {
-                (shared.handler)(request).await;
-                return stream.read_to_end(&mut buffer).await.ok().map(drop);
+            Some(Fault::Late(delay)) => {
+                let reply = (shared.handler)(request).await;
+                tokio::time::sleep(delay).await;
+                reply
             }
         };
         stream.write_all(&reply.bytes()).await.ok()?;

@@ -10,5 +10,12 @@ pub mod discord;
 pub mod github;
 pub mod http;
 pub mod matrix;
+pub mod postgres;
+pub mod process;
 pub mod synapse;
 pub mod world;
+
+/// The number in `STANDCALL_TEST_<name>`, which scales a long test.
+pub fn setting(name: &str) -> Option<u64> {
+    std::env::var(format!("STANDCALL_TEST_{name}")).ok().map(|value| value.parse().expect("it is a number"))
+}

@@ -9,7 +9,9 @@ use reqwest::Method;
 use serde_json::{Value, json};
 use url::Url;
 
-const PASSWORD: &str = "only-for-a-throwaway-homeserver";
+use super::world::{ADA, Builder, World};
+
+pub const PASSWORD: &str = "only-for-a-throwaway-homeserver";
 
 pub fn url() -> String {
     std::env::var("STANDCALL_TEST_SYNAPSE").expect("STANDCALL_TEST_SYNAPSE is not set: run scripts/test")
@@ -165,6 +167,34 @@ impl Account {
         let device = Device(client);
         device.sync().await;
         device
+    }
+}
+
+/// The bot, Ada and her Stand, in a room to which the bot is only invited.
+pub struct Scene {
+    pub bot: Account,
+    pub ada: Account,
+    pub stand: Account,
+    pub room: String,
+}
+
+impl Scene {
+    pub async fn set() -> Self {
+        let (bot, ada, stand) = tokio::join!(Account::register("bot"), Account::register("ada"), Account::register("stand"));
+        let room = ada.create_room(&[&stand]).await;
+        ada.invite(&room, &bot).await;
+        Self { bot, ada, stand, room }
+    }
+
+    /// A world on this Synapse, with nobody else in its roster.
+    pub fn world(&self) -> Builder {
+        let world = World::plain().without("discord").without("operator_room").homeserver(&url(), &self.bot.token);
+        world.roster(|roster| {
+            let reach = |who: &Account| format!("matrix = '{}'\nreach = ['reviews']", who.id);
+            roster.replace("").room("reviews", &format!("matrix = '{}'\naudience = 'internal'", self.room));
+            roster.person(ADA, &format!("github = 'ada'\n{}", reach(&self.ada)));
+            roster.agent("Ada's Stand", &format!("owner = '{ADA}'\nallowlisted = true\n{}", reach(&self.stand)))
+        })
     }
 }
 

@@ -5,7 +5,8 @@ use super::{Bench, at, in_pages};
 use crate::domain::ids::{InstallationId, RepoId};
 use crate::domain::snapshot::{Merge, Repo, Snapshot, Status};
 use crate::domain::verdict::{FindingKind, Silence, State};
-use crate::store::{Published, PullQuery};
+use crate::store::pulls::Published;
+use crate::store::{PullQuery};
 
 on_both!(
     a_pull_request_comes_back_as_it_was_saved,
@@ -22,7 +23,7 @@ async fn a_pull_request_comes_back_as_it_was_saved(store: &Bench) {
     let (tracked, verdict, published) = store.tracked(key(7)).await.unwrap().unwrap();
     assert_eq!((tracked.snapshot, tracked.memory), (pull(7, &[ADA]), plan.memory));
     assert_eq!((verdict, published), (plan.verdict, Published::default()));
-    assert_eq!(store.read_at(key(7)).await.unwrap(), Some(at(5)));
+    assert_eq!(store.pull(key(7)).await.unwrap().map(|row| row.read_at), Some(at(5)));
     assert!(store.tracked(key(8)).await.unwrap().is_none());
 
     let published = Published { requested: vec!["ada".into()], check: None };
@@ -46,7 +47,7 @@ async fn what_waits_on_nobody_is_listed_first_and_each_filter_narrows_the_list(s
     }
     let listed = async |query: PullQuery| -> Vec<u32> {
         let rows = in_pages(async |window| store.pulls(&query, &window).await).await;
-        rows.iter().map(|row| row.key.number).collect()
+        rows.iter().map(|row| row.verdict.number).collect()
     };
     let all = PullQuery::default;
     assert_eq!(listed(all()).await, [6, 7, 4, 5, 3, 2]);

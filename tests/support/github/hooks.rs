@@ -34,6 +34,8 @@ pub struct Hooks {
     target: Option<String>,
     outbox: Vec<Hook>,
     recent: VecDeque<Hook>,
+    /// Each delivery, as the App's own API lists it.
+    pub attempts: Vec<Value>,
 }
 
 impl State {
@@ -121,6 +123,8 @@ impl GitHub {
             .body(hook.body.clone());
         let response = request.send().await.ok()?;
         let status = response.status().as_u16();
+        let attempt = json!({ "guid": hook.guid, "delivered_at": self.state().now(), "status_code": status });
+        self.state().hooks.attempts.push(attempt);
         response.bytes().await.ok().map(|_| status)
     }
 }

@@ -60,11 +60,22 @@ pub fn answer(state: &mut State, request: &Request) -> Reply {
 
 fn as_app(state: &mut State, request: &Request, path: &[&str]) -> Reply {
     match (request.method.as_str(), path) {
+        ("GET", []) => {
+            let (permissions, events) = grant(&[]);
+            let html_url = "https://github.example/apps/standcall";
+            Reply::json(200, json!({ "name": "Standcall", "html_url": html_url, "permissions": permissions, "events": events }))
+        }
+        ("GET", ["hook", "config"]) => Reply::json(200, json!({ "url": "https://standcall.example/webhooks/github" })),
+        ("GET", ["hook", "deliveries"]) => Reply::json(200, state.hooks.attempts.iter().rev().take(100).cloned().collect()),
         ("GET", ["installations"]) => {
             let present = state.installations.iter().filter(|one| !one.removed);
             let listed = present.map(|one| {
                 let account = json!({ "login": one.owner });
-                json!({ "id": one.id, "account": account, "suspended_at": one.suspended.then(|| state.now()) })
+                let (permissions, events) = grant(&one.lacks);
+                json!({
+                    "id": one.id, "account": account, "suspended_at": one.suspended.then(|| state.now()),
+                    "html_url": "https://github.example/settings/installations", "permissions": permissions, "events": events,
+                })
             });
             page(request, listed, Value::from)
         }
@@ -83,6 +94,17 @@ fn as_app(state: &mut State, request: &Request, path: &[&str]) -> Reply {
     }
 }
 
+/// The permissions and events of the manifest, with both optional writes, less what is lacking.
+fn grant(lacks: &[&str]) -> (Value, Value) {
+    let mut manifest: Value = serde_json::from_str(include_str!("../../../app-manifest/manifest.json")).unwrap();
+    let mut permissions = manifest["default_permissions"].as_object().unwrap().clone();
+    for name in ["pull_requests", "checks"].into_iter().filter(|name| !lacks.contains(&&*format!("{name}:write"))) {
+        permissions[name] = "write".into();
+    }
+    permissions.retain(|name, _| !lacks.contains(&name.as_str()));
+    (permissions.into(), manifest["default_events"].take())
+}
+
 fn as_installation(state: &mut State, caller: usize, request: &Request, path: &[&str]) -> Option<Reply> {
     let installation = &state.installations[caller];
     let covered = state.repos.iter().filter(|repo| repo.visible && repo.owner() == installation.owner);
@@ -90,6 +112,9 @@ fn as_installation(state: &mut State, caller: usize, request: &Request, path: &[
         ("GET", ["installation", "repositories"]) => {
             page(request, covered.map(repo), |repos| json!({ "repositories": repos }))
         }
+        ("GET", ["orgs", owner, "repos"]) if *owner == installation.owner => page(request, covered.map(repo), Value::from),
+        ("GET", ["users", login]) => Reply::json(200, user(state.find_user(login)?)),
+        ("GET", ["user", id]) => Reply::json(200, user(state.users.get(&id.parse().ok()?)?)),
         ("GET", ["orgs", _, "teams", ..] | ["organizations", ..])
             if installation.lacks.contains(&"members") =>
         {

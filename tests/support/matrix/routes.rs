@@ -95,7 +95,7 @@ fn in_room(state: &mut State, request: &Request, room: &str, path: &[&str]) -> R
 fn history(state: &State, request: &Request, room: &str) -> Value {
     let from = number(request, "from").unwrap_or(state.events.len());
     let range = number(request, "to").unwrap_or(0)..from;
-    let mut earlier = state.rooms[room].timeline.iter().rev().filter(|place| range.contains(place));
+    let mut earlier = state.rooms[room].timeline.iter().rev().filter(|place| range.contains(*place));
     let page: Vec<_> = earlier.by_ref().take(number(request, "limit").unwrap_or(10)).collect();
     let end = earlier.next().map(|place| (place + 1).to_string());
     json!({ "start": from.to_string(), "end": end, "chunk": events(state, page) })

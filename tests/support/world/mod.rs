@@ -43,6 +43,11 @@ impl World {
         Builder::new()
     }
 
+    /// For a story about reviewers alone: nobody is picked, and the author is not told.
+    pub fn plain() -> Builder {
+        Self::build().policy("solicit = 'off'\nnotify_author = false")
+    }
+
     pub async fn start() -> Self {
         Self::build().start().await
     }

@@ -128,6 +128,6 @@ impl Ran {
 }
 
 fn each(list: &Value, fields: &[&str]) -> Vec<String> {
-    let line = |item: &Value| fields.iter().map(|field| item[field].as_str().unwrap()).collect::<Vec<_>>();
-    list.as_array().unwrap().iter().map(|item| line(item).join(": ")).collect()
+    let line = |item: &Value| fields.iter().map(|field| item[field].as_str().unwrap()).collect::<Vec<_>>().join(": ");
+    list.as_array().unwrap().iter().map(line).collect()
 }

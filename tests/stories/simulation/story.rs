@@ -1,0 +1,98 @@
+//! What was done to one pull request, and what the design says follows from it.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::people::{AUTHOR, Login};
+
+#[derive(Clone, Copy, Debug)]
+pub enum Deed {
+    Request(Login),
+    Unrequest(Login),
+    Approve(Login),
+    Block(Login),
+    Remark(Login),
+    Push,
+    Rebase,
+    Reply,
+    Draft(bool),
+    Merge,
+}
+
+#[derive(Debug, Default)]
+pub struct Story {
+    pub open: bool,
+    pub draft: bool,
+    /// How often each person has been pinged about it by name.
+    pub pinged: BTreeMap<Login, usize>,
+    deeds: Vec<Deed>,
+}
+
+impl Story {
+    pub fn opened(reviewers: &[Login], draft: bool) -> Self {
+        Self { open: true, draft, deeds: reviewers.iter().copied().map(Deed::Request).collect(), ..Self::default() }
+    }
+
+    pub fn add(&mut self, deed: Deed) {
+        match deed {
+            Deed::Draft(draft) => self.draft = draft,
+            Deed::Merge => self.open = false,
+            _ => {}
+        }
+        self.deeds.push(deed);
+    }
+
+    pub fn involved(&self) -> BTreeSet<Login> {
+        let named = |deed: &Deed| if let Deed::Request(who) = deed { Some(*who) } else { reviewer(deed) };
+        self.deeds.iter().filter_map(named).collect()
+    }
+
+    pub fn is_waiting(&self, required: u32) -> bool {
+        let since_push = self.deeds.rsplit(|deed| matches!(deed, Deed::Push)).next().unwrap();
+        let is_fresh = |who: &&Login| since_push.iter().any(|deed| matches!(deed, Deed::Approve(by) if by == *who));
+        let people = self.involved();
+        let blocked = people.iter().any(|who| self.blocks(who));
+        let fresh = people.iter().filter(is_fresh).count();
+        self.open && !self.draft && (blocked || fresh < required as usize)
+    }
+
+    /// Those whose turn it certainly is: whoever is requested, and for each block one of its two sides.
+    pub fn holders(&self) -> BTreeSet<Login> {
+        let holder = |who: Login| {
+            let since = self.deeds.rsplit(|deed| reviewer(deed) == Some(who)).next().unwrap();
+            let requested = since.iter().rev().find_map(|deed| match deed {
+                Deed::Request(of) | Deed::Unrequest(of) if *of == who => Some(matches!(deed, Deed::Request(_))),
+                _ => None,
+            });
+            let answered = since.iter().any(|deed| matches!(deed, Deed::Push | Deed::Reply));
+            match (requested == Some(true), self.blocks(who)) {
+                (true, _) => Some(who),
+                (false, true) => Some(if answered { who } else { AUTHOR }),
+                (false, false) => None,
+            }
+        };
+        self.involved().into_iter().filter_map(holder).filter(|_| self.open && !self.draft).collect()
+    }
+
+    /// The most pings that its turns so far could justify.
+    pub fn allowance(&self, who: Login) -> usize {
+        let count = |counts: &dyn Fn(&Deed) -> bool| self.deeds.iter().filter(|deed| counts(deed)).count();
+        if who == AUTHOR {
+            // Each review can start a turn to find a reviewer, and one to answer or to merge.
+            return 1 + 2 * count(&|deed| reviewer(deed).is_some());
+        }
+        // Real news is new code together with a reply or with a request made anew.
+        let occasions = count(&|deed| matches!(deed, Deed::Reply) || matches!(deed, Deed::Request(of) if *of == who));
+        let first_is_request = matches!(self.deeds.first(), Some(Deed::Request(of)) if *of == who);
+        let news = count(&|deed| matches!(deed, Deed::Push)).min(occasions - usize::from(first_is_request));
+        1 + count(&|deed| reviewer(deed) == Some(who)) + news
+    }
+
+    fn blocks(&self, who: Login) -> bool {
+        let decides = |deed: &&Deed| matches!(deed, Deed::Approve(by) | Deed::Block(by) if *by == who);
+        matches!(self.deeds.iter().rfind(decides), Some(Deed::Block(_)))
+    }
+}
+
+fn reviewer(deed: &Deed) -> Option<Login> {
+    if let Deed::Approve(who) | Deed::Block(who) | Deed::Remark(who) = deed { Some(who) } else { None }
+}
