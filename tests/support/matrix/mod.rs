@@ -144,7 +144,7 @@ impl Matrix {
     }
 
     pub fn rate_limit(&self, times: usize, wait: Duration) {
-        let limit = json!({ "errcode": "M_LIMIT_EXCEEDED", "retry_after_ms": wait.as_millis() });
+        let limit = json!({ "errcode": "M_LIMIT_EXCEEDED", "error": "Too Many Requests", "retry_after_ms": wait.as_millis() });
         self.server.fail(SEND, times, Fault::Reply(Reply::json(429, limit)));
     }
 

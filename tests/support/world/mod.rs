@@ -16,6 +16,7 @@ use toml::Table;
 
 pub use self::builder::Builder;
 pub use self::cast::*;
+pub use self::operator::Ran;
 use super::clock::TestClock;
 use super::discord::Discord;
 use super::github::GitHub;
