@@ -198,3 +198,9 @@ CREATE TABLE merges (
     PRIMARY KEY (repo_id, number)
 );
 CREATE INDEX merges_by_age ON merges (at);
+
+CREATE TABLE sessions (
+    key        TEXT PRIMARY KEY, -- a digest of the cookie
+    account    TEXT NOT NULL,
+    expires_at BIGINT NOT NULL
+);

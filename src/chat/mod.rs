@@ -2,6 +2,7 @@
 //! one attempt at what it is asked to do.
 
 mod defuse;
+mod directory;
 mod discord;
 mod layout;
 mod matrix;
@@ -14,6 +15,7 @@ use jiff::Timestamp;
 use secrecy::SecretString;
 use tokio::sync::{mpsc, watch};
 
+pub use self::directory::{Directory, Listed, Member};
 pub use self::discord::Discord;
 pub use self::matrix::Matrix;
 use crate::domain::audit::Cause;

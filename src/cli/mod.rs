@@ -5,6 +5,7 @@ mod backup;
 mod doctor;
 mod explain;
 mod failure;
+mod init;
 mod lists;
 mod print;
 mod remote;
@@ -54,6 +55,8 @@ enum Command {
     Scan(scan::Options),
     /// Run the service. With no configuration, it offers a set-up page
     Serve(serve::Options),
+    /// Set up from the terminal, without a browser
+    Init(init::Options),
     /// Check the App, the tokens, the rooms, the roster and the database
     Doctor(Format),
     /// Show how the service is doing
@@ -99,6 +102,7 @@ async fn run(config: &Path, command: Command) -> Result<(), Failure> {
     match command {
         Command::Scan(options) => scan::run(options).await,
         Command::Serve(options) => serve::run(config, options).await,
+        Command::Init(options) => init::run(config, &options).await,
         Command::Doctor(format) => doctor::run(config, format).await,
         Command::Status(format) => status::show(&remote()?, format).await,
         Command::Explain(options) => explain::run(&remote()?, options).await,

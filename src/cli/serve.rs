@@ -1,17 +1,21 @@
 //! `standcall serve`
 
 use std::io::{IsTerminal, stderr};
+use std::net::{SocketAddr, TcpListener};
 use std::path::Path;
 
 use clap::{Args, ValueEnum};
 use tokio::signal::unix::{SignalKind, signal};
+use tokio_util::sync::CancellationToken;
 use tracing_subscriber::EnvFilter;
 use tracing_subscriber::filter::{LevelFilter, Targets};
 use tracing_subscriber::prelude::*;
 
-use super::Failure;
-use crate::clock::SystemClock;
-use crate::config::Config;
+use super::{Failure, print};
+use crate::clock::{SystemClock, Time};
+use crate::config::{Config, LISTEN, from_here};
+use crate::service::setup::Setup;
+use crate::web;
 
 #[derive(Args)]
 pub struct Options {
@@ -21,6 +25,9 @@ pub struct Options {
     /// How the log is written to standard error. STANDCALL_LOG sets its level
     #[arg(long, env = "STANDCALL_LOG_FORMAT", default_value = "text", value_name = "FORMAT")]
     log_format: LogFormat,
+    /// Where the set-up page is served if there is no configuration. It becomes `listen`
+    #[arg(long, env = "STANDCALL_SETUP_LISTEN", default_value_t = LISTEN, value_name = "ADDRESS")]
+    setup_listen: SocketAddr,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -32,6 +39,12 @@ enum LogFormat {
 pub async fn run(path: &Path, options: Options) -> Result<(), Failure> {
     log_to_stderr(options.log_format);
     let mut stop = std::pin::pin!(stop_signal()?);
+    if Config::load(path).is_err_and(|error| error.is_missing()) {
+        tokio::select! {
+            done = set_up(path, options.setup_listen) => done?,
+            () = stop.as_mut() => return Ok(()),
+        }
+    }
     let config = Config::load(path)?;
     let config = if options.restored { config.restored() } else { config };
     let running = crate::start(config, SystemClock).await?;
@@ -40,6 +53,29 @@ pub async fn run(path: &Path, options: Options) -> Result<(), Failure> {
     tracing::info!("finishing what is in flight");
     running.shutdown().await;
     Ok(())
+}
+
+/// Serves the set-up page until it has written the configuration.
+async fn set_up(path: &Path, listen: SocketAddr) -> Result<(), Failure> {
+    let taken = |error| {
+        Failure::failed(format!(
+            "cannot listen on {listen}: {error}.\nFix: name another address with --setup-listen."
+        ))
+    };
+    let listener = TcpListener::bind(listen).map_err(taken)?;
+    let (addr, done) = (listener.local_addr().map_err(taken)?, CancellationToken::new());
+    let setup = Setup::open(path, addr, Time::new(SystemClock)).map_err(Failure::usage)?;
+    let (server, link) = web::setup::serve(setup, listener, done.clone()).map_err(taken)?;
+    print::note(format!(
+        "There is no {} yet. To set Standcall up, open this link. It works once.\n\n  http://{}{link}\n\n\
+         Without a browser, run `standcall init`.",
+        path.display(),
+        from_here(addr)
+    ));
+    let (handle, serving) = (server.handle(), tokio::spawn(server));
+    done.cancelled().await;
+    handle.stop(true).await;
+    serving.await.map_err(Failure::failed)?.map_err(Failure::failed)
 }
 
 /// Listens from this call on, so that a signal during the start is not lost.

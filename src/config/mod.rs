@@ -20,7 +20,7 @@ use secrecy::SecretString;
 use url::Url;
 
 pub use self::error::ConfigError;
-pub use self::settings::from_here;
+pub use self::settings::{LISTEN, from_here};
 pub use self::text::read_text;
 use crate::domain::ids::{Login, Provider, RepoName, RoomName};
 use crate::domain::policy::{Policies, RepoPattern};

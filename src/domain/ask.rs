@@ -172,6 +172,11 @@ pub enum Why {
 }
 
 impl Reason {
+    pub fn is_review(self) -> bool {
+        use Reason::{AuthorReplied, FindingAddressed, ReviewRequested, Solicited, StaleApproval};
+        matches!(self, ReviewRequested | FindingAddressed | AuthorReplied | StaleApproval | Solicited)
+    }
+
     pub fn words(self) -> &'static str {
         match self {
             Self::ReviewRequested => "review requested",

@@ -129,7 +129,11 @@ impl Map {
     }
 
     pub fn user_id(&self, entity: &Entity) -> Option<UserId> {
-        entity.github_id.or_else(|| self.learned.pins.get(&entity.github.as_ref()?.folded()).copied())
+        entity.github_id.or_else(|| self.pinned(entity.github.as_ref()?))
+    }
+
+    pub fn pinned(&self, login: &Login) -> Option<UserId> {
+        self.learned.pins.get(&login.folded()).copied()
     }
 
     /// The GitHub accounts whose asks somebody may answer: their own, their agents', and for a Stand

@@ -21,6 +21,7 @@ pub struct Room {
     pub name: RoomName,
     pub id: RoomId,
     pub audience: Audience,
+    #[allow(dead_code, reason = "a note for people, which no rule reads")]
     pub purpose: Option<String>,
     /// The private repositories it may hear about. `None` is all of them.
     pub repos: Option<Vec<RepoPattern>>,
@@ -96,6 +97,7 @@ pub enum Kind {
 
 #[derive(Clone, Debug, Default)]
 pub struct Person {
+    #[allow(dead_code, reason = "a note for people, which no rule reads")]
     pub role: Role,
     pub notify: Option<Notify>,
     /// Which of their agents is their Stand, if they own several.
@@ -141,6 +143,7 @@ pub struct Agent {
     pub owner: Option<Name>,
     /// Whether Standcall is on this agent's allowlist. `None` is unknown.
     pub allowlisted: Option<bool>,
+    #[allow(dead_code, reason = "a note for people, which no rule reads")]
     pub personality: Option<String>,
 }
 

@@ -37,7 +37,9 @@ impl Verdict {
 
     /// How it stands, in a few words.
     pub fn headline(&self) -> String {
-        let holders: Vec<_> = self.holders.iter().map(|holder| holder.login.clone()).collect();
+        let mut holders: Vec<_> = self.holders.iter().map(|holder| holder.login.clone()).collect();
+        holders.sort_by_key(Login::folded);
+        holders.dedup();
         match self.state {
             State::Waiting if self.has(FindingKind::QueuedOnNobody) => "Waiting on nobody".to_owned(),
             State::Waiting if holders.is_empty() => "Waiting".to_owned(),

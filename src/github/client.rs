@@ -109,7 +109,7 @@ impl Client {
     async fn send(&self, call: &Call, token: &SecretString) -> Result<Reply, Error> {
         let _slot = self.slots.acquire().await;
         lock(&self.limits).admit(self.time.now())?;
-        let outcome = self.transport.send(call, token).await;
+        let outcome = self.transport.send(call, Some(token)).await;
         lock(&self.limits).observe(outcome, self.time.now())
     }
 

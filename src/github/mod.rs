@@ -14,6 +14,9 @@ pub mod inspect;
 mod limits;
 mod listing;
 mod nodes;
+mod oauth;
+mod people;
+mod registration;
 mod rules;
 mod snapshot;
 mod transport;
@@ -23,6 +26,8 @@ pub use app::App;
 pub use check::{Check, Conclusion};
 pub use client::Client;
 pub use error::Error;
+pub use oauth::SignIn;
+pub use registration::{Addresses, Host, Registration};
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 

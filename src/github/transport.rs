@@ -81,21 +81,25 @@ impl Transport {
     }
 
     /// Any status is a reply. Only getting no answer is an error.
-    pub async fn send(&self, call: &Call, token: &SecretString) -> Result<Reply, Error> {
+    pub async fn send(&self, call: &Call, token: Option<&SecretString>) -> Result<Reply, Error> {
         tokio::time::timeout(TIMEOUT, self.exchange(call, token))
             .await
             .map_err(|_| Error::Unavailable(format!("no answer in {} seconds", TIMEOUT.as_secs())))?
     }
 
-    async fn exchange(&self, call: &Call, token: &SecretString) -> Result<Reply, Error> {
-        let mut bearer = HeaderValue::try_from(format!("Bearer {}", token.expose_secret().trim()))
-            .map_err(|_| Error::Forbidden("The GitHub token is not one line.\nFix: copy it again.".into()))?;
-        bearer.set_sensitive(true);
-        let request = http::Request::builder()
+    async fn exchange(&self, call: &Call, token: Option<&SecretString>) -> Result<Reply, Error> {
+        let mut request = http::Request::builder()
             .method(call.method.clone())
             .uri(call.url.as_str())
-            .header(ACCEPT, call.accept)
-            .header(AUTHORIZATION, bearer);
+            .header(ACCEPT, call.accept);
+        if let Some(token) = token {
+            let mut bearer = HeaderValue::try_from(format!("Bearer {}", token.expose_secret().trim()))
+                .map_err(|_| {
+                    Error::Forbidden("The GitHub token is not one line.\nFix: copy it again.".into())
+                })?;
+            bearer.set_sensitive(true);
+            request = request.header(AUTHORIZATION, bearer);
+        }
         let failed = |error: octocrab::Error| Error::Unavailable(cause(&error));
         let request = self.octocrab.build_request(request, call.body.as_ref()).map_err(failed)?;
         let response = self.octocrab.send(request).await.map_err(failed)?;

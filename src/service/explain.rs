@@ -4,7 +4,7 @@ use super::lookup::unknown_person;
 use super::views::{AskView, Chain, Explanation, Mention};
 use super::{Error, Service};
 use crate::domain::audit::AuditEntry;
-use crate::domain::ids::PullRef;
+use crate::domain::ids::{PullRef, UserId};
 use crate::domain::ledger::Record;
 use crate::domain::map::Map;
 use crate::domain::routing::{Call, Leg, Place, Whom, route};
@@ -97,17 +97,13 @@ fn find(map: &Map, participants: Vec<Participant>, typed: &str) -> Result<Partic
         |it: &Participant| Some(it.account.id) == id || it.account.login.as_str().eq_ignore_ascii_case(login);
     let bystander = || {
         // Somebody whose account was never seen is known by their login alone.
-        let account = Account {
-            id: id.unwrap_or(crate::domain::ids::UserId(0)),
-            login: entity?.github.clone()?,
-            bot: false,
-        };
+        let account = Account { id: id.unwrap_or(UserId(0)), login: entity?.github.clone()?, bot: false };
         Some(Participant { account, standing: Standing::Pending, silence: Some(Silence::NotInvolved) })
     };
     participants.into_iter().find(is_them).or_else(bystander).ok_or_else(|| unknown_person(typed))
 }
 
-fn mentions<'a>(map: &'a Map, leg: &'a Leg) -> impl Iterator<Item = Mention> + 'a {
+pub fn mentions<'a>(map: &'a Map, leg: &'a Leg) -> impl Iterator<Item = Mention> + 'a {
     leg.targets.iter().map(move |target| Mention {
         addressee: target.addressee,
         via: target.id.provider,

@@ -45,11 +45,15 @@ impl Service {
 
     /// Holds for every replica, and across restarts. Reading and deciding go on.
     pub async fn pause(&self, paused: bool) -> Result<(), Error> {
-        if self.context().await?.is_paused() != paused {
+        if self.is_paused().await? != paused {
             tracing::warn!(paused, "the operator changed whether messages are sent");
             self.write(|changes| changes.set(Setting::PausedAt, paused.then(|| self.time.now()))).await?;
         }
         self.try_again().await
+    }
+
+    pub async fn is_paused(&self) -> Result<bool, Error> {
+        Ok(self.context().await?.is_paused())
     }
 
     /// For when every worker has stopped.

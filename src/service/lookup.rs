@@ -70,7 +70,7 @@ impl Service {
 
     pub async fn asks(&self, filter: &AskFilter, window: &Window) -> Result<Page<AskView>, Error> {
         let (repo, number) = self.subject(filter.subject.as_deref()).await?;
-        let mut query = AskQuery { repo, number, holders: None, open: filter.open };
+        let mut query = AskQuery { repo, number, open: filter.open, ..AskQuery::default() };
         if let Some(typed) = &filter.person {
             let context = self.context().await?;
             let entity = context.map.called(typed).map_err(|_| unknown_person(typed))?;

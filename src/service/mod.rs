@@ -13,12 +13,16 @@ mod lifecycle;
 mod listen;
 mod locks;
 mod lookup;
+mod overview;
 mod pick;
 mod publish;
 mod read;
+mod rehearse;
 mod respond;
 mod roster;
 pub mod scan;
+mod sessions;
+pub mod setup;
 mod status;
 mod sweep;
 mod tell;
@@ -36,10 +40,13 @@ use self::context::Context;
 pub use self::intake::Inbox;
 use self::intake::Intake;
 pub use self::lookup::{AskFilter, AuditFilter, PullFilter};
+pub use self::overview::{INSIGHT_DAYS, Insights, Queue, SAMPLE};
 use self::pick::Picking;
 pub use self::pick::Wanted;
+pub use self::rehearse::Rehearsal;
 pub use self::respond::{Actor, Declined, Wish};
 use self::roster::RosterFile;
+pub use self::sessions::SESSION_LASTS;
 pub use self::tell::Tell;
 use crate::clock::Time;
 use crate::config::{Config, ConfigError};
@@ -139,10 +146,8 @@ impl Service {
         );
     }
 
-    /// Digests are compared, so that neither the length nor the time taken gives anything away.
     pub fn is_admin_token(&self, token: &str) -> bool {
-        let (given, real) = (digest(token.trim()), digest(self.config.admin_token.expose_secret()));
-        aws_lc_rs::constant_time::verify_slices_are_equal(given.as_bytes(), real.as_bytes()).is_ok()
+        same_secret(token.trim(), self.config.admin_token.expose_secret())
     }
 
     /// An address on this service for people to open, if it has a public one.
@@ -159,6 +164,12 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 /// 128 bits of SHA-256, in hex.
 fn digest(text: &str) -> String {
     hex::encode(&aws_lc_rs::digest::digest(&aws_lc_rs::digest::SHA256, text.as_bytes()).as_ref()[..16])
+}
+
+/// Digests are compared, so that neither the length nor the time taken gives anything away.
+pub fn same_secret(given: &str, real: &str) -> bool {
+    aws_lc_rs::constant_time::verify_slices_are_equal(digest(given).as_bytes(), digest(real).as_bytes())
+        .is_ok()
 }
 
 fn new_notice_id() -> NoticeId {

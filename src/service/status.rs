@@ -7,7 +7,7 @@ use super::views::{Problem, ProviderStatus, QueueStatus, QuotaStatus, Status};
 use super::{Error, Service, lock};
 use crate::domain::alert::Alert;
 use crate::domain::time::Later;
-use crate::domain::verdict::{FindingKind, State};
+use crate::domain::verdict::State;
 use crate::domain::wording::counted;
 use crate::store::{Queue, Setting};
 
@@ -112,8 +112,8 @@ impl Service {
         for state in [State::Waiting, State::Ready, State::Draft] {
             metrics.pulls.of(state).set(self.store.count_in(state).await?);
         }
-        for &kind in FindingKind::VARIANTS {
-            metrics.findings.of(kind).set(self.store.count_with(kind).await?);
+        for (kind, count) in self.finding_counts().await? {
+            metrics.findings.of(kind).set(count);
         }
         for queue in &status.queues {
             metrics.jobs_due.of(&queue.queue).set(queue.due);

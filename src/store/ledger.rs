@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use jiff::Timestamp;
+
 use super::sql::{Sql, json, sql};
 use super::{Changes, Error, Job, Lane, Page, Store, Window};
 use crate::domain::ask::Ask;
@@ -15,6 +17,8 @@ pub struct AskQuery {
     /// `None` is anybody.
     pub holders: Option<Vec<UserId>>,
     pub open: Option<bool>,
+    /// The earliest time of opening.
+    pub since: Option<Timestamp>,
 }
 
 impl Store {
@@ -42,6 +46,13 @@ impl Store {
         self.records(select).await
     }
 
+    /// Asks whose ping is still to go out, and has been refused or has failed.
+    pub async fn troubled_asks(&self, limit: u32) -> Result<Vec<Record>, Error> {
+        let select = r#"SELECT id, body FROM asks WHERE id IN
+            (SELECT ask_id FROM pings WHERE wanted = 1 AND done = 0 AND delivery LIKE '%"outcome"%') LIMIT $1"#;
+        self.records(sql!(select, limit)).await
+    }
+
     pub async fn asks_in(&self, notice: &NoticeId) -> Result<Vec<Record>, Error> {
         let select =
             "SELECT id, body FROM asks WHERE id IN (SELECT ask_id FROM notice_asks WHERE notice_id = $1)";
@@ -58,6 +69,7 @@ impl Store {
         select.push_some(" AND repo_id = ?", query.repo);
         select.push_some(" AND number = ?", query.number);
         select.push_some(" AND open = ?", query.open);
+        select.push_some(" AND sort_key > ?", query.since.map(super::changes::id_prefix));
         select.push_some(" AND sort_key < ?", window.cursor.as_deref());
         if let Some(holders) = &query.holders {
             select.text.to_mut().push_str(" AND holder_id IN (NULL");
@@ -206,7 +218,10 @@ impl Changes {
 
     /// Commits only if the ping is still wanted and unsent: the last check before a send.
     pub fn still_wanted(&mut self, ping: &PingId) {
-        self.require(sql!("UPDATE pings SET wanted = 1 WHERE id = $1 AND wanted = 1 AND done = 0", ping.as_str()));
+        self.require(sql!(
+            "UPDATE pings SET wanted = 1 WHERE id = $1 AND wanted = 1 AND done = 0",
+            ping.as_str()
+        ));
     }
 
     pub fn respond(&mut self, ask: &Ask, response: &Response) {

@@ -13,6 +13,7 @@ mod notices;
 mod pulls;
 mod repos;
 mod retention;
+mod sessions;
 mod sql;
 #[cfg(test)]
 mod tests;

@@ -25,10 +25,6 @@ impl Store {
         Ok(rows.iter().filter_map(|(lane,)| Lane::parse(lane)).collect())
     }
 
-    pub async fn notice(&self, id: &NoticeId) -> Result<Option<Notice>, Error> {
-        self.select_notice(sql!("SELECT body FROM notices WHERE id = $1", id.as_str())).await
-    }
-
     pub async fn notice_sent_as(&self, room: &RoomId, message: &MessageId) -> Result<Option<Notice>, Error> {
         self.select_notice(sql!(
             "SELECT body FROM notices WHERE message_id = $1 AND room = $2",

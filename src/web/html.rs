@@ -3,15 +3,18 @@
 
 use std::sync::LazyLock;
 
+use actix_web::cookie::{Cookie, SameSite};
 use actix_web::http::StatusCode;
 use actix_web::http::header::{
     CACHE_CONTROL, CONTENT_SECURITY_POLICY, ContentType, LOCATION, REFERRER_POLICY, X_CONTENT_TYPE_OPTIONS,
 };
 use actix_web::web::{self, ServiceConfig};
-use actix_web::{HttpResponse, HttpResponseBuilder};
+use actix_web::{HttpRequest, HttpResponse, HttpResponseBuilder};
 use askama::Template;
 use aws_lc_rs::digest::{SHA256, digest};
 use url::Url;
+
+use crate::service::Service;
 
 const STYLESHEET: &str = concat!(
     include_str!("../../assets/base.css"),
@@ -82,4 +85,43 @@ pub fn redirect(to: &str) -> HttpResponseBuilder {
     let mut response = guarded(StatusCode::SEE_OTHER);
     response.insert_header((LOCATION, to));
     response
+}
+
+/// An address on this site, or else its front page, so that no link can send a visitor elsewhere.
+pub fn local(address: &str) -> &str {
+    let plain = address.bytes().all(|byte| byte.is_ascii_graphic() && byte != b'\\');
+    if plain && address.starts_with('/') && !address.starts_with("//") { address } else { "/" }
+}
+
+/// Scripts cannot read it, other sites' forms do not send it, and once set over TLS it stays on TLS.
+pub fn cookie(request: &HttpRequest, name: &'static str, value: String) -> Cookie<'static> {
+    let here = request.connection_info();
+    let public =
+        request.app_data::<web::Data<Service>>().and_then(|service| service.config.public_url.as_ref());
+    let secure = here.scheme() == "https"
+        || public.is_some_and(|url| url.scheme() == "https" && url.authority() == here.host());
+    Cookie::build(name, value).path("/").http_only(true).same_site(SameSite::Lax).secure(secure).finish()
+}
+
+/// False if the browser says that another site made the request.
+pub fn is_own_form(request: &HttpRequest) -> bool {
+    request.headers().get("sec-fetch-site").is_none_or(|site| site == "same-origin" || site == "none")
+}
+
+pub mod filters {
+    use std::fmt::Display;
+
+    use askama::filters::Safe;
+
+    /// Escapes text, and shows what is between backticks as something to type.
+    #[askama::filter_fn]
+    pub fn code(text: impl Display, _: &dyn askama::Values) -> askama::Result<Safe<String>> {
+        let escaped = html_escape::encode_quoted_attribute(&text.to_string()).into_owned();
+        let parts = escaped.split('`').zip([false, true].into_iter().cycle());
+        Ok(Safe(
+            parts
+                .map(|(part, code)| if code { format!("<code>{part}</code>") } else { part.to_owned() })
+                .collect(),
+        ))
+    }
 }

@@ -2,8 +2,11 @@
 
 mod api;
 mod health;
+mod html;
+mod pages;
 mod problem;
 mod query;
+pub mod setup;
 mod webhook;
 
 use std::net::TcpListener;
@@ -28,6 +31,7 @@ pub fn serve(service: Arc<Service>, listener: TcpListener) -> std::io::Result<Se
             .service(webhook::receive)
             .configure(health::routes)
             .configure(api::routes)
+            .configure(pages::routes)
     };
     let threads = std::thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS);
     let server =

@@ -38,7 +38,14 @@ impl Workers {
         let (rest, resign) = (Arc::new(Rest::default()), CancellationToken::new());
         let [mut runners, mut lead, mut others] = std::array::from_fn(|_| JoinSet::new());
         let (question, answer) = tokio::sync::oneshot::channel();
-        lead.spawn(lead::run(Arc::clone(&service), question, addr, Arc::clone(&rest), rest.probe(), resign.clone()));
+        lead.spawn(lead::run(
+            Arc::clone(&service),
+            question,
+            addr,
+            Arc::clone(&rest),
+            rest.probe(),
+            resign.clone(),
+        ));
         answer.await.ok();
         for (queue, width) in RUNNERS {
             runners.spawn(runner::run(Arc::clone(&service), queue, width, rest.probe()));

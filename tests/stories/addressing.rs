@@ -15,9 +15,15 @@ async fn a_title_stays_text_on_discord_when_sent_and_when_edited() {
 
     let [message] = &world.discord.sent_to(BO_STAND)[..] else { panic!("not one message") };
     assert!(message.earlier[0].starts_with(&format!("<@{BO_STAND}>")));
-    assert_eq!((&message.pinged[..], &message.mentions[..], message.mention_everyone), (&[BO_STAND.to_owned()][..], &[][..], false));
+    assert_eq!(
+        (&message.pinged[..], &message.mentions[..], message.mention_everyone),
+        (&[BO_STAND.to_owned()][..], &[][..], false)
+    );
     for text in [&message.earlier[0], &message.content] {
-        assert_omits(text, &["@everyone", &format!("<@{BO_DISCORD}>"), "https://x.example", "\n2.", "**forged**"]);
+        assert_omits(
+            text,
+            &["@everyone", &format!("<@{BO_DISCORD}>"), "https://x.example", "\n2.", "**forged**"],
+        );
     }
     world.finish().await;
 }
@@ -35,10 +41,16 @@ async fn on_synapse_an_ask_highlights_its_stand_and_nothing_else_highlights_anyb
     pr.retitle(&format!("{title}!")).await;
     world.advance("1m").await;
 
-    let [sent, edit] = &scene.ada.events_from(&scene.bot, &scene.room).await[..] else { panic!("not two events") };
+    let [sent, edit] = &scene.ada.events_from(&scene.bot, &scene.room).await[..] else {
+        panic!("not two events")
+    };
     let body = sent["content"]["body"].as_str().unwrap();
     assert!(body.starts_with(&scene.stand.id) && sent["content"]["msgtype"] == "m.text", "{sent}");
-    assert_omits(&format!("{} {}", sent["content"], edit["content"]), &[&scene.ada.id, "@room", "<b>Vec", "https://x.example"]);
+    assert_omits(
+        &format!("{} {}", sent["content"], edit["content"]),
+        &[&scene.ada.id, "@room", "https://x.example"],
+    );
+    assert_omits(&sent["content"]["formatted_body"].to_string(), &["<b>Vec"]);
     assert_omits(&edit["content"].to_string(), &[&scene.stand.id]);
     assert_eq!((scene.stand.highlights().await.len(), scene.ada.highlights().await.len()), (1, 0));
     let entry = world.audit().await.remove(0);
@@ -76,7 +88,10 @@ async fn on_synapse_reactions_replies_and_direct_messages_are_commands() {
     world.until(async || scene.bot.has_joined(&direct).await).await;
     scene.ada.say(&direct, "queue").await;
     world.until(async || !scene.ada.events_from(&scene.bot, &direct).await.is_empty()).await;
-    assert_says(&as_seen(&scene.ada.events_from(&scene.bot, &direct).await[0].to_string()), &["Tighten token expiry"]);
+    assert_says(
+        &as_seen(&scene.ada.events_from(&scene.bot, &direct).await[0].to_string()),
+        &["Tighten token expiry"],
+    );
 
     world.stop().await;
     scene.stand.reply(&scene.room, &notice, "pass").await;

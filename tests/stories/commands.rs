@@ -40,7 +40,8 @@ async fn audit_and_asks_filter_and_print_tables_json_and_csv() {
     let refused = world.cli(&["audit", "acme/api#1", "--outcome", "refused"]).await.stdout;
     assert_says(&refused, &["zed", "unknown_recipient", "Fix: Add them to the roster"]);
     assert_omits(&refused, &[ADA]);
-    let entries = world.cli(&["audit", "--person", "ada example", "--since", "2027-01-04", "--json"]).await.json();
+    let entries =
+        world.cli(&["audit", "--person", "ada example", "--since", "2027-01-04", "--json"]).await.json();
     assert_eq!(entries["items"].as_array().unwrap().len(), 1);
     assert_says(&world.cli(&["audit", "--until", "2027-01-04"]).await.stdout, &["No entry matches"]);
 
@@ -58,7 +59,10 @@ async fn audit_and_asks_filter_and_print_tables_json_and_csv() {
 #[tokio::test]
 async fn a_title_cannot_move_the_terminals_cursor() {
     let world = World::plain().start().await;
-    world.github.open(NewPr { title: "a\u{1b}[2J\u{9b}\rb\u{202e}", reviewers: &["zed"], ..NewPr::default() }).await;
+    world
+        .github
+        .open(NewPr { title: "a\u{1b}[2J\u{9b}\rb\u{202e}", reviewers: &["zed"], ..NewPr::default() })
+        .await;
     for command in [&["asks"][..], &["asks", "--json"], &["explain", "acme/api#1"]] {
         let ran = world.cli(command).await;
         assert_eq!(ran.code, 0);
@@ -72,7 +76,11 @@ async fn a_command_finds_the_service_from_elsewhere_and_says_when_it_cannot() {
     let mut world = World::start().await;
     let from_afar = async |token| {
         let mut command = world.command();
-        command.current_dir("/").arg("status").env("STANDCALL_URL", world.url()).env("STANDCALL_TOKEN", token);
+        command
+            .current_dir("/")
+            .arg("status")
+            .env("STANDCALL_URL", world.url())
+            .env("STANDCALL_TOKEN", token);
         world.run(command).await
     };
     assert_says(&from_afar(ADMIN_TOKEN).await.stdout, &["people 6, agents 5", "listening"]);
@@ -89,10 +97,14 @@ async fn every_route_of_the_api_is_described_and_needs_the_token() {
     let paths = described["paths"].as_object().unwrap();
     assert_eq!(paths.len(), 10);
     for (path, methods) in paths {
-        let method: Method = methods.as_object().unwrap().keys().next().unwrap().to_uppercase().parse().unwrap();
+        let method: Method =
+            methods.as_object().unwrap().keys().next().unwrap().to_uppercase().parse().unwrap();
         let path = format!("/api/v1{}", path.replace("{owner}/{repo}/{number}", "acme/api/1"));
         let refused = world.request(method.clone(), &path).bearer_auth("wrong").send().await.unwrap();
-        assert_eq!((refused.status().as_u16(), &refused.headers()["content-type"]), (401, &"application/problem+json".parse().unwrap()));
+        assert_eq!(
+            (refused.status().as_u16(), &refused.headers()["content-type"]),
+            (401, &"application/problem+json".parse().unwrap())
+        );
         assert_ne!(world.call(method, &path, None).await.0, 404, "{path}");
     }
     let references = regex::Regex::new("#/components/schemas/([^\"]+)").unwrap();
@@ -107,7 +119,10 @@ async fn lists_are_paged_and_a_wrong_query_says_what_is_wrong() {
     let (world, _) = scene().await;
     let first = world.get("/api/v1/audit?limit=2").await;
     let rest = world.get(&format!("/api/v1/audit?cursor={}", first["next"].as_str().unwrap())).await;
-    assert_eq!([first["items"].as_array().unwrap().clone(), rest["items"].as_array().unwrap().clone()].concat(), world.audit().await);
+    assert_eq!(
+        [first["items"].as_array().unwrap().clone(), rest["items"].as_array().unwrap().clone()].concat(),
+        world.audit().await
+    );
     assert!(rest["next"].is_null());
     for (query, word) in [("limit=1001", "1000"), ("outcome=lost", "confirmed"), ("persn=ada", "person")] {
         let (status, problem) = world.call(Method::GET, &format!("/api/v1/audit?{query}"), None).await;
@@ -123,7 +138,13 @@ async fn lists_are_paged_and_a_wrong_query_says_what_is_wrong() {
 async fn metrics_count_what_happened_and_name_nobody() {
     let (world, _) = scene().await;
     let text = world.request(Method::GET, "/metrics").send().await.unwrap().text().await.unwrap();
-    assert_says(&text, &["standcall_findings{kind=\"holder_not_told\"} 1", "standcall_audit_entries_total{outcome=\"refused\"} 1"]);
+    assert_says(
+        &text,
+        &[
+            "standcall_findings{kind=\"holder_not_told\"} 1",
+            "standcall_audit_entries_total{outcome=\"refused\"} 1",
+        ],
+    );
     assert_omits(&text, &["acme", "ada"]);
     let rules = include_str!("../../deploy/prometheus/alerts.yaml");
     for metric in regex::Regex::new("standcall_[a-z_]+").unwrap().find_iter(rules) {
@@ -152,9 +173,19 @@ async fn scan_runs_the_gate_with_nothing_but_a_token() {
     let all = scan(&world, &["acme"]).await;
     assert_eq!(all.code, 0, "{}", all.stderr);
     assert_says(all.stdout.lines().nth(1).unwrap(), &["acme/web#1", "queued on nobody", "Forgotten"]);
-    assert_says(&all.stdout, &["ada (3d)", "short of approvals, stale approval", "3 open pull requests: 1 queued on nobody"]);
-    assert_eq!(scan(&world, &["https://github.com/acme/api/pulls", "--json"]).await.json()["items"][0]["number"], 2);
-    for (arguments, code) in [(["acme", "--fail-on=queued_on_nobody"], 1), (["acme/api", "--fail-on=queued_on_nobody"], 0), (["acme/nothing", "--json"], 1)] {
+    assert_says(
+        &all.stdout,
+        &["ada (3d)", "short of approvals, stale approval", "3 open pull requests: 1 queued on nobody"],
+    );
+    assert_eq!(
+        scan(&world, &["https://github.com/acme/api/pulls", "--json"]).await.json()["items"][0]["number"],
+        2
+    );
+    for (arguments, code) in [
+        (["acme", "--fail-on=queued_on_nobody"], 1),
+        (["acme/api", "--fail-on=queued_on_nobody"], 0),
+        (["acme/nothing", "--json"], 1),
+    ] {
         assert_eq!(scan(&world, &arguments).await.code, code, "{arguments:?}");
     }
     assert_eq!(world.cli(&["scan", "acme"]).await.code, 2, "there is no token");
@@ -184,8 +215,23 @@ async fn doctor_passes_a_sound_installation_and_gives_each_fault_its_fix() {
 
     let ran = world.cli(&["doctor", "--json"]).await;
     assert_eq!(ran.code, 1);
-    let expected = ["permission contents", "got the answer 401", "history of the room channel", "Ada's Stand is not in the room", "Di Example: matrix", "\\\"evee\\\"", "zed is not in the map", "is now called \\\"rob"];
+    let expected = [
+        "permission contents",
+        "got the answer 401",
+        "history of the room channel",
+        "Ada's Stand is not in the room",
+        "Di Example: matrix",
+        "\\\"evee\\\"",
+        "zed is not in the map",
+        "is now called \\\"rob",
+    ];
     assert_says(&ran.stdout, &expected);
     let report: serde_json::Value = serde_json::from_str(&ran.stdout).unwrap();
-    assert!(report["findings"].as_array().unwrap().iter().all(|it| it["status"] == "ok" || it["fix"].as_str() > Some("")));
+    assert!(
+        report["findings"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .all(|it| it["status"] == "ok" || it["fix"].as_str() > Some(""))
+    );
 }

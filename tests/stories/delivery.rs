@@ -77,7 +77,10 @@ async fn with_history_unreadable_it_stays_unknown_and_is_never_sent_blind() {
 
 #[tokio::test]
 async fn an_ask_that_ended_meanwhile_is_dropped_before_a_late_send() {
-    for fault in [Fault::Drop, Fault::Reply(Reply::json(429, json!({ "retry_after": 5, "global": false, "message": "" })))] {
+    for fault in [
+        Fault::Drop,
+        Fault::Reply(Reply::json(429, json!({ "retry_after": 5, "global": false, "message": "" }))),
+    ] {
         let world = World::plain().start().await;
         world.discord.server.fail(POST, 1, fault);
         let (ends, stays) = (world.github.open_for(&["bo"]).await, world.github.open_for(&["bo"]).await);
@@ -184,7 +187,8 @@ async fn a_receipt_is_only_as_good_as_what_it_proves() {
 
 #[tokio::test]
 async fn a_conversation_with_somebody_else_gets_nothing() {
-    let world = World::plain().roster(|it| it.set(BO, "notify = 'person'\nreach = ['dm:discord']")).start().await;
+    let world =
+        World::plain().roster(|it| it.set(BO, "notify = 'person'\nreach = ['dm:discord']")).start().await;
     world.discord.misreport(Quirk::ConversationWith("100000000000000009".into()));
     world.github.open_for(&["bo"]).await;
     world.advance("1m").await;
@@ -195,7 +199,10 @@ async fn a_conversation_with_somebody_else_gets_nothing() {
 
 #[tokio::test]
 async fn closed_direct_messages_lead_to_the_next_place() {
-    let world = World::plain().roster(|it| it.set(BO, "notify = 'person'\nreach = ['dm:discord', 'channel']")).start().await;
+    let world = World::plain()
+        .roster(|it| it.set(BO, "notify = 'person'\nreach = ['dm:discord', 'channel']"))
+        .start()
+        .await;
     world.discord.state().user(BO_DISCORD).refuses_direct_messages = true;
     world.github.open_for(&["bo"]).await;
     world.advance("20s").await;
@@ -244,7 +251,8 @@ async fn a_pause_outlasts_a_restart_and_resume_sends_what_is_still_wanted() {
     ends.close().await;
     world.advance("3d").await;
     assert_eq!(world.holders(&stays).await, ["ada: review_requested"]);
-    let (status, refusal) = world.call(Method::POST, "/api/v1/tell", Some(json!({ "to": ADA, "text": "Hi" }))).await;
+    let (status, refusal) =
+        world.call(Method::POST, "/api/v1/tell", Some(json!({ "to": ADA, "text": "Hi" }))).await;
     assert_eq!((status, &refusal["reason"]), (422, &json!("paused")));
     assert!(world.matrix.messages().is_empty());
 
@@ -286,7 +294,11 @@ async fn a_start_from_an_old_backup_pings_nobody_for_what_they_may_have_heard() 
 
     settling.request("di").await;
     world.advance("2d").await;
-    assert_eq!([ADA_STAND, ADA_MATRIX, BO_STAND, BO_DISCORD].map(|id| world.pings(id)), [2, 1, 2, 1], "horizons run");
+    assert_eq!(
+        [ADA_STAND, ADA_MATRIX, BO_STAND, BO_DISCORD].map(|id| world.pings(id)),
+        [2, 1, 2, 1],
+        "horizons run"
+    );
     assert_eq!(world.pings(DI_MATRIX), 1);
     world.abandon().await;
 }

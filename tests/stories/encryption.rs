@@ -62,7 +62,10 @@ async fn a_direct_message_to_somebody_with_keys_is_encrypted() {
     let scene = Scene::set().await;
     let device = scene.ada.add_device().await;
     let world = scene.world().start().await;
-    let room = world.cli(&["tell", ADA, "It is at xyzzy", "--json"]).await.json()["room"].as_str().unwrap().to_owned();
+    let room = world.cli(&["tell", ADA, "It is at xyzzy", "--json"]).await.json()["room"]
+        .as_str()
+        .unwrap()
+        .to_owned();
     scene.ada.join(&room).await;
     world.until(async || !device.decrypted_from(&scene.bot, &room).await.is_empty()).await;
     assert_says(&device.decrypted_from(&scene.bot, &room).await[0].content.to_string(), &["xyzzy"]);

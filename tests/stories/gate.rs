@@ -136,7 +136,8 @@ async fn reviews_past_the_first_page_are_read() {
 async fn ignored_labels_and_authors_have_no_holder_and_brackets_are_no_glob() {
     let policy = "ignore_labels = ['On Hold']\nignore_authors = ['dependabot[bot]']";
     let world = World::plain().policy(policy).start().await;
-    let by = async |author| world.github.open(NewPr { author, reviewers: &["ada"], ..NewPr::default() }).await;
+    let by =
+        async |author| world.github.open(NewPr { author, reviewers: &["ada"], ..NewPr::default() }).await;
     let (bump, lookalike) = (by("dependabot[bot]").await, by("dependabott").await);
     world.advance("1m").await;
     assert_eq!(world.verdict(&bump).await["state"], "ignored");

@@ -8,7 +8,12 @@ use crate::support::world::*;
 fn reviewed(world: &World, reviewer: &str, path: &str, times: i64) {
     for day in 1..=times {
         let age = SignedDuration::from_hours(24 * day);
-        world.github.merged_earlier(NewPr { paths: &[path], reviewers: &[reviewer], age, ..NewPr::default() });
+        world.github.merged_earlier(NewPr {
+            paths: &[path],
+            reviewers: &[reviewer],
+            age,
+            ..NewPr::default()
+        });
     }
 }
 
@@ -23,7 +28,8 @@ async fn a_vacancy_goes_to_whoever_knows_the_code_and_says_why() {
     assert_says(&world.only_text(BO_STAND), &["reviewed 6 PRs under src/auth in the last 90 days"]);
     assert_eq!((world.findings(&pr).await.len(), pr.requested().len()), (0, 0));
 
-    let ranked = world.cli(&["suggest", "acme/api", "docs/install.md", "--author", "pat", "--json"]).await.json();
+    let ranked =
+        world.cli(&["suggest", "acme/api", "docs/install.md", "--author", "pat", "--json"]).await.json();
     assert_eq!(ranked["items"][0]["login"], "ada");
     assert_says(&world.cli(&["suggest", &pr.name()]).await.stdout, &["1. bo (Bo Example)", "under src/auth"]);
     world.finish().await;
@@ -32,7 +38,9 @@ async fn a_vacancy_goes_to_whoever_knows_the_code_and_says_why() {
 #[tokio::test]
 async fn expertise_is_learned_as_pull_requests_merge() {
     let world = World::plain().start().await;
-    let best = async || world.cli(&["suggest", "acme/api", "src/auth/x.rs", "--author", "pat", "--json"]).await.json()["items"][0]["login"].take();
+    let best = async || {
+        world.cli(&["suggest", "acme/api", "src/auth/x.rs", "--author", "pat", "--json"]).await.json()["items"][0]["login"].take()
+    };
     assert_eq!(best().await, "ada");
     let pr = world.github.open_for(&[]).await;
     pr.approve("eve").await;
@@ -151,9 +159,9 @@ async fn the_last_push_needs_somebody_elses_approval() {
 
 #[tokio::test]
 async fn picks_spread_the_load_and_with_nobody_left_the_author_is_asked() {
-    let world = World::build().policy("max_open_asks = 1").roster(|it| {
-        it.remove(EVE).set(DI, "away_until = 2027-01-05")
-    });
+    let world = World::build()
+        .policy("max_open_asks = 1")
+        .roster(|it| it.remove(EVE).set(DI, "away_until = 2027-01-05"));
     let world = world.start().await;
     let mut prs = Vec::new();
     for _ in 0..3 {

@@ -57,11 +57,13 @@ fn id(person: usize) -> String {
 
 async fn survive(builder: Builder, replicas: usize) {
     let (kills, mut random) = (setting("KILLS").unwrap_or(3), fastrand::Rng::with_seed(9));
-    let builder = builder.system_clock().config("github.sweep_every = '5s'").policy("settle = '0s'\nnotify = 'person'");
+    let builder =
+        builder.system_clock().config("github.sweep_every = '5s'").policy("settle = '0s'\nnotify = 'person'");
     let world = builder.stopped().await;
     world.github.installation("acme", |it| it.hourly_limit = 1_000_000);
     for person in 0..PEOPLE {
-        let (provider, room) = if person.is_multiple_of(2) { ("matrix", "reviews") } else { ("discord", "channel") };
+        let (provider, room) =
+            if person.is_multiple_of(2) { ("matrix", "reviews") } else { ("discord", "channel") };
         match provider {
             "matrix" => world.matrix.join(REVIEWS, &id(person)).await,
             _ => world.discord.join(CHANNEL, &id(person)),
@@ -73,32 +75,44 @@ async fn survive(builder: Builder, replicas: usize) {
     for _ in 0..replicas {
         processes.push(Process::serve(&world, &[]).await);
     }
-    world.until(async || !world.sql("SELECT rules FROM repos WHERE rules IS NOT NULL").await.is_empty()).await;
+    world
+        .until(async || !world.sql("SELECT rules FROM repos WHERE rules IS NOT NULL").await.is_empty())
+        .await;
 
     let (mut expected, mut caught_sending) = (BTreeMap::new(), 0);
     let sent = || world.matrix.messages_in(REVIEWS).len() + world.discord.sent().len();
     for _ in 0..kills {
         // The provider takes this message and is slow to say so, which is the worst moment to die.
-        let (server, route) = random.choice([(&world.matrix.server, matrix::SEND), (&world.discord.server, POST)]).unwrap();
+        let (server, route) =
+            random.choice([(&world.matrix.server, matrix::SEND), (&world.discord.server, POST)]).unwrap();
         server.fail(route, 1, Fault::Late(Duration::from_millis(300)));
         let before = sent();
         for _ in 0..10 {
             world.github.send_webhooks_to(Some(random.choice(&processes).unwrap().url.clone()));
             let person = expected.len() % PEOPLE;
-            let pr = world.github.open(NewPr { title: "x", reviewers: &[&format!("r{person}")], ..NewPr::default() }).await;
+            let pr = world
+                .github
+                .open(NewPr { title: "x", reviewers: &[&format!("r{person}")], ..NewPr::default() })
+                .await;
             expected.insert((pr.number, id(person)), 1);
         }
         world.until(async || sent() > before).await;
         tokio::time::sleep(Duration::from_millis(random.u64(..100))).await;
         drop(processes.swap_remove(random.usize(..replicas)));
-        caught_sending += usize::from(!world.sql("SELECT id FROM notices WHERE settled = 0").await.is_empty());
+        caught_sending +=
+            usize::from(!world.sql("SELECT id FROM notices WHERE settled = 0").await.is_empty());
         processes.push(Process::serve(&world, &[]).await);
     }
 
     let unfinished = "SELECT id FROM pings WHERE done = 0 UNION ALL SELECT id FROM notices WHERE settled = 0";
-    world.until(async || pings(&world).len() >= expected.len() && world.sql(unfinished).await.is_empty()).await;
+    world
+        .until(async || pings(&world).len() >= expected.len() && world.sql(unfinished).await.is_empty())
+        .await;
     assert_eq!(pings(&world), expected);
-    println!("{kills} kills, {caught_sending} with a notice unsettled, {} pull requests: none lost, none twice", expected.len());
+    println!(
+        "{kills} kills, {caught_sending} with a notice unsettled, {} pull requests: none lost, none twice",
+        expected.len()
+    );
 }
 
 /// How often each id was woken for each pull request.
@@ -107,7 +121,10 @@ fn pings(world: &World) -> BTreeMap<(u32, String), usize> {
     let on_discord = world.discord.sent().into_iter().map(|it| (it.pinged, it.content));
     let (address, mut pings) = (Regex::new("/pull/([0-9]+)").unwrap(), BTreeMap::new());
     for (woke, text) in on_matrix.chain(on_discord) {
-        for (found, id) in address.captures_iter(&text).flat_map(|found| woke.iter().map(move |id| (found[1].parse().unwrap(), id))) {
+        for (found, id) in address
+            .captures_iter(&text)
+            .flat_map(|found| woke.iter().map(move |id| (found[1].parse().unwrap(), id)))
+        {
             *pings.entry((found, id.clone())).or_default() += 1;
         }
     }

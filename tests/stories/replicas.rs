@@ -14,7 +14,8 @@ async fn pair() -> World {
 async fn leaders(world: &World) -> Vec<bool> {
     let mut leading = Vec::new();
     for replica in &world.replicas {
-        let request = http::client().get(format!("http://{}/api/v1/status", replica.addr())).bearer_auth(ADMIN_TOKEN);
+        let request =
+            http::client().get(format!("http://{}/api/v1/status", replica.addr())).bearer_auth(ADMIN_TOKEN);
         leading.push(request.send().await.unwrap().json::<Value>().await.unwrap()["leading"] == true);
     }
     leading
@@ -36,7 +37,10 @@ async fn a_webhook_that_reaches_both_is_one_mention_and_either_takes_a_tell() {
 
     for (to, status) in [(BO, 200), ("Bo", 422)] {
         let request = http::client().post(format!("{follower}/api/v1/tell")).bearer_auth(ADMIN_TOKEN);
-        assert_eq!(request.json(&json!({ "to": to, "text": "xyzzy" })).send().await.unwrap().status(), status);
+        assert_eq!(
+            request.json(&json!({ "to": to, "text": "xyzzy" })).send().await.unwrap().status(),
+            status
+        );
     }
     assert_eq!(world.pings(BO_DISCORD), 1);
     world.assert_not_stored(&["xyzzy"]).await;

@@ -36,7 +36,8 @@ async fn keep_and_eyes_renew_the_horizon_and_snooze_moves_it() {
     assert_says(&world.only_text(ADA_STAND), &["by Thu 7 Jan 11:01"]);
 
     let ask = world.asks().await.remove(0);
-    let by: Vec<_> = ask["responses"].as_array().unwrap().iter().map(|it| it["by"].as_str().unwrap()).collect();
+    let by: Vec<_> =
+        ask["responses"].as_array().unwrap().iter().map(|it| it["by"].as_str().unwrap()).collect();
     assert_eq!((ask["state"].as_str(), &by[..]), (Some("acknowledged"), &[ADA, "Ada's Stand", ADA][..]));
     world.finish().await;
 }
@@ -58,7 +59,12 @@ async fn a_pass_moves_it_on_and_tells_the_author() {
 async fn a_pass_to_a_name_needs_somebody_who_can_take_it() {
     let world = World::plain().start().await;
     let (pr, notice) = asked(&world, "ada", ADA_STAND).await;
-    for (to, why) in [("Zed", "Nobody in the roster"), ("pat", "their own pull request"), ("cy", "no Stand"), ("ada", "already")] {
+    for (to, why) in [
+        ("Zed", "Nobody in the roster"),
+        ("pat", "their own pull request"),
+        ("cy", "no Stand"),
+        ("ada", "already"),
+    ] {
         world.matrix.reply(&notice, ADA_STAND, &format!("pass to {to}")).await;
         assert_says(&answer(&world).await, &[why]);
     }
@@ -130,7 +136,10 @@ async fn somebody_who_is_away_is_replaced_and_is_not_picked_until_they_are_back(
 
 #[tokio::test]
 async fn queue_and_help_answer_within_what_the_room_may_hear() {
-    let world = World::plain().roster(|it| it.room("reviews", "audience = 'internal'\nrepos = ['acme/api']")).start().await;
+    let world = World::plain()
+        .roster(|it| it.room("reviews", "audience = 'internal'\nrepos = ['acme/api']"))
+        .start()
+        .await;
     world.github.open(NewPr { repo: "acme/takeover", reviewers: &["ada"], ..NewPr::default() }).await;
     asked(&world, "ada", ADA_STAND).await;
     world.matrix.say(REVIEWS, ADA_STAND, "queue").await;
@@ -189,7 +198,13 @@ async fn discord_hears_replies_reactions_and_slash_commands_and_resumes_after_a_
     world.discord.drop_connection();
     world.discord.reply(&notice, BO_STAND, "snooze 4h");
     world.until(async || responses().await == 2).await;
-    assert_eq!({ let state = world.discord.state(); (state.identifies, state.resumes) }, (1, 1));
+    assert_eq!(
+        {
+            let state = world.discord.state();
+            (state.identifies, state.resumes)
+        },
+        (1, 1)
+    );
 
     let slash = async |user, name, options| {
         let id = world.discord.slash(CHANNEL, user, name, options);

@@ -72,9 +72,9 @@ async fn notify_chooses_between_the_person_and_their_stand() {
 
 #[tokio::test]
 async fn somebody_who_is_not_in_a_room_is_reached_at_the_next_place() {
-    let world = World::plain().policy("notify = 'person'").roster(|it| {
-        it.set(CY, "reach = ['ops', 'dm:matrix']").set(BO, "reach = ['dm:discord']")
-    });
+    let world = World::plain()
+        .policy("notify = 'person'")
+        .roster(|it| it.set(CY, "reach = ['ops', 'dm:matrix']").set(BO, "reach = ['dm:discord']"));
     let world = world.start().await;
     world.github.open_for(&["bo", "cy"]).await;
     world.advance("1m").await;
@@ -125,7 +125,10 @@ async fn an_agent_with_its_own_account_is_asked_itself() {
 const SECRETS: [&str; 5] = ["takeover", "Initech", "pat", "token.rs", "#1"];
 
 async fn open_secret(world: &World, reviewers: &[&str]) -> crate::support::github::pr::Pr {
-    let pr = world.github.open(NewPr { repo: "acme/takeover", title: "Buy Initech", reviewers, ..NewPr::default() }).await;
+    let pr = world
+        .github
+        .open(NewPr { repo: "acme/takeover", title: "Buy Initech", reviewers, ..NewPr::default() })
+        .await;
     world.advance("1m").await;
     pr
 }
@@ -135,7 +138,10 @@ async fn a_room_that_may_not_hear_of_a_private_repository_gets_a_bare_ask() {
     for room in ["audience = 'mixed'", "repos = ['acme/api']"] {
         let world = World::plain().roster(|it| it.room("reviews", room).room("ops", room)).start().await;
         let pr = open_secret(&world, &["ada", "zed"]).await;
-        assert_says(&world.only_text(ADA_STAND), &["A review in a private repository", "/pulls/review-requested"]);
+        assert_says(
+            &world.only_text(ADA_STAND),
+            &["A review in a private repository", "/pulls/review-requested"],
+        );
         assert_says(&world.alerts(), &["zed was not told about a private pull request"]);
         pr.retitle("Buy Initech today").await;
         pr.close().await;

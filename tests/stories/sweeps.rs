@@ -78,7 +78,8 @@ async fn a_secondary_limit_is_waited_out_and_is_not_lost_access() {
     let world = World::plain().start().await;
     let pr = world.github.open_for(&["ada"]).await;
     world.advance("1m").await;
-    let limit = Reply::json(403, json!({ "message": "You have exceeded a secondary rate limit" })).header("retry-after", 120);
+    let limit = Reply::json(403, json!({ "message": "You have exceeded a secondary rate limit" }))
+        .header("retry-after", 120);
     world.github.server.fail(GRAPHQL, 1, Fault::Reply(limit));
     pr.request("bo").await;
     world.idle().await;
@@ -103,7 +104,11 @@ async fn a_failed_or_partial_read_changes_nothing() {
     let pr = world.github.open_for(&["ada"]).await;
     world.advance("1m").await;
     let not_found = json!({ "data": { "repository": null }, "errors": [{ "type": "NOT_FOUND", "message": "Could not resolve" }] });
-    let faults = [Reply::json(200, json!({ "data": null, "errors": [{ "message": "Oops" }] })), Reply::text(502, "<html>"), Reply::json(200, not_found)];
+    let faults = [
+        Reply::json(200, json!({ "data": null, "errors": [{ "message": "Oops" }] })),
+        Reply::text(502, "<html>"),
+        Reply::json(200, not_found),
+    ];
     for fault in faults.map(Fault::Reply).into_iter().chain([Fault::Drop]) {
         world.github.server.fail(GRAPHQL, 2, fault);
         world.github.repeat_last_webhook().await;

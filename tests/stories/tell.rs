@@ -14,8 +14,12 @@ async fn tell(world: &World, body: Value) -> (u16, Value) {
 #[tokio::test]
 async fn one_exact_name_gets_a_direct_message_and_no_text_is_kept() {
     let world = World::start().await;
-    let (status, entry) = tell(&world, json!({ "to": BO, "text": "The handover is at xyzzy\n@everyone" })).await;
-    assert_eq!((status, &entry["target"], &entry["outcome"]), (200, &json!(format!("user:{BO_DISCORD}")), &json!("confirmed")));
+    let (status, entry) =
+        tell(&world, json!({ "to": BO, "text": "The handover is at xyzzy\n@everyone" })).await;
+    assert_eq!(
+        (status, &entry["target"], &entry["outcome"]),
+        (200, &json!(format!("user:{BO_DISCORD}")), &json!("confirmed"))
+    );
     let sent = &world.discord.sent_to(BO_DISCORD)[0];
     assert_eq!((&sent.channel, sent.mention_everyone), (&world.discord.direct(BO_DISCORD), false));
 
@@ -30,7 +34,8 @@ async fn one_exact_name_gets_a_direct_message_and_no_text_is_kept() {
 #[tokio::test]
 async fn anything_less_than_one_exact_eligible_match_sends_nothing() {
     let world = World::build().roster(|it| {
-        it.person("Sam Example", "discord = '100000000000000011'").person("Sam Example", "discord = '100000000000000012'");
+        it.person("Sam Example", "discord = '100000000000000011'")
+            .person("Sam Example", "discord = '100000000000000012'");
         it.person("Gus Example", "discord = '100000000000000013'\nactive = false");
         it.person("Ivy Example", "discord = 'ivy#1234'").person("Joy Example", "").set(CY, "relay = false")
     });
@@ -79,7 +84,12 @@ async fn text_that_is_empty_too_long_or_shaped_like_a_secret_is_refused() {
     let world = World::start().await;
     let token = format!("Use ghp_{}", "a1".repeat(18));
     let key = world.github.private_key()[..200].to_owned();
-    for (text, reason) in [(" \n".into(), "empty_text"), ("x".repeat(1501), "too_long"), (token, "looks_secret"), (key, "looks_secret")] {
+    for (text, reason) in [
+        (" \n".into(), "empty_text"),
+        ("x".repeat(1501), "too_long"),
+        (token, "looks_secret"),
+        (key, "looks_secret"),
+    ] {
         let (status, problem) = tell(&world, json!({ "to": BO, "text": text })).await;
         assert_eq!((status, problem["reason"].as_str()), (422, Some(reason)));
     }
@@ -114,7 +124,9 @@ async fn an_allowlisted_agent_is_mentioned_in_its_room() {
 
 #[tokio::test]
 async fn an_idempotency_key_makes_a_resubmission_safe_whatever_became_of_the_first() {
-    for (fault, wait) in [(Fault::LoseReply, "1s"), (Fault::LoseReply, "1h"), (Fault::Drop, "1s"), (Fault::Drop, "1h")] {
+    for (fault, wait) in
+        [(Fault::LoseReply, "1s"), (Fault::LoseReply, "1h"), (Fault::Drop, "1s"), (Fault::Drop, "1h")]
+    {
         let world = World::start().await;
         let body = json!({ "to": BO, "text": "Hello", "idempotency_key": "k" });
         world.discord.server.fail("^POST .*/messages$", 2, fault);

@@ -126,7 +126,10 @@ async fn twenty_pull_requests_from_a_bot_are_one_notice_that_fits() {
     let world = World::plain().start().await;
     for _ in 0..20 {
         let title = "Bump a dependency with a rather long name from 1.2.3 to 1.2.4 in the backend group";
-        world.github.open(NewPr { author: "dependabot[bot]", title, reviewers: &["ada", "bo"], ..NewPr::default() }).await;
+        world
+            .github
+            .open(NewPr { author: "dependabot[bot]", title, reviewers: &["ada", "bo"], ..NewPr::default() })
+            .await;
     }
     world.advance("1m").await;
     assert_says(&world.only_text(ADA_STAND), &["20 reviews are waiting", "/pull/20"]);
@@ -188,7 +191,10 @@ async fn ready_to_merge_goes_to_the_person_and_never_to_their_stand() {
     }
     assert_eq!(world.pings(PAT_STAND), 0);
     let texts = world.texts(PAT_MATRIX);
-    assert!(texts.len() == 2 && texts.iter().all(|text| text.contains("ready to merge: ada approved")), "{texts:#?}");
+    assert!(
+        texts.len() == 2 && texts.iter().all(|text| text.contains("ready to merge: ada approved")),
+        "{texts:#?}"
+    );
     world.finish().await;
 }
 
@@ -240,7 +246,8 @@ async fn a_backlog_is_released_a_few_at_a_time_newest_first() {
 
 #[tokio::test]
 async fn a_dry_run_tells_nobody_and_its_asks_go_out_when_it_ends() {
-    let mut world = World::build().policy("dry_run = true\nsolicit = 'request'\ncheck_run = 'report'").start().await;
+    let mut world =
+        World::build().policy("dry_run = true\nsolicit = 'request'\ncheck_run = 'report'").start().await;
     let (asked, vacant) = (world.github.open_for(&["ada"]).await, world.github.open_for(&[]).await);
     world.advance("5d").await;
     assert!(world.matrix.messages().is_empty() && world.discord.sent().is_empty());
@@ -258,7 +265,8 @@ async fn a_dry_run_tells_nobody_and_its_asks_go_out_when_it_ends() {
 #[tokio::test]
 async fn with_wait_for_checks_red_is_the_authors_turn_and_green_the_reviewers() {
     let world = World::build().policy("wait_for_checks = true").start().await;
-    let pr = world.github.open(NewPr { checks: Some("PENDING"), reviewers: &["ada"], ..NewPr::default() }).await;
+    let pr =
+        world.github.open(NewPr { checks: Some("PENDING"), reviewers: &["ada"], ..NewPr::default() }).await;
     world.advance("1h").await;
     assert_eq!(world.silence(&pr, "ada").await, "waiting_for_checks");
     pr.checks("FAILURE").await;
@@ -285,7 +293,8 @@ async fn checks_that_never_finish_hold_an_ask_for_one_horizon() {
 #[tokio::test]
 async fn a_notice_comes_to_say_how_the_checks_ended() {
     let world = World::plain().start().await;
-    let pr = world.github.open(NewPr { checks: Some("PENDING"), reviewers: &["ada"], ..NewPr::default() }).await;
+    let pr =
+        world.github.open(NewPr { checks: Some("PENDING"), reviewers: &["ada"], ..NewPr::default() }).await;
     world.advance("5m").await;
     assert_says(&world.only_text(ADA_STAND), &["checks running"]);
     pr.checks("FAILURE").await;

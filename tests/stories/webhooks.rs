@@ -2,14 +2,16 @@
 
 use reqwest::Method;
 
+use crate::support::github::WEBHOOK_SECRET;
 use crate::support::github::hooks::{Hook, Webhooks, signature};
 use crate::support::github::pr::NewPr;
-use crate::support::github::WEBHOOK_SECRET;
 use crate::support::world::*;
 
 async fn post(world: &World, secret: &str, kind: &str, body: Vec<u8>) -> u16 {
     let request = world.request(Method::POST, "/webhooks/github").header("content-type", kind);
-    let request = request.header("x-github-event", "pull_request").header("x-hub-signature-256", signature(secret, &body));
+    let request = request
+        .header("x-github-event", "pull_request")
+        .header("x-hub-signature-256", signature(secret, &body));
     request.body(body).send().await.unwrap().status().as_u16()
 }
 
@@ -47,7 +49,8 @@ async fn a_body_may_be_25_mib_and_no_more() {
     assert_eq!(post(&world, WEBHOOK_SECRET, JSON, body).await, 202);
 
     let mut socket = tokio::net::TcpStream::connect(world.replicas[0].addr()).await.unwrap();
-    let head = format!("POST /webhooks/github HTTP/1.1\r\nhost: x\r\ncontent-length: {}\r\n\r\n", (25 << 20) + 1);
+    let head =
+        format!("POST /webhooks/github HTTP/1.1\r\nhost: x\r\ncontent-length: {}\r\n\r\n", (25 << 20) + 1);
     socket.write_all(head.as_bytes()).await.unwrap();
     let mut status = [0; 12];
     socket.read_exact(&mut status).await.unwrap();

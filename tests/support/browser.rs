@@ -177,8 +177,10 @@ impl Browser {
         errors.map(|entry| entry["message"].as_str().unwrap().to_owned()).collect()
     }
 
-    /// Writes the whole page, however long, as a PNG.
-    pub async fn screenshot(&self, path: impl AsRef<Path>) {
+    /// Saves the whole page as a PNG, if STANDCALL_TEST_SCREENSHOTS names a folder for that.
+    pub async fn keep(&self, name: &str) {
+        let Some(folder) = std::env::var_os("STANDCALL_TEST_SCREENSHOTS") else { return };
+        let path = Path::new(&folder).join(name).with_extension("png");
         let size = self.devtools("Page.getLayoutMetrics", json!({})).await["cssContentSize"].take();
         let clip = json!({ "x": 0, "y": 0, "width": size["width"], "height": size["height"], "scale": 1 });
         let shot = self

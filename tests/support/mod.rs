@@ -1,6 +1,6 @@
 //! Stand-ins for GitHub and the chat providers, and a world that runs the real service among them.
 
-#![allow(dead_code, reason = "the stories, the demo and the benchmarks each use a part")]
+#![allow(dead_code, unused_imports, reason = "the stories, the demo and the benchmarks each use a part")]
 #![allow(clippy::unwrap_used, reason = "a panic is how a test fails")]
 
 pub mod browser;

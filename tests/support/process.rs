@@ -30,7 +30,8 @@ impl Process {
 
     pub fn spawn(mut command: Command, log: PathBuf) -> Self {
         let file = File::create(&log).unwrap();
-        let child = command.stdin(Stdio::null()).stdout(file.try_clone().unwrap()).stderr(file).spawn().unwrap();
+        let child =
+            command.stdin(Stdio::null()).stdout(file.try_clone().unwrap()).stderr(file).spawn().unwrap();
         Self { child, log, url: String::new() }
     }
 
@@ -54,7 +55,13 @@ impl Process {
 
     /// Sends SIGTERM, and gives how it ended and all that it printed.
     pub async fn terminate(mut self) -> (ExitStatus, String) {
-        assert!(Command::new("sh").args(["-c", &format!("kill -TERM {}", self.child.id())]).status().unwrap().success());
+        assert!(
+            Command::new("sh")
+                .args(["-c", &format!("kill -TERM {}", self.child.id())])
+                .status()
+                .unwrap()
+                .success()
+        );
         tokio::task::spawn_blocking(move || (self.child.wait().unwrap(), self.log())).await.unwrap()
     }
 }

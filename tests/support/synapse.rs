@@ -180,7 +180,8 @@ pub struct Scene {
 
 impl Scene {
     pub async fn set() -> Self {
-        let (bot, ada, stand) = tokio::join!(Account::register("bot"), Account::register("ada"), Account::register("stand"));
+        let (bot, ada, stand) =
+            tokio::join!(Account::register("bot"), Account::register("ada"), Account::register("stand"));
         let room = ada.create_room(&[&stand]).await;
         ada.invite(&room, &bot).await;
         Self { bot, ada, stand, room }
@@ -188,12 +189,14 @@ impl Scene {
 
     /// A world on this Synapse, with nobody else in its roster.
     pub fn world(&self) -> Builder {
-        let world = World::plain().without("discord").without("operator_room").homeserver(&url(), &self.bot.token);
+        let world =
+            World::plain().without("discord").without("operator_room").homeserver(&url(), &self.bot.token);
         world.roster(|roster| {
             let reach = |who: &Account| format!("matrix = '{}'\nreach = ['reviews']", who.id);
             roster.replace("").room("reviews", &format!("matrix = '{}'\naudience = 'internal'", self.room));
             roster.person(ADA, &format!("github = 'ada'\n{}", reach(&self.ada)));
-            roster.agent("Ada's Stand", &format!("owner = '{ADA}'\nallowlisted = true\n{}", reach(&self.stand)))
+            roster
+                .agent("Ada's Stand", &format!("owner = '{ADA}'\nallowlisted = true\n{}", reach(&self.stand)))
         })
     }
 }

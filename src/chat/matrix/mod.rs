@@ -1,6 +1,7 @@
 //! Matrix, through matrix-sdk, with end-to-end encryption.
 
 mod content;
+mod directory;
 mod errors;
 mod heard;
 mod history;

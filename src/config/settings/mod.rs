@@ -16,7 +16,7 @@ use super::{Config, Database, DiscordConfig, Endpoint, GitHubConfig, MatrixConfi
 use crate::domain::policy::{Overrides, Policies, Policy};
 
 const SIZE_LIMIT: u64 = 1 << 20;
-const LISTEN: SocketAddr = SocketAddr::V4(SocketAddrV4::new(Ipv4Addr::LOCALHOST, 8080));
+pub const LISTEN: SocketAddr = SocketAddr::V4(SocketAddrV4::new(Ipv4Addr::LOCALHOST, 8080));
 
 pub fn config(path: &Path) -> Result<Config, ConfigError> {
     let document = open(path)?;
@@ -136,8 +136,14 @@ fn matrix(keys: keys::Matrix) -> Option<MatrixConfig> {
 }
 
 fn discord(keys: keys::Discord) -> Option<DiscordConfig> {
-    let api_url = keys.api_url.unwrap_or_else(|| known("https://discord.com"));
+    let api_url = keys.api_url.unwrap_or_else(DiscordConfig::usual_url);
     Some(DiscordConfig { token: keys.token?.0, api_url })
+}
+
+impl DiscordConfig {
+    pub fn usual_url() -> Url {
+        known("https://discord.com")
+    }
 }
 
 fn known(address: &'static str) -> Url {

@@ -9,7 +9,7 @@ use super::{Error, Round};
 use crate::chat::{Chat, ChatError, DEADLINE, Outgoing, Receipt};
 use crate::domain::audit::{Cause, Outcome};
 use crate::domain::ids::{MessageId, RoomId};
-use crate::domain::ledger::Act;
+use crate::domain::ledger::{Act, Record};
 use crate::domain::notice::{Content, Notice};
 use crate::domain::routing::{Addressee, Place};
 use crate::domain::time::Later;
@@ -152,9 +152,7 @@ impl Round<'_> {
             return Ok(room.is_some() && self.is_in_sight(&notice.place, &notice.room).await?);
         }
         for line in notice.lines() {
-            let pending = |it: &&crate::domain::ledger::Record| {
-                it.pending().is_some_and(|(ping, _)| ping.id == line.ping)
-            };
+            let pending = |it: &&Record| it.pending().is_some_and(|(ping, _)| ping.id == line.ping);
             let Some(ask) = self.asks.get(&line.ask).filter(pending).map(|it| it.ask.clone()) else {
                 return Ok(false);
             };

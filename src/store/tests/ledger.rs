@@ -143,6 +143,6 @@ async fn a_notice_is_found_by_its_message_and_a_discarded_one_leaves_nothing(sto
     assert_eq!(store.latest_notice(Lane::Holder(BO), &room()).await.unwrap(), None);
 
     store.write(31, |changes| changes.discard_notice(&newer.id)).await;
-    assert_eq!(store.notice(&newer.id).await.unwrap(), None);
+    assert!(store.asks_in(&newer.id).await.unwrap().is_empty());
     assert_eq!(store.rows_in("notice_asks").await, 1);
 }

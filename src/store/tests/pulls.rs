@@ -5,8 +5,8 @@ use super::{Bench, at, in_pages};
 use crate::domain::ids::{InstallationId, RepoId};
 use crate::domain::snapshot::{Merge, Repo, Snapshot, Status};
 use crate::domain::verdict::{FindingKind, Silence, State};
+use crate::store::PullQuery;
 use crate::store::pulls::Published;
-use crate::store::{PullQuery};
 
 on_both!(
     a_pull_request_comes_back_as_it_was_saved,

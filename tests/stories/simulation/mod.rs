@@ -15,8 +15,8 @@ use futures_util::FutureExt;
 use serde_json::json;
 
 use self::oracle::Oracle;
-use self::story::{Deed, Story};
 use self::people::{AUTHOR, Map, REVIEWERS};
+use self::story::{Deed, Story};
 use crate::support::github::hooks::Webhooks;
 use crate::support::github::pr::{NewPr, Pr};
 use crate::support::http::{Fault, Reply};
@@ -78,7 +78,9 @@ impl Simulation {
         people::seat(&world);
         let required = random.u32(1..=2);
         for repo in ["acme/api", oracle::PRIVATE] {
-            world.github.configure(repo, |it| (it.public, it.rulesets) = (repo != oracle::PRIVATE, vec![required]));
+            world
+                .github
+                .configure(repo, |it| (it.public, it.rulesets) = (repo != oracle::PRIVATE, vec![required]));
         }
         world.github.installation("acme", |it| it.hourly_limit = 100_000);
         world.resume().await;
@@ -93,7 +95,8 @@ impl Simulation {
             let repo = self.random.choice(["acme/api", oracle::PRIVATE]).unwrap();
             let (count, draft) = (self.random.usize(0..=2), self.random.u8(..10) == 0);
             let reviewers = self.random.choose_multiple(REVIEWERS, count);
-            let new = NewPr { repo, author: AUTHOR, title: "x", reviewers: &reviewers, draft, ..NewPr::default() };
+            let new =
+                NewPr { repo, author: AUTHOR, title: "x", reviewers: &reviewers, draft, ..NewPr::default() };
             let pr = self.world.github.open(new).await;
             self.oracle.stories.insert(pr.name(), Story::opened(&reviewers, draft));
             prs.push(pr);
@@ -124,7 +127,8 @@ impl Simulation {
 
     /// Somebody does something on GitHub, or nobody does.
     async fn act(&mut self, pr: &Pr) {
-        let (story, who) = (self.oracle.stories.get_mut(&pr.name()).unwrap(), self.random.choice(REVIEWERS).unwrap());
+        let (story, who) =
+            (self.oracle.stories.get_mut(&pr.name()).unwrap(), self.random.choice(REVIEWERS).unwrap());
         let asked = self.random.choice(story.involved()).unwrap_or(who);
         let deed = match self.random.u8(..24) {
             _ if !story.open => return,
@@ -159,10 +163,20 @@ impl Simulation {
 
     async fn trouble(&mut self) {
         let (random, world) = (&mut self.random, &mut self.world);
-        let routes = [(&world.matrix.server, matrix::SEND), (&world.discord.server, "^(POST|PATCH) .*/messages"), (&world.github.server, "graphql|compare")];
+        let routes = [
+            (&world.matrix.server, matrix::SEND),
+            (&world.discord.server, "^(POST|PATCH) .*/messages"),
+            (&world.github.server, "graphql|compare"),
+        ];
         for (server, route) in routes {
             let limit = json!({ "errcode": "M_LIMIT_EXCEEDED", "retry_after_ms": 3000, "retry_after": 3, "global": false, "message": "" });
-            let faults = [Fault::LoseReply, Fault::LoseReply, Fault::Drop, Fault::Reply(Reply::text(502, "")), Fault::Reply(Reply::json(429, limit))];
+            let faults = [
+                Fault::LoseReply,
+                Fault::LoseReply,
+                Fault::Drop,
+                Fault::Reply(Reply::text(502, "")),
+                Fault::Reply(Reply::json(429, limit)),
+            ];
             if random.u8(..3) == 0 {
                 server.fail(route, random.usize(1..=3), random.choice(faults).unwrap());
             }

@@ -12,7 +12,8 @@ use crate::support::world::{World, as_seen};
 pub const PRIVATE: &str = "acme/secret";
 
 /// A line whose turn is not over has the pull request's address. A bare one has the review queue's.
-static OPEN_LINE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r#"(acme/[a-z]+#[0-9]+) "x" <?https|private repository <?https"#).unwrap());
+static OPEN_LINE: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r#"(acme/[a-z]+#[0-9]+) "x" <?https|private repository <?https"#).unwrap());
 
 pub struct Oracle {
     pub stories: BTreeMap<String, Story>,
@@ -35,7 +36,14 @@ struct Posted {
 
 impl Oracle {
     pub fn new(required: u32) -> Self {
-        Self { stories: BTreeMap::new(), pings: 0, required, seen: HashMap::new(), bare_pings: BTreeMap::new(), showing: HashMap::new() }
+        Self {
+            stories: BTreeMap::new(),
+            pings: 0,
+            required,
+            seen: HashMap::new(),
+            bare_pings: BTreeMap::new(),
+            showing: HashMap::new(),
+        }
     }
 
     /// Judges all that was sent or edited since the last call, during which `map` was in force.
@@ -57,7 +65,11 @@ impl Oracle {
 
     fn count(&mut self, who: Login, message: &Posted, map: &Map) {
         let text = as_seen(&message.versions[0]);
-        assert!(message.woke == map.mentions(who) && text.contains(&format!("{who} Example")), "WRONG ID {:?}:\n{text}", message.woke);
+        assert!(
+            message.woke == map.mentions(who) && text.contains(&format!("{who} Example")),
+            "WRONG ID {:?}:\n{text}",
+            message.woke
+        );
         for line in open_lines(&text) {
             self.pings += 1;
             let Some(name) = line else {
@@ -66,25 +78,40 @@ impl Oracle {
             };
             let story = self.stories.get_mut(&name).unwrap();
             *story.pinged.entry(who).or_default() += 1;
-            assert!(story.pinged[who] <= story.allowance(who), "PINGED TWICE: {who} for {name}\n{story:?}\n{text}");
+            assert!(
+                story.pinged[who] <= story.allowance(who),
+                "PINGED TWICE: {who} for {name}\n{story:?}\n{text}"
+            );
         }
         let private = self.stories.iter().filter(|(name, _)| name.starts_with(PRIVATE));
-        let unused: usize = private.map(|(_, story)| story.allowance(who) - story.pinged.get(who).unwrap_or(&0)).sum();
-        assert!(self.bare_pings.get(who).is_none_or(|bare| *bare <= unused), "PINGED TWICE: {who}, in bare asks");
+        let unused: usize =
+            private.map(|(_, story)| story.allowance(who) - story.pinged.get(who).unwrap_or(&0)).sum();
+        assert!(
+            self.bare_pings.get(who).is_none_or(|bare| *bare <= unused),
+            "PINGED TWICE: {who}, in bare asks"
+        );
     }
 
     /// Once all trouble has passed: each holder has an open line, or the pull request is flagged.
     pub async fn judge(&self, world: &World, map: &Map) {
         let verdicts = world.list("/api/v1/pulls").await;
         for (name, story) in self.stories.iter().filter(|(_, story)| story.open) {
-            let verdict = verdicts.iter().find(|it| format!("{}#{}", it["repo"].as_str().unwrap(), it["number"]) == *name);
+            let verdict = verdicts
+                .iter()
+                .find(|it| format!("{}#{}", it["repo"].as_str().unwrap(), it["number"]) == *name);
             let verdict = verdict.unwrap_or_else(|| panic!("LOST: {name} has no verdict"));
             let flagged = |kind: &str, word: &str| {
                 let mut findings = verdict["findings"].as_array().unwrap().iter();
                 findings.any(|it| it["kind"] == kind && it["detail"].as_str().unwrap().starts_with(word))
             };
-            let could_be = |line: &Option<String>| line.as_ref().map_or(name.starts_with(PRIVATE), |line| line == name);
-            let told: BTreeSet<_> = self.showing.values().filter(|(_, lines)| lines.iter().any(could_be)).map(|(who, _)| *who).collect();
+            let could_be =
+                |line: &Option<String>| line.as_ref().map_or(name.starts_with(PRIVATE), |line| line == name);
+            let told: BTreeSet<_> = self
+                .showing
+                .values()
+                .filter(|(_, lines)| lines.iter().any(could_be))
+                .map(|(who, _)| *who)
+                .collect();
 
             for who in story.holders().difference(&told) {
                 let excused = map.mentions(who).is_empty() && flagged("holder_not_told", who);
@@ -92,7 +119,11 @@ impl Oracle {
             }
             let waiting = story.is_waiting(self.required);
             assert_eq!(verdict["state"] == "waiting", waiting, "WRONG STATE: {name}\n{story:?}\n{verdict:#}");
-            let held = verdict["holders"].as_array().unwrap().iter().any(|it| told.contains(it["login"].as_str().unwrap()));
+            let held = verdict["holders"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .any(|it| told.contains(it["login"].as_str().unwrap()));
             let covered = held || flagged("queued_on_nobody", "") || flagged("holder_not_told", "");
             assert!(!waiting || covered, "LOST: {name} waits on nobody, unflagged\n{story:?}\n{verdict:#}");
         }
@@ -100,17 +131,25 @@ impl Oracle {
 }
 
 fn open_lines(text: &str) -> Vec<Option<String>> {
-    OPEN_LINE.captures_iter(&as_seen(text)).map(|line| line.get(1).map(|name| name.as_str().to_owned())).collect()
+    OPEN_LINE
+        .captures_iter(&as_seen(text))
+        .map(|line| line.get(1).map(|name| name.as_str().to_owned()))
+        .collect()
 }
 
 fn posted(world: &World) -> Vec<Posted> {
     let body = |content: &serde_json::Value| content["body"].as_str().unwrap().to_owned();
     let on_matrix = world.matrix.messages().into_iter().map(|it| {
-        let versions = [&it.content].into_iter().chain(it.edits.iter().map(|edit| &edit["m.new_content"])).map(body).collect();
+        let versions = [&it.content]
+            .into_iter()
+            .chain(it.edits.iter().map(|edit| &edit["m.new_content"]))
+            .map(body)
+            .collect();
         Posted { id: it.id, room: it.room, woke: it.woke.into_iter().collect(), versions }
     });
     let on_discord = world.discord.sent().into_iter().map(|it| {
-        let versions = it.earlier.into_iter().chain([it.content]).map(|text| text.replace('\\', "")).collect();
+        let versions =
+            it.earlier.into_iter().chain([it.content]).map(|text| text.replace('\\', "")).collect();
         Posted { id: it.id, room: it.channel, woke: it.pinged.into_iter().collect(), versions }
     });
     on_matrix.chain(on_discord).collect()

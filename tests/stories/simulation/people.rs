@@ -43,9 +43,15 @@ pub fn ids(who: Login) -> [String; 3] {
 
 /// Puts every id in its room.
 pub fn seat(world: &World) {
-    let (on_matrix, on_discord): (Vec<_>, Vec<_>) = everyone().flat_map(ids).partition(|id| id.starts_with('@'));
-    world.matrix.room(REVIEWS, &on_matrix.iter().map(String::as_str).chain([matrix::BOT]).collect::<Vec<_>>());
-    world.discord.add_channel(CHANNEL, &on_discord.iter().map(String::as_str).chain([discord::BOT]).collect::<Vec<_>>());
+    let (on_matrix, on_discord): (Vec<_>, Vec<_>) =
+        everyone().flat_map(ids).partition(|id| id.starts_with('@'));
+    world
+        .matrix
+        .room(REVIEWS, &on_matrix.iter().map(String::as_str).chain([matrix::BOT]).collect::<Vec<_>>());
+    world.discord.add_channel(
+        CHANNEL,
+        &on_discord.iter().map(String::as_str).chain([discord::BOT]).collect::<Vec<_>>(),
+    );
 }
 
 impl Map {
@@ -81,12 +87,15 @@ impl Map {
 
     pub fn text(&self) -> String {
         let mut text = String::new();
-        for (name, provider, id) in [("reviews", "matrix", REVIEWS), ("ops", "matrix", OPS), ("channel", "discord", CHANNEL)] {
+        for (name, provider, id) in
+            [("reviews", "matrix", REVIEWS), ("ops", "matrix", OPS), ("channel", "discord", CHANNEL)]
+        {
             let audience = if self.mixed.contains(id) { "mixed" } else { "internal" };
             text.push_str(&format!("[rooms.{name}]\n{provider} = '{id}'\naudience = '{audience}'\n"));
         }
         for (who, entry) in everyone().map(|who| (who, self.entry(who))).filter(|(_, entry)| !entry.missing) {
-            let (provider, room) = if ON_DISCORD.contains(&who) { ("discord", "channel") } else { ("matrix", "reviews") };
+            let (provider, room) =
+                if ON_DISCORD.contains(&who) { ("discord", "channel") } else { ("matrix", "reviews") };
             let (ids, notify) = (ids(who), if entry.in_person { "person" } else { "stand" });
             let (person, stand) = (&ids[0], &ids[1 + usize::from(entry.moved)]);
             let standing = entry.allowlisted.unwrap_or(Some(true)).map(|it| format!("allowlisted = {it}"));

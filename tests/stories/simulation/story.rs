@@ -29,7 +29,12 @@ pub struct Story {
 
 impl Story {
     pub fn opened(reviewers: &[Login], draft: bool) -> Self {
-        Self { open: true, draft, deeds: reviewers.iter().copied().map(Deed::Request).collect(), ..Self::default() }
+        Self {
+            open: true,
+            draft,
+            deeds: reviewers.iter().copied().map(Deed::Request).collect(),
+            ..Self::default()
+        }
     }
 
     pub fn add(&mut self, deed: Deed) {
@@ -48,7 +53,8 @@ impl Story {
 
     pub fn is_waiting(&self, required: u32) -> bool {
         let since_push = self.deeds.rsplit(|deed| matches!(deed, Deed::Push)).next().unwrap();
-        let is_fresh = |who: &&Login| since_push.iter().any(|deed| matches!(deed, Deed::Approve(by) if by == *who));
+        let is_fresh =
+            |who: &&Login| since_push.iter().any(|deed| matches!(deed, Deed::Approve(by) if by == *who));
         let people = self.involved();
         let blocked = people.iter().any(|who| self.blocks(who));
         let fresh = people.iter().filter(is_fresh).count();
@@ -60,7 +66,9 @@ impl Story {
         let holder = |who: Login| {
             let since = self.deeds.rsplit(|deed| reviewer(deed) == Some(who)).next().unwrap();
             let requested = since.iter().rev().find_map(|deed| match deed {
-                Deed::Request(of) | Deed::Unrequest(of) if *of == who => Some(matches!(deed, Deed::Request(_))),
+                Deed::Request(of) | Deed::Unrequest(of) if *of == who => {
+                    Some(matches!(deed, Deed::Request(_)))
+                }
                 _ => None,
             });
             let answered = since.iter().any(|deed| matches!(deed, Deed::Push | Deed::Reply));
@@ -81,7 +89,8 @@ impl Story {
             return 1 + 2 * count(&|deed| reviewer(deed).is_some());
         }
         // Real news is new code together with a reply or with a request made anew.
-        let occasions = count(&|deed| matches!(deed, Deed::Reply) || matches!(deed, Deed::Request(of) if *of == who));
+        let occasions =
+            count(&|deed| matches!(deed, Deed::Reply) || matches!(deed, Deed::Request(of) if *of == who));
         let first_is_request = matches!(self.deeds.first(), Some(Deed::Request(of)) if *of == who);
         let news = count(&|deed| matches!(deed, Deed::Push)).min(occasions - usize::from(first_is_request));
         1 + count(&|deed| reviewer(deed) == Some(who)) + news

@@ -7,6 +7,7 @@ mod graphql;
 pub mod hooks;
 pub mod pr;
 mod rest;
+pub mod site;
 pub mod state;
 
 use std::sync::{Arc, Mutex, MutexGuard};

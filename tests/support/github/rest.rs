@@ -4,7 +4,7 @@ use jiff::SignedDuration;
 use serde_json::{Value, json};
 
 use super::state::{CheckRun, Pull, Repo, Reviewer, State, User};
-use super::{PERSONAL_TOKEN, auth, graphql};
+use super::{PERSONAL_TOKEN, auth, graphql, site};
 use crate::support::http::{Reply, Request};
 
 const HOUR: SignedDuration = SignedDuration::from_hours(1);
@@ -17,6 +17,9 @@ pub fn answer(state: &mut State, request: &Request) -> Reply {
     let path = segments.strip_prefix(&["api", "v3"]).unwrap_or(&segments);
     let token = request.header("authorization").and_then(|value| value.strip_prefix("Bearer ")).unwrap_or("");
     let now = state.now();
+    if let Some(reply) = site::answer(state, request, path) {
+        return reply;
+    }
     if let ["app", path @ ..] = path {
         if !auth::is_valid_jwt(token, now) {
             return failure(401, "A JSON web token could not be decoded");
@@ -63,10 +66,17 @@ fn as_app(state: &mut State, request: &Request, path: &[&str]) -> Reply {
         ("GET", []) => {
             let (permissions, events) = grant(&[]);
             let html_url = "https://github.example/apps/standcall";
-            Reply::json(200, json!({ "name": "Standcall", "html_url": html_url, "permissions": permissions, "events": events }))
+            Reply::json(
+                200,
+                json!({ "name": "Standcall", "html_url": html_url, "permissions": permissions, "events": events }),
+            )
         }
-        ("GET", ["hook", "config"]) => Reply::json(200, json!({ "url": "https://standcall.example/webhooks/github" })),
-        ("GET", ["hook", "deliveries"]) => Reply::json(200, state.hooks.attempts.iter().rev().take(100).cloned().collect()),
+        ("GET", ["hook", "config"]) => {
+            Reply::json(200, json!({ "url": "https://standcall.example/webhooks/github" }))
+        }
+        ("GET", ["hook", "deliveries"]) => {
+            Reply::json(200, state.hooks.attempts.iter().rev().take(100).cloned().collect())
+        }
         ("GET", ["installations"]) => {
             let present = state.installations.iter().filter(|one| !one.removed);
             let listed = present.map(|one| {
@@ -96,9 +106,12 @@ fn as_app(state: &mut State, request: &Request, path: &[&str]) -> Reply {
 
 /// The permissions and events of the manifest, with both optional writes, less what is lacking.
 fn grant(lacks: &[&str]) -> (Value, Value) {
-    let mut manifest: Value = serde_json::from_str(include_str!("../../../app-manifest/manifest.json")).unwrap();
+    let mut manifest: Value =
+        serde_json::from_str(include_str!("../../../app-manifest/manifest.json")).unwrap();
     let mut permissions = manifest["default_permissions"].as_object().unwrap().clone();
-    for name in ["pull_requests", "checks"].into_iter().filter(|name| !lacks.contains(&&*format!("{name}:write"))) {
+    for name in
+        ["pull_requests", "checks"].into_iter().filter(|name| !lacks.contains(&&*format!("{name}:write")))
+    {
         permissions[name] = "write".into();
     }
     permissions.retain(|name, _| !lacks.contains(&name.as_str()));
@@ -112,7 +125,9 @@ fn as_installation(state: &mut State, caller: usize, request: &Request, path: &[
         ("GET", ["installation", "repositories"]) => {
             page(request, covered.map(repo), |repos| json!({ "repositories": repos }))
         }
-        ("GET", ["orgs", owner, "repos"]) if *owner == installation.owner => page(request, covered.map(repo), Value::from),
+        ("GET", ["orgs", owner, "repos"]) if *owner == installation.owner => {
+            page(request, covered.map(repo), Value::from)
+        }
         ("GET", ["users", login]) => Reply::json(200, user(state.find_user(login)?)),
         ("GET", ["user", id]) => Reply::json(200, user(state.users.get(&id.parse().ok()?)?)),
         ("GET", ["orgs", _, "teams", ..] | ["organizations", ..])

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use jiff::Timestamp;
 
 use super::hooks::Hooks;
+use super::site::Site;
 use crate::support::clock::TestClock;
 
 pub struct State {
@@ -19,6 +20,7 @@ pub struct State {
     pub tokens: HashMap<String, (usize, Timestamp)>,
     pub check_runs: BTreeMap<i64, CheckRun>,
     pub hooks: Hooks,
+    pub site: Site,
     /// How often each GraphQL operation was answered.
     pub operations: HashMap<String, usize>,
     /// A field of a pull request that comes back null, with an error.
@@ -168,6 +170,7 @@ impl State {
             tokens: HashMap::new(),
             check_runs: BTreeMap::new(),
             hooks: Hooks::default(),
+            site: Site::default(),
             operations: HashMap::new(),
             broken_field: None,
             last_id: 1000,

@@ -4,6 +4,7 @@ mod builder;
 mod cast;
 mod operator;
 mod teardown;
+mod week;
 
 use std::path::Path;
 use std::sync::Mutex;
@@ -17,6 +18,7 @@ use toml::Table;
 pub use self::builder::Builder;
 pub use self::cast::*;
 pub use self::operator::Ran;
+pub use self::week::play_week;
 use super::clock::TestClock;
 use super::discord::Discord;
 use super::github::GitHub;

@@ -128,6 +128,8 @@ impl Ran {
 }
 
 fn each(list: &Value, fields: &[&str]) -> Vec<String> {
-    let line = |item: &Value| fields.iter().map(|field| item[field].as_str().unwrap()).collect::<Vec<_>>().join(": ");
+    let line = |item: &Value| {
+        fields.iter().map(|field| item[field].as_str().unwrap()).collect::<Vec<_>>().join(": ")
+    };
     list.as_array().unwrap().iter().map(line).collect()
 }

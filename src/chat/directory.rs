@@ -1,0 +1,33 @@
+//! What an operator chooses from during set-up: the bot's rooms, and who is in them.
+
+use async_trait::async_trait;
+use serde::{Deserialize, Serialize};
+
+use super::{Chat, ChatError};
+use crate::domain::ids::{ChatId, RoomId};
+use crate::domain::text::Untrusted;
+
+#[async_trait]
+pub trait Directory: Chat {
+    /// The rooms that the bot is in, or is invited to.
+    async fn rooms(&self) -> Result<Vec<Listed>, ChatError>;
+
+    /// Gets the bot into the room that an id or alias names, or finds that it cannot post there.
+    async fn join(&self, room: &str) -> Result<Listed, ChatError>;
+
+    /// Empty where the provider will not say.
+    async fn members(&self, room: &RoomId) -> Result<Vec<Member>, ChatError>;
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Listed {
+    pub id: RoomId,
+    pub name: Option<Untrusted>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Member {
+    pub id: ChatId,
+    /// What they call themselves, which proves nothing.
+    pub name: Option<Untrusted>,
+}

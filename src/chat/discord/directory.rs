@@ -1,0 +1,122 @@
+//! The bot's servers and their channels, and the link that adds it to a server.
+
+use async_trait::async_trait;
+use futures_util::future::try_join_all;
+use serde::Deserialize;
+use twilight_model::channel::ChannelType;
+use twilight_model::guild::Permissions;
+use twilight_model::id::Id;
+use twilight_model::id::marker::{ApplicationMarker, ChannelMarker, GuildMarker, UserMarker};
+
+use super::Discord;
+use super::rest::Failure;
+use super::wire::{chat_id, room_id, snowflake};
+use crate::chat::ChatError;
+use crate::chat::directory::{Directory, Listed, Member};
+use crate::chat::pace::Deadline;
+use crate::domain::ids::RoomId;
+use crate::domain::text::Untrusted;
+
+const MAX_SERVERS: usize = 20;
+const MAX_MEMBERS: usize = 1000;
+
+#[derive(Deserialize)]
+struct Server {
+    id: Id<GuildMarker>,
+    name: String,
+}
+
+#[derive(Deserialize)]
+struct Channel {
+    id: String,
+    #[serde(rename = "type")]
+    kind: ChannelType,
+    guild_id: Option<Id<GuildMarker>>,
+    name: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct Membership {
+    user: Account,
+    nick: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct Account {
+    id: Id<UserMarker>,
+    username: String,
+}
+
+impl Discord {
+    /// Where a server's manager adds the bot, with the permissions that it needs.
+    pub async fn invitation(&self) -> Result<String, ChatError> {
+        #[derive(Deserialize)]
+        struct Application {
+            id: Id<ApplicationMarker>,
+        }
+        let Application { id } = self.rest.get("applications/@me", Deadline::start()).await?;
+        let needs = Permissions::VIEW_CHANNEL
+            | Permissions::SEND_MESSAGES
+            | Permissions::SEND_MESSAGES_IN_THREADS
+            | Permissions::READ_MESSAGE_HISTORY;
+        Ok(format!(
+            "https://discord.com/oauth2/authorize?client_id={id}&scope=bot+applications.commands&permissions={}",
+            needs.bits()
+        ))
+    }
+
+    async fn channels(&self, server: &Server, by: Deadline) -> Result<Vec<Listed>, ChatError> {
+        let all: Vec<Channel> = self.rest.get(&format!("guilds/{}/channels", server.id), by).await?;
+        let takes_text =
+            |it: &Channel| matches!(it.kind, ChannelType::GuildText | ChannelType::GuildAnnouncement);
+        let listed = |channel: Channel| Listed {
+            name: channel.name.map(|name| Untrusted::new(format!("#{name} in {}", server.name))),
+            id: room_id(channel.id),
+        };
+        Ok(all.into_iter().filter(takes_text).map(listed).collect())
+    }
+
+    async fn channel(&self, id: &str, by: Deadline) -> Result<Channel, ChatError> {
+        Ok(self.rest.get(&format!("channels/{}", snowflake::<ChannelMarker>(id)?), by).await?)
+    }
+}
+
+#[async_trait]
+impl Directory for Discord {
+    /// Discord lists a server's hidden channels too. Picking one is what finds that out.
+    async fn rooms(&self) -> Result<Vec<Listed>, ChatError> {
+        let by = Deadline::start();
+        let servers: Vec<Server> =
+            self.rest.get(&format!("users/@me/guilds?limit={MAX_SERVERS}"), by).await?;
+        Ok(try_join_all(servers.iter().map(|server| self.channels(server, by))).await?.concat())
+    }
+
+    async fn join(&self, room: &str) -> Result<Listed, ChatError> {
+        let by = Deadline::start();
+        let Channel { id, name, .. } = self.channel(room, by).await?;
+        let rules = self.access.channel(&id, by).await?;
+        if !self.access.allows(&rules, self.me(by).await?, Permissions::SEND_MESSAGES, by).await? {
+            return Err(ChatError::Forbidden("the bot may not send messages in the channel".into()));
+        }
+        Ok(Listed { id: room_id(id), name: name.map(|name| Untrusted::new(format!("#{name}"))) })
+    }
+
+    /// The whole server's, and only for a bot that has the Server Members intent.
+    async fn members(&self, room: &RoomId) -> Result<Vec<Member>, ChatError> {
+        let by = Deadline::start();
+        let Some(server) = self.channel(&room.id, by).await?.guild_id else { return Ok(Vec::new()) };
+        let listing: Result<Vec<Membership>, Failure> =
+            self.rest.get(&format!("guilds/{server}/members?limit={MAX_MEMBERS}"), by).await;
+        let member = |Membership { user, nick }| Member {
+            id: chat_id(user.id),
+            name: Some(Untrusted::new(match nick {
+                Some(nick) => format!("{nick} ({})", user.username),
+                None => user.username,
+            })),
+        };
+        match listing.map_err(ChatError::from) {
+            Err(ChatError::Forbidden(_)) => Ok(Vec::new()),
+            listing => Ok(listing?.into_iter().map(member).collect()),
+        }
+    }
+}

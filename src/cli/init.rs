@@ -1,0 +1,232 @@
+//! `standcall init`: the set-up page's steps, as questions. Answers may be piped in, one a line.
+
+use std::io::{IsTerminal, Write, stderr, stdin};
+use std::net::SocketAddr;
+use std::path::Path;
+
+use clap::Args;
+use url::Url;
+
+use super::Failure;
+use super::print::{note, table};
+use crate::clock::{SystemClock, Time};
+use crate::config::{DiscordConfig, LISTEN, read_text, starter};
+use crate::domain::roster::Audience;
+use crate::service::random_text;
+use crate::service::setup::{Credentials, NewApp, Setback, Setup, Step};
+
+const KEY_LIMIT: u64 = 64 << 10;
+
+#[derive(Args)]
+pub struct Options {
+    /// Ask nothing, and write commented files to fill in by hand
+    #[arg(long)]
+    starter: bool,
+    /// The address that the service will listen on
+    #[arg(long, default_value_t = LISTEN, value_name = "ADDRESS")]
+    listen: SocketAddr,
+    /// Discord's API, if it is reached through a proxy
+    #[arg(long, default_value_t = DiscordConfig::usual_url(), value_name = "URL")]
+    discord_url: Url,
+}
+
+/// Why a step did not get done.
+enum Halt {
+    Setback(Setback),
+    NoAnswer(String),
+}
+
+impl<E: Into<Setback>> From<E> for Halt {
+    fn from(error: E) -> Self {
+        Self::Setback(error.into())
+    }
+}
+
+pub async fn run(config: &Path, options: &Options) -> Result<(), Failure> {
+    if options.starter {
+        let written = starter::write(config)
+            .map_err(|error| Failure::failed(format!("The files cannot be written: {error}")))?;
+        written.iter().for_each(|path| note(format!("Wrote {}", path.display())));
+        note("Fill in what the comments mark, then run `standcall doctor`.");
+        return Ok(());
+    }
+    let mut setup = Setup::open(config, options.listen, Time::new(SystemClock)).map_err(Failure::usage)?;
+    loop {
+        let step = setup.step();
+        let outcome = match step {
+            Step::App => app(&mut setup).await,
+            Step::Install => install(&mut setup).await,
+            Step::Chat => chat(&mut setup, &options.discord_url).await,
+            Step::Room => room(&mut setup).await,
+            Step::People => people(&mut setup).await,
+            Step::Launch => launch(&mut setup).await,
+        };
+        match outcome {
+            Ok(()) if step == Step::Launch => return Ok(()),
+            Ok(()) => note(""),
+            Err(Halt::Setback(setback)) if stdin().is_terminal() => note(format!("{setback}\n")),
+            Err(Halt::Setback(setback)) => return Err(Failure::failed(setback)),
+            Err(Halt::NoAnswer(question)) => {
+                return Err(Failure::usage(format!(
+                    "\nThere was no answer to \"{question}\". Run it again to go on from here."
+                )));
+            }
+        }
+    }
+}
+
+async fn app(setup: &mut Setup) -> Result<(), Halt> {
+    let organization = ask("GitHub organisation (blank for your own account)")?;
+    let public_url = ask("Public address of this Standcall (blank for none, and no webhooks)")?;
+    let registration =
+        setup.describe_app(&ask("GitHub's address (blank for github.com)")?, &organization, &public_url)?;
+    note(format!("\nCreate the App here, on any machine. The form is filled in:\n  {}", registration.link()));
+    let webhook_secret = registration.addresses.as_ref().map(|_| random_text(52));
+    webhook_secret.iter().for_each(|secret| note(format!("Enter this as its webhook secret:\n  {secret}")));
+    note("Then choose Generate a private key.\n");
+
+    let id = ask("App ID")?
+        .parse()
+        .map_err(|_| Setback::new("An App ID is a number.", "it is at the top of the App's settings."))?;
+    let private_key = read_text(Path::new(&ask("The private key's file")?), KEY_LIMIT)?;
+    let client_id = if webhook_secret.is_some() {
+        ask("Client ID (blank for no signing in with GitHub)")?
+    } else {
+        String::new()
+    };
+    let client = if client_id.is_empty() { None } else { Some((client_id, ask_secret("Client secret")?)) };
+    Ok(setup.adopt_app(NewApp { id, private_key, webhook_secret, client }).await?)
+}
+
+async fn install(setup: &mut Setup) -> Result<(), Halt> {
+    if setup.find_installations().await.is_ok() {
+        return Ok(());
+    }
+    setup.draft.app.iter().for_each(|app| note(format!("Install it here:\n  {}", app.install_url)));
+    ask("Press Enter once it is installed")?;
+    Ok(setup.find_installations().await?)
+}
+
+async fn chat(setup: &mut Setup, discord_url: &Url) -> Result<(), Halt> {
+    let homeserver = &ask("Matrix homeserver (blank to use Discord)")?;
+    if homeserver.is_empty() {
+        let token = &ask_secret("Discord bot token")?;
+        return Ok(setup.connect_chat(Credentials::Discord { api_url: discord_url.clone(), token }).await?);
+    }
+    let user = &ask("The bot's user (blank to give an access token)")?;
+    let secret = &ask_secret(if user.is_empty() { "Access token" } else { "Password" })?;
+    Ok(setup.connect_chat(Credentials::Matrix { homeserver, user, secret }).await?)
+}
+
+async fn room(setup: &mut Setup) -> Result<(), Halt> {
+    let (rooms, invitation) = setup.rooms().await.inspect_err(note_of).unwrap_or_default();
+    invitation
+        .iter()
+        .for_each(|link| note(format!("If the bot is not in your server yet, add it here:\n  {link}")));
+    for (room, number) in rooms.iter().zip(1..) {
+        note(format!(
+            "{number}. {} {}",
+            room.id,
+            room.name.as_ref().map(|name| name.line(80)).unwrap_or_default()
+        ));
+    }
+    let typed = ask("The room for reviews, by number, id or alias")?;
+    let listed = typed.parse().ok().and_then(|number: usize| rooms.get(number.checked_sub(1)?));
+    let audience = if confirm("Do only your own people and agents read it?")? {
+        Audience::Internal
+    } else {
+        Audience::Mixed
+    };
+    Ok(setup.choose_room(listed.map_or(&typed, |room| &room.id.id), audience).await?)
+}
+
+async fn people(setup: &mut Setup) -> Result<(), Halt> {
+    for member in setup.members().await.inspect_err(note_of).unwrap_or_default().iter().take(100) {
+        note(format!(
+            "In the room: {} {}",
+            member.id.id,
+            member.name.as_ref().map(|name| name.line(60)).unwrap_or_default()
+        ));
+    }
+    let recent = setup.recent_reviewers().await.inspect_err(note_of).unwrap_or_default();
+    note(
+        "\nFor each person give their chat id, then their Stand's if they have one. A blank line skips them.",
+    );
+    let row = |login: &str, ids: &str| {
+        let (id, stand) = ids.trim().split_once(' ').unwrap_or((ids, ""));
+        [login, id, stand].map(str::to_owned)
+    };
+    let mut rows = Vec::new();
+    for (login, reviews) in recent {
+        rows.push(row(login.as_str(), &ask(&format!("{login} (reviewed {reviews} of the latest merged)"))?));
+    }
+    while let Some(line) =
+        Some(ask("Anybody else, as login then ids (blank to go on)")?).filter(|it| !it.is_empty())
+    {
+        let (login, ids) = line.split_once(' ').unwrap_or((&line, ""));
+        rows.push(row(login, ids));
+    }
+    Ok(setup.set_people(&rows)?)
+}
+
+async fn launch(setup: &mut Setup) -> Result<(), Halt> {
+    let login = ask("Send a test mention to which login? (blank for none)")?;
+    if !login.is_empty() {
+        note(setup.test_mention(&login).await?);
+    }
+    let rehearsal = setup.rehearse().await?;
+    let rows = rehearsal.asks.iter().map(|(ask, route)| {
+        let mention = route.clone().unwrap_or_else(|cause| format!("refused: {}", cause.problem()));
+        [
+            format!("{}#{}", ask.repo, ask.number),
+            ask.holder.to_string(),
+            ask.reason.words().to_owned(),
+            mention,
+        ]
+    });
+    let table = console::strip_ansi_codes(&table(["PULL", "WHOSE TURN", "WHY", "MENTION"], rows).join("\n"))
+        .into_owned();
+    note(if rehearsal.asks.is_empty() {
+        "\nNobody would be pinged just now.".to_owned()
+    } else {
+        format!("\nThis is who would be pinged:\n{table}")
+    });
+    if !rehearsal.complete {
+        note("That is not all: there is more than could be read or shown here.");
+    }
+    let live = confirm("Go live? If not, it stays a dry run")?;
+    setup.finish(live, false).await?;
+    note(format!(
+        "Done. Run `standcall serve`, and sign in with the token in {}.",
+        setup.admin_token_file().display()
+    ));
+    Ok(())
+}
+
+fn note_of(setback: &Setback) {
+    note(setback);
+}
+
+fn line(question: &str) -> Result<String, Halt> {
+    write!(stderr(), "{question}: ").ok();
+    let line = stdin().lines().next().and_then(Result::ok);
+    line.ok_or_else(|| Halt::NoAnswer(question.to_owned()))
+}
+
+fn ask(question: &str) -> Result<String, Halt> {
+    Ok(line(question)?.trim_start_matches('\u{feff}').trim().to_owned())
+}
+
+fn ask_secret(question: &str) -> Result<String, Halt> {
+    if !stdin().is_terminal() {
+        return line(question);
+    }
+    dialoguer::Password::new()
+        .with_prompt(question)
+        .interact()
+        .map_err(|_| Halt::NoAnswer(question.to_owned()))
+}
+
+fn confirm(question: &str) -> Result<bool, Halt> {
+    Ok(ask(&format!("{question} [y/N]"))?.to_lowercase().starts_with('y'))
+}

@@ -1,0 +1,64 @@
+//! Who has lately been at work in a repository, by login.
+
+use std::collections::BTreeSet;
+
+use jiff::Timestamp;
+use serde::Deserialize;
+use serde_json::json;
+
+use super::client::Client;
+use super::error::Error;
+use super::graphql::Page;
+use super::nodes::Actor;
+use super::transport::Call;
+use crate::domain::ids::{Login, RepoName};
+
+/// The people behind one merged pull request. Bots are left out.
+pub struct Credits {
+    pub author: Option<Login>,
+    pub reviewers: BTreeSet<Login>,
+}
+
+impl Client {
+    /// The installation's repositories that are not archived, each with the time of its last push.
+    pub async fn live_repos(&self) -> Result<Vec<(RepoName, Option<Timestamp>)>, Error> {
+        #[derive(Deserialize)]
+        struct Covered {
+            repositories: Vec<Pushed>,
+        }
+        #[derive(Deserialize)]
+        struct Pushed {
+            full_name: RepoName,
+            archived: bool,
+            pushed_at: Option<Timestamp>,
+        }
+        let call = Call::get(self.transport.rest(&["installation", "repositories"]), "Metadata: read");
+        let repos = self.list(call, |page: Covered| page.repositories).await?.into_iter();
+        Ok(repos.filter(|repo| !repo.archived).map(|repo| (repo.full_name, repo.pushed_at)).collect())
+    }
+
+    /// Of the latest 50 merged pull requests, those that were merged after `since`. It costs one point.
+    pub async fn credits(&self, repo: &RepoName, since: Timestamp) -> Result<Vec<Credits>, Error> {
+        #[derive(Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        struct Found {
+            pull_requests: Page<Work>,
+        }
+        /// A pull request, or a review of one.
+        #[derive(Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        struct Work {
+            author: Option<Actor>,
+            merged_at: Option<Timestamp>,
+            reviews: Option<Page<Work>>,
+        }
+        let person = |work: &Work| Some(work.author.as_ref()?.account().filter(|it| !it.bot)?.login);
+        let credits = |pull: &Work| {
+            let author = person(pull);
+            let reviewers = pull.reviews.iter().flat_map(Page::iter).filter_map(person);
+            Credits { reviewers: reviewers.filter(|login| Some(login) != author.as_ref()).collect(), author }
+        };
+        let found: Found = self.query("Merges", repo, json!({})).await?;
+        Ok(found.pull_requests.iter().filter(|pull| pull.merged_at > Some(since)).map(credits).collect())
+    }
+}

@@ -1,0 +1,72 @@
+//! Who may see the pages, and as whom.
+
+use std::time::Duration;
+
+use secrecy::ExposeSecret;
+
+use super::{Actor, Error, Service, digest, random_text};
+use crate::domain::map::Map;
+use crate::domain::snapshot::Account;
+use crate::domain::time::Later;
+use crate::github::SignIn;
+
+pub const SESSION_LASTS: Duration = Duration::from_hours(7 * 24);
+
+impl Service {
+    /// `None` unless GitHub can send a browser back here.
+    pub fn github_sign_in<'a>(&'a self, verifier: &'a str) -> Option<SignIn<'a>> {
+        let (github, callback) = (&self.config.github, self.link("/sign-in/callback")?);
+        Some(SignIn { api_url: &github.api_url, app: github.oauth.as_ref()?, callback, verifier })
+    }
+
+    /// The cookie's value, or `None` for an account that has no business here. Without an account,
+    /// the caller has checked the admin token.
+    pub async fn sign_in(&self, account: Option<&Account>) -> Result<Option<String>, Error> {
+        if let Some(account) = account {
+            if self.config.operators.iter().any(|login| login.folded() == account.login.folded()) {
+                self.write(|changes| changes.pin(account)).await?;
+            }
+            if self.actor_behind(&self.context_knowing(&[account]).await?.map, account).is_none() {
+                return Ok(None);
+            }
+        }
+        let (cookie, expires_at) = (random_text(40), self.time.now().later(SESSION_LASTS));
+        self.write(|changes| changes.open_session(&self.session_key(&cookie), account, expires_at)).await?;
+        Ok(Some(cookie))
+    }
+
+    /// Worked out at each request, so that leaving the roster or `operators` takes effect at once.
+    pub async fn signed_in(&self, cookie: &str) -> Result<Option<Actor>, Error> {
+        Ok(match self.store.session(&self.session_key(cookie), self.time.now()).await? {
+            None => None,
+            Some(None) => Some(Actor { name: "the operator".into(), accounts: Vec::new(), operator: true }),
+            Some(Some(account)) => self.actor_behind(&self.context().await?.map, &account),
+        })
+    }
+
+    pub async fn sign_out(&self, cookie: &str) -> Result<(), Error> {
+        self.write(|changes| changes.close_session(&self.session_key(cookie))).await
+    }
+
+    /// What every form of a session must send back.
+    pub fn form_token(&self, cookie: &str) -> String {
+        digest(&format!("form {}", self.session_key(cookie)))
+    }
+
+    /// The admin token is part of it, so changing that signs everybody out.
+    fn session_key(&self, cookie: &str) -> String {
+        digest(&format!("{cookie} {}", self.config.admin_token.expose_secret()))
+    }
+
+    fn actor_behind(&self, map: &Map, account: &Account) -> Option<Actor> {
+        let operator = self.config.operators.iter().any(|login| map.pinned(login) == Some(account.id));
+        match map.behind(account).ok().filter(|entity| entity.active && entity.disabled.is_none()) {
+            Some(entity) => Some(Actor { operator, ..self.actor(map, entity) }),
+            None => operator.then(|| Actor {
+                name: account.login.as_str().into(),
+                accounts: vec![account.id],
+                operator,
+            }),
+        }
+    }
+}

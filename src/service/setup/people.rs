@@ -1,0 +1,112 @@
+//! The first roster. GitHub says who reviews; only the operator says who that is in chat.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashSet};
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Setback, Setup};
+use crate::domain::ids::{ChatId, Login, Provider};
+use crate::domain::text::Untrusted;
+use crate::domain::time::Later;
+
+/// The repositories with the latest pushes, and how far back in them.
+const REPOS: usize = 20;
+const RECENT: Duration = Duration::from_hours(180 * 24);
+const MOST_PEOPLE: usize = 200;
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Person {
+    pub login: String,
+    pub id: Option<ChatId>,
+    pub stand: Option<ChatId>,
+}
+
+impl Setup {
+    /// Those who lately reviewed or wrote a merged pull request, with how many each reviewed. Most first.
+    pub async fn recent_reviewers(&self) -> Result<Vec<(Login, u32)>, Setback> {
+        let (app, mut repos) = (self.github()?, Vec::new());
+        for id in app.installations().await? {
+            repos.extend(
+                app.installation(id)
+                    .live_repos()
+                    .await?
+                    .into_iter()
+                    .map(|(name, pushed_at)| (Reverse(pushed_at), id, name)),
+            );
+        }
+        repos.sort();
+        let (since, mut reviews) = (self.time.now().earlier(RECENT), BTreeMap::new());
+        let reads = repos
+            .iter()
+            .take(REPOS)
+            .map(async |(_, id, name)| app.installation(*id).credits(name, since).await);
+        for credits in futures_util::future::try_join_all(reads).await?.into_iter().flatten() {
+            for (login, count) in
+                credits.reviewers.into_iter().map(|it| (it, 1)).chain(credits.author.map(|it| (it, 0)))
+            {
+                *reviews.entry(login).or_default() += count;
+            }
+        }
+        let mut people: Vec<_> = reviews.into_iter().collect();
+        people.sort_by_key(|(_, count)| Reverse(*count));
+        people.truncate(MOST_PEOPLE);
+        Ok(people)
+    }
+
+    /// Each row is a login, a chat id and a Stand's chat id, as typed. One without ids is left out.
+    pub fn set_people(&mut self, rows: &[[String; 3]]) -> Result<(), Setback> {
+        let provider = self.draft.bot.as_ref().ok_or_else(Setback::too_soon)?.id.provider;
+        let (mut people, mut seen) = (Vec::new(), HashSet::new());
+        for [login, id, stand] in rows {
+            let (login, id, stand) =
+                (login.trim().trim_start_matches('@'), chat_id(provider, id)?, chat_id(provider, stand)?);
+            if id.is_none() && stand.is_none() {
+                continue;
+            }
+            if login.is_empty()
+                || !login.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte))
+            {
+                return Err(Setback::new(
+                    format!("{} is not a GitHub login.", quoted(login)),
+                    "give one with each chat id.",
+                ));
+            }
+            let keys = id.iter().chain(&stand).map(|it| it.id.clone()).chain([login.to_lowercase()]);
+            if let Some(twice) = keys.into_iter().find(|key| !seen.insert(key.clone())) {
+                return Err(Setback::new(
+                    format!("{} is there twice.", quoted(&twice)),
+                    "give each login and id to one person.",
+                ));
+            }
+            people.push(Person { login: login.to_owned(), id, stand });
+        }
+        if people.is_empty() {
+            return Err(Setback::new(
+                "Nobody has a chat id, so nobody could be told.",
+                "give at least one person theirs.",
+            ));
+        }
+        self.draft.people = Some(people);
+        self.save()
+    }
+}
+
+fn chat_id(provider: Provider, typed: &str) -> Result<Option<ChatId>, Setback> {
+    let fix = match provider {
+        Provider::Matrix => "write it in full, like @ada:example.org.",
+        Provider::Discord => {
+            "turn on Developer Mode in Discord, right-click the user and choose Copy User ID."
+        }
+    };
+    let wrong = || Setback::new(format!("{} is not an id on {provider}.", quoted(typed)), fix);
+    Some(typed.trim())
+        .filter(|it| !it.is_empty())
+        .map(|it| ChatId::new(provider, it).ok_or_else(wrong))
+        .transpose()
+}
+
+fn quoted(typed: &str) -> String {
+    format!("\"{}\"", Untrusted::new(typed).line(80))
+}

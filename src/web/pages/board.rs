@@ -1,0 +1,35 @@
+//! Every open pull request, with what waits on nobody first.
+
+use actix_web::get;
+use askama::Template;
+use strum::VariantArray;
+
+use super::Page;
+use super::viewer::{Frame, Viewer};
+use super::words::{self, Tone};
+use crate::domain::verdict::{FindingKind, State};
+use crate::service::PullFilter;
+use crate::service::views::PullView;
+use crate::web::html::{self, filters};
+use crate::web::query;
+
+#[derive(Template)]
+#[template(path = "pages/board.html")]
+struct Board {
+    frame: Frame,
+    counts: Vec<(FindingKind, i64)>,
+    filter: PullFilter,
+    filtered: bool,
+    pulls: Vec<PullView>,
+    more: Option<String>,
+}
+
+#[get("/")]
+pub async fn show(viewer: Viewer) -> Page {
+    let Ok(service) = viewer.as_operator() else { return Ok(html::redirect("/queue").finish()) };
+    let (filter, window): (PullFilter, _) = query::list(&viewer.request)?;
+    let (page, counts) = tokio::try_join!(service.pulls(&filter, &window), service.finding_counts())?;
+    let more = page.next.map(|cursor| words::same_filters(&viewer.request, "/", Some(&cursor)));
+    let filtered = !viewer.request.query_string().is_empty();
+    viewer.show(|frame| Board { frame, counts, filter, filtered, pulls: page.items, more }).await
+}

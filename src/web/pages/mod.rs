@@ -1,0 +1,101 @@
+//! The pages. They are rendered here, and use no script.
+
+mod audit;
+mod board;
+mod insights;
+mod pull;
+mod queue;
+mod sign_in;
+mod status;
+mod viewer;
+mod words;
+
+use actix_web::http::StatusCode;
+use actix_web::web::{self, FormConfig, ServiceConfig};
+use actix_web::{HttpResponse, ResponseError};
+use askama::Template;
+
+pub use self::sign_in::session_cookie;
+use super::html::{self, filters};
+use super::problem::Problem;
+use crate::service::Error;
+
+type Page = Result<HttpResponse, Stop>;
+
+pub fn routes(config: &mut ServiceConfig) {
+    config
+        .app_data(
+            FormConfig::default()
+                .error_handler(|why, _| Stop::from(Problem::unreadable(StatusCode::BAD_REQUEST, why)).into()),
+        )
+        .configure(html::assets)
+        .service((
+            sign_in::form,
+            sign_in::with_token,
+            sign_in::to_github,
+            sign_in::callback,
+            sign_in::sign_out,
+        ))
+        .service((
+            board::show,
+            pull::show,
+            audit::show,
+            audit::download,
+            insights::show,
+            status::show,
+            status::switch,
+        ))
+        .service((queue::show, queue::notice, queue::respond, queue::away))
+        .default_service(web::to(async || {
+            Page::Err(Stop::new(StatusCode::NOT_FOUND, "There is no such page."))
+        }));
+}
+
+/// Why a page is not shown.
+#[derive(Debug, thiserror::Error)]
+pub enum Stop {
+    /// With the address to come back to.
+    #[error("not signed in")]
+    SignIn(String),
+    #[error("{1}")]
+    Error(StatusCode, String),
+}
+
+impl Stop {
+    pub fn new(status: StatusCode, detail: &str) -> Self {
+        Self::Error(status, detail.to_owned())
+    }
+}
+
+impl From<Problem> for Stop {
+    fn from(problem: Problem) -> Self {
+        Self::Error(problem.status_code(), problem.detail)
+    }
+}
+
+impl From<Error> for Stop {
+    fn from(error: Error) -> Self {
+        Problem::from(error).into()
+    }
+}
+
+#[derive(Template)]
+#[template(path = "error.html")]
+struct ErrorPage<'a> {
+    title: &'a str,
+    detail: &'a str,
+}
+
+impl ResponseError for Stop {
+    fn error_response(&self) -> HttpResponse {
+        match self {
+            Self::SignIn(next) => {
+                html::redirect(&words::address("/sign-in", [("next", next.as_str())])).finish()
+            }
+            Self::Error(status, detail) => html::render(
+                *status,
+                &ErrorPage { title: status.canonical_reason().unwrap_or_default(), detail },
+            ),
+        }
+    }
+}

@@ -1,0 +1,90 @@
+//! One pull request: its verdict, each person's route, and all that has happened.
+
+use actix_web::get;
+use actix_web::http::StatusCode;
+use actix_web::web::Path;
+use askama::Template;
+use jiff::Timestamp;
+
+use super::viewer::{Frame, Viewer};
+use super::words::{self, Tone};
+use super::{Page, Stop};
+use crate::domain::ids::PullRef;
+use crate::domain::verdict::Silence;
+use crate::domain::wording;
+use crate::service::Error;
+use crate::service::views::Explanation;
+use crate::store::Decision;
+use crate::web::html::filters;
+use crate::web::query::PullPath;
+
+#[derive(Template)]
+#[template(path = "pages/pull.html")]
+struct Pull {
+    frame: Frame,
+    all: Explanation,
+    cost: String,
+    timeline: Vec<Event>,
+}
+
+struct Event {
+    at: Timestamp,
+    tone: &'static str,
+    what: String,
+    detail: String,
+}
+
+#[get("/pulls/{owner}/{repo}/{number}")]
+pub async fn show(viewer: Viewer, path: Path<PullPath>) -> Page {
+    let (actor, pull) = (&viewer.actor, PullRef::from(&*path));
+    let all = match viewer.service.explain(&pull, (!actor.operator).then_some(actor.name.as_str())).await {
+        Ok(all) if actor.operator || !all.asks.is_empty() => all,
+        // One answer for both, so that it does not show which private repositories exist.
+        Ok(_) | Err(Error::NotFound(_)) if !actor.operator => {
+            return Err(Stop::new(
+                StatusCode::NOT_FOUND,
+                "You have not been asked about such a pull request.",
+            ));
+        }
+        outcome => outcome?,
+    };
+    let (cost, timeline) = (wording::cost(&all.pull.verdict.cost).join(" · "), timeline(&all));
+    viewer.show(|frame| Pull { frame, all, cost, timeline }).await
+}
+
+/// Newest first.
+fn timeline(all: &Explanation) -> Vec<Event> {
+    let mut events = Vec::new();
+    let mut add = |at, tone, what, detail| events.push(Event { at, tone, what, detail });
+    for ask in &all.asks {
+        add(ask.opened_at, "info", format!("{}'s turn begins", ask.holder), ask.reason.words().to_owned());
+        for response in &ask.responses {
+            add(
+                response.at,
+                "info",
+                format!("{} responds for {}", response.by, ask.holder),
+                response.act.clone(),
+            );
+        }
+        if let Some((at, end)) = ask.ended_at.zip(ask.end) {
+            add(at, "plain", format!("{}'s turn ends", ask.holder), end.to_string());
+        }
+    }
+    for entry in &all.audit {
+        let (who, target) = (words::text_of(&entry.requested), words::text_of(&entry.target));
+        let place = entry.room.as_ref().map(|room| format!(" in {room}")).unwrap_or_default();
+        let detail = match entry.reason.filter(|_| !entry.outcome.is_told()) {
+            Some(cause) => format!("{}. {}", cause.problem(), cause.fix()),
+            None => format!("{target}{place}"),
+        };
+        add(entry.at, entry.outcome.tone(), format!("Notice for {who}: {}", entry.outcome), detail);
+    }
+    // These two say only what the entries around them show.
+    let is_news = |it: &&Decision| !matches!(it.silence, Silence::AlreadyTold | Silence::NotTheirTurn);
+    for decision in all.decisions.iter().filter(is_news) {
+        add(decision.at, "plain", format!("No ping for {}", decision.login), decision.silence.to_string());
+    }
+    events.sort_by_key(|event| event.at);
+    events.reverse();
+    events
+}

@@ -1,0 +1,99 @@
+//! What is waiting for one person, and what they can do about it.
+
+use std::time::Duration;
+
+use actix_web::http::StatusCode;
+use actix_web::web::{Form, Path};
+use actix_web::{get, post};
+use askama::Template;
+use jiff::Timestamp;
+use serde::Deserialize;
+
+use super::viewer::{Frame, Viewer};
+use super::words::{self, Tone};
+use super::{Page, Stop};
+use crate::domain::wording;
+use crate::service::{Declined, Queue, Wish};
+use crate::web::html::filters;
+use crate::web::query;
+
+/// One working day.
+const SNOOZE: Duration = Duration::from_hours(24);
+
+#[derive(Template)]
+#[template(path = "pages/queue.html")]
+struct QueuePage {
+    frame: Frame,
+    queue: Queue,
+    /// Its own address, to come back to.
+    here: String,
+    /// The viewer has a queue of their own, and this is it.
+    own: bool,
+    person: String,
+    /// It shows the asks of one notice.
+    linked: bool,
+}
+
+impl QueuePage {
+    fn local(&self, at: &Timestamp) -> String {
+        wording::moment(*at, &self.queue.zone)
+    }
+}
+
+#[derive(Deserialize)]
+struct Whose {
+    person: Option<String>,
+}
+
+#[get("/queue")]
+pub async fn show(viewer: Viewer) -> Page {
+    let Whose { person } = query::whole(&viewer.request)?;
+    let queue = viewer.service.queue(&viewer.actor, person.as_deref()).await?;
+    let own = queue.name == viewer.actor.name && !viewer.actor.accounts.is_empty();
+    let (here, person) = (words::same_filters(&viewer.request, "/queue", None), person.unwrap_or_default());
+    viewer.show(|frame| QueuePage { frame, queue, here, own, person, linked: false }).await
+}
+
+/// Where the opaque link in a bare ask leads.
+#[get("/n/{notice}")]
+pub async fn notice(viewer: Viewer, id: Path<String>) -> Page {
+    let asks = viewer.service.asks_behind(&viewer.actor, &id.as_str().into()).await?;
+    let queue = Queue { asks, ..viewer.service.queue(&viewer.actor, None).await? };
+    let here = viewer.request.path().to_owned();
+    viewer
+        .show(|frame| QueuePage { frame, queue, here, own: false, person: String::new(), linked: true })
+        .await
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Fields {
+    token: String,
+    next: String,
+    act: String,
+    to: String,
+    until: String,
+}
+
+#[post("/asks/{id}")]
+pub async fn respond(viewer: Viewer, id: Path<String>, fields: Form<Fields>) -> Page {
+    viewer.check_form(&fields.token)?;
+    let wish = match fields.act.as_str() {
+        "keep" => Wish::Keep,
+        "snooze" => Wish::Snooze(SNOOZE),
+        "pass" => Wish::Pass(Some(fields.to.trim().to_owned()).filter(|to| !to.is_empty())),
+        _ => return Err(Stop::new(StatusCode::BAD_REQUEST, "An ask can be kept, snoozed or passed.")),
+    };
+    Ok(viewer.report(&fields.next, viewer.service.respond(&viewer.actor, &id.as_str().into(), &wish).await?))
+}
+
+#[post("/away")]
+pub async fn away(viewer: Viewer, fields: Form<Fields>) -> Page {
+    viewer.check_form(&fields.token)?;
+    let outcome = match (fields.act.as_str(), fields.until.trim().parse()) {
+        ("back", _) => viewer.service.set_away(&viewer.actor, None).await?,
+        (_, Ok(day)) => viewer.service.set_away(&viewer.actor, Some(day)).await?,
+        _ => Err(Declined::BadDay),
+    };
+    Ok(viewer.report("/queue", outcome))
+}

@@ -1,0 +1,122 @@
+//! Whoever is looking at a page, and the frame that they see around it.
+
+use actix_web::cookie::Cookie;
+use actix_web::dev::Payload;
+use actix_web::http::{Method, StatusCode};
+use actix_web::web::Data;
+use actix_web::{FromRequest, HttpRequest, HttpResponse};
+use askama::Template;
+use futures_util::future::LocalBoxFuture;
+use jiff::Timestamp;
+
+use super::sign_in::SESSION;
+use super::{Page, Stop};
+use crate::service::views::Problem;
+use crate::service::{Actor, Declined, Service, same_secret};
+use crate::web::html;
+
+/// Carries the result of a form to the page that follows it.
+const FLASH: &str = "standcall_flash";
+
+/// Asking for one sends anybody else to the sign-in page.
+pub struct Viewer {
+    pub service: Data<Service>,
+    pub actor: Actor,
+    pub cookie: String,
+    pub request: HttpRequest,
+}
+
+pub struct Frame {
+    pub name: String,
+    pub operator: bool,
+    pub token: String,
+    pub path: String,
+    pub now: Timestamp,
+    /// A tone, and what to say.
+    pub flash: Option<(&'static str, String)>,
+    pub problems: Vec<Problem>,
+    pub paused: bool,
+    pub dry_run: bool,
+}
+
+impl FromRequest for Viewer {
+    type Error = Stop;
+    type Future = LocalBoxFuture<'static, Result<Self, Stop>>;
+
+    fn from_request(request: &HttpRequest, _: &mut Payload) -> Self::Future {
+        let request = request.clone();
+        Box::pin(async move {
+            let service = request.app_data::<Data<Service>>().expect("the app has the service").clone();
+            let cookie = request.cookie(SESSION).map(|cookie| cookie.value().to_owned()).unwrap_or_default();
+            let here = request.uri().path_and_query().filter(|_| request.method() == Method::GET);
+            let sign_in = || Stop::SignIn(here.map_or("/".to_owned(), ToString::to_string));
+            let actor = service.signed_in(&cookie).await?.ok_or_else(sign_in)?;
+            Ok(Self { service, actor, cookie, request })
+        })
+    }
+}
+
+impl Viewer {
+    pub fn as_operator(&self) -> Result<&Service, Stop> {
+        let refusal =
+            || Stop::new(StatusCode::FORBIDDEN, "This page is for operators. Your own queue is open to you.");
+        self.actor.operator.then_some(self.service.get_ref()).ok_or_else(refusal)
+    }
+
+    /// Every form that changes something passes this.
+    pub fn check_form(&self, token: &str) -> Result<(), Stop> {
+        if same_secret(token, &self.service.form_token(&self.cookie)) && html::is_own_form(&self.request) {
+            return Ok(());
+        }
+        Err(Stop::new(
+            StatusCode::FORBIDDEN,
+            "That form is from another site or an earlier sign-in, so nothing was done.",
+        ))
+    }
+
+    pub async fn show<T: Template>(&self, page: impl FnOnce(Frame) -> T) -> Page {
+        let (service, flash) = (&self.service, self.request.cookie(FLASH));
+        let frame = Frame {
+            name: self.actor.name.to_string(),
+            operator: self.actor.operator,
+            token: service.form_token(&self.cookie),
+            path: self.request.path().to_owned(),
+            now: service.time.now(),
+            flash: flash.as_ref().and_then(|cookie| match cookie.value().split_once(':')? {
+                ("done", words) => Some(("good", words.to_owned())),
+                (_, words) => Some(("bad", words.to_owned())),
+            }),
+            problems: if self.actor.operator { service.problems().await? } else { Vec::new() },
+            paused: service.is_paused().await?,
+            dry_run: service.config.policies.base.dry_run,
+        };
+        let mut response = html::render(StatusCode::OK, &page(frame));
+        if flash.is_some() {
+            response.add_removal_cookie(&Cookie::build(FLASH, "").path("/").finish()).ok();
+        }
+        Ok(response)
+    }
+
+    /// Goes to a page of ours, which says what came of a form.
+    pub fn report(&self, to: &str, outcome: Result<String, Declined>) -> HttpResponse {
+        let words =
+            outcome.map_or_else(|declined| format!("declined:{declined}"), |done| format!("done:{done}"));
+        let cookie = html::cookie(&self.request, FLASH, words).encoded().to_string();
+        html::redirect(html::local(to)).append_header(("set-cookie", cookie)).finish()
+    }
+}
+
+impl Frame {
+    /// The pages that this viewer may open: address, name, and whether it is the present one.
+    pub fn tabs(&self) -> Vec<(&'static str, &'static str, bool)> {
+        let all = [
+            ("/", "Board"),
+            ("/queue", "My queue"),
+            ("/audit", "Audit"),
+            ("/insights", "Insights"),
+            ("/status", "Status"),
+        ];
+        let open = all.into_iter().filter(|(path, _)| self.operator || *path == "/queue");
+        open.map(|(path, name)| (path, name, path == self.path)).collect()
+    }
+}

@@ -1,0 +1,81 @@
+//! How the pages put times, states and addresses.
+
+use actix_web::HttpRequest;
+use jiff::Timestamp;
+use url::form_urlencoded::{Serializer, parse};
+
+use crate::domain::audit::Outcome;
+use crate::domain::ledger::AskState;
+use crate::domain::verdict::{FindingKind, State};
+pub use crate::domain::wording::span;
+use crate::service::views::AskView;
+
+pub fn address<'a>(path: &str, query: impl IntoIterator<Item = (&'a str, &'a str)>) -> String {
+    format!("{path}?{}", Serializer::new(String::new()).extend_pairs(query).finish())
+}
+
+/// The present filters on `path`, from `cursor` on.
+pub fn same_filters(request: &HttpRequest, path: &str, cursor: Option<&str>) -> String {
+    let pairs: Vec<_> = parse(request.query_string().as_bytes()).filter(|(key, _)| key != "cursor").collect();
+    address(path, pairs.iter().map(|(key, value)| (&**key, &**value)).chain(cursor.map(|it| ("cursor", it))))
+}
+
+pub fn moment(at: &Timestamp) -> String {
+    at.strftime("%-d %b %H:%M").to_string()
+}
+
+pub fn ago(at: &Timestamp, now: &Timestamp) -> String {
+    span(*at, *now)
+}
+
+/// `no_stand` as `no stand`.
+pub fn spaced(name: &impl ToString) -> String {
+    name.to_string().replace('_', " ")
+}
+
+pub fn text_of(value: &Option<impl ToString>) -> String {
+    value.as_ref().map(ToString::to_string).unwrap_or_default()
+}
+
+/// Names one of the stylesheet's tones.
+pub trait Tone {
+    fn tone(&self) -> &'static str;
+}
+
+impl Tone for FindingKind {
+    fn tone(&self) -> &'static str {
+        if matches!(self, Self::QueuedOnNobody | Self::HolderNotTold) { "bad" } else { "warn" }
+    }
+}
+
+impl Tone for State {
+    fn tone(&self) -> &'static str {
+        match self {
+            Self::Ready => "good",
+            Self::Waiting => "info",
+            _ => "plain",
+        }
+    }
+}
+
+impl Tone for Outcome {
+    fn tone(&self) -> &'static str {
+        match self {
+            Self::Confirmed => "good",
+            Self::Unconfirmed | Self::Unknown => "warn",
+            Self::Withheld => "plain",
+            Self::Refused | Self::Failed | Self::Mismatch => "bad",
+        }
+    }
+}
+
+impl Tone for AskView {
+    fn tone(&self) -> &'static str {
+        match self.state {
+            AskState::NotTold => "bad",
+            AskState::Told | AskState::Acknowledged => "info",
+            AskState::Answered => "good",
+            AskState::Pending | AskState::Ended => "plain",
+        }
+    }
+}

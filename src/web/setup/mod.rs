@@ -1,0 +1,138 @@
+//! The set-up page, which is all that is served while there is no configuration.
+//!
+//! Whoever opens the link that was printed becomes its only user.
+
+mod act;
+mod show;
+
+use std::net::TcpListener;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use actix_web::dev::{Payload, Server};
+use actix_web::http::{Method, StatusCode};
+use actix_web::web::{self, Data, FormConfig, Query};
+use actix_web::{App, FromRequest, HttpRequest, HttpResponse, HttpServer, get};
+use serde::Deserialize;
+use tokio::sync::Mutex;
+use tokio_util::sync::CancellationToken;
+
+use super::html;
+use super::pages::Stop;
+use crate::service::setup::Setup;
+use crate::service::{random_text, same_secret};
+
+const COOKIE: &str = "standcall_setup";
+const FORM_LIMIT: usize = 256 << 10;
+
+struct Desk {
+    setup: Mutex<Setup>,
+    code: String,
+    claimed: AtomicBool,
+    cookie: String,
+    /// In every form, and in what GitHub sends back.
+    token: String,
+    done: CancellationToken,
+}
+
+/// Returns the server, and the path of its one-time link. `done` is cancelled once the files are final.
+pub fn serve(
+    setup: Setup,
+    listener: TcpListener,
+    done: CancellationToken,
+) -> std::io::Result<(Server, String)> {
+    let [code, cookie, token] = [(); 3].map(|()| random_text(32));
+    let link = format!("/setup/open?code={code}");
+    let desk = Data::new(Desk {
+        setup: Mutex::new(setup),
+        code,
+        claimed: AtomicBool::new(false),
+        cookie,
+        token,
+        done,
+    });
+    let app = move || {
+        App::new()
+            .app_data(desk.clone())
+            .app_data(FormConfig::default().limit(FORM_LIMIT))
+            .configure(html::assets)
+            .route("/healthz", web::get().to(async || "ok\n"))
+            .route("/", web::get().to(async || html::redirect("/setup").finish()))
+            .service((open, show::current, act::created, act::installed, act::submit))
+            .default_service(web::to(async || {
+                HttpResponse::ServiceUnavailable().body("Standcall is being set up.\n")
+            }))
+    };
+    let server = HttpServer::new(app).workers(1).disable_signals().shutdown_timeout(1);
+    Ok((server.listen(listener)?.run(), link))
+}
+
+#[derive(Deserialize)]
+struct Link {
+    code: String,
+}
+
+#[get("/setup/open")]
+async fn open(desk: Data<Desk>, request: HttpRequest, link: Query<Link>) -> Result<HttpResponse, Stop> {
+    let first = same_secret(&link.code, &desk.code) && !desk.claimed.swap(true, Ordering::SeqCst);
+    if !first {
+        Owner::of(&request)?;
+    }
+    Ok(html::redirect("/setup").cookie(html::cookie(&request, COOKIE, desk.cookie.clone())).finish())
+}
+
+/// The browser that opened the link.
+struct Owner {
+    desk: Data<Desk>,
+    request: HttpRequest,
+}
+
+impl Owner {
+    fn of(request: &HttpRequest) -> Result<Self, Stop> {
+        let desk = request.app_data::<Data<Desk>>().expect("the app has the desk").clone();
+        let is_theirs =
+            request.cookie(COOKIE).is_some_and(|cookie| same_secret(cookie.value(), &desk.cookie));
+        if is_theirs && (request.method() == Method::GET || html::is_own_form(request)) {
+            return Ok(Self { desk, request: request.clone() });
+        }
+        let detail = "Open the link that `standcall serve` printed. It works once; a restart prints a new one and keeps your progress.";
+        Err(Stop::new(StatusCode::FORBIDDEN, detail))
+    }
+
+    fn check(&self, token: &str) -> Result<(), Stop> {
+        let stale = || {
+            Stop::new(
+                StatusCode::FORBIDDEN,
+                "That came from another site or an earlier start, so nothing was done.",
+            )
+        };
+        same_secret(token, &self.desk.token).then_some(()).ok_or_else(stale)
+    }
+}
+
+impl FromRequest for Owner {
+    type Error = Stop;
+    type Future = std::future::Ready<Result<Self, Stop>>;
+
+    fn from_request(request: &HttpRequest, _: &mut Payload) -> Self::Future {
+        std::future::ready(Self::of(request))
+    }
+}
+
+/// A form as it was filled in. A field may come more than once.
+#[derive(Default, Deserialize)]
+#[serde(transparent)]
+struct Typed(Vec<(String, String)>);
+
+impl Typed {
+    fn get(&self, name: &str) -> &str {
+        self.0.iter().find(|(key, _)| key == name).map_or("", |(_, value)| value)
+    }
+
+    /// Login, chat id and Stand.
+    fn people(&self) -> Vec<[String; 3]> {
+        let all = |name: &'static str| {
+            self.0.iter().filter(move |(key, _)| key == name).map(|(_, value)| value.clone())
+        };
+        all("login").zip(all("id")).zip(all("stand")).map(|((login, id), stand)| [login, id, stand]).collect()
+    }
+}

@@ -1,0 +1,140 @@
+//! From an empty folder to a first mention.
+
+use std::io::Write;
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+use std::process::Stdio;
+
+use jiff::SignedDuration;
+
+use crate::support::browser::Browser;
+use crate::support::github::pr::NewPr;
+use crate::support::process::Process;
+use crate::support::synapse::{self, Scene};
+use crate::support::world::*;
+use crate::support::{discord, http};
+
+/// Only its stand-ins are used. Ada has reviewed before, and is asked now.
+async fn acme() -> World {
+    let world = World::build().system_clock().stopped().await;
+    let age = SignedDuration::from_hours(5);
+    world.github.merged_earlier(NewPr { age, reviewers: &["ada"], ..NewPr::default() });
+    world.github.open(NewPr { age, reviewers: &["ada"], ..NewPr::default() }).await;
+    world
+}
+
+fn assert_private(folder: &Path) {
+    let secrets = std::fs::read_dir(folder.join("secrets")).unwrap().map(|entry| entry.unwrap().path());
+    for path in secrets.chain(["secrets", "standcall.toml", "roster.toml"].map(|name| folder.join(name))) {
+        assert_eq!(path.metadata().unwrap().permissions().mode() & 0o077, 0, "others may read {path:?}");
+    }
+}
+
+#[tokio::test]
+#[ignore = "needs Chromium and Synapse: run scripts/test"]
+async fn a_browser_goes_from_an_empty_folder_to_a_highlighted_mention() {
+    let (world, scene, browser, folder) =
+        (acme().await, Scene::set().await, Browser::start().await, tempfile::tempdir().unwrap());
+    let serve = async || {
+        let mut command = world.command();
+        command.current_dir(&folder).args(["serve", "--setup-listen", "127.0.0.1:0"]);
+        let mut process = Process::spawn(command, world.dir().join("serve.log"));
+        let link = process.printed(r"(http://\S+code=\w+)").await;
+        browser.go(&link).await;
+        assert_eq!(http::client().get(link).send().await.unwrap().status(), 403, "the link works once");
+        process
+    };
+    let first = serve().await;
+    browser.fill("Organisation", "acme").await;
+    browser.fill("GitHub's address", &world.github.url()).await;
+    browser.keep("setup-app").await;
+    browser.follow("Continue").await;
+    browser.follow("Create it on GitHub").await;
+    assert_eq!(world.github.state().site.manifest["default_permissions"]["pull_requests"], "read");
+    browser.follow("Install on GitHub").await;
+
+    drop(first);
+    let mut process = serve().await;
+    browser.fill("Homeserver", &synapse::url()).await;
+    browser.fill("User", &scene.bot.id).await;
+    browser.fill("Password", "not the password").await;
+    browser.follow("Use Matrix").await;
+    assert_says(&browser.text("[role=alert]").await, &["were not accepted", "Fix:"]);
+    browser.keep("setup-chat").await;
+    browser.fill("Password", synapse::PASSWORD).await;
+    browser.follow("Use Matrix").await;
+    browser.click("[value=internal]").await;
+    browser.keep("setup-room").await;
+    browser.follow("Continue").await;
+
+    browser.fill("Chat id", &scene.ada.id).await;
+    browser.fill("Stand's chat id", &scene.stand.id).await;
+    browser.keep("setup-people").await;
+    browser.follow("Continue").await;
+    assert_says(&browser.text("tbody").await, &["acme/api#2", "ada", &scene.stand.id]);
+    assert!(scene.ada.events_from(&scene.bot, &scene.room).await.is_empty(), "it is a dry run");
+    browser.follow("Send a test mention").await;
+    assert_says(&browser.text("[role=alert]").await, &["is confirmed"]);
+    browser.keep("setup-launch").await;
+    browser.follow("Go live").await;
+
+    process.printed("(is serving at)").await;
+    browser.follow("Open the board").await;
+    assert_says(&browser.text("tbody").await, &["Tighten token expiry"]);
+    world.until(async || scene.stand.highlights().await.len() == 2).await;
+    assert_says(
+        scene.stand.highlights().await[1]["content"]["body"].as_str().unwrap(),
+        &["1 review is waiting", "/pull/2"],
+    );
+    assert_private(folder.path());
+    assert_omits(&process.log(), &[synapse::PASSWORD, "syt_", "PRIVATE KEY"]);
+}
+
+async fn init(world: &World, folder: &Path, answers: &[&str]) -> Ran {
+    let (reader, mut writer) = std::io::pipe().unwrap();
+    writer.write_all((answers.join("\r\n") + "\r\n").as_bytes()).unwrap();
+    drop(writer);
+    let mut command = world.command();
+    command.current_dir(folder).stdin(Stdio::from(reader));
+    command.args(["init", "--listen", "127.0.0.1:0", "--discord-url", &world.discord.url()]);
+    world.run(command).await
+}
+
+#[tokio::test]
+async fn init_does_the_same_without_a_browser_and_goes_on_after_a_wrong_answer() {
+    let (world, folder) = (acme().await, tempfile::tempdir().unwrap());
+    std::fs::write(folder.path().join("roster.toml"), "# mine").unwrap();
+    let key = world.dir().join("app.pem").display().to_string();
+    let wrong =
+        init(&world, folder.path(), &["acme", "", &world.github.url(), "1", &key, "", "not-the-token"]).await;
+    assert_eq!(wrong.code, 1);
+    assert_says(&wrong.stderr, &["were not accepted"]);
+
+    let ran =
+        init(&world, folder.path(), &["", discord::TOKEN, CHANNEL, "y", BO_DISCORD, "", "", "ada", "n"])
+            .await;
+    assert_eq!(ran.code, 0, "{}", ran.stderr);
+    assert_says(
+        &ran.stderr,
+        &["ada (reviewed 1", "is confirmed", "acme/api#2", &format!("user:{BO_DISCORD} in reviews")],
+    );
+    assert_says(&world.only_text(BO_DISCORD), &["This is a test"]);
+    assert_private(folder.path());
+    assert_eq!(std::fs::read_to_string(folder.path().join("roster.toml.old1")).unwrap(), "# mine");
+
+    let mut doctor = world.command();
+    doctor.current_dir(&folder).arg("doctor");
+    let report = world.run(doctor).await;
+    assert_eq!(report.code, 0, "{}", report.stdout);
+    assert_says(&report.stdout, &["This is a dry run"]);
+    assert_eq!(init(&world, folder.path(), &[]).await.code, 2, "it never overwrites a configuration");
+}
+
+#[tokio::test]
+async fn the_starter_files_say_what_is_left_to_fill_in() {
+    let world = World::build().stopped().await;
+    assert_eq!(world.cli(&["init", "--starter", "--config", "new/standcall.toml"]).await.code, 0);
+    let ran = world.cli(&["serve", "--config", "new/standcall.toml"]).await;
+    assert_eq!(ran.code, 2);
+    assert_says(&ran.stderr, &["app_id", "allow", "STANDCALL_ADMIN_TOKEN"]);
+}
