@@ -138,7 +138,7 @@ pub fn route(map: &Map, call: &Call, terrain: &Terrain) -> Result<Route, Cause> 
     };
     let own_place = person.and_then(place);
     if let Some(owner) =
-        person.ok().and_then(|person| beside(map, person, &at_stand, own_place.is_ok(), terrain))
+        person.ok().and_then(|person| beside(map, person, &at_stand, own_place.as_ref().ok(), terrain))
     {
         at_stand.targets.push(owner);
         return Ok(only(at_stand, None));
@@ -192,7 +192,7 @@ fn resolve<'a>(map: &Map, entity: &'a Entity, reach: &Reach) -> Option<(Place, &
 }
 
 /// The owner as a second mention in their Stand's message, if that room is theirs too or they have no other.
-fn beside(map: &Map, owner: &Entity, leg: &Leg, has_own_place: bool, terrain: &Terrain) -> Option<Target> {
+fn beside(map: &Map, owner: &Entity, leg: &Leg, own: Option<&Leg>, terrain: &Terrain) -> Option<Target> {
     let Place::Room(room) = &leg.place else { return None };
     let id = owner.chat_id(room.provider)?;
     let listed = owner
@@ -200,7 +200,7 @@ fn beside(map: &Map, owner: &Entity, leg: &Leg, has_own_place: bool, terrain: &T
         .iter()
         .filter_map(|reach| resolve(map, owner, reach))
         .any(|(place, _)| place == leg.place);
-    let suits = if has_own_place { listed && !leg.bare } else { !owner.exclusive };
+    let suits = own.map_or(!owner.exclusive, |own| listed && (own.bare || !leg.bare));
     (suits && !terrain.absent.contains(&(room.clone(), id.clone())))
         .then(|| Target { id: id.clone(), addressee: Addressee::Person })
 }

@@ -194,3 +194,11 @@ async fn a_repository_that_turns_private_is_no_longer_named_in_a_mixed_room() {
     assert_omits(&world.only_text(ADA_STAND), &SECRETS);
     world.finish().await;
 }
+
+#[tokio::test]
+async fn a_stand_and_its_owner_share_a_bare_ask_too() {
+    let world = World::plain().roster(|it| it.room("reviews", "audience = 'mixed'")).start().await;
+    open_secret(&world, &["eve"]).await;
+    assert_eq!(world.matrix.messages_to(EVE_STAND)[0].id, world.matrix.messages_to(EVE_MATRIX)[0].id);
+    world.finish().await;
+}
