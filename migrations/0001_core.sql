@@ -201,6 +201,41 @@ CREATE INDEX merges_by_age ON merges (at);
 
 CREATE TABLE sessions (
     key        TEXT PRIMARY KEY, -- a digest of the cookie
-    account    TEXT NOT NULL,
+    body       TEXT NOT NULL,
     expires_at BIGINT NOT NULL
+);
+
+CREATE TABLE facts (
+    id          TEXT PRIMARY KEY,
+    subject     TEXT NOT NULL,
+    predicate   TEXT NOT NULL,
+    object      TEXT NOT NULL,   -- in lower case
+    source      TEXT NOT NULL,
+    shapes      BIGINT NOT NULL, -- routing reads it
+    observed_at BIGINT NOT NULL,
+    changed_at  BIGINT NOT NULL,
+    expires_at  BIGINT,
+    body        TEXT NOT NULL
+);
+CREATE INDEX facts_by_subject ON facts (subject);
+CREATE INDEX facts_by_object ON facts (predicate, object, source, subject, observed_at);
+CREATE INDEX facts_by_change ON facts (changed_at);
+CREATE INDEX facts_by_expiry ON facts (expires_at) WHERE expires_at IS NOT NULL;
+CREATE INDEX facts_shaping ON facts (changed_at) WHERE shapes = 1;
+
+CREATE TABLE forgotten (
+    digest TEXT PRIMARY KEY
+);
+
+CREATE TABLE tokens (
+    id     TEXT PRIMARY KEY,
+    digest TEXT NOT NULL UNIQUE,
+    body   TEXT NOT NULL
+);
+
+CREATE TABLE link_codes (
+    user_id    BIGINT PRIMARY KEY,
+    digest     TEXT NOT NULL UNIQUE,
+    expires_at BIGINT NOT NULL,
+    body       TEXT NOT NULL
 );

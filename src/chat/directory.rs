@@ -1,4 +1,4 @@
-//! What an operator chooses from during set-up: the bot's rooms, and who is in them.
+//! The bot's rooms, and who is in them.
 
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
@@ -28,6 +28,8 @@ pub struct Listed {
 #[derive(Clone, Debug)]
 pub struct Member {
     pub id: ChatId,
+    /// The provider marks them as a bot.
+    pub bot: bool,
     /// What they call themselves, which proves nothing.
     pub name: Option<Untrusted>,
 }

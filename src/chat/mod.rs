@@ -104,6 +104,8 @@ impl Receipt {
 pub struct Sight {
     /// They are proven not to be in the room.
     pub absent: bool,
+    /// They are proven to be in it.
+    pub present: bool,
     /// Anyone may join or read the room.
     pub public: bool,
 }
@@ -176,8 +178,20 @@ pub enum Event {
     Heard(Heard),
     /// Who is in this room has changed, the bot included.
     Membership(RoomId),
+    /// One member has joined or left.
+    Member { room: RoomId, member: Member, joined: bool },
+    /// Somebody else posted. What they wrote is left out.
+    Posted(Post),
     /// The listener connected, or could not.
     Connection(Result<(), ChatError>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Post {
+    pub room: RoomId,
+    pub id: MessageId,
+    pub sender: Member,
+    pub mentions: Vec<Member>,
 }
 
 #[derive(Clone, Debug)]

@@ -65,7 +65,7 @@ pub struct Audit {
     csv: bool,
 }
 
-fn moment(text: &str) -> Result<Timestamp, &'static str> {
+pub fn moment(text: &str) -> Result<Timestamp, &'static str> {
     let ago = || Some(Time::new(SystemClock).now().earlier(humantime::parse_duration(text).ok()?));
     let in_utc = || TimeZone::UTC.to_timestamp(text.parse::<DateTime>().ok()?).ok();
     text.parse().ok().or_else(in_utc).or_else(ago).ok_or("write 2d, 2027-01-04 or 2027-01-04T09:00Z")

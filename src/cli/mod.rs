@@ -7,6 +7,7 @@ mod explain;
 mod failure;
 mod init;
 mod lists;
+mod map;
 mod print;
 mod remote;
 mod scan;
@@ -14,6 +15,7 @@ mod serve;
 mod status;
 mod suggest;
 mod tell;
+mod token;
 
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
@@ -71,6 +73,10 @@ enum Command {
     Suggest(suggest::Options),
     /// Send a direct message to one exact name in the roster
     Tell(tell::Options),
+    /// Ask the map, or put it right. By itself, it shows the quick index
+    Map(map::Options),
+    /// Make, list and revoke agents' tokens
+    Token(token::Options),
     /// Stop sending to chat
     Pause(Format),
     /// Send again, starting with what fell due during the pause
@@ -86,7 +92,7 @@ enum Command {
 #[derive(Args, Clone, Copy)]
 struct Format {
     /// Print JSON
-    #[arg(long, display_order = 90)]
+    #[arg(long, global = true, display_order = 90)]
     json: bool,
 }
 
@@ -110,6 +116,8 @@ async fn run(config: &Path, command: Command) -> Result<(), Failure> {
         Command::Audit(options) => lists::audit(&remote()?, options).await,
         Command::Suggest(options) => suggest::run(&remote()?, options).await,
         Command::Tell(options) => tell::run(&remote()?, options).await,
+        Command::Map(options) => map::run(&remote()?, options).await,
+        Command::Token(options) => token::run(&remote()?, options).await,
         Command::Pause(format) => status::switch(&remote()?, "pause", format).await,
         Command::Resume(format) => status::switch(&remote()?, "resume", format).await,
         Command::Backup(options) => backup::run(config, &options).await,

@@ -53,6 +53,10 @@ impl Remote {
         self.send(self.request(Method::POST, path).json(body)).await
     }
 
+    pub async fn delete<T: DeserializeOwned>(&self, path: &str) -> Result<T, Failure> {
+        self.send(self.request(Method::DELETE, path)).await
+    }
+
     /// Up to `limit` items, over as many pages as that takes.
     pub async fn list<T: DeserializeOwned>(
         &self,
@@ -100,10 +104,10 @@ impl Remote {
         let Problem { detail } = Problem::deserialize(&body).map_err(|_| foreign())?;
         let failure = match status {
             StatusCode::UNAUTHORIZED => Failure::usage(format!(
-                "{origin} did not accept the token.\nFix: use the admin_token that it was started with."
+                "{origin} did not accept the token.\nFix: use the admin_token that it was started with, or an agent's token that is not revoked."
             )),
             StatusCode::BAD_REQUEST | StatusCode::PAYLOAD_TOO_LARGE => Failure::usage(detail),
-            StatusCode::UNPROCESSABLE_ENTITY => Failure::refused(detail),
+            StatusCode::UNPROCESSABLE_ENTITY | StatusCode::FORBIDDEN => Failure::refused(detail),
             _ => Failure::failed(detail),
         };
         Err(failure.with(body))

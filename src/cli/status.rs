@@ -5,7 +5,7 @@ use super::{Failure, Format, Remote};
 use crate::service::views::Status;
 
 pub async fn show(remote: &Remote, format: Format) -> Result<(), Failure> {
-    format.print(&remote.get("status", &[("", ""); 0]).await?, |status: &Status| {
+    format.print(&remote.get("status", &()).await?, |status: &Status| {
         let mut lines = vec![
             format!("Standcall {}, up since {}", status.version, time(status.started_at)),
             format!("sending     {}", sending(status)),

@@ -3,6 +3,7 @@
 mod document;
 mod error;
 pub mod history;
+pub mod import;
 pub mod roster;
 #[cfg(test)]
 mod schema;
@@ -23,7 +24,7 @@ pub use self::error::ConfigError;
 pub use self::settings::{LISTEN, from_here};
 pub use self::text::read_text;
 use crate::domain::ids::{Login, Provider, RepoName, RoomName};
-use crate::domain::policy::{Policies, RepoPattern};
+use crate::domain::policy::{Policies, RepoPattern, SelfLink};
 
 /// A checked `standcall.toml`, with its secrets read and its paths resolved.
 #[derive(Clone, Debug)]
@@ -39,6 +40,7 @@ pub struct Config {
     pub(crate) operator_room: Option<RoomName>,
     /// GitHub logins of those who may act on anybody's ask.
     pub(crate) operators: Vec<Login>,
+    pub(crate) self_link: SelfLink,
     /// How long finished rows are kept.
     pub(crate) retention: Duration,
     pub(crate) github: GitHubConfig,

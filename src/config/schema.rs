@@ -16,7 +16,7 @@ use super::secret::{AdminToken, OwnUrl, PrivateKey, Token};
 use super::values::{Count, GitHubId, NAME_LIMIT, Period, TEXT_LIMIT};
 use crate::domain::calendar::Hours;
 use crate::domain::ids::{Login, Name, Provider, RoomName};
-use crate::domain::policy::{CheckRun, Notify, RepoPattern, Solicit, StaleWhen};
+use crate::domain::policy::{CheckRun, Notify, RepoPattern, SelfLink, Solicit, StaleWhen};
 use crate::domain::roster::{Audience, Owned, Role};
 
 /// A schema describes the tidy spelling of a value. The reader forgives more.
@@ -45,7 +45,7 @@ describe! {
     Date => json_schema!({ "type": "string", "format": "date" });
     GitHubId => json_schema!({ "type": "integer", "minimum": 1 });
     SecretString, Token, AdminToken, PrivateKey, OwnUrl, Database => secret();
-    Audience, CheckRun, Notify, Role, Solicit, StaleWhen => Self::json_schema(&mut SchemaGenerator::default());
+    Audience, CheckRun, Notify, Role, SelfLink, Solicit, StaleWhen => Self::json_schema(&mut SchemaGenerator::default());
 }
 
 fn secret() -> Schema {

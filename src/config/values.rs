@@ -13,7 +13,7 @@ use url::Url;
 use super::document::{Bad, Node, Value};
 use crate::domain::calendar::Hours;
 use crate::domain::ids::{Login, Name, RoomName};
-use crate::domain::policy::{CheckRun, Notify, RepoPattern, Solicit, StaleWhen};
+use crate::domain::policy::{CheckRun, Notify, RepoPattern, SelfLink, Solicit, StaleWhen};
 use crate::domain::roster::{Audience, Owned, Role};
 
 pub const DAY_MS: u64 = 86_400_000;
@@ -215,4 +215,4 @@ macro_rules! choices {
     )+};
 }
 
-choices!(Audience, CheckRun, Notify, Role, Solicit, StaleWhen);
+choices!(Audience, CheckRun, Notify, Role, SelfLink, Solicit, StaleWhen);

@@ -1,11 +1,15 @@
 //! What the operator's room is told. Alerts are addressed to nobody.
 
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::ask::Ask;
 use super::audit::{Cause, Outcome};
+use super::fact::Key;
 use super::ids::{Login, Name, Provider, PullRef, RepoName, ReviewId, RoomId, RoomName};
 use super::message::{Entry, Line};
+use super::text::Untrusted;
+use super::wording::counted;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
@@ -42,6 +46,18 @@ pub enum Alert {
     Roster {
         error: String,
     },
+    /// Accounts that the map does not know are in a room.
+    Strangers {
+        name: RoomName,
+        first: Key,
+        count: u32,
+    },
+    /// An internal room has become mixed.
+    Widened {
+        name: RoomName,
+        why: String,
+        at: Timestamp,
+    },
 }
 
 impl Alert {
@@ -59,12 +75,19 @@ impl Alert {
             Self::Provider { provider, .. } => format!("provider {provider}"),
             Self::Room { room, .. } => format!("room {room}"),
             Self::Roster { .. } => "roster".to_owned(),
+            Self::Strangers { first, .. } => format!("stranger {}", first.tombstone()),
+            Self::Widened { name, at, .. } => format!("widened {name} {at}"),
         }
     }
 
     /// It describes a state, and stays on the status page until that heals.
     pub fn lasts(&self) -> bool {
-        !matches!(self, Self::NotTold { .. } | Self::Stuck { .. })
+        matches!(self, Self::Bounced { .. } | Self::Provider { .. } | Self::Room { .. } | Self::Roster { .. })
+    }
+
+    /// It tells of who is in another room, which only an internal room may hear.
+    pub fn is_about_members(&self) -> bool {
+        matches!(self, Self::Strangers { .. } | Self::Widened { .. })
     }
 
     pub fn pull(&self) -> Option<&PullRef> {
@@ -115,6 +138,20 @@ impl Alert {
             Self::Roster { .. } => (
                 Line::of("The roster cannot be read, so the last good one is still in force."),
                 "Correct the file; `standcall doctor` shows the line.",
+            ),
+            Self::Strangers { .. } | Self::Widened { .. } if bare => {
+                (Line::of("Who reads one of the rooms has changed."), "See the map's page.")
+            }
+            Self::Strangers { name, first, count } => {
+                let others =
+                    if *count > 1 { format!(" and {}", counted(count - 1, "other")) } else { String::new() };
+                let line = Line::of(format!("The room {name} has somebody whom the map does not know: "))
+                    .outside(&Untrusted::new(first.native()));
+                (line.text(others + "."), "Say who it is on the map's page, or with `standcall map merge`.")
+            }
+            Self::Widened { name, why, .. } => (
+                Line::of(format!("The room {name} now counts as mixed, and hears nothing private: {why}.")),
+                "If that is no longer so, run `standcall map drop ROOM audience`.",
             ),
         }
     }

@@ -135,6 +135,8 @@ pub struct Item {
     /// The address of what changed since their last review.
     pub difference: Option<String>,
     pub cost: Cost,
+    /// The operator has given it, its author or its holder priority.
+    pub priority: bool,
     /// Who would be asked next, once the holder has been asked whether to keep it.
     pub next: Option<Login>,
 }

@@ -20,6 +20,7 @@ pub enum Command {
     Away { until: Date },
     Back,
     Help,
+    Link { code: String },
 }
 
 #[derive(Debug, PartialEq)]
@@ -32,13 +33,14 @@ pub enum Speech {
     Words,
 }
 
-pub const HELP: [&str; 6] = [
+pub const HELP: [&str; 7] = [
     "`keep` or 👀: it is still mine, so renew its horizon",
     "`pass`, `pass acme/api#7` or `pass to NAME`: somebody else should review it",
     "`snooze 1d`: move its horizon later",
     "`queue`: what is waiting for me",
     "`away until 2027-01-04`: ask others until the day I am back",
     "`back`: I am here again",
+    "`link CODE`: this account is mine, by a code from the link page",
 ];
 
 pub fn of_reaction(key: &str) -> Speech {
@@ -92,6 +94,7 @@ pub fn parse(text: &Untrusted) -> Speech {
         ["queue"] => Command::Queue,
         ["back"] => Command::Back,
         ["help"] => Command::Help,
+        ["link", code] => Command::Link { code: (*code).to_owned() },
         _ => return Speech::Words,
     })
 }

@@ -53,6 +53,25 @@ impl Default for Policy {
     }
 }
 
+impl Policy {
+    pub fn horizon_for(&self, priority: bool) -> Duration {
+        if priority { self.horizon / 2 } else { self.horizon }
+    }
+}
+
+/// Who may link their own chat accounts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema, strum::Display, strum::VariantArray)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum SelfLink {
+    /// Members of an organisation that has the App, and anybody in the map.
+    Members,
+    /// Only those who are in the map already.
+    Roster,
+    /// Nobody.
+    Off,
+}
+
 /// When an approval stops counting.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema, strum::Display, strum::VariantArray)]
 #[serde(rename_all = "snake_case")]

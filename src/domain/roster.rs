@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::calendar::Calendar;
 use super::codeowners::Pattern;
+use super::fact::Key;
 use super::ids::{ChatId, Login, Name, Provider, RepoName, RoomId, RoomName, UserId};
 use super::policy::{Notify, RepoPattern};
 
@@ -21,7 +22,6 @@ pub struct Room {
     pub name: RoomName,
     pub id: RoomId,
     pub audience: Audience,
-    #[allow(dead_code, reason = "a note for people, which no rule reads")]
     pub purpose: Option<String>,
     /// The private repositories it may hear about. `None` is all of them.
     pub repos: Option<Vec<RepoPattern>>,
@@ -74,6 +74,20 @@ impl Entity {
         self.chat_ids.iter().find(|id| id.provider == provider)
     }
 
+    /// Its login and its chat ids.
+    pub fn ids(&self) -> impl Iterator<Item = Key> {
+        self.github.iter().map(Key::from).chain(self.chat_ids.iter().map(Key::from))
+    }
+
+    pub fn kind_name(&self) -> &'static str {
+        if self.agent().is_some() { "agent" } else { "person" }
+    }
+
+    /// A customer or an outside collaborator.
+    pub fn is_outsider(&self) -> bool {
+        self.person().is_some_and(|it| matches!(it.role, Role::Customer | Role::ExternalCollaborator))
+    }
+
     pub fn person(&self) -> Option<&Person> {
         match &self.kind {
             Kind::Person(person) => Some(person),
@@ -97,7 +111,6 @@ pub enum Kind {
 
 #[derive(Clone, Debug, Default)]
 pub struct Person {
-    #[allow(dead_code, reason = "a note for people, which no rule reads")]
     pub role: Role,
     pub notify: Option<Notify>,
     /// Which of their agents is their Stand, if they own several.
@@ -159,6 +172,7 @@ pub struct Agent {
     Deserialize,
     JsonSchema,
     strum::Display,
+    strum::EnumString,
     strum::VariantArray,
 )]
 #[serde(rename_all = "snake_case")]

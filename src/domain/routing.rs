@@ -30,6 +30,7 @@ impl<'a> Call<'a> {
             (PingKind::Question, _) => Whom::Both,
             // A Stand might merge, and only a person can end two agents' endless exchange.
             (PingKind::Bounced, _) | (_, TurnKind::Merge | TurnKind::PingPong) => Whom::Person,
+            _ if ask.item.priority && ask.is_review() => Whom::Both,
             _ => Whom::Usual,
         };
         Self { holder: &ask.holder, whom, secret: ask.item.secret(), policy }
@@ -62,7 +63,7 @@ pub struct Terrain {
 pub struct Route {
     /// One message each.
     pub legs: Vec<Leg>,
-    /// Why the owner is mentioned in their Stand's place.
+    /// Why it does not go the usual way.
     pub detour: Option<Cause>,
     /// Somebody else should have been mentioned too, and cannot be.
     pub partial: bool,
@@ -107,7 +108,10 @@ pub enum Addressee {
 
 /// Chooses the person, then the place.
 pub fn route(map: &Map, call: &Call, terrain: &Terrain) -> Result<Route, Cause> {
-    let holder = eligible(map.behind(call.holder)?)?;
+    let holder = match map.behind(call.holder) {
+        Err(Cause::UnknownRecipient) => return by_hunch(map, call, terrain),
+        holder => eligible(holder?)?,
+    };
     let person = map.person_of(holder).and_then(eligible);
     let (stand, notify) = match holder.agent() {
         Some(_) => (Ok(holder), Notify::Stand),
@@ -149,6 +153,21 @@ pub fn route(map: &Map, call: &Call, terrain: &Terrain) -> Result<Route, Cause> 
         detour: None,
         partial,
     })
+}
+
+/// A candidate link is good for a direct message that gives nothing private away.
+fn by_hunch(map: &Map, call: &Call, terrain: &Terrain) -> Result<Route, Cause> {
+    let (id, _) = map.hunch(&call.holder.login).ok_or(Cause::UnknownRecipient)?;
+    let place = Place::Direct(id.clone());
+    if !terrain.providers.contains(&id.provider) || terrain.closed.contains(&place) {
+        return Err(Cause::UnknownRecipient);
+    }
+    let leg = Leg {
+        place,
+        targets: vec![Target { id: id.clone(), addressee: Addressee::Person }],
+        bare: call.secret.is_some(),
+    };
+    Ok(Route { legs: vec![leg], detour: Some(Cause::UnknownRecipient), partial: false })
 }
 
 /// The first entry of `reach` that may hear it all, or else the first that can be used at all.

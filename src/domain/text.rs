@@ -70,6 +70,11 @@ impl fmt::Debug for Untrusted {
     }
 }
 
+/// 128 bits of SHA-256, in hex.
+pub fn digest(text: &str) -> String {
+    hex::encode(&aws_lc_rs::digest::digest(&aws_lc_rs::digest::SHA256, text.as_bytes()).as_ref()[..16])
+}
+
 /// Whether a character only shows itself: it cannot break a line, or hide or reorder other text.
 pub fn is_inert(c: char) -> bool {
     !hides(c) && !breaks(c)

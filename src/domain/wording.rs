@@ -9,6 +9,7 @@ use super::ledger::PingKind;
 use super::message::{Entry, Line, Message};
 use super::notice::NoticeLine;
 use super::snapshot::{Checks, Cost};
+use super::text::Untrusted;
 use super::verdict::{Rule, Stale};
 
 /// Who reads a notice.
@@ -33,6 +34,13 @@ pub fn notice(reader: &Reader, lines: &[(NoticeLine, &Ask)]) -> Message {
         more: queue,
         quote: None,
     }
+}
+
+/// For somebody who only seems to be the holder, and so cannot answer for them.
+pub fn guessed(notice: Message, login: &Login, evidence: &Untrusted) -> Message {
+    let why =
+        Line::of(format!(", if you are {login} on GitHub. Standcall thinks so because: ")).outside(evidence);
+    Message { headline: Line([notice.headline.0, why.0].concat()), footer: None, ..notice }
 }
 
 fn headline(name: &Name, open: &[&(NoticeLine, &Ask)]) -> String {

@@ -37,6 +37,21 @@ impl Client {
         Ok(repos.filter(|repo| !repo.archived).map(|repo| (repo.full_name, repo.pushed_at)).collect())
     }
 
+    /// An account is the one member of itself.
+    pub async fn is_member(&self, organisation: &str, login: &Login) -> Result<bool, Error> {
+        if organisation.eq_ignore_ascii_case(login.as_str()) {
+            return Ok(true);
+        }
+        let call = Call::get(
+            self.transport.rest(&["orgs", organisation, "members", login.as_str()]),
+            "Members: read",
+        );
+        match self.call(&call).await {
+            Err(Error::Gone) => Ok(false),
+            reply => Ok(reply?.status == http::StatusCode::NO_CONTENT),
+        }
+    }
+
     /// Of the latest 50 merged pull requests, those that were merged after `since`. It costs one point.
     pub async fn credits(&self, repo: &RepoName, since: Timestamp) -> Result<Vec<Credits>, Error> {
         #[derive(Deserialize)]

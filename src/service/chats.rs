@@ -8,13 +8,13 @@ use tokio::sync::{OwnedMutexGuard, mpsc};
 use super::context::Context;
 use super::locks::Locks;
 use super::{Error, Service, lock};
-use crate::chat::{Ability, Chat, ChatError, Discord, Event, Matrix, Sight};
+use crate::chat::{Ability, ChatError, Directory, Discord, Event, Matrix, Sight};
 use crate::domain::alert::Alert;
 use crate::domain::ids::{ChatId, Provider, RoomId};
 use crate::store::{Changes, Queue};
 
 pub struct Chats {
-    providers: BTreeMap<Provider, Box<dyn Chat>>,
+    providers: BTreeMap<Provider, Box<dyn Directory>>,
     /// What each listener last said of its connection.
     pub(super) links: Mutex<BTreeMap<Provider, Result<(), ChatError>>>,
     /// By idempotency key.
@@ -23,7 +23,7 @@ pub struct Chats {
 }
 
 impl Chats {
-    pub(super) fn on(&self, provider: Provider) -> Result<&dyn Chat, ChatError> {
+    pub(super) fn on(&self, provider: Provider) -> Result<&dyn Directory, ChatError> {
         let chat = self.providers.get(&provider).map(Box::as_ref);
         chat.ok_or_else(|| ChatError::Rejected(format!("{provider} is not configured")))
     }
@@ -76,7 +76,7 @@ impl Service {
     /// Makes this the replica that talks to chat, until [`disconnect`](Self::disconnect).
     pub fn connect(&self) -> Arc<Chats> {
         let (config, time) = (&self.config, || self.time.clone());
-        let mut providers: BTreeMap<_, Box<dyn Chat>> = BTreeMap::new();
+        let mut providers: BTreeMap<_, Box<dyn Directory>> = BTreeMap::new();
         if let Some(matrix) = &config.matrix {
             providers.insert(Provider::Matrix, Box::new(Matrix::new(matrix, &config.data_dir, time())));
         }
@@ -114,10 +114,15 @@ impl Service {
         let mut changes = self.changes();
         match event {
             Event::Heard(heard) => return self.heard(chats, &context, &heard).await,
-            Event::Membership(room) if context.map.room(&room).is_none() => return Ok(()),
-            Event::Membership(room) => {
-                if let Err(error) = chats.look(&room, None).await {
-                    context.note_health(&mut changes, &room, Some(&error));
+            Event::Posted(post) => return self.saw_post(&context.map, post).await,
+            Event::Member { room, member, joined } => {
+                return self.member_changed(&context.map, &room, member, joined).await;
+            }
+            Event::Membership(id) => {
+                let Some(room) = context.map.room(&id) else { return Ok(()) };
+                match chats.look(&id, None).await {
+                    Ok(sight) => self.room_changed(chats, &context.map, room, sight.public).await?,
+                    Err(error) => context.note_health(&mut changes, &id, Some(&error)),
                 }
             }
             Event::Connection(state) => {

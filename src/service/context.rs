@@ -57,8 +57,12 @@ impl Service {
             return Ok(Arc::clone(context));
         }
         let store = &self.store;
-        let (learned, downtime, settings, alerts) =
-            tokio::try_join!(store.learned(), store.downtime(), store.settings(), store.lasting_alerts())?;
+        let (learned, downtime, settings, alerts) = tokio::try_join!(
+            store.learned(self.time.now()),
+            store.downtime(),
+            store.settings(),
+            store.lasting_alerts()
+        )?;
         let map = Map::new(Arc::clone(&roster.roster), learned);
         Ok(Arc::clone(cached.insert(Arc::new(Context { map, downtime, settings, alerts, roster, version }))))
     }

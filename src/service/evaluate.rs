@@ -90,6 +90,7 @@ impl Service {
         let client = self.github.installation(it.installation);
         let policy = self.config.policies.of(&it.tracked.snapshot.repo.name);
         complete(&client, &mut it.tracked.snapshot, &policy, &it.ledger).await?;
+        self.context().await?.map.mask(&mut it.tracked.snapshot);
         let mut context = self.context_knowing(&it.tracked.snapshot.accounts()).await?;
         let mut plan = self.plan(&it, &policy, &context, &[]);
 
@@ -100,6 +101,7 @@ impl Service {
             pull.code_owners = client.code_owners(&pull.repo, &pull.base_branch, &pull.paths).await?;
             let pool = self.pool(&client, &pull.repo).await?;
             context = self.context().await?;
+            context.map.mask(pull);
             _picking = Some(self.picking.turn.lock().await);
             let candidates = self.rank(&context.map, &policy, &Work::of(pull), &pool).await?;
             plan = self.plan(&it, &policy, &context, &candidates);
@@ -131,6 +133,7 @@ impl Service {
             changes.save_pull(&tracked, verdict, vacant);
         }
         changes.save_ledger(&it.ledger, &plan.ledger);
+        self.note_parts(changes, old.map(|old| &old.snapshot), &tracked.snapshot);
         plan.alerts.iter().for_each(|alert| changes.raise(alert));
 
         for participant in &verdict.participants {

@@ -23,6 +23,7 @@ impl Service {
             Job::SweepInstallation(id) => self.sweep_installation(lease, id).await,
             Job::SweepRepo(id) => self.sweep_repo(lease, id).await,
             Job::Backfill(id) => self.backfill_at_leisure(lease, id).await,
+            Job::Observe => self.keep_up_the_map(lease).await,
             Job::Lead => Ok(()),
         };
         let Err(error) = outcome else { return };

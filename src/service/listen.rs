@@ -53,6 +53,9 @@ impl Service {
         let speaker = context.map.speaker(&heard.sender);
 
         let (answer, mut changes) = match speaker {
+            _ if let Speech::Command(Command::Link { code }) = &speech => {
+                (Answer::Words(saying(self.redeem(heard, code).await?)), self.changes())
+            }
             Some(speaker) => {
                 let actor = self.actor(&context.map, speaker);
                 let mut it =
@@ -109,6 +112,7 @@ impl Service {
             Speech::Words | Speech::Bounce => return Ok(Answer::Nothing),
         };
         let (pull, wish) = match command {
+            Command::Link { .. } => return Ok(Answer::Nothing),
             Command::Help => return Ok(Answer::Words(help())),
             Command::Queue => return self.show_queue(it).await.map(Answer::Words),
             Command::Away { .. } | Command::Back => {

@@ -13,6 +13,7 @@ mod lifecycle;
 mod listen;
 mod locks;
 mod lookup;
+pub mod map;
 mod overview;
 mod pick;
 mod publish;
@@ -52,6 +53,7 @@ use crate::clock::Time;
 use crate::config::{Config, ConfigError};
 use crate::domain::audit::AuditEntry;
 use crate::domain::ids::{NoticeId, PullKey, RoomId};
+use crate::domain::text::digest;
 use crate::github::{self, App};
 use crate::metrics::Metrics;
 use crate::store::{self, Changes, Store};
@@ -74,6 +76,8 @@ pub struct Service {
     /// `Some` while this is the replica that is connected to chat.
     chats: Mutex<Option<Arc<Chats>>>,
     picking: Picking,
+    sightings: map::Sightings,
+    rates: map::Rates,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -87,6 +91,13 @@ pub enum Error {
     /// A caller named something that Standcall does not know.
     #[error("{0}")]
     NotFound(String),
+    /// What a caller sent cannot be acted on.
+    #[error("{0}")]
+    Invalid(String),
+    #[error("{0}")]
+    Forbidden(String),
+    #[error("A token may make {0} calls a minute. Wait for the next minute.")]
+    TooOften(u32),
     #[error("Another replica is connected to chat, or none is yet.")]
     NotLeading,
 }
@@ -100,7 +111,7 @@ impl Error {
 impl Service {
     /// Opens the database and reads the roster. The [`Inbox`] is for the worker that stores webhooks.
     pub async fn open(config: Config, time: Time) -> Result<(Self, Inbox), Error> {
-        let roster = RosterFile::first(&config.roster)?;
+        let roster = RosterFile::first(&config.roster, time.now())?;
         let (intake, inbox) = Intake::new(&config.github.webhook_secret);
         let service = Self {
             store: Store::open(&config.database).await?,
@@ -115,6 +126,8 @@ impl Service {
             context: Default::default(),
             chats: Default::default(),
             picking: Picking::default(),
+            sightings: Default::default(),
+            rates: Default::default(),
             config,
             time,
         };
@@ -159,11 +172,6 @@ impl Service {
 /// Nothing here is left half-written under a lock, so a poisoned one is still good.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-/// 128 bits of SHA-256, in hex.
-fn digest(text: &str) -> String {
-    hex::encode(&aws_lc_rs::digest::digest(&aws_lc_rs::digest::SHA256, text.as_bytes()).as_ref()[..16])
 }
 
 /// Digests are compared, so that neither the length nor the time taken gives anything away.

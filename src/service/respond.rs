@@ -28,9 +28,16 @@ pub struct Actor {
     /// The GitHub accounts whose asks are theirs to answer.
     pub accounts: Vec<UserId>,
     pub operator: bool,
+    /// On the pages, the account that GitHub vouched for.
+    pub signed_in_as: Option<Account>,
 }
 
 impl Actor {
+    /// Whoever has the admin token.
+    pub fn admin() -> Self {
+        Self { name: "the operator".into(), accounts: Vec::new(), operator: true, signed_in_as: None }
+    }
+
     pub fn holds(&self, ask: &Ask) -> bool {
         self.accounts.contains(&ask.holder.id)
     }
@@ -75,7 +82,7 @@ impl Service {
         let listed = |login: &_| self.config.operators.iter().any(|it| it.folded() == *login);
         let operator =
             entity.person().is_some() && entity.github.as_ref().is_some_and(|it| listed(&it.folded()));
-        Actor { name: entity.name.clone(), accounts: map.answers_for(entity), operator }
+        Actor { name: entity.name.clone(), accounts: map.answers_for(entity), operator, signed_in_as: None }
     }
 
     /// Their open asks that have something to do, newest first.

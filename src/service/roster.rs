@@ -3,12 +3,15 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use jiff::Timestamp;
+
 use super::{Error, Service, lock};
 use crate::config::roster::{self, RosterFault};
 use crate::config::{ConfigError, read_text};
 use crate::domain::alert::Alert;
 use crate::domain::ids::RoomId;
 use crate::domain::roster::Roster;
+use crate::store::Job;
 
 #[derive(Clone)]
 pub struct RosterFile {
@@ -17,14 +20,15 @@ pub struct RosterFile {
     pub faults: Vec<RosterFault>,
     /// Why the file as it is now cannot be read.
     pub error: Option<ConfigError>,
+    pub read_at: Timestamp,
     text: Option<String>,
 }
 
 impl RosterFile {
     /// With no good roster to fall back on, a file that does not parse stops the start.
-    pub fn first(path: &Path) -> Result<Self, ConfigError> {
-        let none = Self { roster: Arc::default(), faults: Vec::new(), error: None, text: None };
-        let file = none.reread(path, text_of(path));
+    pub fn first(path: &Path, read_at: Timestamp) -> Result<Self, ConfigError> {
+        let none = Self { roster: Arc::default(), faults: Vec::new(), error: None, read_at, text: None };
+        let file = none.reread(path, text_of(path), read_at);
         file.error.clone().filter(|error| !error.is_missing()).map_or(Ok(file), Err)
     }
 
@@ -32,9 +36,9 @@ impl RosterFile {
         self.roster.rooms.iter().map(|room| room.id.clone()).collect()
     }
 
-    fn reread(&self, path: &Path, text: Option<String>) -> Self {
+    fn reread(&self, path: &Path, text: Option<String>, read_at: Timestamp) -> Self {
         match roster::load(path) {
-            Ok((roster, faults)) => Self { roster: Arc::new(roster), faults, error: None, text },
+            Ok((roster, faults)) => Self { roster: Arc::new(roster), faults, error: None, read_at, text },
             Err(error) => Self { error: Some(error), text, ..self.clone() },
         }
     }
@@ -48,10 +52,10 @@ impl Service {
     /// Puts the file in force if it has changed.
     pub async fn reload_roster(&self) -> Result<(), Error> {
         let _alone = self.reloading.lock().await;
-        let (old, path) = (Arc::clone(&lock(&self.roster)), self.config.roster.clone());
+        let (old, path, now) = (Arc::clone(&lock(&self.roster)), self.config.roster.clone(), self.time.now());
         let reading = tokio::task::spawn_blocking(move || {
             let text = text_of(&path);
-            (text != old.text).then(|| old.reread(&path, text))
+            (text != old.text).then(|| old.reread(&path, text, now))
         });
         let Ok(Some(new)) = reading.await else { return Ok(()) };
         self.rooms.send_replace(new.rooms());
@@ -83,7 +87,9 @@ impl Service {
         if map.entities().is_empty() {
             tracing::warn!("The map is empty, so nobody can be told. Fix: add people to the roster.");
         }
+        changes.mark(Job::Observe);
         self.store.commit(changes).await?;
+        self.widen().await?;
         self.replan(self.store.open_pulls(None).await?).await?;
         self.try_again().await
     }

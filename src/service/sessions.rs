@@ -9,6 +9,7 @@ use crate::domain::map::Map;
 use crate::domain::snapshot::Account;
 use crate::domain::time::Later;
 use crate::github::SignIn;
+use crate::store::Session;
 
 pub const SESSION_LASTS: Duration = Duration::from_hours(7 * 24);
 
@@ -22,16 +23,19 @@ impl Service {
     /// The cookie's value, or `None` for an account that has no business here. Without an account,
     /// the caller has checked the admin token.
     pub async fn sign_in(&self, account: Option<&Account>) -> Result<Option<String>, Error> {
+        let mut session = Session { account: account.cloned(), guest: false };
         if let Some(account) = account {
             if self.config.operators.iter().any(|login| login.folded() == account.login.folded()) {
                 self.write(|changes| changes.pin(account)).await?;
             }
-            if self.actor_behind(&self.context_knowing(&[account]).await?.map, account).is_none() {
+            session.guest =
+                self.actor_behind(&self.context_knowing(&[account]).await?.map, account, false).is_none();
+            if session.guest && !self.may_link(account).await? {
                 return Ok(None);
             }
         }
         let (cookie, expires_at) = (random_text(40), self.time.now().later(SESSION_LASTS));
-        self.write(|changes| changes.open_session(&self.session_key(&cookie), account, expires_at)).await?;
+        self.write(|changes| changes.open_session(&self.session_key(&cookie), &session, expires_at)).await?;
         Ok(Some(cookie))
     }
 
@@ -39,8 +43,10 @@ impl Service {
     pub async fn signed_in(&self, cookie: &str) -> Result<Option<Actor>, Error> {
         Ok(match self.store.session(&self.session_key(cookie), self.time.now()).await? {
             None => None,
-            Some(None) => Some(Actor { name: "the operator".into(), accounts: Vec::new(), operator: true }),
-            Some(Some(account)) => self.actor_behind(&self.context().await?.map, &account),
+            Some(Session { account: None, .. }) => Some(Actor::admin()),
+            Some(Session { account: Some(account), guest }) => {
+                self.actor_behind(&self.context().await?.map, &account, guest)
+            }
         })
     }
 
@@ -58,14 +64,18 @@ impl Service {
         digest(&format!("{cookie} {}", self.config.admin_token.expose_secret()))
     }
 
-    fn actor_behind(&self, map: &Map, account: &Account) -> Option<Actor> {
+    fn actor_behind(&self, map: &Map, account: &Account, guest: bool) -> Option<Actor> {
         let operator = self.config.operators.iter().any(|login| map.pinned(login) == Some(account.id));
-        match map.behind(account).ok().filter(|entity| entity.active && entity.disabled.is_none()) {
-            Some(entity) => Some(Actor { operator, ..self.actor(map, entity) }),
-            None => operator.then(|| Actor {
+        let signed_in_as = Some(account.clone());
+        match map.behind(account) {
+            Ok(entity) if entity.active && entity.disabled.is_none() => {
+                Some(Actor { operator, signed_in_as, ..self.actor(map, entity) })
+            }
+            entity => (operator || (guest && entity.is_err())).then(|| Actor {
                 name: account.login.as_str().into(),
                 accounts: vec![account.id],
                 operator,
+                signed_in_as,
             }),
         }
     }

@@ -54,6 +54,7 @@ impl Service {
     async fn keep_up(&self) -> Result<(), Error> {
         let mut changes = self.changes();
         self.note_alive(&mut changes).await?;
+        changes.mark(Job::Observe);
         self.store.commit(changes).await?;
         self.write(|changes| changes.expire(self.config.retention)).await?;
         self.reload_roster().await?;

@@ -139,9 +139,9 @@ impl Service {
     async fn address<'a>(&self, it: &mut Telling<'a>) -> Result<(&'a dyn Chat, Notice), Setback> {
         let (Tell { to, text, via, .. }, refused) = (it.tell, |cause| (Outcome::Refused, cause));
         let name = Name::from(&**to);
-        it.entry.recipient = it.context.map.named(&name).ok().map(|entity| entity.name.clone());
+        it.entry.recipient = it.context.map.stated().named(&name).ok().map(|entity| entity.name.clone());
         let (place, id) =
-            route_tell(&it.context.map, &name, *via, &self.config.providers()).map_err(refused)?;
+            route_tell(it.context.map.stated(), &name, *via, &self.config.providers()).map_err(refused)?;
         it.entry = it.entry.clone().to(&id);
         let objections = [
             (text.char_count() > TEXT_LIMIT, Cause::TooLong),

@@ -206,6 +206,12 @@ pub struct Status {
     pub rooms: usize,
 }
 
+impl Status {
+    pub fn is_well(&self) -> bool {
+        self.problems.is_empty() && self.providers.iter().all(|it| it.error.is_none())
+    }
+}
+
 #[derive(Serialize, Deserialize, ToSchema)]
 pub struct Problem {
     pub detail: String,

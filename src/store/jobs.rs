@@ -30,6 +30,8 @@ pub enum Job {
     SweepInstallation(InstallationId),
     SweepRepo(RepoId),
     Backfill(RepoId),
+    /// Reads who is in the rooms.
+    Observe,
     /// Whoever holds this is the one replica that is connected to chat.
     Lead,
 }
@@ -81,6 +83,7 @@ impl fmt::Display for Job {
             Self::SweepInstallation(id) => write!(f, "installation:{id}"),
             Self::SweepRepo(id) => write!(f, "repo:{id}"),
             Self::Backfill(id) => write!(f, "backfill:{id}"),
+            Self::Observe => f.write_str("observe"),
             Self::Lead => f.write_str("lead"),
         }
     }
@@ -99,6 +102,7 @@ impl Job {
             ["installation", id] => Self::SweepInstallation(InstallationId(id.parse().ok()?)),
             ["repo", id] => Self::SweepRepo(RepoId(id.parse().ok()?)),
             ["backfill", id] => Self::Backfill(RepoId(id.parse().ok()?)),
+            ["observe"] => Self::Observe,
             ["lead"] => Self::Lead,
             _ => return None,
         })
@@ -107,7 +111,7 @@ impl Job {
     fn queue(self) -> Queue {
         match self {
             Self::Evaluate(_) | Self::Publish(_) => Queue::Background,
-            Self::Deliver(_) => Queue::Deliver,
+            Self::Deliver(_) | Self::Observe => Queue::Deliver,
             Self::Sweep | Self::SweepInstallation(_) | Self::SweepRepo(_) | Self::Backfill(_) => Queue::Sweep,
             Self::Lead => Queue::Lead,
         }

@@ -48,13 +48,16 @@ impl Store {
         Ok(Settings(rows.into_iter().filter_map(|(name, at)| Some((name.parse().ok()?, time(at)))).collect()))
     }
 
-    pub async fn learned(&self) -> Result<Learned, Error> {
+    pub async fn learned(&self, now: Timestamp) -> Result<Learned, Error> {
         let pins: Vec<(String, i64)> = self.db.all(sql!("SELECT folded_login, user_id FROM pins")).await?;
         let absences: Vec<(String, Json<Date>)> =
             self.db.all(sql!("SELECT name, until FROM absences")).await?;
         let allowlists: Vec<(Json<ChatId>, i64)> =
             self.db.all(sql!("SELECT stand, allowed FROM allowlists")).await?;
+        let forgotten: Vec<(String,)> = self.db.all(sql!("SELECT digest FROM forgotten")).await?;
         Ok(Learned {
+            facts: self.shaping_facts(now).await?,
+            forgotten: forgotten.into_iter().map(|(digest,)| digest).collect(),
             pins: pins.into_iter().map(|(login, user)| (login.into(), UserId(user))).collect(),
             absences: absences.into_iter().map(|(name, Json(until))| (name.into(), until)).collect(),
             allowlists: allowlists.into_iter().map(|(Json(stand), allowed)| (stand, allowed == 1)).collect(),

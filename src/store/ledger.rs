@@ -71,11 +71,7 @@ impl Store {
         select.push_some(" AND open = ?", query.open);
         select.push_some(" AND sort_key > ?", query.since.map(super::changes::id_prefix));
         select.push_some(" AND sort_key < ?", window.cursor.as_deref());
-        if let Some(holders) = &query.holders {
-            select.text.to_mut().push_str(" AND holder_id IN (NULL");
-            holders.iter().for_each(|holder| select.push(", ?", *holder));
-            select.text.to_mut().push(')');
-        }
+        select.push_in("holder_id", query.holders.clone());
         select.push(" ORDER BY sort_key DESC LIMIT ?", window.limit + 1);
         let mut rows: Vec<_> =
             self.records(select).await?.into_iter().map(|record| (sort_key(&record.ask), record)).collect();
@@ -97,11 +93,9 @@ impl Store {
     pub async fn loads(&self, holders: &[UserId]) -> Result<HashMap<UserId, u32>, Error> {
         let mut loads = HashMap::new();
         for holders in holders.chunks(500) {
-            let mut select = sql!(
-                "SELECT holder_id, count(*) FROM asks WHERE open = 1 AND review = 1 AND holder_id IN (NULL"
-            );
-            holders.iter().for_each(|holder| select.push(", ?", *holder));
-            select.text.to_mut().push_str(") GROUP BY holder_id");
+            let mut select = sql!("SELECT holder_id, count(*) FROM asks WHERE open = 1 AND review = 1");
+            select.push_in("holder_id", Some(holders.iter().copied()));
+            select.text.to_mut().push_str(" GROUP BY holder_id");
             let rows: Vec<(i64, i64)> = self.db.all(select).await?;
             loads.extend(rows.into_iter().map(|(holder, count)| (UserId(holder), count as u32)));
         }

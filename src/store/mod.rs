@@ -5,6 +5,8 @@ mod alerts;
 mod audit;
 mod changes;
 mod db;
+mod erase;
+mod facts;
 mod inspect;
 mod jobs;
 mod learned;
@@ -17,6 +19,7 @@ mod sessions;
 mod sql;
 #[cfg(test)]
 mod tests;
+mod tokens;
 
 use std::path::PathBuf;
 
@@ -28,11 +31,14 @@ pub use self::audit::AuditQuery;
 pub use self::changes::Changes;
 use self::db::Db;
 pub use self::db::backup;
+pub use self::facts::FactQuery;
 pub use self::jobs::{Job, LEASE, Lane, Lease, Next, Queue};
 pub use self::learned::{Setting, Settings};
 pub use self::ledger::AskQuery;
 pub use self::pulls::{Decision, PullQuery, PullRow, Tracked};
 pub use self::repos::KnownRepo;
+pub use self::sessions::Session;
+pub use self::tokens::{Claim, Token, TokenScope};
 use crate::config::Database;
 
 pub struct Store {

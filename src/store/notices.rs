@@ -5,6 +5,7 @@ use super::{Changes, Error, Lane, Store};
 use crate::domain::audit::AuditEntry;
 use crate::domain::ids::{MessageId, NoticeId, RoomId};
 use crate::domain::notice::{Content, Notice};
+use crate::domain::text::digest;
 
 impl Store {
     /// A lane's notices that are unsettled or out of date, each with how often it was marked so.
@@ -113,7 +114,7 @@ impl Changes {
     pub fn hear_once(&mut self, key: &str) {
         self.require(sql!(
             "INSERT INTO heard (key, at) VALUES ($1, $2) ON CONFLICT DO NOTHING",
-            key,
+            digest(key),
             self.now
         ));
     }

@@ -22,7 +22,9 @@ impl Changes {
         ));
         self.run(sql!("DELETE FROM audit WHERE id < $1", id_prefix(cutoff)));
         self.run(sql!("DELETE FROM alerts WHERE lasts = 0 AND at < $1", cutoff));
-        self.run(sql!("DELETE FROM sessions WHERE expires_at < $1", self.now));
+        for table in ["sessions", "link_codes", "facts"] {
+            self.run(sql!(format!("DELETE FROM {table} WHERE expires_at < $1"), self.now));
+        }
         self.run(sql!("DELETE FROM tells WHERE at < $1", cutoff));
         self.run(sql!("DELETE FROM heard WHERE at < $1", self.now.earlier(EVENTS_KEPT)));
         self.run(sql!(

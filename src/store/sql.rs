@@ -31,6 +31,18 @@ impl Sql {
         self.text.to_mut().push_str(&clause.replace('?', &format!("${}", self.args.len())));
     }
 
+    /// Unless there is no list, appends the condition that `column` is one of its values.
+    pub fn push_in(
+        &mut self,
+        column: &'static str,
+        values: Option<impl IntoIterator<Item = impl Into<Arg>>>,
+    ) {
+        let Some(values) = values else { return };
+        self.text.to_mut().extend([" AND ", column, " IN (NULL"]);
+        values.into_iter().for_each(|value| self.push(", ?", value));
+        self.text.to_mut().push(')');
+    }
+
     pub fn push_some(&mut self, clause: &'static str, arg: Option<impl Into<Arg>>) {
         if let Some(arg) = arg {
             self.push(clause, arg);

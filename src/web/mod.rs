@@ -1,6 +1,7 @@
 //! Everything that is served over HTTP.
 
 mod api;
+mod caller;
 mod health;
 mod html;
 mod pages;

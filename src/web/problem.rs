@@ -54,6 +54,9 @@ impl From<Error> for Problem {
     fn from(error: Error) -> Self {
         match error {
             Error::NotFound(_) => Self::new(StatusCode::NOT_FOUND, "not_found", error),
+            Error::Invalid(_) => Self::new(StatusCode::UNPROCESSABLE_ENTITY, "invalid_request", error),
+            Error::Forbidden(_) => Self::new(StatusCode::FORBIDDEN, "forbidden", error),
+            Error::TooOften(_) => Self::new(StatusCode::TOO_MANY_REQUESTS, "too_often", error),
             Error::GitHub(_) => Self::new(StatusCode::BAD_GATEWAY, "github_failed", error),
             Error::NotLeading => Self::new(StatusCode::SERVICE_UNAVAILABLE, "no_leader", error),
             Error::Store(_) | Error::Config(_) => {

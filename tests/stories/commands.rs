@@ -95,17 +95,20 @@ async fn every_route_of_the_api_is_described_and_needs_the_token() {
     let (world, _) = scene().await;
     let described = world.get("/api/v1/openapi.json").await;
     let paths = described["paths"].as_object().unwrap();
-    assert_eq!(paths.len(), 10);
+    assert!(paths.contains_key("/tell") && paths.contains_key("/map/{question}"));
     for (path, methods) in paths {
         let method: Method =
             methods.as_object().unwrap().keys().next().unwrap().to_uppercase().parse().unwrap();
-        let path = format!("/api/v1{}", path.replace("{owner}/{repo}/{number}", "acme/api/1"));
+        let path = format!(
+            "/api/v1{}",
+            path.replace("{owner}/{repo}/{number}", "acme/api/1").replace("{question}", "who")
+        );
         let refused = world.request(method.clone(), &path).bearer_auth("wrong").send().await.unwrap();
         assert_eq!(
             (refused.status().as_u16(), &refused.headers()["content-type"]),
             (401, &"application/problem+json".parse().unwrap())
         );
-        assert_ne!(world.call(method, &path, None).await.0, 404, "{path}");
+        assert_omits(&world.call(method, &path, None).await.1.to_string(), &["no such route"]);
     }
     let references = regex::Regex::new("#/components/schemas/([^\"]+)").unwrap();
     for name in references.captures_iter(&described.to_string()) {

@@ -136,6 +136,8 @@ async fn an_endless_429_from_discord_is_given_up_and_tried_again_at_the_sweep() 
 #[tokio::test]
 async fn retries_end_and_what_was_not_sent_goes_at_a_later_sweep() {
     let world = World::plain().start().await;
+    // Until what the start read of the channel is too old to go by.
+    world.advance("1m").await;
     world.discord.server.fail("", usize::MAX, Fault::Reply(Reply::text(503, "")));
     let pr = world.github.open_for(&["ada", "bo"]).await;
     world.advance("1h").await;

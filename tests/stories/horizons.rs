@@ -19,7 +19,8 @@ async fn a_blocker_who_never_looks_again_is_told_asked_once_and_then_reported() 
     }
     assert_eq!((world.pings(ADA_STAND), world.pings(ADA_MATRIX)), (1, 0), "approvals are no news to her");
     world.advance("13h").await;
-    insta::assert_snapshot!(world.only_text(ADA_MATRIX));
+    let hashes = regex::Regex::new("[0-9a-f]{40}").unwrap();
+    insta::assert_snapshot!(hashes.replace_all(&world.only_text(ADA_MATRIX), "HASH"));
     assert_eq!((world.pings(ADA_STAND), world.alerts()), (2, String::new()));
 
     world.advance("2d").await;

@@ -13,6 +13,7 @@ mod files;
 mod gate;
 mod horizons;
 mod layers;
+mod map;
 mod pages;
 mod picks;
 mod processes;

@@ -5,33 +5,15 @@ use reqwest::{Method, Response};
 
 use crate::support::browser::{Browser, TAB};
 use crate::support::github::pr::NewPr;
-use crate::support::github::site::{CLIENT_ID, CLIENT_SECRET};
+use crate::support::github::site::CLIENT_SECRET;
 use crate::support::world::*;
-
-async fn as_operator(world: &World) -> Browser {
-    let browser = Browser::start().await;
-    browser.go(&world.url()).await;
-    browser.fill("Admin token", ADMIN_TOKEN).await;
-    browser.follow("Sign in").await;
-    browser
-}
-
-/// Its address is known before it starts, since GitHub must send browsers back to it.
-async fn with_github_sign_in(builder: Builder) -> World {
-    let address = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
-    let keys = format!(
-        "listen = '{address}'\npublic_url = 'http://{address}'\noperators = ['boss']\n\
-         github = {{ client_id = '{CLIENT_ID}', client_secret = '{CLIENT_SECRET}' }}"
-    );
-    builder.config(&keys).start().await
-}
 
 #[tokio::test]
 #[ignore = "needs Chromium: run scripts/test"]
 async fn every_page_tells_the_weeks_story_on_a_desk_and_on_a_phone() {
     let world = World::for_week().start().await;
     play_week(&world, |_| {}).await;
-    let browser = as_operator(&world).await;
+    let browser = world.browse_as_operator().await;
     assert_says(&browser.text("tbody tr").await, &["Explain how keys are rotated", "Queued on nobody"]);
 
     let pages: [(&str, &str, &[&str]); 6] = [
@@ -68,7 +50,7 @@ async fn every_page_tells_the_weeks_story_on_a_desk_and_on_a_phone() {
 #[ignore = "needs Chromium: run scripts/test"]
 async fn an_operator_filters_and_pauses_by_keyboard_and_a_title_stays_text() {
     let world = World::plain().start().await;
-    let browser = as_operator(&world).await;
+    let browser = world.browse_as_operator().await;
     assert_says(&browser.text("main").await, &["No open pull requests", "standcall doctor"]);
 
     let title = "<img src=x onerror=alert(1)> `code`";
@@ -102,8 +84,12 @@ async fn an_operator_filters_and_pauses_by_keyboard_and_a_title_stays_text() {
 #[tokio::test]
 #[ignore = "needs Chromium: run scripts/test"]
 async fn a_bare_ask_leads_its_holder_and_nobody_else_to_their_queue() {
-    let world =
-        with_github_sign_in(World::plain().roster(|it| it.room("reviews", "audience = 'mixed'"))).await;
+    let world = World::plain()
+        .roster(|it| it.room("reviews", "audience = 'mixed'"))
+        .with_github_sign_in()
+        .config("self_link = 'roster'")
+        .start()
+        .await;
     let (hers, his) = (world.github.open_for(&["ada"]).await, world.github.open_for(&["bo"]).await);
     world.advance("1m").await;
     let notice = world.only_text(ADA_STAND);
@@ -180,7 +166,7 @@ async fn session(world: &World) -> String {
 
 #[tokio::test]
 async fn no_page_opens_without_a_session_and_no_form_works_from_elsewhere() {
-    let world = with_github_sign_in(World::plain()).await;
+    let world = World::plain().with_github_sign_in().start().await;
     for path in ["/", "/queue", "/audit", "/audit.csv", "/insights", "/status", "/pulls/acme/api/1", "/n/x"] {
         assert!(
             header(&visit(&world, path, &[("cookie", "standcall_session=x")], &[]).await, "location")

@@ -45,6 +45,8 @@ struct Membership {
 struct Account {
     id: Id<UserMarker>,
     username: String,
+    #[serde(default)]
+    bot: bool,
 }
 
 impl Discord {
@@ -109,6 +111,7 @@ impl Directory for Discord {
             self.rest.get(&format!("guilds/{server}/members?limit={MAX_MEMBERS}"), by).await;
         let member = |Membership { user, nick }| Member {
             id: chat_id(user.id),
+            bot: user.bot,
             name: Some(Untrusted::new(match nick {
                 Some(nick) => format!("{nick} ({})", user.username),
                 None => user.username,

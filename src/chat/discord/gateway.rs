@@ -17,7 +17,7 @@ use twilight_model::id::marker::ApplicationMarker;
 use url::Url;
 
 use super::rest::decode;
-use super::wire::User;
+use super::wire::{Posted, User, chat_id};
 use super::{Discord, heard, slash};
 use crate::chat::pace::{Deadline, Link, emit};
 use crate::chat::{ChatError, DEADLINE, Event, root_cause};
@@ -166,7 +166,14 @@ impl Listener<'_> {
                 }
                 None
             }
-            ("MESSAGE_CREATE", Some(me)) => decode(data).ok().and_then(|posted| heard::message(posted, me)),
+            ("MESSAGE_CREATE", Some(me)) => {
+                let Ok(posted) = decode::<Posted>(data) else { return };
+                if let Some(mut post) = posted.post().filter(|_| !posted.is_by(me)) {
+                    post.mentions.retain(|it| it.id != chat_id(me));
+                    emit(&self.events, Event::Posted(post)).await;
+                }
+                heard::message(posted, me)
+            }
             ("MESSAGE_REACTION_ADD", Some(me)) => {
                 let place = format!("{session}/{sequence}");
                 decode(data).ok().and_then(|reaction| heard::reaction(reaction, place, me))

@@ -130,14 +130,14 @@ impl Chat for Discord {
     async fn look(&self, room: &RoomId, who: Option<&ChatId>) -> Result<Sight, ChatError> {
         let by = Deadline::start();
         let channel = self.access.channel(&room.id, by).await?;
-        let absent = match who {
-            None => false,
+        let there = match who {
+            None => None,
             Some(who) if channel.recipients.is_empty() => {
-                self.access.allows(&channel, snowflake(&who.id)?, Permissions::empty(), by).await == Ok(false)
+                self.access.allows(&channel, snowflake(&who.id)?, Permissions::empty(), by).await.ok()
             }
-            Some(who) => channel.recipients.iter().all(|user| chat_id(user.id) != *who),
+            Some(who) => Some(channel.recipients.iter().any(|user| chat_id(user.id) == *who)),
         };
-        Ok(Sight { absent, public: false })
+        Ok(Sight { absent: there == Some(false), present: there == Some(true), public: false })
     }
 
     async fn lacks(&self, room: &RoomId) -> Result<Vec<Ability>, ChatError> {

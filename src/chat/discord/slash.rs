@@ -39,13 +39,17 @@ const FOR: Argument = Argument { name: "for", about: "How long, such as 1d", lea
 const UNTIL: Argument =
     Argument { name: "until", about: "A date, such as 2027-01-04", lead: Some("until"), required: true };
 
-const COMMANDS: [Command; 7] = [
+const CODE: Argument =
+    Argument { name: "code", about: "The code from the link page", lead: None, required: true };
+
+const COMMANDS: [Command; 8] = [
     Command { name: "keep", about: "Say that you are still on a review", options: &[PULL] },
     Command { name: "pass", about: "Hand a review to somebody else", options: &[PULL, TO] },
     Command { name: "snooze", about: "Put a review off for a while", options: &[FOR, PULL] },
     Command { name: "queue", about: "List what is waiting for you", options: &[] },
     Command { name: "away", about: "Take no reviews until a date", options: &[UNTIL] },
     Command { name: "back", about: "Take reviews again", options: &[] },
+    Command { name: "link", about: "Link this account to yours on GitHub", options: &[CODE] },
     Command { name: "help", about: "Show what Standcall understands", options: &[] },
 ];
 

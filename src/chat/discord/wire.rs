@@ -6,14 +6,22 @@ use serde::Deserialize;
 use twilight_model::id::Id;
 use twilight_model::id::marker::UserMarker;
 
-use crate::chat::ChatError;
+use crate::chat::{ChatError, Member, Post};
 use crate::domain::ids::{ChatId, Provider, RoomId};
+use crate::domain::text::Untrusted;
 
 #[derive(Clone, Deserialize)]
 pub struct User {
     pub id: Id<UserMarker>,
     #[serde(default)]
     pub bot: bool,
+    username: Option<Untrusted>,
+}
+
+impl User {
+    pub fn member(&self) -> Member {
+        Member { id: chat_id(self.id), bot: self.bot, name: self.username.clone() }
+    }
 }
 
 #[derive(Default, Deserialize)]
@@ -31,6 +39,15 @@ pub struct Posted {
 }
 
 impl Posted {
+    pub fn post(&self) -> Option<Post> {
+        Some(Post {
+            room: room_id(self.channel_id.clone()?),
+            id: self.id.as_deref()?.into(),
+            sender: self.author.as_ref()?.member(),
+            mentions: self.mentions.iter().map(User::member).collect(),
+        })
+    }
+
     pub fn is_by(&self, user: Id<UserMarker>) -> bool {
         self.author.as_ref().is_some_and(|author| author.id == user)
     }

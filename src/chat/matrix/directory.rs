@@ -104,7 +104,7 @@ impl Directory for Matrix {
         let asking = async { self.session().await?.client.send(request).await.map_err(reading) };
         let joined = self.read(asking).await?.joined.into_iter();
         Ok(joined
-            .map(|(id, it)| Member { id: chat_id(id), name: it.display_name.map(Untrusted::new) })
+            .map(|(id, it)| Member { id: chat_id(id), bot: false, name: it.display_name.map(Untrusted::new) })
             .collect())
     }
 }

@@ -5,9 +5,11 @@ use matrix_sdk::ruma::UserId;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::chat::Said;
-use crate::domain::ids::MessageId;
+use crate::chat::{Member, Post, Said};
+use crate::domain::ids::{ChatId, MessageId, Provider, RoomId};
 use crate::domain::text::Untrusted;
+
+const MENTIONS_READ: usize = 100;
 
 /// The fields that we read of any timeline event.
 #[derive(Default, Deserialize)]
@@ -60,6 +62,29 @@ impl Wire {
             }
     }
 
+    /// Somebody else who has joined or left, and which.
+    pub fn member(&self, me: &UserId) -> Option<(Member, bool)> {
+        let id = self.state_key.as_deref().filter(|id| self.kind == "m.room.member" && *id != me.as_str())?;
+        let joined = self.content["membership"] == "join";
+        let name = self.content["displayname"].as_str().map(Untrusted::new);
+        (joined || self.unsigned["prev_content"]["membership"] == "join")
+            .then_some((Member { name, ..member(id)? }, joined))
+    }
+
+    /// A new message, and whom it mentions.
+    pub fn post(&self, room: RoomId) -> Option<Post> {
+        let is_new = self.kind == "m.room.message" && self.content["m.relates_to"]["rel_type"] != "m.replace";
+        let mentioned =
+            self.content["m.mentions"]["user_ids"].as_array().into_iter().flatten().take(MENTIONS_READ);
+        let mentions = mentioned.filter_map(|id| member(id.as_str()?)).collect();
+        is_new.then_some(Post {
+            room,
+            id: self.event_id.as_str().into(),
+            sender: member(&self.sender)?,
+            mentions,
+        })
+    }
+
     /// `name` is the bot's display name, which clients write in place of its id.
     pub fn utterance(&self, me: &UserId, name: Option<&str>) -> Option<Utterance> {
         let relation = &self.content["m.relates_to"];
@@ -100,6 +125,10 @@ impl Wire {
             automated: kind == "m.notice",
         })
     }
+}
+
+fn member(id: &str) -> Option<Member> {
+    Some(Member { id: ChatId::new(Provider::Matrix, id)?, bot: false, name: None })
 }
 
 /// Older clients begin a reply by quoting what it answers.

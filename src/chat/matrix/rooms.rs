@@ -41,7 +41,11 @@ impl Session {
         };
         let ((), present, (join_rule, world_readable)) =
             try_join!(self.require_joined(room), present, self.openness(room))?;
-        Ok(Sight { absent: !present, public: join_rule == "public" || world_readable })
+        Ok(Sight {
+            absent: !present,
+            present: present && who.is_some(),
+            public: join_rule == "public" || world_readable,
+        })
     }
 
     /// A former member can still read a room's state, as it was when they left.

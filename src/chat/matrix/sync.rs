@@ -133,6 +133,13 @@ impl Listener {
             self.locked.push_back((room.clone(), event));
             return;
         }
+        if let Some((member, joined)) = wire.member(&session.me) {
+            emit(&self.events, Event::Member { room: room_id(room.room_id()), member, joined }).await;
+        }
+        if let Some(post) = wire.post(room_id(room.room_id())).filter(|_| wire.sender != session.me.as_str())
+        {
+            emit(&self.events, Event::Posted(post)).await;
+        }
         let member = room.get_member_no_sync(&session.me).await.ok().flatten();
         let name = member.as_ref().and_then(|member| member.display_name());
         let Some(utterance) = wire.utterance(&session.me, name) else { return };

@@ -1,6 +1,7 @@
 //! Turns `roster.toml` into a [`Roster`]. A fault costs only the entries that it concerns.
 
 mod checks;
+mod export;
 mod fault;
 mod keys;
 #[cfg(test)]
@@ -10,6 +11,7 @@ use std::path::Path;
 
 use jiff::tz::TimeZone;
 
+pub use self::export::entry_text;
 use self::fault::Consequence;
 pub use self::fault::RosterFault;
 use super::document::{Apart, At, Document, Table};

@@ -11,7 +11,7 @@ use crate::config::document::{At, table};
 use crate::config::secret::{AdminToken, OwnUrl, PrivateKey, Token};
 use crate::config::values::{Count, DAY_MS, GitHubId, Period};
 use crate::domain::ids::{Login, RoomName};
-use crate::domain::policy::{CheckRun, Notify, RepoPattern, Solicit, StaleWhen};
+use crate::domain::policy::{CheckRun, Notify, RepoPattern, SelfLink, Solicit, StaleWhen};
 
 pub(super) type File = (Access, (Storage, Service));
 
@@ -42,6 +42,8 @@ table! {
         operator_room: RoomName = r#""ops""#,
         /// The GitHub logins of those who may act on anybody's ask.
         operators: Vec<Login> = r#"["ada"]"#,
+        /// Who may link their own chat accounts, on the /link page.
+        self_link: SelfLink = r#""members""#,
         /// How long finished asks, notices and audit entries are kept.
         retention: Period<DAY_MS, 3650> = r#""90d""#,
         /// It holds the GitHub App's app_id, private_key and webhook_secret, and the repositories

@@ -13,7 +13,7 @@ use url::Url;
 use super::document::{Document, Table};
 use super::error::{ConfigError, Place, Problem};
 use super::{Config, Database, DiscordConfig, Endpoint, GitHubConfig, MatrixConfig, OAuthConfig};
-use crate::domain::policy::{Overrides, Policies, Policy};
+use crate::domain::policy::{Overrides, Policies, Policy, SelfLink};
 
 const SIZE_LIMIT: u64 = 1 << 20;
 pub const LISTEN: SocketAddr = SocketAddr::V4(SocketAddrV4::new(Ipv4Addr::LOCALHOST, 8080));
@@ -81,6 +81,7 @@ fn assemble(document: &Document, (access, (storage, service)): keys::File) -> Op
         admin_token: access.admin_token?.0,
         operator_room: service.operator_room,
         operators: service.operators.unwrap_or_default(),
+        self_link: service.self_link.unwrap_or(SelfLink::Members),
         retention: service.retention.map_or(Duration::from_hours(90 * 24), |period| period.0),
         github,
         matrix: service.matrix.and_then(matrix),

@@ -156,6 +156,7 @@ fn item(at: &Situation, gate: &Gate, held: &Held) -> Item {
         pick: held.pick.clone(),
         difference,
         cost: pull.cost,
+        priority: at.has_priority(&held.by),
         next: None,
     }
 }

@@ -136,10 +136,14 @@ pub fn commits_to_compare(pull: &Snapshot, policy: &Policy, ledger: &[Record]) -
 }
 
 impl Situation<'_> {
+    fn has_priority(&self, holder: &Account) -> bool {
+        self.map.has_priority(&self.pull.reference(), self.pull.author.iter().chain([holder]))
+    }
+
     fn timing(&self, holder: &Account, memory: &Memory) -> Timing<'_> {
         Timing {
             calendar: self.map.calendar(holder),
-            span: self.policy.horizon,
+            span: self.policy.horizon_for(self.has_priority(holder)),
             downtime: self.downtime,
             not_before: memory.ready_until,
         }

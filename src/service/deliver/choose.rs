@@ -167,7 +167,7 @@ impl Round<'_> {
         let at_work = calendar.opens_at(now);
         let timing = Timing {
             calendar,
-            span: self.policy(ask).horizon,
+            span: self.policy(ask).horizon_for(ask.item.priority),
             downtime: &self.context.downtime,
             not_before: None,
         };

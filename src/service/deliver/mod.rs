@@ -19,7 +19,8 @@ use self::survey::Survey;
 use super::context::Context;
 use super::{Chats, Error, Service};
 use crate::domain::ask::Ask;
-use crate::domain::disclosure::may_hear;
+use crate::domain::audit::Cause;
+use crate::domain::disclosure::{is_internal, may_hear};
 use crate::domain::ids::{AskId, Name, PingId};
 use crate::domain::ledger::Record;
 use crate::domain::message::{Line, Message};
@@ -151,7 +152,11 @@ impl Round<'_> {
         let map = &self.context.map;
         let barred = |secret| !may_hear(map, &notice.place, secret, &self.survey.terrain.public);
         if let Content::Alerts(alerts) = &notice.content {
-            let entries = alerts.iter().map(|alert| alert.entry(barred(alert.secret()))).collect();
+            let inside = is_internal(map, &notice.room) && !self.survey.terrain.public.contains(&notice.room);
+            let entries = alerts
+                .iter()
+                .map(|it| it.entry(barred(it.secret()) || (it.is_about_members() && !inside)))
+                .collect();
             let more = self.service.link("/audit");
             return Message { entries, more, ..Message::saying(Line::of("Standcall needs an operator")) };
         }
@@ -174,6 +179,12 @@ impl Round<'_> {
                 .as_ref()
                 .and(self.service.link(&format!("/n/{}", notice.id))),
         };
-        wording::notice(&reader, &lines)
+        let guessed = lines.first().filter(|_| notice.detour == Some(Cause::UnknownRecipient));
+        match guessed.and_then(|(_, ask)| Some((&ask.holder.login, map.hunch(&ask.holder.login)?))) {
+            Some((login, (_, evidence))) => {
+                wording::guessed(wording::notice(&reader, &lines), login, evidence)
+            }
+            None => wording::notice(&reader, &lines),
+        }
     }
 }

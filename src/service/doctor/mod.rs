@@ -72,7 +72,7 @@ pub async fn examine(config: &Config, time: &Time) -> Report {
     ]
     .map(|area| Notes { area, findings: Vec::new() });
 
-    let stored = state::database(config, &mut database).await;
+    let stored = state::database(config, time.now(), &mut database).await;
     state::service(config, &stored, time.now(), &mut service).await;
     let roster = roster::file(config, &mut entries);
     let readable = roster.is_some();

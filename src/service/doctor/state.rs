@@ -23,7 +23,7 @@ pub struct Stored {
     settings: Settings,
 }
 
-pub async fn database(config: &Config, notes: &mut Notes) -> Stored {
+pub async fn database(config: &Config, now: Timestamp, notes: &mut Notes) -> Stored {
     let (name, fix) = match &config.database {
         Database::Sqlite(path) => (
             path.display().to_string(),
@@ -33,7 +33,7 @@ pub async fn database(config: &Config, notes: &mut Notes) -> Stored {
             ("PostgreSQL".to_owned(), "check `database` in the configuration, and that the server is up.")
         }
     };
-    match read(&config.database).await {
+    match read(&config.database, now).await {
         Ok(Some(stored)) => {
             notes.ok(format!("{name} can be read, and this version knows its schema."));
             return stored;
@@ -44,13 +44,13 @@ pub async fn database(config: &Config, notes: &mut Notes) -> Stored {
     Stored::default()
 }
 
-async fn read(database: &Database) -> Result<Option<Stored>, store::Error> {
+async fn read(database: &Database, now: Timestamp) -> Result<Option<Stored>, store::Error> {
     let Some(store) = Store::inspect(database).await? else { return Ok(None) };
     let open =
         store.asks(&AskQuery { open: Some(true), ..AskQuery::default() }, &Window::first(ASKS)).await?;
     let reviews = open.items.into_iter().filter(|record| record.ask.is_review());
     let stored = Stored {
-        learned: store.learned().await?,
+        learned: store.learned(now).await?,
         holders: reviews.map(|record| record.ask.holder).collect(),
         settings: store.settings().await?,
     };

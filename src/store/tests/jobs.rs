@@ -219,8 +219,7 @@ async fn replicas_that_start_together_migrate_once_and_never_claim_the_same_job(
         }
         taken
     };
-    let taken =
-        join_all([&bench.store, &other, &bench.store, &other].map(|store| drain(store))).await.concat();
+    let taken = join_all([&bench.store, &other, &bench.store, &other].map(drain)).await.concat();
     assert_eq!((taken.len(), HashSet::<_>::from_iter(&taken).len()), (300, 300));
     bench.drop_schema().await;
 }

@@ -111,7 +111,7 @@ async fn a_notice_is_unfinished_until_it_is_settled_and_again_when_an_ask_change
     let ledger = store.evaluate(0, &pull(1, &[ADA])).await.ledger;
     let stored = notice("first", 20, &ledger);
     store.write(20, |changes| changes.add_notice(ADAS, &stored)).await;
-    assert_eq!(store.unfinished_notices(ADAS).await.unwrap(), [(stored.clone(), 0)]);
+    assert_eq!(store.unfinished_notices(ADAS).await.unwrap(), [(stored.clone(), 1)]);
     assert_eq!(store.asks_in(&stored.id).await.unwrap(), ledger);
 
     let sent = sent(stored);
@@ -119,6 +119,7 @@ async fn a_notice_is_unfinished_until_it_is_settled_and_again_when_an_ask_change
         .write(21, |changes| {
             changes.save_notice(ADAS, &sent);
             changes.save_delivery(&ledger[0].pings[0].0.id, &Delivery::adopted(at(21)));
+            changes.count_stale(&sent.id, -1);
         })
         .await;
     store.evaluate(22, &pull(1, &[ADA])).await;

@@ -108,7 +108,7 @@ async fn whatever_replicas_keep_a_copy_of_moves_the_version_on(store: &Bench) {
         store.write(0, write).await;
         assert_eq!(store.version().await.unwrap(), version);
     }
-    let learned = store.learned().await.unwrap();
+    let learned = store.learned(at(0)).await.unwrap();
     assert_eq!(learned.pins, [("ada".into(), ADA)].into(), "the first account keeps a login");
     assert_eq!(learned.absences, [(name.clone(), date(2027, 2, 1))].into());
     assert_eq!(learned.allowlists, [(stand.clone(), false)].into());
@@ -124,7 +124,7 @@ async fn whatever_replicas_keep_a_copy_of_moves_the_version_on(store: &Bench) {
         })
         .await;
     assert_eq!(store.settings().await.unwrap().get(Setting::PausedAt), None);
-    assert!(store.learned().await.unwrap().absences.is_empty());
+    assert!(store.learned(at(0)).await.unwrap().absences.is_empty());
     assert_eq!(store.leader().await.unwrap().as_deref(), Some("http://127.0.0.1:2"));
 }
 

@@ -1,32 +1,35 @@
-//! `/api/v1`: who may call it, and its description.
+//! `/api/v1`: its routes, and their description.
 
+mod map;
 mod reads;
 mod tell;
+mod tokens;
 
-use actix_web::body::MessageBody;
-use actix_web::dev::{ServiceRequest, ServiceResponse};
 use actix_web::http::StatusCode;
-use actix_web::http::header::AUTHORIZATION;
-use actix_web::middleware::{Next, from_fn};
-use actix_web::web::{self, Data, Json, JsonConfig, PathConfig, ServiceConfig};
+use actix_web::middleware::from_fn;
+use actix_web::web::{self, Json, JsonConfig, PathConfig, ServiceConfig};
 use actix_web::{HttpResponse, error, post};
 use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
 use utoipa::{OpenApi, openapi};
 
+use super::caller::{Operator, authorize};
 use super::problem::Problem;
-use crate::service::Service;
 use crate::service::views::Status;
+
+type Answer<T> = Result<Json<T>, Problem>;
 
 const BODY_LIMIT: usize = 1 << 20;
 
 #[derive(OpenApi)]
 #[openapi(
-    info(title = "Standcall", description = "Verdicts, the ledger of asks, the audit log, and tell."),
+    info(title = "Standcall", description = "Verdicts, the ledger of asks, the audit log, tell, and the map."),
     servers((url = "/api/v1")),
     security(("bearer" = [])),
     paths(
         reads::pulls, reads::pull, reads::explain, reads::asks, reads::audit, reads::suggest, reads::status,
         tell::tell, pause, resume,
+        map::ask, map::index, map::changes, map::observe, map::review, map::settle, map::import, map::export, map::roster,
+        tokens::create, tokens::list, tokens::revoke,
     ),
     components(schemas(Problem, crate::domain::verdict::FindingKind)),
 )]
@@ -49,23 +52,20 @@ pub fn routes(config: &mut ServiceConfig) {
         .app_data(PathConfig::default().error_handler(|_, _| no_route().into()))
         .service((reads::pulls, reads::pull, reads::explain, reads::asks, reads::audit, reads::suggest))
         .service((reads::status, tell::tell, pause, resume))
+        .service((
+            map::index,
+            map::changes,
+            map::observe,
+            map::review,
+            map::settle,
+            map::import,
+            map::export,
+            map::roster,
+            map::ask,
+        ))
+        .service((tokens::create, tokens::list, tokens::revoke))
         .default_service(web::to(async || Err::<HttpResponse, _>(no_route())));
     config.route("/api/v1/openapi.json", web::get().to(describe)).service(guarded);
-}
-
-async fn authorize(
-    service: Data<Service>,
-    request: ServiceRequest,
-    next: Next<impl MessageBody>,
-) -> Result<ServiceResponse<impl MessageBody>, actix_web::Error> {
-    let header = request.headers().get(AUTHORIZATION).and_then(|value| value.to_str().ok());
-    let token =
-        header.and_then(|it| it.split_once(' ')).filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
-    if !token.is_some_and(|(_, token)| service.is_admin_token(token)) {
-        let detail = "Send `Authorization: Bearer` with the admin_token of the configuration.";
-        return Err(Problem::new(StatusCode::UNAUTHORIZED, "bad_token", detail).into());
-    }
-    next.call(request).await
 }
 
 fn no_route() -> Problem {
@@ -86,7 +86,7 @@ async fn describe() -> Json<openapi::OpenApi> {
 /// Stop sending to chat
 #[utoipa::path(post, path = "/pause", responses((status = 200, description = "Paused", body = Status)))]
 #[post("/pause")]
-async fn pause(service: Data<Service>) -> Result<Json<Status>, Problem> {
+async fn pause(service: Operator) -> Result<Json<Status>, Problem> {
     service.pause(true).await?;
     Ok(Json(service.status().await?))
 }
@@ -94,7 +94,7 @@ async fn pause(service: Data<Service>) -> Result<Json<Status>, Problem> {
 /// Send again, starting with what fell due during the pause
 #[utoipa::path(post, path = "/resume", responses((status = 200, description = "Resumed", body = Status)))]
 #[post("/resume")]
-async fn resume(service: Data<Service>) -> Result<Json<Status>, Problem> {
+async fn resume(service: Operator) -> Result<Json<Status>, Problem> {
     service.pause(false).await?;
     Ok(Json(service.status().await?))
 }

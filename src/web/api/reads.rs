@@ -1,26 +1,25 @@
 //! The routes that change nothing.
 
-use actix_web::web::{Data, Json, Path};
+use actix_web::web::{Json, Path};
 use actix_web::{HttpRequest, get, post};
 use serde::Deserialize;
 use utoipa::IntoParams;
 
+use super::{Answer, Operator};
 use crate::domain::audit::AuditEntry;
 use crate::domain::ids::PullRef;
 use crate::service::views::{AskView, Explanation, PullView, Status, Suggestion};
-use crate::service::{AskFilter, AuditFilter, PullFilter, Service, Wanted};
+use crate::service::{AskFilter, AuditFilter, PullFilter, Wanted};
 use crate::store::Page;
 use crate::web::problem::Problem;
 use crate::web::query::{self, Paging, PullPath};
-
-type Answer<T> = Result<Json<T>, Problem>;
 
 /// Verdicts: what waits on nobody first, then by age
 #[utoipa::path(get, path = "/pulls", params(PullFilter, Paging), responses(
     (status = 200, description = "One page", body = Page<PullView>),
 ))]
 #[get("/pulls")]
-pub async fn pulls(service: Data<Service>, request: HttpRequest) -> Answer<Page<PullView>> {
+pub async fn pulls(service: Operator, request: HttpRequest) -> Answer<Page<PullView>> {
     let (filter, window) = query::list(&request)?;
     Ok(Json(service.pulls(&filter, &window).await?))
 }
@@ -31,7 +30,7 @@ pub async fn pulls(service: Data<Service>, request: HttpRequest) -> Answer<Page<
     (status = 404, description = "It has not been read", body = Problem),
 ))]
 #[get("/pulls/{owner}/{repo}/{number}")]
-pub async fn pull(service: Data<Service>, path: Path<PullPath>) -> Answer<PullView> {
+pub async fn pull(service: Operator, path: Path<PullPath>) -> Answer<PullView> {
     Ok(Json(service.pull(&PullRef::from(&*path)).await?))
 }
 
@@ -49,11 +48,7 @@ struct Who {
     (status = 404, description = "No such pull request or person", body = Problem),
 ))]
 #[get("/pulls/{owner}/{repo}/{number}/explain")]
-pub async fn explain(
-    service: Data<Service>,
-    path: Path<PullPath>,
-    request: HttpRequest,
-) -> Answer<Explanation> {
+pub async fn explain(service: Operator, path: Path<PullPath>, request: HttpRequest) -> Answer<Explanation> {
     let Who { person } = query::whole(&request)?;
     Ok(Json(service.explain(&PullRef::from(&*path), person.as_deref()).await?))
 }
@@ -63,7 +58,7 @@ pub async fn explain(
     (status = 200, description = "One page", body = Page<AskView>),
 ))]
 #[get("/asks")]
-pub async fn asks(service: Data<Service>, request: HttpRequest) -> Answer<Page<AskView>> {
+pub async fn asks(service: Operator, request: HttpRequest) -> Answer<Page<AskView>> {
     let (filter, window) = query::list(&request)?;
     Ok(Json(service.asks(&filter, &window).await?))
 }
@@ -73,7 +68,7 @@ pub async fn asks(service: Data<Service>, request: HttpRequest) -> Answer<Page<A
     (status = 200, description = "One page", body = Page<AuditEntry>),
 ))]
 #[get("/audit")]
-pub async fn audit(service: Data<Service>, request: HttpRequest) -> Answer<Page<AuditEntry>> {
+pub async fn audit(service: Operator, request: HttpRequest) -> Answer<Page<AuditEntry>> {
     let (filter, window) = query::list(&request)?;
     Ok(Json(service.audit_log(&filter, &window).await?))
 }
@@ -84,13 +79,13 @@ pub async fn audit(service: Data<Service>, request: HttpRequest) -> Answer<Page<
     (status = 404, description = "No such repository or pull request", body = Problem),
 ))]
 #[post("/suggest")]
-pub async fn suggest(service: Data<Service>, wanted: Json<Wanted>) -> Answer<Page<Suggestion>> {
+pub async fn suggest(service: Operator, wanted: Json<Wanted>) -> Answer<Page<Suggestion>> {
     Ok(Json(Page { items: service.suggest(&wanted).await?, next: None }))
 }
 
 /// How the service is doing
 #[utoipa::path(get, path = "/status", responses((status = 200, description = "The status", body = Status)))]
 #[get("/status")]
-pub async fn status(service: Data<Service>) -> Answer<Status> {
+pub async fn status(service: Operator) -> Answer<Status> {
     Ok(Json(service.status().await?))
 }

@@ -3,10 +3,11 @@
 use std::time::Duration;
 
 use actix_web::http::StatusCode;
-use actix_web::web::{Data, Json};
+use actix_web::web::Json;
 use actix_web::{HttpRequest, HttpResponse, post};
 use secrecy::ExposeSecret;
 
+use super::Operator;
 use crate::domain::audit::{AuditEntry, Outcome};
 use crate::service::{Error, Service, Tell};
 use crate::web::problem::Problem;
@@ -23,7 +24,7 @@ const RELAY_PATIENCE: Duration = Duration::from_secs(60);
 ))]
 #[post("/tell")]
 pub async fn tell(
-    service: Data<Service>,
+    service: Operator,
     request: HttpRequest,
     body: Json<Tell>,
 ) -> Result<HttpResponse, Problem> {

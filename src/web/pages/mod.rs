@@ -3,6 +3,8 @@
 mod audit;
 mod board;
 mod insights;
+mod link;
+mod map;
 mod pull;
 mod queue;
 mod sign_in;
@@ -46,6 +48,7 @@ pub fn routes(config: &mut ServiceConfig) {
             status::switch,
         ))
         .service((queue::show, queue::notice, queue::respond, queue::away))
+        .service((map::show, map::review, map::settle, link::show, link::new_code))
         .default_service(web::to(async || {
             Page::Err(Stop::new(StatusCode::NOT_FOUND, "There is no such page."))
         }));

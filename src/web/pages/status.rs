@@ -35,5 +35,5 @@ pub struct Fields {
 pub async fn switch(viewer: Viewer, fields: Form<Fields>) -> Page {
     viewer.check_form(&fields.token)?;
     viewer.as_operator()?.pause(fields.paused).await?;
-    Ok(viewer.report("/status", Ok(if fields.paused { "Paused." } else { "Resumed." }.to_owned())))
+    Ok(viewer.report("/status", Ok::<_, &str>(if fields.paused { "Paused." } else { "Resumed." }.to_owned())))
 }

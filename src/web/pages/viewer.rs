@@ -1,5 +1,7 @@
 //! Whoever is looking at a page, and the frame that they see around it.
 
+use std::fmt::Display;
+
 use actix_web::cookie::Cookie;
 use actix_web::dev::Payload;
 use actix_web::http::{Method, StatusCode};
@@ -11,8 +13,9 @@ use jiff::Timestamp;
 
 use super::sign_in::SESSION;
 use super::{Page, Stop};
+use crate::domain::policy::SelfLink;
 use crate::service::views::Problem;
-use crate::service::{Actor, Declined, Service, same_secret};
+use crate::service::{Actor, Service, same_secret};
 use crate::web::html;
 
 /// Carries the result of a form to the page that follows it.
@@ -29,6 +32,8 @@ pub struct Viewer {
 pub struct Frame {
     pub name: String,
     pub operator: bool,
+    /// They signed in with GitHub, and linking is not switched off.
+    pub links: bool,
     pub token: String,
     pub path: String,
     pub now: Timestamp,
@@ -79,6 +84,7 @@ impl Viewer {
         let frame = Frame {
             name: self.actor.name.to_string(),
             operator: self.actor.operator,
+            links: self.actor.signed_in_as.is_some() && service.config.self_link != SelfLink::Off,
             token: service.form_token(&self.cookie),
             path: self.request.path().to_owned(),
             now: service.time.now(),
@@ -98,7 +104,7 @@ impl Viewer {
     }
 
     /// Goes to a page of ours, which says what came of a form.
-    pub fn report(&self, to: &str, outcome: Result<String, Declined>) -> HttpResponse {
+    pub fn report(&self, to: &str, outcome: Result<String, impl Display>) -> HttpResponse {
         let words =
             outcome.map_or_else(|declined| format!("declined:{declined}"), |done| format!("done:{done}"));
         let cookie = html::cookie(&self.request, FLASH, words).encoded().to_string();
@@ -114,9 +120,15 @@ impl Frame {
             ("/queue", "My queue"),
             ("/audit", "Audit"),
             ("/insights", "Insights"),
+            ("/map", "Map"),
             ("/status", "Status"),
+            ("/link", "Link"),
         ];
-        let open = all.into_iter().filter(|(path, _)| self.operator || *path == "/queue");
+        let open = all.into_iter().filter(|(path, _)| match *path {
+            "/queue" => true,
+            "/link" => self.links,
+            _ => self.operator,
+        });
         open.map(|(path, name)| (path, name, path == self.path)).collect()
     }
 }

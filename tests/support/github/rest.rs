@@ -128,6 +128,10 @@ fn as_installation(state: &mut State, caller: usize, request: &Request, path: &[
         ("GET", ["orgs", owner, "repos"]) if *owner == installation.owner => {
             page(request, covered.map(repo), Value::from)
         }
+        ("GET", ["orgs", owner, "members", login]) if *owner == installation.owner => {
+            state.find_user(login).filter(|user| user.can_write)?;
+            Reply::text(204, "")
+        }
         ("GET", ["users", login]) => Reply::json(200, user(state.find_user(login)?)),
         ("GET", ["user", id]) => Reply::json(200, user(state.users.get(&id.parse().ok()?)?)),
         ("GET", ["orgs", _, "teams", ..] | ["organizations", ..])

@@ -82,6 +82,13 @@ fn in_room(state: &mut State, request: &Request, room: &str, path: &[&str]) -> R
             let members = state.rooms[room].state.iter().filter(|((kind, _), _)| kind == "m.room.member");
             json!({ "chunk": events(state, members.map(|(_, place)| place)) })
         }
+        ("GET", ["joined_members"]) => {
+            let members = state.rooms[room]
+                .state
+                .keys()
+                .filter(|(kind, id)| kind == "m.room.member" && state.membership(room, id) == Some("join"));
+            json!({ "joined": members.map(|(_, id)| (id.as_str(), json!({}))).collect::<Value>() })
+        }
         ("GET", ["messages"]) => history(state, request, room),
         ("PUT", ["send", ..]) if request.body.len() > 65_536 => return Err(failure(413, "M_TOO_LARGE")),
         ("PUT", ["send", kind, transaction]) => {

@@ -8,6 +8,7 @@ use super::cast::{self, Roster, merge};
 use super::{ADMIN_TOKEN, World};
 use crate::support::clock::TestClock;
 use crate::support::discord::{self, Discord};
+use crate::support::github::site::{CLIENT_ID, CLIENT_SECRET};
 use crate::support::github::{self, GitHub};
 use crate::support::http;
 use crate::support::matrix::{self, Matrix};
@@ -64,6 +65,15 @@ impl Builder {
     /// Discord's gateway takes a thread, so there is none unless a story speaks there.
     pub fn with_gateway(self) -> Self {
         Self { gateway: true, ..self }
+    }
+
+    /// `boss` is an operator. The address is fixed now, since GitHub must send browsers back to it.
+    pub fn with_github_sign_in(self) -> Self {
+        let address = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
+        self.config(&format!(
+            "listen = '{address}'\npublic_url = 'http://{address}'\noperators = ['boss']\n\
+             github = {{ client_id = '{CLIENT_ID}', client_secret = '{CLIENT_SECRET}' }}"
+        ))
     }
 
     pub fn at(self, time: &str) -> Self {

@@ -4,6 +4,7 @@ mod builder;
 mod cast;
 mod operator;
 mod teardown;
+mod visitor;
 mod week;
 
 use std::path::Path;

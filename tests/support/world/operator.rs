@@ -3,9 +3,10 @@
 use std::process::Command;
 
 use reqwest::Method;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::{ADMIN_TOKEN, World};
+use crate::support::browser::Browser;
 use crate::support::github::pr::Pr;
 
 #[derive(Debug)]
@@ -23,7 +24,17 @@ impl World {
 
     /// With the operator's token. A body that is not JSON comes back as a string.
     pub async fn call(&self, method: Method, path: &str, body: Option<Value>) -> (u16, Value) {
-        let mut request = self.request(method, path).bearer_auth(ADMIN_TOKEN);
+        self.call_as(ADMIN_TOKEN, method, path, body).await
+    }
+
+    pub async fn call_as(
+        &self,
+        token: &str,
+        method: Method,
+        path: &str,
+        body: Option<Value>,
+    ) -> (u16, Value) {
+        let mut request = self.request(method, path).bearer_auth(token);
         if let Some(body) = body {
             request = request.json(&body);
         }
@@ -92,6 +103,37 @@ impl World {
         let verdict = self.verdict(pr).await;
         let found = verdict["participants"].as_array().unwrap().iter().find(|one| one["login"] == login);
         found.unwrap_or_else(|| panic!("no {login} in {verdict}"))["silence"].as_str().unwrap_or("").into()
+    }
+
+    /// With the usual scopes, unless some are given.
+    pub async fn token(&self, agent: &str, scopes: &[&str]) -> String {
+        let (_, new) = self
+            .call(Method::POST, "/api/v1/tokens", Some(json!({ "agent": agent, "scopes": scopes })))
+            .await;
+        new["token"].as_str().unwrap_or_else(|| panic!("{new}")).into()
+    }
+
+    /// What `standcall map` prints. It must succeed.
+    pub async fn map(&self, arguments: &[&str]) -> String {
+        let ran = self.cli(&[&["map"], arguments].concat()).await;
+        assert_eq!(ran.code, 0, "{}", ran.stderr);
+        ran.stdout
+    }
+
+    pub async fn browse_as_operator(&self) -> Browser {
+        let browser = Browser::start().await;
+        browser.go(&self.url()).await;
+        browser.fill("Admin token", ADMIN_TOKEN).await;
+        browser.follow("Sign in").await;
+        browser
+    }
+
+    pub async fn browse_as(&self, login: &str, path: &str) -> Browser {
+        let browser = Browser::start().await;
+        self.github.state().site.visitor = login.into();
+        browser.go(&(self.url() + path)).await;
+        browser.follow("Sign in with GitHub").await;
+        browser
     }
 
     /// The real binary, in the world's folder, with none of our environment.

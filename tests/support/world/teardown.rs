@@ -39,18 +39,28 @@ impl World {
 
     /// Looks through the database, and every other file that the service wrote.
     pub async fn assert_not_stored(&self, texts: &[&str]) {
-        let mut stored = Vec::new();
-        gather(self.dir(), &mut stored);
-        if self.postgres().is_some() {
-            let tables = "SELECT tablename::text FROM pg_tables WHERE schemaname = current_schema()";
-            for table in self.sql(tables).await {
-                stored.extend(self.sql(&format!("SELECT row::text FROM {table} row")).await.concat().bytes());
-            }
-        }
-        let stored = String::from_utf8_lossy(&stored);
+        let mut files = Vec::new();
+        gather(self.dir(), &mut files);
+        let stored = self.database_text().await + &*String::from_utf8_lossy(&files);
         for text in texts {
             assert!(!stored.contains(text), "{text:?} was stored");
         }
+    }
+
+    /// Every row of PostgreSQL, or every byte of SQLite's files.
+    pub async fn database_text(&self) -> String {
+        if self.postgres().is_none() {
+            let files = ["standcall.db", "standcall.db-wal"]
+                .map(|name| std::fs::read(self.dir().join(name)).unwrap_or_default());
+            return String::from_utf8_lossy(&files.concat()).into();
+        }
+        let mut rows = Vec::new();
+        for table in
+            self.sql("SELECT tablename::text FROM pg_tables WHERE schemaname = current_schema()").await
+        {
+            rows.extend(self.sql(&format!("SELECT row::text FROM {table} row")).await);
+        }
+        rows.join("\n")
     }
 
     /// The first column of each row, which must be text.

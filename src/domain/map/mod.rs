@@ -1,35 +1,43 @@
 //! The roster, indexed, together with what has been learned since it was written.
 
-use std::collections::HashMap;
+mod extend;
+mod learned;
+mod stated;
+
+use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use jiff::Timestamp;
-use jiff::civil::Date;
 
+pub use self::learned::Learned;
 use super::audit::Cause;
 use super::calendar::Calendar;
-use super::ids::{ChatId, Login, Name, RoomId, RoomName, UserId};
-use super::policy::{Notify, Policy};
-use super::roster::{Disabled, Entity, Room, Roster};
+use super::fact::{Key, Predicate};
+use super::ids::{ChatId, Login, Name, PullRef, RoomId, RoomName, UserId};
+use super::policy::{Notify, Policy, RepoPattern};
+use super::roster::{Disabled, Entity, Reach, Room, Roster};
 use super::snapshot::Account;
-
-/// What Standcall found out by itself. The roster outranks all of it.
-#[derive(Debug, Default)]
-pub struct Learned {
-    /// The account that each roster login, folded, belonged to when it was first seen.
-    pub pins: HashMap<Login, UserId>,
-    /// The day that somebody said they would be back.
-    pub absences: HashMap<Name, Date>,
-    /// Whether a Stand last answered a mention or bounced it.
-    pub allowlists: HashMap<ChatId, bool>,
-}
+use super::text::Untrusted;
 
 /// One immutable view of who is who. Every job works from a single one.
 #[derive(Debug, Default)]
 pub struct Map {
-    roster: Arc<Roster>,
+    /// With what established facts add.
+    roster: Roster,
+    stated: Arc<Roster>,
     learned: Learned,
+    /// Positions in `stated`, by name and by each id.
+    stated_index: Index<Key>,
+    only_stated: OnceLock<Box<Map>>,
+    by_key: Index<Key>,
+    /// Names and logins, in lower case.
+    by_typed: Index<String>,
+    by_room_id: Index<RoomId>,
+    by_room_name: Index<RoomName>,
+    hunches: HashMap<Login, (ChatId, Untrusted)>,
+    priorities: Vec<(Key, RepoPattern)>,
+    public_rooms: HashSet<Key>,
     by_name: Index<Name>,
     by_user: Index<UserId>,
     by_unpinned_login: Index<Login>,
@@ -49,7 +57,8 @@ impl<K> Default for Index<K> {
 
 impl<K: Eq + Hash> Index<K> {
     fn add(&mut self, key: K, position: usize) {
-        self.0.entry(key).or_default().push(position);
+        let positions = self.0.entry(key).or_default();
+        positions.extend((positions.last() != Some(&position)).then_some(position));
     }
 
     fn get(&self, key: &K) -> &[usize] {
@@ -58,9 +67,34 @@ impl<K: Eq + Hash> Index<K> {
 }
 
 impl Map {
-    pub fn new(roster: Arc<Roster>, learned: Learned) -> Self {
-        let mut map = Self { roster: roster.clone(), learned, ..Self::default() };
+    pub fn new(stated: Arc<Roster>, learned: Learned) -> Self {
+        let roster = extend::extended(&stated, &learned);
+        let priorities = learned.established(Predicate::Priority);
+        let public = learned.with(Predicate::Visibility).filter(|fact| fact.object == "public");
+        let mut map = Self {
+            hunches: extend::hunches(&learned),
+            priorities: priorities
+                .filter_map(|it| Some((it.subject.clone(), RepoPattern::new(&it.object)?)))
+                .collect(),
+            public_rooms: public.map(|fact| fact.subject.clone()).collect(),
+            has_agents: stated.entities.iter().any(|entity| entity.agent().is_some()),
+            learned,
+            ..Self::default()
+        };
+        let keys = |entity: &Entity| entity.ids().chain([Key::from(&entity.name)]).collect::<Vec<_>>();
+        for (position, entity) in stated.entities.iter().enumerate() {
+            if !entity.ids().any(|id| map.has_forgotten(&id)) {
+                keys(entity).into_iter().for_each(|key| map.stated_index.add(key, position));
+            }
+        }
+        for (position, room) in roster.rooms.iter().enumerate() {
+            map.by_room_id.add(room.id.clone(), position);
+            map.by_room_name.add(room.name.clone(), position);
+        }
         for (position, entity) in roster.entities.iter().enumerate() {
+            keys(entity).into_iter().for_each(|key| map.by_key.add(key, position));
+            map.by_typed.add(entity.name.as_str().to_lowercase(), position);
+            entity.github.iter().for_each(|login| map.by_typed.add(login.folded().to_string(), position));
             map.by_name.add(entity.name.clone(), position);
             match (map.user_id(entity), &entity.github) {
                 (Some(id), _) => map.by_user.add(id, position),
@@ -70,14 +104,17 @@ impl Map {
             for id in &entity.chat_ids {
                 map.by_chat_id.add(id.clone(), position);
             }
-            if let Some(agent) = entity.agent() {
-                map.has_agents = true;
-                if let Some(owner) = &agent.owner {
-                    map.by_owner.add(owner.clone(), position);
-                }
+            if let Some(owner) = entity.agent().and_then(|agent| agent.owner.clone()) {
+                map.by_owner.add(owner, position);
             }
         }
-        map
+        Self { roster, stated, ..map }
+    }
+
+    /// The map with no fact added to the roster, which is all that `tell` may go by.
+    pub fn stated(&self) -> &Self {
+        self.only_stated
+            .get_or_init(|| Box::new(Self::new(Arc::clone(&self.stated), self.learned.without_facts())))
     }
 
     pub fn entities(&self) -> &[Entity] {
@@ -89,11 +126,21 @@ impl Map {
     }
 
     pub fn room_named(&self, name: &RoomName) -> Option<&Room> {
-        self.rooms().iter().find(|room| room.name == *name)
+        self.by_room_name.get(name).first().map(|at| &self.rooms()[*at])
     }
 
     pub fn room(&self, id: &RoomId) -> Option<&Room> {
-        self.rooms().iter().find(|room| room.id == *id)
+        self.by_room_id.get(id).first().map(|at| &self.rooms()[*at])
+    }
+
+    /// Those that were seen to be open to anyone.
+    pub fn public_rooms(&self) -> &HashSet<Key> {
+        &self.public_rooms
+    }
+
+    /// The one entity with this name or id.
+    pub fn at(&self, key: &Key) -> Option<&Entity> {
+        self.only(self.by_key.get(key)).ok()
     }
 
     /// The one entity with exactly this canonical name.
@@ -114,14 +161,57 @@ impl Map {
 
     /// For names that people type: a canonical name or a login, in any case.
     pub fn called(&self, typed: &str) -> Result<&Entity, Cause> {
-        let typed = typed.trim().trim_start_matches('@').to_lowercase();
-        let fits = |entity: &Entity| {
-            entity.name.as_str().to_lowercase() == typed
-                || entity.github.as_ref().is_some_and(|login| login.folded().as_str() == typed)
-        };
-        let found: Vec<_> =
-            (0..).zip(self.entities()).filter(|(_, entity)| fits(entity)).map(|(at, _)| at).collect();
-        self.only(&found)
+        self.only(self.typed(typed))
+    }
+
+    pub fn all_called<'a>(&'a self, typed: &str) -> impl Iterator<Item = &'a Entity> + use<'a> {
+        self.typed(typed).iter().map(|at| &self.entities()[*at])
+    }
+
+    fn typed(&self, typed: &str) -> &[usize] {
+        self.by_typed.get(&typed.trim().trim_start_matches('@').to_lowercase())
+    }
+
+    /// `wanted`, or that with a number if somebody has it.
+    pub fn free_name(&self, wanted: &str) -> Name {
+        let numbered = (2..).map(|count| format!("{wanted} ({count})"));
+        let mut names = [wanted.to_owned()].into_iter().chain(numbered).map(Name::from);
+        names.find(|name| self.by_name.get(name).is_empty()).expect("there are more numbers than names")
+    }
+
+    /// Customers and outside collaborators, with their agents.
+    pub fn outsiders(&self) -> impl Iterator<Item = &Entity> {
+        self.entities().iter().filter(|it| it.is_outsider()).flat_map(|it| self.agents_of(it).chain([it]))
+    }
+
+    pub fn agents_of<'a>(&'a self, owner: &Entity) -> impl Iterator<Item = &'a Entity> + use<'a> {
+        self.by_owner.get(&owner.name).iter().map(|at| &self.entities()[*at])
+    }
+
+    pub fn has_forgotten(&self, id: &Key) -> bool {
+        self.learned.has_forgotten(id)
+    }
+
+    /// The places that the roster itself gives.
+    pub fn stated_reach(&self, name: &Name) -> &[Reach] {
+        self.stated_index.get(&Key::from(name)).first().map_or(&[], |at| &self.stated.entities[*at].reach)
+    }
+
+    /// Who a login that is not in the map seems to be, and the evidence.
+    pub fn hunch(&self, login: &Login) -> Option<&(ChatId, Untrusted)> {
+        self.hunches.get(&login.folded()).filter(|(id, _)| self.by_chat_id.get(id).is_empty())
+    }
+
+    /// Whether the operator has given priority to this pull request, or to one of these people in its repository.
+    pub fn has_priority<'a>(&self, pull: &PullRef, people: impl IntoIterator<Item = &'a Account>) -> bool {
+        let mut keys = Vec::from_iter(Key::parse(&format!("work:{pull}")));
+        for account in people {
+            keys.push(Key::from(&account.login));
+            keys.extend(
+                self.behind(account).into_iter().flat_map(|it| it.ids().chain([Key::from(&it.name)])),
+            );
+        }
+        self.priorities.iter().any(|(subject, repos)| keys.contains(subject) && repos.matches(&pull.repo))
     }
 
     pub fn needs_pin(&self, account: &Account) -> bool {
@@ -139,7 +229,7 @@ impl Map {
     /// The GitHub accounts whose asks somebody may answer: their own, their agents', and for a Stand
     /// its owner's.
     pub fn answers_for(&self, entity: &Entity) -> Vec<UserId> {
-        let agents = self.by_owner.get(&entity.name).iter().map(|at| &self.entities()[*at]);
+        let agents = self.agents_of(entity);
         let owner = self.owner_if_stand(entity);
         [entity].into_iter().chain(agents).chain(owner).filter_map(|it| self.user_id(it)).collect()
     }

@@ -1,0 +1,183 @@
+//! `standcall map`
+
+mod words;
+
+use std::path::{Path, PathBuf};
+
+use clap::{Args, Subcommand};
+use jiff::Timestamp;
+use strum::VariantArray;
+
+use super::lists::moment;
+use super::{Failure, Format, Remote, one_of, print};
+use crate::config::import::{ImportFormat, SIZE_LIMIT};
+use crate::config::read_text;
+use crate::domain::fact::Predicate;
+use crate::domain::text::Untrusted;
+use crate::service::map::views::{Done, Dossier, RosterEntries};
+use crate::service::map::{Import, Observation, Question, Report, Settlement};
+
+#[derive(Args)]
+pub struct Options {
+    #[command(subcommand)]
+    command: Option<Command>,
+    /// The room that the answer is for, or that a note was learned in
+    #[arg(long, global = true, display_order = 80)]
+    room: Option<String>,
+    #[command(flatten)]
+    format: Format,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Who is this name or id?
+    Who { name_or_id: String },
+    /// Who is in this room, and which are agents?
+    Room { name_or_id: String },
+    /// Who owns this agent, or a component such as acme/api:/src/auth/?
+    Owner { agent_or_component: String },
+    /// Where is this repository or pull request discussed?
+    Where { work: String },
+    /// Where do I reach this person?
+    Reach { name_or_id: String },
+    /// Show only what has changed
+    Changes {
+        /// How long ago, a date or a time. The default is 1d
+        #[arg(long, value_parser = moment, value_name = "WHEN")]
+        since: Option<Timestamp>,
+    },
+    /// List unknowns, candidate links and contradictions
+    Review,
+    /// State a fact, as in: note @kim:example.org role customer
+    Note {
+        subject: String,
+        #[arg(value_parser = one_of(Predicate::VARIANTS))]
+        predicate: Predicate,
+        object: String,
+        /// The evidence for a link, or the reason for a priority
+        #[arg(long)]
+        detail: Option<String>,
+        /// Such as 3d
+        #[arg(long, value_name = "SPAN")]
+        expires_in: Option<String>,
+    },
+    /// Remove facts. Dropping a room's audience makes it internal again
+    Drop {
+        subject: String,
+        #[arg(value_parser = one_of(Predicate::VARIANTS))]
+        predicate: Predicate,
+        object: Option<String>,
+    },
+    /// Say that an id is somebody in the map, or github:LOGIN
+    Merge { id: String, into: String },
+    /// Say that it is not
+    Split { id: String, from: String },
+    /// Preview reviewer-stands.json, .discord-coordination.json or a CSV of people
+    Import {
+        file: PathBuf,
+        /// Without it, this goes by the file's name
+        #[arg(long = "format", value_parser = one_of(ImportFormat::VARIANTS), value_name = "FORMAT")]
+        kind: Option<ImportFormat>,
+        /// Import it
+        #[arg(long)]
+        apply: bool,
+        /// The file need not list an operator
+        #[arg(long)]
+        partial: bool,
+    },
+    /// Print all that is kept about a person, as JSON
+    Export {
+        #[arg(required_unless_present = "roster")]
+        person: Option<String>,
+        /// Print what was linked or imported instead, as entries for roster.toml
+        #[arg(long, conflicts_with = "person")]
+        roster: bool,
+    },
+    /// Erase a person and their agents, for good
+    Forget { person: String },
+    /// Let a forgotten id be known again
+    Admit { id: String },
+    /// Read who is in the rooms now
+    Sweep,
+}
+
+pub async fn run(remote: &Remote, Options { command, room, format }: Options) -> Result<(), Failure> {
+    let here = [("room", &room)];
+    let ask = async |question: Question, about: String| {
+        format.print(
+            &remote.get(&format!("map/{question}"), &[("about", &Some(about)), here[0]]).await?,
+            words::answer,
+        )
+    };
+    let settle = async |settlement: Settlement| {
+        format.print(&remote.post("map/settle", &settlement).await?, words::done)
+    };
+    let Some(command) = command else {
+        return format.print(&remote.get("map/index", &here).await?, words::index);
+    };
+    match command {
+        Command::Who { name_or_id } => ask(Question::Who, name_or_id).await,
+        Command::Room { name_or_id } => ask(Question::Room, name_or_id).await,
+        Command::Owner { agent_or_component } => ask(Question::Owner, agent_or_component).await,
+        Command::Where { work } => ask(Question::Where, work).await,
+        Command::Reach { name_or_id } => ask(Question::Reach, name_or_id).await,
+        Command::Changes { since } => format.print(
+            &remote.get("map/changes", &[("since", &since.map(|at| at.to_string())), here[0]]).await?,
+            words::news,
+        ),
+        Command::Review => format.print(&remote.get("map/review", &()).await?, |review| {
+            words::or_else(words::review(review), "Nothing is unsettled.")
+        }),
+        Command::Note { subject, predicate, object, detail, expires_in } => {
+            let observations = vec![Observation {
+                subject,
+                predicate,
+                object,
+                detail: detail.map(Untrusted::new),
+                confidence: None,
+                expires_in,
+            }];
+            let done: Done =
+                remote.post("map/observations", &Report { room: room.clone(), observations }).await?;
+            format
+                .print(&done, |done| vec![if done.changed > 0 { "Noted." } else { "That was known." }.into()])
+        }
+        Command::Drop { subject, predicate, object } => {
+            settle(Settlement::Drop { subject, predicate, object }).await
+        }
+        Command::Merge { id, into } => settle(Settlement::Merge { id, into }).await,
+        Command::Split { id, from } => settle(Settlement::Split { id, from }).await,
+        Command::Import { file, kind, apply, partial } => {
+            let import = Import {
+                format: kind.unwrap_or_else(|| format_of(&file)),
+                text: read_text(&file, SIZE_LIMIT)?,
+                apply,
+                partial,
+            };
+            format.print(&remote.post("map/import", &import).await?, words::done)?;
+            print::note(if apply { "Imported." } else { "This is a preview. Add --apply to import it." });
+            Ok(())
+        }
+        Command::Export { person: Some(person), .. } => Format { json: true }
+            .print(&remote.get::<Dossier>("map/export", &[("person", person)]).await?, |_| Vec::new()),
+        Command::Export { person: None, .. } => {
+            format.print(&remote.get("map/roster", &()).await?, |entries: &RosterEntries| {
+                words::or_else(
+                    entries.toml.lines().map(str::to_owned).collect(),
+                    "# Nothing has been linked or imported.",
+                )
+            })
+        }
+        Command::Forget { person } => settle(Settlement::Forget { person }).await,
+        Command::Admit { id } => settle(Settlement::Admit { id }).await,
+        Command::Sweep => settle(Settlement::Sweep).await,
+    }
+}
+
+fn format_of(file: &Path) -> ImportFormat {
+    match file.file_name().unwrap_or_default().to_string_lossy().to_lowercase() {
+        name if name.ends_with(".csv") => ImportFormat::Csv,
+        name if name.contains("coordination") => ImportFormat::Coordination,
+        _ => ImportFormat::Stands,
+    }
+}

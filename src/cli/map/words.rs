@@ -1,0 +1,75 @@
+//! The map's answers, for a terminal.
+
+use crate::cli::print::inert;
+use crate::domain::fact::Fact;
+use crate::service::map::views::{Answer, Card, Done, Index, News, Review, Standing};
+
+pub fn answer(answer: &Answer) -> Vec<String> {
+    let cards = answer.matches.iter().flat_map(card).collect();
+    close(or_else(cards, "Nothing is known of that."), &answer.standing)
+}
+
+fn card(card: &Card) -> Vec<String> {
+    let mut lines = vec![format!("{} ({})", card.name.as_deref().unwrap_or("No name"), card.kind)];
+    lines.extend(card.ids.iter().filter(|id| id.name().is_none()).map(|id| format!("  {id}")));
+    lines.extend(
+        card.facts
+            .iter()
+            .filter(|it| !it.is_plain_link())
+            .map(|it| format!("  {}  [{}]", it.words(), it.provenance())),
+    );
+    lines.extend(card.conflicts.iter().map(|predicate| format!("  Its sources disagree on {predicate}.")));
+    lines.extend(
+        card.members
+            .iter()
+            .map(|it| format!("  {:<8}{}  {}", it.kind, it.id, it.name.as_deref().unwrap_or_default())),
+    );
+    lines
+}
+
+pub fn index(index: &Index) -> Vec<String> {
+    let lines = index.sections().into_iter().flat_map(|(title, lines)| section(title, lines.iter().cloned()));
+    close(or_else(lines.collect(), "Nothing has happened lately."), &index.standing)
+}
+
+pub fn news(news: &News) -> Vec<String> {
+    let more = (news.more_updates > 0).then(|| format!("and {} more", news.more_updates));
+    let lines = [
+        section("Updates", news.updates.iter().map(fact).chain(more)),
+        review(&news.review),
+        section("Stale", news.stale.iter().map(fact)),
+    ];
+    close(or_else(lines.concat(), "Nothing has changed."), &news.standing)
+}
+
+pub fn review(review: &Review) -> Vec<String> {
+    [
+        section("Unknown", review.unknowns.iter().map(|it| format!("{}  [{}]", it.subject, it.provenance()))),
+        section("Candidate links", review.candidates.iter().map(fact)),
+        section("Contradictions", review.conflicts.iter().flatten().map(fact)),
+    ]
+    .concat()
+}
+
+pub fn done(done: &Done) -> Vec<String> {
+    done.notes.iter().map(inert).collect()
+}
+
+pub fn or_else(lines: Vec<String>, nothing: &str) -> Vec<String> {
+    if lines.is_empty() { vec![nothing.to_owned()] } else { lines.into_iter().map(inert).collect() }
+}
+
+fn fact(fact: &Fact) -> String {
+    format!("{} {}  [{}]", fact.subject, fact.words(), fact.provenance())
+}
+
+fn section(title: &str, lines: impl Iterator<Item = String>) -> Vec<String> {
+    let lines: Vec<_> = lines.map(|line| format!("  {line}")).collect();
+    (!lines.is_empty()).then(|| title.to_owned()).into_iter().chain(lines).collect()
+}
+
+fn close(mut lines: Vec<String>, standing: &Standing) -> Vec<String> {
+    lines.push(String::new());
+    lines.extend(standing.words());
+    lines
+}

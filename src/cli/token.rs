@@ -1,0 +1,67 @@
+//! `standcall token`
+
+use clap::{Args, Subcommand};
+use strum::VariantArray;
+
+use super::print::{self, inert, table, time};
+use super::{Failure, Format, Remote, one_of};
+use crate::service::map::{Grant, NewToken};
+use crate::store::{Page, Token, TokenScope};
+
+#[derive(Args)]
+pub struct Options {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    format: Format,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Make a token, and print it this once
+    Create {
+        /// An agent's name, exactly as the map has it
+        agent: String,
+        /// What it may do. The default is all but outreach
+        #[arg(long = "scope", value_parser = one_of(TokenScope::VARIANTS), value_delimiter = ',', value_name = "SCOPE")]
+        scopes: Vec<TokenScope>,
+    },
+    /// List the tokens that work
+    List,
+    /// Make a token stop working
+    Revoke {
+        /// Its id, from `token list`
+        id: String,
+    },
+}
+
+pub async fn run(remote: &Remote, Options { command, format }: Options) -> Result<(), Failure> {
+    match command {
+        Command::Create { agent, scopes } => {
+            let new: NewToken = remote.post("tokens", &Grant { agent: agent.into(), scopes }).await?;
+            print::note(format!("Token {} is for {}. It is not shown again.", new.about.id, new.about.agent));
+            format.print(&new, |new| vec![new.token.clone()])
+        }
+        Command::List => format.print(&remote.get("tokens", &()).await?, |page: &Page<Token>| {
+            let row = |token: &Token| {
+                let scopes: Vec<_> = token.scopes.iter().map(ToString::to_string).collect();
+                [token.id.clone(), token.agent.to_string(), scopes.join(","), time(token.created_at)]
+            };
+            match page.items.is_empty() {
+                true => vec!["There are no tokens.".into()],
+                false => table(["ID", "AGENT", "SCOPES", "CREATED"], page.items.iter().map(row)),
+            }
+        }),
+        Command::Revoke { id } => {
+            // A secret that is given by mistake must not end up in an address.
+            if id.is_empty() || !id.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
+                return Err(Failure::usage(
+                    "That is no token's id.\nFix: take it from `standcall token list`.",
+                ));
+            }
+            format.print(&remote.delete(&format!("tokens/{id}")).await?, |token: &Token| {
+                vec![inert(format!("Revoked {} of {}.", token.id, token.agent))]
+            })
+        }
+    }
+}

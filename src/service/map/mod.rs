@@ -1,0 +1,121 @@
+//! The map as a living record: what is observed, what can be asked of it, and how it is put right.
+
+mod answer;
+mod forget;
+mod import;
+mod index;
+mod lens;
+mod link;
+mod observe;
+mod report;
+mod review;
+mod settle;
+mod tokens;
+pub mod views;
+
+use std::collections::HashMap;
+
+pub use self::answer::Question;
+pub use self::import::Import;
+
+pub use self::observe::Sightings;
+pub use self::report::{Observation, Report};
+pub use self::settle::Settlement;
+pub use self::tokens::{Caller, Grant, NewToken, Rates};
+use super::{Error, Service};
+use crate::domain::alert::Alert;
+use crate::domain::fact::{Fact, Key, Predicate, Scope, Source, Witness};
+use crate::domain::roster::Audience;
+use crate::domain::text::Untrusted;
+use crate::store::FactQuery;
+
+const AT_ONCE: usize = 500;
+
+impl Service {
+    async fn facts(&self, query: FactQuery<'_>) -> Result<Vec<Fact>, Error> {
+        Ok(self.store.facts(&query, self.time.now()).await?)
+    }
+
+    /// The one way into the map. Returns the facts that were news: a repeat only makes a fact fresh.
+    async fn learn(&self, mut facts: Vec<Fact>) -> Result<Vec<Fact>, Error> {
+        let context = self.context().await?;
+        facts.retain(|fact| {
+            ![Some(fact.subject.clone()), fact.target()]
+                .iter()
+                .flatten()
+                .any(|key| context.map.has_forgotten(key))
+        });
+        let mut news = Vec::new();
+        for some in facts.chunks(AT_ONCE) {
+            let ids: Vec<_> = some.iter().map(Fact::id).collect();
+            let known = self.store.facts_with_ids(&ids, self.time.now()).await?;
+            let mut known: HashMap<_, _> = known.into_iter().map(|fact| (fact.id(), fact)).collect();
+            let mut changes = self.changes();
+            for (id, fact) in ids.into_iter().zip(some) {
+                let is_news = known.insert(id, fact.clone()).is_none_or(|old| !fact.repeats(&old));
+                changes.save_fact(fact, is_news);
+                news.extend(is_news.then(|| fact.clone()));
+            }
+            self.store.commit(changes).await?;
+        }
+        self.act_on(&news).await?;
+        Ok(news)
+    }
+
+    async fn unlearn(&self, facts: &[Fact]) -> Result<(), Error> {
+        self.mark_each(facts, |changes, fact| changes.drop_fact(fact)).await?;
+        self.act_on(facts).await
+    }
+
+    async fn act_on(&self, changed: &[Fact]) -> Result<(), Error> {
+        use Predicate::{ActiveIn, Audience, MemberOf, Role, SameAs, Visibility};
+        if changed
+            .iter()
+            .any(|fact| matches!(fact.predicate, MemberOf | ActiveIn | Role | SameAs | Visibility | Audience))
+        {
+            self.widen().await?;
+        }
+        if changed.iter().any(|fact| fact.shapes_the_map() && fact.is_established()) {
+            self.replan(self.store.open_pulls(None).await?).await?;
+        }
+        if changed.iter().any(Fact::shapes_the_map) { self.try_again().await } else { Ok(()) }
+    }
+
+    /// An internal room with a known outsider in it, or that anybody can read, becomes mixed. It stays
+    /// so until the operator says otherwise.
+    pub(super) async fn widen(&self) -> Result<(), Error> {
+        let context = self.context().await?;
+        let map = &context.map;
+        let reported = self
+            .facts(FactQuery::pointing(&[Predicate::Role], ["customer", "external_collaborator"]))
+            .await?;
+        let reported = reported.into_iter().map(|fact| fact.subject).filter(|id| map.at(id).is_none());
+        let outsiders: Vec<Key> = map.outsiders().flat_map(|entity| entity.ids()).chain(reported).collect();
+        let mut rooms: HashMap<_, _> =
+            map.public_rooms().iter().map(|room| (room.clone(), "anybody can join or read it")).collect();
+        for some in outsiders.chunks(AT_ONCE) {
+            let query = FactQuery {
+                subjects: Some(some),
+                ..FactQuery::saying(&[Predicate::MemberOf, Predicate::ActiveIn])
+            };
+            let why = "a customer or an outside collaborator is in it";
+            rooms.extend(self.facts(query).await?.iter().filter_map(Fact::target).map(|room| (room, why)));
+        }
+        let (mut changes, now) = (self.changes(), self.time.now());
+        for (key, why) in rooms {
+            let Some(room) =
+                key.room_id().and_then(|id| map.room(&id)).filter(|it| it.audience == Audience::Internal)
+            else {
+                continue;
+            };
+            let fact = Witness::new(Source::Chat, Scope::Room(key.clone()), now).says(
+                key,
+                Predicate::Audience,
+                Audience::Mixed,
+            );
+            changes.save_fact(&Fact { detail: Some(Untrusted::new(why)), ..fact }, true);
+            changes.raise(&Alert::Widened { name: room.name.clone(), why: why.to_owned(), at: now });
+        }
+        Ok(self.store.commit(changes).await?)
+    }
+}

@@ -1,0 +1,93 @@
+//! Agents' tokens, and the codes that link a chat account. Only a digest of each is kept.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::sql::{Json, json, sql};
+use super::{Changes, Error, Store};
+use crate::domain::ids::Name;
+use crate::domain::snapshot::Account;
+
+#[derive(Clone, Serialize, Deserialize, ToSchema)]
+pub struct Token {
+    /// Names it, and is no secret.
+    pub id: String,
+    pub agent: Name,
+    pub scopes: Vec<TokenScope>,
+    pub created_at: Timestamp,
+}
+
+#[derive(
+    Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema, strum::Display, strum::VariantArray,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum TokenScope {
+    Read,
+    Observe,
+}
+
+impl TokenScope {
+    pub const USUAL: &[Self] = &[Self::Read, Self::Observe];
+}
+
+/// Whom a code links a chat account to.
+#[derive(Serialize, Deserialize)]
+pub struct Claim {
+    pub account: Account,
+    /// As their Stand, and not as themselves.
+    pub stand: bool,
+}
+
+impl Store {
+    pub async fn token(&self, digest: &str) -> Result<Option<Token>, Error> {
+        Ok(self
+            .db
+            .first(sql!("SELECT body FROM tokens WHERE digest = $1", digest))
+            .await?
+            .map(|(Json(token),)| token))
+    }
+
+    pub async fn tokens(&self) -> Result<Vec<Token>, Error> {
+        Ok(self
+            .db
+            .all(sql!("SELECT body FROM tokens ORDER BY id"))
+            .await?
+            .into_iter()
+            .map(|(Json(token),)| token)
+            .collect())
+    }
+
+    pub async fn link_code(&self, digest: &str, now: Timestamp) -> Result<Option<Claim>, Error> {
+        let live = sql!("SELECT body FROM link_codes WHERE digest = $1 AND expires_at > $2", digest, now);
+        Ok(self.db.first(live).await?.map(|(Json(claim),)| claim))
+    }
+}
+
+impl Changes {
+    pub fn add_token(&mut self, digest: &str, token: &Token) {
+        self.run(sql!(
+            "INSERT INTO tokens (id, digest, body) VALUES ($1, $2, $3)",
+            token.id.as_str(),
+            digest,
+            json(token)
+        ));
+    }
+
+    pub fn revoke_token(&mut self, id: &str) {
+        self.run(sql!("DELETE FROM tokens WHERE id = $1", id));
+    }
+
+    /// It replaces any earlier code of that account.
+    pub fn add_link_code(&mut self, digest: &str, claim: &Claim, expires_at: Timestamp) {
+        let upsert = "INSERT INTO link_codes (user_id, digest, expires_at, body) VALUES ($1, $2, $3, $4)
+            ON CONFLICT (user_id) DO UPDATE SET digest = $2, expires_at = $3, body = $4";
+        self.run(sql!(upsert, claim.account.id, digest, expires_at, json(claim)));
+    }
+
+    /// Commits only if nobody has used it before.
+    pub fn use_link_code(&mut self, digest: &str) {
+        self.require(sql!("DELETE FROM link_codes WHERE digest = $1", digest));
+    }
+}

@@ -1,0 +1,59 @@
+//! Who is calling the API.
+
+use std::future::{Ready, ready};
+use std::ops::Deref;
+
+use actix_web::body::MessageBody;
+use actix_web::dev::{Payload, ServiceRequest, ServiceResponse};
+use actix_web::http::StatusCode;
+use actix_web::http::header::AUTHORIZATION;
+use actix_web::middleware::Next;
+use actix_web::web::Data;
+use actix_web::{FromRequest, HttpMessage, HttpRequest};
+
+use super::problem::Problem;
+use crate::service::map::Caller;
+use crate::service::{Error, Service};
+
+/// Lets only a known token through, and leaves its [`Caller`] with the request.
+pub async fn authorize(
+    service: Data<Service>,
+    request: ServiceRequest,
+    next: Next<impl MessageBody>,
+) -> Result<ServiceResponse<impl MessageBody>, actix_web::Error> {
+    let header = request.headers().get(AUTHORIZATION).and_then(|value| value.to_str().ok());
+    let caller = match header.and_then(|it| it.split_once(' ')) {
+        Some((scheme, token)) if scheme.eq_ignore_ascii_case("bearer") => {
+            service.caller(token).await.map_err(Problem::from)?
+        }
+        _ => None,
+    };
+    let detail =
+        "Send `Authorization: Bearer` with the admin_token of the configuration, or with an agent's token.";
+    let caller = caller.ok_or_else(|| Problem::new(StatusCode::UNAUTHORIZED, "bad_token", detail))?;
+    request.extensions_mut().insert(caller);
+    next.call(request).await
+}
+
+/// The service, for a route that no agent may use.
+pub struct Operator(Data<Service>);
+
+impl FromRequest for Operator {
+    type Error = Problem;
+    type Future = Ready<Result<Self, Problem>>;
+
+    fn from_request(request: &HttpRequest, _: &mut Payload) -> Self::Future {
+        ready(match (request.extensions().get(), request.app_data::<Data<Service>>()) {
+            (Some(Caller::Operator(_)), Some(service)) => Ok(Self(service.clone())),
+            _ => Err(Error::Forbidden("Only the operator's token can do that.".into()).into()),
+        })
+    }
+}
+
+impl Deref for Operator {
+    type Target = Service;
+
+    fn deref(&self) -> &Service {
+        &self.0
+    }
+}

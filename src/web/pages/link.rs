@@ -1,0 +1,54 @@
+//! Linking one's own chat accounts.
+
+use actix_web::http::StatusCode;
+use actix_web::web::Form;
+use actix_web::{get, post};
+use askama::Template;
+use serde::Deserialize;
+
+use super::viewer::{Frame, Viewer};
+use super::{Page, Stop};
+use crate::domain::snapshot::Account;
+use crate::service::map::views::Linked;
+use crate::web::html::filters;
+
+#[derive(Template)]
+#[template(path = "pages/link.html")]
+struct LinkPage {
+    frame: Frame,
+    linked: Linked,
+    /// A new code, and whether it is for their Stand.
+    code: Option<(String, bool)>,
+}
+
+#[derive(Deserialize)]
+pub struct Fields {
+    #[serde(default)]
+    token: String,
+    stand: bool,
+}
+
+fn account(viewer: &Viewer) -> Result<&Account, Stop> {
+    viewer
+        .actor
+        .signed_in_as
+        .as_ref()
+        .ok_or_else(|| Stop::new(StatusCode::FORBIDDEN, "Sign in with GitHub to link your chat accounts."))
+}
+
+async fn page(viewer: &Viewer, code: Option<(String, bool)>) -> Page {
+    let linked = viewer.service.linked(account(viewer)?).await?;
+    viewer.show(|frame| LinkPage { frame, linked, code }).await
+}
+
+#[get("/link")]
+pub async fn show(viewer: Viewer) -> Page {
+    page(&viewer, None).await
+}
+
+#[post("/link")]
+pub async fn new_code(viewer: Viewer, fields: Form<Fields>) -> Page {
+    viewer.check_form(&fields.token)?;
+    let code = viewer.service.link_code(account(&viewer)?, fields.stand).await?;
+    page(&viewer, Some((code, fields.stand))).await
+}

@@ -1,0 +1,25 @@
+//! The collaboration map.
+
+mod answers;
+mod imports;
+mod on_synapse;
+mod routing;
+mod tokens;
+
+use reqwest::Method;
+use serde_json::{Value, json};
+
+use crate::support::world::World;
+
+/// Each observation is a subject, a predicate, an object, and its evidence if it has any.
+async fn observe(world: &World, token: &str, room: &str, seen: &[&[&str]]) -> (u16, Value) {
+    let observation =
+        |it: &&[&str]| json!({ "subject": it[0], "predicate": it[1], "object": it[2], "detail": it.get(3) });
+    let report = json!({ "room": room, "observations": seen.iter().map(observation).collect::<Value>() });
+    world.call_as(token, Method::POST, "/api/v1/map/observations", Some(report)).await
+}
+
+async fn ask(world: &World, token: &str, question: &str, about: &str, room: &str) -> (u16, Value) {
+    let query = serde_urlencoded::to_string([("about", about), ("room", room)]).unwrap();
+    world.call_as(token, Method::GET, &format!("/api/v1/map/{question}?{query}"), None).await
+}

@@ -1,0 +1,54 @@
+//! Somebody on the pages, without a browser.
+
+use reqwest::redirect::Policy;
+use reqwest::{Client, Response};
+
+use super::World;
+
+pub struct Visitor {
+    http: Client,
+    site: String,
+    cookies: String,
+}
+
+fn cookies(response: &Response) -> String {
+    let set = response.headers().get_all("set-cookie").iter();
+    set.map(|it| it.to_str().unwrap().split(';').next().unwrap()).collect::<Vec<_>>().join("; ")
+}
+
+impl World {
+    /// With GitHub. If they are turned away, every page sends them back to sign in.
+    pub async fn sign_in(&self, login: &str) -> Visitor {
+        self.github.state().site.visitor = login.into();
+        let http = Client::builder().no_proxy().tls_certs_only([]).redirect(Policy::none()).build().unwrap();
+        let onward = |response: &Response| http.get(response.headers()["location"].to_str().unwrap());
+        let start = http.get(self.url() + "/sign-in/github").send().await.unwrap();
+        let at_github = onward(&start).send().await.unwrap();
+        let back = onward(&at_github).header("cookie", cookies(&start)).send().await.unwrap();
+        Visitor { site: self.url(), cookies: cookies(&back), http }
+    }
+}
+
+impl Visitor {
+    pub async fn get(&self, path: &str) -> String {
+        self.http
+            .get(format!("{}{path}", self.site))
+            .header("cookie", &self.cookies)
+            .send()
+            .await
+            .unwrap()
+            .text()
+            .await
+            .unwrap()
+    }
+
+    /// Sends a form with its token. Gives the page that answers it, or what the next page would say.
+    pub async fn post(&self, path: &str, fields: &[(&str, &str)]) -> String {
+        let page = self.get("/queue").await;
+        let token = page.split(r#"name="token" value=""#).nth(1).map_or("", |rest| &rest[..32]);
+        let form =
+            self.http.post(format!("{}{path}", self.site)).form(&[fields, &[("token", token)]].concat());
+        let response = form.header("cookie", &self.cookies).send().await.unwrap();
+        cookies(&response).replace("%20", " ") + response.text().await.unwrap().as_str()
+    }
+}
