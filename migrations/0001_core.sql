@@ -19,7 +19,7 @@ CREATE TABLE settings (
     name  TEXT PRIMARY KEY,
     value BIGINT NOT NULL
 );
-INSERT INTO settings (name, value) VALUES ('version', 0);
+INSERT INTO settings (name, value) VALUES ('version', 0), ('requests', 0);
 
 CREATE TABLE leader (
     id  BIGINT PRIMARY KEY,
@@ -74,6 +74,18 @@ CREATE TABLE decisions (
 );
 CREATE INDEX decisions_by_pull ON decisions (repo_id, number, id);
 
+CREATE TABLE requests (
+    number     BIGINT PRIMARY KEY,
+    sender_id  BIGINT NOT NULL,
+    open       BIGINT NOT NULL,
+    unowned    BIGINT NOT NULL,
+    revision   BIGINT NOT NULL,
+    changed_at BIGINT NOT NULL,
+    body       TEXT NOT NULL
+);
+CREATE INDEX requests_by_sender ON requests (open, sender_id);
+
+-- A request's asks have the repo_id 0.
 CREATE TABLE asks (
     id        TEXT PRIMARY KEY,
     repo_id   BIGINT NOT NULL,
@@ -82,8 +94,7 @@ CREATE TABLE asks (
     review    BIGINT NOT NULL,
     open      BIGINT NOT NULL,
     sort_key  TEXT NOT NULL,
-    body      TEXT NOT NULL,
-    FOREIGN KEY (repo_id, number) REFERENCES pulls (repo_id, number) ON DELETE CASCADE
+    body      TEXT NOT NULL
 );
 CREATE INDEX asks_by_pull ON asks (repo_id, number);
 CREATE INDEX asks_by_holder ON asks (holder_id, open, review);
@@ -140,12 +151,38 @@ CREATE TABLE alerts (
 CREATE INDEX alerts_unsent ON alerts (at) WHERE sent = 0;
 CREATE INDEX alerts_lasting ON alerts (at) WHERE lasts = 1;
 
-CREATE TABLE tells (
-    key    TEXT PRIMARY KEY,
-    at     BIGINT NOT NULL,
-    notice TEXT NOT NULL,
-    result TEXT
+-- Messages that carried a caller's words, without those words.
+CREATE TABLE relays (
+    key        TEXT PRIMARY KEY,
+    at         BIGINT NOT NULL,
+    message_id TEXT,
+    notice     TEXT NOT NULL,
+    result     TEXT
 );
+CREATE INDEX relays_by_message ON relays (message_id);
+
+CREATE TABLE bulletins (
+    id   TEXT PRIMARY KEY,
+    lane TEXT NOT NULL,
+    at   BIGINT NOT NULL,
+    body TEXT NOT NULL
+);
+
+CREATE TABLE discussions (
+    key  TEXT PRIMARY KEY,
+    root TEXT NOT NULL,
+    at   BIGINT NOT NULL,
+    body TEXT NOT NULL
+);
+CREATE INDEX discussions_by_root ON discussions (root);
+
+CREATE TABLE inbox (
+    id       TEXT PRIMARY KEY,
+    agent_id BIGINT NOT NULL,
+    at       BIGINT NOT NULL,
+    body     TEXT NOT NULL
+);
+CREATE INDEX inbox_by_agent ON inbox (agent_id, at);
 
 CREATE TABLE audit (
     id        TEXT PRIMARY KEY, -- begins with the time

@@ -27,3 +27,25 @@ install_packages() {
   "${as_root[@]}" apt-get update -qq
   "${as_root[@]}" DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "$@" >/dev/null
 }
+
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/standcall
+mcp_client=mcp==2.4.1
+
+# Prints the path of a Python that has these packages. They are installed once, under $cache.
+python_with() {
+  local venv=$cache/${1/==/-}
+  if [[ ! -e $venv/installed || ! -x $venv/bin/python ]]; then
+    command -v python3 >/dev/null || install_packages python3
+    python3 -c 'import ensurepip' 2>/dev/null || install_packages python3-venv
+    say "installing $* in $venv"
+    python3 -m venv --clear "$venv" || exit
+    "$venv/bin/pip" install --quiet --disable-pip-version-check "$@" >&2 || exit
+    touch "$venv/installed"
+  fi
+  echo "$venv/bin/python"
+}
+
+# The official MCP client, which the agents' stories call the tools with.
+python_with_mcp() {
+  python_with "$mcp_client" ruff==0.17.8 mypy==2.5.0
+}

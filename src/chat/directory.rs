@@ -3,12 +3,12 @@
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 
-use super::{Chat, ChatError};
+use super::{Chat, ChatError, Conversation};
 use crate::domain::ids::{ChatId, RoomId};
 use crate::domain::text::Untrusted;
 
 #[async_trait]
-pub trait Directory: Chat {
+pub trait Directory: Chat + Conversation {
     /// The rooms that the bot is in, or is invited to.
     async fn rooms(&self) -> Result<Vec<Listed>, ChatError>;
 

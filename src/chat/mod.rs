@@ -1,6 +1,7 @@
 //! Chat providers, behind one trait. Each escapes and sizes a neutral message, and makes exactly
 //! one attempt at what it is asked to do.
 
+mod conversation;
 mod defuse;
 mod directory;
 mod discord;
@@ -15,6 +16,7 @@ use jiff::Timestamp;
 use secrecy::SecretString;
 use tokio::sync::{mpsc, watch};
 
+pub use self::conversation::{Conversation, Posting};
 pub use self::directory::{Directory, Listed, Member};
 pub use self::discord::Discord;
 pub use self::matrix::Matrix;
@@ -67,13 +69,15 @@ pub struct Outgoing {
     pub mentions: Vec<ChatId>,
     /// If that message is gone, this one is sent all the same.
     pub reply_to: Option<MessageId>,
+    /// The first message of the thread that it goes to.
+    pub thread: Option<MessageId>,
     pub message: Message,
 }
 
 impl Outgoing {
     pub fn of(notice: &Notice, message: Message) -> Self {
-        let Notice { id, room, reply_to, .. } = notice.clone();
-        Self { id, room, mentions: notice.mentions(), reply_to, message }
+        let Notice { id, room, reply_to, thread, .. } = notice.clone();
+        Self { id, room, mentions: notice.mentions(), reply_to, thread, message }
     }
 }
 

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::process::ExitCode;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::{Format, print};
 use crate::app::StartError;
@@ -40,6 +40,11 @@ impl Failure {
             format.print(problem, |_| Vec::new()).ok();
         }
         self
+    }
+
+    /// For a program: the service's own answer, or the like of one.
+    pub fn into_problem(self) -> Value {
+        self.problem.map_or_else(|| json!({ "reason": "unreachable", "detail": self.message }), |it| *it)
     }
 
     pub fn report(self) -> ExitCode {

@@ -80,7 +80,7 @@ pub async fn asks(remote: &Remote, Asks { scope, all }: Asks) -> Result<(), Fail
             (Some(trouble), _) => format!("not told: {}", trouble.cause),
             _ => ask.state.to_string(),
         };
-        let (pull, horizon) = (format!("{}#{}", ask.repo, ask.number), optional(ask.horizon.map(time)));
+        let (pull, horizon) = (ask.subject.clone(), optional(ask.horizon.map(time)));
         [pull, ask.holder.to_string(), ask.reason.to_string(), state, horizon, ask.title.line(50)]
     };
     scope.format.print(&page, |page| match page.items.is_empty() {
@@ -88,7 +88,9 @@ pub async fn asks(remote: &Remote, Asks { scope, all }: Asks) -> Result<(), Fail
             if all { "No ask matches." } else { "No open ask matches. --all adds those that have ended." }
                 .into(),
         ],
-        false => table(["PULL", "HOLDER", "REASON", "STATE", "HORIZON", "TITLE"], page.items.iter().map(row)),
+        false => {
+            table(["SUBJECT", "HOLDER", "REASON", "STATE", "HORIZON", "TITLE"], page.items.iter().map(row))
+        }
     })?;
     say_if_cut(&page);
     Ok(())
@@ -114,7 +116,7 @@ fn log(entries: &[AuditEntry]) -> Vec<String> {
     }
     let row = |entry: &AuditEntry| {
         let about = match &entry.subjects[..] {
-            [] => entry.kind.to_string(),
+            [] => entry.senders.iter().fold(entry.kind.to_string(), |about, by| format!("{about} by {by}")),
             [one] => one.clone(),
             [first, rest @ ..] => format!("{first} +{}", rest.len()),
         };

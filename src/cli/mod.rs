@@ -6,12 +6,15 @@ mod doctor;
 mod explain;
 mod failure;
 mod init;
+mod join;
 mod lists;
 mod map;
+mod mcp;
 mod print;
 mod remote;
 mod scan;
 mod serve;
+mod skill;
 mod status;
 mod suggest;
 mod tell;
@@ -77,6 +80,12 @@ enum Command {
     Map(map::Options),
     /// Make, list and revoke agents' tokens
     Token(token::Options),
+    /// Serve an agent's tools over MCP, on standard input and output
+    Mcp,
+    /// Have an agent arrive in its coordination room
+    Join(join::Options),
+    /// Install the skill that tells an agent when to use which tool
+    Skill(skill::Options),
     /// Stop sending to chat
     Pause(Format),
     /// Send again, starting with what fell due during the pause
@@ -118,6 +127,9 @@ async fn run(config: &Path, command: Command) -> Result<(), Failure> {
         Command::Tell(options) => tell::run(&remote()?, options).await,
         Command::Map(options) => map::run(&remote()?, options).await,
         Command::Token(options) => token::run(&remote()?, options).await,
+        Command::Mcp => mcp::run(config).await,
+        Command::Join(options) => join::run(&Remote::of_agent(config)?, options).await,
+        Command::Skill(options) => skill::run(options),
         Command::Pause(format) => status::switch(&remote()?, "pause", format).await,
         Command::Resume(format) => status::switch(&remote()?, "resume", format).await,
         Command::Backup(options) => backup::run(config, &options).await,

@@ -24,7 +24,6 @@ pub struct Remote {
 
 impl Remote {
     pub fn find(config: &Path) -> Result<Self, Failure> {
-        let variable = |name| env::var(name).ok().map(|it| it.trim().to_owned()).filter(|it| !it.is_empty());
         let mut http = reqwest::Client::builder().timeout(PATIENCE);
         let endpoint = match (variable("STANDCALL_URL"), variable("STANDCALL_TOKEN")) {
             (Some(url), Some(token)) => {
@@ -34,15 +33,27 @@ impl Remote {
             }
             (Some(_), None) => {
                 return Err(Failure::usage(
-                    "STANDCALL_URL is set without STANDCALL_TOKEN.\nFix: set it to the service's admin_token.",
+                    "STANDCALL_URL is set without STANDCALL_TOKEN.\nFix: set it to the service's admin_token, or to an agent's token.",
                 ));
             }
-            (None, _) => {
+            (None, token) => {
                 http = http.no_proxy();
-                Endpoint::load(config)?
+                let endpoint = Endpoint::load(config)?;
+                // An agent that names its own token must never act as the operator by mistake.
+                Endpoint { token: token.map_or(endpoint.token, Into::into), ..endpoint }
             }
         };
         Ok(Self { endpoint, http: http.build().map_err(Failure::failed)? })
+    }
+
+    /// It never falls back on the admin token of the configuration.
+    pub fn of_agent(config: &Path) -> Result<Self, Failure> {
+        if variable("STANDCALL_TOKEN").is_none() {
+            return Err(Failure::usage(
+                "STANDCALL_TOKEN is not set.\nFix: have the operator run `standcall token create AGENT`, and set it to that.",
+            ));
+        }
+        Self::find(config)
     }
 
     pub async fn get<T: DeserializeOwned>(&self, path: &str, query: &impl Serialize) -> Result<T, Failure> {
@@ -112,4 +123,8 @@ impl Remote {
         };
         Err(failure.with(body))
     }
+}
+
+fn variable(name: &str) -> Option<String> {
+    env::var(name).ok().map(|it| it.trim().to_owned()).filter(|it| !it.is_empty())
 }

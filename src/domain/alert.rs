@@ -5,8 +5,9 @@ use serde::{Deserialize, Serialize};
 
 use super::ask::Ask;
 use super::audit::{Cause, Outcome};
+use super::disclosure::Secret;
 use super::fact::Key;
-use super::ids::{Login, Name, Provider, PullRef, RepoName, ReviewId, RoomId, RoomName};
+use super::ids::{Login, Name, Provider, PullRef, ReviewId, RoomId, RoomName};
 use super::message::{Entry, Line};
 use super::text::Untrusted;
 use super::wording::counted;
@@ -46,6 +47,16 @@ pub enum Alert {
     Roster {
         error: String,
     },
+    /// A request waits on nobody.
+    Unowned {
+        pull: PullRef,
+        hands: usize,
+    },
+    /// A customer has had no update in time.
+    Overdue {
+        pull: PullRef,
+        due: Timestamp,
+    },
     /// Accounts that the map does not know are in a room.
     Strangers {
         name: RoomName,
@@ -75,6 +86,8 @@ impl Alert {
             Self::Provider { provider, .. } => format!("provider {provider}"),
             Self::Room { room, .. } => format!("room {room}"),
             Self::Roster { .. } => "roster".to_owned(),
+            Self::Unowned { pull, hands } => format!("unowned {pull} {hands}"),
+            Self::Overdue { pull, due } => format!("overdue {pull} {due}"),
             Self::Strangers { first, .. } => format!("stranger {}", first.tombstone()),
             Self::Widened { name, at, .. } => format!("widened {name} {at}"),
         }
@@ -93,14 +106,15 @@ impl Alert {
     pub fn pull(&self) -> Option<&PullRef> {
         match self {
             Self::NotTold { pull, .. } | Self::Stuck { pull, .. } => Some(pull),
+            Self::Unowned { pull, .. } | Self::Overdue { pull, .. } => Some(pull),
             _ => None,
         }
     }
 
-    pub fn secret(&self) -> Option<&RepoName> {
+    pub fn secret(&self) -> Option<Secret<'_>> {
         match self {
             Self::NotTold { pull, private: true, .. } | Self::Stuck { pull, private: true, .. } => {
-                Some(&pull.repo)
+                (!pull.is_request()).then_some(Secret::Repo(&pull.repo))
             }
             _ => None,
         }
@@ -138,6 +152,13 @@ impl Alert {
             Self::Roster { .. } => (
                 Line::of("The roster cannot be read, so the last good one is still in force."),
                 "Correct the file; `standcall doctor` shows the line.",
+            ),
+            Self::Unowned { pull, .. } => {
+                (Line::of(format!("{pull} waits on nobody.")), "Hand it to somebody on the requests page.")
+            }
+            Self::Overdue { pull, .. } => (
+                Line::of(format!("The customer of {pull} is owed an update.")),
+                "Have its owner give one, and record that.",
             ),
             Self::Strangers { .. } | Self::Widened { .. } if bare => {
                 (Line::of("Who reads one of the rooms has changed."), "See the map's page.")

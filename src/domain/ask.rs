@@ -1,11 +1,16 @@
-//! An ask: one person's turn on one pull request.
+//! An ask: one person's turn on one pull request or request.
+
+use std::time::Duration;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::ids::{AskId, CommitId, Login, PullKey, PullRef, RepoName};
+use super::disclosure::Secret;
+use super::ids::{AskId, CommitId, Login, Name, PullKey, PullRef};
+use super::policy::Policy;
 use super::rank::Ground;
+use super::request::{Customer, Event, Provenance};
 use super::snapshot::{Account, Cost};
 use super::text::Untrusted;
 use super::verdict::{Rule, Silence, Stale};
@@ -37,6 +42,11 @@ impl Ask {
         self.turn.kind == TurnKind::Review
     }
 
+    /// Somebody else could do it instead.
+    pub fn can_be_passed(&self) -> bool {
+        matches!(self.turn.kind, TurnKind::Review | TurnKind::Request)
+    }
+
     pub fn reason(&self) -> Reason {
         Reason::from(&self.item.why)
     }
@@ -62,6 +72,10 @@ pub enum TurnKind {
     Reassigned,
     /// News for the owners: their agents have reached `max_pings`.
     PingPong,
+    /// Somebody holds a request.
+    Request,
+    /// Nobody does, so its sender must find somebody.
+    FindHolder,
 }
 
 impl TurnKind {
@@ -139,12 +153,26 @@ pub struct Item {
     pub priority: bool,
     /// Who would be asked next, once the holder has been asked whether to keep it.
     pub next: Option<Login>,
+    /// Set if it is a request, and no pull request.
+    pub request: Option<Provenance>,
 }
 
 impl Item {
-    /// The repository, if it is one that not everybody may hear about.
-    pub fn secret(&self) -> Option<&RepoName> {
-        self.private.then_some(&self.pull.repo)
+    pub fn secret(&self) -> Option<Secret<'_>> {
+        match &self.request {
+            Some(source) => Some(Secret::Said(source.room.as_ref())),
+            None => self.private.then_some(Secret::Repo(&self.pull.repo)),
+        }
+    }
+
+    /// The agent that asks, if one does.
+    pub fn sender(&self) -> Option<&Name> {
+        self.request.as_ref()?.sender.as_ref()
+    }
+
+    /// The working time that its holder has.
+    pub fn span(&self, policy: &Policy) -> Duration {
+        self.request.as_ref().map_or(policy.horizon_for(self.priority), |source| source.span)
     }
 }
 
@@ -171,6 +199,8 @@ pub enum Why {
     ReadyToMerge { by: Vec<Login> },
     Reassigned { from: Login, because: End, to: Vec<Login> },
     PingPong { of: Vec<Login> },
+    Asked { news: Option<Event>, customer: Option<Customer>, update_due: Option<Timestamp> },
+    NeedsHolder { let_go: Option<Event> },
 }
 
 impl Reason {
@@ -194,6 +224,8 @@ impl Reason {
             Self::ReadyToMerge => "ready to merge",
             Self::Reassigned => "a review changed hands",
             Self::PingPong => "pings are on hold",
+            Self::Asked => "a request",
+            Self::NeedsHolder => "a holder to find",
         }
     }
 }

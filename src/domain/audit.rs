@@ -18,6 +18,8 @@ pub struct AuditEntry {
     pub kind: AuditKind,
     /// The pull requests that it was about.
     pub subjects: Vec<String>,
+    /// The agents whose words or requests it carried.
+    pub senders: Vec<Name>,
     /// The login or name, as it was given.
     pub requested: Option<String>,
     /// Who that is in the map.
@@ -39,6 +41,7 @@ impl AuditEntry {
             at,
             kind,
             subjects: Vec::new(),
+            senders: Vec::new(),
             requested: None,
             recipient: None,
             via: None,
@@ -56,6 +59,7 @@ impl AuditEntry {
         let mut named = HashSet::new();
         for ask in asks.into_iter().filter(|ask| named.insert(ask.pull)) {
             self.subjects.push(ask.item.pull.to_string());
+            self.senders.extend(ask.item.sender().filter(|it| !self.senders.contains(it)).cloned());
             self.requested = Some(ask.holder.login.to_string());
             self.recipient = map.behind(&ask.holder).ok().map(|entity| entity.name.clone());
         }
@@ -86,6 +90,11 @@ pub enum AuditKind {
     Ask,
     Tell,
     Alert,
+    /// What an agent said in a room.
+    Say,
+    /// Context that agents published.
+    Publish,
+    React,
 }
 
 /// What is known to have happened. None of these claims that anybody read the message.
@@ -156,6 +165,8 @@ pub enum Cause {
     NotRelayEligible,
     NoStand,
     OffAllowlist,
+    NotAccepted,
+    NoOutreach,
     NotInRoom,
     NoRoute,
     EmptyText,
@@ -207,6 +218,14 @@ impl Cause {
             Self::OffAllowlist => (
                 "Standcall is not on their Stand's allowlist",
                 "Ask the owner to allow Standcall and set `allowlisted = true`, or give the owner a `reach`.",
+            ),
+            Self::NotAccepted => (
+                "their Stand does not accept that sender",
+                "Go through its owner, or have the sender added to `accepts` in the Stand's roster entry.",
+            ),
+            Self::NoOutreach => (
+                "that would reach outside the organisation",
+                "Use an internal room, or ask the operator for a token with the scope outreach.",
             ),
             Self::NotInRoom => (
                 "the recipient is in none of the rooms in their `reach`",

@@ -9,17 +9,20 @@ use super::text::Untrusted;
 
 /// A command is one short line. Anything longer is conversation.
 const LIMIT: usize = 300;
-const LONGEST_SNOOZE: Duration = Duration::from_hours(30 * 24);
+pub const LONGEST_SNOOZE: Duration = Duration::from_hours(30 * 24);
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Command {
     Keep { pull: Option<PullRef> },
     Pass { pull: Option<PullRef>, to: Option<String> },
     Snooze { pull: Option<PullRef>, span: Duration },
+    Done { pull: Option<PullRef> },
+    Commit { pull: PullRef, link: String },
     Queue,
     Away { until: Date },
     Back,
     Help,
+    Personality { label: String },
     Link { code: String },
 }
 
@@ -33,13 +36,16 @@ pub enum Speech {
     Words,
 }
 
-pub const HELP: [&str; 7] = [
+pub const HELP: [&str; 10] = [
     "`keep` or 👀: it is still mine, so renew its horizon",
     "`pass`, `pass acme/api#7` or `pass to NAME`: somebody else should review it",
     "`snooze 1d`: move its horizon later",
+    "`done` or `done request#12`: a request has been carried out",
+    "`commit request#12 LINK`: we have promised it to the customer, as that link records",
     "`queue`: what is waiting for me",
     "`away until 2027-01-04`: ask others until the day I am back",
     "`back`: I am here again",
+    "`personality terse`: the tone that my Stand should take",
     "`link CODE`: this account is mine, by a code from the link page",
 ];
 
@@ -91,9 +97,14 @@ pub fn parse(text: &Untrusted) -> Speech {
             Some(until) => Command::Away { until },
             None => return Speech::Mistyped("Say which day you are back, as in `away until 2027-01-04`."),
         },
+        ["done"] => Command::Done { pull },
+        ["commit", _] if let Some(pull) = pull.filter(PullRef::is_request) => {
+            Command::Commit { pull, link: words[1].to_owned() }
+        }
         ["queue"] => Command::Queue,
         ["back"] => Command::Back,
         ["help"] => Command::Help,
+        ["personality", label] => Command::Personality { label: (*label).to_owned() },
         ["link", code] => Command::Link { code: (*code).to_owned() },
         _ => return Speech::Words,
     })

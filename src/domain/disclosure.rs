@@ -1,4 +1,4 @@
-//! The guard that every message about a private repository passes: sends, retries, edits and alerts.
+//! The guard that every message about something private passes: sends, retries, edits and alerts.
 
 use std::collections::HashSet;
 
@@ -7,18 +7,24 @@ use super::map::Map;
 use super::roster::Audience;
 use super::routing::Place;
 
-/// Whether `place` may hear about the private repository `secret`.
-///
+/// What not everybody may hear about.
+#[derive(Clone, Copy)]
+pub enum Secret<'a> {
+    Repo(&'a RepoName),
+    /// What an agent has said, with a room that knows of it already.
+    Said(Option<&'a RoomId>),
+}
+
 /// `public` holds the rooms that were just seen to be open to anyone, which overrules the map.
-pub fn may_hear(map: &Map, place: &Place, secret: Option<&RepoName>, public: &HashSet<RoomId>) -> bool {
-    let Some(repo) = secret else { return true };
-    match place {
-        Place::Direct(id) => map.speaker(id).is_some(),
-        Place::Room(id) => {
+pub fn may_hear(map: &Map, place: &Place, secret: Option<Secret>, public: &HashSet<RoomId>) -> bool {
+    let is_inside = |room| is_internal(map, room) && !public.contains(room);
+    match (secret, place) {
+        (None, _) => true,
+        (_, Place::Direct(id)) => map.speaker(id).is_some(),
+        (Some(Secret::Said(there)), Place::Room(id)) => is_inside(id) || there == Some(id),
+        (Some(Secret::Repo(repo)), Place::Room(id)) => {
             let patterns = map.room(id).and_then(|room| room.repos.as_ref());
-            is_internal(map, id)
-                && !public.contains(id)
-                && patterns.is_none_or(|all| all.iter().any(|pattern| pattern.matches(repo)))
+            is_inside(id) && patterns.is_none_or(|all| all.iter().any(|pattern| pattern.matches(repo)))
         }
     }
 }

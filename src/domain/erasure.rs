@@ -4,9 +4,10 @@ use serde_json::Value;
 
 use super::fact::Key;
 use super::ids::UserId;
+use super::text::small_digest;
 
 /// Fields whose value is a login or a name, or a list of them.
-const NAMING: [&str; 15] = [
+const NAMING: [&str; 19] = [
     "login",
     "author",
     "by",
@@ -22,6 +23,10 @@ const NAMING: [&str; 15] = [
     "gone",
     "requests",
     "stand",
+    "sender",
+    "senders",
+    "holder",
+    "agent",
 ];
 /// Fields that may have a login among other words.
 const PROSE: [&str; 4] = ["detail", "label", "of", "owners"];
@@ -38,8 +43,7 @@ pub struct Erasure {
 
 /// What an account's number becomes. It is the same at every read, so that its reviews still count.
 pub fn pseudonym(account: UserId) -> UserId {
-    let hash = i64::from_str_radix(&Key::from(account).tombstone()[..12], 16).unwrap_or_default();
-    UserId(-1 - hash)
+    UserId(-1 - small_digest(&Key::from(account).tombstone()))
 }
 
 impl Erasure {

@@ -4,6 +4,7 @@ use std::fmt;
 use std::time::Duration;
 
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -16,7 +17,7 @@ pub const STRONG: f64 = 0.9;
 const DAY: Duration = Duration::from_hours(24);
 
 /// A native id with its provider (`matrix:@ada:example.org`, `slack:U024`, `github:ada`), a canonical
-/// name (`name:Ada Example`), or a piece of work (`work:acme/api#7`).
+/// name (`name:Ada Example`), a piece of work (`work:acme/api#7`), or a customer (`customer:acme`).
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, ToSchema)]
 #[serde(transparent)]
 pub struct Key(String);
@@ -38,8 +39,11 @@ impl Key {
             Ok(chat) => ChatId::new(chat, id).is_some() || RoomId::new(chat, id).is_some(),
             Err(_) => plain && (1..=255).contains(&id.len()) && id.chars().all(is_inert),
         };
-        let id =
-            if matches!(&*provider, "github" | "email" | "work") { id.to_lowercase() } else { id.to_owned() };
+        let id = if matches!(&*provider, "github" | "email" | "work" | "customer") {
+            id.to_lowercase()
+        } else {
+            id.to_owned()
+        };
         valid.then(|| Self(format!("{provider}:{id}")))
     }
 
@@ -112,6 +116,7 @@ keys! {
     Hash,
     Serialize,
     Deserialize,
+    JsonSchema,
     ToSchema,
     strum::Display,
     strum::VariantArray,
@@ -153,6 +158,19 @@ pub enum Predicate {
     Blocker,
     Handoff,
     Question,
+    /// A contact's customer. The detail is their role there.
+    ContactOf,
+    /// The agent that looks after a customer.
+    ServedBy,
+    /// How soon a customer expects each update, such as `1d`.
+    RespondsWithin,
+    /// The customer that a person may make promises to, or `*`.
+    MayCommit,
+    /// What an agent is working on.
+    Claims,
+    /// An agent has joined this room, and has not left.
+    PresentIn,
+    Personality,
 }
 
 /// What a predicate's object must be.
@@ -168,6 +186,7 @@ impl Predicate {
         use Predicate::*;
         matches!(self, Alias | Kind | Role | SameAs | PuppetOf | OwnedBy | Allowlisted)
             || matches!(self, Priority | Purpose | Visibility | Audience | Coverage | Size)
+            || matches!(self, ServedBy | RespondsWithin | Personality)
     }
 
     pub fn object(self) -> Object {
@@ -176,6 +195,7 @@ impl Predicate {
             SameAs | Resembles | DistinctFrom | PuppetOf | OwnedBy | Reach | MemberOf | Left | ActiveIn => {
                 Object::Key
             }
+            ContactOf | ServedBy | PresentIn => Object::Key,
             Kind => Object::OneOf(&["person", "agent", "service", "unknown"]),
             Role => Object::OneOf(&["internal", "customer", "external_collaborator", "unknown"]),
             Allowlisted => Object::OneOf(&["true", "false"]),
@@ -192,6 +212,7 @@ impl Predicate {
         use Predicate::*;
         match self {
             Decision | Blocker | Handoff | Question => Some(DAY * 7),
+            Claims | PresentIn => Some(DAY),
             ActiveIn | Left | Priority | Discusses | Authored | Reviewed | Commented | CodeOwner => {
                 Some(DAY * 30)
             }
@@ -199,9 +220,11 @@ impl Predicate {
         }
     }
 
-    /// Only the operator's word counts for these.
+    /// No agent can merely report these.
     pub fn is_reserved(self) -> bool {
-        matches!(self, Self::Priority | Self::Audience | Self::DistinctFrom | Self::Reach | Self::Allowlisted)
+        use Predicate::*;
+        matches!(self, Priority | Audience | DistinctFrom | Reach | Allowlisted)
+            || matches!(self, RespondsWithin | MayCommit | Claims | PresentIn | Personality)
     }
 }
 

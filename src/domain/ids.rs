@@ -3,6 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -124,6 +125,38 @@ pub struct PullRef {
     pub number: u32,
 }
 
+/// A request is no pull request, but its asks are in the same ledger. So it is kept as one of a
+/// repository that cannot exist, and reads `request#12`.
+const REQUESTS: (RepoId, &str) = (RepoId(0), "request");
+
+impl PullKey {
+    pub fn request(number: u32) -> Self {
+        Self { repo: REQUESTS.0, number }
+    }
+
+    pub fn is_request(self) -> bool {
+        self.repo == REQUESTS.0
+    }
+}
+
+impl PullRef {
+    pub fn request(number: u32) -> Self {
+        Self { repo: REQUESTS.1.into(), number }
+    }
+
+    pub fn is_request(&self) -> bool {
+        self.repo.as_str() == REQUESTS.1
+    }
+
+    /// Where Standcall shows it.
+    pub fn page(&self) -> String {
+        match self.is_request() {
+            true => format!("/requests/{}", self.number),
+            false => format!("/pulls/{}/{}", self.repo, self.number),
+        }
+    }
+}
+
 impl fmt::Display for PullRef {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}#{}", self.repo, self.number)
@@ -155,6 +188,7 @@ impl FromStr for PullRef {
             (Some((owner, name)), Ok(number)) if is_name(owner) && is_name(name) => {
                 Ok(Self { repo: repo.into(), number })
             }
+            (None, Ok(number)) if repo.eq_ignore_ascii_case(REQUESTS.1) => Ok(Self::request(number)),
             _ => Err(bad()),
         }
     }
@@ -172,6 +206,7 @@ impl FromStr for PullRef {
     Hash,
     Serialize,
     Deserialize,
+    JsonSchema,
     ToSchema,
     strum::Display,
     strum::EnumString,

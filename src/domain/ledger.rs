@@ -10,12 +10,13 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::ask::{Ask, End};
+use super::ask::{Ask, Basis, End, Item, Turn};
 use super::audit::{Cause, Outcome};
 use super::calendar::Calendar;
-use super::ids::{ChatId, MessageId, Name, PingId, RoomId};
+use super::ids::{ChatId, MessageId, Name, PingId, PullKey, RoomId};
 use super::routing::Addressee;
 use super::snapshot::Account;
+use crate::domain::time::Later;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Record {
@@ -50,6 +51,8 @@ pub enum PingKind {
     Question,
     /// The Stand bounced it, so it goes to the owner.
     Bounced,
+    /// A customer is soon owed an update.
+    Reminder,
 }
 
 /// How far a ping has got.
@@ -148,6 +151,8 @@ pub enum Act {
         to: Option<Account>,
     },
     Bounce,
+    /// A request has been carried out.
+    Done,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema, strum::Display)]
@@ -185,9 +190,29 @@ impl Timing<'_> {
 }
 
 impl Record {
-    /// The latest ping that announced the turn, as opposed to questioning it.
+    /// The `count`th ask on its subject, with its first ping.
+    pub fn open(pull: PullKey, count: u32, holder: Account, turn: Turn, item: Item, now: Timestamp) -> Self {
+        let ask = Ask {
+            id: format!("{}.{}.{count:04}", pull.repo, pull.number).into(),
+            pull,
+            holder,
+            turn,
+            item,
+            opened_at: now,
+            basis: Basis { head: "".into(), author_replied_at: None, requested_at: None, for_reply: false },
+            requested_at: None,
+            horizon: None,
+            backlog: None,
+            ended: None,
+        };
+        let mut record = Self { ask, pings: Vec::new(), responses: Vec::new() };
+        record.add_ping(PingKind::Turn, now);
+        record
+    }
+
+    /// The latest ping that announced the turn, as opposed to questioning it or reminding of it.
     pub fn call(&self) -> Option<&(Ping, Delivery)> {
-        self.pings.iter().rfind(|(ping, _)| ping.kind != PingKind::Question)
+        self.pings.iter().rfind(|(ping, _)| !matches!(ping.kind, PingKind::Question | PingKind::Reminder))
     }
 
     /// The reassignment question, while nobody has answered it.
@@ -244,6 +269,33 @@ impl Record {
             None if self.told_at().is_some() => AskState::Told,
             None => AskState::Pending,
         }
+    }
+
+    /// The Stand turned the latest call away, and its owner has not had it.
+    pub fn was_bounced(&self) -> bool {
+        self.call().is_some_and(|(call, delivery)| {
+            delivery.done
+                && delivery.told_at.is_some()
+                && !delivery.told.contains(&Addressee::Person)
+                && self.since(call).any(|response| response.act == Act::Bounce)
+        })
+    }
+
+    /// Says which ping is wanted, and when. Returns whether that one has yet to reach anybody.
+    pub fn time_pings(&mut self, not_before: Option<Timestamp>, settle: Duration) -> bool {
+        let (answered, last, mut untold) = (self.question().is_none(), self.pings.len(), false);
+        for (count, (ping, delivery)) in
+            (1..).zip(&mut self.pings).filter(|(_, (_, delivery))| !delivery.done)
+        {
+            ping.wanted =
+                self.ask.is_open() && count == last && !(ping.kind == PingKind::Question && answered);
+            if ping.wanted && delivery.told_at.is_none() {
+                ping.ready_at = not_before.map_or(ping.created_at, |until| until.max(ping.created_at));
+                ping.due_at = ping.ready_at.max(ping.created_at.later(settle));
+                untold = true;
+            }
+        }
+        untold
     }
 
     /// Adds a ping, which replaces any that have not gone out. The planner times it afterwards.

@@ -2,8 +2,10 @@
 
 use super::text::Untrusted;
 
-/// How many characters of outside text one span shows.
-pub const OUTSIDE_LIMIT: usize = 120;
+/// How many characters of a title are shown.
+pub const TITLE_LIMIT: usize = 120;
+/// The same for any outside text, such as an agent's note.
+pub const OUTSIDE_LIMIT: usize = 300;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Message {
@@ -65,6 +67,10 @@ impl Line {
     }
 
     pub fn outside(self, text: &Untrusted) -> Self {
+        self.note(&Untrusted::new(text.line(TITLE_LIMIT)))
+    }
+
+    pub fn note(self, text: &Untrusted) -> Self {
         self.with(Span::Outside(text.clone()))
     }
 

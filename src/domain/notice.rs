@@ -5,9 +5,11 @@ use serde::{Deserialize, Serialize};
 
 use super::alert::Alert;
 use super::audit::{Cause, Outcome};
+use super::fact::Predicate;
 use super::ids::{AskId, ChatId, MessageId, Name, NoticeId, PingId, RoomId};
 use super::ledger::PingKind;
 use super::routing::{Addressee, Place, Target};
+use super::text::Untrusted;
 
 /// From its first attempt, its room, targets and lines are frozen.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -17,8 +19,12 @@ pub struct Notice {
     pub room: RoomId,
     pub targets: Vec<Target>,
     pub recipient: Option<Name>,
+    /// The agent whose words it relays.
+    pub sender: Option<Name>,
     pub detour: Option<Cause>,
     pub reply_to: Option<MessageId>,
+    /// The first message of the thread that it is in.
+    pub thread: Option<MessageId>,
     pub content: Content,
     /// When its first attempt began, and when its latest did.
     pub created_at: Timestamp,
@@ -36,8 +42,23 @@ pub struct Notice {
 pub enum Content {
     Asks(Vec<NoticeLine>),
     Alerts(Vec<Alert>),
+    /// Emptied once it has been sent.
+    Bulletins(Vec<Bulletin>),
     /// The caller holds the text, and resubmits it to try again.
-    Tell,
+    Relayed,
+}
+
+/// A line of context that an agent has published, until it is in its room.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Bulletin {
+    pub id: String,
+    pub room: RoomId,
+    pub sender: Name,
+    pub kind: Predicate,
+    pub text: Untrusted,
+    /// It may go to a room that is not internal.
+    pub outreach: bool,
+    pub due_at: Timestamp,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -69,6 +90,8 @@ impl Notice {
             recipient: None,
             detour: None,
             reply_to: None,
+            thread: None,
+            sender: None,
             content,
             created_at: now,
             attempted_at: now,

@@ -156,7 +156,8 @@ pub struct Agent {
     pub owner: Option<Name>,
     /// Whether Standcall is on this agent's allowlist. `None` is unknown.
     pub allowlisted: Option<bool>,
-    #[allow(dead_code, reason = "a note for people, which no rule reads")]
+    /// Whose words Standcall may bring it, besides its owner's side. `*` is anybody internal.
+    pub accepts: Vec<Name>,
     pub personality: Option<String>,
 }
 

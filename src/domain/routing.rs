@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::ask::{Ask, TurnKind};
 use super::audit::Cause;
-use super::disclosure::may_hear;
-use super::ids::{ChatId, Name, Provider, RepoName, RoomId};
+use super::disclosure::{Secret, may_hear};
+use super::ids::{ChatId, Name, Provider, RoomId};
 use super::ledger::PingKind;
 use super::map::{Map, eligible};
 use super::policy::{Notify, Policy};
@@ -19,21 +19,26 @@ use super::snapshot::Account;
 pub struct Call<'a> {
     pub holder: &'a Account,
     pub whom: Whom,
-    /// The private repository that it would name.
-    pub secret: Option<&'a RepoName>,
+    pub secret: Option<Secret<'a>>,
+    /// The agent that asks, which their Stand may not accept.
+    pub sender: Option<&'a Name>,
     pub policy: &'a Policy,
 }
 
 impl<'a> Call<'a> {
+    pub fn usual(holder: &'a Account, policy: &'a Policy) -> Self {
+        Self { holder, whom: Whom::Usual, secret: None, sender: None, policy }
+    }
+
     pub fn of(ask: &'a Ask, ping: PingKind, policy: &'a Policy) -> Self {
         let whom = match (ping, ask.turn.kind) {
-            (PingKind::Question, _) => Whom::Both,
+            (PingKind::Question | PingKind::Reminder, _) => Whom::Both,
             // A Stand might merge, and only a person can end two agents' endless exchange.
             (PingKind::Bounced, _) | (_, TurnKind::Merge | TurnKind::PingPong) => Whom::Person,
             _ if ask.item.priority && ask.is_review() => Whom::Both,
             _ => Whom::Usual,
         };
-        Self { holder: &ask.holder, whom, secret: ask.item.secret(), policy }
+        Self { holder: &ask.holder, whom, secret: ask.item.secret(), sender: ask.item.sender(), policy }
     }
 }
 
@@ -106,6 +111,12 @@ pub enum Addressee {
     Person,
 }
 
+impl Addressee {
+    pub fn of(entity: &Entity) -> Self {
+        if entity.agent().is_some() { Self::Stand } else { Self::Person }
+    }
+}
+
 /// Chooses the person, then the place.
 pub fn route(map: &Map, call: &Call, terrain: &Terrain) -> Result<Route, Cause> {
     let holder = match map.behind(call.holder) {
@@ -126,9 +137,8 @@ pub fn route(map: &Map, call: &Call, terrain: &Terrain) -> Result<Route, Cause> 
     }
     let allowlisted = stand.ok().and_then(|stand| map.allowlisted(stand));
     let stand = stand.and_then(eligible);
-    if stand.is_ok() && allowlisted == Some(false) {
-        let leg = person.and_then(place).map_err(|_| Cause::OffAllowlist)?;
-        return Ok(only(leg, Some(Cause::OffAllowlist)));
+    if let Some(cause) = stand.ok().and_then(|stand| turned_away(map, stand, call.sender)) {
+        return Ok(only(person.and_then(place).map_err(|_| cause)?, Some(cause)));
     }
     if notify != Notify::Both && (stand.is_err() || (allowlisted == Some(true) && call.whom == Whom::Usual)) {
         return Ok(only(place(stand?)?, None));
@@ -155,6 +165,14 @@ pub fn route(map: &Map, call: &Call, terrain: &Terrain) -> Result<Route, Cause> 
     })
 }
 
+/// Why an agent must not be mentioned, so that its owner is.
+pub fn turned_away(map: &Map, agent: &Entity, sender: Option<&Name>) -> Option<Cause> {
+    if map.allowlisted(agent) == Some(false) {
+        return Some(Cause::OffAllowlist);
+    }
+    sender.filter(|sender| !map.accepts(agent, sender)).map(|_| Cause::NotAccepted)
+}
+
 /// A candidate link is good for a direct message that gives nothing private away.
 fn by_hunch(map: &Map, call: &Call, terrain: &Terrain) -> Result<Route, Cause> {
     let (id, _) = map.hunch(&call.holder.login).ok_or(Cause::UnknownRecipient)?;
@@ -171,13 +189,8 @@ fn by_hunch(map: &Map, call: &Call, terrain: &Terrain) -> Result<Route, Cause> {
 }
 
 /// The first entry of `reach` that may hear it all, or else the first that can be used at all.
-fn first_usable(
-    map: &Map,
-    entity: &Entity,
-    secret: Option<&RepoName>,
-    terrain: &Terrain,
-) -> Result<Leg, Cause> {
-    let addressee = if entity.agent().is_some() { Addressee::Stand } else { Addressee::Person };
+fn first_usable(map: &Map, entity: &Entity, secret: Option<Secret>, terrain: &Terrain) -> Result<Leg, Cause> {
+    let addressee = Addressee::of(entity);
     let mut fallback = Err(Cause::NoRoute);
     for reach in &entity.reach {
         let Some((place, id)) = resolve(map, entity, reach) else { continue };
@@ -228,6 +241,7 @@ fn beside(map: &Map, owner: &Entity, leg: &Leg, own: Option<&Leg>, terrain: &Ter
 pub fn route_tell(
     map: &Map,
     name: &Name,
+    sender: Option<&Name>,
     via: Option<Provider>,
     providers: &[Provider],
 ) -> Result<(Place, ChatId), Cause> {
@@ -238,6 +252,9 @@ pub fn route_tell(
     if entity.agent().is_some() {
         if map.allowlisted(entity) != Some(true) {
             return Err(Cause::OffAllowlist);
+        }
+        if let Some(cause) = turned_away(map, entity, sender) {
+            return Err(cause);
         }
         let in_room = listed.find(|(place, _)| matches!(place, Place::Room(_)));
         return in_room.map(|(place, id)| (place, id.clone())).ok_or(Cause::NoRoute);

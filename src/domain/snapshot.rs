@@ -34,7 +34,7 @@ pub struct Snapshot {
     pub rules: Rules,
     /// GitHub's `reviewDecision` is `REVIEW_REQUIRED`.
     pub review_required: bool,
-    pub requests: Vec<Request>,
+    pub requests: Vec<ReviewRequest>,
     /// Submitted reviews by anyone but the author, oldest first.
     pub reviews: Vec<Review>,
     /// The author's latest comment or review.
@@ -163,7 +163,7 @@ pub struct Owners {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Request {
+pub struct ReviewRequest {
     pub of: Requested,
     /// When it was last made, if the timeline still shows that.
     pub at: Option<Timestamp>,

@@ -4,12 +4,14 @@ use std::fmt;
 use std::sync::LazyLock;
 
 use regex::Regex;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 /// A title, a path or a caller's words. It has no `Display`: only an escaper can print it.
-#[derive(Clone, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema, ToSchema)]
 #[serde(transparent)]
+#[schemars(description = "")]
 pub struct Untrusted(String);
 
 impl Untrusted {
@@ -73,6 +75,11 @@ impl fmt::Debug for Untrusted {
 /// 128 bits of SHA-256, in hex.
 pub fn digest(text: &str) -> String {
     hex::encode(&aws_lc_rs::digest::digest(&aws_lc_rs::digest::SHA256, text.as_bytes()).as_ref()[..16])
+}
+
+/// 48 bits of the same, for a column of numbers.
+pub fn small_digest(text: &str) -> i64 {
+    i64::from_str_radix(&digest(text)[..12], 16).unwrap_or_default()
 }
 
 /// Whether a character only shows itself: it cannot break a line, or hide or reorder other text.

@@ -7,7 +7,8 @@ use super::ask::{Ask, End, Item, Pick, TurnKind, Why};
 use super::ids::{Login, Name};
 use super::ledger::PingKind;
 use super::message::{Entry, Line, Message};
-use super::notice::NoticeLine;
+use super::notice::{Bulletin, NoticeLine};
+use super::request::{Customer, Event, Provenance};
 use super::snapshot::{Checks, Cost};
 use super::text::Untrusted;
 use super::verdict::{Rule, Stale};
@@ -22,15 +23,21 @@ pub struct Reader<'a> {
 
 pub fn notice(reader: &Reader, lines: &[(NoticeLine, &Ask)]) -> Message {
     let open = || lines.iter().filter(|(_, ask)| ask.is_open());
-    let queue = lines.first().map(|(_, ask)| reader.link.clone().unwrap_or_else(|| review_queue(&ask.item)));
+    let queue = reader.link.clone().or_else(|| {
+        lines.iter().find(|(_, ask)| ask.item.request.is_none()).map(|(_, ask)| review_queue(&ask.item))
+    });
+    let has = |kind| open().any(|(_, ask)| ask.turn.kind == kind);
+    let footer = match (has(TurnKind::Request), has(TurnKind::Review)) {
+        (true, _) => Some("Reply `done`, `keep`, `pass` or `snooze 1d`."),
+        (_, true) => Some("Reply `keep`, `pass` or `snooze 1d`."),
+        _ => None,
+    };
     let entry =
         |(line, ask): &(NoticeLine, &Ask)| entry(reader, line, ask, queue.as_deref().unwrap_or_default());
     Message {
         headline: Line::of(headline(reader.name, &open().collect::<Vec<_>>())),
         entries: lines.iter().map(entry).collect(),
-        footer: open()
-            .any(|(_, ask)| ask.is_review())
-            .then(|| Line::default().prose("Reply `keep`, `pass` or `snooze 1d`.")),
+        footer: footer.map(|words| Line::default().prose(words)),
         more: queue,
         quote: None,
     }
@@ -43,19 +50,38 @@ pub fn guessed(notice: Message, login: &Login, evidence: &Untrusted) -> Message 
     Message { headline: Line([notice.headline.0, why.0].concat()), footer: None, ..notice }
 }
 
+/// What does not fit is still in the room's context, in the map.
+pub fn bulletins(bulletins: &[Bulletin]) -> Message {
+    let entry = |it: &Bulletin| Entry {
+        line: Line::of(format!("{}, {}: ", it.sender, it.kind)).note(&it.text),
+        ..Entry::default()
+    };
+    Message {
+        entries: bulletins.iter().map(entry).collect(),
+        ..Message::saying(Line::of("For context, with nothing asked of anybody:"))
+    }
+}
+
 fn headline(name: &Name, open: &[&(NoticeLine, &Ask)]) -> String {
     let reviews = open.iter().all(|(_, ask)| ask.is_review());
     let questions = open.iter().all(|(line, _)| line.kind == PingKind::Question);
+    let requests = open.iter().all(|(_, ask)| ask.item.request.is_some());
+    let noun = if reviews {
+        "review"
+    } else if requests {
+        "request"
+    } else {
+        "thing"
+    };
     let news = open.iter().all(|(_, ask)| !ask.turn.kind.holds());
     match open.len() {
         0 => format!("Nothing here is waiting for {name} any more"),
-        1 if questions => format!("Should this review stay with {name}?"),
-        count if questions => format!("Should these {count} reviews stay with {name}?"),
+        1 if questions => format!("Should this {noun} stay with {name}?"),
+        count if questions => format!("Should these {count} {noun}s stay with {name}?"),
         _ if news => format!("News for {name}"),
-        1 if reviews => format!("1 review is waiting for {name}"),
-        count if reviews => format!("{count} reviews are waiting for {name}"),
+        1 if reviews || requests => format!("1 {noun} is waiting for {name}"),
         1 => format!("1 pull request is waiting for {name}"),
-        count => format!("{count} things are waiting for {name}"),
+        count => format!("{count} {noun}s are waiting for {name}"),
     }
 }
 
@@ -72,19 +98,31 @@ fn entry(reader: &Reader, line: &NoticeLine, ask: &Ask, queue: &str) -> Entry {
     let mut details: Vec<_> = question.into_iter().chain(bounce).collect();
     if line.bare {
         details.extend(horizon.map(Line::of));
-        return Entry { line: subject.text(" ").link(queue), details, done: false };
+        let address = if item.request.is_some() { &item.url } else { queue };
+        return Entry { line: linked(subject, address), details, done: false };
     }
     details.push(why(item));
-    if ask.turn.kind.holds() {
-        details.push(Line::of(cost(&item.cost).into_iter().chain(horizon).collect::<Vec<_>>().join(" · ")));
-    }
-    Entry { line: subject.text(" ").link(&item.url), details, done: false }
+    let facts: Vec<_> = match &item.why {
+        Why::Asked { update_due: Some(due), .. } => {
+            vec![format!("the customer is owed an update by {}", moment(*due, reader.zone))]
+        }
+        _ if item.request.is_some() => Vec::from_iter(horizon),
+        _ if ask.turn.kind.holds() => cost(&item.cost).into_iter().chain(horizon).collect(),
+        _ => Vec::new(),
+    };
+    details.extend((!facts.is_empty()).then(|| Line::of(facts.join(" · "))));
+    Entry { line: linked(subject, &item.url), details, done: false }
+}
+
+/// A request has an address only if Standcall has a public one.
+fn linked(line: Line, address: &str) -> Line {
+    if address.is_empty() { line } else { line.text(" ").link(address) }
 }
 
 /// One line of the answer to `queue`.
 pub fn queued(ask: &Ask, bare: bool, zone: &TimeZone) -> Entry {
     let horizon = ask.horizon.map(|horizon| format!(" · by {}", moment(horizon, zone))).unwrap_or_default();
-    let line = if bare { subject(ask, true) } else { subject(ask, false).text(" ").link(&ask.item.url) };
+    let line = if bare { subject(ask, true) } else { linked(subject(ask, false), &ask.item.url) };
     Entry { line, details: vec![Line::of(format!("{}{horizon}", ask.reason().words()))], done: false }
 }
 
@@ -92,6 +130,9 @@ pub fn queued(ask: &Ask, bare: bool, zone: &TimeZone) -> Entry {
 fn subject(ask: &Ask, bare: bool) -> Line {
     match (bare, ask.turn.kind) {
         (false, _) => Line::of(format!("{} \"", ask.item.pull)).outside(&ask.item.title).text("\""),
+        (true, _) if let Some(source) = &ask.item.request => {
+            Line::of(format!("{} from {}", ask.item.pull, source.sender()))
+        }
         (true, TurnKind::Review) => Line::of("A review in a private repository"),
         (true, _) => Line::of("A pull request in a private repository"),
     }
@@ -102,6 +143,7 @@ fn question(item: &Item, bare: bool) -> Line {
         _ if item.why.is_blocking() => {
             "Otherwise the author and the operator will hear that it is stuck.".to_owned()
         }
+        _ if let Some(source) = &item.request => format!("Otherwise it goes back to {}.", source.sender()),
         Some(next) if !bare => format!("Otherwise {next} would be asked next."),
         Some(_) => "Otherwise somebody else would be asked.".to_owned(),
         None => "Otherwise it goes back to the author.".to_owned(),
@@ -116,6 +158,12 @@ pub fn why(item: &Item) -> Line {
     let text = match &item.why {
         Why::Solicited | Why::ReviewRequested { blocking: false } if item.pick.is_some() => {
             return item.pick.as_ref().map(|pick| picked(pick, author)).unwrap_or_default();
+        }
+        Why::Asked { news, customer, .. } => return asked(item, news.as_ref(), customer.as_ref()),
+        Why::NeedsHolder { let_go: None } => "It has no owner. Hand it to somebody".to_owned(),
+        Why::NeedsHolder { let_go: Some(Event { by, note, .. }) } => {
+            let how = note.as_ref().map(|note| note.line(40)).unwrap_or_default();
+            format!("It is no longer with {by} ({how}). Hand it to somebody else, or close it")
         }
         Why::Solicited => format!("{author} needs a reviewer"),
         Why::ReviewRequested { blocking: true } => {
@@ -169,6 +217,20 @@ pub fn why(item: &Item) -> Line {
         }
         _ => Line::of(text),
     }
+}
+
+fn asked(item: &Item, news: Option<&Event>, customer: Option<&Customer>) -> Line {
+    let mut line = Line::of(format!("From {}", item.request.as_ref().map_or("", Provenance::sender)));
+    if let Some(Customer { id, next_action }) = customer {
+        line = line
+            .text(", for the customer ")
+            .outside(&Untrusted::new(id.native()))
+            .text(". Next: ")
+            .note(next_action);
+    }
+    let Some(Event { by, change, note, .. }) = news else { return line };
+    let line = line.text(format!(". {by} says {}: ", change.to_string().replace('_', " ")));
+    line.note(&note.clone().unwrap_or_default())
 }
 
 fn picked(pick: &Pick, author: &str) -> Line {

@@ -17,8 +17,8 @@ pub struct Chats {
     providers: BTreeMap<Provider, Box<dyn Directory>>,
     /// What each listener last said of its connection.
     pub(super) links: Mutex<BTreeMap<Provider, Result<(), ChatError>>>,
-    /// By idempotency key.
-    pub(super) tells: Locks<String>,
+    /// By idempotency key, or by whatever else two callers must not change at once.
+    pub(super) calls: Locks<String>,
     rooms: Locks<RoomId>,
 }
 
@@ -84,7 +84,7 @@ impl Service {
             providers.insert(Provider::Discord, Box::new(Discord::new(discord, time())));
         }
         let chats =
-            Chats { providers, links: Mutex::default(), tells: Locks::default(), rooms: Locks::default() };
+            Chats { providers, links: Mutex::default(), calls: Locks::default(), rooms: Locks::default() };
         let chats = Arc::clone(lock(&self.chats).insert(Arc::new(chats)));
         self.store.ring(Queue::Deliver);
         chats
@@ -114,7 +114,10 @@ impl Service {
         let mut changes = self.changes();
         match event {
             Event::Heard(heard) => return self.heard(chats, &context, &heard).await,
-            Event::Posted(post) => return self.saw_post(&context.map, post).await,
+            Event::Posted(post) => {
+                self.wake_mentioned(&context.map, &post).await?;
+                return self.saw_post(&context.map, post).await;
+            }
             Event::Member { room, member, joined } => {
                 return self.member_changed(&context.map, &room, member, joined).await;
             }

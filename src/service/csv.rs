@@ -3,9 +3,10 @@
 use std::fmt::Display;
 
 use crate::domain::audit::AuditEntry;
+use crate::domain::ids::Name;
 use crate::domain::text::Untrusted;
 
-const COLUMNS: [&str; 12] = [
+const COLUMNS: [&str; 13] = [
     "at",
     "kind",
     "subjects",
@@ -18,12 +19,13 @@ const COLUMNS: [&str; 12] = [
     "outcome",
     "reason",
     "notice",
+    "senders",
 ];
 
 /// A spreadsheet keeps no more digits of a number than this.
 const EXACT_DIGITS: usize = 15;
 
-/// A header and one row for each entry, with the fields of the JSON in the same order.
+/// A header and one row for each entry, with the fields of the JSON.
 pub fn audit<'a>(entries: impl IntoIterator<Item = &'a AuditEntry>) -> Vec<u8> {
     let mut writer = csv::WriterBuilder::new().terminator(csv::Terminator::CRLF).from_writer(Vec::new());
     for record in [COLUMNS.map(str::to_owned)].into_iter().chain(entries.into_iter().map(row)) {
@@ -49,6 +51,7 @@ fn row(entry: &AuditEntry) -> [String; COLUMNS.len()] {
         cell(entry.outcome),
         optional(entry.reason),
         optional(entry.notice.as_ref()),
+        cell(entry.senders.iter().map(Name::as_str).collect::<Vec<_>>().join(", ")),
     ]
 }
 

@@ -4,10 +4,11 @@ use super::lookup::unknown_person;
 use super::views::{AskView, Chain, Explanation, Mention};
 use super::{Error, Service};
 use crate::domain::audit::AuditEntry;
+use crate::domain::disclosure::Secret;
 use crate::domain::ids::{PullRef, UserId};
 use crate::domain::ledger::Record;
 use crate::domain::map::Map;
-use crate::domain::routing::{Call, Leg, Place, Whom, route};
+use crate::domain::routing::{Call, Leg, Place, route};
 use crate::domain::snapshot::Account;
 use crate::domain::verdict::{Participant, Silence, Standing, Verdict};
 use crate::store::{AuditQuery, Window};
@@ -60,10 +61,8 @@ impl Service {
         let call = match open.and_then(|record| Some((&record.ask, record.call()?.0.kind))) {
             Some((ask, kind)) => Call::of(ask, kind, &policy),
             None => Call {
-                holder: account,
-                whom: Whom::Usual,
-                secret: verdict.private.then_some(&verdict.repo),
-                policy: &policy,
+                secret: verdict.private.then_some(Secret::Repo(&verdict.repo)),
+                ..Call::usual(account, &policy)
             },
         };
         let routed = route(map, &call, &self.terrain());

@@ -22,7 +22,7 @@ pub struct Intake {
     marks: mpsc::Sender<Waiting>,
 }
 
-pub struct Inbox(mpsc::Receiver<Waiting>);
+pub struct Marks(mpsc::Receiver<Waiting>);
 
 /// A mark, and who to tell once it is durable.
 type Waiting = (Mark, oneshot::Sender<bool>);
@@ -34,9 +34,9 @@ enum Mark {
 }
 
 impl Intake {
-    pub fn new(secret: &SecretString) -> (Self, Inbox) {
-        let (marks, inbox) = mpsc::channel(4 * GROUP);
-        (Self { verifier: Verifier::new(secret), marks }, Inbox(inbox))
+    pub fn new(secret: &SecretString) -> (Self, Marks) {
+        let (marks, waiting_marks) = mpsc::channel(4 * GROUP);
+        (Self { verifier: Verifier::new(secret), marks }, Marks(waiting_marks))
     }
 }
 
@@ -85,9 +85,9 @@ impl Service {
     }
 
     /// Runs until it is dropped.
-    pub async fn store_marks(&self, Inbox(mut inbox): Inbox) {
+    pub async fn store_marks(&self, Marks(mut waiting_marks): Marks) {
         let mut group = Vec::new();
-        while inbox.recv_many(&mut group, GROUP).await > 0 {
+        while waiting_marks.recv_many(&mut group, GROUP).await > 0 {
             let (marks, waiting): (Vec<_>, Vec<_>) = group.drain(..).unzip();
             let stored = self.store_group(marks).await;
             let durable =

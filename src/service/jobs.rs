@@ -16,6 +16,7 @@ impl Service {
     /// A job that succeeds gives up its lease in the transaction that holds its results.
     pub async fn run(&self, lease: &Lease) {
         let outcome = match lease.job {
+            Job::Evaluate(pull) if pull.is_request() => self.evaluate_request(lease, pull.number).await,
             Job::Evaluate(pull) => self.evaluate(lease, pull).await,
             Job::Publish(pull) => self.publish(lease, pull).await,
             Job::Deliver(lane) => self.deliver(lease, lane).await,

@@ -1,6 +1,7 @@
 //! What is said to Standcall in chat. The text is read for a command, and dropped.
 
 use super::context::Context;
+use super::requests::Amendment;
 use super::respond::{Actor, Declined, RESPONSES_KEPT, Wish};
 use super::{Chats, Error, Service};
 use crate::chat::{Heard, Said};
@@ -11,8 +12,10 @@ use crate::domain::ids::PullRef;
 use crate::domain::ledger::{Act, Record, Response, Utterance};
 use crate::domain::message::{Entry, Line, Message};
 use crate::domain::notice::Notice;
+use crate::domain::request::Change;
 use crate::domain::roster::Entity;
 use crate::domain::routing::Place;
+use crate::domain::text::Untrusted;
 use crate::domain::wording;
 use crate::store::{self, Changes, Lane};
 
@@ -120,6 +123,27 @@ impl Service {
                 let outcome = self.away(&mut it.changes, &it.context.map, &it.actor, until).await?;
                 return Ok(Answer::Words(outcome.map_or_else(saying, saying)));
             }
+            Command::Commit { pull, link } => {
+                let amendment = Amendment {
+                    link: Some(Untrusted::new(link)),
+                    ..Amendment::new(&pull, Change::Committed)
+                };
+                return answer(
+                    self.amend(&it.actor, false, amendment).await.map(drop),
+                    "Recorded as a commitment.",
+                );
+            }
+            Command::Personality { label } => {
+                let own = it.speaker.agent().map(|_| it.speaker);
+                let Some(agent) = own.or(it.context.map.stand_of(it.speaker).ok()) else {
+                    return Ok(Answer::Words(saying("You have no Stand.")));
+                };
+                return answer(
+                    self.set_personality(&agent.name, &it.speaker.name, &Untrusted::new(label)).await,
+                    "Noted.",
+                );
+            }
+            Command::Done { pull } => (pull, Wish::Done),
             Command::Keep { pull } => (pull, Wish::Keep),
             Command::Snooze { pull, span } => (pull, Wish::Snooze(span)),
             Command::Pass { pull, to } => (pull, Wish::Pass(to)),
@@ -224,6 +248,16 @@ impl Service {
             more: self.link("/queue"),
             ..saying(headline)
         })
+    }
+}
+
+fn answer(outcome: Result<(), Error>, done: &str) -> Result<Answer, Error> {
+    match outcome {
+        Ok(()) => Ok(Answer::Words(saying(done))),
+        Err(error @ (Error::Forbidden(_) | Error::NotFound(_) | Error::Invalid(_))) => {
+            Ok(Answer::Words(saying(error)))
+        }
+        Err(error) => Err(error),
     }
 }
 

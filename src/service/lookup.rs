@@ -28,7 +28,7 @@ pub struct PullFilter {
 #[serde(deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
 pub struct AskFilter {
-    /// `acme/api`, or `acme/api#7`.
+    /// `acme/api`, `acme/api#7` or `request#12`.
     pub subject: Option<String>,
     /// The holder's name or login in the roster.
     pub person: Option<String>,
@@ -39,7 +39,7 @@ pub struct AskFilter {
 #[serde(deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
 pub struct AuditFilter {
-    /// `acme/api`, or `acme/api#7`.
+    /// `acme/api`, `acme/api#7` or `request#12`.
     pub subject: Option<String>,
     /// Who was requested, or whom that resolved to.
     pub person: Option<String>,
@@ -99,6 +99,9 @@ impl Service {
     }
 
     pub(super) async fn key_of(&self, pull: &PullRef) -> Result<PullKey, Error> {
+        if pull.is_request() {
+            return Ok(PullKey::request(pull.number));
+        }
         Ok(PullKey { repo: self.known_repo(&pull.repo).await?.repo.id, number: pull.number })
     }
 
@@ -108,9 +111,10 @@ impl Service {
 
     async fn subject(&self, typed: Option<&str>) -> Result<(Option<RepoId>, Option<u32>), Error> {
         let Some(typed) = typed else { return Ok((None, None)) };
-        let (repo, number) =
-            typed.parse().map_or((typed.trim().into(), None), |it: PullRef| (it.repo, Some(it.number)));
-        Ok((Some(self.known_repo(&repo).await?.repo.id), number))
+        Ok(match typed.parse() {
+            Ok(pull) => (Some(self.key_of(&pull).await?.repo), Some(pull.number)),
+            Err(_) => (Some(self.known_repo(&typed.trim().into()).await?.repo.id), None),
+        })
     }
 }
 

@@ -1,5 +1,6 @@
 //! The use cases. Workers, routes and pages all call these, and add no rules of their own.
 
+pub mod agents;
 mod chats;
 mod context;
 pub mod csv;
@@ -19,6 +20,8 @@ mod pick;
 mod publish;
 mod read;
 mod rehearse;
+mod relay;
+pub mod requests;
 mod respond;
 mod roster;
 pub mod scan;
@@ -38,8 +41,8 @@ use tokio_util::sync::CancellationToken;
 
 pub use self::chats::Chats;
 use self::context::Context;
-pub use self::intake::Inbox;
 use self::intake::Intake;
+pub use self::intake::Marks;
 pub use self::lookup::{AskFilter, AuditFilter, PullFilter};
 pub use self::overview::{INSIGHT_DAYS, Insights, Queue, SAMPLE};
 use self::pick::Picking;
@@ -49,6 +52,7 @@ pub use self::respond::{Actor, Declined, Wish};
 use self::roster::RosterFile;
 pub use self::sessions::SESSION_LASTS;
 pub use self::tell::Tell;
+use crate::chat::ChatError;
 use crate::clock::Time;
 use crate::config::{Config, ConfigError};
 use crate::domain::audit::AuditEntry;
@@ -98,6 +102,11 @@ pub enum Error {
     Forbidden(String),
     #[error("A token may make {0} calls a minute. Wait for the next minute.")]
     TooOften(u32),
+    /// A caller's words were refused, failed or may be lost. The entry says which.
+    #[error("{}", relay::why_unsent(.0))]
+    Unsent(Box<AuditEntry>),
+    #[error("Chat failed: {0}.\nFix: {fix}", fix = .0.cause().fix())]
+    Chat(#[from] ChatError),
     #[error("Another replica is connected to chat, or none is yet.")]
     NotLeading,
 }
@@ -109,10 +118,10 @@ impl Error {
 }
 
 impl Service {
-    /// Opens the database and reads the roster. The [`Inbox`] is for the worker that stores webhooks.
-    pub async fn open(config: Config, time: Time) -> Result<(Self, Inbox), Error> {
+    /// Opens the database and reads the roster. The [`Marks`] is for the worker that stores webhooks.
+    pub async fn open(config: Config, time: Time) -> Result<(Self, Marks), Error> {
         let roster = RosterFile::first(&config.roster, time.now())?;
-        let (intake, inbox) = Intake::new(&config.github.webhook_secret);
+        let (intake, marks) = Intake::new(&config.github.webhook_secret);
         let service = Self {
             store: Store::open(&config.database).await?,
             github: App::new(&config.github, time.clone())?,
@@ -131,7 +140,7 @@ impl Service {
             config,
             time,
         };
-        Ok((service, inbox))
+        Ok((service, marks))
     }
 
     fn changes(&self) -> Changes {

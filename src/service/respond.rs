@@ -6,12 +6,12 @@ use jiff::civil::Date;
 
 use super::context::Context;
 use super::{Error, Service};
-use crate::domain::ask::Ask;
+use crate::domain::ask::{Ask, TurnKind, Why};
 use crate::domain::ids::{AskId, Name, UserId};
 use crate::domain::ledger::{Act, Record, Response, Utterance};
 use crate::domain::map::{Map, eligible};
 use crate::domain::roster::Entity;
-use crate::domain::routing::{Call, Whom, route};
+use crate::domain::routing::{Call, route};
 use crate::domain::snapshot::Account;
 use crate::domain::time::Later;
 use crate::store::{AskQuery, Changes, Window};
@@ -52,6 +52,7 @@ pub enum Wish {
     Snooze(Duration),
     /// To a name or login as it was typed, or to whoever is next.
     Pass(Option<String>),
+    Done,
 }
 
 /// Why a wish was not granted. None of these names a pull request, so each can be said in any room.
@@ -61,10 +62,14 @@ pub enum Declined {
     NotTheirs,
     #[error("Nothing is waiting there any more.")]
     NothingOpen,
-    #[error("There is more than one. Name the pull request, as in pass acme/api#7.")]
+    #[error("There is more than one. Say which, as in pass acme/api#7 or done request#12.")]
     WhichOne,
-    #[error("Only a review can be passed on.")]
-    NotAReview,
+    #[error("Only a review or a request can be passed on.")]
+    NotPassable,
+    #[error("Only a request can be done. A review ends on GitHub.")]
+    NotARequest,
+    #[error("A customer's request is closed with its outcome, on its page or by an agent.")]
+    NeedsOutcome,
     #[error("That has been kept or snoozed too often. Review it, or pass it on.")]
     TooOften,
     #[error("Nobody in the roster has exactly that name or login.")]
@@ -121,23 +126,32 @@ impl Service {
             return Ok(Err(Declined::NotTheirs));
         }
         asks.retain(|it| it.ask.is_open() && it.ask.turn.kind.holds() && it.pass().is_none());
-        let reviews: Vec<_> = asks.iter().filter(|record| record.ask.is_review()).collect();
-        let (act, words, concerned) = match (wish, reviews.as_slice()) {
+        let meant: Vec<_> = asks
+            .iter()
+            .filter(|record| match wish {
+                Wish::Done => record.ask.turn.kind == TurnKind::Request,
+                _ => record.ask.can_be_passed(),
+            })
+            .collect();
+        let (act, words, concerned) = match (wish, meant.as_slice()) {
             _ if asks.is_empty() => return Ok(Err(Declined::NothingOpen)),
-            (Wish::Pass(_), []) => return Ok(Err(Declined::NotAReview)),
+            (Wish::Pass(_), []) => return Ok(Err(Declined::NotPassable)),
+            (Wish::Done, []) => return Ok(Err(Declined::NotARequest)),
+            (Wish::Done, [only]) if matches!(only.ask.item.why, Why::Asked { customer: Some(_), .. }) => {
+                return Ok(Err(Declined::NeedsOutcome));
+            }
+            (Wish::Done, [_]) => (Act::Done, "Closed as done.".to_owned(), meant),
             (Wish::Pass(None), [only]) if only.ask.item.why.is_blocking() => {
                 let words =
                     "A block cannot be passed on, so the author and the operator will hear that it is stuck.";
-                (Act::Pass { to: None }, words.to_owned(), reviews)
+                (Act::Pass { to: None }, words.to_owned(), meant)
             }
-            (Wish::Pass(None), [_]) => (Act::Pass { to: None }, "Passed on.".to_owned(), reviews),
+            (Wish::Pass(None), [_]) => (Act::Pass { to: None }, "Passed on.".to_owned(), meant),
             (Wish::Pass(Some(name)), [only]) => match self.successor(context, &only.ask, name).await? {
-                Ok((name, account)) => {
-                    (Act::Pass { to: Some(account) }, format!("Passed to {name}."), reviews)
-                }
+                Ok((name, account)) => (Act::Pass { to: Some(account) }, format!("Passed to {name}."), meant),
                 Err(declined) => return Ok(Err(declined)),
             },
-            (Wish::Pass(_), _) => return Ok(Err(Declined::WhichOne)),
+            (Wish::Pass(_) | Wish::Done, _) => return Ok(Err(Declined::WhichOne)),
             _ if asks.iter().any(|it| it.responses.len() >= RESPONSES_KEPT) => {
                 return Ok(Err(Declined::TooOften));
             }
@@ -154,7 +168,7 @@ impl Service {
         Ok(Ok(words))
     }
 
-    /// The account of somebody who is named to take a review over, if they could.
+    /// The account of somebody who is named to take an ask over, if they could.
     async fn successor(
         &self,
         context: &Context,
@@ -162,6 +176,16 @@ impl Service {
         typed: &str,
     ) -> Result<Result<(Name, Account), Declined>, Error> {
         let Ok(named) = context.map.called(typed) else { return Ok(Err(Declined::Stranger)) };
+        if let Some(source) = &ask.item.request {
+            let is_customers = matches!(ask.item.why, Why::Asked { customer: Some(_), .. });
+            let is_holder = context.map.behind(&ask.holder).is_ok_and(|holder| holder.name == named.name);
+            let objection =
+                self.cannot_hold(&context.map, named, source.sender.as_ref(), is_customers, false);
+            return Ok(match objection.or(is_holder.then_some("it is theirs already")) {
+                Some(why) => Err(Declined::Unable(named.name.clone(), why)),
+                None => Ok((named.name.clone(), context.map.account_of(&named.name))),
+            });
+        }
         let (stored, known) = tokio::try_join!(self.store.tracked(ask.pull), self.store.repo(ask.pull.repo))?;
         let Some(((tracked, ..), known)) = stored.zip(known) else { return Ok(Err(Declined::NothingOpen)) };
         let writers = self.github.installation(known.installation).writers(&known.repo).await?;
@@ -175,7 +199,7 @@ impl Service {
         };
         let is_side_of =
             |other: &Account| map.behind(other).is_ok_and(|other| map.same_person(other, entity));
-        let call = Call { holder: &account, whom: Whom::Usual, secret: None, policy: &policy };
+        let call = Call::usual(&account, &policy);
         if tracked.snapshot.author.as_ref().is_some_and(is_side_of) {
             unable("it is their own pull request")
         } else if account.id == ask.holder.id {
@@ -220,7 +244,7 @@ impl Service {
             return Ok(Err(Declined::BadDay));
         }
         changes.set_absence(name, until);
-        if let Some(user) = map.user_id(entity) {
+        for user in map.user_ids(entity) {
             self.store.pulls_of(user).await?.into_iter().for_each(|pull| changes.replan(pull));
         }
         Ok(Ok(match (until, person.away_until.filter(|day| person.calendar.start_of(*day) > now)) {

@@ -90,7 +90,7 @@ impl Service {
         changes.mark(Job::Observe);
         self.store.commit(changes).await?;
         self.widen().await?;
-        self.replan(self.store.open_pulls(None).await?).await?;
+        self.replan(self.store.open_subjects().await?).await?;
         self.try_again().await
     }
 }

@@ -34,10 +34,13 @@ impl From<PullRow> for PullView {
     }
 }
 
-/// One person's turn on one pull request.
+/// One person's turn on one pull request or request.
 #[derive(Serialize, Deserialize, ToSchema)]
 pub struct AskView {
     pub id: AskId,
+    /// `acme/api#7` or `request#12`.
+    pub subject: String,
+    /// `request`, for one.
     pub repo: RepoName,
     pub number: u32,
     pub title: Untrusted,
@@ -69,7 +72,7 @@ pub struct PingView {
 pub struct ResponseView {
     pub at: Timestamp,
     pub by: Name,
-    /// `reply`, `keep`, `snooze`, `pass` or `bounce`.
+    /// `reply`, `keep`, `snooze`, `pass`, `done` or `bounce`.
     pub act: String,
 }
 
@@ -82,6 +85,7 @@ impl From<Record> for AskView {
             detail: wording::why(&ask.item).plain(),
             horizon: ask.horizon.filter(|_| ask.is_open()),
             id: ask.id,
+            subject: ask.item.pull.to_string(),
             repo: ask.item.pull.repo,
             number: ask.item.pull.number,
             title: ask.item.title,

@@ -17,12 +17,20 @@ pub struct Changes {
     pub(super) queues: Vec<Queue>,
     /// Something has changed that every replica keeps a copy of.
     pub(super) new_version: bool,
+    pub(super) wakes: bool,
     steps: Vec<Step>,
 }
 
 impl Changes {
     pub fn at(now: Timestamp) -> Self {
-        Self { now, jobs: Vec::new(), queues: Vec::new(), new_version: false, steps: Vec::new() }
+        Self {
+            now,
+            jobs: Vec::new(),
+            queues: Vec::new(),
+            new_version: false,
+            wakes: false,
+            steps: Vec::new(),
+        }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -39,7 +47,7 @@ impl Changes {
     }
 
     /// A unique id that sorts by time, under any collation.
-    pub(super) fn row_id(&self) -> String {
+    pub fn row_id(&self) -> String {
         static SEQUENCE: AtomicU32 = AtomicU32::new(0);
         format!(
             "{}{:08x}{:08x}",
@@ -68,6 +76,9 @@ impl Store {
             self.db.transact(steps).await?;
         }
         changes.queues.into_iter().for_each(|queue| self.ring(queue));
+        if changes.wakes {
+            self.inbox_bell.notify_waiters();
+        }
         Ok(())
     }
 }

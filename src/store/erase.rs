@@ -10,7 +10,8 @@ use crate::domain::fact::Key;
 use crate::domain::ids::{Login, UserId};
 
 /// Table, unique column and JSON column of what stays, without them in it.
-const REWRITTEN: [(&str, &str, &str); 9] = [
+const REWRITTEN: [(&str, &str, &str); 10] = [
+    ("requests", "CAST(number AS TEXT)", "body"),
     ("pulls", "sort_key", "body"),
     ("pulls", "sort_key", "verdict"),
     ("pulls", "sort_key", "published"),
@@ -22,9 +23,12 @@ const REWRITTEN: [(&str, &str, &str); 9] = [
     ("merges", "repo_id || ' ' || number", "body"),
 ];
 /// The same, for what goes if they are in it.
-const DELETED: [(&str, &str, &str); 6] = [
+const DELETED: [(&str, &str, &str); 9] = [
+    ("bulletins", "id", "body"),
+    ("discussions", "key", "body"),
+    ("inbox", "id", "body"),
     ("alerts", "key", "body"),
-    ("tells", "key", "notice"),
+    ("relays", "key", "notice"),
     ("sessions", "key", "body"),
     ("link_codes", "digest", "body"),
     ("allowlists", "stand", "stand"),
@@ -137,6 +141,7 @@ impl Changes {
                     pseudonym(account)
                 ));
             }
+            self.run(sql!("UPDATE requests SET sender_id = 0 WHERE sender_id = $1", account));
             self.run(sql!("DELETE FROM notices WHERE lane = $1", Lane::Holder(account).to_string()));
             self.run(sql!(
                 "DELETE FROM jobs WHERE key = $1",

@@ -39,6 +39,6 @@ impl Store {
                 return Err(Error::Schema(format!("it has a migration {version} that this version lacks")));
             }
         }
-        Ok((!applied.is_empty()).then(|| Self { db, bells: Default::default() }))
+        Ok((!applied.is_empty()).then(|| Self::on(db)))
     }
 }

@@ -14,7 +14,8 @@ use serde::de::DeserializeOwned;
 use super::db::Step;
 use super::sql::{Sql, json, sql, time};
 use super::{Changes, Error, Store};
-use crate::domain::ids::{InstallationId, PullKey, RepoId, UserId};
+use crate::domain::ids::{InstallationId, PullKey, RepoId, RoomId, UserId};
+use crate::domain::text::small_digest;
 use crate::domain::time::Later;
 
 pub const LEASE: Duration = Duration::from_secs(30);
@@ -41,6 +42,8 @@ pub enum Job {
 pub enum Lane {
     Holder(UserId),
     Operator,
+    /// The bulletins for one room, by a digest of its id.
+    Room(i64),
 }
 
 /// Each has its own workers, so that a long sweep never delays a webhook.
@@ -63,13 +66,22 @@ impl fmt::Display for Lane {
         match self {
             Self::Holder(user) => user.fmt(f),
             Self::Operator => f.write_str("operator"),
+            Self::Room(digest) => write!(f, "room{digest}"),
         }
     }
 }
 
 impl Lane {
+    pub fn of(room: &RoomId) -> Self {
+        Self::Room(small_digest(&room.id))
+    }
+
     pub(super) fn parse(text: &str) -> Option<Self> {
-        if text == "operator" { Some(Self::Operator) } else { Some(Self::Holder(UserId(text.parse().ok()?))) }
+        Some(match text.strip_prefix("room") {
+            Some(digest) => Self::Room(digest.parse().ok()?),
+            None if text == "operator" => Self::Operator,
+            None => Self::Holder(UserId(text.parse().ok()?)),
+        })
     }
 }
 

@@ -102,10 +102,11 @@ impl Store {
         Ok(loads)
     }
 
-    /// The pull requests on which a holder has, or has had, an ask and which are still open.
+    /// The open pull requests on which a holder has or has had an ask, and the requests that they hold.
     pub async fn pulls_of(&self, holder: UserId) -> Result<Vec<PullKey>, Error> {
         let select = sql!(
-            "SELECT DISTINCT repo_id, number FROM asks JOIN pulls USING (repo_id, number) WHERE holder_id = $1 AND pulls.open = 1",
+            "SELECT repo_id, number FROM asks JOIN pulls USING (repo_id, number) WHERE holder_id = $1 AND pulls.open = 1
+             UNION SELECT repo_id, number FROM asks WHERE holder_id = $1 AND open = 1",
             holder
         );
         self.select_keys(select).await

@@ -3,17 +3,22 @@
 
 mod alerts;
 mod audit;
+mod bulletins;
 mod changes;
 mod db;
+mod discussions;
 mod erase;
 mod facts;
+mod inbox;
 mod inspect;
 mod jobs;
 mod learned;
 mod ledger;
 mod notices;
 mod pulls;
+mod relays;
 mod repos;
+mod requests;
 mod retention;
 mod sessions;
 mod sql;
@@ -31,12 +36,15 @@ pub use self::audit::AuditQuery;
 pub use self::changes::Changes;
 use self::db::Db;
 pub use self::db::backup;
+pub use self::discussions::Discussion;
 pub use self::facts::FactQuery;
+pub use self::inbox::{Wake, WakeKind};
 pub use self::jobs::{Job, LEASE, Lane, Lease, Next, Queue};
 pub use self::learned::{Setting, Settings};
 pub use self::ledger::AskQuery;
 pub use self::pulls::{Decision, PullQuery, PullRow, Tracked};
 pub use self::repos::KnownRepo;
+pub use self::requests::RequestQuery;
 pub use self::sessions::Session;
 pub use self::tokens::{Claim, Token, TokenScope};
 use crate::config::Database;
@@ -45,6 +53,7 @@ pub struct Store {
     db: Db,
     /// Rung when a commit has put work on a queue.
     bells: [Notify; Queue::COUNT],
+    inbox_bell: Notify,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -90,7 +99,11 @@ impl From<serde_json::Error> for Error {
 
 impl Store {
     pub async fn open(database: &Database) -> Result<Self, Error> {
-        Ok(Self { db: Db::open(database).await?, bells: Default::default() })
+        Ok(Self::on(Db::open(database).await?))
+    }
+
+    fn on(db: Db) -> Self {
+        Self { db, bells: Default::default(), inbox_bell: Notify::new() }
     }
 
     /// Whether other replicas may be using the same database.

@@ -2,7 +2,6 @@
 
 use super::sql::{Json, Sql, json, sql};
 use super::{Changes, Error, Lane, Store};
-use crate::domain::audit::AuditEntry;
 use crate::domain::ids::{MessageId, NoticeId, RoomId};
 use crate::domain::notice::{Content, Notice};
 use crate::domain::text::digest;
@@ -20,6 +19,7 @@ impl Store {
         let select = sql!(
             "SELECT CAST(holder_id AS TEXT) FROM pings WHERE wanted = 1 AND done = 0
              UNION SELECT lane FROM notices WHERE settled = 0 OR stale > 0
+             UNION SELECT lane FROM bulletins
              UNION SELECT 'operator' FROM alerts WHERE sent = 0"
         );
         let rows: Vec<(String,)> = self.db.all(select).await?;
@@ -43,13 +43,6 @@ impl Store {
 
     async fn select_notice(&self, select: Sql) -> Result<Option<Notice>, Error> {
         Ok(self.db.first(select).await?.map(|(Json(notice),)| notice))
-    }
-
-    /// The `tell` made under an idempotency key, with its audit entry once it has been sent.
-    pub async fn tell(&self, key: &str) -> Result<Option<(Notice, Option<AuditEntry>)>, Error> {
-        let row: Option<(Json<_>, Option<Json<_>>)> =
-            self.db.first(sql!("SELECT notice, result FROM tells WHERE key = $1", key)).await?;
-        Ok(row.map(|(notice, result)| (notice.0, result.map(|result| result.0))))
     }
 }
 
@@ -75,7 +68,8 @@ impl Changes {
             // An ask may have changed since it was read, with no notice yet to mark.
             Content::Asks(_) => self.count_stale(&notice.id, 1),
             Content::Alerts(alerts) => self.set_sent(alerts, true),
-            Content::Tell => {}
+            Content::Bulletins(bulletins) => bulletins.iter().for_each(|it| self.drop_bulletin(it)),
+            Content::Relayed => {}
         }
         for line in notice.lines() {
             self.run(sql!(
@@ -94,20 +88,6 @@ impl Changes {
     /// Negative clears the marks that an edit has seen; positive asks for an edit.
     pub fn count_stale(&mut self, id: &NoticeId, by: i64) {
         self.run(sql!("UPDATE notices SET stale = stale + $2 WHERE id = $1", id.as_str(), by));
-    }
-
-    pub fn save_tell(&mut self, key: &str, notice: &Notice, result: Option<&AuditEntry>) {
-        self.run(sql!(
-            "INSERT INTO tells (key, at, notice, result) VALUES ($1, $2, $3, $4) ON CONFLICT (key) DO UPDATE SET notice = $3, result = $4",
-            key,
-            self.now,
-            json(notice),
-            result.map(json)
-        ));
-    }
-
-    pub fn discard_tell(&mut self, key: &str) {
-        self.run(sql!("DELETE FROM tells WHERE key = $1", key));
     }
 
     /// Commits only if this chat event has not been acted on before.

@@ -9,13 +9,25 @@ use crate::domain::time::Later;
 
 /// Reviews this old say nothing about who knows the code today.
 const MERGES_KEPT: Duration = Duration::from_hours(2 * 365 * 24);
+const TALK_KEPT: Duration = Duration::from_hours(7 * 24);
 const EVENTS_KEPT: Duration = Duration::from_hours(30 * 24);
 
 impl Changes {
     /// Deletes what was finished more than `retention` ago. Nothing of an open pull request's ledger goes.
     pub fn expire(&mut self, retention: Duration) {
         let cutoff = self.now.earlier(retention);
-        self.run(sql!("DELETE FROM pulls WHERE open = 0 AND read_at < $1 AND since < $1", cutoff));
+        let pulls = "FROM pulls WHERE open = 0 AND read_at < $1 AND since < $1";
+        let requests = "FROM requests WHERE open = 0 AND changed_at < $1";
+        for (key, finished) in [("repo_id, number", pulls), ("0, number", requests)] {
+            self.run(sql!(
+                format!("DELETE FROM asks WHERE (repo_id, number) IN (SELECT {key} {finished})"),
+                cutoff
+            ));
+            self.run(sql!(format!("DELETE {finished}"), cutoff));
+        }
+        for table in ["bulletins", "discussions", "inbox"] {
+            self.run(sql!(format!("DELETE FROM {table} WHERE at < $1"), self.now.earlier(TALK_KEPT)));
+        }
         self.run(sql!(
             "DELETE FROM notices WHERE created_at < $1 AND NOT EXISTS (SELECT 1 FROM notice_asks WHERE notice_id = notices.id)",
             cutoff
@@ -25,7 +37,7 @@ impl Changes {
         for table in ["sessions", "link_codes", "facts"] {
             self.run(sql!(format!("DELETE FROM {table} WHERE expires_at < $1"), self.now));
         }
-        self.run(sql!("DELETE FROM tells WHERE at < $1", cutoff));
+        self.run(sql!("DELETE FROM relays WHERE at < $1", cutoff));
         self.run(sql!("DELETE FROM heard WHERE at < $1", self.now.earlier(EVENTS_KEPT)));
         self.run(sql!(
             "DELETE FROM downtimes WHERE ended_at < $1",

@@ -24,12 +24,21 @@ pub struct Token {
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum TokenScope {
+    /// The map, verdicts, asks and its inbox.
     Read,
     Observe,
+    /// Requests, and answers to its own and its owner's asks.
+    Ask,
+    /// `tell` and `publish`.
+    Send,
+    /// Joining a room, and claiming, reading and talking there.
+    Coordinate,
+    /// Any of those towards a room that is not internal, or to an outsider.
+    Outreach,
 }
 
 impl TokenScope {
-    pub const USUAL: &[Self] = &[Self::Read, Self::Observe];
+    pub const USUAL: &[Self] = &[Self::Read, Self::Observe, Self::Ask, Self::Send, Self::Coordinate];
 }
 
 /// Whom a code links a chat account to.

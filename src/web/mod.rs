@@ -4,10 +4,12 @@ mod api;
 mod caller;
 mod health;
 mod html;
+pub mod mcp;
 mod pages;
 mod problem;
 mod query;
 pub mod setup;
+mod tools;
 mod webhook;
 
 use std::net::TcpListener;
@@ -32,6 +34,7 @@ pub fn serve(service: Arc<Service>, listener: TcpListener) -> std::io::Result<Se
             .service(webhook::receive)
             .configure(health::routes)
             .configure(api::routes)
+            .configure(mcp::routes)
             .configure(pages::routes)
     };
     let threads = std::thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS);

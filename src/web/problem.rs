@@ -3,20 +3,20 @@
 use actix_web::http::StatusCode;
 use actix_web::http::header::WWW_AUTHENTICATE;
 use actix_web::{HttpResponse, ResponseError};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::domain::audit::AuditEntry;
-use crate::domain::text::Untrusted;
+use crate::domain::audit::{AuditEntry, Cause, Outcome};
 use crate::service::Error;
+use crate::service::agents::tools::complaint;
 
-#[derive(Debug, Serialize, ToSchema, thiserror::Error)]
+#[derive(Debug, Serialize, Deserialize, ToSchema, thiserror::Error)]
 #[error("{detail}")]
 #[schema(as = Error)]
 pub struct Problem {
-    title: &'static str,
+    title: String,
     status: u16,
-    /// Stable. For a tell, it is the audit entry's reason.
+    /// Stable. For a message that was not sent, it is the audit entry's reason.
     reason: String,
     /// The cause and the fix, for people.
     pub detail: String,
@@ -27,7 +27,7 @@ pub struct Problem {
 
 impl Problem {
     pub fn new(status: StatusCode, reason: impl ToString, detail: impl ToString) -> Self {
-        let title = status.canonical_reason().unwrap_or_default();
+        let title = status.canonical_reason().unwrap_or_default().to_owned();
         Self {
             title,
             status: status.as_u16(),
@@ -37,16 +37,8 @@ impl Problem {
         }
     }
 
-    /// A parser's complaint can quote the request, so it is cut short and checked for secrets.
-    pub fn unreadable(status: StatusCode, complaint: impl ToString) -> Self {
-        let complaint = Untrusted::new(complaint.to_string());
-        let detail =
-            if complaint.looks_secret() { "A value has the wrong type.".into() } else { complaint.line(600) };
-        Self::new(status, "invalid_request", detail)
-    }
-
-    pub fn with(self, entry: AuditEntry) -> Self {
-        Self { entry: Some(Box::new(entry)), ..self }
+    pub fn unreadable(status: StatusCode, why: impl ToString) -> Self {
+        Self::new(status, "invalid_request", complaint(why))
     }
 }
 
@@ -58,6 +50,18 @@ impl From<Error> for Problem {
             Error::Forbidden(_) => Self::new(StatusCode::FORBIDDEN, "forbidden", error),
             Error::TooOften(_) => Self::new(StatusCode::TOO_MANY_REQUESTS, "too_often", error),
             Error::GitHub(_) => Self::new(StatusCode::BAD_GATEWAY, "github_failed", error),
+            Error::Chat(_) => Self::new(StatusCode::BAD_GATEWAY, "chat_failed", error),
+            Error::Unsent(ref entry) => {
+                let status = if entry.outcome == Outcome::Refused {
+                    StatusCode::UNPROCESSABLE_ENTITY
+                } else {
+                    StatusCode::BAD_GATEWAY
+                };
+                Self {
+                    entry: Some(entry.clone()),
+                    ..Self::new(status, entry.reason.unwrap_or(Cause::NoReply), &error)
+                }
+            }
             Error::NotLeading => Self::new(StatusCode::SERVICE_UNAVAILABLE, "no_leader", error),
             Error::Store(_) | Error::Config(_) => {
                 tracing::error!("{error}");

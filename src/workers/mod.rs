@@ -13,7 +13,7 @@ use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
 
 use self::rest::Rest;
-use crate::service::{Inbox, Service};
+use crate::service::{Marks, Service};
 use crate::store::Queue;
 
 /// How many jobs of each queue run at once. Lanes mostly wait for their turn in a room.
@@ -34,7 +34,7 @@ pub struct Workers {
 
 impl Workers {
     /// `addr` is where this replica listens.
-    pub async fn start(service: Arc<Service>, inbox: Inbox, addr: SocketAddr) -> Self {
+    pub async fn start(service: Arc<Service>, marks: Marks, addr: SocketAddr) -> Self {
         let (rest, resign) = (Arc::new(Rest::default()), CancellationToken::new());
         let [mut runners, mut lead, mut others] = std::array::from_fn(|_| JoinSet::new());
         let (question, answer) = tokio::sync::oneshot::channel();
@@ -52,7 +52,7 @@ impl Workers {
         }
         others.spawn(reload::run(Arc::clone(&service)));
         let intake = Arc::clone(&service);
-        others.spawn(async move { intake.store_marks(inbox).await });
+        others.spawn(async move { intake.store_marks(marks).await });
         Self { service, rest, runners, lead, resign, _others: others }
     }
 

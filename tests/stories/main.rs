@@ -6,6 +6,7 @@
 mod support;
 
 mod addressing;
+mod agents;
 mod commands;
 mod delivery;
 mod encryption;

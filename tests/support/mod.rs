@@ -10,6 +10,7 @@ pub mod discord;
 pub mod github;
 pub mod http;
 pub mod matrix;
+pub mod mcp;
 pub mod postgres;
 pub mod process;
 pub mod synapse;

@@ -125,6 +125,17 @@ impl Account {
         self.get(&["rooms", room, "messages"], &query).await["chunk"].as_array().unwrap().clone()
     }
 
+    pub async fn reactions_in(&self, room: &str) -> Vec<String> {
+        let query = [("dir", "f"), ("limit", "500"), ("filter", r#"{"types":["m.reaction"]}"#)];
+        let page = self.get(&["rooms", room, "messages"], &query).await;
+        page["chunk"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|it| text(&it["content"]["m.relates_to"]["key"]))
+            .collect()
+    }
+
     /// The events that Synapse's own push rules made a highlight for them. Oldest first.
     pub async fn highlights(&self) -> Vec<Value> {
         let reply = self.get(&["notifications"], &[("only", "highlight"), ("limit", "100")]).await;

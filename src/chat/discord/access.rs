@@ -27,7 +27,7 @@ pub struct Channel {
     pub id: String,
     #[serde(rename = "type")]
     pub kind: ChannelType,
-    guild_id: Option<Id<GuildMarker>>,
+    pub guild_id: Option<Id<GuildMarker>>,
     parent_id: Option<String>,
     #[serde(default)]
     permission_overwrites: Vec<PermissionOverwrite>,

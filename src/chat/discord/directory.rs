@@ -60,7 +60,9 @@ impl Discord {
         let needs = Permissions::VIEW_CHANNEL
             | Permissions::SEND_MESSAGES
             | Permissions::SEND_MESSAGES_IN_THREADS
-            | Permissions::READ_MESSAGE_HISTORY;
+            | Permissions::READ_MESSAGE_HISTORY
+            | Permissions::ADD_REACTIONS
+            | Permissions::CREATE_PUBLIC_THREADS;
         Ok(format!(
             "https://discord.com/oauth2/authorize?client_id={id}&scope=bot+applications.commands&permissions={}",
             needs.bits()

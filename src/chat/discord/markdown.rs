@@ -81,6 +81,7 @@ mod tests {
     use crate::chat::defuse::testing::{as_seen, hostile, is_live, seeded};
     use crate::domain::ids::Provider;
     use crate::domain::message::Entry;
+    use crate::domain::message::TITLE_LIMIT;
     use crate::domain::text::Untrusted;
 
     /// What a reader sees of `line`, or `None` if any of it is markup.
@@ -131,7 +132,7 @@ mod tests {
         fn no_title_adds_a_mention_link_or_line(title in hostile()) {
             let title = Untrusted::new(title);
             let text = render(&Message::saying(Line::default().outside(&title)), &[], None).unwrap();
-            prop_assert_eq!(read(&text), Some(title.line(OUTSIDE_LIMIT)));
+            prop_assert_eq!(read(&text), Some(title.line(TITLE_LIMIT)));
         }
 
         #[test]

@@ -1,6 +1,7 @@
 //! Discord, through twilight. Sending needs only the REST API; the gateway is for listening.
 
 mod access;
+mod conversation;
 mod directory;
 mod gateway;
 mod heard;
@@ -86,7 +87,8 @@ impl Discord {
         allowed.then(|| json!({ "message_id": id, "fail_if_not_exists": false }))
     }
 
-    async fn receipt(&self, posted: Posted, by: Deadline) -> Receipt {
+    async fn receipt(&self, outgoing: &Outgoing, posted: Posted, by: Deadline) -> Receipt {
+        let is_its_thread = |id: &str| outgoing.thread.as_ref().is_some_and(|root| root.as_str() == id);
         let mut reached = posted.mentions;
         if let Some(id) = posted.channel_id.as_deref().filter(|id| snowflake::<ChannelMarker>(id).is_ok())
             && let Ok(channel) = self.access.channel(id, by).await
@@ -96,15 +98,20 @@ impl Discord {
         }
         Receipt {
             message_id: posted.id.map(MessageId::from),
-            room: posted.channel_id.map(room_id),
+            room: posted
+                .channel_id
+                .map(|id| if is_its_thread(&id) { outgoing.room.clone() } else { room_id(id) }),
             reached: reached.iter().map(|user| chat_id(user.id)).collect(),
             broadcast: posted.mention_everyone || !posted.mention_roles.is_empty(),
         }
     }
 }
 
-fn messages(room: &RoomId) -> Result<String, ChatError> {
-    Ok(format!("channels/{}/messages", snowflake::<ChannelMarker>(&room.id)?))
+fn messages(room: &RoomId, thread: Option<&MessageId>) -> Result<String, ChatError> {
+    Ok(format!(
+        "channels/{}/messages",
+        snowflake::<ChannelMarker>(thread.map_or(&room.id, MessageId::as_str))?
+    ))
 }
 
 /// Every body names who may be pinged, an edit's too: without that Discord pings whoever is written.
@@ -162,7 +169,7 @@ impl Chat for Discord {
         if let Some(reference) = self.reference(&outgoing.room, outgoing.reply_to.as_ref(), by).await {
             body["message_reference"] = reference;
         }
-        let path = messages(&outgoing.room)?;
+        let path = messages(&outgoing.room, outgoing.thread.as_ref())?;
         let reply = match self.rest.call(Method::Post, &path, Some(&body), Effect::Posts, by).await {
             // An earlier attempt with this nonce arrived, and somebody has deleted it since.
             Err(failure) if failure.code == Some(UNKNOWN_MESSAGE) => Value::Null,
@@ -170,7 +177,7 @@ impl Chat for Discord {
         };
         let text = |key: &str| reply[key].as_str().map(str::to_owned);
         let ids_only = Posted { id: text("id"), channel_id: text("channel_id"), ..Posted::default() };
-        Ok(self.receipt(decode(reply).unwrap_or(ids_only), by).await)
+        Ok(self.receipt(outgoing, decode(reply).unwrap_or(ids_only), by).await)
     }
 
     fn deduplicates(&self, first_attempt: Timestamp, now: Timestamp) -> bool {
@@ -180,8 +187,11 @@ impl Chat for Discord {
 
     async fn find(&self, outgoing: &Outgoing, since: Timestamp) -> Result<Option<Receipt>, ChatError> {
         let by = Deadline::start();
-        let (me, marker, path) =
-            (self.me(by).await?, markdown::marker(&outgoing.id), messages(&outgoing.room)?);
+        let (me, marker, path) = (
+            self.me(by).await?,
+            markdown::marker(&outgoing.id),
+            messages(&outgoing.room, outgoing.thread.as_ref())?,
+        );
         let start = since.checked_sub(CLOCK_SKEW).unwrap_or(since).as_millisecond() - SNOWFLAKE_EPOCH_MS;
         let mut after = u64::try_from(start).unwrap_or(0).saturating_mul(1 << 22).max(1);
         for _ in 0..MAX_PAGES {
@@ -191,7 +201,7 @@ impl Chat for Discord {
             if let Some(ours) =
                 page.into_iter().find(|posted| posted.is_by(me) && posted.content.ends_with(&marker))
             {
-                return Ok(Some(self.receipt(ours, by).await));
+                return Ok(Some(self.receipt(outgoing, ours, by).await));
             }
             if is_last {
                 // Without the permission, Discord answers with an empty list rather than an error.
@@ -207,7 +217,7 @@ impl Chat for Discord {
     }
 
     async fn edit(&self, room: &RoomId, id: &MessageId, message: &Message) -> Result<(), ChatError> {
-        let path = format!("{}/{}", messages(room)?, snowflake::<MessageMarker>(id.as_str())?);
+        let path = format!("{}/{}", messages(room, None)?, snowflake::<MessageMarker>(id.as_str())?);
         let body = body(markdown::render(message, &[], None)?, &[]);
         self.rest.call(Method::Patch, &path, Some(&body), Effect::Posts, Deadline::start()).await?;
         Ok(())
@@ -226,7 +236,7 @@ impl Chat for Discord {
                 if let Some(reference) = self.reference(&origin.room, origin.under.as_ref(), by).await {
                     body["message_reference"] = reference;
                 }
-                (Method::Post, messages(&origin.room)?)
+                (Method::Post, messages(&origin.room, None)?)
             }
         };
         self.rest.call(method, &path, Some(&body), Effect::Posts, by).await?;

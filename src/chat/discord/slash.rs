@@ -39,17 +39,30 @@ const FOR: Argument = Argument { name: "for", about: "How long, such as 1d", lea
 const UNTIL: Argument =
     Argument { name: "until", about: "A date, such as 2027-01-04", lead: Some("until"), required: true };
 
+const REQUEST: Argument =
+    Argument { name: "request", about: "Which request, such as request#12", lead: None, required: true };
+const LINK: Argument =
+    Argument { name: "link", about: "Where the promise is recorded", lead: None, required: true };
+const LABEL: Argument =
+    Argument { name: "label", about: "One word, such as friendly or terse", lead: None, required: true };
 const CODE: Argument =
     Argument { name: "code", about: "The code from the link page", lead: None, required: true };
 
-const COMMANDS: [Command; 8] = [
+const COMMANDS: [Command; 11] = [
     Command { name: "keep", about: "Say that you are still on a review", options: &[PULL] },
     Command { name: "pass", about: "Hand a review to somebody else", options: &[PULL, TO] },
     Command { name: "snooze", about: "Put a review off for a while", options: &[FOR, PULL] },
+    Command {
+        name: "done",
+        about: "Say that a request has been carried out",
+        options: &[Argument { required: false, ..REQUEST }],
+    },
+    Command { name: "commit", about: "Record a promise to a customer", options: &[REQUEST, LINK] },
     Command { name: "queue", about: "List what is waiting for you", options: &[] },
     Command { name: "away", about: "Take no reviews until a date", options: &[UNTIL] },
     Command { name: "back", about: "Take reviews again", options: &[] },
     Command { name: "link", about: "Link this account to yours on GitHub", options: &[CODE] },
+    Command { name: "personality", about: "Choose the tone that your Stand takes", options: &[LABEL] },
     Command { name: "help", about: "Show what Standcall understands", options: &[] },
 ];
 

@@ -32,6 +32,7 @@ pub struct Posted {
     pub guild_id: Option<String>,
     pub author: Option<User>,
     pub content: String,
+    pub timestamp: Option<String>,
     pub mentions: Vec<User>,
     pub mention_roles: Vec<String>,
     pub mention_everyone: bool,

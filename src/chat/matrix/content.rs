@@ -126,6 +126,7 @@ mod tests {
     use super::*;
     use crate::chat::defuse::testing::{as_seen, hostile, is_live, seeded};
     use crate::domain::message::Entry;
+    use crate::domain::message::TITLE_LIMIT;
     use crate::domain::text::Untrusted;
 
     fn texts(content: &Value) -> (&str, &str) {
@@ -178,8 +179,8 @@ mod tests {
             let title = Untrusted::new(title);
             let content = message(&Message::saying(Line::default().outside(&title)), &[]).unwrap();
             let (body, html) = texts(&content);
-            prop_assert_eq!(read(body), Some(title.line(OUTSIDE_LIMIT)));
-            prop_assert_eq!(read_html(html), Some(title.line(OUTSIDE_LIMIT)));
+            prop_assert_eq!(read(body), Some(title.line(TITLE_LIMIT)));
+            prop_assert_eq!(read_html(html), Some(title.line(TITLE_LIMIT)));
             prop_assert_eq!(&content["m.mentions"], &json!({}));
         }
 

@@ -1,11 +1,12 @@
 //! Picks out the messages and reactions that could be for us.
 
+use jiff::Timestamp;
 use matrix_sdk::deserialized_responses::TimelineEvent;
 use matrix_sdk::ruma::UserId;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::chat::{Member, Post, Said};
+use crate::chat::{Member, Post, Posting, Said};
 use crate::domain::ids::{ChatId, MessageId, Provider, RoomId};
 use crate::domain::text::Untrusted;
 
@@ -73,7 +74,8 @@ impl Wire {
 
     /// A new message, and whom it mentions.
     pub fn post(&self, room: RoomId) -> Option<Post> {
-        let is_new = self.kind == "m.room.message" && self.content["m.relates_to"]["rel_type"] != "m.replace";
+        let is_new = (self.kind == "m.room.message" || self.is_undecrypted())
+            && self.content["m.relates_to"]["rel_type"] != "m.replace";
         let mentioned =
             self.content["m.mentions"]["user_ids"].as_array().into_iter().flatten().take(MENTIONS_READ);
         let mentions = mentioned.filter_map(|id| member(id.as_str()?)).collect();
@@ -82,6 +84,19 @@ impl Wire {
             id: self.event_id.as_str().into(),
             sender: member(&self.sender)?,
             mentions,
+        })
+    }
+
+    /// With its text, less any quote of what it answers: those are somebody else's words.
+    pub fn posting(&self, room: &RoomId) -> Option<Posting> {
+        let is_reply = !self.content["m.relates_to"]["m.in_reply_to"].is_null();
+        let text = self.content["body"]
+            .as_str()
+            .map(|body| Untrusted::new(if is_reply { without_quote(body) } else { body }));
+        Some(Posting {
+            post: self.post(room.clone())?,
+            at: Timestamp::from_millisecond(self.origin_server_ts).ok(),
+            text,
         })
     }
 

@@ -1,6 +1,7 @@
 //! Matrix, through matrix-sdk, with end-to-end encryption.
 
 mod content;
+mod conversation;
 mod directory;
 mod errors;
 mod heard;
@@ -299,6 +300,9 @@ impl Chat for Matrix {
         let mentions = native_users(&outgoing.mentions)?;
         let content = content::message(&outgoing.message, &mentions)?;
         let mut content = content::replying(content, outgoing.reply_to.as_ref());
+        if let Some(root) = &outgoing.thread {
+            content["m.relates_to"] = json!({ "rel_type": "m.thread", "event_id": root, "is_falling_back": true, "m.in_reply_to": { "event_id": root } });
+        }
         content[content::NOTICE_KEY] = json!(outgoing.id);
         self.post(&outgoing.room, &mentions, outgoing.id.as_str().into(), content).await
     }

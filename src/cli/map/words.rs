@@ -19,11 +19,10 @@ fn card(card: &Card) -> Vec<String> {
             .map(|it| format!("  {}  [{}]", it.words(), it.provenance())),
     );
     lines.extend(card.conflicts.iter().map(|predicate| format!("  Its sources disagree on {predicate}.")));
-    lines.extend(
-        card.members
-            .iter()
-            .map(|it| format!("  {:<8}{}  {}", it.kind, it.id, it.name.as_deref().unwrap_or_default())),
-    );
+    lines.extend(card.members.iter().map(|it| {
+        let about = it.name.iter().cloned().chain(it.role.as_ref().map(|role| role.line(60)));
+        format!("  {:<8}{}  {}", it.kind, it.id, about.collect::<Vec<_>>().join(", "))
+    }));
     lines
 }
 

@@ -128,6 +128,20 @@ pub fn check_stands(entries: &[Entry], faults: &mut Vec<RosterFault>) {
         faults.push(agent.fault(&owner.place, cause, Consequence::NobodysStand, fix));
     }
 
+    // A name that is nowhere here may be somebody's who linked themselves, so only a near miss is a fault.
+    let exact: HashSet<_> = entries.iter().map(|entry| &entry.entity.name).collect();
+    aliases.extend(exact.iter().map(|name| (name.as_str().to_lowercase(), *name)));
+    for entry in entries {
+        for typed in entry.entity.agent().iter().flat_map(|it| &it.accepts).filter(|it| !exact.contains(it)) {
+            if let Some(name) = aliases.get(&typed.as_str().to_lowercase()) {
+                let cause =
+                    format!("accepts has {}, but nobody has exactly that name", quoted(typed.as_str()));
+                let fix = format!("did you mean {}?", quoted(name.as_str()));
+                faults.push(entry.fault(&entry.place, cause, Consequence::LeftOut, fix));
+            }
+        }
+    }
+
     let pairs: HashSet<_> = agents().map(|(agent, owner)| (&owner.value, &agent.entity.name)).collect();
     let owned = group(agents().map(|(agent, owner)| (&owner.value, &agent.entity.name)));
     for person in people() {

@@ -79,8 +79,11 @@ table! {
         owner: At<Name> = r#""Ada Example""#,
         /// Whether Standcall is on its allowlist. Leave this out when you do not know.
         allowlisted: bool = "true",
-        /// A note on how to work with it.
-        personality: String = r#""Terse; wants links""#,
+        /// The names of those whose words Standcall may bring it, besides its owner's side. With *,
+        /// anybody internal. Others go through its owner.
+        accepts: Vec<Name> = r#"["Bo's Stand"]"#,
+        /// A label for its tone, until it or its owner chooses another.
+        personality: String = r#""friendly""#,
     }
 }
 

@@ -177,7 +177,15 @@ fn person(keys: keys::Person) -> (Kind, Option<At<Name>>) {
 
 fn agent(keys: keys::Agent) -> (Kind, Option<At<Name>>) {
     let owner = keys.owner.as_ref().map(|name| name.value.clone());
-    (Kind::Agent(Agent { owner, allowlisted: keys.allowlisted, personality: keys.personality }), keys.owner)
+    (
+        Kind::Agent(Agent {
+            owner,
+            allowlisted: keys.allowlisted,
+            accepts: keys.accepts.unwrap_or_default(),
+            personality: keys.personality,
+        }),
+        keys.owner,
+    )
 }
 
 fn is_about_an_id(problem: &Problem) -> bool {

@@ -68,7 +68,7 @@ fn add_entities(entities: &mut Vec<Entity>, named: &mut HashMap<Key, usize>, lea
                 Kind::Agent(Agent {
                     owner,
                     allowlisted: allowlists.get(subject).map(|it| it.object == "true"),
-                    personality: None,
+                    ..Agent::default()
                 })
             };
             named.insert(subject.clone(), entities.len());

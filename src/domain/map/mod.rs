@@ -16,9 +16,9 @@ use super::calendar::Calendar;
 use super::fact::{Key, Predicate};
 use super::ids::{ChatId, Login, Name, PullRef, RoomId, RoomName, UserId};
 use super::policy::{Notify, Policy, RepoPattern};
-use super::roster::{Disabled, Entity, Reach, Room, Roster};
+use super::roster::{Agent, Disabled, Entity, Reach, Room, Roster};
 use super::snapshot::Account;
-use super::text::Untrusted;
+use super::text::{Untrusted, small_digest};
 
 /// One immutable view of who is who. Every job works from a single one.
 #[derive(Debug, Default)]
@@ -40,6 +40,7 @@ pub struct Map {
     public_rooms: HashSet<Key>,
     by_name: Index<Name>,
     by_user: Index<UserId>,
+    by_stand_in: OnceLock<Index<UserId>>,
     by_unpinned_login: Index<Login>,
     by_chat_id: Index<ChatId>,
     by_owner: Index<Name>,
@@ -150,9 +151,48 @@ impl Map {
 
     /// The one entity behind a GitHub account. A login counts only until it is pinned to an id.
     pub fn behind(&self, account: &Account) -> Result<&Entity, Cause> {
+        if account.id.0 < 0 {
+            let index = self.by_stand_in.get_or_init(|| {
+                let mut index = Index::default();
+                self.entities().iter().zip(0..).for_each(|(it, at)| index.add(stand_in(&it.name), at));
+                index
+            });
+            return self.only(index.get(&account.id));
+        }
         self.only(
             &[self.by_user.get(&account.id), self.by_unpinned_login.get(&account.login.folded())].concat(),
         )
+    }
+
+    /// What holds somebody's requests: their GitHub account, so that one notice has their reviews too,
+    /// or else a number that stands in for one.
+    pub fn account_of(&self, name: &Name) -> Account {
+        let entity = self.named(name).ok();
+        let id = entity.and_then(|it| self.user_id(it)).unwrap_or_else(|| stand_in(name));
+        Account {
+            id,
+            login: entity.and_then(|it| it.github.clone()).unwrap_or_else(|| name.as_str().into()),
+            bot: false,
+        }
+    }
+
+    /// Every number that their asks may be under.
+    pub fn user_ids(&self, entity: &Entity) -> impl Iterator<Item = UserId> + use<> {
+        self.user_id(entity).into_iter().chain([stand_in(&entity.name)])
+    }
+
+    /// Whether Standcall may bring `sender`'s words to this agent.
+    pub fn accepts(&self, agent: &Entity, sender: &Name) -> bool {
+        let (Some(Agent { accepts, .. }), Ok(from)) = (agent.agent(), self.named(sender)) else {
+            return false;
+        };
+        let listed = |name: &Name| name == sender || (name.as_str() == "*" && !self.is_outside(from));
+        self.same_person(agent, from) || accepts.iter().any(listed)
+    }
+
+    /// A customer, an outside collaborator, or an agent of one.
+    pub fn is_outside(&self, entity: &Entity) -> bool {
+        self.person_of(entity).is_ok_and(Entity::is_outsider)
     }
 
     pub fn speaker(&self, id: &ChatId) -> Option<&Entity> {
@@ -231,7 +271,7 @@ impl Map {
     pub fn answers_for(&self, entity: &Entity) -> Vec<UserId> {
         let agents = self.agents_of(entity);
         let owner = self.owner_if_stand(entity);
-        [entity].into_iter().chain(agents).chain(owner).filter_map(|it| self.user_id(it)).collect()
+        [entity].into_iter().chain(agents).chain(owner).flat_map(|it| self.user_ids(it)).collect()
     }
 
     /// The person whose Stand this is. Their other agents do not speak for them.
@@ -306,6 +346,11 @@ impl Map {
             _ => Err(Cause::AmbiguousRecipient),
         }
     }
+}
+
+/// No GitHub account has a negative number.
+pub fn stand_in(name: &Name) -> UserId {
+    UserId(-1 - small_digest(Key::from(name).as_str()))
 }
 
 /// Whether anything at all may be sent to an entity.

@@ -8,9 +8,8 @@ use super::{Memory, Situation};
 use crate::domain::ask::{Ask, Basis, End, Ended, Item, Turn, TurnKind, Why};
 use crate::domain::audit::Cause;
 use crate::domain::gate::Gate;
-use crate::domain::ledger::{Act, PingKind, Record};
+use crate::domain::ledger::{PingKind, Record};
 use crate::domain::policy::Solicit;
-use crate::domain::routing::Addressee;
 use crate::domain::snapshot::{Account, Status};
 use crate::domain::verdict::{Silence, State};
 
@@ -63,22 +62,9 @@ fn keep(at: &Situation, gate: &Gate, held: &Held, memory: &mut Memory, ledger: &
         ledger.iter().rposition(|record| record.ask.holder.id == held.by.id && record.ask.turn == held.turn);
     let Some(position) = same_turn.filter(|position| goes_on(at, memory, &ledger[*position])) else {
         memory.asks_made += 1;
-        let key = at.pull.key();
-        let ask = Ask {
-            id: format!("{}.{}.{:04}", key.repo, key.number, memory.asks_made).into(),
-            pull: key,
-            holder: held.by.clone(),
-            turn: held.turn.clone(),
-            item,
-            opened_at: at.now,
-            basis,
-            requested_at,
-            horizon: None,
-            backlog,
-            ended: None,
-        };
-        let mut record = Record { ask, pings: Vec::new(), responses: Vec::new() };
-        record.add_ping(PingKind::Turn, at.now);
+        let mut record =
+            Record::open(at.pull.key(), memory.asks_made, held.by.clone(), held.turn.clone(), item, at.now);
+        record.ask = Ask { basis, requested_at, backlog, ..record.ask };
         ledger.push(record);
         return ledger.len() - 1;
     };
@@ -114,7 +100,7 @@ fn goes_on(at: &Situation, memory: &Memory, record: &Record) -> bool {
 }
 
 fn ping_again_on_news(at: &Situation, record: &mut Record, now: Basis) {
-    let Some((call, delivery)) = record.call() else { return };
+    let Some((_, delivery)) = record.call() else { return };
     let then = &record.ask.basis;
     if delivery.told_at.is_none() {
         // Nothing has gone out yet, and what does will say how things stand now.
@@ -125,10 +111,7 @@ fn ping_again_on_news(at: &Situation, record: &mut Record, now: Basis) {
     {
         record.ask.basis = now;
         record.add_ping(PingKind::News, at.now);
-    } else if delivery.done
-        && !delivery.told.contains(&Addressee::Person)
-        && record.since(call).any(|response| response.act == Act::Bounce)
-    {
+    } else if record.was_bounced() {
         record.add_ping(PingKind::Bounced, at.now);
     }
 }
@@ -158,6 +141,7 @@ fn item(at: &Situation, gate: &Gate, held: &Held) -> Item {
         cost: pull.cost,
         priority: at.has_priority(&held.by),
         next: None,
+        request: None,
     }
 }
 

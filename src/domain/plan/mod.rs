@@ -8,6 +8,7 @@ mod author;
 mod horizon;
 mod picks;
 mod report;
+pub mod request;
 mod schedule;
 mod turns;
 

@@ -15,7 +15,7 @@ use crate::domain::map::Map;
 use crate::domain::policy::Policy;
 use crate::domain::rank::{Candidate, Ranked, Responsibility};
 use crate::domain::roster::{Entity, Reach};
-use crate::domain::routing::{Call, Terrain, Whom, route};
+use crate::domain::routing::{Call, Terrain, route};
 use crate::domain::snapshot::{Account, Owners, Requested, Snapshot};
 use crate::domain::time::Later;
 use crate::domain::verdict::{Rule, Standing, State};
@@ -62,7 +62,7 @@ pub fn candidates(
         if own || map.back_at(entity, now).is_some() || *open_asks >= map.max_open_asks(entity, policy) {
             return None;
         }
-        route(map, &Call { holder: account, whom: Whom::Usual, secret: None, policy }, terrain).ok()?;
+        route(map, &Call::usual(account, policy), terrain).ok()?;
         let discussed = |reach: &Reach| {
             let Reach::Room(name) = reach else { return None };
             let repos = map.room_named(name)?.repos.as_ref()?;

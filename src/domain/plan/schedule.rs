@@ -23,20 +23,10 @@ pub fn pings(at: &Situation, memory: &Memory, gate: &Gate, ledger: &mut [Record]
     for position in 0..ledger.len() {
         let wait = longest_wait(at, memory, ledger, &ledger[position]);
         let record = &mut ledger[position];
-        let answered = record.question().is_none();
-        let last = record.pings.len();
-        for (count, (ping, delivery)) in
-            (1..).zip(&mut record.pings).filter(|(_, (_, delivery))| !delivery.done)
-        {
-            ping.wanted =
-                record.ask.is_open() && count == last && !(ping.kind == PingKind::Question && answered);
-            if ping.wanted && delivery.told_at.is_none() {
-                ping.ready_at = wait.map_or(ping.created_at, |(until, _)| until.max(ping.created_at));
-                ping.due_at = ping.ready_at.max(ping.created_at.later(at.policy.settle));
-                waits.extend(
-                    wait.filter(|(until, _)| *until > at.now).map(|(_, why)| (record.ask.id.clone(), why)),
-                );
-            }
+        if record.time_pings(wait.map(|(until, _)| until), at.policy.settle) {
+            waits.extend(
+                wait.filter(|(until, _)| *until > at.now).map(|(_, why)| (record.ask.id.clone(), why)),
+            );
         }
         if record.ask.is_open() {
             let runs = gate.state == State::Waiting && record.ask.turn.kind.holds();

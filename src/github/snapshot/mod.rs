@@ -14,7 +14,7 @@ use super::error::Error;
 use super::graphql::Page;
 use super::nodes::{Actor, Outline};
 use crate::domain::ids::RepoName;
-use crate::domain::snapshot::{Repo, Request, Requested, Rules, Snapshot, Status};
+use crate::domain::snapshot::{Repo, Requested, ReviewRequest, Rules, Snapshot, Status};
 
 /// Of each list, at 100 a page. GitHub itself lists no more than 3,000 files.
 const MAX_PAGES: usize = 50;
@@ -111,7 +111,7 @@ impl Client {
         Ok(Some(more.pull_request.page))
     }
 
-    async fn requests(&self, pull: &Pull) -> Result<Vec<Request>, Error> {
+    async fn requests(&self, pull: &Pull) -> Result<Vec<ReviewRequest>, Error> {
         let mut last_made = HashMap::new();
         for event in pull.timeline_items.iter() {
             if let Event::Requested { created_at, requested_reviewer } = event {
@@ -126,7 +126,7 @@ impl Client {
                     other.as_ref().and_then(Actor::account).map_or(Requested::Unreachable, Requested::Account)
                 }
             };
-            requests.push(Request { of, at: last_made.get(&request.requested_reviewer).copied() });
+            requests.push(ReviewRequest { of, at: last_made.get(&request.requested_reviewer).copied() });
         }
         Ok(requests)
     }

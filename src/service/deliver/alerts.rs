@@ -36,15 +36,15 @@ impl Round<'_> {
         };
         self.look(&room, None).await?;
         if let Some(error) = self.survey.unseen.get(&room).cloned() {
-            self.put_off_alerts(&error);
+            self.put_off(&error);
             return Ok(());
         }
         let place = Place::Room(room.clone());
         self.send_new(Notice::new(new_notice_id(), place, room, Content::Alerts(alerts), self.now())).await
     }
 
-    /// Once the retries are spent, or if the room will not have them, alerts wait for the next sweep.
-    pub(super) fn put_off_alerts(&mut self, error: &ChatError) {
+    /// Once the retries are spent, or if the room will not have them, unaddressed messages wait for the next sweep.
+    pub(super) fn put_off(&mut self, error: &ChatError) {
         self.failed = true;
         let delay = retry::delay(self.lease.failures + 1, error.wait(), fastrand::f64());
         if let Some(delay) = delay.filter(|_| error.passes()) {

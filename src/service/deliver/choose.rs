@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::{Error, Round};
 use crate::domain::alert::Alert;
-use crate::domain::ask::Ask;
+use crate::domain::ask::{Ask, TurnKind};
 use crate::domain::audit::{AuditEntry, AuditKind, Cause, Outcome};
 use crate::domain::ids::{AskId, PingId};
 use crate::domain::ledger::{Delivery, Ping, Record, Timing};
@@ -62,6 +62,17 @@ impl Round<'_> {
                     delivery.done = true
                 }
                 Err(_) if delivery.told_at.is_some() => delivery.done = true,
+                // The record of telling them may be what the backup lacks.
+                Ok(_) if it.ask.pull.is_request() && self.is_restored_since(it.ping.created_at) => {
+                    delivery = Delivery::adopted(self.now());
+                    let entry =
+                        AuditEntry::new(self.now(), AuditKind::Ask, Outcome::Withheld, Some(Cause::Restored));
+                    self.service.audit(
+                        &mut changes,
+                        &entry.about(&self.context.map, [&it.ask]),
+                        &[it.ask.pull],
+                    );
+                }
                 Ok(route) if !dry_run => {
                     let room = &mut room[usize::from(it.ask.is_review())];
                     let held_back = it.ask.backlog.is_some() && self.asks[&it.ask.id].told_at().is_none();
@@ -153,26 +164,17 @@ impl Round<'_> {
         route: &Route,
     ) -> Result<bool, Error> {
         let Ready { ask, ping, delivery, due } = it;
-        let Some(pull) = self.service.store.pull(ask.pull).await? else { return Ok(false) };
-        let (now, started_at) = (self.now(), self.service.started_at);
-        let restored_since =
-            self.context.settings.get(Setting::RestoredAt).is_some_and(|at| pull.read_at < at);
-        if restored_since || (pull.read_at < started_at && now < started_at.later(CATCH_UP)) {
-            changes.mark_urgent(ask.pull, Some(&Read::new(Origin::Refresh)));
-            self.wake(now.later(READ_PATIENCE));
-            return Ok(false);
-        }
-
+        let Some(runs) = self.horizon_runs(changes, ask).await? else { return Ok(false) };
+        let now = self.now();
         let calendar = self.context.map.calendar(&ask.holder);
         let at_work = calendar.opens_at(now);
         let timing = Timing {
             calendar,
-            span: self.policy(ask).horizon_for(ask.item.priority),
+            span: ask.item.span(&self.policy(ask)),
             downtime: &self.context.downtime,
             not_before: None,
         };
-        let horizon = (pull.verdict.state == State::Waiting && ask.turn.kind.holds())
-            .then(|| timing.horizon_from(delivery.told_at.unwrap_or(now)));
+        let horizon = runs.then(|| timing.horizon_from(delivery.told_at.unwrap_or(now)));
         let mut added = false;
         for leg in &route.legs {
             let mut targets = leg.targets.clone();
@@ -199,6 +201,27 @@ impl Round<'_> {
             }
         }
         Ok(added)
+    }
+
+    /// Whether a horizon runs on an ask. `None` while its pull request has to be read again first.
+    async fn horizon_runs(&mut self, changes: &mut Changes, ask: &Ask) -> Result<Option<bool>, Error> {
+        if ask.pull.is_request() {
+            return Ok(Some(ask.turn.kind == TurnKind::Request));
+        }
+        let Some(pull) = self.service.store.pull(ask.pull).await? else { return Ok(None) };
+        let (now, started_at) = (self.now(), self.service.started_at);
+        if self.is_restored_since(pull.read_at)
+            || (pull.read_at < started_at && now < started_at.later(CATCH_UP))
+        {
+            changes.mark_urgent(ask.pull, Some(&Read::new(Origin::Refresh)));
+            self.wake(now.later(READ_PATIENCE));
+            return Ok(None);
+        }
+        Ok(Some(pull.verdict.state == State::Waiting && ask.turn.kind.holds()))
+    }
+
+    fn is_restored_since(&self, then: jiff::Timestamp) -> bool {
+        self.context.settings.get(Setting::RestoredAt).is_some_and(|at| then < at)
     }
 
     /// A dry run logs whom it would have mentioned, and where.

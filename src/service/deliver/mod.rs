@@ -2,6 +2,7 @@
 //! sends what is due, and edits what is out of date.
 
 mod alerts;
+mod bulletins;
 mod choose;
 mod edit;
 mod outcome;
@@ -59,7 +60,7 @@ impl Service {
         let notices = self.store.unfinished_notices(lane).await?;
         let asks = match lane {
             Lane::Holder(holder) => self.store.unfinished_asks(holder).await?,
-            Lane::Operator => Vec::new(),
+            Lane::Operator | Lane::Room(_) => Vec::new(),
         };
         let mut round = Round {
             service: self,
@@ -91,6 +92,7 @@ impl Round<'_> {
         }
         match self.lane {
             Lane::Operator => self.send_alerts().await?,
+            Lane::Room(_) => self.send_bulletins().await?,
             Lane::Holder(_) => self.send_pings().await?,
         }
         for (notice, marks) in settled {
@@ -151,6 +153,9 @@ impl Round<'_> {
     fn message(&self, notice: &Notice) -> Message {
         let map = &self.context.map;
         let barred = |secret| !may_hear(map, &notice.place, secret, &self.survey.terrain.public);
+        if let Content::Bulletins(bulletins) = &notice.content {
+            return wording::bulletins(bulletins);
+        }
         if let Content::Alerts(alerts) = &notice.content {
             let inside = is_internal(map, &notice.room) && !self.survey.terrain.public.contains(&notice.room);
             let entries = alerts

@@ -1,5 +1,6 @@
 //! What follows from an attempt: for the notice, for its pings, and in the audit log.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use super::{Error, Round};
@@ -25,6 +26,12 @@ impl Round<'_> {
         let (outcome, cause) = notice.judge(&receipt.proof(), notice.targets.first().map(|it| &it.id));
         notice.outcome = Some(outcome);
         self.log(&mut changes, &notice, |target| notice.judge(&receipt.proof(), target));
+        if let Content::Bulletins(sent) = &mut notice.content {
+            sent.clear();
+        }
+        if outcome.is_told() {
+            self.service.wake_targets(&mut changes, &self.context.map, &notice, None);
+        }
         changes.save_notice(self.lane, &notice);
         self.context.note_health(&mut changes, &notice.room, None);
 
@@ -103,7 +110,11 @@ impl Round<'_> {
         match &notice.content {
             Content::Alerts(alerts) => {
                 changes.set_sent(alerts, false);
-                self.put_off_alerts(error);
+                self.put_off(error);
+            }
+            Content::Bulletins(bulletins) => {
+                bulletins.iter().for_each(|it| changes.add_bulletin(it));
+                self.put_off(error);
             }
             _ => self.unsent(&mut changes, &notice.place, notice.lines(), error),
         }
@@ -185,6 +196,15 @@ impl Round<'_> {
             self.service.audit(
                 changes,
                 &AuditEntry { subjects, ..entry(AuditKind::Alert, None).of(notice) },
+                &[],
+            );
+        }
+        if let Content::Bulletins(bulletins) = &notice.content {
+            let senders =
+                Vec::from_iter(bulletins.iter().map(|it| it.sender.clone()).collect::<BTreeSet<_>>());
+            self.service.audit(
+                changes,
+                &AuditEntry { senders, ..entry(AuditKind::Publish, None).of(notice) },
                 &[],
             );
         }

@@ -151,6 +151,10 @@ impl Round<'_> {
             let room = self.operator_room().filter(|room| *room == notice.room);
             return Ok(room.is_some() && self.is_in_sight(&notice.place, &notice.room).await?);
         }
+        if let Content::Bulletins(bulletins) = &notice.content {
+            return Ok(self.is_in_sight(&notice.place, &notice.room).await?
+                && bulletins.iter().all(|it| self.may_publish(it)));
+        }
         for line in notice.lines() {
             let pending = |it: &&Record| it.pending().is_some_and(|(ping, _)| ping.id == line.ping);
             let Some(ask) = self.asks.get(&line.ask).filter(pending).map(|it| it.ask.clone()) else {

@@ -33,7 +33,9 @@ impl Survey {
     /// Having no route left because places turned the message away is a failure, not a refusal.
     fn verdict_on(&self, cause: Cause) -> (Outcome, Cause) {
         match (cause, self.closed_by) {
-            (Cause::NoRoute | Cause::NotInRoom | Cause::OffAllowlist, Some(why)) => (Outcome::Failed, why),
+            (Cause::NoRoute | Cause::NotInRoom | Cause::OffAllowlist | Cause::NotAccepted, Some(why)) => {
+                (Outcome::Failed, why)
+            }
             _ => (Outcome::Refused, cause),
         }
     }

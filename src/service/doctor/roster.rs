@@ -4,11 +4,12 @@ use super::app::Watched;
 use super::{Notes, some_of};
 use crate::config::{self, Config};
 use crate::domain::audit::Cause;
+use crate::domain::disclosure::Secret;
 use crate::domain::ids::{Login, UserId};
 use crate::domain::map::{Map, eligible};
 use crate::domain::policy::Notify;
 use crate::domain::roster::{Entity, Roster};
-use crate::domain::routing::{Call, Terrain, Whom, route};
+use crate::domain::routing::{Call, Terrain, route};
 use crate::domain::snapshot::Account;
 use crate::domain::wording::counted;
 
@@ -56,7 +57,7 @@ pub fn routes(config: &Config, map: &Map, terrain: &Terrain, watched: &[Watched]
             bot: entity.agent().is_some(),
         };
         let name = &entity.name;
-        let usual = Call { holder: &holder, whom: Whom::Usual, secret: None, policy: &config.policies.base };
+        let usual = Call::usual(&holder, &config.policies.base);
         match route(map, &usual, terrain) {
             Err(cause) => {
                 notes.fail(format!("An ask for {name} would be refused: {}.", cause.problem()), cause.fix());
@@ -73,7 +74,7 @@ pub fn routes(config: &Config, map: &Map, terrain: &Terrain, watched: &[Watched]
         }
         let private = watched.iter().filter(|it| it.repo.private).map(|it| &it.repo.name);
         let bare = |repo: &&_| {
-            let route = route(map, &Call { secret: Some(repo), ..usual }, terrain);
+            let route = route(map, &Call { secret: Some(Secret::Repo(repo)), ..usual }, terrain);
             route.is_ok_and(|route| route.legs.iter().all(|leg| leg.bare))
         };
         let unheard: Vec<_> = private.filter(bare).collect();

@@ -1,7 +1,8 @@
 //! The five questions. Each finds some keys, and answers with a card for each.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -21,7 +22,9 @@ const MEMBERS: usize = 200;
 const HOPS: usize = 4;
 const IDENTITIES: usize = 50;
 
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, ToSchema, strum::Display, strum::VariantArray)]
+#[derive(
+    Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema, ToSchema, strum::Display, strum::VariantArray,
+)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Question {
@@ -99,7 +102,7 @@ impl Service {
     }
 
     /// Having written, reviewed or commented is not owning.
-    async fn owners(&self, lens: &Lens, typed: &str) -> Result<Vec<Key>, Error> {
+    pub(in crate::service) async fn owners(&self, lens: &Lens, typed: &str) -> Result<Vec<Key>, Error> {
         let mut keys = Vec::new();
         for key in self.named(lens, typed).await?.iter().take(MATCHES) {
             keys.extend(
@@ -182,7 +185,12 @@ impl Service {
 
     async fn card(&self, lens: &Lens, key: &Key, question: Question) -> Result<Option<Card>, Error> {
         let (ids, mut facts) = self.gather(lens, key).await?;
-        let members = if question == Question::Room { self.members(lens, key).await? } else { Vec::new() };
+        let is_customer = key.on("customer").is_some();
+        let members = match question {
+            _ if is_customer => self.members(lens, key, Predicate::ContactOf).await?,
+            Question::Room => self.members(lens, key, Predicate::MemberOf).await?,
+            _ => Vec::new(),
+        };
         if facts.is_empty() && members.is_empty() {
             return Ok(None);
         }
@@ -194,7 +202,13 @@ impl Service {
             .find_map(Key::name)
             .map(|name| name.to_string())
             .or_else(|| first(&facts, Predicate::Alias));
-        let kind = if is_room { "room".to_owned() } else { kind(&facts) };
+        let kind = if is_customer {
+            "customer".to_owned()
+        } else if is_room {
+            "room".to_owned()
+        } else {
+            kind(&facts)
+        };
         let conflicts = conflicts(&facts, |fact| fact.predicate == Predicate::SameAs)
             .iter()
             .map(|group| group[0].predicate)
@@ -211,9 +225,11 @@ impl Service {
         Ok(Some(Card { name, kind, ids: ids.into_iter().collect(), facts, conflicts, members }))
     }
 
-    /// Those who are in a room may know each other's names.
-    async fn members(&self, lens: &Lens, room: &Key) -> Result<Vec<Member>, Error> {
-        let mut ids = self.subjects(lens, FactQuery::pointing(&[Predicate::MemberOf], [room])).await?;
+    /// A room's members or a customer's contacts. Those who are in a room may know each other's names.
+    async fn members(&self, lens: &Lens, of: &Key, how: Predicate) -> Result<Vec<Member>, Error> {
+        let ties = lens.sift(self.facts(FactQuery::pointing(&[how], [of])).await?);
+        let mut roles: BTreeMap<_, _> = ties.into_iter().map(|fact| (fact.subject, fact.detail)).collect();
+        let mut ids: Vec<_> = roles.keys().cloned().collect();
         ids.sort_by_key(|id| lens.map().at(id).is_none_or(|entity| entity.agent().is_none()));
         ids.truncate(MEMBERS);
         let unnamed: Vec<_> = ids.iter().filter(|id| lens.map().at(id).is_none()).cloned().collect();
@@ -224,10 +240,18 @@ impl Service {
             .into_iter()
             .for_each(|fact| about.entry(fact.subject.clone()).or_default().push(fact));
         let member = |id: Key| match (lens.map().at(&id), about.get(&id).map_or(&[][..], Vec::as_slice)) {
-            (Some(entity), _) => {
-                Member { id, name: Some(entity.name.to_string()), kind: entity.kind_name().into() }
-            }
-            (None, facts) => Member { id, name: first(facts, Predicate::Alias), kind: kind(facts) },
+            (Some(entity), _) => Member {
+                role: roles.remove(&id).flatten(),
+                id,
+                name: Some(entity.name.to_string()),
+                kind: entity.kind_name().into(),
+            },
+            (None, facts) => Member {
+                role: roles.remove(&id).flatten(),
+                id,
+                name: first(facts, Predicate::Alias),
+                kind: kind(facts),
+            },
         };
         Ok(ids.into_iter().map(member).collect())
     }

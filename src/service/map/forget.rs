@@ -62,7 +62,7 @@ impl Service {
         let tokens = self.store.tokens().await?;
         // From this commit on they are out of the map, so nothing writes them back during the rest.
         self.write(|changes| {
-            let accounts = subject.accounts.iter().map(|id| Key::from(*id));
+            let accounts = subject.accounts.iter().filter(|id| id.0 > 0).map(|id| Key::from(*id));
             natives.iter().copied().cloned().chain(accounts).for_each(|id| changes.set_forgotten(&id, true));
             names.iter().filter_map(|it| it.name()).for_each(|name| changes.set_absence(&name, None));
             tokens
@@ -90,7 +90,7 @@ impl Service {
             accounts: subject.accounts.clone(),
         };
         self.store.erase(&erasure, self.time.now()).await?;
-        self.replan(self.store.open_pulls(None).await?).await?;
+        self.replan(self.store.open_subjects().await?).await?;
 
         let mut notes = vec![
             "Forgotten. Messages that were sent, backups and logs are not Standcall's to erase.".to_owned(),
@@ -134,7 +134,8 @@ impl Service {
             ids.extend(more_ids);
             facts.extend(more_facts);
         }
-        let mut accounts: BTreeSet<_> = ids.iter().filter_map(|id| map.user_id(map.at(id)?)).collect();
+        let mut accounts: BTreeSet<_> =
+            ids.iter().filter_map(|id| map.at(id)).flat_map(|it| map.user_ids(it)).collect();
         for login in ids.iter().filter_map(|id| id.on("github")).filter(|_| map.at(key).is_none()) {
             accounts.extend(self.store.account_named(&Login::from(login)).await?);
         }

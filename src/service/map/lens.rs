@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::Caller;
 use super::views::{Freshness, Standing};
+use crate::domain::disclosure::Secret;
 use crate::domain::disclosure::{is_internal, may_hear};
 use crate::domain::fact::{Fact, Key, Predicate, Scope, Source, Witness};
 use crate::domain::ids::Name;
@@ -37,9 +38,9 @@ impl Lens {
         match scope {
             Scope::Public => true,
             Scope::Internal => room.is_some_and(|room| is_internal(map, &room)),
-            Scope::Repo(repo) => {
-                room.is_some_and(|room| may_hear(map, &Place::Room(room), Some(repo), &HashSet::new()))
-            }
+            Scope::Repo(repo) => room.is_some_and(|room| {
+                may_hear(map, &Place::Room(room), Some(Secret::Repo(repo)), &HashSet::new())
+            }),
             Scope::Room(there) => (there == here && self.inside) || map.public_rooms().contains(there),
         }
     }
@@ -49,6 +50,21 @@ impl Lens {
         let admitted = self.hears(scope);
         self.withheld.fetch_or(!admitted, Ordering::Relaxed);
         admitted
+    }
+
+    pub fn admits_secret(&self, secret: Option<Secret>) -> bool {
+        match secret {
+            None => true,
+            Some(Secret::Repo(repo)) => self.admits(&Scope::Repo(repo.clone())),
+            Some(Secret::Said(room)) => {
+                room.is_some_and(|room| self.hears(&Scope::Room(room.into())))
+                    || self.admits(&Scope::Internal)
+            }
+        }
+    }
+
+    pub fn has_withheld(&self) -> bool {
+        self.withheld.load(Ordering::Relaxed)
     }
 
     pub fn sift(&self, mut facts: Vec<Fact>) -> Vec<Fact> {
@@ -71,7 +87,7 @@ pub fn room_key(map: &Map, typed: &str) -> Option<Key> {
 }
 
 impl Service {
-    pub(super) async fn lens(&self, caller: &Caller, room: Option<&str>) -> Result<Lens, Error> {
+    pub(in crate::service) async fn lens(&self, caller: &Caller, room: Option<&str>) -> Result<Lens, Error> {
         let context = self.context().await?;
         let no_room = || {
             Error::Invalid(
@@ -118,7 +134,7 @@ impl Service {
     }
 
     /// To be asked last, once it is known whether anything was withheld.
-    pub(super) async fn standing(&self, lens: &Lens) -> Result<Standing, Error> {
+    pub(in crate::service) async fn standing(&self, lens: &Lens) -> Result<Standing, Error> {
         let fresh = |source: &str, read_at, coverage: &str| Freshness {
             source: source.into(),
             read_at,
@@ -146,10 +162,6 @@ impl Service {
                 coverage,
             ));
         }
-        Ok(Standing {
-            withheld: lens.withheld.load(Ordering::Relaxed),
-            empty_map: context.map.entities().is_empty(),
-            sources,
-        })
+        Ok(Standing { withheld: lens.has_withheld(), empty_map: context.map.entities().is_empty(), sources })
     }
 }

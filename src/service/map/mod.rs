@@ -18,6 +18,7 @@ use std::collections::HashMap;
 pub use self::answer::Question;
 pub use self::import::Import;
 
+pub use self::lens::Lens;
 pub use self::observe::Sightings;
 pub use self::report::{Observation, Report};
 pub use self::settle::Settlement;
@@ -32,12 +33,12 @@ use crate::store::FactQuery;
 const AT_ONCE: usize = 500;
 
 impl Service {
-    async fn facts(&self, query: FactQuery<'_>) -> Result<Vec<Fact>, Error> {
+    pub(super) async fn facts(&self, query: FactQuery<'_>) -> Result<Vec<Fact>, Error> {
         Ok(self.store.facts(&query, self.time.now()).await?)
     }
 
     /// The one way into the map. Returns the facts that were news: a repeat only makes a fact fresh.
-    async fn learn(&self, mut facts: Vec<Fact>) -> Result<Vec<Fact>, Error> {
+    pub(super) async fn learn(&self, mut facts: Vec<Fact>) -> Result<Vec<Fact>, Error> {
         let context = self.context().await?;
         facts.retain(|fact| {
             ![Some(fact.subject.clone()), fact.target()]
@@ -62,21 +63,20 @@ impl Service {
         Ok(news)
     }
 
-    async fn unlearn(&self, facts: &[Fact]) -> Result<(), Error> {
+    pub(super) async fn unlearn(&self, facts: &[Fact]) -> Result<(), Error> {
         self.mark_each(facts, |changes, fact| changes.drop_fact(fact)).await?;
         self.act_on(facts).await
     }
 
     async fn act_on(&self, changed: &[Fact]) -> Result<(), Error> {
-        use Predicate::{ActiveIn, Audience, MemberOf, Role, SameAs, Visibility};
-        if changed
-            .iter()
-            .any(|fact| matches!(fact.predicate, MemberOf | ActiveIn | Role | SameAs | Visibility | Audience))
-        {
+        use Predicate::{ActiveIn, Audience, ContactOf, MemberOf, Role, SameAs, Visibility};
+        if changed.iter().any(|fact| {
+            matches!(fact.predicate, MemberOf | ActiveIn | Role | ContactOf | SameAs | Visibility | Audience)
+        }) {
             self.widen().await?;
         }
         if changed.iter().any(|fact| fact.shapes_the_map() && fact.is_established()) {
-            self.replan(self.store.open_pulls(None).await?).await?;
+            self.replan(self.store.open_subjects().await?).await?;
         }
         if changed.iter().any(Fact::shapes_the_map) { self.try_again().await } else { Ok(()) }
     }
@@ -89,7 +89,9 @@ impl Service {
         let reported = self
             .facts(FactQuery::pointing(&[Predicate::Role], ["customer", "external_collaborator"]))
             .await?;
-        let reported = reported.into_iter().map(|fact| fact.subject).filter(|id| map.at(id).is_none());
+        let contacts = self.facts(FactQuery::saying(&[Predicate::ContactOf])).await?;
+        let reported =
+            reported.into_iter().chain(contacts).map(|fact| fact.subject).filter(|id| map.at(id).is_none());
         let outsiders: Vec<Key> = map.outsiders().flat_map(|entity| entity.ids()).chain(reported).collect();
         let mut rooms: HashMap<_, _> =
             map.public_rooms().iter().map(|room| (room.clone(), "anybody can join or read it")).collect();

@@ -170,7 +170,13 @@ impl Service {
         let (mut facts, mut strangers) = (Vec::new(), Vec::new());
         for some in members.chunks(super::AT_ONCE) {
             let ids: Vec<_> = some.iter().map(|member| Key::from(&member.id)).collect();
-            let predicates = [Predicate::Kind, Predicate::Role, Predicate::PuppetOf, Predicate::Left];
+            let predicates = [
+                Predicate::Kind,
+                Predicate::Role,
+                Predicate::PuppetOf,
+                Predicate::ContactOf,
+                Predicate::Left,
+            ];
             let known =
                 self.facts(FactQuery { subjects: Some(&ids), ..FactQuery::saying(&predicates) }).await?;
             let (left, known): (Vec<_>, Vec<_>) =

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -13,6 +14,7 @@ use crate::domain::map::Map;
 use crate::domain::policy::RepoPattern;
 use crate::domain::text::Untrusted;
 use crate::domain::time::Later;
+use crate::service::requests::horizon_of;
 use crate::service::{Error, Service};
 use crate::store::{FactQuery, TokenScope};
 
@@ -24,7 +26,7 @@ const CONTEXT: [Predicate; 4] =
     [Predicate::Decision, Predicate::Blocker, Predicate::Handoff, Predicate::Question];
 const CONTEXT_KEPT: usize = 20;
 
-#[derive(Serialize, Deserialize, ToSchema)]
+#[derive(Serialize, Deserialize, JsonSchema, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Report {
     /// Where it was learned, and so where it may be repeated. Without it, the operator's go to any internal room.
@@ -33,7 +35,7 @@ pub struct Report {
     pub observations: Vec<Observation>,
 }
 
-#[derive(Serialize, Deserialize, ToSchema)]
+#[derive(Serialize, Deserialize, JsonSchema, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Observation {
     /// A native id such as `slack:U024`, or a name or a room of the roster.
@@ -52,6 +54,14 @@ impl Service {
     /// All of it is recorded, or none.
     pub async fn report(&self, caller: &Caller, report: &Report) -> Result<Done, Error> {
         caller.require(TokenScope::Observe)?;
+        self.record_report(caller, report).await
+    }
+
+    pub(in crate::service) async fn record_report(
+        &self,
+        caller: &Caller,
+        report: &Report,
+    ) -> Result<Done, Error> {
         if report.observations.len() > MOST_AT_ONCE {
             return Err(Error::Invalid(format!("Report at most {MOST_AT_ONCE} observations at a time.")));
         }
@@ -116,10 +126,14 @@ impl Observation {
             ),
             (Untrusted::new(&*self.object).is_blank(), "its object is blank"),
             (!(0.0..=1.0).contains(&confidence), "confidence must be from 0 to 1"),
-            (by_agent && predicate.is_reserved(), "only the operator can state that"),
+            (by_agent && predicate.is_reserved(), "only the operator, or its own tool, can state that"),
             (
                 by_agent && predicate == Predicate::SameAs && detail.is_none(),
                 "a link needs its evidence as `detail`; for a mere name match use `resembles`",
+            ),
+            (
+                predicate == Predicate::RespondsWithin && horizon_of(&self.object).is_none(),
+                "its object is a span such as 4h or 1d",
             ),
             (predicate == Predicate::Priority && detail.is_none(), "a priority needs its reason"),
             (

@@ -27,11 +27,14 @@ impl Service {
 
     pub(super) async fn unsettled(&self, lens: &Lens) -> Result<Review, Error> {
         let (map, roster) = (lens.map(), lens.roster());
-        let predicates = [&CONTESTABLE[..], &[Predicate::Resembles, Predicate::DistinctFrom]].concat();
+        let predicates =
+            [&CONTESTABLE[..], &[Predicate::Resembles, Predicate::DistinctFrom, Predicate::ContactOf]]
+                .concat();
         let mut facts = self.facts(FactQuery::saying(&predicates)).await?;
 
         let says_who = |it: &&Fact| {
             it.joins()
+                || it.predicate == Predicate::ContactOf
                 || (matches!(it.predicate, Predicate::Kind | Predicate::Role) && it.object != "unknown")
         };
         let mut known: HashSet<_> = facts.iter().filter(says_who).map(|fact| fact.subject.clone()).collect();

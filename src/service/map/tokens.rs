@@ -22,6 +22,21 @@ pub enum Caller {
 }
 
 impl Caller {
+    pub fn agent(&self) -> Option<&Name> {
+        if let Self::Agent(token) = self { Some(&token.agent) } else { None }
+    }
+
+    /// For what only makes sense of an agent.
+    pub fn as_agent(&self) -> Result<&Name, Error> {
+        self.agent().ok_or_else(|| {
+            Error::Forbidden("That takes an agent's token. `standcall token create` makes one.".into())
+        })
+    }
+
+    pub fn may_reach_out(&self) -> bool {
+        self.require(TokenScope::Outreach).is_ok()
+    }
+
     pub fn require(&self, scope: TokenScope) -> Result<(), Error> {
         match self {
             Self::Agent(token) if !token.scopes.contains(&scope) => {

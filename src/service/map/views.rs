@@ -5,8 +5,9 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::domain::audit::AuditEntry;
-use crate::domain::fact::{Fact, Key, Predicate, Source};
+use crate::domain::fact::{Fact, Key, Predicate};
 use crate::domain::ids::ChatId;
+use crate::domain::text::Untrusted;
 use crate::service::views::AskView;
 
 /// What every answer says of itself, a miss too.
@@ -44,13 +45,13 @@ pub struct Answer {
 pub struct Card {
     /// Its canonical name, or else what it calls itself.
     pub name: Option<String>,
-    /// `person`, `agent`, `service`, `unknown` or `room`.
+    /// `person`, `agent`, `service`, `unknown`, `room` or `customer`.
     pub kind: String,
     pub ids: Vec<Key>,
     pub facts: Vec<Fact>,
     /// Where its facts contradict each other.
     pub conflicts: Vec<Predicate>,
-    /// Of a room: up to 200, agents first. Its `coverage` fact says how fully they are known.
+    /// Of a room: up to 200, agents first. Its `coverage` fact says how fully they are known. Of a customer: its contacts.
     pub members: Vec<Member>,
 }
 
@@ -59,6 +60,9 @@ pub struct Member {
     pub id: Key,
     pub name: Option<String>,
     pub kind: String,
+    /// A contact's, at the customer.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub role: Option<Untrusted>,
 }
 
 /// A few dozen lines that answer the common case.

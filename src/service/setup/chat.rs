@@ -112,7 +112,7 @@ impl Setup {
             new_notice_id(),
             Place::Room(room.id.clone()),
             room.id.clone(),
-            Content::Tell,
+            Content::Relayed,
             self.time.now(),
         );
         let notice = Notice { targets, ..notice };

@@ -71,13 +71,13 @@ async fn an_alert_is_sent_once_until_it_has_healed(store: &Bench) {
 
 async fn a_tell_is_kept_under_its_key(store: &Bench) {
     let (notice, result) = (notice("tell", 0, &[]), entry(1, "Ada Example"));
-    store.write(0, |changes| changes.save_tell("key", &notice, None)).await;
-    assert_eq!(store.tell("key").await.unwrap(), Some((notice.clone(), None)));
-    store.write(1, |changes| changes.save_tell("key", &notice, Some(&result))).await;
-    assert_eq!(store.tell("key").await.unwrap(), Some((notice, Some(result))));
-    assert_eq!(store.tell("KEY").await.unwrap(), None);
-    store.write(2, |changes| changes.discard_tell("key")).await;
-    assert_eq!(store.tell("key").await.unwrap(), None);
+    store.write(0, |changes| changes.save_relay("key", &notice, None)).await;
+    assert_eq!(store.relay("key").await.unwrap(), Some((notice.clone(), None)));
+    store.write(1, |changes| changes.save_relay("key", &notice, Some(&result))).await;
+    assert_eq!(store.relay("key").await.unwrap(), Some((notice, Some(result))));
+    assert_eq!(store.relay("KEY").await.unwrap(), None);
+    store.write(2, |changes| changes.discard_relay("key")).await;
+    assert_eq!(store.relay("key").await.unwrap(), None);
 }
 
 async fn a_chat_event_is_acted_on_once(store: &Bench) {
@@ -136,7 +136,7 @@ async fn retention_forgets_what_is_finished_and_nothing_that_is_open(store: &Ben
                 changes.add_notice(Lane::Holder(ADA), &notice(&number.to_string(), 0, &ledger));
                 changes.audit(&entry(0, "ada"), &[key(number)]);
                 changes.decide(key(number), &"ada".into(), Silence::AlreadyTold);
-                changes.save_tell(&number.to_string(), &notice("tell", 0, &[]), None);
+                changes.save_relay(&number.to_string(), &notice("tell", 0, &[]), None);
                 changes.hear_once(&number.to_string());
             })
             .await;
@@ -151,7 +151,7 @@ async fn retention_forgets_what_is_finished_and_nothing_that_is_open(store: &Ben
     for table in ["pulls", "asks", "pings", "decisions", "notices", "notice_asks"] {
         assert_eq!(store.rows_in(table).await, 2, "{table}");
     }
-    for (table, rows) in [("audit", 1), ("audit_subjects", 1), ("alerts", 1), ("tells", 0), ("heard", 0)] {
+    for (table, rows) in [("audit", 1), ("audit_subjects", 1), ("alerts", 1), ("relays", 0), ("heard", 0)] {
         assert_eq!(store.rows_in(table).await, rows, "{table}");
     }
 }

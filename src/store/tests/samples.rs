@@ -9,7 +9,7 @@ use crate::domain::plan::{Plan, Situation, plan};
 use crate::domain::policy::Policy;
 use crate::domain::routing::Place;
 use crate::domain::snapshot::{
-    Account, Cost, Repo, Request, Requested, Review, ReviewKind, Rules, Snapshot, Status,
+    Account, Cost, Repo, Requested, Review, ReviewKind, ReviewRequest, Rules, Snapshot, Status,
 };
 use crate::domain::text::Untrusted;
 use crate::store::Tracked;
@@ -36,7 +36,7 @@ pub fn key(number: u32) -> PullKey {
 
 /// Pat's pull request, with a review requested of each of `reviewers`.
 pub fn pull(number: u32, reviewers: &[UserId]) -> Snapshot {
-    let request = |id: &UserId| Request { of: Requested::Account(account(*id)), at: Some(at(0)) };
+    let request = |id: &UserId| ReviewRequest { of: Requested::Account(account(*id)), at: Some(at(0)) };
     Snapshot {
         repo: repo(API),
         number,

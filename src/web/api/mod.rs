@@ -2,15 +2,16 @@
 
 mod map;
 mod reads;
-mod tell;
 mod tokens;
+mod tools;
 
 use actix_web::http::StatusCode;
 use actix_web::middleware::from_fn;
 use actix_web::web::{self, Json, JsonConfig, PathConfig, ServiceConfig};
 use actix_web::{HttpResponse, error, post};
+use serde_json::{Value, json};
+use utoipa::OpenApi;
 use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
-use utoipa::{OpenApi, openapi};
 
 use super::caller::{Operator, authorize};
 use super::problem::Problem;
@@ -18,16 +19,16 @@ use crate::service::views::Status;
 
 type Answer<T> = Result<Json<T>, Problem>;
 
-const BODY_LIMIT: usize = 1 << 20;
+pub const BODY_LIMIT: usize = 1 << 20;
 
 #[derive(OpenApi)]
 #[openapi(
-    info(title = "Standcall", description = "Verdicts, the ledger of asks, the audit log, tell, and the map."),
+    info(title = "Standcall", description = "Verdicts, the ledger of asks, the audit log, the map, and agents' tools."),
     servers((url = "/api/v1")),
     security(("bearer" = [])),
     paths(
         reads::pulls, reads::pull, reads::explain, reads::asks, reads::audit, reads::suggest, reads::status,
-        tell::tell, pause, resume,
+        tools::tell, reads::requests, pause, resume,
         map::ask, map::index, map::changes, map::observe, map::review, map::settle, map::import, map::export, map::roster,
         tokens::create, tokens::list, tokens::revoke,
     ),
@@ -51,7 +52,7 @@ pub fn routes(config: &mut ServiceConfig) {
         .app_data(bodies)
         .app_data(PathConfig::default().error_handler(|_, _| no_route().into()))
         .service((reads::pulls, reads::pull, reads::explain, reads::asks, reads::audit, reads::suggest))
-        .service((reads::status, tell::tell, pause, resume))
+        .service((reads::status, tools::tell, tools::call, reads::requests, pause, resume))
         .service((
             map::index,
             map::changes,
@@ -76,10 +77,12 @@ fn no_route() -> Problem {
     )
 }
 
-async fn describe() -> Json<openapi::OpenApi> {
+async fn describe() -> Json<Value> {
     let mut api = Api::openapi();
     let bearer = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));
     api.components.get_or_insert_default().add_security_scheme("bearer", bearer);
+    let mut api = json!(api);
+    tools::describe(&mut api);
     Json(api)
 }
 

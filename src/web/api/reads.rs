@@ -8,6 +8,7 @@ use utoipa::IntoParams;
 use super::{Answer, Operator};
 use crate::domain::audit::AuditEntry;
 use crate::domain::ids::PullRef;
+use crate::service::requests::{RequestFilter, RequestView};
 use crate::service::views::{AskView, Explanation, PullView, Status, Suggestion};
 use crate::service::{AskFilter, AuditFilter, PullFilter, Wanted};
 use crate::store::Page;
@@ -61,6 +62,16 @@ pub async fn explain(service: Operator, path: Path<PullPath>, request: HttpReque
 pub async fn asks(service: Operator, request: HttpRequest) -> Answer<Page<AskView>> {
     let (filter, window) = query::list(&request)?;
     Ok(Json(service.asks(&filter, &window).await?))
+}
+
+/// Requests, newest first
+#[utoipa::path(get, path = "/requests", params(RequestFilter, Paging), responses(
+    (status = 200, description = "One page", body = Page<RequestView>),
+))]
+#[get("/requests")]
+pub async fn requests(service: Operator, request: HttpRequest) -> Answer<Page<RequestView>> {
+    let (filter, window) = query::list(&request)?;
+    Ok(Json(service.requests(&filter, &window).await?))
 }
 
 /// The audit log, newest first

@@ -9,7 +9,9 @@ use super::viewer::{Frame, Viewer};
 use super::words::{self, Tone};
 use crate::domain::verdict::{FindingKind, State};
 use crate::service::PullFilter;
+use crate::service::requests::{RequestFilter, RequestView};
 use crate::service::views::PullView;
+use crate::store::Window;
 use crate::web::html::{self, filters};
 use crate::web::query;
 
@@ -18,6 +20,7 @@ use crate::web::query;
 struct Board {
     frame: Frame,
     counts: Vec<(FindingKind, i64)>,
+    unowned: Vec<RequestView>,
     filter: PullFilter,
     filtered: bool,
     pulls: Vec<PullView>,
@@ -30,6 +33,10 @@ pub async fn show(viewer: Viewer) -> Page {
     let (filter, window): (PullFilter, _) = query::list(&viewer.request)?;
     let (page, counts) = tokio::try_join!(service.pulls(&filter, &window), service.finding_counts())?;
     let more = page.next.map(|cursor| words::same_filters(&viewer.request, "/", Some(&cursor)));
+    let unowned = service
+        .requests(&RequestFilter { open: Some(true), unowned: Some(true) }, &Window::first(10))
+        .await?
+        .items;
     let filtered = !viewer.request.query_string().is_empty();
-    viewer.show(|frame| Board { frame, counts, filter, filtered, pulls: page.items, more }).await
+    viewer.show(|frame| Board { frame, counts, unowned, filter, filtered, pulls: page.items, more }).await
 }

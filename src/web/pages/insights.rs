@@ -90,8 +90,8 @@ fn responses(Insights { response_times: times, unanswered, .. }: &Insights) -> P
 
 fn oldest(insights: &Insights, now: Timestamp) -> Plot {
     let bars = insights.oldest.iter().map(|ask| Bar {
-        label: format!("{}#{} {}", ask.repo, ask.number, ask.holder),
-        link: Some(format!("/pulls/{}/{}", ask.repo, ask.number)),
+        label: format!("{} {}", ask.subject, ask.holder),
+        link: Some(words::page_of(&ask.subject)),
         size: now.duration_since(ask.opened_at).as_secs().max(0),
         value: words::span(ask.opened_at, now),
     });

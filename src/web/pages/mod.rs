@@ -7,6 +7,7 @@ mod link;
 mod map;
 mod pull;
 mod queue;
+mod requests;
 mod sign_in;
 mod status;
 mod viewer;
@@ -47,6 +48,7 @@ pub fn routes(config: &mut ServiceConfig) {
             status::show,
             status::switch,
         ))
+        .service((requests::list, requests::show, requests::amend))
         .service((queue::show, queue::notice, queue::respond, queue::away))
         .service((map::show, map::review, map::settle, link::show, link::new_code))
         .default_service(web::to(async || {

@@ -12,6 +12,7 @@ use serde::Deserialize;
 use super::viewer::{Frame, Viewer};
 use super::words::{self, Tone};
 use super::{Page, Stop};
+use crate::domain::ask::Reason;
 use crate::domain::wording;
 use crate::service::{Declined, Queue, Wish};
 use crate::web::html::filters;

@@ -118,6 +118,7 @@ impl Frame {
         let all = [
             ("/", "Board"),
             ("/queue", "My queue"),
+            ("/requests", "Requests"),
             ("/audit", "Audit"),
             ("/insights", "Insights"),
             ("/map", "Map"),

@@ -5,6 +5,7 @@ use jiff::Timestamp;
 use url::form_urlencoded::{Serializer, parse};
 
 use crate::domain::audit::Outcome;
+use crate::domain::ids::PullRef;
 use crate::domain::ledger::AskState;
 use crate::domain::verdict::{FindingKind, State};
 pub use crate::domain::wording::span;
@@ -18,6 +19,11 @@ pub fn address<'a>(path: &str, query: impl IntoIterator<Item = (&'a str, &'a str
 pub fn same_filters(request: &HttpRequest, path: &str, cursor: Option<&str>) -> String {
     let pairs: Vec<_> = parse(request.query_string().as_bytes()).filter(|(key, _)| key != "cursor").collect();
     address(path, pairs.iter().map(|(key, value)| (&**key, &**value)).chain(cursor.map(|it| ("cursor", it))))
+}
+
+/// Where a pull request or a request is shown.
+pub fn page_of(subject: &str) -> String {
+    subject.parse::<PullRef>().map_or("/".to_owned(), |it| it.page())
 }
 
 pub fn moment(at: &Timestamp) -> String {

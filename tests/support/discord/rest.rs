@@ -4,7 +4,7 @@ use jiff::SignedDuration;
 use serde_json::{Value, json};
 use twilight_model::guild::Permissions;
 
-use super::state::{Message, Quirk, State};
+use super::state::{Channel, Message, Quirk, State};
 use super::{BOT, GUILD, TOKEN};
 use crate::support::http::{Reply, Request};
 
@@ -56,6 +56,13 @@ fn route(state: &mut State, request: &Request) -> Answer {
         ("GET", ["channels", channel, "messages"]) => history(state, channel, request),
         ("POST", ["channels", channel, "messages"]) => create(state, channel, &body),
         ("PATCH", ["channels", channel, "messages", id]) => edit(state, channel, id, &body),
+        ("GET", ["channels", channel, "messages", id]) => {
+            Ok(state.message_json(message_in(state, channel, id)?))
+        }
+        ("POST", ["channels", channel, "messages", id, "threads"]) => open_thread(state, channel, id, &body),
+        ("PUT", ["channels", channel, "messages", id, "reactions", emoji, "@me"]) => {
+            react(state, channel, id, emoji)
+        }
         ("PUT", ["applications", BOT, "commands"]) => register(state, body),
         ("POST", ["interactions", id, token, "callback"]) => {
             let known = state.interactions.get_mut(*id).filter(|_| token.strip_prefix("token-") == Some(id));
@@ -90,10 +97,47 @@ fn open_direct(state: &mut State, body: &Value) -> Answer {
     Ok(channel_json(state, &channel))
 }
 
+fn message_in<'a>(state: &'a State, channel: &str, id: &str) -> Result<&'a Message, Reply> {
+    state.message(id).filter(|it| it.channel == channel).ok_or_else(|| refuse(404, 10008, "Unknown Message"))
+}
+
+/// It has its first message's id.
+fn open_thread(state: &mut State, channel: &str, id: &str, body: &Value) -> Answer {
+    require(state.may(BOT, Permissions::CREATE_PUBLIC_THREADS, channel), 403, 50013, "Missing Permissions")?;
+    message_in(state, channel, id)?;
+    require(
+        body["name"].as_str().is_some_and(|it| (1..=100).contains(&it.chars().count())),
+        400,
+        50035,
+        "Invalid Form Body",
+    )?;
+    require(
+        !state.channels.contains_key(id),
+        400,
+        160004,
+        "A thread has already been created for this message",
+    )?;
+    let granted = state.channels[channel].granted.clone();
+    state.channels.insert(id.into(), Channel { parent: Some(channel.into()), granted, ..Channel::default() });
+    Ok(channel_json(state, id))
+}
+
+fn react(state: &mut State, channel: &str, id: &str, emoji: &str) -> Answer {
+    require(state.may(BOT, Permissions::ADD_REACTIONS, channel), 403, 50013, "Missing Permissions")?;
+    message_in(state, channel, id)?;
+    let reactions = &mut state.messages.iter_mut().find(|it| it.id == id).unwrap().reactions;
+    reactions.retain(|it| it != emoji);
+    reactions.push(emoji.into());
+    Ok(Value::Null)
+}
+
 fn channel_json(state: &State, id: &str) -> Value {
     let channel = &state.channels[id];
     if let Some(recipient) = &channel.recipient {
         return json!({ "id": id, "type": 1, "recipients": [state.user_json(recipient)] });
+    }
+    if let Some(parent) = &channel.parent {
+        return json!({ "id": id, "type": 11, "guild_id": GUILD, "parent_id": parent });
     }
     let private = json!({ "id": GUILD, "type": 0, "allow": "0", "deny": Permissions::VIEW_CHANNEL });
     let members = channel.granted.iter().map(|(user, granted)| {

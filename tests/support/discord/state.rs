@@ -13,13 +13,19 @@ use super::{BOT, GUILD};
 use crate::support::checked::Checked;
 use crate::support::clock::TestClock;
 
-pub const MEMBER: Permissions =
-    Permissions::VIEW_CHANNEL.union(Permissions::SEND_MESSAGES).union(Permissions::READ_MESSAGE_HISTORY);
+pub const MEMBER: Permissions = Permissions::VIEW_CHANNEL
+    .union(Permissions::SEND_MESSAGES)
+    .union(Permissions::READ_MESSAGE_HISTORY)
+    .union(Permissions::ADD_REACTIONS)
+    .union(Permissions::CREATE_PUBLIC_THREADS)
+    .union(Permissions::SEND_MESSAGES_IN_THREADS);
 const SNOWFLAKE_EPOCH_MS: i64 = 1_420_070_400_000;
 
 pub struct State {
     pub clock: TestClock,
     pub token_is_valid: bool,
+    /// The application has the Message Content intent switched on.
+    pub reads_content: bool,
     pub users: HashMap<String, User>,
     pub channels: HashMap<String, Channel>,
     /// Oldest first.
@@ -47,6 +53,8 @@ pub struct User {
 pub struct Channel {
     /// Set for a direct conversation.
     pub recipient: Option<String>,
+    /// Set for a thread.
+    pub parent: Option<String>,
     pub granted: BTreeMap<String, Permissions>,
     pub limited_until: Option<Timestamp>,
 }
@@ -70,6 +78,8 @@ pub struct Message {
     pub reply_to: Option<String>,
     pub nonce: Option<String>,
     pub deleted: bool,
+    /// The bot's own.
+    pub reactions: Vec<String>,
 }
 
 /// A reply that does not tell the truth.
@@ -98,6 +108,7 @@ impl State {
         Self {
             clock,
             token_is_valid: true,
+            reads_content: false,
             users: HashMap::from([(BOT.into(), User { bot: true, ..User::default() })]),
             channels: HashMap::new(),
             messages: Vec::new(),
@@ -137,7 +148,7 @@ impl State {
         let id = self.next_id();
         let granted = [user, BOT].map(|user| (user.to_owned(), MEMBER)).into();
         self.channels
-            .insert(id.clone(), Channel { recipient: Some(user.into()), granted, limited_until: None });
+            .insert(id.clone(), Channel { recipient: Some(user.into()), granted, ..Channel::default() });
         id
     }
 
@@ -169,6 +180,7 @@ impl State {
             reply_to,
             nonce: body["nonce"].as_str().map(str::to_owned),
             deleted: false,
+            reactions: Vec::new(),
         };
         self.write(&mut message, body);
         let place = &self.channels[channel];
@@ -218,10 +230,11 @@ impl State {
         json!({ "id": id, "username": format!("user{id}"), "discriminator": "0", "public_flags": 0, "bot": bot })
     }
 
-    /// As the bot sees it, which has no `MESSAGE_CONTENT` intent. It never holds the nonce.
+    /// As the bot sees it. It never holds the nonce.
     pub fn message_json(&self, message: &Message) -> Value {
         let bare = |message: &Message| {
-            let is_legible = message.author == BOT
+            let is_legible = self.reads_content
+                || message.author == BOT
                 || message.mentions.iter().any(|user| user == BOT)
                 || self.channels[&message.channel].recipient.is_some();
             json!({

@@ -79,6 +79,11 @@ impl Matrix {
         self.post(room, sender, "m.room.message", content).await
     }
 
+    pub async fn mention(&self, room: &str, sender: &str, target: &str) {
+        let content = json!({ "msgtype": "m.text", "body": target, "m.mentions": { "user_ids": [target] } });
+        self.post(room, sender, "m.room.message", content).await;
+    }
+
     pub async fn reply(&self, to: &Message, sender: &str, text: &str) -> String {
         let relation = json!({ "m.in_reply_to": { "event_id": to.id } });
         let content = json!({ "msgtype": "m.text", "body": text, "m.relates_to": relation });

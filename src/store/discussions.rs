@@ -1,0 +1,76 @@
+//! How far each discussion has got. What was said is in its room.
+
+use serde::{Deserialize, Serialize};
+
+use super::sql::{Json, json, sql};
+use super::{Changes, Error, Store};
+use crate::domain::ids::{MessageId, Name, RoomId};
+use crate::domain::text::{Untrusted, digest};
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Discussion {
+    pub room: RoomId,
+    pub topic: Untrusted,
+    /// Its first message, under which the rest is a thread.
+    pub root: MessageId,
+    pub has_thread: bool,
+    pub latest: MessageId,
+    /// Who spoke last between two agents, and to whom.
+    pub from: Option<Name>,
+    pub to: Option<Name>,
+    /// Messages between agents since the latest agreement or tie-break.
+    pub exchanges: u32,
+}
+
+impl Discussion {
+    pub fn new(room: RoomId, topic: Untrusted, root: MessageId) -> Self {
+        Self {
+            room,
+            topic,
+            latest: root.clone(),
+            root,
+            has_thread: false,
+            from: None,
+            to: None,
+            exchanges: 0,
+        }
+    }
+
+    pub fn opponent_of(&self, agent: &Name) -> Option<&Name> {
+        let (from, to) = self.from.as_ref().zip(self.to.as_ref())?;
+        if from == agent { Some(to) } else { (to == agent).then_some(from) }
+    }
+
+    pub fn key(room: &RoomId, topic: &Untrusted) -> String {
+        digest(&format!("discussion {room} {}", topic.line(usize::MAX).to_lowercase()))
+    }
+
+    pub fn thread(&self) -> Option<MessageId> {
+        self.has_thread.then(|| self.root.clone())
+    }
+}
+
+impl Store {
+    pub async fn discussion(&self, room: &RoomId, topic: &Untrusted) -> Result<Option<Discussion>, Error> {
+        let select = sql!("SELECT body FROM discussions WHERE key = $1", Discussion::key(room, topic));
+        Ok(self.db.first(select).await?.map(|(Json(discussion),)| discussion))
+    }
+
+    pub async fn discussion_under(&self, root: &str) -> Result<Option<Discussion>, Error> {
+        let select = sql!("SELECT body FROM discussions WHERE root = $1", root);
+        Ok(self.db.first(select).await?.map(|(Json(discussion),)| discussion))
+    }
+}
+
+impl Changes {
+    pub fn save_discussion(&mut self, it: &Discussion) {
+        self.run(sql!(
+            "INSERT INTO discussions (key, root, at, body) VALUES ($1, $2, $3, $4)
+             ON CONFLICT (key) DO UPDATE SET at = $3, body = $4",
+            Discussion::key(&it.room, &it.topic),
+            it.root.as_str(),
+            self.now,
+            json(it)
+        ));
+    }
+}

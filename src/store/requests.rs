@@ -1,0 +1,68 @@
+//! Requests. Their asks are in the ledger.
+
+use super::sql::{Json, json, sql};
+use super::{Changes, Error, Page, Store, Window};
+use crate::domain::ids::{Name, PullKey, UserId};
+use crate::domain::map::stand_in;
+use crate::domain::request::Request;
+
+#[derive(Default)]
+pub struct RequestQuery {
+    pub sender: Option<Name>,
+    pub open: Option<bool>,
+    pub unowned: Option<bool>,
+}
+
+impl Store {
+    pub async fn request(&self, number: u32) -> Result<Option<Request>, Error> {
+        let select = sql!("SELECT body FROM requests WHERE number = $1", number);
+        Ok(self.db.first(select).await?.map(|(Json(request),)| request))
+    }
+
+    /// Newest first.
+    pub async fn requests(&self, query: &RequestQuery, window: &Window) -> Result<Page<Request>, Error> {
+        let mut select = sql!("SELECT body FROM requests WHERE 1 = 1");
+        select.push_some(" AND sender_id = ?", query.sender.as_ref().map(stand_in));
+        select.push_some(" AND open = ?", query.open);
+        select.push_some(" AND unowned = ?", query.unowned);
+        select.push_some(" AND number < ?", window.cursor.as_ref().map(|it| it.parse::<u32>().unwrap_or(0)));
+        select.push(" ORDER BY number DESC LIMIT ?", window.limit + 1);
+        let rows: Vec<(Json<Request>,)> = self.db.all(select).await?;
+        Ok(Page::of(rows.into_iter().map(|(Json(it),)| (it.number.to_string(), it)).collect(), window.limit))
+    }
+
+    /// Every open pull request and request.
+    pub async fn open_subjects(&self) -> Result<Vec<PullKey>, Error> {
+        let both = "SELECT repo_id, number FROM pulls WHERE open = 1
+                    UNION ALL SELECT 0, number FROM requests WHERE open = 1";
+        self.select_keys(sql!(both)).await
+    }
+
+    /// No number is given twice, even once its request is long gone.
+    pub async fn next_request_number(&self) -> Result<u32, Error> {
+        let count = sql!("UPDATE settings SET value = value + 1 WHERE name = 'requests' RETURNING value");
+        let counted = self.db.returning::<(i64,)>(count).await?.pop();
+        counted
+            .map(|(number,)| number as u32)
+            .ok_or_else(|| Error::Database("it has no count of requests".into()))
+    }
+}
+
+impl Changes {
+    /// Commits only if it still has the `known` events that it was read with.
+    pub fn save_request(&mut self, request: &Request, known: usize) {
+        self.require(sql!(
+            "INSERT INTO requests (number, sender_id, open, unowned, revision, changed_at, body)
+             VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT (number) DO UPDATE
+             SET open = $3, unowned = $4, revision = $5, changed_at = $6, body = $7 WHERE requests.revision = $8",
+            request.number,
+            request.source.sender.as_ref().map_or(UserId(0), stand_in),
+            request.is_open(),
+            request.is_unowned(),
+            request.events.len() as i64,
+            self.now,
+            json(request),
+            known as i64
+        ));
+    }
+}

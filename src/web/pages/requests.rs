@@ -1,0 +1,71 @@
+//! Requests, with what waits on nobody first, and what a person can do about one.
+
+use actix_web::web::{Form, Path};
+use actix_web::{get, post};
+use askama::Template;
+use serde::Deserialize;
+
+use super::viewer::{Frame, Viewer};
+use super::{Page, words};
+use crate::domain::ids::PullRef;
+use crate::domain::request::Change;
+use crate::domain::text::Untrusted;
+use crate::service::Error;
+use crate::service::requests::{Amendment, RequestFilter, RequestView};
+use crate::web::html::filters;
+use crate::web::query;
+
+#[derive(Template)]
+#[template(path = "pages/requests.html")]
+struct Requests {
+    frame: Frame,
+    requests: Vec<RequestView>,
+    /// It is one request's own page.
+    alone: bool,
+    more: Option<String>,
+}
+
+#[get("/requests")]
+pub async fn list(viewer: Viewer) -> Page {
+    let (filter, window): (RequestFilter, _) = query::list(&viewer.request)?;
+    let filter = RequestFilter { open: filter.open.or(Some(true)), ..filter };
+    let mut page = viewer.as_operator()?.requests(&filter, &window).await?;
+    page.items.sort_by_key(|request| request.holder.is_some());
+    let more = page.next.map(|cursor| words::same_filters(&viewer.request, "/requests", Some(&cursor)));
+    viewer.show(|frame| Requests { frame, requests: page.items, alone: false, more }).await
+}
+
+#[get("/requests/{number}")]
+pub async fn show(viewer: Viewer, number: Path<u32>) -> Page {
+    let requests = vec![viewer.service.request(&viewer.actor, *number).await?];
+    viewer.show(|frame| Requests { frame, requests, alone: true, more: None }).await
+}
+
+#[derive(Deserialize)]
+pub struct Fields {
+    token: String,
+    change: Change,
+    note: Option<Untrusted>,
+    to: Option<String>,
+    link: Option<Untrusted>,
+    #[serde(default)]
+    confirmed: bool,
+}
+
+#[post("/requests/{number}")]
+pub async fn amend(viewer: Viewer, number: Path<u32>, fields: Form<Fields>) -> Page {
+    let (Fields { token, change, note, to, link, confirmed }, request) =
+        (fields.into_inner(), PullRef::request(*number));
+    viewer.check_form(&token)?;
+    let note = note.filter(|note| !note.is_blank());
+    let amendment =
+        Amendment { note, to, link, confirmed: Some(confirmed), ..Amendment::new(&request, change) };
+    match viewer.service.amend(&viewer.actor, viewer.actor.operator, amendment).await {
+        Err(error @ (Error::Invalid(_) | Error::Forbidden(_))) => {
+            Ok(viewer.report(&request.page(), Err(error)))
+        }
+        outcome => {
+            Ok(viewer.report(&request.page(), Ok::<_, Error>(outcome.map(|_| "Recorded.".to_owned())?)))
+        }
+    }
+}

@@ -1,0 +1,74 @@
+//! Runs a tool on whichever replica can.
+
+use std::time::Duration;
+
+use actix_web::HttpRequest;
+use actix_web::http::StatusCode;
+use actix_web::http::header::AUTHORIZATION;
+use actix_web::web::{Data, ReqData};
+use serde_json::Value;
+
+use super::problem::Problem;
+use crate::service::map::Caller;
+use crate::service::{Error, Service};
+
+/// Marks a request from another replica, which is never passed on again.
+const RELAYED: &str = "x-standcall-relayed";
+const PATIENCE: Duration = Duration::from_secs(60);
+
+/// All that a call needs from its request.
+#[derive(Clone)]
+pub struct Toolbox {
+    service: Data<Service>,
+    caller: Caller,
+    /// `None` if another replica has passed this on.
+    authorization: Option<Vec<u8>>,
+}
+
+impl Toolbox {
+    pub fn new(service: Data<Service>, caller: ReqData<Caller>, request: &HttpRequest) -> Self {
+        let header =
+            request.headers().get(AUTHORIZATION).filter(|_| !request.headers().contains_key(RELAYED));
+        Self {
+            service,
+            caller: caller.into_inner(),
+            authorization: header.map(|value| value.as_bytes().to_vec()),
+        }
+    }
+
+    pub async fn call(&self, name: &str, arguments: &Value) -> Result<Value, Problem> {
+        match (self.service.use_tool(&self.caller, name, arguments).await, &self.authorization) {
+            (Err(Error::NotLeading), Some(authorization)) => {
+                self.pass_on(name, arguments, authorization).await
+            }
+            (answer, _) => Ok(answer?),
+        }
+    }
+
+    /// A caller's words are never stored, so they cannot wait in the database for the replica that talks to chat.
+    async fn pass_on(&self, name: &str, arguments: &Value, authorization: &[u8]) -> Result<Value, Problem> {
+        let leader = self.service.store.leader().await.map_err(Error::from)?.ok_or(Error::NotLeading)?;
+        let passing = async {
+            let client = reqwest::Client::builder().no_proxy().timeout(PATIENCE).build()?;
+            let request = client.post(format!("{}/api/v1/tools/{name}", leader.trim_end_matches('/')));
+            let reply = request
+                .header(RELAYED, "1")
+                .header("authorization", authorization)
+                .json(arguments)
+                .send()
+                .await?;
+            Ok::<_, reqwest::Error>(if reply.status().is_success() {
+                Ok(reply.json().await?)
+            } else {
+                Err(reply.json().await?)
+            })
+        };
+        passing.await.unwrap_or_else(|_| {
+            let detail = format!(
+                "The replica that talks to chat did not answer at {leader}.\n\
+                 Fix: send it again with the same idempotency key. If this lasts, check replica_url."
+            );
+            Err(Problem::new(StatusCode::SERVICE_UNAVAILABLE, "no_leader", detail))
+        })
+    }
+}
