@@ -54,6 +54,7 @@ CREATE TABLE pulls (
     read_at     BIGINT NOT NULL,
     since       BIGINT NOT NULL,
     sort_key    TEXT NOT NULL,
+    findings    BIGINT NOT NULL, -- a bit for each kind
     tags        TEXT NOT NULL,
     verdict     TEXT NOT NULL,
     body        TEXT NOT NULL,
@@ -61,7 +62,9 @@ CREATE TABLE pulls (
     published   TEXT,
     PRIMARY KEY (repo_id, number)
 );
-CREATE INDEX pulls_in_order ON pulls (sort_key);
+CREATE INDEX pulls_in_order ON pulls (sort_key, repo_id, findings, tags);
+CREATE INDEX pulls_with_findings ON pulls (findings) WHERE findings > 0;
+CREATE INDEX pulls_vacant ON pulls (repo_id, number) WHERE vacant = 1;
 CREATE INDEX pulls_by_age ON pulls (open, read_at);
 CREATE INDEX pulls_by_head ON pulls (repo_id, head);
 
@@ -106,9 +109,11 @@ CREATE TABLE pings (
     holder_id BIGINT NOT NULL,
     wanted    BIGINT NOT NULL, -- the planner writes this and body
     body      TEXT NOT NULL,
-    done      BIGINT NOT NULL, -- the sender writes this and delivery
+    done      BIGINT NOT NULL, -- the sender writes this and the rest
+    troubled  BIGINT NOT NULL,
     delivery  TEXT NOT NULL
 );
+CREATE INDEX pings_troubled ON pings (ask_id) WHERE wanted = 1 AND done = 0 AND troubled = 1;
 CREATE INDEX pings_by_ask ON pings (ask_id);
 CREATE INDEX pings_pending ON pings (holder_id) WHERE wanted = 1 AND done = 0;
 

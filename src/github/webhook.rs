@@ -90,15 +90,20 @@ pub fn parse(event: &str, is_form: bool, body: &[u8]) -> Result<Hint, Unreadable
         let form: Form = serde_urlencoded::from_bytes(body).map_err(|_| Unreadable::Form)?;
         return parse(event, false, form.payload.as_bytes());
     }
-    // The rest is read only once the action is known, so that a new one cannot fail on its shape.
-    let action = json::<Envelope>(body)?.action.unwrap_or_default();
+    // A body is read once, unless it has a shape that only a known action must not have.
+    let mut payload = json::<Payload>(body);
+    let action = match &mut payload {
+        Ok(payload) => payload.action.take(),
+        Err(_) => json::<Envelope>(body)?.action,
+    }
+    .unwrap_or_default();
     match (event, action.as_str()) {
         ("pull_request", "opened" | "synchronize") => {
-            let (payload, pull) = Payload::with_pull(body)?;
+            let (payload, pull) = payload?.with_pull()?;
             payload.pull(pull.number, pull.head.map(|head| head.sha), None)
         }
         ("pull_request_review", "submitted") => {
-            let (mut payload, pull) = Payload::with_pull(body)?;
+            let (mut payload, pull) = payload?.with_pull()?;
             let review =
                 payload.review.take().filter(|review| review.user.is_some() && review.user != pull.user);
             payload.pull(pull.number, None, review.map(|review| review.node_id))
@@ -106,11 +111,11 @@ pub fn parse(event: &str, is_form: bool, body: &[u8]) -> Result<Hint, Unreadable
         ("pull_request", "reopened" | "closed" | "edited" | "ready_for_review" | "converted_to_draft")
         | ("pull_request", "review_requested" | "review_request_removed" | "labeled" | "unlabeled")
         | ("pull_request_review", "dismissed") => {
-            let (payload, pull) = Payload::with_pull(body)?;
+            let (payload, pull) = payload?.with_pull()?;
             payload.pull(pull.number, None, None)
         }
-        ("issue_comment", "created") => json::<Payload>(body)?.comment(),
-        ("check_suite", "completed") | ("status", _) => json::<Payload>(body)?.checks(),
+        ("issue_comment", "created") => payload?.comment(),
+        ("check_suite", "completed") | ("status", _) => payload?.checks(),
         ("installation", "created" | "deleted" | "suspend" | "unsuspend" | "new_permissions_accepted")
         | ("installation_repositories", "added" | "removed")
         | ("installation_target", "renamed")
@@ -119,7 +124,7 @@ pub fn parse(event: &str, is_form: bool, body: &[u8]) -> Result<Hint, Unreadable
         | ("repository_ruleset" | "branch_protection_rule", "created" | "edited" | "deleted")
         | ("member" | "membership", "added" | "edited" | "removed")
         | ("team", "edited" | "deleted" | "added_to_repository" | "removed_from_repository") => {
-            Ok(Hint::Access { installation: json::<Payload>(body)?.installation()? })
+            Ok(Hint::Access { installation: payload?.installation()? })
         }
         _ => Ok(Hint::Nothing),
     }
@@ -132,6 +137,7 @@ fn json<T: DeserializeOwned>(body: &[u8]) -> Result<T, Unreadable> {
 
 #[derive(Deserialize)]
 struct Payload {
+    action: Option<String>,
     installation: Option<Id<InstallationId>>,
     repository: Option<Repository>,
     pull_request: Option<Pull>,
@@ -191,10 +197,9 @@ struct Suite {
 }
 
 impl Payload {
-    fn with_pull(body: &[u8]) -> Result<(Self, Pull), Unreadable> {
-        let mut payload: Self = json(body)?;
-        let pull = payload.pull_request.take().ok_or(Unreadable::Lacks("pull_request"))?;
-        Ok((payload, pull))
+    fn with_pull(mut self) -> Result<(Self, Pull), Unreadable> {
+        let pull = self.pull_request.take().ok_or(Unreadable::Lacks("pull_request"))?;
+        Ok((self, pull))
     }
 
     fn installation(&self) -> Result<InstallationId, Unreadable> {

@@ -1,6 +1,7 @@
 //! From a verified webhook to a durable mark. Webhooks that arrive together share one commit.
 
 use std::collections::HashMap;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use secrecy::SecretString;
@@ -17,7 +18,12 @@ const GROUP: usize = 1024;
 /// Checks finish one by one. Unless somebody is waiting for them, a minute's worth is one read.
 const CHECKS_GATHER: Duration = Duration::from_mins(1);
 
+/// So many webhooks in one commit are a storm.
+const STORM: usize = 16;
+
 pub struct Intake {
+    /// Set by each commit of a storm, and cleared by whoever asks.
+    stormy: AtomicBool,
     verifier: Verifier,
     marks: mpsc::Sender<Waiting>,
 }
@@ -35,14 +41,19 @@ enum Mark {
 
 impl Intake {
     pub fn new(secret: &SecretString) -> (Self, Marks) {
-        let (marks, waiting_marks) = mpsc::channel(4 * GROUP);
-        (Self { verifier: Verifier::new(secret), marks }, Marks(waiting_marks))
+        let (marks, waiting) = mpsc::channel(4 * GROUP);
+        (Self { verifier: Verifier::new(secret), marks, stormy: AtomicBool::new(false) }, Marks(waiting))
     }
 }
 
 impl Service {
     pub fn verifier(&self) -> &Verifier {
         &self.intake.verifier
+    }
+
+    /// Whether there has been a storm of webhooks since the last call.
+    pub fn take_storm(&self) -> bool {
+        self.intake.stormy.swap(false, Ordering::Relaxed)
     }
 
     /// Returns once the hint is durable, or has proved to be of no interest.
@@ -85,14 +96,15 @@ impl Service {
     }
 
     /// Runs until it is dropped.
-    pub async fn store_marks(&self, Marks(mut waiting_marks): Marks) {
+    pub async fn store_marks(&self, Marks(mut waiting): Marks) {
         let mut group = Vec::new();
-        while waiting_marks.recv_many(&mut group, GROUP).await > 0 {
-            let (marks, waiting): (Vec<_>, Vec<_>) = group.drain(..).unzip();
+        while waiting.recv_many(&mut group, GROUP).await > 0 {
+            self.intake.stormy.fetch_or(group.len() >= STORM, Ordering::Relaxed);
+            let (marks, senders): (Vec<_>, Vec<_>) = group.drain(..).unzip();
             let stored = self.store_group(marks).await;
             let durable =
                 stored.inspect_err(|error| tracing::error!("webhooks are refused: {error}")).is_ok();
-            for sender in waiting {
+            for sender in senders {
                 sender.send(durable).ok();
             }
         }

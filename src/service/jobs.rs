@@ -45,7 +45,7 @@ impl Service {
         self.metrics.failed_jobs.inc();
         tracing::warn!(job = %lease.job, failures = lease.failures + 1, "{error}");
         if let Error::GitHub(github::Error::RateLimited { until }) = error {
-            return lease.postpone(*until);
+            return lease.postpone(*until).firmly();
         }
         let every = self.config.github.sweep_every;
         let delay = retry::delay(lease.failures + 1, Duration::ZERO, fastrand::f64());

@@ -5,7 +5,6 @@ use std::time::Duration;
 
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
-use strum::VariantArray;
 
 use super::lookup::unknown_person;
 use super::views::AskView;
@@ -46,11 +45,7 @@ pub struct Insights {
 
 impl Service {
     pub async fn finding_counts(&self) -> Result<Vec<(FindingKind, i64)>, Error> {
-        let mut counts = Vec::new();
-        for &kind in FindingKind::VARIANTS {
-            counts.push((kind, self.store.count_with(kind).await?));
-        }
-        Ok(counts)
+        Ok(self.store.finding_counts().await?)
     }
 
     /// The actor's own queue, or for an operator anybody's.

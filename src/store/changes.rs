@@ -6,6 +6,7 @@ use jiff::Timestamp;
 
 use super::db::Step;
 use super::jobs::Queue;
+use super::marks::{self, JobStep};
 use super::sql::{Sql, sql};
 use super::{Error, Store};
 
@@ -13,7 +14,7 @@ use super::{Error, Store};
 pub struct Changes {
     pub(super) now: Timestamp,
     /// Statements on `jobs`, by key.
-    pub(super) jobs: Vec<(String, Step)>,
+    pub(super) jobs: Vec<(String, JobStep)>,
     pub(super) queues: Vec<Queue>,
     /// Something has changed that every replica keeps a copy of.
     pub(super) new_version: bool,
@@ -64,14 +65,11 @@ pub fn id_prefix(at: Timestamp) -> String {
 }
 
 impl Store {
-    pub async fn commit(&self, mut changes: Changes) -> Result<(), Error> {
-        // Any two transactions that touch the same ask share a job. Locking jobs first, and in one
-        // order, is what keeps PostgreSQL free of deadlocks.
-        changes.jobs.sort_by(|(one, _), (other, _)| one.cmp(other));
+    pub async fn commit(&self, changes: Changes) -> Result<(), Error> {
         let version = sql!("UPDATE settings SET value = value + 1 WHERE name = 'version'");
         let version = changes.new_version.then_some(Step { sql: version, required: false });
         let steps: Vec<_> =
-            changes.jobs.into_iter().map(|(_, step)| step).chain(version).chain(changes.steps).collect();
+            marks::in_order(changes.jobs).into_iter().chain(version).chain(changes.steps).collect();
         if !steps.is_empty() {
             self.db.transact(steps).await?;
         }

@@ -12,6 +12,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::db::Step;
+use super::marks::{JobStep, Mark};
 use super::sql::{Sql, json, sql, time};
 use super::{Changes, Error, Store};
 use crate::domain::ids::{InstallationId, PullKey, RepoId, RoomId, UserId};
@@ -208,25 +209,10 @@ impl Changes {
     }
 
     fn upsert(&mut self, job: Job, queue: Queue, at: Timestamp, hint: Option<String>) {
-        let upsert = sql!(
-            "INSERT INTO jobs (key, queue, run_at, not_before, marks, hint, hint_mark, failures)
-             VALUES ($1, $2, $3, 0, 1, $4, 1, 0)
-             ON CONFLICT (key) DO UPDATE SET
-                 marks = jobs.marks + 1,
-                 queue = CASE WHEN excluded.queue < jobs.queue THEN excluded.queue ELSE jobs.queue END,
-                 run_at = CASE WHEN jobs.run_at <= excluded.run_at THEN jobs.run_at
-                               WHEN jobs.not_before > excluded.run_at THEN jobs.not_before
-                               ELSE excluded.run_at END,
-                 hint = CASE WHEN excluded.queue = 0 THEN COALESCE(excluded.hint, jobs.hint)
-                             ELSE COALESCE(jobs.hint, excluded.hint) END,
-                 hint_mark = CASE WHEN excluded.hint IS NULL THEN jobs.hint_mark ELSE jobs.marks + 1 END",
-            job.to_string(),
-            queue as i64,
-            at,
-            hint
-        );
-        self.on_job(job, upsert, false);
-        self.queues.extend([queue, job.queue()]);
+        self.jobs.push((job.to_string(), JobStep::Mark(Mark { queue, at, hint })));
+        // It may be on the urgent queue already, which then runs it.
+        self.queues
+            .extend([queue].into_iter().chain(matches!(job, Job::Evaluate(_)).then_some(Queue::Urgent)));
     }
 
     /// Commits only if the lease is still held, and renews it for `span`.
@@ -282,7 +268,7 @@ impl Changes {
     }
 
     fn on_job(&mut self, job: Job, sql: Sql, required: bool) {
-        self.jobs.push((job.to_string(), Step { sql, required }));
+        self.jobs.push((job.to_string(), JobStep::Other(Step { sql, required })));
     }
 }
 

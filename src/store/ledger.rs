@@ -48,8 +48,8 @@ impl Store {
 
     /// Asks whose ping is still to go out, and has been refused or has failed.
     pub async fn troubled_asks(&self, limit: u32) -> Result<Vec<Record>, Error> {
-        let select = r#"SELECT id, body FROM asks WHERE id IN
-            (SELECT ask_id FROM pings WHERE wanted = 1 AND done = 0 AND delivery LIKE '%"outcome"%') LIMIT $1"#;
+        let select = "SELECT id, body FROM asks WHERE id IN
+                      (SELECT ask_id FROM pings WHERE wanted = 1 AND done = 0 AND troubled = 1 LIMIT $1)";
         self.records(sql!(select, limit)).await
     }
 
@@ -190,7 +190,8 @@ impl Changes {
 
     fn save_ping(&mut self, ask: &Ask, ping: &Ping, first_delivery: &Delivery) {
         self.run(sql!(
-            "INSERT INTO pings (id, ask_id, holder_id, wanted, body, done, delivery) VALUES ($1, $2, $3, $4, $5, $6, $7)
+            "INSERT INTO pings (id, ask_id, holder_id, wanted, body, done, delivery, troubled)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, 0)
              ON CONFLICT (id) DO UPDATE SET wanted = $4, body = $5",
             ping.id.as_str(),
             ask.id.as_str(),
@@ -204,10 +205,11 @@ impl Changes {
 
     pub fn save_delivery(&mut self, ping: &PingId, delivery: &Delivery) {
         self.run(sql!(
-            "UPDATE pings SET done = $2, delivery = $3 WHERE id = $1",
+            "UPDATE pings SET done = $2, delivery = $3, troubled = $4 WHERE id = $1",
             ping.as_str(),
             delivery.done,
-            json(delivery)
+            json(delivery),
+            delivery.trouble.is_some_and(|it| it.needs_a_person())
         ));
     }
 

@@ -14,6 +14,7 @@ mod inspect;
 mod jobs;
 mod learned;
 mod ledger;
+mod marks;
 mod notices;
 mod pulls;
 mod relays;

@@ -4,6 +4,7 @@ use std::ops::RangeInclusive;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
+use strum::VariantArray;
 use utoipa::ToSchema;
 
 use super::sql::{Json, Sql, json, sql, time};
@@ -62,6 +63,7 @@ pub struct PullQuery {
     pub author: Option<Login>,
 }
 
+const HOLDERS_TAGGED: usize = 40;
 const SELECT_ROW: &str = "SELECT sort_key, verdict, since, read_at, read_error FROM pulls";
 
 impl Store {
@@ -93,9 +95,9 @@ impl Store {
         let mut select = sql!(format!("{SELECT_ROW} WHERE sort_key > $1 AND sort_key < $2"));
         select.args.push(window.cursor.clone().max(Some(ranks.start().to_string())).into());
         select.args.push((ranks.end() + 1).to_string().into());
+        select.push_some(" AND findings & ? > 0", query.finding.map(bit));
         select.push_some(" AND repo_id = ?", query.repo);
         let tags = [
-            query.finding.map(|finding| tag("finding", &finding)),
             query.holder.as_ref().map(|login| tag("holder", login)),
             query.author.as_ref().map(|login| tag("author", login)),
         ];
@@ -116,12 +118,14 @@ impl Store {
         Ok(rows.collect())
     }
 
-    pub async fn count_with(&self, finding: FindingKind) -> Result<i64, Error> {
-        let count = sql!(
-            "SELECT count(*) FROM pulls WHERE sort_key < '4' AND replace(tags, $1, '') <> tags",
-            tag("finding", &finding)
-        );
-        Ok(self.db.first(count).await?.map_or(0, |(count,)| count))
+    /// How many pull requests have each kind.
+    pub async fn finding_counts(&self) -> Result<Vec<(FindingKind, i64)>, Error> {
+        let sets: Vec<(i64, i64)> = self
+            .db
+            .all(sql!("SELECT findings, count(*) FROM pulls WHERE findings > 0 GROUP BY findings"))
+            .await?;
+        let count = |kind| sets.iter().filter(|(set, _)| set & bit(kind) > 0).map(|(_, count)| count).sum();
+        Ok(FindingKind::VARIANTS.iter().map(|&kind| (kind, count(kind))).collect())
     }
 
     pub async fn count_in(&self, state: State) -> Result<i64, Error> {
@@ -155,7 +159,7 @@ impl Store {
 
     /// Those that need a reviewer whom nobody could be found for.
     pub async fn vacant_pulls(&self) -> Result<Vec<PullKey>, Error> {
-        self.select_keys(sql!("SELECT repo_id, number FROM pulls WHERE open = 1 AND vacant = 1")).await
+        self.select_keys(sql!("SELECT repo_id, number FROM pulls WHERE open + 0 = 1 AND vacant = 1")).await
     }
 
     pub async fn pulls_unread_since(&self, since: Timestamp, limit: u32) -> Result<Vec<PullKey>, Error> {
@@ -194,15 +198,15 @@ impl Changes {
             State::Waiting if !verdict.findings.is_empty() => 1,
             state => *ranks(state).end(),
         };
-        let tags = (verdict.findings.iter().map(|finding| tag("finding", &finding.kind)))
-            .chain(verdict.holders.iter().map(|holder| tag("holder", &holder.login)))
-            .chain(verdict.author.iter().map(|author| tag("author", author)));
+        // PostgreSQL bounds the size of an index's row, and one pull request can have any number of holders.
+        let holders = verdict.holders.iter().take(HOLDERS_TAGGED).map(|holder| tag("holder", &holder.login));
+        let tags = holders.chain(verdict.author.iter().map(|author| tag("author", author)));
         self.run(sql!(
-            "INSERT INTO pulls (repo_id, number, open, vacant, head, fingerprint, read_at, since, sort_key, tags, verdict, body)
-             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)
+            "INSERT INTO pulls (repo_id, number, open, vacant, head, fingerprint, read_at, since, sort_key, tags, verdict, body, findings)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)
              ON CONFLICT (repo_id, number) DO UPDATE SET open = $3, vacant = $4, head = $5, fingerprint = $6,
                  read_error = CASE WHEN pulls.read_at = $7 THEN pulls.read_error END,
-                 read_at = $7, since = $8, sort_key = $9, tags = $10, verdict = $11, body = $12",
+                 read_at = $7, since = $8, sort_key = $9, tags = $10, verdict = $11, body = $12, findings = $13",
             key.repo,
             key.number,
             verdict.state != State::Closed && !tracked.lost,
@@ -214,7 +218,8 @@ impl Changes {
             format!("{rank}{:015}{:019}{:010}", since.as_millisecond().max(0), key.repo.0, key.number),
             tags.collect::<String>(),
             json(verdict),
-            json(tracked)
+            json(tracked),
+            verdict.findings.iter().fold(0, |set, finding| set | bit(finding.kind))
         ));
     }
 
@@ -248,6 +253,17 @@ fn ranks(state: State) -> RangeInclusive<u8> {
         State::Draft => 4..=4,
         State::Ignored => 5..=5,
         State::Closed => 6..=6,
+    }
+}
+
+/// These are stored, so they never change.
+fn bit(kind: FindingKind) -> i64 {
+    match kind {
+        FindingKind::QueuedOnNobody => 1,
+        FindingKind::ShortOfApprovals => 2,
+        FindingKind::StaleApproval => 4,
+        FindingKind::HolderNotTold => 8,
+        FindingKind::PingPong => 16,
     }
 }
 

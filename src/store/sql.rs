@@ -1,6 +1,7 @@
 //! One statement with its arguments, in the SQL that SQLite and PostgreSQL share.
 
 use std::borrow::Cow;
+use std::fmt::Write;
 
 use jiff::Timestamp;
 use serde::Serialize;
@@ -28,7 +29,9 @@ impl Sql {
     /// Appends a clause, in which every `?` stands for `arg`.
     pub fn push(&mut self, clause: &'static str, arg: impl Into<Arg>) {
         self.args.push(arg.into());
-        self.text.to_mut().push_str(&clause.replace('?', &format!("${}", self.args.len())));
+        let (text, mut parts) = (self.text.to_mut(), clause.split('?'));
+        text.extend(parts.next());
+        parts.for_each(|part| write!(text, "${}{part}", self.args.len()).unwrap_or_default());
     }
 
     /// Unless there is no list, appends the condition that `column` is one of its values.

@@ -51,7 +51,8 @@ async fn accept(
     body: Payload,
 ) -> Result<(), Problem> {
     let header = |name| request.headers().get(name).and_then(|value| value.to_str().ok()).unwrap_or_default();
-    if header("content-length").parse().is_ok_and(|length: u64| length > BODY_LIMIT as u64) {
+    let length = header("content-length").parse().unwrap_or(0);
+    if length > BODY_LIMIT {
         return Err(too_large());
     }
     let unsigned = || {
@@ -60,7 +61,7 @@ async fn accept(
     };
     let mut verification = service.verifier().begin(header("x-hub-signature-256")).ok_or_else(unsigned)?;
     let hint = {
-        let reading = tokio::time::timeout(PATIENCE, read(body, &mut verification, budget)).await;
+        let reading = tokio::time::timeout(PATIENCE, read(body, length, &mut verification, budget)).await;
         let too_slow =
             |_| Problem::new(StatusCode::REQUEST_TIMEOUT, "too_slow", "The body did not arrive in time.");
         let (body, _permit) = reading.map_err(too_slow)??;
@@ -76,10 +77,11 @@ async fn accept(
 
 async fn read<'a>(
     mut payload: Payload,
+    length: usize,
     verification: &mut Verification,
     budget: &'a Budget,
 ) -> Result<(Vec<u8>, Option<SemaphorePermit<'a>>), Problem> {
-    let (mut body, mut permit) = (Vec::new(), None);
+    let (mut body, mut permit) = (Vec::with_capacity(length.min(SMALL)), None);
     while let Some(chunk) = payload.next().await {
         let chunk = chunk.map_err(|why| Problem::new(StatusCode::BAD_REQUEST, "unreadable", why))?;
         match body.len() + chunk.len() {

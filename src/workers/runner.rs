@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use jiff::Timestamp;
-use tokio::task::JoinSet;
+use tokio::task::{JoinError, JoinSet};
 
 use super::rest::Probe;
 use crate::domain::time::Later;
@@ -13,6 +13,9 @@ use crate::store::{self, Lease, Queue};
 
 /// A third of a lease.
 const RENEW_EVERY: Duration = Duration::from_secs(10);
+/// GitHub never resends a webhook, and a read can wait. So in a storm reads slow to 40 a second, which
+/// is still more than the 2,000 a minute that GitHub allows.
+const STORM_PACE: (usize, Duration) = (4, Duration::from_millis(100));
 const AFTER_FAILURE: Duration = Duration::from_secs(1);
 /// How often a shared database is asked for work that another replica has put there.
 pub const POLL: Duration = Duration::from_millis(500);
@@ -20,6 +23,13 @@ pub const POLL: Duration = Duration::from_millis(500);
 pub async fn run(service: Arc<Service>, queue: Queue, width: usize, mut probe: Probe) {
     let (mut running, mut questions) = (JoinSet::new(), Vec::new());
     while !service.stopping.is_cancelled() {
+        let mut width = width;
+        if queue == Queue::Urgent && service.take_storm() {
+            // This shares out the processor, so it keeps to the operating system's time.
+            tokio::time::sleep(STORM_PACE.1).await;
+            reap(queue, std::iter::from_fn(|| running.try_join_next()), &probe);
+            width = STORM_PACE.0;
+        }
         let wake_at = start_due(&service, queue, width, &mut running).await.unwrap_or_else(|error| {
             tracing::error!(%queue, "{error}");
             Some(service.time.now().later(AFTER_FAILURE))
@@ -30,10 +40,7 @@ pub async fn run(service: Arc<Service>, queue: Queue, width: usize, mut probe: P
         }
         tokio::select! {
             Some(ended) = running.join_next() => {
-                for error in std::iter::once(ended).chain(std::iter::from_fn(|| running.try_join_next())).filter_map(Result::err) {
-                    tracing::error!(%queue, "a job ended early: {error}");
-                }
-                probe.stir();
+                reap(queue, [ended].into_iter().chain(std::iter::from_fn(|| running.try_join_next())), &probe);
             }
             () = due => {}
             () = service.store.rung(queue) => {}
@@ -43,6 +50,11 @@ pub async fn run(service: Arc<Service>, queue: Queue, width: usize, mut probe: P
         }
     }
     while running.join_next().await.is_some() {}
+}
+
+fn reap(queue: Queue, ended: impl Iterator<Item = Result<(), JoinError>>, probe: &Probe) {
+    ended.filter_map(Result::err).for_each(|error| tracing::error!(%queue, "a job ended early: {error}"));
+    probe.stir();
 }
 
 /// Returns when to look again, unless something else wakes the loop first.

@@ -11,6 +11,7 @@ mod commands;
 mod delivery;
 mod encryption;
 mod files;
+mod fixture;
 mod gate;
 mod horizons;
 mod layers;

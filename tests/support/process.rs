@@ -49,6 +49,31 @@ impl Process {
         panic!("it never printed {pattern}:\n{}", self.log())
     }
 
+    /// A line of its status in /proc, such as `VmRSS`, in MiB.
+    pub fn memory(&self, key: &str) -> f64 {
+        let status = fs::read_to_string(format!("/proc/{}/status", self.child.id())).unwrap();
+        let line = status.lines().find(|line| line.starts_with(key)).unwrap();
+        line.split_whitespace().nth(1).unwrap().parse::<f64>().unwrap() / 1024.0
+    }
+
+    /// In steps of ten milliseconds.
+    pub fn processor_time(&self) -> Duration {
+        let stat = fs::read_to_string(format!("/proc/{}/stat", self.child.id())).unwrap();
+        let ticks = stat.rsplit(')').next().unwrap().split_whitespace().skip(11).take(2);
+        Duration::from_millis(10 * ticks.map(|it| it.parse::<u64>().unwrap()).sum::<u64>())
+    }
+
+    /// Returns once it has used next to no processor time for a second and a half.
+    pub async fn rest(&self) {
+        loop {
+            let before = self.processor_time();
+            tokio::time::sleep(Duration::from_millis(1500)).await;
+            if self.processor_time() <= before + Duration::from_millis(10) {
+                return;
+            }
+        }
+    }
+
     pub fn log(&self) -> String {
         fs::read_to_string(&self.log).unwrap()
     }

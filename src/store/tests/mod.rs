@@ -27,6 +27,7 @@ mod jobs;
 mod ledger;
 mod logs;
 mod pulls;
+mod released;
 mod samples;
 
 use std::ops::Deref;

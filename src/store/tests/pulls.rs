@@ -60,7 +60,7 @@ async fn what_waits_on_nobody_is_listed_first_and_each_filter_narrows_the_list(s
     for nobody in ["a_a", "%", "ad", "' OR ''='", "\0"] {
         assert!(listed(PullQuery { holder: Some(nobody.into()), ..all() }).await.is_empty(), "{nobody}");
     }
-    assert_eq!(store.count_with(FindingKind::QueuedOnNobody).await.unwrap(), 2);
+    assert_eq!(store.finding_counts().await.unwrap()[0], (FindingKind::QueuedOnNobody, 2));
     assert_eq!(store.count_in(State::Waiting).await.unwrap(), 4);
     assert_eq!(store.count_in(State::Ignored).await.unwrap(), 0);
 }

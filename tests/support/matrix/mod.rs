@@ -112,6 +112,11 @@ impl Matrix {
         self.state().messages.clone()
     }
 
+    /// Edits aside.
+    pub fn sent_count(&self) -> usize {
+        self.state().messages.len()
+    }
+
     pub fn messages_in(&self, room: &str) -> Vec<Message> {
         self.state().messages.iter().filter(|message| message.room == room).cloned().collect()
     }

@@ -1,0 +1,39 @@
+//! The whole service as a release process, measured from outside. Run it with `scripts/bench`.
+
+#![allow(clippy::unwrap_used, reason = "a panic is how a benchmark fails")]
+
+#[path = "../../tests/support/mod.rs"]
+mod support;
+
+mod figures;
+mod flood;
+mod growth;
+mod intake;
+mod load;
+mod map;
+mod mention;
+mod probot;
+mod replicas;
+mod site;
+
+/// One thread, so that the load and the stand-ins leave the service as much as they can.
+#[tokio::main(flavor = "current_thread")]
+async fn main() {
+    let mut names: Vec<_> = std::env::args().skip(1).filter(|it| !it.starts_with('-')).collect();
+    if names.is_empty() {
+        names = ["intake", "mention", "flood", "map", "replicas", "growth"].map(String::from).into();
+    }
+    println!("Each figure is a median, with the least and the most of its rounds.");
+    for name in names {
+        println!("\n== {name}");
+        match &*name {
+            "intake" => intake::run().await,
+            "mention" => mention::run().await,
+            "flood" => flood::run().await,
+            "map" => map::run().await,
+            "replicas" => replicas::run().await,
+            "growth" => growth::run().await,
+            _ => panic!("there is no benchmark {name}: see scripts/bench --help"),
+        }
+    }
+}

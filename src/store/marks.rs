@@ -1,0 +1,67 @@
+//! Writes a transaction's marks in few statements, since a statement costs more than a row.
+
+use jiff::Timestamp;
+
+use super::Queue;
+use super::db::Step;
+use super::sql::sql;
+
+/// Rows come in powers of two up to this, so that only a few statements are ever prepared.
+const AT_ONCE: usize = 64;
+
+const IF_MARKED_ALREADY: &str = " ON CONFLICT (key) DO UPDATE SET
+    marks = jobs.marks + 1,
+    queue = CASE WHEN excluded.queue < jobs.queue THEN excluded.queue ELSE jobs.queue END,
+    run_at = CASE WHEN jobs.run_at <= excluded.run_at THEN jobs.run_at
+                  WHEN jobs.not_before > excluded.run_at THEN jobs.not_before
+                  ELSE excluded.run_at END,
+    hint = CASE WHEN excluded.queue = 0 THEN COALESCE(excluded.hint, jobs.hint)
+                ELSE COALESCE(jobs.hint, excluded.hint) END,
+    hint_mark = CASE WHEN excluded.hint IS NULL THEN jobs.hint_mark ELSE jobs.marks + 1 END";
+
+pub enum JobStep {
+    Mark(Mark),
+    Other(Step),
+}
+
+pub struct Mark {
+    pub queue: Queue,
+    pub at: Timestamp,
+    pub hint: Option<String>,
+}
+
+/// Any two transactions that touch the same ask share a job. Locking jobs first, and in one order,
+/// is what keeps PostgreSQL free of deadlocks.
+pub fn in_order(mut jobs: Vec<(String, JobStep)>) -> Vec<Step> {
+    jobs.sort_by(|(one, _), (other, _)| one.cmp(other));
+    let (mut steps, mut run) = (Vec::new(), Vec::<(String, Mark)>::new());
+    for (key, step) in jobs {
+        // One statement may not touch a row twice.
+        if matches!(step, JobStep::Other(_)) || run.last().is_some_and(|(last, _)| *last == key) {
+            flush(&mut run, &mut steps);
+        }
+        match step {
+            JobStep::Mark(mark) => run.push((key, mark)),
+            JobStep::Other(step) => steps.push(step),
+        }
+    }
+    flush(&mut run, &mut steps);
+    steps
+}
+
+fn flush(run: &mut Vec<(String, Mark)>, steps: &mut Vec<Step>) {
+    let mut marks = run.drain(..);
+    while let Some(power) = marks.len().min(AT_ONCE).checked_ilog2() {
+        let mut sql = sql!(
+            "INSERT INTO jobs (key, queue, run_at, hint, not_before, marks, hint_mark, failures) VALUES "
+        );
+        for (key, Mark { queue, at, hint }) in marks.by_ref().take(1 << power) {
+            sql.push(if sql.args.is_empty() { "(?" } else { ", (?" }, key);
+            sql.push(", ?", queue as i64);
+            sql.push(", ?", at);
+            sql.push(", ?, 0, 1, 1, 0)", hint);
+        }
+        sql.text.to_mut().push_str(IF_MARKED_ALREADY);
+        steps.push(Step { sql, required: false });
+    }
+}

@@ -1,0 +1,91 @@
+//! What a release stored opens, whole. The files in `tests/fixtures` are never written again.
+
+use std::path::Path;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use sqlx::sqlite::SqliteConnectOptions;
+use sqlx::{AssertSqlSafe, ConnectOptions};
+
+use crate::config::Database;
+use crate::domain::alert::Alert;
+use crate::domain::ask::Ask;
+use crate::domain::audit::AuditEntry;
+use crate::domain::fact::Fact;
+use crate::domain::ledger::{Delivery, Ping, Response};
+use crate::domain::notice::{Bulletin, Notice};
+use crate::domain::request::Request;
+use crate::domain::snapshot::Merge;
+use crate::domain::snapshot::Repo;
+use crate::domain::verdict::Verdict;
+use crate::store::sql::sql;
+use crate::store::{Claim, Decision, Discussion, Session, Store, Token, Tracked, Wake};
+
+#[tokio::test]
+async fn every_released_database_opens_with_all_its_rows() {
+    let fixtures = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures").read_dir().unwrap();
+    let mut fixtures = fixtures
+        .map(|it| it.unwrap().path())
+        .filter(|it| it.extension().is_some_and(|it| it == "db"))
+        .peekable();
+    assert!(fixtures.peek().is_some());
+    for fixture in fixtures {
+        let dir = tempfile::tempdir().unwrap();
+        let copy = dir.path().join("standcall.db");
+        std::fs::copy(&fixture, &copy).unwrap();
+        let before = counts(&copy).await;
+        let store = Store::open(&Database::Sqlite(copy.clone())).await.unwrap();
+        let after = counts(&copy).await;
+        assert!(before.iter().all(|it| it.1 > 0 && after.contains(it)), "{before:?} became {after:?}");
+
+        macro_rules! read {
+            ($($table:ident.$column:ident: $type:ty),+ $(,)?) => {
+                $(reads_whole::<$type>(&store, stringify!($table), stringify!($column)).await;)+
+            };
+        }
+        read! {
+            alerts.body: Alert, asks.body: Ask, audit.body: AuditEntry, bulletins.body: Bulletin,
+            decisions.body: Decision, discussions.body: Discussion, facts.body: Fact, inbox.body: Wake,
+            link_codes.body: Claim, merges.body: Merge, notices.body: Notice, pings.body: Ping,
+            pings.delivery: Delivery, pulls.body: Tracked, pulls.verdict: Verdict, relays.notice: Notice,
+            relays.result: AuditEntry, repos.body: Repo, requests.body: Request, responses.body: Response,
+            sessions.body: Session, tokens.body: Token,
+        }
+        let learned = store.learned(jiff::Timestamp::UNIX_EPOCH).await.unwrap();
+        assert!(![learned.pins.len(), learned.absences.len(), learned.allowlists.len()].contains(&0));
+    }
+}
+
+async fn counts(file: &Path) -> Vec<(String, i64)> {
+    let mut connection = SqliteConnectOptions::new().filename(file).connect().await.unwrap();
+    let tables = sqlx::query_scalar(
+        "SELECT name FROM sqlite_master WHERE type = 'table' AND name <> '_sqlx_migrations'",
+    );
+    let (tables, mut counts): (Vec<String>, _) =
+        (tables.fetch_all(&mut connection).await.unwrap(), Vec::new());
+    for table in tables {
+        let count = sqlx::query_scalar(AssertSqlSafe(format!("SELECT count(*) FROM {table}")));
+        counts.push((table, count.fetch_one(&mut connection).await.unwrap()));
+    }
+    counts
+}
+
+async fn reads_whole<T: Serialize + DeserializeOwned>(store: &Store, table: &str, column: &str) {
+    for (text,) in store.db.all::<(String,)>(sql!(format!("SELECT {column} FROM {table}"))).await.unwrap() {
+        let read: T = serde_json::from_str(&text).unwrap_or_else(|why| panic!("{table}.{column}: {why}"));
+        assert!(
+            holds(&serde_json::to_value(read).unwrap(), &text.parse().unwrap()),
+            "{table}.{column} lost part of {text}"
+        );
+    }
+}
+
+/// A later version may have more fields, and never fewer.
+fn holds(new: &Value, old: &Value) -> bool {
+    match old {
+        Value::Object(fields) => fields.iter().all(|(name, old)| holds(&new[name], old)),
+        Value::Array(items) => items.iter().enumerate().all(|(at, old)| holds(&new[at], old)),
+        _ => new == old,
+    }
+}

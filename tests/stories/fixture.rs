@@ -1,0 +1,54 @@
+//! The story that writes a release's fixture. STANDCALL_TEST_FIXTURE names the file to keep it in.
+
+use reqwest::Method;
+use serde_json::json;
+
+use crate::support::world::*;
+
+#[tokio::test]
+async fn one_story_leaves_a_row_in_every_table() {
+    let world = World::for_week().with_github_sign_in().roster(|it| it.set("Ada's Stand", "accepts = ['*']"));
+    let mut world = world.start().await;
+    play_week(&world, |_| {}).await;
+    let merged = world.github.open_for(&["eve", "ada"]).await;
+    world.advance("1m").await;
+    world.matrix.reply(&world.matrix.messages_to(EVE_STAND)[0], EVE_STAND, "keep").await;
+    world.matrix.say(REVIEWS, DI_MATRIX, "away until 2027-02-01").await;
+    merged.approve("ada").await;
+    merged.merge().await;
+    world.map(&["forget", CY]).await;
+    world.stop().await;
+    world.advance("1h").await;
+    world.resume().await;
+
+    world.sign_in("ada").await.post("/link", &[("stand", "false")]).await;
+    let token = world.token("Pat's Stand", &[]).await;
+    let calls = [
+        (
+            "ask",
+            json!({ "to": "ada", "subject": "Export to CSV", "horizon": "1d", "customer": "globex", "next_action": "Estimate it" }),
+        ),
+        ("say", json!({ "to": "Ada's Stand", "topic": "Keys", "text": "Which one?" })),
+        ("claim", json!({ "what": "acme/api#1" })),
+        ("publish", json!({ "kind": "decision", "text": "Ship it" })),
+    ];
+    for (tool, mut arguments) in calls {
+        arguments["room"] = json!("reviews");
+        assert_eq!(
+            world.call_as(&token, Method::POST, &format!("/api/v1/tools/{tool}"), Some(arguments)).await.0,
+            200
+        );
+    }
+    world.idle().await;
+    world.stop().await;
+    // Only a replica on PostgreSQL writes this.
+    world.sql("INSERT INTO leader VALUES (1, 'http://127.0.0.1:8080/')").await;
+
+    for table in world.sql("SELECT name FROM sqlite_master WHERE type = 'table'").await {
+        assert!(!world.sql(&format!("SELECT 'row' FROM {table}")).await.is_empty(), "{table} is empty");
+    }
+    if let Ok(path) = std::env::var("STANDCALL_TEST_FIXTURE") {
+        world.sql(&format!("VACUUM INTO '{path}'")).await;
+    }
+    world.abandon().await;
+}
