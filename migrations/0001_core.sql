@@ -113,7 +113,7 @@ CREATE TABLE pings (
     troubled  BIGINT NOT NULL,
     delivery  TEXT NOT NULL
 );
-CREATE INDEX pings_troubled ON pings (ask_id) WHERE wanted = 1 AND done = 0 AND troubled = 1;
+CREATE INDEX pings_troubled ON pings (troubled, ask_id) WHERE wanted = 1 AND done = 0 AND troubled = 1;
 CREATE INDEX pings_by_ask ON pings (ask_id);
 CREATE INDEX pings_pending ON pings (holder_id) WHERE wanted = 1 AND done = 0;
 

@@ -8,14 +8,24 @@ use crate::{probot, site};
 
 pub async fn run() {
     let world = site::site("sqlite://standcall.db").await;
-    let requests: Vec<_> = site::open(&world, 0..1000).await.iter().map(load::request).collect();
+    let hooks = site::open(&world, 0..1000).await;
+    let repeats: Vec<_> = hooks.iter().map(load::request).collect();
+    let pushes: Vec<_> =
+        (0..3).flat_map(|push| hooks.iter().map(move |hook| load::push(hook, push))).collect();
+    let first = site::serve(&world).await;
+    show("resident once it has taken in 1,000 pull requests, MiB", first.memory("VmRSS").round());
+    first.terminate().await;
     let (ours, theirs) = (site::serve(&world).await, probot::serve(&world).await);
     assert!(world.discord.is_listening() && world.matrix.sent_count() >= 1000);
     let [idle, their_idle] = [&ours, &theirs].map(|it| it.memory("VmRSS"));
     judge(
-        "resident when idle, MiB: below Probot's",
+        "resident when idle after a restart, MiB: below Probot's",
         format!("{idle:.0} against {their_idle:.0}"),
         idle < their_idle,
+    );
+    show(
+        "  of that, the program's own file",
+        format!("{:.0} against {:.0}", ours.memory("RssFile"), theirs.memory("RssFile")),
     );
 
     let calls = || [&world.github.server, &world.discord.server].map(|it| it.calls("")).iter().sum::<usize>();
@@ -27,25 +37,33 @@ pub async fn run() {
     );
 
     // The first round only warms each of them up.
-    let (mut measured, mut reads) = (<[Rounds; 2]>::default(), Samples::default());
+    let (mut measured, mut reads) = (<[Rounds; 3]>::default(), Samples::default());
     for round in 0..=ROUNDS {
         if round == 1 {
             (measured, reads) = Default::default();
         }
-        let before = world.github.reads("Pull");
-        measured[0].add(&[&ours.url], &requests).await;
-        reads.0.push((world.github.reads("Pull") - before) as f64);
+        for (rounds, requests) in measured.iter_mut().zip([&pushes, &repeats]) {
+            let before = world.github.reads("Pull");
+            rounds.add(&[&ours.url], requests).await;
+            reads.0.push((world.github.reads("Pull") - before) as f64);
+        }
         site::settle(&world, &ours).await;
-        measured[1].add(&[&theirs.url], &requests).await;
+        measured[2].add(&[&theirs.url], &pushes).await;
     }
-    let [us, them] = measured;
+    let [pushed, repeated, them] = measured;
+    show("Probot: acknowledged a second", &them.per_second);
+    show("  p99, ms", &them.p99);
     let times =
         |of: &Samples, to: &Samples| of.0.iter().zip(&to.0).map(|(of, to)| of / to).collect::<Samples>();
-    let (faster, sooner) = (times(&us.per_second, &them.per_second), times(&them.p99, &us.p99));
-    show("acknowledged a second", format!("{} against {}", us.per_second, them.per_second));
-    judge("  times Probot's: 4", &faster, faster.median() >= 4.0);
-    show("p99, ms", format!("{} against {}", us.p99, them.p99));
-    judge("  times sooner than Probot's: 4", &sooner, sooner.median() >= 4.0);
+    for (what, us) in
+        [("each names a new head, and is written", pushed), ("most find their mark there already", repeated)]
+    {
+        let (faster, sooner) = (times(&us.per_second, &them.per_second), times(&them.p99, &us.p99));
+        show(&format!("{what}: a second"), &us.per_second);
+        judge("  times Probot's: 4", &faster, faster.median() >= 4.0);
+        show("  p99, ms", &us.p99);
+        judge("  times sooner than Probot's: 4", &sooner, sooner.median() >= 4.0);
+    }
     show("pull requests read during a round", reads);
     let [peak, their_peak] = [&ours, &theirs].map(|it| it.memory("VmHWM"));
     judge(

@@ -13,7 +13,7 @@ use crate::support::github::hooks::{Hook, signature};
 
 const SIZE: usize = 24_000;
 const CONNECTIONS: usize = 64;
-const ROUND: Duration = Duration::from_secs(5);
+const ROUND: Duration = Duration::from_secs(4);
 pub const ROUNDS: usize = 5;
 
 #[derive(Default)]
@@ -36,6 +36,14 @@ pub fn request(hook: &Hook) -> Vec<u8> {
     }
     let body = body.to_string();
     (head(&hook.guid, &signature(WEBHOOK_SECRET, body.as_bytes()), body.len()) + body.as_str()).into_bytes()
+}
+
+/// The same as a push. Each `count` names another head.
+pub fn push(hook: &Hook, count: u8) -> Vec<u8> {
+    let mut body: Value = serde_json::from_str(&hook.body).unwrap();
+    (body["action"], body["pull_request"]["head"]["sha"]) =
+        (json!("synchronize"), json!(format!("{count:040x}")));
+    request(&Hook { body: body.to_string(), ..hook.clone() })
 }
 
 pub fn head(guid: &str, signature: &str, length: usize) -> String {

@@ -49,7 +49,7 @@ pub async fn run() {
             .send()
             .await
             .unwrap();
-        tokio::time::sleep(std::time::Duration::from_millis(50)).await;
+        tokio::time::sleep(std::time::Duration::from_millis(100)).await;
     }
     site::settle(&world, &process).await;
 

@@ -10,7 +10,11 @@ pub const PULLS_A_REPO: usize = 100;
 
 /// Each reviewer has a Stand in one Matrix room. Discord is connected too. Webhooks are held.
 pub async fn site(database: &str) -> World {
-    let builder = World::build().system_clock().with_gateway().database(database).policy("settle = '0s'\nmax_open_asks = 1000");
+    let builder = World::build()
+        .system_clock()
+        .with_gateway()
+        .database(database)
+        .policy("settle = '0s'\nmax_open_asks = 1000");
     let stands: Vec<_> = (0..REVIEWERS).map(|number| format!("@stand{number}:example.org")).collect();
     let world = builder.roster(|roster| {
         for (number, id) in stands.iter().enumerate() {

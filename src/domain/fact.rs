@@ -337,7 +337,7 @@ impl Fact {
         use Predicate::*;
         match self.predicate {
             SameAs | DistinctFrom | ActiveIn | Audience | Priority => true,
-            Visibility => self.source == Source::Chat,
+            Visibility => self.source == Source::Chat && self.object == "public",
             Kind | Role | OwnedBy | Allowlisted | Reach => self.is_established(),
             _ => false,
         }

@@ -76,6 +76,7 @@ pub enum Change {
     Committed,
     /// It is done, or no longer wanted.
     Closed,
+    /// Its holder has passed, gone away or stayed silent.
     #[schemars(skip)]
     LetGo,
 }

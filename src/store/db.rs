@@ -121,7 +121,15 @@ impl Db {
         Ok(on!(self, writer as pool => bound!(sqlx::query_as, sql).fetch_all(pool).await)?)
     }
 
-    pub async fn transact(&self, steps: Vec<Step>) -> Result<(), Error> {
+    pub async fn transact(&self, mut steps: Vec<Step>) -> Result<(), Error> {
+        // One statement is a transaction by itself, and saves two round trips.
+        if steps.len() == 1
+            && let Some(Step { sql, required }) = steps.pop()
+        {
+            let changed =
+                on!(self, writer as pool => bound!(sqlx::query, sql).execute(pool).await?.rows_affected());
+            return if required && changed == 0 { Err(Error::Superseded) } else { Ok(()) };
+        }
         on!(self, writer as pool => {
             let mut transaction = pool.begin().await?;
             for Step { sql, required } in steps {

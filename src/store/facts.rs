@@ -81,7 +81,7 @@ impl Changes {
         self.run(sql!(
             "INSERT INTO facts (id, subject, predicate, object, source, shapes, observed_at, changed_at, expires_at, body)
              VALUES ($1, $2, $3, $4, $5, $6, $7, $7, $8, $9)
-             ON CONFLICT (id) DO UPDATE SET object = $4, observed_at = $7, expires_at = $8, body = $9,
+             ON CONFLICT (id) DO UPDATE SET object = $4, shapes = $6, observed_at = $7, expires_at = $8, body = $9,
                  changed_at = CASE WHEN $10 = 1 THEN $7 ELSE facts.changed_at END",
             fact.id(),
             fact.subject.as_str(),

@@ -6,10 +6,14 @@ use super::Queue;
 use super::db::Step;
 use super::sql::sql;
 
-/// Rows come in powers of two up to this, so that only a few statements are ever prepared.
+/// Rows are padded to a power of two up to this, so that only a few statements are ever prepared.
 const AT_ONCE: usize = 64;
 
-const IF_MARKED_ALREADY: &str = " ON CONFLICT (key) DO UPDATE SET
+const INSERT: &str = "INSERT INTO jobs (key, queue, run_at, hint, not_before, marks, hint_mark, failures)
+    SELECT column1, column2, column3, column4, 0, 1, 1, 0 FROM (VALUES ";
+
+/// A job that has not begun, and will do all that a mark asks as soon as it may, is left as it is.
+const OR_UPDATE: &str = ") AS given WHERE column1 IS NOT NULL ON CONFLICT (key) DO UPDATE SET
     marks = jobs.marks + 1,
     queue = CASE WHEN excluded.queue < jobs.queue THEN excluded.queue ELSE jobs.queue END,
     run_at = CASE WHEN jobs.run_at <= excluded.run_at THEN jobs.run_at
@@ -17,7 +21,10 @@ const IF_MARKED_ALREADY: &str = " ON CONFLICT (key) DO UPDATE SET
                   ELSE excluded.run_at END,
     hint = CASE WHEN excluded.queue = 0 THEN COALESCE(excluded.hint, jobs.hint)
                 ELSE COALESCE(jobs.hint, excluded.hint) END,
-    hint_mark = CASE WHEN excluded.hint IS NULL THEN jobs.hint_mark ELSE jobs.marks + 1 END";
+    hint_mark = CASE WHEN excluded.hint IS NULL THEN jobs.hint_mark ELSE jobs.marks + 1 END
+    WHERE jobs.token IS NOT NULL OR excluded.queue < jobs.queue
+       OR (jobs.run_at > excluded.run_at AND jobs.run_at <> jobs.not_before)
+       OR COALESCE(excluded.hint, jobs.hint, '') <> COALESCE(jobs.hint, '')";
 
 pub enum JobStep {
     Mark(Mark),
@@ -51,17 +58,16 @@ pub fn in_order(mut jobs: Vec<(String, JobStep)>) -> Vec<Step> {
 
 fn flush(run: &mut Vec<(String, Mark)>, steps: &mut Vec<Step>) {
     let mut marks = run.drain(..);
-    while let Some(power) = marks.len().min(AT_ONCE).checked_ilog2() {
-        let mut sql = sql!(
-            "INSERT INTO jobs (key, queue, run_at, hint, not_before, marks, hint_mark, failures) VALUES "
-        );
-        for (key, Mark { queue, at, hint }) in marks.by_ref().take(1 << power) {
-            sql.push(if sql.args.is_empty() { "(?" } else { ", (?" }, key);
-            sql.push(", ?", queue as i64);
-            sql.push(", ?", at);
-            sql.push(", ?, 0, 1, 1, 0)", hint);
+    while marks.len() > 0 {
+        let mut sql = sql!(INSERT);
+        for row in 0..marks.len().next_power_of_two().min(AT_ONCE) {
+            let (key, mark) = marks.next().unzip();
+            sql.push(if row == 0 { "(?" } else { ", (?" }, key);
+            sql.push(", ?", mark.as_ref().map(|it| it.queue as i64));
+            sql.push(", ?", mark.as_ref().map(|it| it.at));
+            sql.push(", ?)", mark.and_then(|it| it.hint));
         }
-        sql.text.to_mut().push_str(IF_MARKED_ALREADY);
+        sql.text.to_mut().push_str(OR_UPDATE);
         steps.push(Step { sql, required: false });
     }
 }

@@ -4,7 +4,8 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use notify::{Event, EventKind, RecursiveMode, Watcher};
+use notify::event::{AccessKind, AccessMode};
+use notify::{Event, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 use tokio::sync::Notify;
 
 use crate::service::Service;
@@ -34,20 +35,29 @@ pub async fn once(service: &Service) {
 fn watch(roster: &Path, changed: Arc<Notify>) -> notify::Result<impl Watcher + use<>> {
     let paths: Vec<_> = [std::path::absolute(roster), roster.canonicalize()].into_iter().flatten().collect();
     let names: Vec<_> = paths.iter().filter_map(|path| path.file_name()).map(ToOwned::to_owned).collect();
-    let mut watcher = notify::recommended_watcher(move |event: notify::Result<Event>| {
-        let is_ours = |path: &std::path::PathBuf| {
-            path.file_name().is_some_and(|name| names.iter().any(|it| it == name))
-        };
-        // The database is often in the same folder, and is written all the time.
-        let matters = |event: Event| match event.kind {
-            EventKind::Access(_) => false,
-            EventKind::Modify(notify::event::ModifyKind::Data(_)) => event.paths.iter().any(is_ours),
-            _ => true,
-        };
-        if event.map_or(true, matters) {
-            changed.notify_one();
-        }
-    })?;
+    // Linux can report a file's closing in place of each write, which spares it the database's.
+    let kinds = match cfg!(target_os = "linux") {
+        true => (EventKindMask::CORE - EventKindMask::MODIFY_DATA) | EventKindMask::ACCESS_CLOSE,
+        false => EventKindMask::CORE,
+    };
+    let mut watcher = RecommendedWatcher::new(
+        move |event: notify::Result<Event>| {
+            let is_ours = |path: &std::path::PathBuf| {
+                path.file_name().is_some_and(|name| names.iter().any(|it| it == name))
+            };
+            // The database is often in the same folder, and is written all the time.
+            let matters = |event: Event| match event.kind {
+                EventKind::Access(AccessKind::Close(AccessMode::Write)) => event.paths.iter().any(is_ours),
+                EventKind::Access(_) => false,
+                EventKind::Modify(notify::event::ModifyKind::Data(_)) => event.paths.iter().any(is_ours),
+                _ => true,
+            };
+            if event.map_or(true, matters) {
+                changed.notify_one();
+            }
+        },
+        notify::Config::default().with_event_kinds(kinds),
+    )?;
     for folder in paths.iter().filter_map(|path| path.parent()) {
         watcher.watch(folder, RecursiveMode::NonRecursive)?;
     }

@@ -37,6 +37,13 @@ async fn an_edit_of_the_roster_is_noticed_without_a_restart() {
     world.until(async || world.alerts().contains("they have no Stand")).await;
     world.edit_roster(|it| it.set(CY, "notify = 'person'")).await;
     world.until(async || world.pings(CY_MATRIX) == 1).await;
+
+    // An editor may also write to the file in place.
+    world.github.open_for(&["zed"]).await;
+    world.until(async || world.alerts().contains("zed was not told")).await;
+    let path = world.dir().join("roster.toml");
+    std::fs::write(&path, std::fs::read_to_string(&path).unwrap().replace(r#""cy""#, r#""zed""#)).unwrap();
+    world.until(async || world.pings(CY_MATRIX) == 2).await;
 }
 
 #[tokio::test]

@@ -53,7 +53,12 @@ impl Service {
             let mut known: HashMap<_, _> = known.into_iter().map(|fact| (fact.id(), fact)).collect();
             let mut changes = self.changes();
             for (id, fact) in ids.into_iter().zip(some) {
-                let is_news = known.insert(id, fact.clone()).is_none_or(|old| !fact.repeats(&old));
+                let old = known.insert(id, fact.clone());
+                let is_news = old.as_ref().is_none_or(|old| !fact.repeats(old));
+                // A room that was public and no longer is has stopped shaping the map.
+                old.iter()
+                    .filter(|old| old.shapes_the_map() && !fact.shapes_the_map())
+                    .for_each(|old| changes.drop_fact(old));
                 changes.save_fact(fact, is_news);
                 news.extend(is_news.then(|| fact.clone()));
             }

@@ -106,6 +106,7 @@ async fn a_token_can_do_nothing_outside_its_scopes_or_its_rooms() {
         .filter_map(|(path, it)| Some((path.strip_prefix("/tools/")?, &it["post"])))
         .collect();
     assert_eq!(tools.len(), 20);
+    assert_omits(&json!(tools).to_string(), &["$ref", r#""enum":[]"#]);
     for lacking in scopes {
         let agent = Caller::new(
             &world,
