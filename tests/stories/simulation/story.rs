@@ -25,12 +25,15 @@ pub struct Story {
     /// How often each person has been pinged about it by name.
     pub pinged: BTreeMap<Login, usize>,
     deeds: Vec<Deed>,
+    /// How many of those came with its opening.
+    at_opening: usize,
 }
 
 impl Story {
     pub fn opened(reviewers: &[Login], draft: bool) -> Self {
         Self {
             open: true,
+            at_opening: reviewers.len(),
             draft,
             deeds: reviewers.iter().copied().map(Deed::Request).collect(),
             ..Self::default()
@@ -91,8 +94,10 @@ impl Story {
         // Real news is new code together with a reply or with a request made anew.
         let occasions =
             count(&|deed| matches!(deed, Deed::Reply) || matches!(deed, Deed::Request(of) if *of == who));
-        let first_is_request = matches!(self.deeds.first(), Some(Deed::Request(of)) if *of == who);
-        let news = count(&|deed| matches!(deed, Deed::Push)).min(occasions - usize::from(first_is_request));
+        // A request that came with it cannot be anew. A later one can, since they may have been picked before.
+        let came_with_it =
+            self.deeds[..self.at_opening].iter().any(|deed| matches!(deed, Deed::Request(of) if *of == who));
+        let news = count(&|deed| matches!(deed, Deed::Push)).min(occasions - usize::from(came_with_it));
         1 + count(&|deed| reviewer(deed) == Some(who)) + news
     }
 
