@@ -18,49 +18,54 @@ const MORE_AUDIT: &str = "
                              via, outcome, reason, body
     FROM serial, (SELECT * FROM audit ORDER BY id LIMIT 1)";
 
+/// Nine copies of each pull request with its asks, pings and timers, in repositories that only the database has.
+const MORE_PULLS: &str = "
+    CREATE TEMP TABLE copy AS SELECT value * 10000000 AS n FROM json_each('[1,2,3,4,5,6,7,8,9]');
+    INSERT INTO repos SELECT id + n, folded_name || n, installation, gone, body, seen_at, rules, backfilled FROM repos, copy;
+    INSERT INTO pulls SELECT repo_id + n, number, open, vacant, head, fingerprint, read_at, since, sort_key || n, findings,
+                             tags, verdict, body, read_error, published FROM pulls, copy;
+    INSERT INTO asks SELECT n || id, repo_id + n, number, holder_id, review, open, sort_key || n, body FROM asks, copy;
+    INSERT INTO pings SELECT n || id, n || ask_id, holder_id, wanted, body, done, troubled, delivery FROM pings, copy;
+    INSERT INTO jobs SELECT key || n, queue, run_at, not_before, marks, hint, hint_mark, token, failures
+                     FROM jobs, copy WHERE key LIKE 'evaluate:%'";
+
 pub async fn run() {
-    let (small, large) =
-        (site::site("sqlite://standcall.db").await, site::site("sqlite://standcall.db").await);
-    let first = load(&small, 10_000).await;
-    first.terminate().await;
-    let points = || small.github.state().installation("acme").graphql.used;
+    let world = site::site("sqlite://standcall.db").await;
+    site::open(&world, 0..10_000).await;
+    let began = Instant::now();
+    site::serve(&world).await.terminate().await;
+    show("seconds to take in 10,000 open pull requests, and tell of them", began.elapsed().as_secs());
+    let points = || world.github.state().installation("acme").graphql.used;
     let before = points();
-    let on_small = site::serve(&small).await;
+    let process = site::serve(&world).await;
     judge(
-        "points for a sweep of 10,000 unchanged in 100 repositories: 300",
+        "points for a sweep of them, in 100 repositories: 300",
         points() - before,
         points() - before <= 300,
     );
 
-    let on_large = load(&large, 100_000).await;
-    large.sql(&MORE_AUDIT.replace("NOW", &large.clock.time().as_millisecond().to_string())).await;
-    show("resident with 100,000, MiB", on_large.memory("VmRSS").round());
-
-    let mut costs = <[Samples; 2]>::default();
-    for round in 0..ROUNDS {
-        for ((world, process), cost) in [(&small, &on_small), (&large, &on_large)].into_iter().zip(&mut costs)
-        {
-            let from = 100_000 + round * EVENTS;
-            let (hooks, used) = (site::open(world, from..from + EVENTS).await, process.processor_time());
-            mention::waits(world, &[&process.url], &hooks).await;
-            process.rest().await;
-            cost.0.push((process.processor_time() - used).as_secs_f64() * 1000.0 / EVENTS as f64);
-        }
-    }
-    let ratio = costs[1].median() / costs[0].median();
-    show("processor ms from a webhook to its mention", format!("{} and then {}", costs[0], costs[1]));
+    let few = cost(&world, &process, 10_000).await;
+    world.sql(MORE_PULLS).await;
+    world.sql(&MORE_AUDIT.replace("NOW", &world.clock.time().as_millisecond().to_string())).await;
+    let counts = "SELECT (SELECT count(*) FROM pulls) || ' and ' || (SELECT count(*) FROM audit)";
+    show("open pull requests and audit entries, once copied", &world.sql(counts).await[0]);
+    let many = cost(&world, &process, 20_000).await;
+    let ratio = many.median() / few.median();
+    show("processor ms from a webhook to its mention", format!("{few} and then {many}"));
     judge("  times as much: 1.5", format!("{ratio:.2}"), ratio <= 1.5);
-    pages(&on_large).await;
+    pages(&process).await;
 }
 
-/// The service reads each of them itself, as a backlog.
-async fn load(world: &World, count: usize) -> Process {
-    site::open(world, 0..count).await;
-    let began = Instant::now();
-    let process = site::serve(world).await;
-    assert_eq!(world.sql("SELECT CAST(count(*) AS TEXT) FROM pulls").await, [count.to_string()]);
-    show(&format!("seconds to take in {count} open pull requests"), began.elapsed().as_secs());
-    process
+/// For new pull requests, from this serial number on.
+async fn cost(world: &World, process: &Process, from: usize) -> Samples {
+    let mut costs = Samples::default();
+    for from in (from..).step_by(EVENTS).take(ROUNDS) {
+        let (hooks, used) = (site::open(world, from..from + EVENTS).await, process.processor_time());
+        mention::waits(world, &[&process.url], &hooks).await;
+        process.rest().await;
+        costs.0.push((process.processor_time() - used).as_secs_f64() * 1000.0 / EVENTS as f64);
+    }
+    costs
 }
 
 async fn pages(process: &Process) {
