@@ -10,9 +10,9 @@ async fn one_story_leaves_a_row_in_every_table() {
     let world = World::for_week().with_github_sign_in().roster(|it| it.set("Ada's Stand", "accepts = ['*']"));
     let mut world = world.start().await;
     play_week(&world, |_| {}).await;
-    let merged = world.github.open_for(&["eve", "ada"]).await;
+    let merged = world.github.open_for(&["ada"]).await;
     world.advance("1m").await;
-    world.matrix.reply(&world.matrix.messages_to(EVE_STAND)[0], EVE_STAND, "keep").await;
+    world.matrix.reply(world.matrix.messages_to(ADA_STAND).last().unwrap(), ADA_STAND, "keep").await;
     world.matrix.say(REVIEWS, DI_MATRIX, "away until 2027-02-01").await;
     merged.approve("ada").await;
     merged.merge().await;
