@@ -13,6 +13,8 @@ async fn scene() -> (World, Pr) {
     let world = World::plain().start().await;
     world.github.require_approvals(2);
     let pr = world.github.open_for(&["ada", "zed"]).await;
+    // An approval moves the clock by a second, and the asks' times must not depend on who is quicker.
+    world.idle().await;
     pr.approve("bo").await;
     world.advance("1m").await;
     assert_eq!(world.pings(ADA_STAND), 1);

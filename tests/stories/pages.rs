@@ -112,7 +112,7 @@ async fn a_bare_ask_leads_its_holder_and_nobody_else_to_their_queue() {
     sign_out().await;
 
     assert_says(&visit("ada").await, &["Tighten token expiry"]);
-    assert_eq!(browser.texts("nav a").await, ["My queue"]);
+    assert_eq!(browser.texts("nav a").await, ["My queue", "Link"]);
     for (path, words) in [
         ("/audit", "for operators"),
         ("/pulls/acme/api/2", "not been asked"),

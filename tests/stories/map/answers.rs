@@ -148,7 +148,7 @@ async fn an_operator_settles_a_stranger_on_the_review_page() {
     browser.enter().await;
     browser.viewport(380, 800).await;
     browser.keep("who").await;
-    assert_says(&browser.text("article").await, &["matrix:@zed:example.org", "operator the operator"]);
+    assert_says(&browser.text("article").await, &["matrix:@zed:example.org", "kind person operator"]);
     assert!(!browser.scrolls_sideways().await);
     assert_eq!(browser.errors().await, [""; 0]);
     world.finish().await;
