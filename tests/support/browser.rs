@@ -19,6 +19,7 @@ pub const ENTER: char = '\u{e007}';
 /// How WebDriver marks a reference to an element.
 const ELEMENT: &str = "element-6066-11e4-a52e-4f735466cecf";
 const PATIENCE: Duration = Duration::from_secs(90);
+const STARTS: usize = 10;
 
 pub struct Browser {
     client: reqwest::Client,
@@ -32,6 +33,44 @@ struct Driver {
     files: TempDir,
 }
 
+impl Driver {
+    /// It takes a port that is free on IPv6, and ends if some connection has the same one on IPv4.
+    async fn start() -> (Self, u16) {
+        let mut said = String::new();
+        for _ in 0..STARTS {
+            match Self::start_once().await {
+                Ok(started) => return started,
+                Err(words) => said = words,
+            }
+        }
+        panic!("chromedriver ended before it listened, {STARTS} times:\n{said}")
+    }
+
+    /// Gives its port, or else all that it printed.
+    async fn start_once() -> Result<(Self, u16), String> {
+        let files = TempDir::new().unwrap();
+        let process = Command::new("chromedriver")
+            .arg("--port=0")
+            .env("TMPDIR", files.path())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn()
+            .expect("chromedriver and Chromium must be on PATH");
+        let mut driver = Self { process, files };
+        let output = BufReader::new(driver.process.stdout.take().unwrap());
+        let (announce, port) = tokio::sync::oneshot::channel();
+        std::thread::spawn(move || {
+            let (mut lines, mut said) = (output.lines().map_while(Result::ok), Vec::new());
+            let port = lines.by_ref().inspect(|line| said.push(line.clone())).find_map(|line| {
+                line.split_once("successfully on port ")?.1.trim_end_matches('.').parse::<u16>().ok()
+            });
+            announce.send(port.ok_or(said.join("\n"))).ok();
+            lines.for_each(drop);
+        });
+        Ok((driver, port.await.unwrap()?))
+    }
+}
+
 impl Drop for Driver {
     fn drop(&mut self) {
         self.process.kill().ok();
@@ -42,27 +81,7 @@ impl Drop for Driver {
 impl Browser {
     /// A fresh profile in a light 1280 by 900 window, which can reach only loopback.
     pub async fn start() -> Self {
-        let files = TempDir::new().unwrap();
-        let process = Command::new("chromedriver")
-            .arg("--port=0")
-            .env("TMPDIR", files.path())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::null())
-            .spawn()
-            .expect("chromedriver and Chromium must be on PATH");
-        let mut driver = Driver { process, files };
-        let output = BufReader::new(driver.process.stdout.take().unwrap());
-        let (announce, port) = tokio::sync::oneshot::channel();
-        std::thread::spawn(move || {
-            let mut lines = output.lines().map_while(Result::ok);
-            let port = lines.find_map(|line| {
-                line.split_once("successfully on port ")?.1.trim_end_matches('.').parse::<u16>().ok()
-            });
-            announce.send(port).ok();
-            lines.for_each(drop);
-        });
-        let port = port.await.unwrap().expect("chromedriver ended before it listened");
-
+        let (driver, port) = Driver::start().await;
         let mut args = vec![
             "--headless",
             "--remote-debugging-pipe",
