@@ -8,9 +8,11 @@ use secrecy::{ExposeSecret, SecretString};
 use sqlx::migrate::Migrator;
 use sqlx::postgres::{PgConnectOptions, PgPool, PgPoolOptions, PgRow};
 use sqlx::sqlite::{
-    SqliteConnectOptions, SqliteJournalMode, SqlitePool, SqlitePoolOptions, SqliteRow, SqliteSynchronous,
+    SqliteConnectOptions, SqliteConnection, SqliteJournalMode, SqlitePool, SqlitePoolOptions, SqliteRow,
+    SqliteSynchronous,
 };
 use sqlx::{AssertSqlSafe, ConnectOptions, Connection, FromRow};
+use tokio::sync::Mutex;
 
 use super::Error;
 use super::sql::{Arg, Sql};
@@ -22,9 +24,10 @@ pub static MIGRATIONS: Migrator = sqlx::migrate!();
 const PATIENCE: Duration = Duration::from_secs(8);
 
 pub enum Db {
-    /// One writer, since SQLite allows no more. The lock keeps a second process out.
+    /// The lock keeps a second process out.
     Sqlite {
-        writer: SqlitePool,
+        /// SQLite allows only one. A pool would check it after each use, while webhooks wait.
+        writer: Mutex<Option<SqliteConnection>>,
         readers: SqlitePool,
         lock: Option<File>,
     },
@@ -41,12 +44,21 @@ pub struct Step {
     pub required: bool,
 }
 
-/// Expands `$body` once for each database.
-macro_rules! on {
-    ($db:expr, $sqlite_pool:ident as $pool:ident => $body:expr) => {
+/// Expands `$body` once for each database, with a connection that may write.
+macro_rules! writing {
+    ($db:expr, $connection:ident => $body:expr) => {
         match $db {
-            Db::Sqlite { $sqlite_pool: $pool, .. } => $body,
-            Db::Postgres($pool) => $body,
+            Db::Sqlite { writer, .. } => {
+                let turn = tokio::time::timeout(PATIENCE, writer.lock()).await;
+                let mut turn = turn.map_err(|_| Error::Database("SQLite did not answer".into()))?;
+                let $connection =
+                    turn.as_mut().ok_or_else(|| Error::Database("it is not open for writing".into()))?;
+                $body
+            }
+            Db::Postgres(pool) => {
+                let $connection = &mut *pool.acquire().await?;
+                $body
+            }
         }
     };
 }
@@ -64,22 +76,14 @@ macro_rules! bound {
 
 impl Db {
     pub async fn open(database: &Database) -> Result<Self, Error> {
-        let db = match database {
-            Database::Sqlite(path) => Self::sqlite(path).await?,
-            Database::Postgres(url) => Self::postgres(url).await?,
-        };
-        on!(&db, writer as pool => MIGRATIONS.run(pool).await)?;
-        Ok(db)
-    }
-
-    pub async fn postgres(url: &SecretString) -> Result<Self, Error> {
-        let options: PgConnectOptions = url.expose_secret().parse()?;
-        let options = options.application_name("standcall").disable_statement_logging();
-        // A pool reports only that it timed out, so the first connection is made without one.
-        let first = tokio::time::timeout(PATIENCE, options.connect()).await;
-        first.map_err(|_| Error::Database("PostgreSQL did not answer".into()))??.close().await?;
-        let pool = PgPoolOptions::new().max_connections(16).acquire_timeout(PATIENCE);
-        Ok(Self::Postgres(pool.connect_lazy_with(options)))
+        match database {
+            Database::Sqlite(path) => Self::sqlite(path).await,
+            Database::Postgres(url) => {
+                let pool = postgres(url).await?;
+                MIGRATIONS.run(&pool).await?;
+                Ok(Self::Postgres(pool))
+            }
+        }
     }
 
     async fn sqlite(path: &Path) -> Result<Self, Error> {
@@ -96,20 +100,22 @@ impl Db {
             .synchronous(SqliteSynchronous::Full)
             .pragma("secure_delete", "on")
             .disable_statement_logging();
-        let pool = |size| {
-            let options = SqlitePoolOptions::new().max_connections(size).acquire_timeout(PATIENCE);
-            options.test_before_acquire(false).idle_timeout(None).max_lifetime(None)
-        };
-        let writer = pool(1).connect_with(options.clone()).await?;
+        let first = SqlitePoolOptions::new().max_connections(1).connect_with(options.clone()).await?;
+        MIGRATIONS.run(&first).await?;
+        let pool = SqlitePoolOptions::new().max_connections(4).acquire_timeout(PATIENCE);
+        let pool = pool.test_before_acquire(false).idle_timeout(None).max_lifetime(None);
         Ok(Self::Sqlite {
-            writer,
-            readers: pool(4).connect_lazy_with(options.read_only(true)),
+            writer: Mutex::new(Some(first.acquire().await?.detach())),
+            readers: pool.connect_lazy_with(options.read_only(true)),
             lock: Some(lock),
         })
     }
 
     pub async fn all<T: Row>(&self, sql: Sql) -> Result<Vec<T>, Error> {
-        Ok(on!(self, readers as pool => bound!(sqlx::query_as, sql).fetch_all(pool).await)?)
+        Ok(match self {
+            Self::Sqlite { readers, .. } => bound!(sqlx::query_as, sql).fetch_all(readers).await?,
+            Self::Postgres(pool) => bound!(sqlx::query_as, sql).fetch_all(pool).await?,
+        })
     }
 
     pub async fn first<T: Row>(&self, sql: Sql) -> Result<Option<T>, Error> {
@@ -118,7 +124,7 @@ impl Db {
 
     /// For a single statement that writes and returns rows.
     pub async fn returning<T: Row>(&self, sql: Sql) -> Result<Vec<T>, Error> {
-        Ok(on!(self, writer as pool => bound!(sqlx::query_as, sql).fetch_all(pool).await)?)
+        Ok(writing!(self, connection => bound!(sqlx::query_as, sql).fetch_all(connection).await?))
     }
 
     pub async fn transact(&self, mut steps: Vec<Step>) -> Result<(), Error> {
@@ -126,12 +132,11 @@ impl Db {
         if steps.len() == 1
             && let Some(Step { sql, required }) = steps.pop()
         {
-            let changed =
-                on!(self, writer as pool => bound!(sqlx::query, sql).execute(pool).await?.rows_affected());
+            let changed = writing!(self, connection => bound!(sqlx::query, sql).execute(connection).await?.rows_affected());
             return if required && changed == 0 { Err(Error::Superseded) } else { Ok(()) };
         }
-        on!(self, writer as pool => {
-            let mut transaction = pool.begin().await?;
+        writing!(self, connection => {
+            let mut transaction = connection.begin().await?;
             for Step { sql, required } in steps {
                 let done = bound!(sqlx::query, sql).execute(&mut *transaction).await?;
                 if required && done.rows_affected() == 0 {
@@ -150,13 +155,25 @@ impl Db {
         match self {
             Self::Sqlite { writer, readers, lock } => {
                 readers.close().await;
-                writer.close().await;
+                if let Some(writer) = writer.lock().await.take() {
+                    writer.close().await.ok();
+                }
                 // Ending the process frees it too.
                 lock.as_ref().map(File::unlock);
             }
             Self::Postgres(pool) => pool.close().await,
         }
     }
+}
+
+pub async fn postgres(url: &SecretString) -> Result<PgPool, Error> {
+    let options: PgConnectOptions = url.expose_secret().parse()?;
+    let options = options.application_name("standcall").disable_statement_logging();
+    // A pool reports only that it timed out, so the first connection is made without one.
+    let first = tokio::time::timeout(PATIENCE, options.connect()).await;
+    first.map_err(|_| Error::Database("PostgreSQL did not answer".into()))??.close().await?;
+    let pool = PgPoolOptions::new().max_connections(16).acquire_timeout(PATIENCE);
+    Ok(pool.connect_lazy_with(options))
 }
 
 /// Copies a SQLite database, consistently, while a service may be writing to it.

@@ -3,7 +3,7 @@
 use sqlx::ConnectOptions;
 use sqlx::sqlite::{SqliteConnectOptions, SqlitePoolOptions};
 
-use super::db::{Db, MIGRATIONS};
+use super::db::{Db, MIGRATIONS, postgres};
 use super::sql::sql;
 use super::{Error, Store};
 use crate::config::Database;
@@ -19,15 +19,16 @@ impl Store {
                 }
                 let options = SqliteConnectOptions::new().filename(path).read_only(true);
                 let pool = SqlitePoolOptions::new().connect_with(options.disable_statement_logging()).await?;
-                let db = Db::Sqlite { writer: pool.clone(), readers: pool, lock: None };
+                let db = Db::Sqlite { writer: None.into(), readers: pool, lock: None };
                 match db.first::<(String,)>(sql!("PRAGMA quick_check(1)")).await? {
                     Some((damage,)) if damage != "ok" => return Err(Error::Database(damage)),
                     _ => (db, sql!("SELECT 1 FROM sqlite_master WHERE name = '_sqlx_migrations'")),
                 }
             }
-            Database::Postgres(url) => {
-                (Db::postgres(url).await?, sql!("SELECT 1 WHERE to_regclass('_sqlx_migrations') IS NOT NULL"))
-            }
+            Database::Postgres(url) => (
+                Db::Postgres(postgres(url).await?),
+                sql!("SELECT 1 WHERE to_regclass('_sqlx_migrations') IS NOT NULL"),
+            ),
         };
         if db.first::<(i32,)>(has_schema).await?.is_none() {
             return Ok(None);
