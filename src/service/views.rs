@@ -49,6 +49,8 @@ pub struct AskView {
     pub reason: Reason,
     /// The reason as its notice words it.
     pub detail: String,
+    /// The address of what has changed since they last looked.
+    pub difference: Option<String>,
     pub state: AskState,
     pub opened_at: Timestamp,
     pub told_at: Option<Timestamp>,
@@ -90,6 +92,7 @@ impl From<Record> for AskView {
             number: ask.item.pull.number,
             title: ask.item.title,
             url: ask.item.url,
+            difference: ask.item.difference,
             holder: ask.holder.login,
             state,
             opened_at: ask.opened_at,

@@ -26,7 +26,12 @@ async fn every_page_tells_the_weeks_story_on_a_desk_and_on_a_phone() {
         (
             "queue",
             "/queue?person=ada",
-            &["Waiting for Ada Example", "Cache the signing keys", "Snooze a day"],
+            &[
+                "Waiting for Ada Example",
+                "Cache the signing keys",
+                "code since: see the difference",
+                "Snooze a day",
+            ],
         ),
         ("audit", "/audit", &["Add them to the roster", "1 open ask has not reached zed"]),
         ("insights", "/insights", &["Time to first response", "The median is", "acme/api#2 ada"]),

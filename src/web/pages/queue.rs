@@ -14,6 +14,7 @@ use super::words::{self, Tone};
 use super::{Page, Stop};
 use crate::domain::ask::Reason;
 use crate::domain::wording;
+use crate::service::views::AskView;
 use crate::service::{Declined, Queue, Wish};
 use crate::web::html::filters;
 use crate::web::query;
@@ -38,6 +39,12 @@ struct QueuePage {
 impl QueuePage {
     fn local(&self, at: &Timestamp) -> String {
         wording::moment(*at, &self.queue.zone)
+    }
+
+    /// Chat shows an address in full, where a page can name it.
+    fn with_link<'a>(&self, ask: &'a AskView) -> Option<(&'a str, &'a str)> {
+        let link = ask.difference.as_deref()?;
+        Some((ask.detail.strip_suffix(link)?, link))
     }
 }
 
