@@ -29,10 +29,14 @@ pub struct Import {
     pub partial: bool,
 }
 
-/// An id that is the beginning of another, as when a copy was cut short.
-pub fn cut_off<'a>(ids: impl IntoIterator<Item = &'a ChatId>) -> Option<(&'a ChatId, &'a ChatId)> {
+/// Each id that is the beginning of the next, as when a copy was cut short.
+pub fn cut_off<'a>(ids: impl IntoIterator<Item = &'a ChatId>) -> Vec<(&'a ChatId, &'a ChatId)> {
     let sorted = Vec::from_iter(ids.into_iter().collect::<BTreeSet<_>>());
-    sorted.windows(2).map(|pair| (pair[0], pair[1])).find(|(short, long)| long.id.starts_with(&short.id))
+    sorted
+        .windows(2)
+        .map(|pair| (pair[0], pair[1]))
+        .filter(|(short, long)| long.id.starts_with(&short.id))
+        .collect()
 }
 
 impl Service {
@@ -64,8 +68,11 @@ impl Service {
             .flat_map(|it| it.ids.iter().chain(it.agents.iter().flat_map(|it| &it.ids)))
             .collect();
         let known = map.entities().iter().flat_map(|entity| &entity.chat_ids);
-        if let Some((short, long)) = cut_off(ids.iter().copied().chain(known)) {
-            listing.faults.push(format!("{} looks like a cut-off copy of {}.", short.id, long.id));
+        for (short, long) in cut_off(ids.iter().copied().chain(known)) {
+            // Two that the map has already are not this file's fault.
+            if [short, long].into_iter().any(|id| map.at(&Key::from(id)).is_none()) {
+                listing.faults.push(format!("{} looks like a cut-off copy of {}.", short.id, long.id));
+            }
         }
         let mut listed = HashSet::new();
         for key in ids

@@ -16,8 +16,9 @@ use crate::domain::roster::{Reach, Room};
 use crate::domain::snapshot::{ReviewKind, Snapshot, Status};
 use crate::domain::text::Untrusted;
 use crate::domain::time::Later;
+use crate::locks::lock;
 use crate::service::deliver::Again;
-use crate::service::{Chats, Error, Service, lock};
+use crate::service::{Chats, Error, Service};
 use crate::store::{Changes, FactQuery, Lease, Next};
 
 const REREAD_AFTER: Duration = Duration::from_hours(24);
@@ -253,7 +254,7 @@ async fn census(chats: &Chats, map: &Map, room: &Room) -> Result<Census, ChatErr
         let (bot, mut members) = tokio::try_join!(chat.whoami(), chat.members(&room.id))?;
         // A list that lacks the bot itself, or holds a cut-off id, is not trusted to be whole.
         let is_whole =
-            members.iter().any(|it| it.id == bot) && cut_off(members.iter().map(|it| &it.id)).is_none();
+            members.iter().any(|it| it.id == bot) && cut_off(members.iter().map(|it| &it.id)).is_empty();
         members.retain(|member| member.id != bot);
         return Ok(Census {
             members,

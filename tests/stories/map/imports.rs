@@ -73,3 +73,13 @@ async fn a_file_that_fails_its_own_checks_imports_nothing() {
     assert_says(&world.map(&["who", "zed"]).await, &["Nothing is known"]);
     world.finish().await;
 }
+
+#[tokio::test]
+async fn two_ids_of_the_roster_that_look_alike_stop_no_import() {
+    let builder =
+        World::plain().roster(|roster| roster.person("Ada Abroad", "matrix = '@ada:example.org.uk'"));
+    let world = builder.start().await;
+    world.write("people.csv", "github,matrix\nada,@ada:example.org\nzed,@zed:example.org");
+    assert_says(&world.map(&["import", "people.csv"]).await, &["zed is a new person"]);
+    world.finish().await;
+}
