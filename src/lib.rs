@@ -10,6 +10,7 @@ mod clock;
 mod config;
 mod domain;
 mod github;
+mod locks;
 mod metrics;
 mod retry;
 mod service;

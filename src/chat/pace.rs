@@ -1,7 +1,7 @@
 //! Deadlines, rate-limit holds and reconnection, shared by the providers.
 
 use std::collections::HashMap;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 use std::time::Duration;
 
 use jiff::Timestamp;
@@ -10,15 +10,11 @@ use tokio::time::Instant;
 
 use super::{ChatError, DEADLINE, Effect, Event};
 use crate::clock::Time;
+use crate::locks::lock;
 
 const FIRST_GUESS: Duration = Duration::from_secs(10);
 const LONGEST_GUESS: Duration = Duration::from_secs(640);
 const FIRST_PAUSE: Duration = Duration::from_millis(500);
-
-/// Nothing in this module or its users is left half-changed by a panic, so poison is ignored.
-pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
 
 /// When a call must have ended, however many requests it takes.
 #[derive(Clone, Copy)]

@@ -17,7 +17,7 @@ pub enum Secret<'a> {
 
 /// `public` holds the rooms that were just seen to be open to anyone, which overrules the map.
 pub fn may_hear(map: &Map, place: &Place, secret: Option<Secret>, public: &HashSet<RoomId>) -> bool {
-    let is_inside = |room| is_internal(map, room) && !public.contains(room);
+    let is_inside = |room| is_still_internal(map, room, public);
     match (secret, place) {
         (None, _) => true,
         (_, Place::Direct(id)) => map.speaker(id).is_some(),
@@ -27,6 +27,10 @@ pub fn may_hear(map: &Map, place: &Place, secret: Option<Secret>, public: &HashS
             is_inside(id) && patterns.is_none_or(|all| all.iter().any(|pattern| pattern.matches(repo)))
         }
     }
+}
+
+pub fn is_still_internal(map: &Map, room: &RoomId, public: &HashSet<RoomId>) -> bool {
+    is_internal(map, room) && !public.contains(room)
 }
 
 pub fn is_internal(map: &Map, room: &RoomId) -> bool {

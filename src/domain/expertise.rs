@@ -106,7 +106,7 @@ pub struct Count {
 
 /// The plain counts behind someone's shares. An empty folder is the whole repository.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Record<'a> {
+pub struct Counts<'a> {
     pub reviewed: Option<(Count, &'a str)>,
     pub wrote: Option<(Count, &'a str)>,
     pub reviewed_author: Option<Count>,
@@ -186,12 +186,12 @@ impl Expertise {
     }
 
     /// Each count is for the deepest folder above `paths` in which that person has done anything.
-    pub fn records<'a>(
+    pub fn counts<'a>(
         &'a self,
         paths: &'a [String],
         author: Option<UserId>,
         now: Timestamp,
-    ) -> PerAccount<'a, Record<'a>> {
+    ) -> PerAccount<'a, Counts<'a>> {
         let now = now.as_second();
         let trails = paths.iter().take(PATH_LIMIT).flat_map(|path| self.trail(path));
         let folders: BTreeSet<_> = trails
@@ -204,7 +204,7 @@ impl Expertise {
             let depth = if folder.is_empty() { 0 } else { folder.split('/').count() };
             (std::cmp::Reverse(count.days), depth, count.pulls)
         };
-        let mut values = vec![Record::default(); self.accounts.len()];
+        let mut values = vec![Counts::default(); self.accounts.len()];
         for (folder, place) in folders {
             let keep_better = |best: &mut Option<(Count, &'a str)>, tally: &Tally| {
                 let found = tally.count(now).map(|count| (count, folder));
@@ -320,7 +320,7 @@ mod tests {
                 && (a.reviewed - b.reviewed).abs() < 1e-12
                 && (a.lately - b.lately).abs() < 1e-12
         );
-        let [a, b] = [&forwards, &backwards].map(|it| it.records(&paths, None, day(210)).of(ADA));
+        let [a, b] = [&forwards, &backwards].map(|it| it.counts(&paths, None, day(210)).of(ADA));
         assert_eq!(a, b);
         assert_eq!(a.reviewed, Some((Count { pulls: 2, days: 90 }, "src")));
     }
@@ -330,9 +330,9 @@ mod tests {
         let mut expertise = Expertise::default();
         expertise.learn(&merge(0, &["src/auth/a.rs", "src/auth/b.rs"], &[ADA, ADA, PAT]));
         let paths = ["src/auth/new.rs".to_owned()];
-        let records = expertise.records(&paths, None, day(100));
-        assert_eq!(records.of(ADA).reviewed, Some((Count { pulls: 1, days: 365 }, "src/auth")));
-        assert_eq!(records.of(PAT).reviewed, None);
-        assert_eq!(expertise.records(&paths, None, day(400)).of(ADA), Record::default());
+        let counts = expertise.counts(&paths, None, day(100));
+        assert_eq!(counts.of(ADA).reviewed, Some((Count { pulls: 1, days: 365 }, "src/auth")));
+        assert_eq!(counts.of(PAT).reviewed, None);
+        assert_eq!(expertise.counts(&paths, None, day(400)).of(ADA), Counts::default());
     }
 }

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::expertise::{Count, Expertise, Record, Shares};
+use super::expertise::{Count, Counts, Expertise, Shares};
 use super::ids::{RoomName, UserId};
 use super::message::Line;
 use super::snapshot::Account;
@@ -99,10 +99,10 @@ pub fn rank(
     author: Option<UserId>,
     now: Timestamp,
 ) -> Vec<Ranked> {
-    let records = expertise.records(paths, author, now);
+    let counts = expertise.counts(paths, author, now);
     let explain = |candidate: &Candidate| Ranked {
         account: candidate.account.clone(),
-        grounds: grounds(candidate, records.of(candidate.account.id)),
+        grounds: grounds(candidate, counts.of(candidate.account.id)),
     };
     order(&candidates, expertise, paths, author, now).into_iter().map(explain).collect()
 }
@@ -144,7 +144,7 @@ fn score(candidate: &Candidate, shares: Shares) -> f64 {
         - PER_OPEN_ASK * f64::from(candidate.open_asks)
 }
 
-fn grounds(candidate: &Candidate, record: Record) -> Vec<Ground> {
+fn grounds(candidate: &Candidate, counts: Counts) -> Vec<Ground> {
     let folder = |path: &str| (!path.is_empty()).then(|| Untrusted::new(path));
     let grounds = [
         candidate.responsibility.as_ref().map(|responsibility| match responsibility {
@@ -152,9 +152,9 @@ fn grounds(candidate: &Candidate, record: Record) -> Vec<Ground> {
             Responsibility::Owns(paths) => Ground::Owns { paths: Untrusted::new(paths) },
             Responsibility::CodeOwner(owners) => Ground::CodeOwner { owners: Untrusted::new(owners) },
         }),
-        record.reviewed.map(|(count, path)| Ground::Reviewed { count, folder: folder(path) }),
-        record.wrote.map(|(count, path)| Ground::Wrote { count, folder: folder(path) }),
-        record.reviewed_author.map(|count| Ground::ReviewedAuthor { count }),
+        counts.reviewed.map(|(count, path)| Ground::Reviewed { count, folder: folder(path) }),
+        counts.wrote.map(|(count, path)| Ground::Wrote { count, folder: folder(path) }),
+        counts.reviewed_author.map(|count| Ground::ReviewedAuthor { count }),
         candidate.room.clone().map(|room| Ground::InRoom { room }),
         Some(Ground::Load { open_asks: candidate.open_asks }),
     ];

@@ -17,8 +17,6 @@ use crate::domain::snapshot::{Account, Owners, Repo};
 
 /// In the order in which GitHub looks.
 const CODEOWNERS_PATHS: [&[&str]; 3] = [&[".github", "CODEOWNERS"], &["CODEOWNERS"], &["docs", "CODEOWNERS"]];
-/// GitHub ignores a larger file.
-const CODEOWNERS_LIMIT: usize = 3 << 20;
 
 #[derive(Default)]
 pub struct Access {
@@ -156,15 +154,15 @@ impl Client {
             let url = self.in_repo(&repo.name, &[&["contents"], path].concat());
             let call = Call { accept: "application/vnd.github.raw+json", ..Call::get(url, "Contents: read") };
             match self.call(&call.query("ref", branch)).await {
-                Ok(reply) if reply.body.len() <= CODEOWNERS_LIMIT => {
+                Ok(reply) => {
                     return Ok(Arc::new(CodeOwners::parse(&String::from_utf8_lossy(&reply.body))));
                 }
-                Ok(_) | Err(Error::Rejected(_)) => break,
+                Err(Error::Rejected(_)) => break,
                 Err(Error::Gone) => {}
                 Err(other) => return Err(other),
             }
         }
-        Ok(Arc::new(CodeOwners::parse("")))
+        Ok(Arc::default())
     }
 }
 

@@ -12,11 +12,11 @@ use serde_json::json;
 use super::client::{Client, Credentials};
 use super::error::Error;
 use super::limits::Quota;
-use super::lock;
 use super::transport::{Call, Transport};
 use crate::clock::Time;
 use crate::config::GitHubConfig;
 use crate::domain::ids::InstallationId;
+use crate::locks::lock;
 
 pub struct App {
     key: Arc<AppKey>,

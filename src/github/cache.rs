@@ -3,15 +3,16 @@
 use std::collections::HashMap;
 use std::hash::Hash;
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 use tokio::sync::OnceCell;
 
 use super::error::Error;
-use super::limits::after;
-use super::lock;
+use crate::domain::time::Later;
+use crate::locks::lock;
 
-const LIFETIME: SignedDuration = SignedDuration::from_mins(10);
+const LIFETIME: Duration = Duration::from_mins(10);
 
 pub struct Cache<K, V>(Mutex<Entries<K, V>>);
 
@@ -45,11 +46,11 @@ impl<K: Eq + Hash, V: Clone> Cache<K, V> {
         let mut entries = lock(&self.0);
         if entries.prune_at <= now {
             entries.by_key.retain(|_, (expires, _)| now < *expires);
-            entries.prune_at = after(now, LIFETIME);
+            entries.prune_at = now.later(LIFETIME);
         }
         let (expires, cell) = entries.by_key.entry(key).or_insert_with(|| (now, Arc::default()));
         if *expires <= now {
-            (*expires, *cell) = (after(now, LIFETIME), Arc::default());
+            (*expires, *cell) = (now.later(LIFETIME), Arc::default());
         }
         Arc::clone(cell)
     }

@@ -1,9 +1,10 @@
 //! Calls made with one set of credentials, inside their limits.
 
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use http::StatusCode;
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 use secrecy::{ExposeSecret, SecretString};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -14,16 +15,17 @@ use url::Url;
 use super::access::Access;
 use super::app::AppKey;
 use super::error::{Error, quoted};
-use super::limits::{Limits, Quota, after};
-use super::lock;
+use super::limits::{Limits, Quota};
 use super::transport::{Call, Reply, Transport};
 use crate::clock::Time;
 use crate::domain::ids::{InstallationId, RepoName};
+use crate::domain::time::Later;
+use crate::locks::lock;
 
 /// GitHub's secondary limit is 100, which replicas share.
 const CONCURRENT_CALLS: usize = 16;
 const MAX_PAGES: usize = 1000;
-const RENEW_EARLY: SignedDuration = SignedDuration::from_mins(5);
+const RENEW_EARLY: Duration = Duration::from_mins(5);
 
 pub struct Client {
     pub(super) transport: Transport,
@@ -122,7 +124,7 @@ impl Client {
             Credentials::Installation { key, id, token } => (key, *id, token.lock().await),
         };
         cached.take_if(|minted| {
-            minted.expires_at <= after(self.time.now(), RENEW_EARLY)
+            minted.expires_at <= self.time.now().later(RENEW_EARLY)
                 || refused.is_some_and(|refused| refused.expose_secret() == minted.token.expose_secret())
         });
         if let Some(minted) = &*cached {

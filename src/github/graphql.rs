@@ -6,9 +6,9 @@ use serde_json::{Value, json};
 
 use super::client::Client;
 use super::error::{Error, asks_for_upgrade, quoted};
-use super::lock;
 use super::transport::Call;
 use crate::domain::ids::RepoName;
+use crate::locks::lock;
 
 const QUERIES: &str = include_str!("queries.graphql");
 const NEEDS: &str = "read access to Pull requests and Contents";

@@ -1,12 +1,15 @@
 //! One installation's quotas, and the holds that keep its trouble from costing anyone else time.
 
-use jiff::{SignedDuration, Timestamp};
+use std::time::Duration;
+
+use jiff::Timestamp;
 
 use super::error::Error;
 use super::transport::Reply;
+use crate::domain::time::Later;
 
 const FAILURES_BEFORE_HOLD: u32 = 3;
-const FAILURE_HOLD: SignedDuration = SignedDuration::from_secs(30);
+const FAILURE_HOLD: Duration = Duration::from_secs(30);
 /// Quotas are hourly, so a longer wait can only be a wrong header or a wrong clock.
 const LONGEST_WAIT_SECONDS: i64 = 3660;
 
@@ -84,7 +87,7 @@ impl Limits {
             .filter(|quota| quota.remaining == 0)
             .map(|quota| quota.resets_at.as_second() - now.as_second());
         let seconds = asked.or(reset).unwrap_or_else(|| self.guess(now));
-        let until = after(now, SignedDuration::from_secs(seconds.clamp(1, LONGEST_WAIT_SECONDS)));
+        let until = now.later(Duration::from_secs(seconds.clamp(1, LONGEST_WAIT_SECONDS).unsigned_abs()));
         self.hold(until, Error::RateLimited { until });
         Error::RateLimited { until }
     }
@@ -93,11 +96,11 @@ impl Limits {
     fn guess(&mut self, now: Timestamp) -> i64 {
         let count = match self.guesses {
             Some((_, ends)) if now < ends => return ends.as_second() - now.as_second(),
-            Some((count, ends)) if now < after(ends, SignedDuration::from_hours(1)) => (count + 1).min(4),
+            Some((count, ends)) if now < ends.later(Duration::from_hours(1)) => (count + 1).min(4),
             _ => 0,
         };
-        let seconds = 60 << count;
-        self.guesses = Some((count, after(now, SignedDuration::from_secs(seconds))));
+        let seconds = 60_i64 << count;
+        self.guesses = Some((count, now.later(Duration::from_secs(seconds.unsigned_abs()))));
         seconds
     }
 
@@ -105,7 +108,7 @@ impl Limits {
         self.failures = self.failures.saturating_add(1);
         if self.failures >= FAILURES_BEFORE_HOLD {
             let error = Error::Unavailable(format!("{cause}, and the calls before that failed too"));
-            self.hold(after(now, FAILURE_HOLD), error);
+            self.hold(now.later(FAILURE_HOLD), error);
         }
     }
 
@@ -123,10 +126,6 @@ fn is_rate_limit(reply: &Reply) -> bool {
             && (reply.header("retry-after").is_some()
                 || reply.header("x-ratelimit-remaining") == Some("0")
                 || reply.message().contains("rate limit"))
-}
-
-pub fn after(time: Timestamp, span: SignedDuration) -> Timestamp {
-    time.checked_add(span).unwrap_or(Timestamp::MAX)
 }
 
 #[cfg(test)]

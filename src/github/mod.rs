@@ -29,15 +29,7 @@ pub use error::Error;
 pub use oauth::SignIn;
 pub use registration::{Addresses, Host, Registration};
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
-
-/// Nothing here is left half-written under a lock, so a poisoned one is still good.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-/// 128 bits of the SHA-256 of `value` as JSON, in hex.
+/// Of `value` as JSON.
 fn digest(value: &impl serde::Serialize) -> String {
-    let json = serde_json::to_vec(value).expect("plain data can be written as JSON");
-    hex::encode(&aws_lc_rs::digest::digest(&aws_lc_rs::digest::SHA256, &json).as_ref()[..16])
+    crate::domain::text::digest(&serde_json::to_string(value).expect("plain data can be written as JSON"))
 }

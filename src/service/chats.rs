@@ -6,11 +6,11 @@ use std::sync::{Arc, Mutex};
 use tokio::sync::{OwnedMutexGuard, mpsc};
 
 use super::context::Context;
-use super::locks::Locks;
-use super::{Error, Service, lock};
+use super::{Error, Service};
 use crate::chat::{Ability, ChatError, Directory, Discord, Event, Matrix, Sight};
 use crate::domain::alert::Alert;
 use crate::domain::ids::{ChatId, Provider, RoomId};
+use crate::locks::{Locks, lock};
 use crate::store::{Changes, Queue};
 
 pub struct Chats {

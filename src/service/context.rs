@@ -6,11 +6,12 @@ use std::sync::Arc;
 use jiff::Timestamp;
 
 use super::roster::RosterFile;
-use super::{Error, Service, lock};
+use super::{Error, Service};
 use crate::domain::alert::Alert;
 use crate::domain::map::Map;
 use crate::domain::routing::Terrain;
 use crate::domain::snapshot::Account;
+use crate::locks::lock;
 use crate::store::{Changes, Setting, Settings};
 
 pub struct Context {

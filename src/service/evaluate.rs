@@ -34,22 +34,22 @@ impl Service {
             tokio::try_join!(self.store.tracked(pull), self.store.ledger(pull), self.store.repo(pull.repo))?;
         let before = stored.map(|(tracked, verdict, _)| (tracked, verdict));
         let last = before.as_ref().map(|(tracked, _)| tracked);
-        let wish = self.wish(lease, last, &ledger, known.as_ref());
-        let reading = match &wish {
-            Some(wish) => Some(self.read(lease, pull, wish, known.as_ref(), last).await?),
+        let needed = self.read_needed(lease, last, &ledger, known.as_ref());
+        let reading = match &needed {
+            Some(needed) => Some(self.read(lease, pull, needed, known.as_ref(), last).await?),
             None => None,
         };
 
         let (mut tracked, mut deferred) = (last.cloned(), None);
         let mut installation = known.as_ref().map(|known| known.installation);
-        match reading.zip(wish) {
+        match reading.zip(needed) {
             Some((Reading::Later(next), _)) => return self.finish(lease, next).await,
-            Some((Reading::Fresh { snapshot, installation: through, at }, wish)) => {
+            Some((Reading::Fresh { snapshot, installation: through, at }, needed)) => {
                 self.see_repo(known.as_ref(), &snapshot.repo, through).await?;
-                tracked = Some(renewed(last, *snapshot, at, wish.origin, known.as_ref()));
+                tracked = Some(renewed(last, *snapshot, at, needed.origin, known.as_ref()));
                 installation = Some(through);
             }
-            Some((Reading::Deferred(until), wish)) => deferred = Some((until, wish)),
+            Some((Reading::Deferred(until), needed)) => deferred = Some((until, needed)),
             // To the rules, what cannot be seen is like what is archived: nobody holds it.
             Some((Reading::Lost, _)) => {
                 tracked.iter_mut().for_each(|it| (it.lost, it.snapshot.repo.archived) = (true, true))
@@ -65,7 +65,7 @@ impl Service {
     }
 
     /// Whether the stored snapshot will not do. A horizon passes only in one that is newer than it.
-    fn wish(
+    fn read_needed(
         &self,
         lease: &Lease,
         last: Option<&Tracked>,

@@ -12,7 +12,6 @@ mod intake;
 mod jobs;
 mod lifecycle;
 mod listen;
-mod locks;
 mod lookup;
 pub mod map;
 mod overview;
@@ -32,7 +31,7 @@ mod sweep;
 mod tell;
 pub mod views;
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use jiff::Timestamp;
 use secrecy::ExposeSecret;
@@ -176,11 +175,6 @@ impl Service {
     pub fn link(&self, path: &str) -> Option<String> {
         Some(format!("{}{path}", self.config.public_url.as_ref()?.as_str().trim_end_matches('/')))
     }
-}
-
-/// Nothing here is left half-written under a lock, so a poisoned one is still good.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Digests are compared, so that neither the length nor the time taken gives anything away.

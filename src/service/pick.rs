@@ -7,9 +7,8 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::locks::Locks;
 use super::views::Suggestion;
-use super::{Error, Service, lock};
+use super::{Error, Service};
 use crate::domain::expertise::Expertise;
 use crate::domain::ids::{Login, PullRef, RepoId};
 use crate::domain::map::Map;
@@ -19,6 +18,7 @@ use crate::domain::rank::{Ranked, rank};
 use crate::domain::snapshot::{Account, Repo};
 use crate::domain::time::Later;
 use crate::github::{self, Client};
+use crate::locks::{Locks, lock};
 use crate::store::{Lease, Next};
 
 /// At 50 merged pull requests and one point a page.

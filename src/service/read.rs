@@ -21,7 +21,7 @@ const BURST: Duration = Duration::from_secs(1);
 /// How often a snapshot that is behind its webhook is read again.
 const REREADS: u32 = 3;
 
-/// A wish for a fresh snapshot, left with a mark. A mark without one plans from the stored snapshot.
+/// A need for a fresh snapshot, left with a mark. A mark without one plans from the stored snapshot.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Read {
     pub origin: Origin,
@@ -83,13 +83,13 @@ impl Service {
         &self,
         lease: &Lease,
         pull: PullKey,
-        wish: &Read,
+        needed: &Read,
         known: Option<&KnownRepo>,
         before: Option<&Tracked>,
     ) -> Result<Reading, Error> {
         let live = known.filter(|known| !known.gone);
         let stored = live.map(|it| Address { installation: it.installation, name: it.repo.name.clone() });
-        let mut addresses: Vec<_> = wish.address.iter().cloned().chain(stored).collect();
+        let mut addresses: Vec<_> = needed.address.iter().cloned().chain(stored).collect();
         addresses.retain(|address| self.config.github.allows(&address.name));
         addresses.dedup();
 
@@ -100,7 +100,7 @@ impl Service {
         }
         for &Address { installation, ref name } in &addresses {
             let client = self.github.installation(installation);
-            if let (Origin::Sweep | Origin::Backlog, Some(until)) = (wish.origin, client.spare_from()) {
+            if let (Origin::Sweep | Origin::Backlog, Some(until)) = (needed.origin, client.spare_from()) {
                 return Ok(Reading::Deferred(until));
             }
             let outcome = client.snapshot(name, pull.number).await;
@@ -113,9 +113,9 @@ impl Service {
             };
             return Ok(if !self.config.github.allows(&snapshot.repo.name) {
                 Reading::Lost
-            } else if wish.rereads < REREADS && wish.is_ahead_of(&snapshot, before) {
-                let again = Read { rereads: wish.rereads + 1, ..wish.clone() };
-                Reading::Later(Next::at(at.later(BURST * (1 << wish.rereads))).with(&again))
+            } else if needed.rereads < REREADS && needed.is_ahead_of(&snapshot, before) {
+                let again = Read { rereads: needed.rereads + 1, ..needed.clone() };
+                Reading::Later(Next::at(at.later(BURST * (1 << needed.rereads))).with(&again))
             } else {
                 Reading::Fresh { snapshot, installation, at }
             });

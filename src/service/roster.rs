@@ -5,12 +5,13 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 
-use super::{Error, Service, lock};
+use super::{Error, Service};
 use crate::config::roster::{self, RosterFault};
 use crate::config::{ConfigError, read_text};
 use crate::domain::alert::Alert;
 use crate::domain::ids::RoomId;
 use crate::domain::roster::Roster;
+use crate::locks::lock;
 use crate::store::Job;
 
 #[derive(Clone)]

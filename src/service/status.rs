@@ -4,11 +4,12 @@ use strum::VariantArray;
 
 use super::context::Context;
 use super::views::{Problem, ProviderStatus, QueueStatus, QuotaStatus, Status};
-use super::{Error, Service, lock};
+use super::{Error, Service};
 use crate::domain::alert::Alert;
 use crate::domain::time::Later;
 use crate::domain::verdict::State;
 use crate::domain::wording::counted;
+use crate::locks::lock;
 use crate::store::{Queue, Setting};
 
 /// How many sweeps in a row may fail before that is a problem.

@@ -7,7 +7,7 @@ use super::sql::{Json, json, sql};
 use super::{Changes, Error, Store};
 use crate::domain::fact::Key;
 use crate::domain::ids::{MessageId, Name, RoomId};
-use crate::domain::map::stand_in;
+use crate::domain::map::pseudo_id;
 use crate::domain::text::{Untrusted, digest};
 
 #[derive(Serialize, Deserialize)]
@@ -58,7 +58,7 @@ impl Store {
     pub async fn inbox(&self, agent: &Name, limit: u32) -> Result<Vec<Wake>, Error> {
         let select = sql!(
             "SELECT body FROM inbox WHERE agent_id = $1 ORDER BY at, id LIMIT $2",
-            stand_in(agent),
+            pseudo_id(agent),
             limit
         );
         Ok(self.db.all(select).await?.into_iter().map(|(Json(wake),)| wake).collect())
@@ -74,12 +74,12 @@ impl Changes {
     pub fn wake(&mut self, wake: &Wake) {
         let insert =
             "INSERT INTO inbox (id, agent_id, at, body) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING";
-        self.run(sql!(insert, wake.id.as_str(), stand_in(&wake.agent), wake.at, json(wake)));
+        self.run(sql!(insert, wake.id.as_str(), pseudo_id(&wake.agent), wake.at, json(wake)));
         self.wakes = true;
     }
 
     pub fn see_wakes(&mut self, agent: &Name, ids: &[String]) {
-        let mut delete = sql!("DELETE FROM inbox WHERE agent_id = $1", stand_in(agent));
+        let mut delete = sql!("DELETE FROM inbox WHERE agent_id = $1", pseudo_id(agent));
         delete.push_in("id", Some(ids.iter().map(String::as_str)));
         self.run(delete);
     }

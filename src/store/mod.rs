@@ -28,6 +28,7 @@ mod tests;
 mod tokens;
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use tokio::sync::Notify;
@@ -47,8 +48,10 @@ pub use self::pulls::{Decision, PullQuery, PullRow, Tracked};
 pub use self::repos::KnownRepo;
 pub use self::requests::RequestQuery;
 pub use self::sessions::Session;
-pub use self::tokens::{Claim, Token, TokenScope};
+pub use self::tokens::{LinkCode, Token, TokenScope};
 use crate::config::Database;
+
+const POLL: Duration = Duration::from_millis(500);
 
 pub struct Store {
     db: Db,
@@ -110,6 +113,11 @@ impl Store {
     /// Whether other replicas may be using the same database.
     pub fn is_shared(&self) -> bool {
         self.db.is_shared()
+    }
+
+    /// Resolves when it is time to look for what another replica has written, and never if there can be none.
+    pub async fn time_to_poll(&self) {
+        if self.is_shared() { tokio::time::sleep(POLL).await } else { std::future::pending().await }
     }
 
     pub async fn close(&self) {

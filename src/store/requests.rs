@@ -3,7 +3,7 @@
 use super::sql::{Json, json, sql};
 use super::{Changes, Error, Page, Store, Window};
 use crate::domain::ids::{Name, PullKey, UserId};
-use crate::domain::map::stand_in;
+use crate::domain::map::pseudo_id;
 use crate::domain::request::Request;
 
 #[derive(Default)]
@@ -22,7 +22,7 @@ impl Store {
     /// Newest first.
     pub async fn requests(&self, query: &RequestQuery, window: &Window) -> Result<Page<Request>, Error> {
         let mut select = sql!("SELECT body FROM requests WHERE 1 = 1");
-        select.push_some(" AND sender_id = ?", query.sender.as_ref().map(stand_in));
+        select.push_some(" AND sender_id = ?", query.sender.as_ref().map(pseudo_id));
         select.push_some(" AND open = ?", query.open);
         select.push_some(" AND unowned = ?", query.unowned);
         select.push_some(" AND number < ?", window.cursor.as_ref().map(|it| it.parse::<u32>().unwrap_or(0)));
@@ -56,7 +56,7 @@ impl Changes {
              VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT (number) DO UPDATE
              SET open = $3, unowned = $4, revision = $5, changed_at = $6, body = $7 WHERE requests.revision = $8",
             request.number,
-            request.source.sender.as_ref().map_or(UserId(0), stand_in),
+            request.source.sender.as_ref().map_or(UserId(0), pseudo_id),
             request.is_open(),
             request.is_unowned(),
             request.events.len() as i64,

@@ -11,7 +11,6 @@ use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
 
 use super::rest::{Probe, Question, Rest};
-use super::runner::POLL;
 use crate::config::from_here;
 use crate::domain::ids::Provider;
 use crate::domain::time::Later;
@@ -67,7 +66,7 @@ pub async fn run(
         drop(question.take());
         tokio::select! {
             () = renewal => {}
-            () = tokio::time::sleep(POLL), if term.is_none() => {}
+            () = service.store.time_to_poll(), if term.is_none() => {}
             Some(asked) = probe.asked() => question = Some(asked),
             () = resign.cancelled() => {}
         }

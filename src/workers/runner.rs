@@ -17,8 +17,6 @@ const RENEW_EVERY: Duration = Duration::from_secs(10);
 /// is still more than the 2,000 a minute that GitHub allows.
 const STORM_PACE: (usize, Duration) = (4, Duration::from_millis(100));
 const AFTER_FAILURE: Duration = Duration::from_secs(1);
-/// How often a shared database is asked for work that another replica has put there.
-pub const POLL: Duration = Duration::from_millis(500);
 
 pub async fn run(service: Arc<Service>, queue: Queue, width: usize, mut probe: Probe) {
     let (mut running, mut questions) = (JoinSet::new(), Vec::new());
@@ -44,7 +42,7 @@ pub async fn run(service: Arc<Service>, queue: Queue, width: usize, mut probe: P
             }
             () = due => {}
             () = service.store.rung(queue) => {}
-            () = tokio::time::sleep(POLL), if service.store.is_shared() => {}
+            () = service.store.time_to_poll() => {}
             Some(question) = probe.asked() => questions.push(question),
             () = service.stopping.cancelled() => {}
         }

@@ -12,7 +12,7 @@ const LAYERS: &[&[&str]] = &[
     &["web", "workers"],
     &["service"],
     &["store", "github", "chat"],
-    &["config", "clock", "retry", "metrics"],
+    &["config", "clock", "locks", "retry", "metrics"],
     &["domain"],
 ];
 

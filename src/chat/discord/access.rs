@@ -17,8 +17,9 @@ use twilight_util::permission_calculator::PermissionCalculator;
 use super::rest::{Rest, UNKNOWN_MEMBER, decode};
 use super::wire::User;
 use crate::chat::ChatError;
-use crate::chat::pace::{Deadline, lock};
+use crate::chat::pace::Deadline;
 use crate::clock::Time;
+use crate::locks::lock;
 
 const REMEMBER_FOR: SignedDuration = SignedDuration::from_secs(30);
 

@@ -11,9 +11,10 @@ use tokio::time::sleep;
 use super::Matrix;
 use super::errors::reading;
 use super::session::Session;
-use crate::chat::pace::{Deadline, lock};
+use crate::chat::pace::Deadline;
 use crate::chat::{ChatError, Effect};
 use crate::domain::ids::RoomId;
+use crate::locks::lock;
 
 const RETRY_AFTER: Duration = Duration::from_secs(5);
 

@@ -14,8 +14,8 @@ use tokio::try_join;
 
 use super::errors::{is_not_found, not_in_room, reading};
 use super::session::Session;
-use crate::chat::pace::lock;
 use crate::chat::{ChatError, Sight};
+use crate::locks::lock;
 
 /// How many earlier conversations with one person are considered for reuse.
 const DIRECT_CANDIDATES: usize = 5;

@@ -2,11 +2,11 @@
 
 use crate::cli::print::inert;
 use crate::domain::fact::Fact;
-use crate::service::map::views::{Answer, Card, Done, Index, News, Review, Standing};
+use crate::service::map::views::{Answer, Card, Caveats, Done, Index, News, Review};
 
 pub fn answer(answer: &Answer) -> Vec<String> {
     let cards = answer.matches.iter().flat_map(card).collect();
-    close(or_else(cards, "Nothing is known of that."), &answer.standing)
+    close(or_else(cards, "Nothing is known of that."), &answer.caveats)
 }
 
 fn card(card: &Card) -> Vec<String> {
@@ -28,7 +28,7 @@ fn card(card: &Card) -> Vec<String> {
 
 pub fn index(index: &Index) -> Vec<String> {
     let lines = index.sections().into_iter().flat_map(|(title, lines)| section(title, lines.iter().cloned()));
-    close(or_else(lines.collect(), "Nothing has happened lately."), &index.standing)
+    close(or_else(lines.collect(), "Nothing has happened lately."), &index.caveats)
 }
 
 pub fn news(news: &News) -> Vec<String> {
@@ -38,7 +38,7 @@ pub fn news(news: &News) -> Vec<String> {
         review(&news.review),
         section("Stale", news.stale.iter().map(fact)),
     ];
-    close(or_else(lines.concat(), "Nothing has changed."), &news.standing)
+    close(or_else(lines.concat(), "Nothing has changed."), &news.caveats)
 }
 
 pub fn review(review: &Review) -> Vec<String> {
@@ -67,8 +67,8 @@ fn section(title: &str, lines: impl Iterator<Item = String>) -> Vec<String> {
     (!lines.is_empty()).then(|| title.to_owned()).into_iter().chain(lines).collect()
 }
 
-fn close(mut lines: Vec<String>, standing: &Standing) -> Vec<String> {
+fn close(mut lines: Vec<String>, caveats: &Caveats) -> Vec<String> {
     lines.push(String::new());
-    lines.extend(standing.words());
+    lines.extend(caveats.words());
     lines
 }

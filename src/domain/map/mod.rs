@@ -2,6 +2,7 @@
 
 mod extend;
 mod learned;
+mod mask;
 mod stated;
 
 use std::collections::{HashMap, HashSet};
@@ -40,7 +41,7 @@ pub struct Map {
     public_rooms: HashSet<Key>,
     by_name: Index<Name>,
     by_user: Index<UserId>,
-    by_stand_in: OnceLock<Index<UserId>>,
+    by_pseudo_id: OnceLock<Index<UserId>>,
     by_unpinned_login: Index<Login>,
     by_chat_id: Index<ChatId>,
     by_owner: Index<Name>,
@@ -152,9 +153,9 @@ impl Map {
     /// The one entity behind a GitHub account. A login counts only until it is pinned to an id.
     pub fn behind(&self, account: &Account) -> Result<&Entity, Cause> {
         if account.id.0 < 0 {
-            let index = self.by_stand_in.get_or_init(|| {
+            let index = self.by_pseudo_id.get_or_init(|| {
                 let mut index = Index::default();
-                self.entities().iter().zip(0..).for_each(|(it, at)| index.add(stand_in(&it.name), at));
+                self.entities().iter().zip(0..).for_each(|(it, at)| index.add(pseudo_id(&it.name), at));
                 index
             });
             return self.only(index.get(&account.id));
@@ -165,10 +166,10 @@ impl Map {
     }
 
     /// What holds somebody's requests: their GitHub account, so that one notice has their reviews too,
-    /// or else a number that stands in for one.
+    /// or else a number made from their name.
     pub fn account_of(&self, name: &Name) -> Account {
         let entity = self.named(name).ok();
-        let id = entity.and_then(|it| self.user_id(it)).unwrap_or_else(|| stand_in(name));
+        let id = entity.and_then(|it| self.user_id(it)).unwrap_or_else(|| pseudo_id(name));
         Account {
             id,
             login: entity.and_then(|it| it.github.clone()).unwrap_or_else(|| name.as_str().into()),
@@ -178,7 +179,7 @@ impl Map {
 
     /// Every number that their asks may be under.
     pub fn user_ids(&self, entity: &Entity) -> impl Iterator<Item = UserId> + use<> {
-        self.user_id(entity).into_iter().chain([stand_in(&entity.name)])
+        self.user_id(entity).into_iter().chain([pseudo_id(&entity.name)])
     }
 
     /// Whether Standcall may bring `sender`'s words to this agent.
@@ -349,7 +350,7 @@ impl Map {
 }
 
 /// No GitHub account has a negative number.
-pub fn stand_in(name: &Name) -> UserId {
+pub fn pseudo_id(name: &Name) -> UserId {
     UserId(-1 - small_digest(Key::from(name).as_str()))
 }
 

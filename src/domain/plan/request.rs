@@ -15,7 +15,7 @@ use crate::domain::request::{Change, Event, Request};
 use crate::domain::snapshot::{Account, Cost};
 use crate::domain::text::Untrusted;
 
-pub struct Setting<'a> {
+pub struct Situation<'a> {
     pub now: Timestamp,
     pub policy: &'a Policy,
     pub map: &'a Map,
@@ -31,7 +31,7 @@ pub struct Planned {
     pub wake_at: Option<Timestamp>,
 }
 
-pub fn plan(at: &Setting, mut request: Request, mut ledger: Vec<Record>) -> Planned {
+pub fn plan(at: &Situation, mut request: Request, mut ledger: Vec<Record>) -> Planned {
     let held = turn(&request, TurnKind::Request);
     if let Some(record) = ledger.iter_mut().find(|it| it.ask.is_open() && it.ask.turn == held) {
         follow_holder(at, &mut request, record);
@@ -65,13 +65,13 @@ fn turn(request: &Request, kind: TurnKind) -> Turn {
     Turn { kind, after: Some(request.hands().to_string()) }
 }
 
-fn timing<'a>(at: &Setting<'a>, ask: &Ask) -> Timing<'a> {
+fn timing<'a>(at: &Situation<'a>, ask: &Ask) -> Timing<'a> {
     let (calendar, span) = (at.map.calendar(&ask.holder), ask.item.span(at.policy));
     Timing { calendar, span, downtime: at.downtime, not_before: None }
 }
 
 /// What the holder's words, absence or silence do to the request.
-fn follow_holder(at: &Setting, request: &mut Request, record: &mut Record) {
+fn follow_holder(at: &Situation, request: &mut Request, record: &mut Record) {
     let Some(name) = request.holder.clone().filter(|_| request.is_open()) else { return };
     if let Some(done) = record.responses.iter().find(|it| it.act == Act::Done) {
         return request.events.push(Event::new(done.at, done.by.clone(), Change::Closed));
@@ -98,7 +98,7 @@ fn follow_holder(at: &Setting, request: &mut Request, record: &mut Record) {
 }
 
 /// With no holder, it is the sender's turn to find one.
-fn wanted(at: &Setting, request: &Request) -> Option<(Account, Turn, Why)> {
+fn wanted(at: &Situation, request: &Request) -> Option<(Account, Turn, Why)> {
     let (who, kind, why) = match &request.holder {
         _ if !request.is_open() => return None,
         Some(holder) => {
@@ -114,7 +114,7 @@ fn wanted(at: &Setting, request: &Request) -> Option<(Account, Turn, Why)> {
     Some((at.map.account_of(who), turn(request, kind), why))
 }
 
-fn keep(at: &Setting, request: &Request, ledger: &mut Vec<Record>, holder: Account, turn: Turn, why: Why) {
+fn keep(at: &Situation, request: &Request, ledger: &mut Vec<Record>, holder: Account, turn: Turn, why: Why) {
     let Some(record) = ledger.iter_mut().find(|it| it.ask.turn == turn) else {
         let item = Item {
             pull: request.reference(),
@@ -148,7 +148,7 @@ fn needs_reminding(record: &Record, remind_at: Timestamp, now: Timestamp) -> boo
 }
 
 /// An agent hears of its own requests. The operator hears of customers', and of their own.
-fn alerts(at: &Setting, request: &Request) -> Vec<Alert> {
+fn alerts(at: &Situation, request: &Request) -> Vec<Alert> {
     let concerns_them = request.customer.is_some() || request.source.sender.is_none();
     let unowned = (request.is_unowned() && concerns_them)
         .then(|| Alert::Unowned { pull: request.reference(), hands: request.hands() });

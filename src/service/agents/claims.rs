@@ -6,9 +6,8 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Seat;
 use crate::domain::claim::Area;
-use crate::domain::fact::{Fact, Key, Predicate};
+use crate::domain::fact::{Fact, Predicate};
 use crate::domain::ids::Name;
 use crate::domain::message::OUTSIDE_LIMIT;
 use crate::domain::text::Untrusted;
@@ -73,42 +72,37 @@ impl Service {
         let area = Area::new(&what).ok_or_else(|| {
             Error::Invalid("Name a path with no .. in it, a pull request or an area.".into())
         })?;
+        if release {
+            let (released, left): (Vec<_>, _) =
+                all.into_iter().partition(|it| seat.is_own(it) && overlaps(it, &area));
+            self.unlearn(&released).await?;
+            return Ok(Claims::of(None, left));
+        }
         let span = span.map_or(Some(USUAL), |typed| horizon_of(&typed).filter(|span| *span <= LONGEST));
         let span = span.ok_or_else(|| Error::Invalid("A claim lasts from a minute to 24h.".into()))?;
 
-        let overlaps = |fact: &Fact| Area::new(&fact.object).is_some_and(|other| other.overlaps(&area));
-        let (mut own, mut others): (Vec<_>, Vec<_>) = all.into_iter().partition(|fact| seat.is_own(fact));
-        others.retain(overlaps);
-        let count = own.iter().filter(|fact| fact.object != what).count();
-        own.retain(|fact| {
-            if release {
-                overlaps(fact)
-            } else {
-                Area::new(&fact.object).as_ref() == Some(&area) && fact.object != what
-            }
-        });
-        if !release && !others.is_empty() {
-            return Ok(Claims::of(Some(false), others));
-        } else if !release && count >= FOR_EACH_AGENT {
+        let in_the_way: Vec<_> =
+            all.iter().filter(|it| !seat.is_own(it) && overlaps(it, &area)).cloned().collect();
+        if !in_the_way.is_empty() {
+            return Ok(Claims::of(Some(false), in_the_way));
+        }
+        let (mut renewed, rest): (Vec<_>, Vec<_>) =
+            all.into_iter().partition(|it| seat.is_own(it) && Area::new(&it.object).as_ref() == Some(&area));
+        if rest.iter().filter(|it| seat.is_own(it)).count() >= FOR_EACH_AGENT {
             return Err(Error::Invalid(format!(
                 "You have {FOR_EACH_AGENT} claims. Release some, or claim their folder."
             )));
         }
-        self.unlearn(&own).await?;
-        if !release {
-            let now = self.time.now();
-            self.learn(vec![Fact {
-                expires_at: Some(now.later(span)),
-                ..seat.says(Predicate::Claims, what, now)
-            }])
-            .await?;
-        }
-        Ok(Claims::of((!release).then_some(true), self.stated_in(&seat, Predicate::Claims).await?))
+        // The same area in another spelling is another fact.
+        renewed.retain(|it| it.object != what);
+        self.unlearn(&renewed).await?;
+        let now = self.time.now();
+        let claim = Fact { expires_at: Some(now.later(span)), ..seat.says(Predicate::Claims, what, now) };
+        self.learn(vec![claim.clone()]).await?;
+        Ok(Claims::of(Some(true), [claim].into_iter().chain(rest).collect()))
     }
 }
 
-impl Seat {
-    pub(super) fn is_own(&self, fact: &Fact) -> bool {
-        fact.subject == Key::from(&self.agent)
-    }
+fn overlaps(claim: &Fact, area: &Area) -> bool {
+    Area::new(&claim.object).is_some_and(|claimed| claimed.overlaps(area))
 }

@@ -72,6 +72,7 @@ impl Service {
             ));
         }
         let mut to = named.and_then(|entity| seat.destination(entity));
+        // The relay will refuse and log it, and must not leave an empty thread behind.
         let is_clear = self
             .objection(&seat.lens.context, caller, &Place::Room(seat.room.clone()), Some(&say.text))
             .is_none();

@@ -16,8 +16,6 @@ use crate::store::{Changes, Wake, WakeKind};
 const SHOWN: u32 = 50;
 /// Proxies and clients commonly give up after a minute.
 const LONGEST_WAIT: u64 = 50;
-/// How often a shared database is asked for what another replica has put there.
-const POLL: Duration = Duration::from_millis(500);
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -69,7 +67,7 @@ impl Service {
                 () = &mut patience => break wakes,
                 () = self.stopping.cancelled() => break wakes,
                 () = woken => {}
-                () = tokio::time::sleep(POLL), if self.store.is_shared() => {}
+                () = self.store.time_to_poll() => {}
             }
         };
         let context = self.context().await?;

@@ -47,6 +47,10 @@ impl Seat {
         self.map().person_of(self.map().named(&self.agent).ok()?).ok()
     }
 
+    fn is_own(&self, fact: &Fact) -> bool {
+        fact.subject == Key::from(&self.agent)
+    }
+
     fn entry(&self, at: Timestamp, kind: AuditKind, outcome: Outcome, reason: Option<Cause>) -> AuditEntry {
         let (senders, via, room) =
             (vec![self.agent.clone()], Some(self.room.provider), Some(self.room.to_string()));

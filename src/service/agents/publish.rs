@@ -17,7 +17,7 @@ use crate::store::{Job, Lane};
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub struct Context {
+pub struct Publish {
     /// The room that it is for.
     room: String,
     kind: Kind,
@@ -44,7 +44,7 @@ impl Service {
     pub(super) async fn publish_context(
         &self,
         caller: &Caller,
-        Context { room, kind, text }: Context,
+        Publish { room, kind, text }: Publish,
     ) -> Result<Published, Error> {
         let seat = self.seat(caller, &room).await?;
         let text = kept_line("text", &text, OUTSIDE_LIMIT)?;

@@ -89,7 +89,7 @@ tools! {
         "Give real news on a request, hand it over, record an update to its customer, or close it. There is no nudge.";
     tell(Tell) => tell, Send, false,
         "Send one direct message to one exact roster name, from you. It asks nothing and is not followed up.";
-    publish(publish::Context) => publish_context, Send, false,
+    publish(publish::Publish) => publish_context, Send, false,
         "Leave a decision, blocker, handoff or open question in a room. It mentions nobody, and is batched.";
     observe(Report) => observe, Observe, false,
         "Record who or what you have seen, on any provider, by native id. A repeat changes nothing.";

@@ -2,7 +2,7 @@
 
 use super::{Error, Round};
 use crate::domain::audit::{AuditEntry, AuditKind, Cause, Outcome};
-use crate::domain::disclosure::is_internal;
+use crate::domain::disclosure::is_still_internal;
 use crate::domain::notice::{Bulletin, Content, Notice};
 use crate::domain::routing::Place;
 use crate::service::new_notice_id;
@@ -45,7 +45,6 @@ impl Round<'_> {
     /// Its room may have widened while it waited.
     pub(super) fn may_publish(&self, Bulletin { room, outreach, .. }: &Bulletin) -> bool {
         let map = &self.context.map;
-        let is_inside = is_internal(map, room) && !self.survey.terrain.public.contains(room);
-        is_inside || (*outreach && map.room(room).is_some())
+        is_still_internal(map, room, &self.survey.terrain.public) || (*outreach && map.room(room).is_some())
     }
 }

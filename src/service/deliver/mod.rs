@@ -21,7 +21,7 @@ use super::context::Context;
 use super::{Chats, Error, Service};
 use crate::domain::ask::Ask;
 use crate::domain::audit::Cause;
-use crate::domain::disclosure::{is_internal, may_hear};
+use crate::domain::disclosure::{is_still_internal, may_hear};
 use crate::domain::ids::{AskId, Name, PingId};
 use crate::domain::ledger::Record;
 use crate::domain::message::{Line, Message};
@@ -157,7 +157,7 @@ impl Round<'_> {
             return wording::bulletins(bulletins);
         }
         if let Content::Alerts(alerts) = &notice.content {
-            let inside = is_internal(map, &notice.room) && !self.survey.terrain.public.contains(&notice.room);
+            let inside = is_still_internal(map, &notice.room, &self.survey.terrain.public);
             let entries = alerts
                 .iter()
                 .map(|it| it.entry(barred(it.secret()) || (it.is_about_members() && !inside)))

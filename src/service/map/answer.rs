@@ -72,12 +72,12 @@ impl Service {
                 matches.extend(self.card(&lens, key, question).await?);
             }
         }
-        let standing = self.standing(&lens).await?;
+        let caveats = self.caveats(&lens).await?;
         let newest = matches.iter().flat_map(|card| &card.facts).map(|fact| fact.observed_at).max();
         Ok(Answer {
-            observed_at: newest.or(standing.sources.iter().filter_map(|it| it.read_at).max()),
+            observed_at: newest.or(caveats.sources.iter().filter_map(|it| it.read_at).max()),
             matches,
-            standing,
+            caveats,
         })
     }
 

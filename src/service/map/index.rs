@@ -47,7 +47,7 @@ impl Service {
             people: top(&mut active.iter().map(|it| label(&it.subject))),
             rooms: top(&mut active.iter().filter_map(Fact::target).map(|room| label(&room))),
             work: top(&mut work.map(|it| format!("{}#{}: {}", it.repo, it.number, it.headline()))),
-            standing: self.standing(&lens).await?,
+            caveats: self.caveats(&lens).await?,
         })
     }
 
@@ -85,7 +85,7 @@ impl Service {
             more_updates,
             stale: lens.sift(stale),
             review,
-            standing: self.standing(&lens).await?,
+            caveats: self.caveats(&lens).await?,
         })
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::Caller;
-use super::views::{Freshness, Standing};
+use super::views::{Caveats, Freshness};
 use crate::domain::disclosure::Secret;
 use crate::domain::disclosure::{is_internal, may_hear};
 use crate::domain::fact::{Fact, Key, Predicate, Scope, Source, Witness};
@@ -134,7 +134,7 @@ impl Service {
     }
 
     /// To be asked last, once it is known whether anything was withheld.
-    pub(in crate::service) async fn standing(&self, lens: &Lens) -> Result<Standing, Error> {
+    pub(in crate::service) async fn caveats(&self, lens: &Lens) -> Result<Caveats, Error> {
         let fresh = |source: &str, read_at, coverage: &str| Freshness {
             source: source.into(),
             read_at,
@@ -162,6 +162,6 @@ impl Service {
                 coverage,
             ));
         }
-        Ok(Standing { withheld: lens.has_withheld(), empty_map: context.map.entities().is_empty(), sources })
+        Ok(Caveats { withheld: lens.has_withheld(), empty_map: context.map.entities().is_empty(), sources })
     }
 }

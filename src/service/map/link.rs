@@ -12,7 +12,7 @@ use crate::domain::policy::SelfLink;
 use crate::domain::snapshot::Account;
 use crate::domain::time::Later;
 use crate::service::{Error, Service, digest, random_text};
-use crate::store::Claim;
+use crate::store::LinkCode;
 
 const CODE_LASTS: Duration = Duration::from_mins(10);
 
@@ -49,7 +49,7 @@ impl Service {
         if !self.may_link(account).await? {
             return Err(Error::Forbidden("The operator does not let you link accounts yourself.".into()));
         }
-        let (code, claim) = (random_text(12), Claim { account: account.clone(), stand });
+        let (code, claim) = (random_text(12), LinkCode { account: account.clone(), stand });
         self.write(|changes| {
             changes.add_link_code(&digest(&code), &claim, self.time.now().later(CODE_LASTS))
         })
@@ -85,7 +85,7 @@ impl Service {
     fn proven(
         &self,
         map: &Map,
-        Claim { account, stand }: &Claim,
+        LinkCode { account, stand }: &LinkCode,
         heard: &Heard,
     ) -> Result<Vec<Fact>, &'static str> {
         let (proof, id) =

@@ -8,7 +8,8 @@ use utoipa::ToSchema;
 
 use crate::domain::ids::Name;
 use crate::domain::map::eligible;
-use crate::service::{Error, Service, digest, lock, random_text};
+use crate::locks::lock;
+use crate::service::{Error, Service, digest, random_text};
 use crate::store::{Token, TokenScope};
 
 /// For each token, on each replica.

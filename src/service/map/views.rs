@@ -12,8 +12,7 @@ use crate::service::views::AskView;
 
 /// What every answer says of itself, a miss too.
 #[derive(Serialize, Deserialize, ToSchema)]
-#[schema(as = AnswerStanding)]
-pub struct Standing {
+pub struct Caveats {
     /// More is known, which may not be repeated in the room that this is for.
     pub withheld: bool,
     /// The map has nobody in it, so a miss means nothing.
@@ -37,7 +36,7 @@ pub struct Answer {
     /// The newest of its facts, or for a miss the latest read of any source.
     pub observed_at: Option<Timestamp>,
     #[serde(flatten)]
-    pub standing: Standing,
+    pub caveats: Caveats,
 }
 
 /// One entity or room.
@@ -74,7 +73,7 @@ pub struct Index {
     pub rooms: Vec<String>,
     pub work: Vec<String>,
     #[serde(flatten)]
-    pub standing: Standing,
+    pub caveats: Caveats,
 }
 
 /// What the operator has to settle.
@@ -98,7 +97,7 @@ pub struct News {
     #[serde(flatten)]
     pub review: Review,
     #[serde(flatten)]
-    pub standing: Standing,
+    pub caveats: Caveats,
 }
 
 /// All that is kept about one person.
@@ -148,7 +147,7 @@ impl Fact {
     }
 }
 
-impl Standing {
+impl Caveats {
     pub fn words(&self) -> Vec<String> {
         let warnings = [
             (self.empty_map, "The map is empty, so a miss means nothing."),

@@ -10,7 +10,7 @@ use super::{RequestView, kept_line};
 use crate::domain::fact::{Key, Predicate};
 use crate::domain::ids::{Name, PullRef};
 use crate::domain::ledger::{Act, Response};
-use crate::domain::map::{Map, stand_in};
+use crate::domain::map::{Map, pseudo_id};
 use crate::domain::message::OUTSIDE_LIMIT;
 use crate::domain::request::{Change, EVENTS_KEPT, Event, Request};
 use crate::domain::text::Untrusted;
@@ -104,7 +104,7 @@ impl Service {
         let unknown = || Error::NotFound("You have no part in such a request.".into());
         let request = self.store.request(number).await?.ok_or_else(unknown)?;
         let is_theirs = |name: &Option<Name>| {
-            actor.operator || name.as_ref().is_some_and(|it| actor.accounts.contains(&stand_in(it)))
+            actor.operator || name.as_ref().is_some_and(|it| actor.accounts.contains(&pseudo_id(it)))
         };
         let person = map.named(&actor.name).ok().filter(|it| it.person().is_some() && !it.is_outsider());
         let keys: Vec<_> = person.into_iter().flat_map(|it| it.ids().chain([Key::from(&it.name)])).collect();

@@ -15,7 +15,7 @@ use super::{Actor, Error, Service};
 use crate::domain::audit::Cause;
 use crate::domain::ids::Name;
 use crate::domain::map::Map;
-use crate::domain::plan::request::{Planned, Setting, plan};
+use crate::domain::plan::request::{Planned, Situation, plan};
 use crate::domain::request::{Change, Customer, Event, Request};
 use crate::domain::roster::Entity;
 use crate::domain::routing::{Call, route};
@@ -116,7 +116,7 @@ impl Service {
         let (context, old) = (self.context().await?, self.store.ledger(before.key()).await?);
         let (now, policy) = (self.time.now(), &self.config.policies.base);
         let url = self.link(&before.reference().page()).unwrap_or_default();
-        let at = Setting { now, policy, map: &context.map, downtime: &context.downtime, url };
+        let at = Situation { now, policy, map: &context.map, downtime: &context.downtime, url };
         let Planned { request, ledger, alerts, wake_at } = plan(&at, before.clone(), old.clone());
 
         let mut changes = self.changes();
