@@ -7,28 +7,25 @@ use std::time::Duration;
 use secrecy::{ExposeSecret, SecretString};
 use sqlx::migrate::Migrator;
 use sqlx::postgres::{PgConnectOptions, PgPool, PgPoolOptions, PgRow};
-use sqlx::sqlite::{
-    SqliteConnectOptions, SqliteConnection, SqliteJournalMode, SqlitePool, SqlitePoolOptions, SqliteRow,
-    SqliteSynchronous,
-};
+use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePool, SqliteRow, SqliteSynchronous};
 use sqlx::{AssertSqlSafe, ConnectOptions, Connection, FromRow};
-use tokio::sync::Mutex;
 
 use super::Error;
 use super::sql::{Arg, Sql};
+use super::sqlite::Connections;
 use crate::config::Database;
 
 pub static MIGRATIONS: Migrator = sqlx::migrate!();
 
 /// GitHub waits ten seconds for a webhook's answer, so a stuck database must show before that.
-const PATIENCE: Duration = Duration::from_secs(8);
+pub const PATIENCE: Duration = Duration::from_secs(8);
+const READERS: usize = 4;
 
 pub enum Db {
-    /// The lock keeps a second process out.
+    /// One writer, since SQLite allows no more. The lock keeps a second process out.
     Sqlite {
-        /// SQLite allows only one. A pool would check it after each use, while webhooks wait.
-        writer: Mutex<Option<SqliteConnection>>,
-        readers: SqlitePool,
+        writer: Connections,
+        readers: Connections,
         lock: Option<File>,
     },
     Postgres(PgPool),
@@ -44,15 +41,12 @@ pub struct Step {
     pub required: bool,
 }
 
-/// Expands `$body` once for each database, with a connection that may write.
-macro_rules! writing {
-    ($db:expr, $connection:ident => $body:expr) => {
+/// Expands `$body` once for each database.
+macro_rules! on {
+    ($db:expr, $of_sqlite:ident as $connection:ident => $body:expr) => {
         match $db {
-            Db::Sqlite { writer, .. } => {
-                let turn = tokio::time::timeout(PATIENCE, writer.lock()).await;
-                let mut turn = turn.map_err(|_| Error::Database("SQLite did not answer".into()))?;
-                let $connection =
-                    turn.as_mut().ok_or_else(|| Error::Database("it is not open for writing".into()))?;
+            Db::Sqlite { $of_sqlite, .. } => {
+                let $connection = &mut *$of_sqlite.acquire().await?;
                 $body
             }
             Db::Postgres(pool) => {
@@ -100,22 +94,16 @@ impl Db {
             .synchronous(SqliteSynchronous::Full)
             .pragma("secure_delete", "on")
             .disable_statement_logging();
-        let first = SqlitePoolOptions::new().max_connections(1).connect_with(options.clone()).await?;
-        MIGRATIONS.run(&first).await?;
-        let pool = SqlitePoolOptions::new().max_connections(4).acquire_timeout(PATIENCE);
-        let pool = pool.test_before_acquire(false).idle_timeout(None).max_lifetime(None);
-        Ok(Self::Sqlite {
-            writer: Mutex::new(Some(first.acquire().await?.detach())),
-            readers: pool.connect_lazy_with(options.read_only(true)),
-            lock: Some(lock),
-        })
+        let migrating = SqlitePool::connect_with(options.clone()).await?;
+        MIGRATIONS.run(&migrating).await?;
+        let writer = Connections::open(&options, 1).await?;
+        migrating.close().await;
+        let readers = Connections::open(&options.read_only(true), READERS).await?;
+        Ok(Self::Sqlite { writer, readers, lock: Some(lock) })
     }
 
     pub async fn all<T: Row>(&self, sql: Sql) -> Result<Vec<T>, Error> {
-        Ok(match self {
-            Self::Sqlite { readers, .. } => bound!(sqlx::query_as, sql).fetch_all(readers).await?,
-            Self::Postgres(pool) => bound!(sqlx::query_as, sql).fetch_all(pool).await?,
-        })
+        Ok(on!(self, readers as connection => bound!(sqlx::query_as, sql).fetch_all(connection).await?))
     }
 
     pub async fn first<T: Row>(&self, sql: Sql) -> Result<Option<T>, Error> {
@@ -124,7 +112,7 @@ impl Db {
 
     /// For a single statement that writes and returns rows.
     pub async fn returning<T: Row>(&self, sql: Sql) -> Result<Vec<T>, Error> {
-        Ok(writing!(self, connection => bound!(sqlx::query_as, sql).fetch_all(connection).await?))
+        Ok(on!(self, writer as connection => bound!(sqlx::query_as, sql).fetch_all(connection).await?))
     }
 
     pub async fn transact(&self, mut steps: Vec<Step>) -> Result<(), Error> {
@@ -132,10 +120,10 @@ impl Db {
         if steps.len() == 1
             && let Some(Step { sql, required }) = steps.pop()
         {
-            let changed = writing!(self, connection => bound!(sqlx::query, sql).execute(connection).await?.rows_affected());
+            let changed = on!(self, writer as connection => bound!(sqlx::query, sql).execute(connection).await?.rows_affected());
             return if required && changed == 0 { Err(Error::Superseded) } else { Ok(()) };
         }
-        writing!(self, connection => {
+        on!(self, writer as connection => {
             let mut transaction = connection.begin().await?;
             for Step { sql, required } in steps {
                 let done = bound!(sqlx::query, sql).execute(&mut *transaction).await?;
@@ -155,9 +143,7 @@ impl Db {
         match self {
             Self::Sqlite { writer, readers, lock } => {
                 readers.close().await;
-                if let Some(writer) = writer.lock().await.take() {
-                    writer.close().await.ok();
-                }
+                writer.close().await;
                 // Ending the process frees it too.
                 lock.as_ref().map(File::unlock);
             }

@@ -1,10 +1,11 @@
 //! A look at the database that changes nothing, beside a running service or without one.
 
 use sqlx::ConnectOptions;
-use sqlx::sqlite::{SqliteConnectOptions, SqlitePoolOptions};
+use sqlx::sqlite::SqliteConnectOptions;
 
 use super::db::{Db, MIGRATIONS, postgres};
 use super::sql::sql;
+use super::sqlite::Connections;
 use super::{Error, Store};
 use crate::config::Database;
 
@@ -17,9 +18,10 @@ impl Store {
                 if !path.try_exists().map_err(file)? {
                     return path.with_file_name(".").metadata().map(|_| None).map_err(file);
                 }
-                let options = SqliteConnectOptions::new().filename(path).read_only(true);
-                let pool = SqlitePoolOptions::new().connect_with(options.disable_statement_logging()).await?;
-                let db = Db::Sqlite { writer: None.into(), readers: pool, lock: None };
+                let options =
+                    SqliteConnectOptions::new().filename(path).read_only(true).disable_statement_logging();
+                let open = || Connections::open(&options, 1);
+                let db = Db::Sqlite { writer: open().await?, readers: open().await?, lock: None };
                 match db.first::<(String,)>(sql!("PRAGMA quick_check(1)")).await? {
                     Some((damage,)) if damage != "ok" => return Err(Error::Database(damage)),
                     _ => (db, sql!("SELECT 1 FROM sqlite_master WHERE name = '_sqlx_migrations'")),

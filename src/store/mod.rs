@@ -23,6 +23,7 @@ mod requests;
 mod retention;
 mod sessions;
 mod sql;
+mod sqlite;
 #[cfg(test)]
 mod tests;
 mod tokens;
