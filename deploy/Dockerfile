@@ -1,6 +1,7 @@
 # From the repository's root: docker build --file deploy/Dockerfile --tag standcall .
 
 FROM rust:1.95-slim-bookworm AS build
+RUN apt-get update && apt-get install -y --no-install-recommends make
 WORKDIR /src
 COPY . .
 RUN --mount=type=cache,target=/usr/local/cargo/registry \

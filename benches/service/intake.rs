@@ -17,16 +17,6 @@ pub async fn run() {
     first.terminate().await;
     let (ours, theirs) = (site::serve(&world).await, probot::serve(&world).await);
     assert!(world.discord.is_listening() && world.matrix.sent_count() >= 1000);
-    let [idle, their_idle] = [&ours, &theirs].map(|it| it.memory("VmRSS"));
-    judge(
-        "resident when idle after a restart, MiB: below Probot's",
-        format!("{idle:.0} against {their_idle:.0}"),
-        idle < their_idle,
-    );
-    show(
-        "  of that, the program's own file",
-        format!("{:.0} against {:.0}", ours.memory("RssFile"), theirs.memory("RssFile")),
-    );
 
     let calls = || [&world.github.server, &world.discord.server].map(|it| it.calls("")).iter().sum::<usize>();
     let (called, used) = (calls(), ours.processor_time());
@@ -34,6 +24,16 @@ pub async fn run() {
     show(
         "in ten idle seconds",
         format!("{} calls, {:?} of processor time", calls() - called, ours.processor_time() - used),
+    );
+    let [idle, their_idle] = [&ours, &theirs].map(|it| it.memory("VmRSS"));
+    judge(
+        "resident then, after a restart, MiB: below Probot's",
+        format!("{idle:.0} against {their_idle:.0}"),
+        idle < their_idle,
+    );
+    show(
+        "  of that, the program's own file",
+        format!("{:.0} against {:.0}", ours.memory("RssFile"), theirs.memory("RssFile")),
     );
 
     // The first round only warms each of them up.
