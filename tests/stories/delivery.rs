@@ -106,6 +106,18 @@ async fn a_route_that_changes_while_a_send_is_in_doubt_settles_that_send_first()
 }
 
 #[tokio::test]
+async fn an_owner_who_must_now_hear_too_is_not_left_out_of_a_send_that_never_arrived() {
+    let world = World::plain().start().await;
+    world.matrix.server.fail(matrix::SEND, 1, Fault::Drop);
+    world.github.open_for(&["ada"]).await;
+    world.advance("20s").await;
+    world.edit_roster(|it| it.unset("Ada's Stand", "allowlisted")).await;
+    world.advance("5m").await;
+    assert_eq!((world.pings(ADA_STAND), world.pings(ADA_MATRIX)), (1, 1));
+    world.finish().await;
+}
+
+#[tokio::test]
 async fn a_rate_limit_is_a_floor_and_holds_up_no_other_provider() {
     let world = World::plain().start().await;
     world.matrix.rate_limit(1, Duration::from_secs(90));

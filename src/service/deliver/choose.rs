@@ -279,6 +279,6 @@ impl Round<'_> {
     }
 }
 
-fn roles(route: &Route) -> Vec<Addressee> {
+pub fn roles(route: &Route) -> Vec<Addressee> {
     route.legs.iter().flat_map(|leg| &leg.targets).map(|target| target.addressee).collect()
 }

@@ -4,7 +4,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::choose::Batch;
+use super::choose::{Batch, roles};
 use super::{Error, Round};
 use crate::chat::{Chat, ChatError, DEADLINE, Outgoing, Receipt};
 use crate::domain::audit::{Cause, Outcome};
@@ -161,11 +161,12 @@ impl Round<'_> {
                 return Ok(false);
             };
             self.survey(&ask, line.kind).await?;
-            let mut legs =
-                self.route(&ask, line.kind).map(|route| route.legs).unwrap_or_default().into_iter();
-            let same = legs.any(|leg| {
-                leg.place == notice.place && notice.targets.iter().all(|it| leg.targets.contains(it))
-            });
+            let Ok(route) = self.route(&ask, line.kind) else { return Ok(false) };
+            // A notice may hold only some of a leg's targets, since a person's hours can hold theirs back.
+            let same = roles(&route) == line.owed
+                && route.legs.iter().any(|leg| {
+                    leg.place == notice.place && notice.targets.iter().all(|it| leg.targets.contains(it))
+                });
             if !same || self.policy(&ask).dry_run {
                 return Ok(false);
             }
