@@ -9,7 +9,7 @@ use super::views::Done;
 use crate::config::import::{self, Entry, ImportFormat, Listing};
 use crate::config::roster::entry_text;
 use crate::domain::fact::{Fact, Key, Predicate, Scope, Source, Witness};
-use crate::domain::ids::{ChatId, Name};
+use crate::domain::ids::Name;
 use crate::domain::map::Map;
 use crate::service::{Error, Service};
 
@@ -27,16 +27,6 @@ pub struct Import {
     /// It is meant to list only some people, so the operator need not be among them.
     #[serde(default)]
     pub partial: bool,
-}
-
-/// Each id that is the beginning of the next, as when a copy was cut short.
-pub fn cut_off<'a>(ids: impl IntoIterator<Item = &'a ChatId>) -> Vec<(&'a ChatId, &'a ChatId)> {
-    let sorted = Vec::from_iter(ids.into_iter().collect::<BTreeSet<_>>());
-    sorted
-        .windows(2)
-        .map(|pair| (pair[0], pair[1]))
-        .filter(|(short, long)| long.id.starts_with(&short.id))
-        .collect()
 }
 
 impl Service {
@@ -68,11 +58,8 @@ impl Service {
             .flat_map(|it| it.ids.iter().chain(it.agents.iter().flat_map(|it| &it.ids)))
             .collect();
         let known = map.entities().iter().flat_map(|entity| &entity.chat_ids);
-        for (short, long) in cut_off(ids.iter().copied().chain(known)) {
-            // Two that the map has already are not this file's fault.
-            if [short, long].into_iter().any(|id| map.at(&Key::from(id)).is_none()) {
-                listing.faults.push(format!("{} looks like a cut-off copy of {}.", short.id, long.id));
-            }
+        for (short, long) in map.cut_off(ids.iter().copied().chain(known)) {
+            listing.faults.push(format!("{} looks like a cut-off copy of {}.", short.id, long.id));
         }
         let mut listed = HashSet::new();
         for key in ids

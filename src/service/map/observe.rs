@@ -6,7 +6,6 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 
-use super::import::cut_off;
 use crate::chat::{ChatError, Member, Post};
 use crate::domain::alert::Alert;
 use crate::domain::fact::{Fact, Key, Predicate, Scope, Source, Witness};
@@ -254,7 +253,7 @@ async fn census(chats: &Chats, map: &Map, room: &Room) -> Result<Census, ChatErr
         let (bot, mut members) = tokio::try_join!(chat.whoami(), chat.members(&room.id))?;
         // A list that lacks the bot itself, or holds a cut-off id, is not trusted to be whole.
         let is_whole =
-            members.iter().any(|it| it.id == bot) && cut_off(members.iter().map(|it| &it.id)).is_empty();
+            members.iter().any(|it| it.id == bot) && map.cut_off(members.iter().map(|it| &it.id)).is_empty();
         members.retain(|member| member.id != bot);
         return Ok(Census {
             members,
