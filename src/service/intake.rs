@@ -123,6 +123,6 @@ impl Service {
             }
         }
         reads.iter().for_each(|(pull, read)| changes.mark_urgent(*pull, Some(read)));
-        Ok(self.store.commit(changes).await?)
+        Ok(self.store.commit_ahead(changes).await?)
     }
 }

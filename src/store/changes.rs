@@ -66,13 +66,20 @@ pub fn id_prefix(at: Timestamp) -> String {
 
 impl Store {
     pub async fn commit(&self, changes: Changes) -> Result<(), Error> {
+        if changes.is_empty() {
+            return Ok(());
+        }
+        let _turn = self.db.stand_in_line().await?;
+        self.commit_ahead(changes).await
+    }
+
+    /// Passes the commits that are waiting. GitHub waits for a webhook's, and never sends it again.
+    pub async fn commit_ahead(&self, changes: Changes) -> Result<(), Error> {
         let version = sql!("UPDATE settings SET value = value + 1 WHERE name = 'version'");
         let version = changes.new_version.then_some(Step { sql: version, required: false });
         let steps: Vec<_> =
             marks::in_order(changes.jobs).into_iter().chain(version).chain(changes.steps).collect();
-        if !steps.is_empty() {
-            self.db.transact(steps).await?;
-        }
+        self.db.transact(steps).await?;
         changes.queues.into_iter().for_each(|queue| self.ring(queue));
         if changes.wakes {
             self.inbox_bell.notify_waiters();

@@ -9,10 +9,11 @@ use sqlx::migrate::Migrator;
 use sqlx::postgres::{PgConnectOptions, PgPool, PgPoolOptions, PgRow};
 use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePool, SqliteRow, SqliteSynchronous};
 use sqlx::{AssertSqlSafe, ConnectOptions, Connection, FromRow};
+use tokio::sync::{Mutex, MutexGuard};
 
 use super::Error;
 use super::sql::{Arg, Sql};
-use super::sqlite::Connections;
+use super::sqlite::{Connections, in_time};
 use crate::config::Database;
 
 pub static MIGRATIONS: Migrator = sqlx::migrate!();
@@ -25,6 +26,8 @@ pub enum Db {
     /// One writer, since SQLite allows no more. The lock keeps a second process out.
     Sqlite {
         writer: Connections,
+        /// Writes that can wait queue here first, so only one of them is ever ahead of a webhook.
+        line: Mutex<()>,
         readers: Connections,
         lock: Option<File>,
     },
@@ -99,7 +102,7 @@ impl Db {
         let writer = Connections::open(&options, 1).await?;
         migrating.close().await;
         let readers = Connections::open(&options.read_only(true), READERS).await?;
-        Ok(Self::Sqlite { writer, readers, lock: Some(lock) })
+        Ok(Self::Sqlite { writer, line: Mutex::default(), readers, lock: Some(lock) })
     }
 
     pub async fn all<T: Row>(&self, sql: Sql) -> Result<Vec<T>, Error> {
@@ -110,8 +113,17 @@ impl Db {
         Ok(self.all(sql).await?.into_iter().next())
     }
 
+    /// To be held during a write that can wait.
+    pub async fn stand_in_line(&self) -> Result<Option<MutexGuard<'_, ()>>, Error> {
+        match self {
+            Self::Sqlite { line, .. } => in_time(line.lock()).await.map(Some),
+            Self::Postgres(_) => Ok(None),
+        }
+    }
+
     /// For a single statement that writes and returns rows.
     pub async fn returning<T: Row>(&self, sql: Sql) -> Result<Vec<T>, Error> {
+        let _turn = self.stand_in_line().await?;
         Ok(on!(self, writer as connection => bound!(sqlx::query_as, sql).fetch_all(connection).await?))
     }
 
@@ -141,7 +153,7 @@ impl Db {
 
     pub async fn close(&self) {
         match self {
-            Self::Sqlite { writer, readers, lock } => {
+            Self::Sqlite { writer, readers, lock, .. } => {
                 readers.close().await;
                 writer.close().await;
                 // Ending the process frees it too.

@@ -21,7 +21,8 @@ impl Store {
                 let options =
                     SqliteConnectOptions::new().filename(path).read_only(true).disable_statement_logging();
                 let open = || Connections::open(&options, 1);
-                let db = Db::Sqlite { writer: open().await?, readers: open().await?, lock: None };
+                let (writer, readers) = (open().await?, open().await?);
+                let db = Db::Sqlite { writer, line: Default::default(), readers, lock: None };
                 match db.first::<(String,)>(sql!("PRAGMA quick_check(1)")).await? {
                     Some((damage,)) if damage != "ok" => return Err(Error::Database(damage)),
                     _ => (db, sql!("SELECT 1 FROM sqlite_master WHERE name = '_sqlx_migrations'")),

@@ -22,8 +22,7 @@ impl Connections {
     /// The first that is free.
     pub async fn acquire(&self) -> Result<MappedMutexGuard<'_, SqliteConnection>, Error> {
         let first = select_all(self.0.iter().map(|it| Box::pin(it.lock())));
-        let in_time = tokio::time::timeout(PATIENCE, first).await;
-        let (turn, ..) = in_time.map_err(|_| Error::Database("SQLite did not answer".into()))?;
+        let (turn, ..) = in_time(first).await?;
         MutexGuard::try_map(turn, Option::as_mut).map_err(|_| Error::Database("it is closed".into()))
     }
 
@@ -34,4 +33,8 @@ impl Connections {
             }
         }
     }
+}
+
+pub async fn in_time<T>(turn: impl Future<Output = T>) -> Result<T, Error> {
+    tokio::time::timeout(PATIENCE, turn).await.map_err(|_| Error::Database("SQLite did not answer".into()))
 }

@@ -1,5 +1,6 @@
-//! What only a SQLite file has to stand: a second process, a backup, a full disk, a newer schema.
+//! What only a SQLite file has to stand: one writer, a second process, a backup, a full disk, a newer schema.
 
+use std::cell::RefCell;
 use std::path::PathBuf;
 
 use super::samples::{ADA, key, pull};
@@ -26,6 +27,20 @@ async fn a_second_service_is_kept_out_until_the_first_has_stopped() {
     assert!(matches!(Store::open(&first.database).await, Err(Error::InUse(_))));
     first.close().await;
     assert_eq!(Store::open(&first.database).await.unwrap().ledger(key(1)).await.unwrap().len(), 1);
+}
+
+#[tokio::test]
+async fn a_commit_ahead_passes_all_but_the_one_under_way() {
+    let (store, order) = (Bench::sqlite().await, RefCell::new(Vec::new()));
+    let commit = async |number| {
+        let mut changes = Changes::at(at(0));
+        changes.replan(key(number));
+        let done = if number == 4 { store.commit_ahead(changes).await } else { store.commit(changes).await };
+        done.unwrap();
+        order.borrow_mut().push(number);
+    };
+    tokio::join!(biased; commit(1), commit(2), commit(3), commit(4));
+    assert_eq!(order.take(), [1, 4, 2, 3]);
 }
 
 #[tokio::test]
