@@ -11,6 +11,7 @@ use url::Url;
 use super::print::{self, table};
 use super::{Failure, Format, one_of};
 use crate::clock::{SystemClock, Time};
+use crate::domain::ids::RepoName;
 use crate::domain::policy::{Policy, StaleWhen};
 use crate::domain::verdict::{FindingKind, State};
 use crate::domain::wording::{counted, span};
@@ -47,11 +48,8 @@ fn target(typed: &str) -> Result<String, &'static str> {
     let address = Url::parse(typed).ok().filter(Url::has_host);
     let path = address.as_ref().map_or(typed.trim(), Url::path).trim_matches('/').trim_end_matches(".git");
     let parts: Vec<_> = path.split('/').take(if address.is_some() { 2 } else { 3 }).collect();
-    let is_name = |part: &&str| {
-        !part.trim_matches('.').is_empty()
-            && part.bytes().all(|it| it.is_ascii_alphanumeric() || b"-_.".contains(&it))
-    };
-    (parts.len() <= 2 && parts.iter().all(is_name)).then(|| parts.join("/")).ok_or("write acme/api, or acme")
+    let is_name = parts.len() <= 2 && parts.iter().copied().all(RepoName::is_part);
+    is_name.then(|| parts.join("/")).ok_or("write acme/api, or acme")
 }
 
 pub async fn run(

@@ -1,5 +1,7 @@
 //! Other tools' lists of people: `reviewer-stands.json`, `.discord-coordination.json`, and CSV.
 
+use std::collections::HashSet;
+
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use utoipa::ToSchema;
@@ -46,6 +48,7 @@ pub struct Listing {
     pub notes: Vec<String>,
     /// What makes the file unfit to import.
     pub faults: Vec<String>,
+    unknown_keys: HashSet<String>,
 }
 
 pub fn read(format: ImportFormat, text: &str) -> Listing {
@@ -173,17 +176,13 @@ impl Listing {
     fn set(&mut self, place: &str, entry: &mut Entry, stand: &mut AgentEntry, column: &str, text: &str) {
         let text = text.trim();
         let provider = if text.starts_with(['@', '!']) { Provider::Matrix } else { Provider::Discord };
-        let is_login =
-            |login: &&str| login.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
         let read = match column {
             _ if text.is_empty() => Some(()),
             "name" => {
                 entry.name = Untrusted::new(text).line(100);
                 Some(())
             }
-            "github" => Some(text.trim_start_matches('@'))
-                .filter(is_login)
-                .map(|login| entry.login = Some(login.into())),
+            "github" => Login::typed(text).map(|login| entry.login = Some(login)),
             "matrix" | "discord" => {
                 column.parse().ok().and_then(|on| ChatId::new(on, text)).map(|id| entry.ids.push(id))
             }
@@ -192,8 +191,9 @@ impl Listing {
             "allowlisted" => text.to_lowercase().parse().ok().map(|it| stand.allowlisted = Some(it)),
             "role" => text.to_lowercase().parse().ok().map(|role| entry.role = Some(role)),
             _ => {
-                let note = format!("The key {} is not known, and is skipped.", quoted(column));
-                self.notes.extend((!self.notes.contains(&note)).then_some(note));
+                if self.unknown_keys.insert(column.to_owned()) {
+                    self.notes.push(format!("The key {} is not known, and is skipped.", quoted(column)));
+                }
                 Some(())
             }
         };

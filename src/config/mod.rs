@@ -23,6 +23,7 @@ use url::Url;
 pub use self::error::ConfigError;
 pub use self::settings::{LISTEN, from_here};
 pub use self::text::read_text;
+pub use self::values::web_address;
 use crate::domain::ids::{Login, Provider, RepoName, RoomName};
 use crate::domain::policy::{Policies, RepoPattern, SelfLink};
 

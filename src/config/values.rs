@@ -69,16 +69,8 @@ impl Value for RoomName {
 impl Value for Login {
     fn read(node: Node) -> Result<Self, Bad> {
         let text = node.text()?;
-        let login = text.strip_prefix('@').unwrap_or(&text);
-        let stem = login.strip_suffix("[bot]").unwrap_or(login);
-        let plain = stem.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
-        if !plain || !(1..=100).contains(&stem.len()) {
-            return Err(Bad::value(
-                &text,
-                "a GitHub login has only letters, digits, - and _, and an App's ends in [bot]",
-            ));
-        }
-        Ok(login.into())
+        let but = "a GitHub login has only letters, digits, - and _, and an App's ends in [bot]";
+        Self::typed(&text).ok_or_else(|| Bad::value(&text, but))
     }
 }
 

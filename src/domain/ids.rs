@@ -93,6 +93,14 @@ text_id! {
 }
 
 impl Login {
+    /// As people write one, with or without its `@`. `None` if no account could have it.
+    pub fn typed(text: &str) -> Option<Self> {
+        let login = text.trim().trim_start_matches('@');
+        let stem = login.strip_suffix("[bot]").unwrap_or(login);
+        let plain = stem.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
+        (plain && (1..=100).contains(&stem.len())).then(|| login.into())
+    }
+
     /// GitHub compares logins without case.
     pub fn folded(&self) -> Self {
         Self(self.0.to_ascii_lowercase())
@@ -100,6 +108,12 @@ impl Login {
 }
 
 impl RepoName {
+    /// Whether it could stand on one side of the slash.
+    pub fn is_part(text: &str) -> bool {
+        !text.trim_matches('.').is_empty()
+            && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte))
+    }
+
     pub fn owner_and_name(&self) -> (&str, &str) {
         self.0.split_once('/').unwrap_or((&self.0, ""))
     }
@@ -180,12 +194,8 @@ impl FromStr for PullRef {
             }
             None => text.trim().split_once('#').ok_or_else(bad)?,
         };
-        let is_name = |part: &str| {
-            !part.trim_matches('.').is_empty()
-                && part.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte))
-        };
         match (repo.split_once('/'), number.parse()) {
-            (Some((owner, name)), Ok(number)) if is_name(owner) && is_name(name) => {
+            (Some((owner, name)), Ok(number)) if RepoName::is_part(owner) && RepoName::is_part(name) => {
                 Ok(Self { repo: repo.into(), number })
             }
             (None, Ok(number)) if repo.eq_ignore_ascii_case(REQUESTS.1) => Ok(Self::request(number)),

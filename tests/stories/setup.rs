@@ -131,6 +131,14 @@ async fn init_does_the_same_without_a_browser_and_goes_on_after_a_wrong_answer()
 }
 
 #[tokio::test]
+async fn an_address_that_the_configuration_would_refuse_is_refused_before_an_app_is_made() {
+    let (world, folder) = (acme().await, tempfile::tempdir().unwrap());
+    let ran =
+        init(&world, folder.path(), &["acme", "standcall.example/?from=mail", &world.github.url()]).await;
+    assert_says(&ran.stderr, &["The public address is not a plain web address"]);
+}
+
+#[tokio::test]
 async fn the_starter_files_say_what_is_left_to_fill_in() {
     let world = World::build().stopped().await;
     assert_eq!(world.cli(&["init", "--starter", "--config", "new/standcall.toml"]).await.code, 0);

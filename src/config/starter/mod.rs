@@ -2,6 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{self, Write};
+use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 
 const CONFIG: &str = include_str!("standcall.toml");
@@ -15,11 +16,8 @@ pub fn write(config_path: &Path) -> io::Result<Vec<PathBuf>> {
     for (path, text) in
         [(config_path.to_owned(), CONFIG), (config_path.with_file_name("roster.toml"), ROSTER)]
     {
-        let mut options = File::options();
         // People paste secrets into the one, and the other lists everybody's accounts.
-        #[cfg(unix)]
-        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-        match options.write(true).create_new(true).open(&path) {
+        match File::options().mode(0o600).write(true).create_new(true).open(&path) {
             Ok(mut file) => {
                 file.write_all(text.as_bytes())?;
                 written.push(path);

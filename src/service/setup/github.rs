@@ -6,6 +6,7 @@ use url::Url;
 use super::files::Secret;
 use super::{App, Setback, Setup, web_address};
 use crate::config::GitHubConfig;
+use crate::domain::ids::Login;
 use crate::github::{self, Addresses, Host, Registration};
 use crate::service::random_text;
 
@@ -28,14 +29,9 @@ impl Setup {
     ) -> Result<Registration, Setback> {
         let site = web_address(if site.trim().is_empty() { "github.com" } else { site }, "GitHub's address")?;
         let host = Host::at(&site).ok_or_else(Setback::too_soon)?;
-        let organization = organization
-            .trim()
-            .trim_matches('/')
-            .rsplit('/')
-            .next()
-            .unwrap_or_default()
-            .trim_start_matches('@');
-        if !organization.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte)) {
+        let typed = organization.trim().trim_matches('/').rsplit('/').next().unwrap_or_default();
+        let organization = Login::typed(typed).map(|login| login.to_string());
+        if organization.is_none() && !typed.is_empty() {
             return Err(Setback::new(
                 "That is not an organisation's login.",
                 "write it as it is in its address, like acme.",
@@ -55,11 +51,7 @@ impl Setup {
             let under = |path| format!("{}{path}", home.as_str().trim_end_matches('/'));
             Addresses { webhook: under("/webhooks/github"), sign_in: under("/sign-in/callback"), home }
         });
-        let registration = Registration {
-            host,
-            organization: Some(organization.to_owned()).filter(|it| !it.is_empty()),
-            addresses,
-        };
+        let registration = Registration { host, organization, addresses };
         self.draft.registration = Some(registration.clone());
         self.save().map(|()| registration)
     }

@@ -22,7 +22,7 @@ use super::rehearse::Rehearsal;
 use super::{Error, Service};
 use crate::chat::Listed;
 use crate::clock::Time;
-use crate::config::Config;
+use crate::config::{self, Config};
 use crate::domain::ids::ChatId;
 use crate::domain::roster::Audience;
 use crate::github::Registration;
@@ -146,10 +146,9 @@ impl Setup {
 /// An address as people type it: with or without `https://`.
 fn web_address(typed: &str, what: &str) -> Result<Url, Setback> {
     let typed = typed.trim();
-    let url = Url::parse(&if typed.contains("://") { typed.to_owned() } else { format!("https://{typed}") });
-    let usable =
-        |url: &Url| matches!(url.scheme(), "http" | "https") && url.has_host() && url.username().is_empty();
-    url.ok().filter(usable).ok_or_else(|| {
-        Setback::new(format!("{what} is not a web address."), "write it as https://example.org")
+    let whole = if typed.contains("://") { typed.to_owned() } else { format!("https://{typed}") };
+    config::web_address(&whole).map_err(|_| {
+        let fix = "write it as https://example.org, with no user name, ? or #.";
+        Setback::new(format!("{what} is not a plain web address."), fix)
     })
 }

@@ -60,27 +60,24 @@ impl Setup {
         let provider = self.draft.bot.as_ref().ok_or_else(Setback::too_soon)?.id.provider;
         let (mut people, mut seen) = (Vec::new(), HashSet::new());
         for [login, id, stand] in rows {
-            let (login, id, stand) =
-                (login.trim().trim_start_matches('@'), chat_id(provider, id)?, chat_id(provider, stand)?);
+            let (id, stand) = (chat_id(provider, id)?, chat_id(provider, stand)?);
             if id.is_none() && stand.is_none() {
                 continue;
             }
-            if login.is_empty()
-                || !login.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte))
-            {
+            let Some(login) = Login::typed(login) else {
                 return Err(Setback::new(
                     format!("{} is not a GitHub login.", quoted(login)),
                     "give one with each chat id.",
                 ));
-            }
-            let keys = id.iter().chain(&stand).map(|it| it.id.clone()).chain([login.to_lowercase()]);
+            };
+            let keys = id.iter().chain(&stand).map(|it| it.id.clone()).chain([login.folded().to_string()]);
             if let Some(twice) = keys.into_iter().find(|key| !seen.insert(key.clone())) {
                 return Err(Setback::new(
                     format!("{} is there twice.", quoted(&twice)),
                     "give each login and id to one person.",
                 ));
             }
-            people.push(Person { login: login.to_owned(), id, stand });
+            people.push(Person { login: login.to_string(), id, stand });
         }
         if people.is_empty() {
             return Err(Setback::new(

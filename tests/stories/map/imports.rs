@@ -62,6 +62,7 @@ async fn a_file_that_fails_its_own_checks_imports_nothing() {
         ("github,discord\nada,\nzed,10000000000000000", "looks like a cut-off copy of 100000000000000002"),
         ("github,discord\nada,\nzed,1E+17", "A spreadsheet spoils long numbers"),
         ("github\nada\nzed\nZed", "github:zed is listed twice"),
+        ("github\nada\n@", "must be a login"),
         ("name;github\nZed;zed", "with commas between them"),
     ];
     for (text, fault) in faults {
@@ -75,11 +76,15 @@ async fn a_file_that_fails_its_own_checks_imports_nothing() {
 }
 
 #[tokio::test]
-async fn two_ids_of_the_roster_that_look_alike_stop_no_import() {
+async fn two_ids_of_the_roster_that_look_alike_stop_no_import_and_hide_no_third() {
     let builder =
         World::plain().roster(|roster| roster.person("Ada Abroad", "matrix = '@ada:example.org.uk'"));
     let world = builder.start().await;
     world.write("people.csv", "github,matrix\nada,@ada:example.org\nzed,@zed:example.org");
     assert_says(&world.map(&["import", "people.csv"]).await, &["zed is a new person"]);
+
+    world.write("people.csv", "github,matrix\nzed,@ada:example.org.za");
+    let refused = world.cli(&["map", "import", "people.csv"]).await;
+    assert_says(&refused.stderr, &["@ada:example.org looks like a cut-off copy of @ada:example.org.za"]);
     world.finish().await;
 }
