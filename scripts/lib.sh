@@ -28,6 +28,11 @@ install_packages() {
   "${as_root[@]}" DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "$@" >/dev/null
 }
 
+# SQLite, aws-lc and jemalloc are built from C.
+install_c_tools() {
+  { command -v cc && command -v make; } >/dev/null || install_packages build-essential
+}
+
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/standcall
 mcp_client=mcp==2.4.1
 

@@ -28,6 +28,8 @@ use crate::domain::text::Untrusted;
 
 /// No call to a provider outlasts this.
 pub const DEADLINE: Duration = Duration::from_secs(10);
+/// How far our clock may be ahead of a provider's.
+const CLOCK_SKEW: Duration = Duration::from_mins(5);
 
 #[async_trait]
 pub trait Chat: Send + Sync {

@@ -11,7 +11,7 @@ use crate::domain::time::Later;
 const FAILURES_BEFORE_HOLD: u32 = 3;
 const FAILURE_HOLD: Duration = Duration::from_secs(30);
 /// Quotas are hourly, so a longer wait can only be a wrong header or a wrong clock.
-const LONGEST_WAIT_SECONDS: i64 = 3660;
+const LONGEST_WAIT: Duration = Duration::from_mins(61);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Quota {
@@ -83,25 +83,24 @@ impl Limits {
     /// Starts the wait that `reply` asks for.
     pub fn limited(&mut self, reply: &Reply, now: Timestamp) -> Error {
         let asked = reply.header("retry-after").and_then(|seconds| seconds.parse().ok());
-        let reset = Quota::of(reply)
-            .filter(|quota| quota.remaining == 0)
-            .map(|quota| quota.resets_at.as_second() - now.as_second());
-        let seconds = asked.or(reset).unwrap_or_else(|| self.guess(now));
-        let until = now.later(Duration::from_secs(seconds.clamp(1, LONGEST_WAIT_SECONDS).unsigned_abs()));
+        let asked = asked.map(|seconds| now.later(Duration::from_secs(seconds)));
+        let reset = Quota::of(reply).filter(|quota| quota.remaining == 0).map(|quota| quota.resets_at);
+        let until = asked.or(reset).unwrap_or_else(|| self.guess(now));
+        let until = until.clamp(now.later(Duration::from_secs(1)), now.later(LONGEST_WAIT));
         self.hold(until, Error::RateLimited { until });
         Error::RateLimited { until }
     }
 
-    /// A minute, doubling up to sixteen. Calls that were in flight together count once.
-    fn guess(&mut self, now: Timestamp) -> i64 {
+    /// The end of a wait of a minute, doubling up to sixteen. Calls that were in flight together count once.
+    fn guess(&mut self, now: Timestamp) -> Timestamp {
         let count = match self.guesses {
-            Some((_, ends)) if now < ends => return ends.as_second() - now.as_second(),
+            Some((_, ends)) if now < ends => return ends,
             Some((count, ends)) if now < ends.later(Duration::from_hours(1)) => (count + 1).min(4),
             _ => 0,
         };
-        let seconds = 60_i64 << count;
-        self.guesses = Some((count, now.later(Duration::from_secs(seconds.unsigned_abs()))));
-        seconds
+        let ends = now.later(Duration::from_mins(1 << count));
+        self.guesses = Some((count, ends));
+        ends
     }
 
     fn failed(&mut self, cause: &str, now: Timestamp) {

@@ -49,7 +49,7 @@ pub use self::pulls::{Decision, PullQuery, PullRow, Tracked};
 pub use self::repos::KnownRepo;
 pub use self::requests::RequestQuery;
 pub use self::sessions::Session;
-pub use self::tokens::{LinkCode, Token, TokenScope};
+pub use self::tokens::{LinkTarget, Token, TokenScope};
 use crate::config::Database;
 
 const POLL: Duration = Duration::from_millis(500);

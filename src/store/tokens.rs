@@ -43,7 +43,7 @@ impl TokenScope {
 
 /// Whom a code links a chat account to.
 #[derive(Serialize, Deserialize)]
-pub struct LinkCode {
+pub struct LinkTarget {
     pub account: Account,
     /// As their Stand, and not as themselves.
     pub stand: bool,
@@ -68,9 +68,9 @@ impl Store {
             .collect())
     }
 
-    pub async fn link_code(&self, digest: &str, now: Timestamp) -> Result<Option<LinkCode>, Error> {
+    pub async fn link_target(&self, digest: &str, now: Timestamp) -> Result<Option<LinkTarget>, Error> {
         let live = sql!("SELECT body FROM link_codes WHERE digest = $1 AND expires_at > $2", digest, now);
-        Ok(self.db.first(live).await?.map(|(Json(code),)| code))
+        Ok(self.db.first(live).await?.map(|(Json(target),)| target))
     }
 }
 
@@ -89,10 +89,10 @@ impl Changes {
     }
 
     /// It replaces any earlier code of that account.
-    pub fn add_link_code(&mut self, digest: &str, code: &LinkCode, expires_at: Timestamp) {
+    pub fn add_link_code(&mut self, digest: &str, target: &LinkTarget, expires_at: Timestamp) {
         let upsert = "INSERT INTO link_codes (user_id, digest, expires_at, body) VALUES ($1, $2, $3, $4)
             ON CONFLICT (user_id) DO UPDATE SET digest = $2, expires_at = $3, body = $4";
-        self.run(sql!(upsert, code.account.id, digest, expires_at, json(code)));
+        self.run(sql!(upsert, target.account.id, digest, expires_at, json(target)));
     }
 
     /// Commits only if nobody has used it before.

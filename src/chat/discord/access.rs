@@ -11,11 +11,11 @@ use twilight_model::channel::ChannelType;
 use twilight_model::channel::permission_overwrite::PermissionOverwrite;
 use twilight_model::guild::Permissions;
 use twilight_model::id::Id;
-use twilight_model::id::marker::{GuildMarker, RoleMarker, UserMarker};
+use twilight_model::id::marker::{ChannelMarker, GuildMarker, RoleMarker, UserMarker};
 use twilight_util::permission_calculator::PermissionCalculator;
 
 use super::rest::{Rest, UNKNOWN_MEMBER, decode};
-use super::wire::User;
+use super::wire::{User, snowflake};
 use crate::chat::ChatError;
 use crate::chat::pace::Deadline;
 use crate::clock::Time;
@@ -26,6 +26,7 @@ const REMEMBER_FOR: SignedDuration = SignedDuration::from_secs(30);
 #[derive(Deserialize)]
 pub struct Channel {
     pub id: String,
+    pub name: Option<String>,
     #[serde(rename = "type")]
     pub kind: ChannelType,
     pub guild_id: Option<Id<GuildMarker>>,
@@ -70,7 +71,7 @@ impl Access {
     }
 
     pub async fn channel(&self, id: &str, by: Deadline) -> Result<Channel, ChatError> {
-        self.read(format!("channels/{id}"), by).await
+        self.read(format!("channels/{}", snowflake::<ChannelMarker>(id)?), by).await
     }
 
     /// Whether `user` can see `channel` and has `wanted` there. An error means that it cannot be told.

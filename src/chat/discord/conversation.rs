@@ -50,12 +50,10 @@ impl Conversation for Discord {
         to: &MessageId,
         emoji: &str,
     ) -> Result<(), ChatError> {
-        let (message, emoji) = (
-            snowflake::<MessageMarker>(to.as_str())?,
-            url::form_urlencoded::byte_serialize(emoji.as_bytes()),
-        );
+        let message = snowflake::<MessageMarker>(to.as_str())?;
+        let emoji: String = url::form_urlencoded::byte_serialize(emoji.as_bytes()).collect();
         let place = messages(room, thread.filter(|root| *root != to))?;
-        let path = format!("{place}/{message}/reactions/{}/@me", emoji.collect::<String>());
+        let path = format!("{place}/{message}/reactions/{emoji}/@me");
         self.rest.call(Method::Put, &path, None, Effect::Posts, Deadline::start()).await?;
         Ok(())
     }

@@ -6,11 +6,12 @@ use serde::Deserialize;
 use twilight_model::channel::ChannelType;
 use twilight_model::guild::Permissions;
 use twilight_model::id::Id;
-use twilight_model::id::marker::{ApplicationMarker, ChannelMarker, GuildMarker, UserMarker};
+use twilight_model::id::marker::{ApplicationMarker, GuildMarker, UserMarker};
 
 use super::Discord;
+use super::access::Channel;
 use super::rest::Failure;
-use super::wire::{chat_id, room_id, snowflake};
+use super::wire::{chat_id, room_id};
 use crate::chat::ChatError;
 use crate::chat::directory::{Directory, Listed, Member};
 use crate::chat::pace::Deadline;
@@ -24,15 +25,6 @@ const MAX_MEMBERS: usize = 1000;
 struct Server {
     id: Id<GuildMarker>,
     name: String,
-}
-
-#[derive(Deserialize)]
-struct Channel {
-    id: String,
-    #[serde(rename = "type")]
-    kind: ChannelType,
-    guild_id: Option<Id<GuildMarker>>,
-    name: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -79,10 +71,6 @@ impl Discord {
         };
         Ok(all.into_iter().filter(takes_text).map(listed).collect())
     }
-
-    async fn channel(&self, id: &str, by: Deadline) -> Result<Channel, ChatError> {
-        Ok(self.rest.get(&format!("channels/{}", snowflake::<ChannelMarker>(id)?), by).await?)
-    }
 }
 
 #[async_trait]
@@ -97,18 +85,20 @@ impl Directory for Discord {
 
     async fn join(&self, room: &str) -> Result<Listed, ChatError> {
         let by = Deadline::start();
-        let Channel { id, name, .. } = self.channel(room, by).await?;
-        let rules = self.access.channel(&id, by).await?;
-        if !self.access.allows(&rules, self.me(by).await?, Permissions::SEND_MESSAGES, by).await? {
+        let channel = self.access.channel(room, by).await?;
+        if !self.access.allows(&channel, self.me(by).await?, Permissions::SEND_MESSAGES, by).await? {
             return Err(ChatError::Forbidden("the bot may not send messages in the channel".into()));
         }
-        Ok(Listed { id: room_id(id), name: name.map(|name| Untrusted::new(format!("#{name}"))) })
+        Ok(Listed {
+            id: room_id(channel.id),
+            name: channel.name.map(|name| Untrusted::new(format!("#{name}"))),
+        })
     }
 
     /// The whole server's, and only for a bot that has the Server Members intent.
     async fn members(&self, room: &RoomId) -> Result<Vec<Member>, ChatError> {
         let by = Deadline::start();
-        let Some(server) = self.channel(&room.id, by).await?.guild_id else { return Ok(Vec::new()) };
+        let Some(server) = self.access.channel(&room.id, by).await?.guild_id else { return Ok(Vec::new()) };
         let listing: Result<Vec<Membership>, Failure> =
             self.rest.get(&format!("guilds/{server}/members?limit={MAX_MEMBERS}"), by).await;
         let member = |Membership { user, nick }| Member {

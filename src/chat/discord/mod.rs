@@ -28,16 +28,17 @@ use self::access::{Access, Channel};
 use self::rest::{Rest, UNKNOWN_MESSAGE, decode};
 use self::wire::{Posted, User, chat_id, room_id, snowflake};
 use super::pace::Deadline;
-use super::{Ability, Chat, ChatError, DEADLINE, Direct, Effect, Event, Origin, Outgoing, Receipt, Sight};
+use super::{
+    Ability, CLOCK_SKEW, Chat, ChatError, DEADLINE, Direct, Effect, Event, Origin, Outgoing, Receipt, Sight,
+};
 use crate::clock::Time;
 use crate::config::DiscordConfig;
 use crate::domain::ids::{ChatId, MessageId, RoomId};
 use crate::domain::message::Message;
+use crate::domain::time::Later;
 
 /// Discord promises "a few minutes".
 const NONCE_WINDOW: SignedDuration = SignedDuration::from_mins(1);
-/// How far our clock may be ahead of Discord's.
-const CLOCK_SKEW: SignedDuration = SignedDuration::from_mins(5);
 const SNOWFLAKE_EPOCH_MS: i64 = 1_420_070_400_000;
 const PAGE: usize = 100;
 const MAX_PAGES: usize = 20;
@@ -90,7 +91,7 @@ impl Discord {
     async fn receipt(&self, outgoing: &Outgoing, posted: Posted, by: Deadline) -> Receipt {
         let is_its_thread = |id: &str| outgoing.thread.as_ref().is_some_and(|root| root.as_str() == id);
         let mut reached = posted.mentions;
-        if let Some(id) = posted.channel_id.as_deref().filter(|id| snowflake::<ChannelMarker>(id).is_ok())
+        if let Some(id) = &posted.channel_id
             && let Ok(channel) = self.access.channel(id, by).await
             && !channel.recipients.is_empty()
         {
@@ -187,12 +188,9 @@ impl Chat for Discord {
 
     async fn find(&self, outgoing: &Outgoing, since: Timestamp) -> Result<Option<Receipt>, ChatError> {
         let by = Deadline::start();
-        let (me, marker, path) = (
-            self.me(by).await?,
-            markdown::marker(&outgoing.id),
-            messages(&outgoing.room, outgoing.thread.as_ref())?,
-        );
-        let start = since.checked_sub(CLOCK_SKEW).unwrap_or(since).as_millisecond() - SNOWFLAKE_EPOCH_MS;
+        let (me, marker) = (self.me(by).await?, markdown::marker(&outgoing.id));
+        let path = messages(&outgoing.room, outgoing.thread.as_ref())?;
+        let start = since.earlier(CLOCK_SKEW).as_millisecond() - SNOWFLAKE_EPOCH_MS;
         let mut after = u64::try_from(start).unwrap_or(0).saturating_mul(1 << 22).max(1);
         for _ in 0..MAX_PAGES {
             let page: Vec<Posted> = self.rest.get(&format!("{path}?after={after}&limit={PAGE}"), by).await?;

@@ -1,6 +1,6 @@
 //! Looks through the bot's own messages for one whose reply was lost.
 
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 use matrix_sdk::Room;
 use matrix_sdk::room::MessagesOptions;
 use matrix_sdk::ruma::uint;
@@ -8,16 +8,15 @@ use matrix_sdk::ruma::uint;
 use super::content::NOTICE_KEY;
 use super::errors::reading;
 use super::heard::Wire;
-use crate::chat::ChatError;
+use crate::chat::{CLOCK_SKEW, ChatError};
 use crate::domain::ids::{MessageId, NoticeId};
+use crate::domain::time::Later;
 
-/// How far our clock may be ahead of the homeserver's.
-const CLOCK_SKEW: SignedDuration = SignedDuration::from_mins(5);
 const MAX_PAGES: usize = 20;
 
 pub async fn find(room: &Room, notice: &NoticeId, since: Timestamp) -> Result<Option<MessageId>, ChatError> {
     let me = room.own_user_id();
-    let earliest = since.checked_sub(CLOCK_SKEW).unwrap_or(since).as_millisecond();
+    let earliest = since.earlier(CLOCK_SKEW).as_millisecond();
     let mut from = None;
     let mut doubtful = false;
     for _ in 0..MAX_PAGES {

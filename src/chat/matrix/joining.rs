@@ -49,8 +49,7 @@ pub async fn run(matrix: &Matrix, mut configured: watch::Receiver<Vec<RoomId>>) 
                 }
                 Err(error) => {
                     tried.remove(&room);
-                    let asked = if let ChatError::RateLimited(wait) = error { wait } else { Duration::ZERO };
-                    pause = pause.max(Some(asked.max(RETRY_AFTER)));
+                    pause = pause.max(Some(error.wait().max(RETRY_AFTER)));
                 }
             }
         }

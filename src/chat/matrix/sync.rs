@@ -52,8 +52,7 @@ pub async fn run(matrix: &Matrix, events: mpsc::Sender<Event>) {
                 matrix.synced.send_replace(false);
                 wait = Duration::ZERO;
                 let pause = sleep(link.next_pause());
-                let floor = if let ChatError::RateLimited(wait) = error { wait } else { Duration::ZERO };
-                sleep(floor.max(IDLE_PACE)).await;
+                sleep(error.wait().max(IDLE_PACE)).await;
                 tokio::select! {
                     () = pause => {}
                     () = matrix.sync_wanted.notified() => {}

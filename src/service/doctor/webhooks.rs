@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 
+use super::Notes;
 use super::app::UNREACHED;
-use super::{Notes, Status};
 use crate::config::Config;
 use crate::domain::time::Later;
 use crate::github::App;
@@ -61,7 +61,7 @@ fn deliveries(attempts: &[Delivery], notes: &mut Notes) {
             let fix = format!("nothing, if the cause is past: sweeps catch up. Otherwise {}", remedy(code));
             notes.warn(format!("{detail} The newest arrived."), fix);
         } else {
-            notes.add(Status::Failed, detail, remedy(code));
+            notes.fail(detail, remedy(code));
         }
     }
 }
@@ -80,7 +80,7 @@ fn remedy(code: u16) -> &'static str {
 
 #[cfg(test)]
 mod tests {
-    use super::super::Area;
+    use super::super::{Area, Status};
     use super::*;
 
     fn statuses(attempts: &[(&str, u16)]) -> Vec<Status> {

@@ -12,7 +12,7 @@ use crate::domain::policy::SelfLink;
 use crate::domain::snapshot::Account;
 use crate::domain::time::Later;
 use crate::service::{Error, Service, digest, random_text};
-use crate::store::LinkCode;
+use crate::store::LinkTarget;
 
 const CODE_LASTS: Duration = Duration::from_mins(10);
 
@@ -49,9 +49,9 @@ impl Service {
         if !self.may_link(account).await? {
             return Err(Error::Forbidden("The operator does not let you link accounts yourself.".into()));
         }
-        let (code, claim) = (random_text(12), LinkCode { account: account.clone(), stand });
+        let (code, target) = (random_text(12), LinkTarget { account: account.clone(), stand });
         self.write(|changes| {
-            changes.add_link_code(&digest(&code), &claim, self.time.now().later(CODE_LASTS))
+            changes.add_link_code(&digest(&code), &target, self.time.now().later(CODE_LASTS))
         })
         .await?;
         Ok(code)
@@ -60,24 +60,24 @@ impl Service {
     /// What to answer somebody who said a code.
     pub(in crate::service) async fn redeem(&self, heard: &Heard, code: &str) -> Result<String, Error> {
         let key = digest(code);
-        let Some(claim) = self.store.link_code(&key, self.time.now()).await? else {
+        let Some(target) = self.store.link_target(&key, self.time.now()).await? else {
             return Ok(
                 "That code is wrong, used or over ten minutes old. Get a new one on the link page.".into()
             );
         };
         // Whatever comes of it, it has now been said where others may have read it.
         self.write(|changes| changes.use_link_code(&key)).await?;
-        let (account, id) = (&claim.account, Key::from(&heard.sender));
+        let (account, id) = (&target.account, Key::from(&heard.sender));
         // Somebody who was forgotten may come back by their own choice.
         self.admit(&[id, Key::from(&account.login), Key::from(account.id)]).await?;
         self.write(|changes| changes.pin(account)).await?;
-        match self.proven(&self.context().await?.map, &claim, heard) {
+        match self.proven(&self.context().await?.map, &target, heard) {
             Ok(facts) => self.learn(facts).await?,
             Err(why) => return Ok(format!("That is not linked. {why}")),
         };
         Ok(format!(
             "This account is now linked {} {} on GitHub.",
-            if claim.stand { "as the Stand of" } else { "to" },
+            if target.stand { "as the Stand of" } else { "to" },
             account.login
         ))
     }
@@ -85,7 +85,7 @@ impl Service {
     fn proven(
         &self,
         map: &Map,
-        LinkCode { account, stand }: &LinkCode,
+        LinkTarget { account, stand }: &LinkTarget,
         heard: &Heard,
     ) -> Result<Vec<Fact>, &'static str> {
         let (proof, id) =

@@ -20,7 +20,7 @@ use crate::domain::snapshot::Merge;
 use crate::domain::snapshot::Repo;
 use crate::domain::verdict::Verdict;
 use crate::store::sql::sql;
-use crate::store::{Decision, Discussion, LinkCode, Session, Store, Token, Tracked, Wake};
+use crate::store::{Decision, Discussion, LinkTarget, Session, Store, Token, Tracked, Wake};
 
 #[tokio::test]
 async fn every_released_database_opens_with_all_its_rows() {
@@ -47,7 +47,7 @@ async fn every_released_database_opens_with_all_its_rows() {
         read! {
             alerts.body: Alert, asks.body: Ask, audit.body: AuditEntry, bulletins.body: Bulletin,
             decisions.body: Decision, discussions.body: Discussion, facts.body: Fact, inbox.body: Wake,
-            link_codes.body: LinkCode, merges.body: Merge, notices.body: Notice, pings.body: Ping,
+            link_codes.body: LinkTarget, merges.body: Merge, notices.body: Notice, pings.body: Ping,
             pings.delivery: Delivery, pulls.body: Tracked, pulls.verdict: Verdict, relays.notice: Notice,
             relays.result: AuditEntry, repos.body: Repo, requests.body: Request, responses.body: Response,
             sessions.body: Session, tokens.body: Token,

@@ -60,12 +60,10 @@ pub async fn amend(viewer: Viewer, number: Path<u32>, fields: Form<Fields>) -> P
     let note = note.filter(|note| !note.is_blank());
     let amendment =
         Amendment { note, to, link, confirmed: Some(confirmed), ..Amendment::new(&request, change) };
-    match viewer.service.amend(&viewer.actor, viewer.actor.operator, amendment).await {
-        Err(error @ (Error::Invalid(_) | Error::Forbidden(_))) => {
-            Ok(viewer.report(&request.page(), Err(error)))
-        }
-        outcome => {
-            Ok(viewer.report(&request.page(), Ok::<_, Error>(outcome.map(|_| "Recorded.".to_owned())?)))
-        }
-    }
+    let outcome = match viewer.service.amend(&viewer.actor, viewer.actor.operator, amendment).await {
+        Ok(_) => Ok("Recorded.".to_owned()),
+        Err(declined @ (Error::Invalid(_) | Error::Forbidden(_))) => Err(declined),
+        Err(error) => return Err(error.into()),
+    };
+    Ok(viewer.report(&request.page(), outcome))
 }
