@@ -97,13 +97,9 @@ impl Store {
         select.args.push((ranks.end() + 1).to_string().into());
         select.push_some(" AND findings & ? > 0", query.finding.map(bit));
         select.push_some(" AND repo_id = ?", query.repo);
-        let tags = [
-            query.holder.as_ref().map(|login| tag("holder", login)),
-            query.author.as_ref().map(|login| tag("author", login)),
-        ];
-        for tag in tags {
-            // Unlike LIKE, this gives no character of a login a meaning.
-            select.push_some(" AND replace(tags, ?, '') <> tags", tag);
+        for (kind, login) in [("holder", &query.holder), ("author", &query.author)] {
+            let pattern = login.as_ref().map(|login| containing(&tag(kind, login)));
+            select.push_some(" AND tags LIKE ? ESCAPE '!'", pattern);
         }
         select.push(" ORDER BY sort_key LIMIT ?", window.limit + 1);
         Ok(Page::of(self.select_rows(select).await?, window.limit))
@@ -269,4 +265,10 @@ fn bit(kind: FindingKind) -> i64 {
 
 fn tag(kind: &str, value: &impl ToString) -> String {
     format!("<{kind} {}>", value.to_string().to_lowercase())
+}
+
+/// A pattern in which no character of `tag` has a meaning. SQLite refuses a long one, and no login is long.
+fn containing(tag: &str) -> String {
+    let tag: String = tag.chars().take(1000).collect();
+    format!("%{}%", tag.replace('!', "!!").replace('%', "!%").replace('_', "!_"))
 }

@@ -57,7 +57,7 @@ async fn what_waits_on_nobody_is_listed_first_and_each_filter_narrows_the_list(s
     assert_eq!(listed(PullQuery { repo: Some(WEB), ..all() }).await, [5]);
     assert_eq!(listed(PullQuery { holder: Some("aDA".into()), ..all() }).await, [4, 5]);
     assert_eq!(listed(PullQuery { author: Some("Pat".into()), repo: Some(WEB), ..all() }).await, [5]);
-    for nobody in ["a_a", "%", "ad", "' OR ''='", "\0"] {
+    for nobody in ["a_a", "a!da", "%", "ad", "' OR ''='", "\0"] {
         assert!(listed(PullQuery { holder: Some(nobody.into()), ..all() }).await.is_empty(), "{nobody}");
     }
     assert_eq!(store.finding_counts().await.unwrap()[0], (FindingKind::QueuedOnNobody, 2));
