@@ -5,18 +5,16 @@ use std::path::Path;
 use std::time::Duration;
 
 use secrecy::{ExposeSecret, SecretString};
-use sqlx::migrate::Migrator;
 use sqlx::postgres::{PgConnectOptions, PgPool, PgPoolOptions, PgRow};
 use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePool, SqliteRow, SqliteSynchronous};
 use sqlx::{AssertSqlSafe, ConnectOptions, Connection, FromRow};
 use tokio::sync::{Mutex, MutexGuard};
 
 use super::Error;
+use super::migrations::migrator;
 use super::sql::{Arg, Sql};
 use super::sqlite::{Connections, in_time};
 use crate::config::Database;
-
-pub static MIGRATIONS: Migrator = sqlx::migrate!();
 
 /// GitHub waits ten seconds for a webhook's answer, so a stuck database must show before that.
 pub const PATIENCE: Duration = Duration::from_secs(8);
@@ -77,7 +75,7 @@ impl Db {
             Database::Sqlite(path) => Self::sqlite(path).await,
             Database::Postgres(url) => {
                 let pool = postgres(url).await?;
-                MIGRATIONS.run(&pool).await?;
+                migrator().run(&pool).await?;
                 Ok(Self::Postgres(pool))
             }
         }
@@ -98,7 +96,7 @@ impl Db {
             .pragma("secure_delete", "on")
             .disable_statement_logging();
         let migrating = SqlitePool::connect_with(options.clone()).await?;
-        MIGRATIONS.run(&migrating).await?;
+        migrator().run(&migrating).await?;
         let writer = Connections::open(&options, 1).await?;
         migrating.close().await;
         let readers = Connections::open(&options.read_only(true), READERS).await?;

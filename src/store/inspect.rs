@@ -3,7 +3,8 @@
 use sqlx::ConnectOptions;
 use sqlx::sqlite::SqliteConnectOptions;
 
-use super::db::{Db, MIGRATIONS, postgres};
+use super::db::{Db, postgres};
+use super::migrations::migrator;
 use super::sql::sql;
 use super::sqlite::Connections;
 use super::{Error, Store};
@@ -39,7 +40,7 @@ impl Store {
         let applied: Vec<(i64, Vec<u8>)> =
             db.all(sql!("SELECT version, checksum FROM _sqlx_migrations")).await?;
         for (version, checksum) in &applied {
-            if !MIGRATIONS.iter().any(|ours| ours.version == *version && *ours.checksum == **checksum) {
+            if !migrator().iter().any(|ours| ours.version == *version && *ours.checksum == **checksum) {
                 return Err(Error::Schema(format!("it has a migration {version} that this version lacks")));
             }
         }

@@ -15,6 +15,7 @@ mod jobs;
 mod learned;
 mod ledger;
 mod marks;
+mod migrations;
 mod notices;
 mod pulls;
 mod relays;

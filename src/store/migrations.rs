@@ -1,0 +1,14 @@
+//! The schema, as the migrations that are built into the binary.
+
+use sqlx::SqlStr;
+use sqlx::migrate::{Migration, MigrationType, Migrator};
+
+/// A database keeps the checksum of each one that it has had, so a released one never changes.
+const ALL: [(&str, &str); 1] = [("core", include_str!("../../migrations/0001_core.sql"))];
+
+pub fn migrator() -> Migrator {
+    let migration = |((name, sql), version): ((&'static str, &'static str), i64)| {
+        Migration::new(version, name.into(), MigrationType::Simple, SqlStr::from_static(sql), false)
+    };
+    Migrator::with_migrations(ALL.into_iter().zip(1..).map(migration).collect())
+}
