@@ -4,8 +4,9 @@ use async_trait::async_trait;
 use jiff::Timestamp;
 
 use super::{ChatError, Post};
-use crate::domain::ids::{MessageId, RoomId};
-use crate::domain::text::Untrusted;
+use crate::domain::base::ids::MessageId;
+use crate::domain::base::provider::RoomId;
+use crate::domain::base::text::Untrusted;
 
 #[async_trait]
 pub trait Conversation {

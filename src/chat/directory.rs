@@ -4,8 +4,8 @@ use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 
 use super::{Chat, ChatError, Conversation};
-use crate::domain::ids::{ChatId, RoomId};
-use crate::domain::text::Untrusted;
+use crate::domain::base::provider::{ChatId, RoomId};
+use crate::domain::base::text::Untrusted;
 
 #[async_trait]
 pub trait Directory: Chat + Conversation {

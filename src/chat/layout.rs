@@ -1,7 +1,7 @@
 //! Which lines of a message are shown, so that it fits a provider's limit.
 
 use super::ChatError;
-use crate::domain::message::{Line, Message};
+use crate::domain::base::message::{Line, Message};
 
 /// One line of a message, not yet escaped.
 pub enum Row<'a> {
@@ -55,8 +55,8 @@ fn rows(message: &Message, shown: usize, detailed: bool) -> Vec<Row<'_>> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::domain::message::Entry;
-    use crate::domain::text::Untrusted;
+    use crate::domain::base::message::Entry;
+    use crate::domain::base::text::Untrusted;
 
     fn within(limit: usize, message: &Message) -> Result<String, ChatError> {
         let show = |row: &Row| match row {

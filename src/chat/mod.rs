@@ -20,11 +20,12 @@ pub use self::conversation::{Conversation, Posting};
 pub use self::directory::{Directory, Listed, Member};
 pub use self::discord::Discord;
 pub use self::matrix::Matrix;
-use crate::domain::audit::Cause;
-use crate::domain::ids::{ChatId, MessageId, NoticeId, RoomId};
-use crate::domain::message::Message;
-use crate::domain::notice::{Notice, Proof};
-use crate::domain::text::Untrusted;
+use crate::domain::base::ids::{MessageId, NoticeId};
+use crate::domain::base::message::Message;
+use crate::domain::base::outcome::Cause;
+use crate::domain::base::provider::{ChatId, RoomId};
+use crate::domain::base::text::Untrusted;
+use crate::domain::messaging::notice::{Notice, Proof};
 
 /// No call to a provider outlasts this.
 pub const DEADLINE: Duration = Duration::from_secs(10);

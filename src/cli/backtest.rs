@@ -4,9 +4,10 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueHint};
 
-use super::{Failure, Format};
+use super::Format;
+use super::failure::Failure;
 use crate::config::history;
-use crate::domain::backtest::score;
+use crate::domain::review::backtest::score;
 
 #[derive(Args)]
 pub struct Options {

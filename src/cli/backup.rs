@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use clap::{Args, ValueHint};
 use serde_json::json;
 
-use super::{Failure, Format};
+use super::Format;
+use super::failure::Failure;
 use crate::config::Database;
 use crate::store;
 

@@ -4,11 +4,12 @@ use std::path::Path;
 
 use console::style;
 
+use super::Format;
+use super::failure::Failure;
 use super::print::inert;
-use super::{Failure, Format};
 use crate::clock::{SystemClock, Time};
 use crate::config::Config;
-use crate::domain::wording::counted;
+use crate::domain::base::words::counted;
 use crate::service::doctor::{Report, Status, examine};
 
 pub async fn run(config: &Path, format: Format) -> Result<(), Failure> {

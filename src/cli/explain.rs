@@ -3,10 +3,12 @@
 use clap::Args;
 use console::style;
 
+use super::Format;
+use super::failure::Failure;
 use super::print::{inert, time};
-use super::{Failure, Format, Remote};
-use crate::domain::ids::PullRef;
-use crate::domain::wording;
+use super::remote::Remote;
+use crate::domain::base::subject::PullRef;
+use crate::domain::messaging::wording;
 use crate::service::views::{Chain, Explanation, PullView};
 
 #[derive(Args)]

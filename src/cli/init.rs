@@ -7,11 +7,11 @@ use std::path::Path;
 use clap::Args;
 use url::Url;
 
-use super::Failure;
+use super::failure::Failure;
 use super::print::{note, table};
 use crate::clock::{SystemClock, Time};
 use crate::config::{DiscordConfig, LISTEN, read_text, starter};
-use crate::domain::roster::Audience;
+use crate::domain::people::roster::Audience;
 use crate::service::random_text;
 use crate::service::setup::{Credentials, NewApp, Setback, Setup, Step};
 

@@ -11,7 +11,7 @@ use super::print::{self, inert, table};
 use super::remote::Remote;
 use crate::config::import::SIZE_LIMIT;
 use crate::config::read_text;
-use crate::domain::ids::Provider;
+use crate::domain::base::provider::Provider;
 use crate::service::agents::Joined;
 use crate::service::agents::tools::complaint;
 

@@ -9,8 +9,9 @@ use console::style;
 use jiff::Timestamp;
 use serde::Serialize;
 
-use super::{Failure, Format};
-use crate::domain::text::is_inert;
+use super::Format;
+use super::failure::Failure;
+use crate::domain::base::text::is_inert;
 
 /// A reader that has stopped reading, such as `head`, is no failure and changes no exit code.
 pub fn bytes(bytes: &[u8]) -> Result<(), Failure> {

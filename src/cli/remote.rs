@@ -10,7 +10,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::Failure;
+use super::failure::Failure;
 use crate::config::Endpoint;
 use crate::store::Page;
 

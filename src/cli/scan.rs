@@ -8,13 +8,14 @@ use jiff::Timestamp;
 use strum::VariantArray;
 use url::Url;
 
+use super::failure::Failure;
 use super::print::{self, table};
-use super::{Failure, Format, one_of};
+use super::{Format, one_of};
 use crate::clock::{SystemClock, Time};
-use crate::domain::ids::RepoName;
-use crate::domain::policy::{Policy, StaleWhen};
-use crate::domain::verdict::{FindingKind, State};
-use crate::domain::wording::{counted, span};
+use crate::domain::base::ids::RepoName;
+use crate::domain::base::policy::{Policy, StaleWhen};
+use crate::domain::base::words::{counted, span};
+use crate::domain::review::verdict::{FindingKind, State};
 use crate::github::{Client, Error};
 use crate::service::scan::{PULL_LIMIT, Report, Scan, Scanned};
 

@@ -11,7 +11,8 @@ use tracing_subscriber::EnvFilter;
 use tracing_subscriber::filter::{LevelFilter, Targets};
 use tracing_subscriber::prelude::*;
 
-use super::{Failure, print};
+use super::failure::Failure;
+use super::print;
 use crate::clock::{SystemClock, Time};
 use crate::config::{Config, LISTEN, from_here};
 use crate::service::setup::Setup;

@@ -1,7 +1,9 @@
 //! `standcall status`, `pause` and `resume`
 
+use super::Format;
+use super::failure::Failure;
 use super::print::{inert, optional, time};
-use super::{Failure, Format, Remote};
+use super::remote::Remote;
 use crate::service::views::Status;
 
 pub async fn show(remote: &Remote, format: Format) -> Result<(), Failure> {

@@ -4,9 +4,12 @@ use std::num::NonZeroUsize;
 
 use clap::Args;
 
+use super::Format;
+use super::failure::Failure;
 use super::print::inert;
-use super::{Failure, Format, Remote};
-use crate::domain::ids::{Login, PullRef};
+use super::remote::Remote;
+use crate::domain::base::ids::Login;
+use crate::domain::base::subject::PullRef;
 use crate::service::Wanted;
 use crate::service::views::Suggestion;
 use crate::store::Page;

@@ -5,11 +5,13 @@ use std::io::{Read, stdin};
 use clap::Args;
 use strum::VariantArray;
 
+use super::failure::Failure;
 use super::print::{inert, optional};
-use super::{Failure, Format, Remote, one_of};
-use crate::domain::audit::AuditEntry;
-use crate::domain::ids::Provider;
-use crate::domain::text::Untrusted;
+use super::remote::Remote;
+use super::{Format, one_of};
+use crate::domain::base::provider::Provider;
+use crate::domain::base::text::Untrusted;
+use crate::domain::messaging::audit::AuditEntry;
 use crate::service::Tell;
 
 /// Far above what the service takes, so that it is the one to refuse.

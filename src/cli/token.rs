@@ -3,8 +3,10 @@
 use clap::{Args, Subcommand};
 use strum::VariantArray;
 
+use super::failure::Failure;
 use super::print::{self, inert, table, time};
-use super::{Failure, Format, Remote, one_of};
+use super::remote::Remote;
+use super::{Format, one_of};
 use crate::service::map::{Grant, NewToken};
 use crate::store::{Page, Token, TokenScope};
 

@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::domain::text::Untrusted;
+use crate::domain::base::text::Untrusted;
 
 /// More than this many problems are only counted.
 const LISTED: usize = 20;

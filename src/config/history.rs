@@ -7,9 +7,9 @@ use jiff::Timestamp;
 use serde::Deserialize;
 
 use super::error::{ConfigError, Place};
-use crate::domain::ids::UserId;
-use crate::domain::snapshot::Merge;
-use crate::domain::text::Untrusted;
+use crate::domain::base::ids::UserId;
+use crate::domain::base::text::Untrusted;
+use crate::domain::review::snapshot::Merge;
 
 const SIZE_LIMIT: u64 = 128 << 20;
 const FIX: &str = r#"write one change a line, like {"at": 1767225600, "author": "ada", "files": ["src/auth.rs"], "reviewers": ["bo"]}."#;

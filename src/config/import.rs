@@ -7,9 +7,10 @@ use serde_json::{Map, Value};
 use utoipa::ToSchema;
 
 use super::error::quoted;
-use crate::domain::ids::{ChatId, Login, Provider, RoomId};
-use crate::domain::roster::Role;
-use crate::domain::text::Untrusted;
+use crate::domain::base::ids::Login;
+use crate::domain::base::provider::{ChatId, Provider, RoomId};
+use crate::domain::base::text::Untrusted;
+use crate::domain::people::roster::Role;
 
 pub const SIZE_LIMIT: u64 = 512 << 10;
 const COLUMNS: [&str; 8] = ["name", "github", "matrix", "discord", "stand", "room", "allowlisted", "role"];

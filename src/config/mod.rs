@@ -24,8 +24,9 @@ pub use self::error::ConfigError;
 pub use self::settings::{LISTEN, from_here};
 pub use self::text::read_text;
 pub use self::values::web_address;
-use crate::domain::ids::{Login, Provider, RepoName, RoomName};
-use crate::domain::policy::{Policies, RepoPattern, SelfLink};
+use crate::domain::base::ids::{Login, RepoName, RoomName};
+use crate::domain::base::policy::{Policies, RepoPattern, SelfLink};
+use crate::domain::base::provider::Provider;
 
 /// A checked `standcall.toml`, with its secrets read and its paths resolved.
 #[derive(Clone, Debug)]

@@ -14,10 +14,11 @@ use super::Database;
 use super::document::{Apart, At, Named, Table};
 use super::secret::{AdminToken, OwnUrl, PrivateKey, Token};
 use super::values::{Count, GitHubId, NAME_LIMIT, Period, TEXT_LIMIT};
-use crate::domain::calendar::Hours;
-use crate::domain::ids::{Login, Name, Provider, RoomName};
-use crate::domain::policy::{CheckRun, Notify, RepoPattern, SelfLink, Solicit, StaleWhen};
-use crate::domain::roster::{Audience, Owned, Role};
+use crate::domain::base::calendar::Hours;
+use crate::domain::base::ids::{Login, Name, RoomName};
+use crate::domain::base::policy::{CheckRun, Notify, RepoPattern, SelfLink, Solicit, StaleWhen};
+use crate::domain::base::provider::Provider;
+use crate::domain::people::roster::{Audience, Owned, Role};
 
 /// A schema describes the tidy spelling of a value. The reader forgives more.
 pub trait Described {

@@ -9,7 +9,7 @@ use url::Url;
 use super::document::{Bad, Node, Value};
 use super::error::quoted;
 use super::{Database, read_text, values};
-use crate::domain::text::Untrusted;
+use crate::domain::base::text::Untrusted;
 
 const FILE_LIMIT: u64 = 64 << 10;
 const ADMIN_TOKEN_MIN: usize = 16;

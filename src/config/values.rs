@@ -11,10 +11,10 @@ use strum::VariantArray;
 use url::Url;
 
 use super::document::{Bad, Node, Value};
-use crate::domain::calendar::Hours;
-use crate::domain::ids::{Login, Name, RoomName};
-use crate::domain::policy::{CheckRun, Notify, RepoPattern, SelfLink, Solicit, StaleWhen};
-use crate::domain::roster::{Audience, Owned, Role};
+use crate::domain::base::calendar::Hours;
+use crate::domain::base::ids::{Login, Name, RoomName};
+use crate::domain::base::policy::{CheckRun, Notify, RepoPattern, SelfLink, Solicit, StaleWhen};
+use crate::domain::people::roster::{Audience, Owned, Role};
 
 pub const DAY_MS: u64 = 86_400_000;
 pub const NAME_LIMIT: usize = 200;

@@ -1,31 +1,10 @@
 //! Rules and types. Nothing here does I/O or reads a clock.
+//!
+//! Each folder uses only those before it: `base`, `people`, `asks`, then `review` and `messaging`,
+//! which do not use each other.
 
-pub mod alert;
-pub mod ask;
-pub mod audit;
-pub mod backtest;
-pub mod calendar;
-pub mod claim;
-pub mod codeowners;
-pub mod command;
-pub mod disclosure;
-pub mod erasure;
-pub mod expertise;
-pub mod fact;
-pub mod gate;
-pub mod ids;
-pub mod ledger;
-pub mod map;
-pub mod message;
-pub mod notice;
-pub mod plan;
-pub mod policy;
-pub mod rank;
-pub mod request;
-pub mod roster;
-pub mod routing;
-pub mod snapshot;
-pub mod text;
-pub mod time;
-pub mod verdict;
-pub mod wording;
+pub mod asks;
+pub mod base;
+pub mod messaging;
+pub mod people;
+pub mod review;

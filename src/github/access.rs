@@ -11,9 +11,10 @@ use super::client::Client;
 use super::error::Error;
 use super::rules::ReviewRule;
 use super::transport::Call;
-use crate::domain::codeowners::CodeOwners;
-use crate::domain::ids::{Login, RepoId, RepoName, UserId};
-use crate::domain::snapshot::{Account, Owners, Repo};
+use crate::domain::base::account::Account;
+use crate::domain::base::codeowners::CodeOwners;
+use crate::domain::base::ids::{Login, RepoId, RepoName, UserId};
+use crate::domain::review::snapshot::{Owners, Repo};
 
 /// In the order in which GitHub looks.
 const CODEOWNERS_PATHS: [&[&str]; 3] = [&[".github", "CODEOWNERS"], &["CODEOWNERS"], &["docs", "CODEOWNERS"]];

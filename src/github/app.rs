@@ -15,7 +15,7 @@ use super::limits::Quota;
 use super::transport::{Call, Transport};
 use crate::clock::Time;
 use crate::config::GitHubConfig;
-use crate::domain::ids::InstallationId;
+use crate::domain::base::ids::InstallationId;
 use crate::locks::lock;
 
 pub struct App {

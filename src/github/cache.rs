@@ -9,7 +9,7 @@ use jiff::Timestamp;
 use tokio::sync::OnceCell;
 
 use super::error::Error;
-use crate::domain::time::Later;
+use crate::domain::base::time::Later;
 use crate::locks::lock;
 
 const LIFETIME: Duration = Duration::from_mins(10);

@@ -6,7 +6,7 @@ use super::client::Client;
 use super::digest;
 use super::error::Error;
 use super::transport::Call;
-use crate::domain::ids::{ChangeId, CommitId, RepoName};
+use crate::domain::base::ids::{ChangeId, CommitId, RepoName};
 
 /// A comparison lists no more, and does not say whether there were more.
 const MAX_FILES: usize = 300;

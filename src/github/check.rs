@@ -7,9 +7,9 @@ use serde_json::json;
 use super::client::Client;
 use super::error::Error;
 use super::transport::Call;
-use crate::domain::ids::{CommitId, RepoName};
-use crate::domain::message::{Line, OUTSIDE_LIMIT, Span};
-use crate::domain::text::Untrusted;
+use crate::domain::base::ids::{CommitId, RepoName};
+use crate::domain::base::message::{Line, OUTSIDE_LIMIT, Span};
+use crate::domain::base::text::Untrusted;
 
 pub(super) const CHECK_NAME: &str = "Standcall";
 const NEEDS: &str = "Checks: write";

@@ -18,8 +18,8 @@ use super::error::{Error, quoted};
 use super::limits::{Limits, Quota};
 use super::transport::{Call, Reply, Transport};
 use crate::clock::Time;
-use crate::domain::ids::{InstallationId, RepoName};
-use crate::domain::time::Later;
+use crate::domain::base::ids::{InstallationId, RepoName};
+use crate::domain::base::time::Later;
 use crate::locks::lock;
 
 /// GitHub's secondary limit is 100, which replicas share.

@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 
-use crate::domain::text::Untrusted;
+use crate::domain::base::text::Untrusted;
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Error {

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::client::Client;
 use super::error::{Error, asks_for_upgrade, quoted};
 use super::transport::Call;
-use crate::domain::ids::RepoName;
+use crate::domain::base::ids::RepoName;
 use crate::locks::lock;
 
 const QUERIES: &str = include_str!("queries.graphql");

@@ -10,9 +10,9 @@ use super::app::App;
 use super::client::Client;
 use super::error::Error;
 use super::transport::Call;
-use crate::domain::ids::{InstallationId, Login, UserId};
-use crate::domain::snapshot::Account;
-use crate::domain::text::Untrusted;
+use crate::domain::base::account::Account;
+use crate::domain::base::ids::{InstallationId, Login, UserId};
+use crate::domain::base::text::Untrusted;
 
 const OWN_KEY: &str = "the App's own key";
 

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 
 use super::error::Error;
 use super::transport::Reply;
-use crate::domain::time::Later;
+use crate::domain::base::time::Later;
 
 const FAILURES_BEFORE_HOLD: u32 = 3;
 const FAILURE_HOLD: Duration = Duration::from_secs(30);

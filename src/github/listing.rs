@@ -13,8 +13,8 @@ use super::graphql::Page;
 use super::nodes::{Actor, File, Outline, RepoNode, id_of};
 use super::rules::BranchRules;
 use super::transport::Call;
-use crate::domain::ids::{Fingerprint, RepoId, RepoName};
-use crate::domain::snapshot::{Merge, Repo};
+use crate::domain::base::ids::{Fingerprint, RepoId, RepoName};
+use crate::domain::review::snapshot::{Merge, Repo};
 
 /// One page of a repository's open pull requests.
 #[derive(Clone, Debug)]

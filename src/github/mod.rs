@@ -31,5 +31,7 @@ pub use registration::{Addresses, Host, Registration};
 
 /// Of `value` as JSON.
 fn digest(value: &impl serde::Serialize) -> String {
-    crate::domain::text::digest(&serde_json::to_string(value).expect("plain data can be written as JSON"))
+    crate::domain::base::text::digest(
+        &serde_json::to_string(value).expect("plain data can be written as JSON"),
+    )
 }

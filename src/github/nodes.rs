@@ -4,8 +4,9 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::digest;
-use crate::domain::ids::{CommitId, Fingerprint, RepoId, RepoName, UserId};
-use crate::domain::snapshot::{Account, Repo};
+use crate::domain::base::account::Account;
+use crate::domain::base::ids::{CommitId, Fingerprint, RepoId, RepoName, UserId};
+use crate::domain::review::snapshot::Repo;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]

@@ -13,7 +13,7 @@ use super::error::Error;
 use super::registration::Host;
 use super::transport::{Call, Transport};
 use crate::config::OAuthConfig;
-use crate::domain::snapshot::Account;
+use crate::domain::base::account::Account;
 
 /// One attempt to sign in.
 pub struct SignIn<'a> {

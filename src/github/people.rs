@@ -11,7 +11,7 @@ use super::error::Error;
 use super::graphql::Page;
 use super::nodes::Actor;
 use super::transport::Call;
-use crate::domain::ids::{Login, RepoName};
+use crate::domain::base::ids::{Login, RepoName};
 
 /// The people behind one merged pull request. Bots are left out.
 pub struct Credits {

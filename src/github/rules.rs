@@ -9,8 +9,8 @@ use super::client::Client;
 use super::error::{Error, asks_for_upgrade};
 use super::graphql::Page;
 use super::transport::Call;
-use crate::domain::codeowners::Pattern;
-use crate::domain::snapshot::{Repo, RequiredTeam, Rules};
+use crate::domain::base::codeowners::Pattern;
+use crate::domain::review::snapshot::{Repo, RequiredTeam, Rules};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]

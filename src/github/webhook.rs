@@ -5,7 +5,7 @@ use secrecy::{ExposeSecret, SecretString};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use crate::domain::ids::{CommitId, InstallationId, RepoId, RepoName, ReviewId, UserId};
+use crate::domain::base::ids::{CommitId, InstallationId, RepoId, RepoName, ReviewId, UserId};
 
 #[derive(Clone)]
 pub struct Verifier(hmac::Key);

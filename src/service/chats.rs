@@ -8,8 +8,8 @@ use tokio::sync::{OwnedMutexGuard, mpsc};
 use super::context::Context;
 use super::{Error, Service};
 use crate::chat::{Ability, ChatError, Directory, Discord, Event, Matrix, Sight};
-use crate::domain::alert::Alert;
-use crate::domain::ids::{ChatId, Provider, RoomId};
+use crate::domain::asks::alert::Alert;
+use crate::domain::base::provider::{ChatId, Provider, RoomId};
 use crate::locks::{Locks, lock};
 use crate::store::{Changes, Queue};
 

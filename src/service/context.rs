@@ -7,10 +7,10 @@ use jiff::Timestamp;
 
 use super::roster::RosterFile;
 use super::{Error, Service};
-use crate::domain::alert::Alert;
-use crate::domain::map::Map;
-use crate::domain::routing::Terrain;
-use crate::domain::snapshot::Account;
+use crate::domain::asks::alert::Alert;
+use crate::domain::base::account::Account;
+use crate::domain::people::map::Map;
+use crate::domain::people::routing::Terrain;
 use crate::locks::lock;
 use crate::store::{Changes, Setting, Settings};
 

@@ -2,9 +2,9 @@
 
 use std::fmt::Display;
 
-use crate::domain::audit::AuditEntry;
-use crate::domain::ids::Name;
-use crate::domain::text::Untrusted;
+use crate::domain::base::ids::Name;
+use crate::domain::base::text::Untrusted;
+use crate::domain::messaging::audit::AuditEntry;
 
 const COLUMNS: [&str; 13] = [
     "at",

@@ -3,14 +3,17 @@
 use super::lookup::unknown_person;
 use super::views::{AskView, Chain, Explanation, Mention};
 use super::{Error, Service};
-use crate::domain::audit::AuditEntry;
-use crate::domain::disclosure::Secret;
-use crate::domain::ids::{PullRef, UserId};
-use crate::domain::ledger::Record;
-use crate::domain::map::Map;
-use crate::domain::routing::{Call, Leg, Place, route};
-use crate::domain::snapshot::Account;
-use crate::domain::verdict::{Participant, Silence, Standing, Verdict};
+use crate::domain::asks::ledger::Record;
+use crate::domain::asks::reasons::Silence;
+use crate::domain::base::account::Account;
+use crate::domain::base::ids::UserId;
+use crate::domain::base::provider::Place;
+use crate::domain::base::subject::PullRef;
+use crate::domain::messaging::audit::AuditEntry;
+use crate::domain::people::disclosure::Secret;
+use crate::domain::people::map::Map;
+use crate::domain::people::routing::{Call, Leg, route};
+use crate::domain::review::verdict::{Participant, Standing, Verdict};
 use crate::store::{AuditQuery, Window};
 
 const ENTRIES_SHOWN: u32 = 1000;

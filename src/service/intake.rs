@@ -9,8 +9,9 @@ use tokio::sync::{mpsc, oneshot};
 
 use super::read::{Address, Origin, Read};
 use super::{Error, Service};
-use crate::domain::ids::{InstallationId, PullKey};
-use crate::domain::time::Later;
+use crate::domain::base::ids::InstallationId;
+use crate::domain::base::subject::PullKey;
+use crate::domain::base::time::Later;
 use crate::github::webhook::{Hint, Verifier};
 use crate::store::{self, Job};
 

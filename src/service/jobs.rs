@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use super::deliver::Again;
 use super::{Error, Service};
-use crate::domain::ids::PullKey;
-use crate::domain::time::Later;
+use crate::domain::base::subject::PullKey;
+use crate::domain::base::time::Later;
 use crate::store::{Changes, Job, LEASE, Lane, Lease, Next};
 use crate::{github, retry};
 

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::read::{Origin, Read};
 use super::{Error, Service};
-use crate::domain::time::Later;
+use crate::domain::base::time::Later;
 use crate::store::{Changes, Job, Setting};
 
 /// A shorter stop, such as an upgrade, moves no horizon.

@@ -6,10 +6,13 @@ use utoipa::IntoParams;
 
 use super::views::{AskView, PullView};
 use super::{Error, Service};
-use crate::domain::audit::{AuditEntry, Cause, Outcome};
-use crate::domain::ids::{Login, Provider, PullKey, PullRef, RepoId, RepoName};
-use crate::domain::text::Untrusted;
-use crate::domain::verdict::{FindingKind, State};
+use crate::domain::base::ids::{Login, RepoId, RepoName};
+use crate::domain::base::outcome::{Cause, Outcome};
+use crate::domain::base::provider::Provider;
+use crate::domain::base::subject::{PullKey, PullRef};
+use crate::domain::base::text::Untrusted;
+use crate::domain::messaging::audit::AuditEntry;
+use crate::domain::review::verdict::{FindingKind, State};
 use crate::store::{AskQuery, AuditQuery, KnownRepo, Page, PullQuery, Tracked, Window};
 
 #[derive(Default, Serialize, Deserialize, IntoParams)]

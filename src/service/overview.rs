@@ -9,12 +9,12 @@ use jiff::{SignedDuration, Timestamp};
 use super::lookup::unknown_person;
 use super::views::AskView;
 use super::{Actor, Error, Service};
-use crate::domain::ask::End;
-use crate::domain::audit::Cause;
-use crate::domain::ids::{Login, Name, NoticeId};
-use crate::domain::ledger::{Act, Record};
-use crate::domain::time::Later;
-use crate::domain::verdict::FindingKind;
+use crate::domain::asks::ask::End;
+use crate::domain::asks::ledger::{Act, Record};
+use crate::domain::base::ids::{Login, Name, NoticeId};
+use crate::domain::base::outcome::Cause;
+use crate::domain::base::time::Later;
+use crate::domain::review::verdict::FindingKind;
 use crate::store::{AskQuery, Window};
 
 pub const INSIGHT_DAYS: u32 = 30;

@@ -1,10 +1,11 @@
 //! The two things that Standcall may write to GitHub: a pick's review request, and its check run.
 
-use super::{Error, Service, digest};
-use crate::domain::ids::PullKey;
-use crate::domain::message::Line;
-use crate::domain::policy::CheckRun;
-use crate::domain::verdict::{State, Verdict};
+use super::{Error, Service};
+use crate::domain::base::message::Line;
+use crate::domain::base::policy::CheckRun;
+use crate::domain::base::subject::PullKey;
+use crate::domain::base::text::digest;
+use crate::domain::review::verdict::{State, Verdict};
 use crate::github::{self, Check, Conclusion};
 use crate::store::{Lease, Next};
 

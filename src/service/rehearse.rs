@@ -7,8 +7,8 @@ use futures_util::future::join_all;
 use super::explain::mentions;
 use super::views::AskView;
 use super::{Error, Service};
-use crate::domain::audit::Cause;
-use crate::domain::routing::{Call, route};
+use crate::domain::base::outcome::Cause;
+use crate::domain::people::routing::{Call, route};
 use crate::store::{AskQuery, Queue, Setting, Window};
 
 /// What is not read by then is read once the service runs.

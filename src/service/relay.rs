@@ -3,16 +3,18 @@
 use super::context::Context;
 use super::deliver::LANDING;
 use super::map::Caller;
-use super::{Chats, Error, Service, digest, new_notice_id, random_text};
+use super::{Chats, Error, Service, new_notice_id, random_text};
 use crate::chat::{Chat, ChatError, Outgoing, Receipt, Sight};
-use crate::domain::audit::{AuditEntry, AuditKind, Cause, Outcome};
-use crate::domain::disclosure::is_internal;
-use crate::domain::ids::{ChatId, MessageId, Name};
-use crate::domain::message::Message;
-use crate::domain::notice::{Content, Notice};
-use crate::domain::routing::{Place, Target};
-use crate::domain::text::Untrusted;
-use crate::domain::time::Later;
+use crate::domain::base::ids::{MessageId, Name};
+use crate::domain::base::message::Message;
+use crate::domain::base::outcome::{Cause, Outcome};
+use crate::domain::base::provider::{ChatId, Place};
+use crate::domain::base::text::{Untrusted, digest};
+use crate::domain::base::time::Later;
+use crate::domain::messaging::audit::{AuditEntry, AuditKind};
+use crate::domain::messaging::notice::{Content, Notice};
+use crate::domain::people::disclosure::is_internal;
+use crate::domain::people::routing::Target;
 
 /// With what is put around it, this fits one Discord message.
 const TEXT_LIMIT: usize = 1500;

@@ -6,14 +6,14 @@ use jiff::civil::Date;
 
 use super::context::Context;
 use super::{Error, Service};
-use crate::domain::ask::{Ask, TurnKind, Why};
-use crate::domain::ids::{AskId, Name, UserId};
-use crate::domain::ledger::{Act, Record, Response, Utterance};
-use crate::domain::map::{Map, eligible};
-use crate::domain::roster::Entity;
-use crate::domain::routing::{Call, route};
-use crate::domain::snapshot::Account;
-use crate::domain::time::Later;
+use crate::domain::asks::ask::{Ask, TurnKind, Why};
+use crate::domain::asks::ledger::{Act, Record, Response, Utterance};
+use crate::domain::base::account::Account;
+use crate::domain::base::ids::{AskId, Name, UserId};
+use crate::domain::base::time::Later;
+use crate::domain::people::map::{Map, eligible};
+use crate::domain::people::roster::Entity;
+use crate::domain::people::routing::{Call, route};
 use crate::store::{AskQuery, Changes, Window};
 
 /// An ask keeps no more responses than this, a pass aside.

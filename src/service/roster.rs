@@ -8,9 +8,9 @@ use jiff::Timestamp;
 use super::{Error, Service};
 use crate::config::roster::{self, RosterFault};
 use crate::config::{ConfigError, read_text};
-use crate::domain::alert::Alert;
-use crate::domain::ids::RoomId;
-use crate::domain::roster::Roster;
+use crate::domain::asks::alert::Alert;
+use crate::domain::base::provider::RoomId;
+use crate::domain::people::roster::Roster;
 use crate::locks::lock;
 use crate::store::Job;
 

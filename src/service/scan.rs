@@ -8,13 +8,14 @@ use serde::Serialize;
 
 use super::read::complete;
 use crate::clock::Time;
-use crate::domain::ask::Reason;
-use crate::domain::ids::{Login, PullRef, RepoName};
-use crate::domain::map::Map;
-use crate::domain::plan::{Memory, Situation, plan};
-use crate::domain::policy::{Policy, Solicit};
-use crate::domain::snapshot::{Requested, Snapshot};
-use crate::domain::verdict::{FindingKind, Holder, Verdict};
+use crate::domain::asks::ask::Reason;
+use crate::domain::base::ids::{Login, RepoName};
+use crate::domain::base::policy::{Policy, Solicit};
+use crate::domain::base::subject::PullRef;
+use crate::domain::people::map::Map;
+use crate::domain::review::plan::{Memory, Situation, plan};
+use crate::domain::review::snapshot::{Requested, Snapshot};
+use crate::domain::review::verdict::{FindingKind, Holder, Verdict};
 use crate::github::{Client, Error};
 
 const AT_ONCE: usize = 8;

@@ -4,10 +4,11 @@ use std::time::Duration;
 
 use secrecy::ExposeSecret;
 
-use super::{Actor, Error, Service, digest, random_text};
-use crate::domain::map::Map;
-use crate::domain::snapshot::Account;
-use crate::domain::time::Later;
+use super::{Actor, Error, Service, random_text};
+use crate::domain::base::account::Account;
+use crate::domain::base::text::digest;
+use crate::domain::base::time::Later;
+use crate::domain::people::map::Map;
 use crate::github::SignIn;
 use crate::store::Session;
 

@@ -5,10 +5,10 @@ use strum::VariantArray;
 use super::context::Context;
 use super::views::{Problem, ProviderStatus, QueueStatus, QuotaStatus, Status};
 use super::{Error, Service};
-use crate::domain::alert::Alert;
-use crate::domain::time::Later;
-use crate::domain::verdict::State;
-use crate::domain::wording::counted;
+use crate::domain::asks::alert::Alert;
+use crate::domain::base::time::Later;
+use crate::domain::base::words::counted;
+use crate::domain::review::verdict::State;
 use crate::locks::lock;
 use crate::store::{Queue, Setting};
 

@@ -8,10 +8,11 @@ use serde::{Deserialize, Serialize};
 
 use super::read::{Origin, Read};
 use super::{Error, Service};
-use crate::domain::ids::{InstallationId, PullKey, RepoId};
-use crate::domain::policy::Solicit;
-use crate::domain::snapshot::Repo;
-use crate::domain::time::Later;
+use crate::domain::base::ids::{InstallationId, RepoId};
+use crate::domain::base::policy::Solicit;
+use crate::domain::base::subject::PullKey;
+use crate::domain::base::time::Later;
+use crate::domain::review::snapshot::Repo;
 use crate::github;
 use crate::store::{Job, KnownRepo, Lease, Next, Setting};
 

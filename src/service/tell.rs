@@ -7,11 +7,12 @@ use utoipa::ToSchema;
 use super::map::Caller;
 use super::relay::{Destination, Relay, as_requested};
 use super::{Error, Service};
-use crate::domain::audit::{AuditEntry, AuditKind};
-use crate::domain::ids::{Name, Provider};
-use crate::domain::message::{Line, Message};
-use crate::domain::routing::{Addressee, Target, route_tell};
-use crate::domain::text::Untrusted;
+use crate::domain::base::ids::Name;
+use crate::domain::base::message::{Line, Message};
+use crate::domain::base::provider::Provider;
+use crate::domain::base::text::Untrusted;
+use crate::domain::messaging::audit::{AuditEntry, AuditKind};
+use crate::domain::people::routing::{Addressee, Target, route_tell};
 use crate::store::TokenScope;
 
 /// A caller names a person. It cannot name a target or a room.

@@ -4,16 +4,18 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::domain::ask::{End, Reason};
-use crate::domain::audit::{AuditEntry, Cause};
-use crate::domain::ids::{AskId, InstallationId, Login, Name, Provider, RepoName};
-use crate::domain::ledger::{AskState, PingKind, Record, Trouble};
-use crate::domain::map::Map;
-use crate::domain::rank::Ranked;
-use crate::domain::routing::Addressee;
-use crate::domain::text::Untrusted;
-use crate::domain::verdict::{Participant, Verdict};
-use crate::domain::wording;
+use crate::domain::asks::ask::{End, Reason};
+use crate::domain::asks::ledger::{AskState, PingKind, Record, Trouble};
+use crate::domain::base::ids::{AskId, InstallationId, Login, Name, RepoName};
+use crate::domain::base::outcome::Cause;
+use crate::domain::base::provider::Provider;
+use crate::domain::base::text::Untrusted;
+use crate::domain::messaging::audit::AuditEntry;
+use crate::domain::messaging::wording;
+use crate::domain::people::map::Map;
+use crate::domain::people::routing::Addressee;
+use crate::domain::review::rank::Ranked;
+use crate::domain::review::verdict::{Participant, Verdict};
 use crate::store::{Decision, PullRow};
 
 #[derive(Serialize, Deserialize, ToSchema)]

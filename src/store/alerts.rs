@@ -4,7 +4,7 @@ use jiff::Timestamp;
 
 use super::sql::{Json, json, sql, time};
 use super::{Changes, Error, Job, Lane, Store};
-use crate::domain::alert::Alert;
+use crate::domain::asks::alert::Alert;
 
 impl Store {
     pub async fn unsent_alerts(&self, limit: u32) -> Result<Vec<Alert>, Error> {

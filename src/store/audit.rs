@@ -5,8 +5,11 @@ use jiff::Timestamp;
 use super::changes::id_prefix;
 use super::sql::{Json, json, sql};
 use super::{Changes, Error, Page, Store, Window};
-use crate::domain::audit::{AuditEntry, Cause, Outcome};
-use crate::domain::ids::{Provider, PullKey, RepoId};
+use crate::domain::base::ids::RepoId;
+use crate::domain::base::outcome::{Cause, Outcome};
+use crate::domain::base::provider::Provider;
+use crate::domain::base::subject::PullKey;
+use crate::domain::messaging::audit::AuditEntry;
 
 #[derive(Default)]
 pub struct AuditQuery {

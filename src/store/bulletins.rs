@@ -2,7 +2,7 @@
 
 use super::sql::{Json, json, sql};
 use super::{Changes, Error, Lane, Store};
-use crate::domain::notice::Bulletin;
+use crate::domain::messaging::notice::Bulletin;
 
 impl Store {
     /// Oldest first.

@@ -4,8 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use super::sql::{Json, json, sql};
 use super::{Changes, Error, Store};
-use crate::domain::ids::{MessageId, Name, RoomId};
-use crate::domain::text::{Untrusted, digest};
+use crate::domain::base::ids::{MessageId, Name};
+use crate::domain::base::provider::RoomId;
+use crate::domain::base::text::{Untrusted, digest};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Discussion {

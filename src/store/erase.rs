@@ -5,9 +5,9 @@ use serde_json::Value;
 
 use super::sql::{Json, sql};
 use super::{Changes, Error, Job, Lane, Store, Tracked};
-use crate::domain::erasure::{Erasure, pseudonym};
-use crate::domain::fact::Key;
-use crate::domain::ids::{Login, UserId};
+use crate::domain::base::ids::{Login, UserId};
+use crate::domain::people::erasure::{Erasure, pseudonym};
+use crate::domain::people::fact::Key;
 
 /// Table, unique column and JSON column of what stays, without them in it.
 const REWRITTEN: [(&str, &str, &str); 10] = [

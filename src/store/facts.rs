@@ -4,7 +4,7 @@ use jiff::Timestamp;
 
 use super::sql::{Json, Sql, json, sql, time};
 use super::{Changes, Error, Store};
-use crate::domain::fact::{Fact, Key, Predicate};
+use crate::domain::people::fact::{Fact, Key, Predicate};
 
 /// The most that one question is answered from.
 pub const FACT_LIMIT: u32 = 20_000;

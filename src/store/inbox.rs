@@ -5,10 +5,11 @@ use serde::{Deserialize, Serialize};
 
 use super::sql::{Json, json, sql};
 use super::{Changes, Error, Store};
-use crate::domain::fact::Key;
-use crate::domain::ids::{MessageId, Name, RoomId};
-use crate::domain::map::pseudo_id;
-use crate::domain::text::{Untrusted, digest};
+use crate::domain::base::ids::{MessageId, Name};
+use crate::domain::base::provider::RoomId;
+use crate::domain::base::text::{Untrusted, digest};
+use crate::domain::people::fact::Key;
+use crate::domain::people::map::pseudo_id;
 
 #[derive(Serialize, Deserialize)]
 pub struct Wake {

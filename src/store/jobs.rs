@@ -15,9 +15,11 @@ use super::db::Step;
 use super::marks::{JobStep, Mark};
 use super::sql::{Sql, json, sql, time};
 use super::{Changes, Error, Store};
-use crate::domain::ids::{InstallationId, PullKey, RepoId, RoomId, UserId};
-use crate::domain::text::small_digest;
-use crate::domain::time::Later;
+use crate::domain::base::ids::{InstallationId, RepoId, UserId};
+use crate::domain::base::provider::RoomId;
+use crate::domain::base::subject::PullKey;
+use crate::domain::base::text::small_digest;
+use crate::domain::base::time::Later;
 
 pub const LEASE: Duration = Duration::from_secs(30);
 const NEVER: i64 = i64::MAX;

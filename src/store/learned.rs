@@ -9,9 +9,10 @@ use jiff::civil::Date;
 
 use super::sql::{Json, json, sql, time};
 use super::{Changes, Error, Store};
-use crate::domain::ids::{ChatId, Name, UserId};
-use crate::domain::map::Learned;
-use crate::domain::snapshot::Account;
+use crate::domain::base::account::Account;
+use crate::domain::base::ids::{Name, UserId};
+use crate::domain::base::provider::ChatId;
+use crate::domain::people::map::Learned;
 
 /// Each is a moment, or unset.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, strum::Display, strum::EnumString)]

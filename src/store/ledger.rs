@@ -6,9 +6,10 @@ use jiff::Timestamp;
 
 use super::sql::{Sql, json, sql};
 use super::{Changes, Error, Job, Lane, Page, Store, Window};
-use crate::domain::ask::Ask;
-use crate::domain::ids::{AskId, NoticeId, PingId, PullKey, RepoId, UserId};
-use crate::domain::ledger::{Delivery, Ping, Record, Response};
+use crate::domain::asks::ask::Ask;
+use crate::domain::asks::ledger::{Delivery, Ping, Record, Response};
+use crate::domain::base::ids::{AskId, NoticeId, PingId, RepoId, UserId};
+use crate::domain::base::subject::PullKey;
 
 #[derive(Default)]
 pub struct AskQuery {

@@ -2,9 +2,10 @@
 
 use super::sql::{Json, Sql, json, sql};
 use super::{Changes, Error, Lane, Store};
-use crate::domain::ids::{MessageId, NoticeId, RoomId};
-use crate::domain::notice::{Content, Notice};
-use crate::domain::text::digest;
+use crate::domain::base::ids::{MessageId, NoticeId};
+use crate::domain::base::provider::RoomId;
+use crate::domain::base::text::digest;
+use crate::domain::messaging::notice::{Content, Notice};
 
 impl Store {
     /// A lane's notices that are unsettled or out of date, each with how often it was marked so.

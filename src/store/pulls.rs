@@ -9,10 +9,12 @@ use utoipa::ToSchema;
 
 use super::sql::{Json, Sql, json, sql, time};
 use super::{Changes, Error, Page, Store, Window};
-use crate::domain::ids::{CommitId, Fingerprint, Login, PullKey, RepoId};
-use crate::domain::plan::Memory;
-use crate::domain::snapshot::Snapshot;
-use crate::domain::verdict::{FindingKind, Silence, State, Verdict};
+use crate::domain::asks::reasons::Silence;
+use crate::domain::base::ids::{CommitId, Fingerprint, Login, RepoId};
+use crate::domain::base::subject::PullKey;
+use crate::domain::review::plan::Memory;
+use crate::domain::review::snapshot::Snapshot;
+use crate::domain::review::verdict::{FindingKind, State, Verdict};
 
 /// What one evaluation leaves for the next.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

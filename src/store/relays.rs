@@ -4,9 +4,9 @@ use std::collections::HashMap;
 
 use super::sql::{Json, json, sql};
 use super::{Changes, Error, Store};
-use crate::domain::audit::AuditEntry;
-use crate::domain::ids::{MessageId, Name};
-use crate::domain::notice::Notice;
+use crate::domain::base::ids::{MessageId, Name};
+use crate::domain::messaging::audit::AuditEntry;
+use crate::domain::messaging::notice::Notice;
 
 impl Store {
     /// What was relayed under an idempotency key, with its audit entry once it has been sent.

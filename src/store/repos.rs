@@ -4,8 +4,8 @@ use jiff::Timestamp;
 
 use super::sql::{Json, Sql, json, sql, time};
 use super::{Changes, Error, Store};
-use crate::domain::ids::{Fingerprint, InstallationId, RepoId, RepoName};
-use crate::domain::snapshot::{Merge, Repo};
+use crate::domain::base::ids::{Fingerprint, InstallationId, RepoId, RepoName};
+use crate::domain::review::snapshot::{Merge, Repo};
 
 #[derive(Clone, Debug)]
 pub struct KnownRepo {

@@ -2,9 +2,10 @@
 
 use super::sql::{Json, json, sql};
 use super::{Changes, Error, Page, Store, Window};
-use crate::domain::ids::{Name, PullKey, UserId};
-use crate::domain::map::pseudo_id;
-use crate::domain::request::Request;
+use crate::domain::asks::request::Request;
+use crate::domain::base::ids::{Name, UserId};
+use crate::domain::base::subject::PullKey;
+use crate::domain::people::map::pseudo_id;
 
 #[derive(Default)]
 pub struct RequestQuery {

@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::Changes;
 use super::changes::id_prefix;
 use super::sql::sql;
-use crate::domain::time::Later;
+use crate::domain::base::time::Later;
 
 /// Reviews this old say nothing about who knows the code today.
 const MERGES_KEPT: Duration = Duration::from_hours(2 * 365 * 24);

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::sql::{Json, json, sql};
 use super::{Changes, Error, Store};
-use crate::domain::snapshot::Account;
+use crate::domain::base::account::Account;
 
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub struct Session {

@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use sqlx::error::BoxDynError;
 use sqlx::{Database, Decode, Type};
 
-use crate::domain::ids::{InstallationId, RepoId, UserId};
+use crate::domain::base::ids::{InstallationId, RepoId, UserId};
 
 /// `sql!("… $1 … $2", first, second)`
 macro_rules! sql {

@@ -6,8 +6,8 @@ use utoipa::ToSchema;
 
 use super::sql::{Json, json, sql};
 use super::{Changes, Error, Store};
-use crate::domain::ids::Name;
-use crate::domain::snapshot::Account;
+use crate::domain::base::account::Account;
+use crate::domain::base::ids::Name;
 
 #[derive(Clone, Serialize, Deserialize, ToSchema)]
 pub struct Token {

@@ -6,7 +6,8 @@ use actix_web::{HttpResponse, ResponseError};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::domain::audit::{AuditEntry, Cause, Outcome};
+use crate::domain::base::outcome::{Cause, Outcome};
+use crate::domain::messaging::audit::AuditEntry;
 use crate::service::Error;
 use crate::service::agents::tools::complaint;
 

@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 use utoipa::IntoParams;
 
 use super::problem::Problem;
-use crate::domain::ids::PullRef;
+use crate::domain::base::subject::PullRef;
 use crate::store::Window;
 
 const USUAL: u32 = 100;

@@ -12,8 +12,8 @@ use tokio_util::sync::CancellationToken;
 
 use super::rest::{Probe, Question, Rest};
 use crate::config::from_here;
-use crate::domain::ids::Provider;
-use crate::domain::time::Later;
+use crate::domain::base::provider::Provider;
+use crate::domain::base::time::Later;
 use crate::service::{Chats, Service};
 use crate::store::{self, Changes, Job, Lease, Next, Queue};
 

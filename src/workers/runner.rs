@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use tokio::task::{JoinError, JoinSet};
 
 use super::rest::Probe;
-use crate::domain::time::Later;
+use crate::domain::base::time::Later;
 use crate::service::Service;
 use crate::store::{self, Lease, Queue};
 

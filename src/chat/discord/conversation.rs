@@ -9,8 +9,9 @@ use super::wire::{Posted, snowflake};
 use super::{Discord, messages};
 use crate::chat::pace::Deadline;
 use crate::chat::{ChatError, Conversation, Effect, Posting, defuse};
-use crate::domain::ids::{MessageId, RoomId};
-use crate::domain::text::Untrusted;
+use crate::domain::base::ids::MessageId;
+use crate::domain::base::provider::RoomId;
+use crate::domain::base::text::Untrusted;
 
 const HAS_THREAD: u64 = 160_004;
 

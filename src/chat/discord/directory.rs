@@ -15,8 +15,8 @@ use super::wire::{chat_id, room_id};
 use crate::chat::ChatError;
 use crate::chat::directory::{Directory, Listed, Member};
 use crate::chat::pace::Deadline;
-use crate::domain::ids::RoomId;
-use crate::domain::text::Untrusted;
+use crate::domain::base::provider::RoomId;
+use crate::domain::base::text::Untrusted;
 
 const MAX_SERVERS: usize = 20;
 const MAX_MEMBERS: usize = 1000;

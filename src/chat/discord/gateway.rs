@@ -21,7 +21,7 @@ use super::wire::{Posted, User, chat_id};
 use super::{Discord, heard, slash};
 use crate::chat::pace::{Deadline, Link, emit};
 use crate::chat::{ChatError, DEADLINE, Event, root_cause};
-use crate::domain::ids::{Provider, RoomId};
+use crate::domain::base::provider::{Provider, RoomId};
 
 /// None of these is privileged.
 const INTENTS: Intents = Intents::GUILDS

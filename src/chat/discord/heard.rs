@@ -6,8 +6,8 @@ use twilight_model::id::marker::UserMarker;
 
 use super::wire::{Posted, User, chat_id, room_id};
 use crate::chat::{Heard, Origin, Said};
-use crate::domain::ids::MessageId;
-use crate::domain::text::Untrusted;
+use crate::domain::base::ids::MessageId;
+use crate::domain::base::text::Untrusted;
 
 #[derive(Deserialize)]
 pub struct Reaction {

@@ -5,7 +5,7 @@ use twilight_model::guild::Permissions;
 use super::Discord;
 use crate::chat::pace::Deadline;
 use crate::chat::{Ability, ChatError};
-use crate::domain::ids::RoomId;
+use crate::domain::base::provider::RoomId;
 
 pub async fn lacks(discord: &Discord, room: &RoomId) -> Result<Vec<Ability>, ChatError> {
     let by = Deadline::start();

@@ -2,8 +2,9 @@
 
 use crate::chat::layout::{self, Row};
 use crate::chat::{ChatError, defuse};
-use crate::domain::ids::{ChatId, NoticeId};
-use crate::domain::message::{Line, Message, OUTSIDE_LIMIT, Span};
+use crate::domain::base::ids::NoticeId;
+use crate::domain::base::message::{Line, Message, OUTSIDE_LIMIT, Span};
+use crate::domain::base::provider::ChatId;
 
 /// In code points.
 const LIMIT: usize = 2000;
@@ -79,10 +80,10 @@ mod tests {
 
     use super::*;
     use crate::chat::defuse::testing::{as_seen, hostile, is_live, seeded};
-    use crate::domain::ids::Provider;
-    use crate::domain::message::Entry;
-    use crate::domain::message::TITLE_LIMIT;
-    use crate::domain::text::Untrusted;
+    use crate::domain::base::message::Entry;
+    use crate::domain::base::message::TITLE_LIMIT;
+    use crate::domain::base::provider::Provider;
+    use crate::domain::base::text::Untrusted;
 
     /// What a reader sees of `line`, or `None` if any of it is markup.
     fn read(line: &str) -> Option<String> {

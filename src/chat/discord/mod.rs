@@ -33,9 +33,10 @@ use super::{
 };
 use crate::clock::Time;
 use crate::config::DiscordConfig;
-use crate::domain::ids::{ChatId, MessageId, RoomId};
-use crate::domain::message::Message;
-use crate::domain::time::Later;
+use crate::domain::base::ids::MessageId;
+use crate::domain::base::message::Message;
+use crate::domain::base::provider::{ChatId, RoomId};
+use crate::domain::base::time::Later;
 
 /// Discord promises "a few minutes".
 const NONCE_WINDOW: SignedDuration = SignedDuration::from_mins(1);

@@ -15,7 +15,7 @@ use super::rest::Rest;
 use super::wire::{User, chat_id, room_id};
 use crate::chat::pace::Deadline;
 use crate::chat::{ChatError, Effect, Heard, Origin, Said};
-use crate::domain::text::Untrusted;
+use crate::domain::base::text::Untrusted;
 
 struct Command {
     name: &'static str,

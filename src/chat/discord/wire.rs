@@ -7,8 +7,8 @@ use twilight_model::id::Id;
 use twilight_model::id::marker::UserMarker;
 
 use crate::chat::{ChatError, Member, Post};
-use crate::domain::ids::{ChatId, Provider, RoomId};
-use crate::domain::text::Untrusted;
+use crate::domain::base::provider::{ChatId, Provider, RoomId};
+use crate::domain::base::text::Untrusted;
 
 #[derive(Clone, Deserialize)]
 pub struct User {

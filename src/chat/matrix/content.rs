@@ -6,8 +6,8 @@ use serde_json::{Value, json};
 
 use crate::chat::layout::{self, Row};
 use crate::chat::{ChatError, defuse};
-use crate::domain::ids::MessageId;
-use crate::domain::message::{Line, Message, OUTSIDE_LIMIT, Span};
+use crate::domain::base::ids::MessageId;
+use crate::domain::base::message::{Line, Message, OUTSIDE_LIMIT, Span};
 
 /// The content key under which a message carries its notice's id.
 pub const NOTICE_KEY: &str = "standcall.notice";
@@ -125,9 +125,9 @@ mod tests {
 
     use super::*;
     use crate::chat::defuse::testing::{as_seen, hostile, is_live, seeded};
-    use crate::domain::message::Entry;
-    use crate::domain::message::TITLE_LIMIT;
-    use crate::domain::text::Untrusted;
+    use crate::domain::base::message::Entry;
+    use crate::domain::base::message::TITLE_LIMIT;
+    use crate::domain::base::text::Untrusted;
 
     fn texts(content: &Value) -> (&str, &str) {
         (content["body"].as_str().unwrap(), content["formatted_body"].as_str().unwrap())

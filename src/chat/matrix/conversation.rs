@@ -15,8 +15,9 @@ use super::heard::Wire;
 use super::{MESSAGES, Matrix, native_room};
 use crate::chat::pace::Deadline;
 use crate::chat::{ChatError, Conversation, Effect, Posting};
-use crate::domain::ids::{MessageId, RoomId};
-use crate::domain::text::Untrusted;
+use crate::domain::base::ids::MessageId;
+use crate::domain::base::provider::RoomId;
+use crate::domain::base::text::Untrusted;
 
 /// Edits are messages too, and are left out after they have been read.
 const READ_AHEAD: u32 = 3;

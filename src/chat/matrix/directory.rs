@@ -22,8 +22,8 @@ use super::{Matrix, chat_id, native_room, room_id};
 use crate::chat::directory::{Directory, Listed, Member};
 use crate::chat::pace::Deadline;
 use crate::chat::{ChatError, Effect, root_cause};
-use crate::domain::ids::RoomId;
-use crate::domain::text::Untrusted;
+use crate::domain::base::provider::RoomId;
+use crate::domain::base::text::Untrusted;
 
 /// The events that can name a room, the best first, each with the field that does.
 const NAMES: [(&str, &str); 2] = [("m.room.name", "name"), ("m.room.canonical_alias", "alias")];

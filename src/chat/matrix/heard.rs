@@ -7,8 +7,9 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::chat::{Member, Post, Posting, Said};
-use crate::domain::ids::{ChatId, MessageId, Provider, RoomId};
-use crate::domain::text::Untrusted;
+use crate::domain::base::ids::MessageId;
+use crate::domain::base::provider::{ChatId, Provider, RoomId};
+use crate::domain::base::text::Untrusted;
 
 const MENTIONS_READ: usize = 100;
 

@@ -9,8 +9,8 @@ use super::content::NOTICE_KEY;
 use super::errors::reading;
 use super::heard::Wire;
 use crate::chat::{CLOCK_SKEW, ChatError};
-use crate::domain::ids::{MessageId, NoticeId};
-use crate::domain::time::Later;
+use crate::domain::base::ids::{MessageId, NoticeId};
+use crate::domain::base::time::Later;
 
 const MAX_PAGES: usize = 20;
 

@@ -13,7 +13,7 @@ use super::errors::reading;
 use super::session::Session;
 use crate::chat::pace::Deadline;
 use crate::chat::{ChatError, Effect};
-use crate::domain::ids::RoomId;
+use crate::domain::base::provider::RoomId;
 use crate::locks::lock;
 
 const RETRY_AFTER: Duration = Duration::from_secs(5);

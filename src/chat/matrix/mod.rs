@@ -31,8 +31,9 @@ use super::pace::{Deadline, Holds};
 use super::{Ability, Chat, ChatError, Direct, Effect, Event, Origin, Outgoing, Receipt, Sight};
 use crate::clock::Time;
 use crate::config::MatrixConfig;
-use crate::domain::ids::{ChatId, MessageId, Provider, RoomId};
-use crate::domain::message::Message;
+use crate::domain::base::ids::MessageId;
+use crate::domain::base::message::Message;
+use crate::domain::base::provider::{ChatId, Provider, RoomId};
 
 /// Synapse remembers a transaction for a day, but the specification promises no duration.
 const TRANSACTION_WINDOW: SignedDuration = SignedDuration::from_hours(1);

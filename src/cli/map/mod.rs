@@ -8,12 +8,14 @@ use clap::{Args, Subcommand};
 use jiff::Timestamp;
 use strum::VariantArray;
 
+use super::failure::Failure;
 use super::lists::moment;
-use super::{Failure, Format, Remote, one_of, print};
+use super::remote::Remote;
+use super::{Format, one_of, print};
 use crate::config::import::{ImportFormat, SIZE_LIMIT};
 use crate::config::read_text;
-use crate::domain::fact::Predicate;
-use crate::domain::text::Untrusted;
+use crate::domain::base::text::Untrusted;
+use crate::domain::people::fact::Predicate;
 use crate::service::map::views::{Done, Dossier, RosterEntries};
 use crate::service::map::{Import, Observation, Question, Report, Settlement};
 

@@ -1,7 +1,7 @@
 //! The map's answers, for a terminal.
 
 use crate::cli::print::inert;
-use crate::domain::fact::Fact;
+use crate::domain::people::fact::Fact;
 use crate::service::map::views::{Answer, Card, Caveats, Done, Index, News, Review};
 
 pub fn answer(answer: &Answer) -> Vec<String> {

@@ -3,11 +3,13 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::hash::Hash;
 
-use super::{Consequence, Entry, RosterFault};
+use super::fault::Consequence;
+use super::{Entry, RosterFault};
 use crate::config::document::At;
 use crate::config::error::{Problem, nearest, quoted};
-use crate::domain::ids::{Name, Provider};
-use crate::domain::roster::{Disabled, Entity, Reach, Room};
+use crate::domain::base::ids::Name;
+use crate::domain::base::provider::Provider;
+use crate::domain::people::roster::{Disabled, Entity, Reach, Room};
 
 /// How many room names are compared with a mistyped one.
 const SUGGESTED_FROM: usize = 50;

@@ -2,7 +2,7 @@
 
 use toml::Value;
 
-use crate::domain::roster::{Entity, Reach, Role};
+use crate::domain::people::roster::{Entity, Reach, Role};
 
 /// The keys that the map can learn.
 pub fn entry_text(entity: &Entity) -> String {

@@ -5,10 +5,11 @@ use jiff::tz::TimeZone;
 
 use crate::config::document::{Apart, At, Bad, Named, Node, Value, table};
 use crate::config::values::{Count, GitHubId};
-use crate::domain::calendar::Hours;
-use crate::domain::ids::{ChatId, Login, Name, Provider, RoomId};
-use crate::domain::policy::{Notify, RepoPattern};
-use crate::domain::roster::{Audience, Owned, Role};
+use crate::domain::base::calendar::Hours;
+use crate::domain::base::ids::{Login, Name};
+use crate::domain::base::policy::{Notify, RepoPattern};
+use crate::domain::base::provider::{ChatId, Provider, RoomId};
+use crate::domain::people::roster::{Audience, Owned, Role};
 
 table! {
     struct File {

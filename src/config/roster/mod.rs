@@ -17,9 +17,9 @@ pub use self::fault::RosterFault;
 use super::document::{Apart, At, Document, Table};
 use super::error::{ConfigError, Place, Problem, quoted};
 use super::values::NAME_LIMIT;
-use crate::domain::calendar::Calendar;
-use crate::domain::ids::{Name, UserId};
-use crate::domain::roster::{Agent, Disabled, Entity, Kind, Person, Room, Roster};
+use crate::domain::base::calendar::Calendar;
+use crate::domain::base::ids::{Name, UserId};
+use crate::domain::people::roster::{Agent, Disabled, Entity, Kind, Person, Room, Roster};
 
 pub const SIZE_LIMIT: u64 = 16 << 20;
 

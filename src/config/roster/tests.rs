@@ -1,9 +1,9 @@
 use std::fmt::Write;
 
 use super::*;
-use crate::domain::ids::Provider;
-use crate::domain::policy::Notify;
-use crate::domain::roster::{Audience, Reach, Role};
+use crate::domain::base::policy::Notify;
+use crate::domain::base::provider::Provider;
+use crate::domain::people::roster::{Audience, Reach, Role};
 
 const ROOM: &str = "[rooms.reviews]\nmatrix = '!abc:example.org'\naudience = 'internal'\n";
 

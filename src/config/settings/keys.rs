@@ -10,8 +10,8 @@ use crate::config::Database;
 use crate::config::document::{At, table};
 use crate::config::secret::{AdminToken, OwnUrl, PrivateKey, Token};
 use crate::config::values::{Count, DAY_MS, GitHubId, Period};
-use crate::domain::ids::{Login, RoomName};
-use crate::domain::policy::{CheckRun, Notify, RepoPattern, SelfLink, Solicit, StaleWhen};
+use crate::domain::base::ids::{Login, RoomName};
+use crate::domain::base::policy::{CheckRun, Notify, RepoPattern, SelfLink, Solicit, StaleWhen};
 
 pub(super) type File = (Access, (Storage, Service));
 

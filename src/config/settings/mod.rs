@@ -13,7 +13,7 @@ use url::Url;
 use super::document::{Document, Table};
 use super::error::{ConfigError, Place, Problem};
 use super::{Config, Database, DiscordConfig, Endpoint, GitHubConfig, MatrixConfig, OAuthConfig};
-use crate::domain::policy::{Overrides, Policies, Policy, SelfLink};
+use crate::domain::base::policy::{Overrides, Policies, Policy, SelfLink};
 
 const SIZE_LIMIT: u64 = 1 << 20;
 pub const LISTEN: SocketAddr = SocketAddr::V4(SocketAddrV4::new(Ipv4Addr::LOCALHOST, 8080));

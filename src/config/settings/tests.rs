@@ -9,7 +9,7 @@ use secrecy::ExposeSecret;
 use tempfile::TempDir;
 
 use super::*;
-use crate::domain::policy::{CheckRun, Notify, StaleWhen};
+use crate::domain::base::policy::{CheckRun, Notify, StaleWhen};
 
 const TOKEN: &str = "admin_token = \"hunter2-hunter2-hunter2\"\n";
 const GITHUB: &str = "[github]\napp_id = 1\nprivate_key = { file = \"app.pem\" }\n\

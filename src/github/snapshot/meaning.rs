@@ -5,8 +5,9 @@ use std::collections::HashSet;
 use jiff::Timestamp;
 
 use super::wire::{Context, Event, Pull, PullReview};
-use crate::domain::ids::UserId;
-use crate::domain::snapshot::{Checks, Cost, Review, ReviewKind, Status};
+use crate::domain::asks::cost::{Checks, Cost};
+use crate::domain::base::ids::UserId;
+use crate::domain::review::snapshot::{Review, ReviewKind, Status};
 use crate::github::check::CHECK_NAME;
 use crate::github::nodes::{Actor, id_of};
 

@@ -13,8 +13,8 @@ use super::client::Client;
 use super::error::Error;
 use super::graphql::Page;
 use super::nodes::{Actor, Outline};
-use crate::domain::ids::RepoName;
-use crate::domain::snapshot::{Repo, Requested, ReviewRequest, Rules, Snapshot, Status};
+use crate::domain::base::ids::RepoName;
+use crate::domain::review::snapshot::{Repo, Requested, ReviewRequest, Rules, Snapshot, Status};
 
 /// Of each list, at 100 a page. GitHub itself lists no more than 3,000 files.
 const MAX_PAGES: usize = 50;

@@ -3,8 +3,8 @@
 use jiff::Timestamp;
 use serde::Deserialize;
 
-use crate::domain::ids::{CommitId, ReviewId};
-use crate::domain::text::Untrusted;
+use crate::domain::base::ids::{CommitId, ReviewId};
+use crate::domain::base::text::Untrusted;
 use crate::github::graphql::Page;
 use crate::github::nodes::{Actor, File, Outline, RepoNode};
 use crate::github::rules::BranchRules;

@@ -1,18 +1,19 @@
 //! An agent's view of the ledger, and its answers.
 
-use crate::domain::map::Map;
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::domain::ask::End;
-use crate::domain::command::LONGEST_SNOOZE;
-use crate::domain::disclosure::Secret;
-use crate::domain::fact::Scope;
-use crate::domain::ids::{Login, Name, PullRef};
-use crate::domain::ledger::{AskState, Record};
-use crate::domain::roster::Entity;
-use crate::domain::text::Untrusted;
+use crate::domain::asks::ask::End;
+use crate::domain::asks::command::LONGEST_SNOOZE;
+use crate::domain::asks::ledger::{AskState, Record};
+use crate::domain::base::ids::{Login, Name};
+use crate::domain::base::subject::PullRef;
+use crate::domain::base::text::Untrusted;
+use crate::domain::people::disclosure::Secret;
+use crate::domain::people::fact::Scope;
+use crate::domain::people::map::Map;
+use crate::domain::people::roster::Entity;
 use crate::service::lookup::unknown_person;
 use crate::service::map::{Caller, Lens};
 use crate::service::requests::{Amendment, RequestView, horizon_of};

@@ -6,12 +6,12 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::domain::claim::Area;
-use crate::domain::fact::{Fact, Predicate};
-use crate::domain::ids::Name;
-use crate::domain::message::OUTSIDE_LIMIT;
-use crate::domain::text::Untrusted;
-use crate::domain::time::Later;
+use crate::domain::base::ids::Name;
+use crate::domain::base::message::OUTSIDE_LIMIT;
+use crate::domain::base::text::Untrusted;
+use crate::domain::base::time::Later;
+use crate::domain::people::claim::Area;
+use crate::domain::people::fact::{Fact, Predicate};
 use crate::service::map::Caller;
 use crate::service::requests::{horizon_of, kept_line};
 use crate::service::{Error, Service};

@@ -2,13 +2,13 @@
 
 use std::time::Duration;
 
-use crate::domain::map::Map;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::chat::Post;
-use crate::domain::notice::Notice;
-use crate::domain::text::Untrusted;
+use crate::domain::base::text::Untrusted;
+use crate::domain::messaging::notice::Notice;
+use crate::domain::people::map::Map;
 use crate::service::map::Caller;
 use crate::service::{Error, Service};
 use crate::store::{Changes, Wake, WakeKind};

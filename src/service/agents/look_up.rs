@@ -5,8 +5,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::tools::complaint;
-use crate::domain::fact::{Key, Scope};
-use crate::domain::ids::{PullRef, RepoName};
+use crate::domain::base::ids::RepoName;
+use crate::domain::base::subject::PullRef;
+use crate::domain::people::fact::{Key, Scope};
 use crate::service::map::views::{Answer, Done, Index, News};
 use crate::service::map::{Caller, Lens, Question, Report};
 use crate::service::views::{PullView, Suggestion};

@@ -12,18 +12,19 @@ pub mod tools;
 
 use std::sync::Arc;
 
-use crate::domain::map::Map;
 use jiff::Timestamp;
 
 pub use self::presence::Joined;
 use super::map::{Caller, Lens};
 use super::{Chats, Error, Service};
 use crate::chat::Directory;
-use crate::domain::audit::{AuditEntry, AuditKind, Cause, Outcome};
-use crate::domain::fact::{Fact, Key, Predicate, Scope, Source, Witness};
-use crate::domain::ids::{Name, RoomId};
-use crate::domain::roster::Entity;
-use crate::domain::routing::Place;
+use crate::domain::base::ids::Name;
+use crate::domain::base::outcome::{Cause, Outcome};
+use crate::domain::base::provider::{Place, RoomId};
+use crate::domain::messaging::audit::{AuditEntry, AuditKind};
+use crate::domain::people::fact::{Fact, Key, Predicate, Scope, Source, Witness};
+use crate::domain::people::map::Map;
+use crate::domain::people::roster::Entity;
 use crate::store::FactQuery;
 
 /// An agent, in a room of the roster that it is known to be in.

@@ -2,18 +2,18 @@
 
 use std::collections::BTreeMap;
 
-use crate::domain::map::Map;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Seat;
-use crate::domain::audit::AuditKind;
-use crate::domain::fact::{Fact, Key, Predicate, Scope, Source, Witness};
-use crate::domain::ids::{Name, Provider, RoomName};
-use crate::domain::message::{Line, Message};
-use crate::domain::roster::{Entity, Reach};
-use crate::domain::routing::Place;
-use crate::domain::text::Untrusted;
+use crate::domain::base::ids::{Name, RoomName};
+use crate::domain::base::message::{Line, Message};
+use crate::domain::base::provider::{Place, Provider};
+use crate::domain::base::text::Untrusted;
+use crate::domain::messaging::audit::AuditKind;
+use crate::domain::people::fact::{Fact, Key, Predicate, Scope, Source, Witness};
+use crate::domain::people::map::Map;
+use crate::domain::people::roster::{Entity, Reach};
 use crate::service::map::Caller;
 use crate::service::relay::{Destination, Relay};
 use crate::service::requests::kept_line;

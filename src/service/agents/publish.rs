@@ -4,12 +4,12 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::domain::audit::AuditKind;
-use crate::domain::fact::{Key, Predicate};
-use crate::domain::message::OUTSIDE_LIMIT;
-use crate::domain::notice::Bulletin;
-use crate::domain::text::Untrusted;
-use crate::domain::time::Later;
+use crate::domain::base::message::OUTSIDE_LIMIT;
+use crate::domain::base::text::Untrusted;
+use crate::domain::base::time::Later;
+use crate::domain::messaging::audit::AuditKind;
+use crate::domain::messaging::notice::Bulletin;
+use crate::domain::people::fact::{Key, Predicate};
 use crate::service::map::{Caller, Observation, Report};
 use crate::service::requests::kept_line;
 use crate::service::{Error, Service};

@@ -8,9 +8,10 @@ use serde::{Deserialize, Serialize};
 
 use super::Seat;
 use crate::chat::Posting;
-use crate::domain::audit::{AuditEntry, AuditKind, Outcome};
-use crate::domain::ids::{MessageId, Name};
-use crate::domain::text::Untrusted;
+use crate::domain::base::ids::{MessageId, Name};
+use crate::domain::base::outcome::Outcome;
+use crate::domain::base::text::Untrusted;
+use crate::domain::messaging::audit::{AuditEntry, AuditKind};
 use crate::service::map::Caller;
 use crate::service::{Error, Service};
 

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use super::{asks, claims, discuss, inbox, look_up, presence, publish, read_back};
-use crate::domain::text::Untrusted;
+use crate::domain::base::text::Untrusted;
 use crate::service::map::{Caller, Report};
 use crate::service::requests::{Amendment, NewRequest};
 use crate::service::{Error, Service, Tell};

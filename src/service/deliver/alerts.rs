@@ -1,14 +1,13 @@
 //! The operator's lane: alerts, which are addressed to nobody.
 
-use super::{Error, Round};
+use super::Round;
 use crate::chat::ChatError;
-use crate::domain::alert::Alert;
-use crate::domain::ids::RoomId;
-use crate::domain::notice::{Content, Notice};
-use crate::domain::routing::Place;
-use crate::domain::time::Later;
+use crate::domain::asks::alert::Alert;
+use crate::domain::base::provider::{Place, RoomId};
+use crate::domain::base::time::Later;
+use crate::domain::messaging::notice::{Content, Notice};
 use crate::retry;
-use crate::service::new_notice_id;
+use crate::service::{Error, new_notice_id};
 
 const AT_ONCE: u32 = 200;
 

@@ -1,11 +1,12 @@
 //! A room's lane: what agents have published, gathered into one message that mentions nobody.
 
-use super::{Error, Round};
-use crate::domain::audit::{AuditEntry, AuditKind, Cause, Outcome};
-use crate::domain::disclosure::is_still_internal;
-use crate::domain::notice::{Bulletin, Content, Notice};
-use crate::domain::routing::Place;
-use crate::service::new_notice_id;
+use super::Round;
+use crate::domain::base::outcome::{Cause, Outcome};
+use crate::domain::base::provider::Place;
+use crate::domain::messaging::audit::{AuditEntry, AuditKind};
+use crate::domain::messaging::notice::{Bulletin, Content, Notice};
+use crate::domain::people::disclosure::is_still_internal;
+use crate::service::{Error, new_notice_id};
 
 const AT_ONCE: u32 = 100;
 

@@ -3,16 +3,19 @@
 use std::cmp::Reverse;
 use std::time::Duration;
 
-use super::{Error, Round};
-use crate::domain::alert::Alert;
-use crate::domain::ask::{Ask, TurnKind};
-use crate::domain::audit::{AuditEntry, AuditKind, Cause, Outcome};
-use crate::domain::ids::{AskId, PingId};
-use crate::domain::ledger::{Delivery, Ping, Record, Timing};
-use crate::domain::notice::NoticeLine;
-use crate::domain::routing::{Addressee, Place, Route, Target};
-use crate::domain::time::Later;
-use crate::domain::verdict::State;
+use super::Round;
+use crate::domain::asks::alert::Alert;
+use crate::domain::asks::ask::{Ask, TurnKind};
+use crate::domain::asks::ledger::{Delivery, Ping, Record, Timing};
+use crate::domain::base::ids::{AskId, PingId};
+use crate::domain::base::outcome::{Cause, Outcome};
+use crate::domain::base::provider::Place;
+use crate::domain::base::time::Later;
+use crate::domain::messaging::audit::{AuditEntry, AuditKind};
+use crate::domain::messaging::notice::NoticeLine;
+use crate::domain::people::routing::{Addressee, Route, Target};
+use crate::domain::review::verdict::State;
+use crate::service::Error;
 use crate::service::read::{Origin, Read};
 use crate::store::{Changes, Setting};
 

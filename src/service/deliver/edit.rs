@@ -1,9 +1,10 @@
 //! Keeps a sent notice true, without waking anybody.
 
-use super::{Error, Round};
+use super::Round;
 use crate::chat::ChatError;
-use crate::domain::notice::Notice;
-use crate::service::digest;
+use crate::domain::base::text::digest;
+use crate::domain::messaging::notice::Notice;
+use crate::service::Error;
 
 impl Round<'_> {
     /// `marks` is how often the notice had been marked as out of date when its asks were read.

@@ -19,15 +19,15 @@ pub use self::post::LANDING;
 use self::survey::Survey;
 use super::context::Context;
 use super::{Chats, Error, Service};
-use crate::domain::ask::Ask;
-use crate::domain::audit::Cause;
-use crate::domain::disclosure::{is_still_internal, may_hear};
-use crate::domain::ids::{AskId, Name, PingId};
-use crate::domain::ledger::Record;
-use crate::domain::message::{Line, Message};
-use crate::domain::notice::{Content, Doubt, Notice};
-use crate::domain::policy::Policy;
-use crate::domain::wording::{self, Reader};
+use crate::domain::asks::ask::Ask;
+use crate::domain::asks::ledger::Record;
+use crate::domain::base::ids::{AskId, Name, PingId};
+use crate::domain::base::message::{Line, Message};
+use crate::domain::base::outcome::Cause;
+use crate::domain::base::policy::Policy;
+use crate::domain::messaging::notice::{Content, Doubt, Notice};
+use crate::domain::messaging::wording::{self, Reader};
+use crate::domain::people::disclosure::{is_still_internal, may_hear};
 use crate::store::{Changes, LEASE, Lane, Lease, Next};
 
 /// Left with a mark when something has changed that could let a failed message through.

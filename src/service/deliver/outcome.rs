@@ -3,16 +3,17 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use super::{Error, Round};
+use super::Round;
 use crate::chat::{ChatError, Receipt};
-use crate::domain::alert::Alert;
-use crate::domain::audit::{AuditEntry, AuditKind, Cause, Outcome};
-use crate::domain::ids::ChatId;
-use crate::domain::ledger::Retry;
-use crate::domain::notice::{Content, Doubt, Notice, NoticeLine};
-use crate::domain::routing::Place;
-use crate::domain::time::Later;
+use crate::domain::asks::alert::Alert;
+use crate::domain::asks::ledger::Retry;
+use crate::domain::base::outcome::{Cause, Outcome};
+use crate::domain::base::provider::{ChatId, Place};
+use crate::domain::base::time::Later;
+use crate::domain::messaging::audit::{AuditEntry, AuditKind};
+use crate::domain::messaging::notice::{Content, Doubt, Notice, NoticeLine};
 use crate::retry;
+use crate::service::Error;
 use crate::store::Changes;
 
 /// A rate limit is no failure, so waiting one out uses up no retry. This bounds it instead.

@@ -4,16 +4,18 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::Round;
 use super::choose::{Batch, roles};
-use super::{Error, Round};
 use crate::chat::{Chat, ChatError, DEADLINE, Outgoing, Receipt};
-use crate::domain::audit::{Cause, Outcome};
-use crate::domain::ids::{MessageId, RoomId};
-use crate::domain::ledger::{Act, Record};
-use crate::domain::notice::{Content, Notice};
-use crate::domain::routing::{Addressee, Place};
-use crate::domain::time::Later;
-use crate::service::{digest, new_notice_id};
+use crate::domain::asks::ledger::{Act, Record};
+use crate::domain::base::ids::MessageId;
+use crate::domain::base::outcome::{Cause, Outcome};
+use crate::domain::base::provider::{Place, RoomId};
+use crate::domain::base::text::digest;
+use crate::domain::base::time::Later;
+use crate::domain::messaging::notice::{Content, Notice};
+use crate::domain::people::routing::Addressee;
+use crate::service::{Error, new_notice_id};
 use crate::store::{self, Changes, LEASE};
 
 /// A request that timed out may still land. Until this has passed, not finding it proves nothing.

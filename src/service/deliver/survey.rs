@@ -2,13 +2,14 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::{Error, Round};
+use super::Round;
 use crate::chat::ChatError;
-use crate::domain::ask::Ask;
-use crate::domain::audit::{Cause, Outcome};
-use crate::domain::ids::{ChatId, RoomId};
-use crate::domain::ledger::PingKind;
-use crate::domain::routing::{Call, Place, Route, Terrain, route};
+use crate::domain::asks::ask::Ask;
+use crate::domain::asks::ledger::PingKind;
+use crate::domain::base::outcome::{Cause, Outcome};
+use crate::domain::base::provider::{ChatId, Place, RoomId};
+use crate::domain::people::routing::{Call, Route, Terrain, route};
+use crate::service::Error;
 
 pub struct Survey {
     pub terrain: Terrain,

@@ -6,12 +6,12 @@ use futures_util::{StreamExt, stream};
 
 use super::app::{UNREACHED, Watched};
 use super::{AT_ONCE, Notes};
-use crate::domain::audit::Cause;
-use crate::domain::ids::{Login, UserId};
-use crate::domain::map::Map;
-use crate::domain::roster::Entity;
-use crate::domain::snapshot::Account;
-use crate::domain::wording::counted;
+use crate::domain::base::account::Account;
+use crate::domain::base::ids::{Login, UserId};
+use crate::domain::base::outcome::Cause;
+use crate::domain::base::words::counted;
+use crate::domain::people::map::Map;
+use crate::domain::people::roster::Entity;
 use crate::github::{Client, Error};
 
 /// These bound what one run takes from the quota that it shares with the service.

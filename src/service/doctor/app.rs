@@ -5,9 +5,9 @@ use std::sync::Arc;
 use super::{Notes, Status, some_of};
 use crate::clock::Time;
 use crate::config::Config;
-use crate::domain::policy::{CheckRun, Solicit};
-use crate::domain::snapshot::Repo;
-use crate::domain::wording::counted;
+use crate::domain::base::policy::{CheckRun, Solicit};
+use crate::domain::base::words::counted;
+use crate::domain::review::snapshot::Repo;
 use crate::github::inspect::{Grant, Installed, Level};
 use crate::github::{App, Client};
 

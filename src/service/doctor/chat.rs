@@ -6,10 +6,10 @@ use super::{AT_ONCE, Notes};
 use crate::chat::{Ability, Chat, ChatError, Discord, Matrix};
 use crate::clock::Time;
 use crate::config::Config;
-use crate::domain::ids::{ChatId, Provider};
-use crate::domain::map::{Map, eligible};
-use crate::domain::roster::{Audience, Reach, Room};
-use crate::domain::routing::Terrain;
+use crate::domain::base::provider::{ChatId, Provider};
+use crate::domain::people::map::{Map, eligible};
+use crate::domain::people::roster::{Audience, Reach, Room};
+use crate::domain::people::routing::Terrain;
 
 /// Returns what was seen, for routing to be tried on.
 pub async fn check(config: &Config, map: &Map, time: &Time, notes: &mut Notes) -> Terrain {

@@ -15,7 +15,7 @@ use serde::Serialize;
 
 use crate::clock::Time;
 use crate::config::Config;
-use crate::domain::map::Map;
+use crate::domain::people::map::Map;
 
 /// How many calls to one provider are in flight at a time.
 const AT_ONCE: usize = 8;

@@ -3,15 +3,15 @@
 use super::app::Watched;
 use super::{Notes, some_of};
 use crate::config::{self, Config};
-use crate::domain::audit::Cause;
-use crate::domain::disclosure::Secret;
-use crate::domain::ids::{Login, UserId};
-use crate::domain::map::{Map, eligible};
-use crate::domain::policy::Notify;
-use crate::domain::roster::{Entity, Roster};
-use crate::domain::routing::{Call, Terrain, route};
-use crate::domain::snapshot::Account;
-use crate::domain::wording::counted;
+use crate::domain::base::account::Account;
+use crate::domain::base::ids::{Login, UserId};
+use crate::domain::base::outcome::Cause;
+use crate::domain::base::policy::Notify;
+use crate::domain::base::words::counted;
+use crate::domain::people::disclosure::Secret;
+use crate::domain::people::map::{Map, eligible};
+use crate::domain::people::roster::{Entity, Roster};
+use crate::domain::people::routing::{Call, Terrain, route};
 
 /// `None` if the file as a whole cannot be read.
 pub fn file(config: &Config, notes: &mut Notes) -> Option<Roster> {

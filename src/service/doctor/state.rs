@@ -6,8 +6,8 @@ use jiff::Timestamp;
 
 use super::Notes;
 use crate::config::{Config, Database, from_here};
-use crate::domain::map::Learned;
-use crate::domain::snapshot::Account;
+use crate::domain::base::account::Account;
+use crate::domain::people::map::Learned;
 use crate::store::{self, AskQuery, Setting, Settings, Store, Window};
 
 const PATIENCE: Duration = Duration::from_secs(10);

@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use super::Notes;
 use super::app::UNREACHED;
 use crate::config::Config;
-use crate::domain::time::Later;
+use crate::domain::base::time::Later;
 use crate::github::App;
 use crate::github::inspect::Delivery;
 

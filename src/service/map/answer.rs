@@ -10,8 +10,9 @@ use super::Caller;
 use super::lens::{Lens, room_key};
 use super::review::conflicts;
 use super::views::{Answer, Card, Member};
-use crate::domain::fact::{Fact, Key, Predicate, Scope};
-use crate::domain::ids::{PullRef, RepoName};
+use crate::domain::base::ids::RepoName;
+use crate::domain::base::subject::PullRef;
+use crate::domain::people::fact::{Fact, Key, Predicate, Scope};
 use crate::service::{Error, Service};
 use crate::store::{FactQuery, TokenScope};
 

@@ -8,9 +8,9 @@ use utoipa::ToSchema;
 use super::views::Done;
 use crate::config::import::{self, Entry, ImportFormat, Listing};
 use crate::config::roster::entry_text;
-use crate::domain::fact::{Fact, Key, Predicate, Scope, Source, Witness};
-use crate::domain::ids::Name;
-use crate::domain::map::Map;
+use crate::domain::base::ids::Name;
+use crate::domain::people::fact::{Fact, Key, Predicate, Scope, Source, Witness};
+use crate::domain::people::map::Map;
 use crate::service::{Error, Service};
 
 const FAULTS_SHOWN: usize = 20;

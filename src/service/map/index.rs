@@ -7,8 +7,8 @@ use jiff::Timestamp;
 
 use super::Caller;
 use super::views::{Index, News};
-use crate::domain::fact::{Fact, Key, Predicate, Scope, Source};
-use crate::domain::time::Later;
+use crate::domain::base::time::Later;
+use crate::domain::people::fact::{Fact, Key, Predicate, Scope, Source};
 use crate::service::{Error, Service};
 use crate::store::{FactQuery, PullQuery, TokenScope, Window};
 

@@ -17,17 +17,16 @@ use std::collections::HashMap;
 
 pub use self::answer::Question;
 pub use self::import::Import;
-
 pub use self::lens::Lens;
 pub use self::observe::Sightings;
 pub use self::report::{Observation, Report};
 pub use self::settle::Settlement;
 pub use self::tokens::{Caller, Grant, NewToken, Rates};
 use super::{Error, Service};
-use crate::domain::alert::Alert;
-use crate::domain::fact::{Fact, Key, Predicate, Scope, Source, Witness};
-use crate::domain::roster::Audience;
-use crate::domain::text::Untrusted;
+use crate::domain::asks::alert::Alert;
+use crate::domain::base::text::Untrusted;
+use crate::domain::people::fact::{Fact, Key, Predicate, Scope, Source, Witness};
+use crate::domain::people::roster::Audience;
 use crate::store::FactQuery;
 
 const AT_ONCE: usize = 500;

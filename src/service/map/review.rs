@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use super::Caller;
 use super::lens::Lens;
 use super::views::Review;
-use crate::domain::fact::{Fact, Key, Predicate};
+use crate::domain::people::fact::{Fact, Key, Predicate};
 use crate::service::{Error, Service};
 use crate::store::FactQuery;
 

@@ -5,10 +5,10 @@ use utoipa::ToSchema;
 
 use super::report::key_of;
 use super::views::Done;
-use crate::domain::fact::{Fact, Key, Predicate, Scope, Source, Witness};
-use crate::domain::ids::Name;
-use crate::domain::map::Map;
-use crate::domain::text::Untrusted;
+use crate::domain::base::ids::Name;
+use crate::domain::base::text::Untrusted;
+use crate::domain::people::fact::{Fact, Key, Predicate, Scope, Source, Witness};
+use crate::domain::people::map::Map;
 use crate::service::deliver::Again;
 use crate::service::{Error, Service};
 use crate::store::{FactQuery, Job};

@@ -6,10 +6,11 @@ use std::sync::Mutex;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::domain::ids::Name;
-use crate::domain::map::eligible;
+use crate::domain::base::ids::Name;
+use crate::domain::base::text::digest;
+use crate::domain::people::map::eligible;
 use crate::locks::lock;
-use crate::service::{Error, Service, digest, random_text};
+use crate::service::{Error, Service, random_text};
 use crate::store::{Token, TokenScope};
 
 /// For each token, on each replica.

@@ -4,10 +4,10 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::domain::audit::AuditEntry;
-use crate::domain::fact::{Fact, Key, Predicate};
-use crate::domain::ids::ChatId;
-use crate::domain::text::Untrusted;
+use crate::domain::base::provider::ChatId;
+use crate::domain::base::text::Untrusted;
+use crate::domain::messaging::audit::AuditEntry;
+use crate::domain::people::fact::{Fact, Key, Predicate};
 use crate::service::views::AskView;
 
 /// What every answer says of itself, a miss too.

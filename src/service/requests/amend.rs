@@ -7,17 +7,17 @@ use serde::Deserialize;
 use url::Url;
 
 use super::{RequestView, kept_line};
-use crate::domain::fact::{Key, Predicate};
-use crate::domain::ids::{Name, PullRef};
-use crate::domain::ledger::{Act, Response};
-use crate::domain::map::{Map, pseudo_id};
-use crate::domain::message::OUTSIDE_LIMIT;
-use crate::domain::request::{Change, EVENTS_KEPT, Event, Request};
-use crate::domain::text::Untrusted;
-use crate::domain::time::Later;
+use crate::domain::asks::ledger::{Act, Response};
+use crate::domain::asks::request::{Change, EVENTS_KEPT, Event, Request};
+use crate::domain::base::ids::Name;
+use crate::domain::base::message::OUTSIDE_LIMIT;
+use crate::domain::base::subject::PullRef;
+use crate::domain::base::text::Untrusted;
+use crate::domain::base::time::Later;
+use crate::domain::people::fact::{Key, Predicate};
+use crate::domain::people::map::{Map, pseudo_id};
 use crate::service::{Actor, Error, Service};
-use crate::store;
-use crate::store::FactQuery;
+use crate::store::{self, FactQuery};
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]

@@ -6,11 +6,11 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{RequestView, horizon_of, kept_line};
-use crate::domain::fact::{Fact, Key, Predicate, Scope};
-use crate::domain::message::{OUTSIDE_LIMIT, TITLE_LIMIT};
-use crate::domain::request::{Customer, Provenance, Request};
-use crate::domain::roster::Entity;
-use crate::domain::text::Untrusted;
+use crate::domain::asks::request::{Customer, Provenance, Request};
+use crate::domain::base::message::{OUTSIDE_LIMIT, TITLE_LIMIT};
+use crate::domain::base::text::Untrusted;
+use crate::domain::people::fact::{Fact, Key, Predicate, Scope};
+use crate::domain::people::roster::Entity;
 use crate::service::map::{Caller, Lens};
 use crate::service::{Error, Service};
 use crate::store::{FactQuery, RequestQuery, Window};

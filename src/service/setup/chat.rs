@@ -8,11 +8,11 @@ use super::files::Secret;
 use super::{Bot, Setback, Setup, web_address};
 use crate::chat::{ChatError, Directory, Discord, Listed, Matrix, Member, Outgoing, Receipt};
 use crate::config::{DiscordConfig, MatrixConfig};
-use crate::domain::ids::Provider;
-use crate::domain::message::{Line, Message};
-use crate::domain::notice::{Content, Notice};
-use crate::domain::roster::Audience;
-use crate::domain::routing::{Addressee, Place, Target};
+use crate::domain::base::message::{Line, Message};
+use crate::domain::base::provider::{Place, Provider};
+use crate::domain::messaging::notice::{Content, Notice};
+use crate::domain::people::roster::Audience;
+use crate::domain::people::routing::{Addressee, Target};
 use crate::service::new_notice_id;
 
 pub enum Credentials<'a> {

@@ -9,7 +9,7 @@ use secrecy::{ExposeSecret, SecretString};
 
 use super::{Draft, Setback, Setup};
 use crate::config::read_text;
-use crate::domain::ids::{ChatId, Provider};
+use crate::domain::base::provider::{ChatId, Provider};
 use crate::service::random_text;
 
 const DRAFT: &str = "secrets/setup.json";

@@ -6,7 +6,7 @@ use url::Url;
 use super::files::Secret;
 use super::{App, Setback, Setup, web_address};
 use crate::config::GitHubConfig;
-use crate::domain::ids::Login;
+use crate::domain::base::ids::Login;
 use crate::github::{self, Addresses, Host, Registration};
 use crate::service::random_text;
 

@@ -23,8 +23,8 @@ use super::{Error, Service};
 use crate::chat::Listed;
 use crate::clock::Time;
 use crate::config::{self, Config};
-use crate::domain::ids::ChatId;
-use crate::domain::roster::Audience;
+use crate::domain::base::provider::ChatId;
+use crate::domain::people::roster::Audience;
 use crate::github::Registration;
 
 pub struct Setup {

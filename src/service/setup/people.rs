@@ -7,9 +7,10 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::{Setback, Setup};
-use crate::domain::ids::{ChatId, Login, Provider};
-use crate::domain::text::Untrusted;
-use crate::domain::time::Later;
+use crate::domain::base::ids::Login;
+use crate::domain::base::provider::{ChatId, Provider};
+use crate::domain::base::text::Untrusted;
+use crate::domain::base::time::Later;
 
 /// The repositories with the latest pushes, and how far back in them.
 const REPOS: usize = 20;

@@ -4,12 +4,12 @@ use std::collections::HashMap;
 
 use super::samples::{ADA, API, BO, WEB, approved, closed, key, notice, pull, repo, room};
 use super::{Bench, at, in_pages};
-use crate::domain::audit::Outcome;
-use crate::domain::ids::UserId;
-use crate::domain::ledger::{Act, Delivery, Record, Response};
-use crate::domain::notice::Notice;
-use crate::domain::snapshot::Snapshot;
-use crate::domain::text::Untrusted;
+use crate::domain::asks::ledger::{Act, Delivery, Record, Response};
+use crate::domain::base::ids::UserId;
+use crate::domain::base::outcome::Outcome;
+use crate::domain::base::text::Untrusted;
+use crate::domain::messaging::notice::Notice;
+use crate::domain::review::snapshot::Snapshot;
 use crate::store::{AskQuery, Lane, Queue};
 
 on_both!(

@@ -6,11 +6,12 @@ use jiff::civil::date;
 
 use super::samples::{ADA, API, BO, account, closed, key, notice, pull};
 use super::{Bench, DAY, at, in_pages};
-use crate::domain::alert::Alert;
-use crate::domain::audit::{AuditEntry, AuditKind, Cause, Outcome};
-use crate::domain::ids::{ChatId, Provider};
-use crate::domain::snapshot::Account;
-use crate::domain::verdict::Silence;
+use crate::domain::asks::alert::Alert;
+use crate::domain::asks::reasons::Silence;
+use crate::domain::base::account::Account;
+use crate::domain::base::outcome::{Cause, Outcome};
+use crate::domain::base::provider::{ChatId, Provider};
+use crate::domain::messaging::audit::{AuditEntry, AuditKind};
 use crate::store::{AuditQuery, Changes, Lane, Setting};
 
 on_both!(

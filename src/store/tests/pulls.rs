@@ -2,9 +2,10 @@
 
 use super::samples::{ADA, API, BO, INSTALLATION, WEB, approved, closed, key, pull, repo};
 use super::{Bench, at, in_pages};
-use crate::domain::ids::{InstallationId, RepoId};
-use crate::domain::snapshot::{Merge, Repo, Snapshot, Status};
-use crate::domain::verdict::{FindingKind, Silence, State};
+use crate::domain::asks::reasons::Silence;
+use crate::domain::base::ids::{InstallationId, RepoId};
+use crate::domain::review::snapshot::{Merge, Repo, Snapshot, Status};
+use crate::domain::review::verdict::{FindingKind, State};
 use crate::store::PullQuery;
 use crate::store::pulls::Published;
 

@@ -9,16 +9,15 @@ use sqlx::sqlite::SqliteConnectOptions;
 use sqlx::{AssertSqlSafe, ConnectOptions};
 
 use crate::config::Database;
-use crate::domain::alert::Alert;
-use crate::domain::ask::Ask;
-use crate::domain::audit::AuditEntry;
-use crate::domain::fact::Fact;
-use crate::domain::ledger::{Delivery, Ping, Response};
-use crate::domain::notice::{Bulletin, Notice};
-use crate::domain::request::Request;
-use crate::domain::snapshot::Merge;
-use crate::domain::snapshot::Repo;
-use crate::domain::verdict::Verdict;
+use crate::domain::asks::alert::Alert;
+use crate::domain::asks::ask::Ask;
+use crate::domain::asks::ledger::{Delivery, Ping, Response};
+use crate::domain::asks::request::Request;
+use crate::domain::messaging::audit::AuditEntry;
+use crate::domain::messaging::notice::{Bulletin, Notice};
+use crate::domain::people::fact::Fact;
+use crate::domain::review::snapshot::{Merge, Repo};
+use crate::domain::review::verdict::Verdict;
 use crate::store::sql::sql;
 use crate::store::{Decision, Discussion, LinkTarget, Session, Store, Token, Tracked, Wake};
 

@@ -1,17 +1,20 @@
 //! Rows to store, made by the real planner.
 
 use super::{Bench, at};
-use crate::domain::ids::{InstallationId, Provider, PullKey, RepoId, RoomId, UserId};
-use crate::domain::ledger::Record;
-use crate::domain::map::Map;
-use crate::domain::notice::{Content, Notice, NoticeLine};
-use crate::domain::plan::{Plan, Situation, plan};
-use crate::domain::policy::Policy;
-use crate::domain::routing::Place;
-use crate::domain::snapshot::{
-    Account, Cost, Repo, Requested, Review, ReviewKind, ReviewRequest, Rules, Snapshot, Status,
+use crate::domain::asks::cost::Cost;
+use crate::domain::asks::ledger::Record;
+use crate::domain::base::account::Account;
+use crate::domain::base::ids::{InstallationId, RepoId, UserId};
+use crate::domain::base::policy::Policy;
+use crate::domain::base::provider::{Place, Provider, RoomId};
+use crate::domain::base::subject::PullKey;
+use crate::domain::base::text::Untrusted;
+use crate::domain::messaging::notice::{Content, Notice, NoticeLine};
+use crate::domain::people::map::Map;
+use crate::domain::review::plan::{Plan, Situation, plan};
+use crate::domain::review::snapshot::{
+    Repo, Requested, Review, ReviewKind, ReviewRequest, Rules, Snapshot, Status,
 };
-use crate::domain::text::Untrusted;
 use crate::store::Tracked;
 
 pub const API: RepoId = RepoId(5_000_000_001);

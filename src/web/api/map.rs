@@ -6,10 +6,11 @@ use jiff::Timestamp;
 use serde::Deserialize;
 use utoipa::IntoParams;
 
-use super::{Answer, Operator};
+use super::Answer;
 use crate::service::Service;
 use crate::service::map::views::{self, Done, Dossier, Index, News, Review, RosterEntries};
 use crate::service::map::{Caller, Import, Question, Report, Settlement};
+use crate::web::caller::Operator;
 use crate::web::problem::Problem;
 use crate::web::query;
 

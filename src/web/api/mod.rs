@@ -32,7 +32,7 @@ pub const BODY_LIMIT: usize = 1 << 20;
         map::ask, map::index, map::changes, map::observe, map::review, map::settle, map::import, map::export, map::roster,
         tokens::create, tokens::list, tokens::revoke,
     ),
-    components(schemas(Problem, crate::domain::verdict::FindingKind)),
+    components(schemas(Problem, crate::domain::review::verdict::FindingKind)),
 )]
 struct Api;
 

@@ -5,13 +5,14 @@ use actix_web::{HttpRequest, get, post};
 use serde::Deserialize;
 use utoipa::IntoParams;
 
-use super::{Answer, Operator};
-use crate::domain::audit::AuditEntry;
-use crate::domain::ids::PullRef;
+use super::Answer;
+use crate::domain::base::subject::PullRef;
+use crate::domain::messaging::audit::AuditEntry;
 use crate::service::requests::{RequestFilter, RequestView};
 use crate::service::views::{AskView, Explanation, PullView, Status, Suggestion};
 use crate::service::{AskFilter, AuditFilter, PullFilter, Wanted};
 use crate::store::Page;
+use crate::web::caller::Operator;
 use crate::web::problem::Problem;
 use crate::web::query::{self, Paging, PullPath};
 

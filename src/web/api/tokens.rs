@@ -3,10 +3,11 @@
 use actix_web::web::{Json, Path};
 use actix_web::{delete, get, post};
 
-use super::{Answer, Operator};
+use super::Answer;
 use crate::service::Error;
 use crate::service::map::{Grant, NewToken};
 use crate::store::{Page, Token};
+use crate::web::caller::Operator;
 
 /// Make a token for one agent
 #[utoipa::path(post, path = "/tokens", request_body = Grant, responses((status = 200, description = "The token, this once", body = NewToken)))]

@@ -5,7 +5,7 @@ use actix_web::{HttpRequest, post};
 use serde_json::{Value, json};
 
 use super::Answer;
-use crate::domain::audit::AuditEntry;
+use crate::domain::messaging::audit::AuditEntry;
 use crate::service::agents::tools::TOOLS;
 use crate::service::map::Caller;
 use crate::service::{Service, Tell};

@@ -7,7 +7,7 @@ use strum::VariantArray;
 use super::Page;
 use super::viewer::{Frame, Viewer};
 use super::words::{self, Tone};
-use crate::domain::verdict::{FindingKind, State};
+use crate::domain::review::verdict::{FindingKind, State};
 use crate::service::PullFilter;
 use crate::service::requests::{RequestFilter, RequestView};
 use crate::service::views::PullView;

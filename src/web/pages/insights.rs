@@ -4,10 +4,9 @@ use actix_web::get;
 use askama::Template;
 use jiff::{SignedDuration, Timestamp};
 
-use super::Page;
 use super::viewer::{Frame, Viewer};
-use super::words;
-use crate::domain::ids::Login;
+use super::{Page, words};
+use crate::domain::base::ids::Login;
 use crate::service::{INSIGHT_DAYS, Insights, SAMPLE};
 use crate::web::html::filters;
 

@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use super::viewer::{Frame, Viewer};
 use super::{Page, Stop};
-use crate::domain::snapshot::Account;
+use crate::domain::base::account::Account;
 use crate::service::map::views::Linked;
 use crate::web::html::filters;
 

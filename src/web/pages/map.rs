@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use super::viewer::{Frame, Viewer};
 use super::{Page, Stop, words};
-use crate::domain::fact::{Fact, Predicate};
+use crate::domain::people::fact::{Fact, Predicate};
 use crate::service::map::views::{Answer, Index, Review};
 use crate::service::map::{Caller, Observation, Question, Report, Settlement};
 use crate::web::html::filters;

@@ -12,8 +12,8 @@ use serde::Deserialize;
 use super::viewer::{Frame, Viewer};
 use super::words::{self, Tone};
 use super::{Page, Stop};
-use crate::domain::ask::Reason;
-use crate::domain::wording;
+use crate::domain::asks::ask::Reason;
+use crate::domain::base::words::moment;
 use crate::service::views::AskView;
 use crate::service::{Declined, Queue, Wish};
 use crate::web::html::filters;
@@ -38,7 +38,7 @@ struct QueuePage {
 
 impl QueuePage {
     fn local(&self, at: &Timestamp) -> String {
-        wording::moment(*at, &self.queue.zone)
+        moment(*at, &self.queue.zone)
     }
 
     /// Chat shows an address in full, where a page can name it.

@@ -7,9 +7,9 @@ use serde::Deserialize;
 
 use super::viewer::{Frame, Viewer};
 use super::{Page, words};
-use crate::domain::ids::PullRef;
-use crate::domain::request::Change;
-use crate::domain::text::Untrusted;
+use crate::domain::asks::request::Change;
+use crate::domain::base::subject::PullRef;
+use crate::domain::base::text::Untrusted;
 use crate::service::Error;
 use crate::service::requests::{Amendment, RequestFilter, RequestView};
 use crate::web::html::filters;

@@ -5,9 +5,8 @@ use actix_web::{get, post};
 use askama::Template;
 use serde::Deserialize;
 
-use super::Page;
 use super::viewer::{Frame, Viewer};
-use super::words;
+use super::{Page, words};
 use crate::service::views::Status;
 use crate::web::html::filters;
 

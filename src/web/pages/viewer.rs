@@ -13,7 +13,7 @@ use jiff::Timestamp;
 
 use super::sign_in::SESSION;
 use super::{Page, Stop};
-use crate::domain::policy::SelfLink;
+use crate::domain::base::policy::SelfLink;
 use crate::service::views::Problem;
 use crate::service::{Actor, Service, same_secret};
 use crate::web::html;

@@ -4,11 +4,11 @@ use actix_web::HttpRequest;
 use jiff::Timestamp;
 use url::form_urlencoded::{Serializer, parse};
 
-use crate::domain::audit::Outcome;
-use crate::domain::ids::PullRef;
-use crate::domain::ledger::AskState;
-use crate::domain::verdict::{FindingKind, State};
-pub use crate::domain::wording::span;
+use crate::domain::asks::ledger::AskState;
+use crate::domain::base::outcome::Outcome;
+use crate::domain::base::subject::PullRef;
+pub use crate::domain::base::words::span;
+use crate::domain::review::verdict::{FindingKind, State};
 use crate::service::views::AskView;
 
 pub fn address<'a>(path: &str, query: impl IntoIterator<Item = (&'a str, &'a str)>) -> String {

@@ -8,7 +8,7 @@ use askama::Template;
 use super::show::page;
 use super::{Owner, Typed};
 use crate::config::DiscordConfig;
-use crate::domain::roster::Audience;
+use crate::domain::people::roster::Audience;
 use crate::github::Registration;
 use crate::service::setup::{Credentials, Setback, Setup, Step};
 use crate::web::html;

@@ -1,0 +1,186 @@
+//! What the operator's room is told. Alerts are addressed to nobody.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::ask::Ask;
+use crate::domain::base::ids::{Login, Name, ReviewId, RoomName};
+use crate::domain::base::message::{Entry, Line};
+use crate::domain::base::outcome::{Cause, Outcome};
+use crate::domain::base::provider::{Provider, RoomId};
+use crate::domain::base::subject::PullRef;
+use crate::domain::base::text::Untrusted;
+use crate::domain::base::words::counted;
+use crate::domain::people::disclosure::Secret;
+use crate::domain::people::fact::Key;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Alert {
+    NotTold {
+        pull: PullRef,
+        private: bool,
+        login: Login,
+        outcome: Outcome,
+        cause: Cause,
+    },
+    /// Somebody who requested changes can no longer act.
+    Stuck {
+        pull: PullRef,
+        private: bool,
+        url: String,
+        blocker: Login,
+        review: ReviewId,
+    },
+    /// The roster says that a Stand allows Standcall, and the Stand says otherwise.
+    Bounced {
+        stand: Name,
+    },
+    Provider {
+        provider: Provider,
+        cause: Cause,
+    },
+    Room {
+        room: RoomId,
+        name: RoomName,
+        cause: Cause,
+    },
+    /// The roster file cannot be read, and the last good one is in force.
+    Roster {
+        error: String,
+    },
+    /// A request waits on nobody.
+    Unowned {
+        pull: PullRef,
+        hands: usize,
+    },
+    /// A customer has had no update in time.
+    Overdue {
+        pull: PullRef,
+        due: Timestamp,
+    },
+    /// Accounts that the map does not know are in a room.
+    Strangers {
+        name: RoomName,
+        first: Key,
+        count: u32,
+    },
+    /// An internal room has become mixed.
+    Widened {
+        name: RoomName,
+        why: String,
+        at: Timestamp,
+    },
+}
+
+impl Alert {
+    pub fn not_told(ask: &Ask, outcome: Outcome, cause: Cause) -> Self {
+        let (pull, login) = (ask.item.pull.clone(), ask.holder.login.clone());
+        Self::NotTold { pull, private: ask.item.private, login, outcome, cause }
+    }
+
+    /// Two alerts with one key are the same news, and the second is dropped.
+    pub fn key(&self) -> String {
+        match self {
+            Self::NotTold { pull, login, cause, .. } => format!("not_told {pull} {login} {cause}"),
+            Self::Stuck { review, .. } => format!("stuck {review}"),
+            Self::Bounced { stand } => format!("bounced {stand}"),
+            Self::Provider { provider, .. } => format!("provider {provider}"),
+            Self::Room { room, .. } => format!("room {room}"),
+            Self::Roster { .. } => "roster".to_owned(),
+            Self::Unowned { pull, hands } => format!("unowned {pull} {hands}"),
+            Self::Overdue { pull, due } => format!("overdue {pull} {due}"),
+            Self::Strangers { first, .. } => format!("stranger {}", first.tombstone()),
+            Self::Widened { name, at, .. } => format!("widened {name} {at}"),
+        }
+    }
+
+    /// It describes a state, and stays on the status page until that heals.
+    pub fn lasts(&self) -> bool {
+        matches!(self, Self::Bounced { .. } | Self::Provider { .. } | Self::Room { .. } | Self::Roster { .. })
+    }
+
+    /// It tells of who is in another room, which only an internal room may hear.
+    pub fn is_about_members(&self) -> bool {
+        matches!(self, Self::Strangers { .. } | Self::Widened { .. })
+    }
+
+    pub fn pull(&self) -> Option<&PullRef> {
+        match self {
+            Self::NotTold { pull, .. } | Self::Stuck { pull, .. } => Some(pull),
+            Self::Unowned { pull, .. } | Self::Overdue { pull, .. } => Some(pull),
+            _ => None,
+        }
+    }
+
+    pub fn secret(&self) -> Option<Secret<'_>> {
+        match self {
+            Self::NotTold { pull, private: true, .. } | Self::Stuck { pull, private: true, .. } => {
+                (!pull.is_request()).then_some(Secret::Repo(&pull.repo))
+            }
+            _ => None,
+        }
+    }
+
+    /// What is wrong, and the fix. `bare` leaves out which pull request it is.
+    pub fn words(&self, bare: bool) -> (Line, &'static str) {
+        let subject =
+            |pull: &PullRef| if bare { "a private pull request".to_owned() } else { pull.to_string() };
+        match self {
+            Self::NotTold { pull, login, cause, .. } => (
+                Line::of(format!("{login} was not told about {}: {}.", subject(pull), cause.problem())),
+                cause.fix(),
+            ),
+            Self::Stuck { pull, url, blocker, .. } => {
+                let line = Line::of(format!(
+                    "{blocker} requested changes on {} and is not acting, so it is stuck. ",
+                    subject(pull)
+                ));
+                (if bare { line } else { line.link(url) }, "Reach them another way, or dismiss their review.")
+            }
+            Self::Bounced { stand } => (
+                Line::of(format!(
+                    "{stand} bounced a mention, though the roster says that it allows Standcall."
+                )),
+                "Ask its owner to allow Standcall, or set `allowlisted = false`.",
+            ),
+            Self::Provider { provider, cause } => {
+                (Line::of(format!("Nothing can be sent on {provider}: {}.", cause.problem())), cause.fix())
+            }
+            Self::Room { name, cause, .. } => (
+                Line::of(format!("Nothing can be sent to the room {name}: {}.", cause.problem())),
+                cause.fix(),
+            ),
+            Self::Roster { .. } => (
+                Line::of("The roster cannot be read, so the last good one is still in force."),
+                "Correct the file; `standcall doctor` shows the line.",
+            ),
+            Self::Unowned { pull, .. } => {
+                (Line::of(format!("{pull} waits on nobody.")), "Hand it to somebody on the requests page.")
+            }
+            Self::Overdue { pull, .. } => (
+                Line::of(format!("The customer of {pull} is owed an update.")),
+                "Have its owner give one, and record that.",
+            ),
+            Self::Strangers { .. } | Self::Widened { .. } if bare => {
+                (Line::of("Who reads one of the rooms has changed."), "See the map's page.")
+            }
+            Self::Strangers { name, first, count } => {
+                let others =
+                    if *count > 1 { format!(" and {}", counted(count - 1, "other")) } else { String::new() };
+                let line = Line::of(format!("The room {name} has somebody whom the map does not know: "))
+                    .outside(&Untrusted::new(first.native()));
+                (line.text(others + "."), "Say who it is on the map's page, or with `standcall map merge`.")
+            }
+            Self::Widened { name, why, .. } => (
+                Line::of(format!("The room {name} now counts as mixed, and hears nothing private: {why}.")),
+                "If that is no longer so, run `standcall map drop ROOM audience`.",
+            ),
+        }
+    }
+
+    pub fn entry(&self, bare: bool) -> Entry {
+        let (line, fix) = self.words(bare);
+        Entry { line, details: vec![Line::of("Fix: ").prose(fix)], done: false }
+    }
+}

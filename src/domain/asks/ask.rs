@@ -1,0 +1,254 @@
+//! An ask: one person's turn on one pull request or request.
+
+use std::time::Duration;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::cost::Cost;
+use super::ground::Ground;
+use super::reasons::{Rule, Silence, Stale};
+use super::request::{Customer, Event, Provenance};
+use crate::domain::base::account::Account;
+use crate::domain::base::ids::{AskId, CommitId, Login, Name};
+use crate::domain::base::policy::Policy;
+use crate::domain::base::subject::{PullKey, PullRef};
+use crate::domain::base::text::Untrusted;
+use crate::domain::people::disclosure::Secret;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Ask {
+    pub id: AskId,
+    pub pull: PullKey,
+    pub holder: Account,
+    pub turn: Turn,
+    pub item: Item,
+    pub opened_at: Timestamp,
+    /// How things stood at its last ping. Only a difference from this can be news.
+    pub basis: Basis,
+    /// The latest request for their review that was seen during this turn.
+    pub requested_at: Option<Timestamp>,
+    pub horizon: Option<Timestamp>,
+    /// Set, to when the pull request was opened, while it is part of a repository's backlog.
+    pub backlog: Option<Timestamp>,
+    pub ended: Option<Ended>,
+}
+
+impl Ask {
+    pub fn is_open(&self) -> bool {
+        self.ended.is_none()
+    }
+
+    pub fn is_review(&self) -> bool {
+        self.turn.kind == TurnKind::Review
+    }
+
+    /// Somebody else could do it instead.
+    pub fn can_be_passed(&self) -> bool {
+        matches!(self.turn.kind, TurnKind::Review | TurnKind::Request)
+    }
+
+    pub fn reason(&self) -> Reason {
+        Reason::from(&self.item.why)
+    }
+}
+
+/// With the pull request and the holder, the key that makes two asks the same turn.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Turn {
+    pub kind: TurnKind,
+    /// The id of the review, or of the ask, that it follows.
+    pub after: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum TurnKind {
+    Review,
+    Answer,
+    FindReviewer,
+    Unblock,
+    Merge,
+    /// News for the author: a review has changed hands.
+    Reassigned,
+    /// News for the owners: their agents have reached `max_pings`.
+    PingPong,
+    /// Somebody holds a request.
+    Request,
+    /// Nobody does, so its sender must find somebody.
+    FindHolder,
+}
+
+impl TurnKind {
+    /// Whether it has something to do, as opposed to something to know.
+    pub fn holds(self) -> bool {
+        !matches!(self, Self::Reassigned | Self::PingPong)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Basis {
+    pub head: CommitId,
+    pub author_replied_at: Option<Timestamp>,
+    pub requested_at: Option<Timestamp>,
+    /// The ping was for a mere reply.
+    pub for_reply: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Ended {
+    pub at: Timestamp,
+    pub how: End,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema, strum::Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "lowercase")]
+pub enum End {
+    /// They reviewed, or the author did what was asked.
+    Answered,
+    Passed,
+    /// Two horizons went by.
+    Lapsed,
+    /// A pick could not be told within a horizon.
+    #[strum(to_string = "never reached")]
+    Unreached,
+    Away,
+    #[strum(to_string = "no longer needed")]
+    NotNeeded,
+    #[strum(to_string = "back in draft")]
+    Draft,
+    Merged,
+    Closed,
+    /// The pull request is ignored, or Standcall has lost access to it.
+    #[strum(to_string = "no longer tracked")]
+    Untracked,
+}
+
+impl End {
+    /// An end that excuses the holder until they review or are requested anew.
+    pub fn excuse(self) -> Option<Silence> {
+        match self {
+            Self::Passed => Some(Silence::Passed),
+            Self::Lapsed => Some(Silence::Lapsed),
+            Self::Unreached => Some(Silence::Unreached),
+            _ => None,
+        }
+    }
+}
+
+/// All that a notice says about an ask.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Item {
+    pub pull: PullRef,
+    pub private: bool,
+    pub title: Untrusted,
+    pub url: String,
+    pub author: Option<Login>,
+    pub why: Why,
+    pub pick: Option<Pick>,
+    /// The address of what changed since their last review.
+    pub difference: Option<String>,
+    pub cost: Cost,
+    /// The operator has given it, its author or its holder priority.
+    pub priority: bool,
+    /// Who would be asked next, once the holder has been asked whether to keep it.
+    pub next: Option<Login>,
+    /// Set if it is a request, and no pull request.
+    pub request: Option<Provenance>,
+}
+
+impl Item {
+    pub fn secret(&self) -> Option<Secret<'_>> {
+        match &self.request {
+            Some(source) => Some(Secret::Said(source.room.as_ref())),
+            None => self.private.then_some(Secret::Repo(&self.pull.repo)),
+        }
+    }
+
+    /// The agent that asks, if one does.
+    pub fn sender(&self) -> Option<&Name> {
+        self.request.as_ref()?.sender.as_ref()
+    }
+
+    /// The working time that its holder has.
+    pub fn span(&self, policy: &Policy) -> Duration {
+        self.request.as_ref().map_or(policy.horizon_for(self.priority), |source| source.span)
+    }
+}
+
+/// Why it is this person's turn.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, strum::EnumDiscriminants)]
+#[serde(tag = "reason", rename_all = "snake_case")]
+#[strum_discriminants(
+    name(Reason),
+    derive(Serialize, Deserialize, ToSchema, strum::Display),
+    serde(rename_all = "snake_case"),
+    strum(serialize_all = "snake_case")
+)]
+pub enum Why {
+    ReviewRequested { blocking: bool },
+    FindingAddressed { blocking: bool },
+    AuthorReplied { blocking: bool },
+    StaleApproval { stale: Stale },
+    Solicited,
+    ChangesRequested { by: Vec<Login> },
+    Feedback { by: Vec<Login> },
+    ChecksFailing,
+    NeedsReviewer { vacancies: u32, untold: Vec<Login>, gone: Vec<Login> },
+    BlockStuck { by: Vec<Login> },
+    ReadyToMerge { by: Vec<Login> },
+    Reassigned { from: Login, because: End, to: Vec<Login> },
+    PingPong { of: Vec<Login> },
+    Asked { news: Option<Event>, customer: Option<Customer>, update_due: Option<Timestamp> },
+    NeedsHolder { let_go: Option<Event> },
+}
+
+impl Reason {
+    pub fn is_review(self) -> bool {
+        use Reason::{AuthorReplied, FindingAddressed, ReviewRequested, Solicited, StaleApproval};
+        matches!(self, ReviewRequested | FindingAddressed | AuthorReplied | StaleApproval | Solicited)
+    }
+
+    pub fn words(self) -> &'static str {
+        match self {
+            Self::ReviewRequested => "review requested",
+            Self::FindingAddressed => "new code to look at",
+            Self::AuthorReplied => "the author replied",
+            Self::StaleApproval => "approval went stale",
+            Self::Solicited => "picked to review",
+            Self::ChangesRequested => "changes to make",
+            Self::Feedback => "comments to answer",
+            Self::ChecksFailing => "checks to mend",
+            Self::NeedsReviewer => "a reviewer to find",
+            Self::BlockStuck => "a block to clear",
+            Self::ReadyToMerge => "ready to merge",
+            Self::Reassigned => "a review changed hands",
+            Self::PingPong => "pings are on hold",
+            Self::Asked => "a request",
+            Self::NeedsHolder => "a holder to find",
+        }
+    }
+}
+
+impl Why {
+    pub fn is_blocking(&self) -> bool {
+        matches!(
+            self,
+            Self::ReviewRequested { blocking: true }
+                | Self::FindingAddressed { blocking: true }
+                | Self::AuthorReplied { blocking: true }
+        )
+    }
+}
+
+/// Why Standcall chose this reviewer.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Pick {
+    pub rule: Rule,
+    /// The team or code owners that they stand for.
+    pub of: Option<String>,
+    pub passed_by: Option<Login>,
+    pub grounds: Vec<Ground>,
+}

@@ -1,0 +1,316 @@
+//! An ask with its history: the pings made for it, and what came back.
+//!
+//! Each part has one writer. The planner owns the ask and the pings' timing, the sender owns
+//! their [`Delivery`], and the listener only appends responses.
+
+use std::ops::Range;
+use std::time::Duration;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::ask::{Ask, Basis, End, Item, Turn};
+use crate::domain::base::account::Account;
+use crate::domain::base::calendar::Calendar;
+use crate::domain::base::ids::{MessageId, Name, PingId};
+use crate::domain::base::outcome::{Cause, Outcome};
+use crate::domain::base::provider::{ChatId, RoomId};
+use crate::domain::base::subject::PullKey;
+use crate::domain::base::time::Later;
+use crate::domain::people::routing::Addressee;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Record {
+    pub ask: Ask,
+    /// Oldest first, like the responses.
+    pub pings: Vec<(Ping, Delivery)>,
+    pub responses: Vec<Response>,
+}
+
+/// One reason to wake a holder.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Ping {
+    pub id: PingId,
+    pub kind: PingKind,
+    pub created_at: Timestamp,
+    /// From here on it only waits out `settle`, so another ask's notice may take it along.
+    pub ready_at: Timestamp,
+    pub due_at: Timestamp,
+    /// False while its turn is over, or once something newer has replaced it.
+    pub wanted: bool,
+    /// How many responses came before it.
+    pub after_responses: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum PingKind {
+    Turn,
+    /// The code changed after a ping for a mere reply, or the review was requested anew.
+    News,
+    /// The horizon passed: keep it, or pass it on?
+    Question,
+    /// The Stand bounced it, so it goes to the owner.
+    Bounced,
+    /// A customer is soon owed an update.
+    Reminder,
+}
+
+/// How far a ping has got.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Delivery {
+    /// Nothing more will be sent for it.
+    pub done: bool,
+    pub told: Vec<Addressee>,
+    pub told_at: Option<Timestamp>,
+    pub trouble: Option<Trouble>,
+    pub retry: Option<Retry>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Trouble {
+    pub outcome: Outcome,
+    #[serde(rename = "reason")]
+    pub cause: Cause,
+    /// When it first went wrong.
+    pub since: Timestamp,
+}
+
+impl Trouble {
+    /// A lost reply is usually settled within seconds, and a dry run is no fault.
+    pub fn needs_a_person(&self) -> bool {
+        self.cause != Cause::NoReply && self.outcome != Outcome::Withheld
+    }
+}
+
+/// A run of attempts that certainly sent nothing.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Retry {
+    pub failures: u32,
+    pub since: Timestamp,
+    pub at: Timestamp,
+}
+
+impl Delivery {
+    /// Taken as told, without sending.
+    pub fn adopted(at: Timestamp) -> Self {
+        Self { done: true, told_at: Some(at), ..Self::default() }
+    }
+
+    pub fn tell(&mut self, addressees: impl IntoIterator<Item = Addressee>, at: Timestamp) {
+        self.told.extend(addressees);
+        self.told_at.get_or_insert(at);
+        self.trouble = None;
+        self.retry = None;
+    }
+
+    /// Notes what went wrong. Returns whether that is news for the audit log.
+    pub fn suffer(&mut self, outcome: Outcome, cause: Cause, at: Timestamp) -> bool {
+        let before = self.trouble;
+        let since =
+            before.filter(|before| before.outcome != Outcome::Withheld).map_or(at, |before| before.since);
+        self.trouble = Some(Trouble { outcome, cause, since });
+        before.is_none_or(|before| (before.outcome, before.cause) != (outcome, cause))
+    }
+
+    /// When it was told or refused: where a horizon starts.
+    fn counts_from(&self) -> Option<Timestamp> {
+        self.told_at.or(self.trouble.filter(Trouble::needs_a_person).map(|trouble| trouble.since))
+    }
+}
+
+/// What a holder, their Stand or an operator said about an ask.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Response {
+    pub at: Timestamp,
+    pub by: Name,
+    pub act: Act,
+    /// Where it was said, if in chat.
+    pub said: Option<Utterance>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Utterance {
+    pub speaker: ChatId,
+    pub room: RoomId,
+    /// `None` for a reaction or a slash command, which cannot be replied to.
+    pub message: Option<MessageId>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, strum::Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Act {
+    /// Words that were no command. They acknowledge the ask and change nothing.
+    Reply,
+    Keep,
+    Snooze {
+        span: Duration,
+    },
+    Pass {
+        to: Option<Account>,
+    },
+    Bounce,
+    /// A request has been carried out.
+    Done,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema, strum::Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum AskState {
+    /// Its ping is not due, or is on its way.
+    Pending,
+    /// Its ping was refused, failed or has an unknown outcome.
+    NotTold,
+    Told,
+    Acknowledged,
+    Answered,
+    /// It ended in any other way.
+    Ended,
+}
+
+/// How horizons are counted for one holder.
+pub struct Timing<'a> {
+    pub calendar: Calendar,
+    pub span: Duration,
+    pub downtime: &'a [Range<Timestamp>],
+    /// No horizon starts before this: the pull request was ready until then.
+    pub not_before: Option<Timestamp>,
+}
+
+impl Timing<'_> {
+    pub fn horizon_from(&self, start: Timestamp) -> Timestamp {
+        self.after(self.not_before.map_or(start, |floor| floor.max(start)), self.span)
+    }
+
+    fn after(&self, start: Timestamp, span: Duration) -> Timestamp {
+        self.calendar.horizon(start, span, self.downtime)
+    }
+}
+
+impl Record {
+    /// The `count`th ask on its subject, with its first ping.
+    pub fn open(pull: PullKey, count: u32, holder: Account, turn: Turn, item: Item, now: Timestamp) -> Self {
+        let ask = Ask {
+            id: format!("{}.{}.{count:04}", pull.repo, pull.number).into(),
+            pull,
+            holder,
+            turn,
+            item,
+            opened_at: now,
+            basis: Basis { head: "".into(), author_replied_at: None, requested_at: None, for_reply: false },
+            requested_at: None,
+            horizon: None,
+            backlog: None,
+            ended: None,
+        };
+        let mut record = Self { ask, pings: Vec::new(), responses: Vec::new() };
+        record.add_ping(PingKind::Turn, now);
+        record
+    }
+
+    /// The latest ping that announced the turn, as opposed to questioning it or reminding of it.
+    pub fn call(&self) -> Option<&(Ping, Delivery)> {
+        self.pings.iter().rfind(|(ping, _)| !matches!(ping.kind, PingKind::Question | PingKind::Reminder))
+    }
+
+    /// The reassignment question, while nobody has answered it.
+    pub fn question(&self) -> Option<&(Ping, Delivery)> {
+        let renews = |response: &Response| matches!(response.act, Act::Keep | Act::Snooze { .. });
+        self.pings.last().filter(|(ping, _)| ping.kind == PingKind::Question && !self.since(ping).any(renews))
+    }
+
+    /// The ping that is still to go out, to everyone or to somebody.
+    pub fn pending(&self) -> Option<&(Ping, Delivery)> {
+        self.pings.last().filter(|(ping, delivery)| ping.wanted && !delivery.done)
+    }
+
+    pub fn since(&self, ping: &Ping) -> impl Iterator<Item = &Response> {
+        self.responses.iter().skip(ping.after_responses)
+    }
+
+    /// When the holder first heard of this turn.
+    pub fn told_at(&self) -> Option<Timestamp> {
+        self.pings.iter().find_map(|(_, delivery)| delivery.told_at)
+    }
+
+    /// What keeps the latest news from the holder.
+    pub fn trouble(&self) -> Option<Trouble> {
+        let (_, delivery) = self.call()?;
+        delivery.trouble.filter(|trouble| delivery.told_at.is_none() && trouble.outcome != Outcome::Withheld)
+    }
+
+    pub fn pass(&self) -> Option<&Response> {
+        self.responses.iter().find(|response| matches!(response.act, Act::Pass { .. }))
+    }
+
+    pub fn horizon(&self, timing: &Timing) -> Option<Timestamp> {
+        if let Some((_, delivery)) = self.question() {
+            return delivery.counts_from().map(|asked| timing.horizon_from(asked));
+        }
+        let (call, delivery) = self.call()?;
+        let first = timing.horizon_from(delivery.counts_from()?);
+        Some(self.since(call).fold(first, |horizon, response| match response.act {
+            Act::Keep => horizon.max(timing.horizon_from(response.at)),
+            Act::Snooze { span } => timing.after(horizon.max(response.at), span),
+            _ => horizon,
+        }))
+    }
+
+    pub fn state(&self) -> AskState {
+        match self.ask.ended {
+            Some(ended) if ended.how == End::Answered => AskState::Answered,
+            Some(_) => AskState::Ended,
+            None if self.trouble().is_some() => AskState::NotTold,
+            None if self.responses.iter().any(|response| response.act != Act::Bounce) => {
+                AskState::Acknowledged
+            }
+            None if self.told_at().is_some() => AskState::Told,
+            None => AskState::Pending,
+        }
+    }
+
+    /// The Stand turned the latest call away, and its owner has not had it.
+    pub fn was_bounced(&self) -> bool {
+        self.call().is_some_and(|(call, delivery)| {
+            delivery.done
+                && delivery.told_at.is_some()
+                && !delivery.told.contains(&Addressee::Person)
+                && self.since(call).any(|response| response.act == Act::Bounce)
+        })
+    }
+
+    /// Says which ping is wanted, and when. Returns whether that one has yet to reach anybody.
+    pub fn time_pings(&mut self, not_before: Option<Timestamp>, settle: Duration) -> bool {
+        let (answered, last, mut untold) = (self.question().is_none(), self.pings.len(), false);
+        for (count, (ping, delivery)) in
+            (1..).zip(&mut self.pings).filter(|(_, (_, delivery))| !delivery.done)
+        {
+            ping.wanted =
+                self.ask.is_open() && count == last && !(ping.kind == PingKind::Question && answered);
+            if ping.wanted && delivery.told_at.is_none() {
+                ping.ready_at = not_before.map_or(ping.created_at, |until| until.max(ping.created_at));
+                ping.due_at = ping.ready_at.max(ping.created_at.later(settle));
+                untold = true;
+            }
+        }
+        untold
+    }
+
+    /// Adds a ping, which replaces any that have not gone out. The planner times it afterwards.
+    pub fn add_ping(&mut self, kind: PingKind, now: Timestamp) {
+        let ping = Ping {
+            id: format!("{}.{:04}", self.ask.id, self.pings.len() + 1).into(),
+            kind,
+            created_at: now,
+            ready_at: now,
+            due_at: now,
+            wanted: true,
+            after_responses: self.responses.len(),
+        };
+        self.pings.push((ping, Delivery::default()));
+    }
+}

@@ -1,0 +1,12 @@
+//! The ledger of who has been asked for what.
+
+pub mod alert;
+pub mod ask;
+pub mod command;
+pub mod cost;
+pub mod ground;
+pub mod ledger;
+pub mod plan;
+pub mod reasons;
+mod recipient;
+pub mod request;

@@ -1,0 +1,89 @@
+//! The reasons that a verdict gives, and that an ask quotes.
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema, strum::Display)]
+#[serde(rename_all = "snake_case")]
+pub enum Rule {
+    #[strum(to_string = "the required approvals")]
+    Approvals,
+    #[strum(to_string = "a code owner's approval")]
+    CodeOwner,
+    #[strum(to_string = "an approval of the last push")]
+    LastPush,
+    #[strum(to_string = "a required team's approval")]
+    RequiredTeam,
+    /// GitHub wants another review, by a rule that the App cannot see.
+    #[strum(to_string = "a review that GitHub still requires")]
+    Unseen,
+    /// Not an approval rule: a team was requested, and one member should look.
+    #[strum(to_string = "a requested team's review")]
+    TeamRequest,
+}
+
+/// Why an approval no longer counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
+#[serde(rename_all = "snake_case")]
+pub enum Stale {
+    #[strum(to_string = "GitHub dismissed it on a push")]
+    DismissedOnPush,
+    #[strum(to_string = "the change differs since")]
+    ChangeDiffers,
+    #[strum(to_string = "the change since cannot be compared")]
+    CannotCompare,
+    #[strum(to_string = "the head has moved since")]
+    HeadMoved,
+    #[strum(to_string = "the last push needs its own approval")]
+    LastPush,
+}
+
+/// A decision not to ping somebody.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema, strum::Display)]
+#[serde(rename_all = "snake_case")]
+pub enum Silence {
+    #[strum(to_string = "the pull request is closed, a draft or ignored")]
+    NotInReview,
+    #[strum(to_string = "a bot that is not in the map")]
+    UnmappedBot,
+    #[strum(to_string = "marked inactive")]
+    Inactive,
+    #[strum(to_string = "away")]
+    Away,
+    #[strum(to_string = "has no write access")]
+    NoWriteAccess,
+    #[strum(to_string = "passed")]
+    Passed,
+    #[strum(to_string = "let two horizons go by")]
+    Lapsed,
+    #[strum(to_string = "could not be told for a whole horizon")]
+    Unreached,
+    #[strum(to_string = "their approval stands")]
+    Approved,
+    #[strum(to_string = "waiting for the author")]
+    WaitingForAuthor,
+    #[strum(to_string = "their review is not needed")]
+    NotNeeded,
+    #[strum(to_string = "not requested, not picked, and has not reviewed")]
+    NotInvolved,
+    #[strum(to_string = "it is not their turn")]
+    NotTheirTurn,
+    #[strum(to_string = "an author who is not in the map")]
+    UnmappedAuthor,
+    #[strum(to_string = "notify_author is off")]
+    AuthorsNotNotified,
+    #[strum(to_string = "the pull request was already idle when first seen")]
+    IdleBacklog,
+    #[strum(to_string = "in the backlog, which is released a few at a time")]
+    Backlog,
+    #[strum(to_string = "the author may still be at work on it")]
+    Grace,
+    #[strum(to_string = "waiting for green checks")]
+    WaitingForChecks,
+    #[strum(to_string = "has reached max_pings on it")]
+    MaxPings,
+    #[strum(to_string = "this is a dry run")]
+    DryRun,
+    #[strum(to_string = "already told about this turn")]
+    AlreadyTold,
+}

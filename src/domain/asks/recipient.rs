@@ -1,0 +1,19 @@
+//! Whom each ping of an ask is for.
+
+use super::ask::{Ask, TurnKind};
+use super::ledger::PingKind;
+use crate::domain::base::policy::Policy;
+use crate::domain::people::routing::{Call, Whom};
+
+impl<'a> Call<'a> {
+    pub fn of(ask: &'a Ask, ping: PingKind, policy: &'a Policy) -> Self {
+        let whom = match (ping, ask.turn.kind) {
+            (PingKind::Question | PingKind::Reminder, _) => Whom::Both,
+            // A Stand might merge, and only a person can end two agents' endless exchange.
+            (PingKind::Bounced, _) | (_, TurnKind::Merge | TurnKind::PingPong) => Whom::Person,
+            _ if ask.item.priority && ask.is_review() => Whom::Both,
+            _ => Whom::Usual,
+        };
+        Self { holder: &ask.holder, whom, secret: ask.item.secret(), sender: ask.item.sender(), policy }
+    }
+}

@@ -1,0 +1,14 @@
+//! Ids, text, time and policy: what everything else is written in.
+
+pub mod account;
+pub mod calendar;
+pub mod codeowners;
+pub mod ids;
+pub mod message;
+pub mod outcome;
+pub mod policy;
+pub mod provider;
+pub mod subject;
+pub mod text;
+pub mod time;
+pub mod words;

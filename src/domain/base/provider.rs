@@ -1,0 +1,138 @@
+//! The chat networks, and the ids that each gives to accounts and rooms.
+
+use std::fmt;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+/// A chat network.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    JsonSchema,
+    ToSchema,
+    strum::Display,
+    strum::EnumString,
+    strum::VariantArray,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case", ascii_case_insensitive)]
+pub enum Provider {
+    Matrix,
+    Discord,
+}
+
+/// A chat account: a Matrix user id or a Discord snowflake, compared exactly.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct ChatId {
+    pub provider: Provider,
+    pub id: String,
+}
+
+impl ChatId {
+    /// `None` if `id` cannot be an account on `provider`.
+    pub fn new(provider: Provider, id: &str) -> Option<Self> {
+        let valid = match provider {
+            Provider::Matrix => is_matrix_id('@', id) && has_server(id),
+            Provider::Discord => is_snowflake(id),
+        };
+        valid.then(|| Self { provider, id: id.to_owned() })
+    }
+}
+
+/// As the audit log writes a target.
+impl fmt::Display for ChatId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.provider {
+            Provider::Matrix => f.write_str(&self.id),
+            Provider::Discord => write!(f, "user:{}", self.id),
+        }
+    }
+}
+
+/// A Matrix room or a Discord channel, direct conversations included.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct RoomId {
+    pub provider: Provider,
+    pub id: String,
+}
+
+impl RoomId {
+    /// `None` if `id` cannot be a room on `provider`. Recent Matrix room ids name no server.
+    pub fn new(provider: Provider, id: &str) -> Option<Self> {
+        let valid = match provider {
+            Provider::Matrix => is_matrix_id('!', id),
+            Provider::Discord => is_snowflake(id),
+        };
+        valid.then(|| Self { provider, id: id.to_owned() })
+    }
+}
+
+impl fmt::Display for RoomId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.id)
+    }
+}
+
+/// Where a message goes.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Place {
+    Room(RoomId),
+    Direct(ChatId),
+}
+
+impl Place {
+    pub fn provider(&self) -> Provider {
+        match self {
+            Self::Room(room) => room.provider,
+            Self::Direct(with) => with.provider,
+        }
+    }
+}
+
+fn is_matrix_id(sigil: char, id: &str) -> bool {
+    id.starts_with(sigil) && (2..=255).contains(&id.len()) && id.bytes().all(|byte| byte.is_ascii_graphic())
+}
+
+fn has_server(id: &str) -> bool {
+    id.split_once(':').is_some_and(|(local, server)| {
+        local.len() > 1
+            && server.starts_with(|first: char| first.is_ascii_alphanumeric() || first == '[')
+            && server.bytes().all(|byte| byte.is_ascii_alphanumeric() || b".-:[]".contains(&byte))
+    })
+}
+
+fn is_snowflake(id: &str) -> bool {
+    id.starts_with(|first: char| ('1'..='9').contains(&first)) && id.parse::<u64>().is_ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn chat_ids_are_checked_but_never_changed() {
+        assert_eq!(
+            ChatId::new(Provider::Matrix, "@Ada:example.org:8448").unwrap().id,
+            "@Ada:example.org:8448"
+        );
+        for id in
+            ["ada", "@ada", "@:example.org", "@ada:", "@a da:example.org", "@ada:example.org,@bo:example.org"]
+        {
+            assert_eq!(ChatId::new(Provider::Matrix, id), None, "{id}");
+        }
+        for id in ["", "0", "+12", "012", "ivy#1234", "18446744073709551616"] {
+            assert_eq!(ChatId::new(Provider::Discord, id), None, "{id}");
+        }
+    }
+}

@@ -1,0 +1,34 @@
+//! Counts, names and times as people read them.
+
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+
+use super::ids::Login;
+
+pub fn moment(at: Timestamp, zone: &TimeZone) -> String {
+    at.to_zoned_datetime(zone.clone()).strftime("%a %-d %b %H:%M %Z").to_string()
+}
+
+/// A span in its largest whole unit: `3d`, `5h`, `12m`.
+pub fn span(from: Timestamp, to: Timestamp) -> String {
+    match to.duration_since(from).as_mins().max(0) {
+        minutes @ 2880.. => format!("{}d", minutes / 1440),
+        minutes @ 60.. => format!("{}h", minutes / 60),
+        0 => "<1m".to_owned(),
+        minutes => format!("{minutes}m"),
+    }
+}
+
+pub fn counted(count: u32, thing: &str) -> String {
+    format!("{count} {thing}{}", if count == 1 { "" } else { "s" })
+}
+
+pub fn names(logins: &[Login]) -> String {
+    match logins {
+        [] => "somebody".to_owned(),
+        [one] => one.to_string(),
+        [one, two] => format!("{one} and {two}"),
+        [one, two, three] => format!("{one}, {two} and {three}"),
+        [one, two, rest @ ..] => format!("{one}, {two} and {} others", rest.len()),
+    }
+}

@@ -1,0 +1,5 @@
+//! What is said in chat, and what is recorded of it.
+
+pub mod audit;
+pub mod notice;
+pub mod wording;

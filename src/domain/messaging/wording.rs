@@ -1,0 +1,277 @@
+//! The words of a notice.
+
+use jiff::tz::TimeZone;
+
+use super::notice::{Bulletin, NoticeLine};
+use crate::domain::asks::ask::{Ask, End, Item, Pick, TurnKind, Why};
+use crate::domain::asks::cost::{Checks, Cost};
+use crate::domain::asks::ledger::PingKind;
+use crate::domain::asks::reasons::{Rule, Stale};
+use crate::domain::asks::request::{Customer, Event, Provenance};
+use crate::domain::base::ids::{Login, Name};
+use crate::domain::base::message::{Entry, Line, Message};
+use crate::domain::base::text::Untrusted;
+use crate::domain::base::words::{counted, moment, names};
+
+/// Who reads a notice.
+pub struct Reader<'a> {
+    pub name: &'a Name,
+    pub zone: &'a TimeZone,
+    /// An opaque address that shows the notice's asks after sign-in.
+    pub link: Option<String>,
+}
+
+pub fn notice(reader: &Reader, lines: &[(NoticeLine, &Ask)]) -> Message {
+    let open = || lines.iter().filter(|(_, ask)| ask.is_open());
+    let queue = reader.link.clone().or_else(|| {
+        lines.iter().find(|(_, ask)| ask.item.request.is_none()).map(|(_, ask)| review_queue(&ask.item))
+    });
+    let has = |kind| open().any(|(_, ask)| ask.turn.kind == kind);
+    let footer = match (has(TurnKind::Request), has(TurnKind::Review)) {
+        (true, _) => Some("Reply `done`, `keep`, `pass` or `snooze 1d`."),
+        (_, true) => Some("Reply `keep`, `pass` or `snooze 1d`."),
+        _ => None,
+    };
+    let entry =
+        |(line, ask): &(NoticeLine, &Ask)| entry(reader, line, ask, queue.as_deref().unwrap_or_default());
+    Message {
+        headline: Line::of(headline(reader.name, &open().collect::<Vec<_>>())),
+        entries: lines.iter().map(entry).collect(),
+        footer: footer.map(|words| Line::default().prose(words)),
+        more: queue,
+        quote: None,
+    }
+}
+
+/// For somebody who only seems to be the holder, and so cannot answer for them.
+pub fn guessed(notice: Message, login: &Login, evidence: &Untrusted) -> Message {
+    let why =
+        Line::of(format!(", if you are {login} on GitHub. Standcall thinks so because: ")).outside(evidence);
+    Message { headline: Line([notice.headline.0, why.0].concat()), footer: None, ..notice }
+}
+
+/// What does not fit is still in the room's context, in the map.
+pub fn bulletins(bulletins: &[Bulletin]) -> Message {
+    let entry = |it: &Bulletin| Entry {
+        line: Line::of(format!("{}, {}: ", it.sender, it.kind)).note(&it.text),
+        ..Entry::default()
+    };
+    Message {
+        entries: bulletins.iter().map(entry).collect(),
+        ..Message::saying(Line::of("For context, with nothing asked of anybody:"))
+    }
+}
+
+fn headline(name: &Name, open: &[&(NoticeLine, &Ask)]) -> String {
+    let reviews = open.iter().all(|(_, ask)| ask.is_review());
+    let questions = open.iter().all(|(line, _)| line.kind == PingKind::Question);
+    let requests = open.iter().all(|(_, ask)| ask.item.request.is_some());
+    let noun = if reviews {
+        "review"
+    } else if requests {
+        "request"
+    } else {
+        "thing"
+    };
+    let news = open.iter().all(|(_, ask)| !ask.turn.kind.holds());
+    match open.len() {
+        0 => format!("Nothing here is waiting for {name} any more"),
+        1 if questions => format!("Should this {noun} stay with {name}?"),
+        count if questions => format!("Should these {count} {noun}s stay with {name}?"),
+        _ if news => format!("News for {name}"),
+        1 if reviews || requests => format!("1 {noun} is waiting for {name}"),
+        1 => format!("1 pull request is waiting for {name}"),
+        count => format!("{count} {noun}s are waiting for {name}"),
+    }
+}
+
+fn entry(reader: &Reader, line: &NoticeLine, ask: &Ask, queue: &str) -> Entry {
+    let item = &ask.item;
+    let subject = subject(ask, line.bare);
+    if let Some(ended) = ask.ended {
+        return Entry { line: subject.text(format!(" ({})", ended.how)), details: Vec::new(), done: true };
+    }
+    let horizon = ask.horizon.max(line.horizon).map(|horizon| format!("by {}", moment(horizon, reader.zone)));
+    let question = (line.kind == PingKind::Question).then(|| question(item, line.bare));
+    let bounce = (line.kind == PingKind::Bounced)
+        .then(|| Line::of("Your Stand turned this away: Standcall is not on its allowlist."));
+    let mut details: Vec<_> = question.into_iter().chain(bounce).collect();
+    if line.bare {
+        details.extend(horizon.map(Line::of));
+        let address = if item.request.is_some() { &item.url } else { queue };
+        return Entry { line: linked(subject, address), details, done: false };
+    }
+    details.push(why(item));
+    let facts: Vec<_> = match &item.why {
+        Why::Asked { update_due: Some(due), .. } => {
+            vec![format!("the customer is owed an update by {}", moment(*due, reader.zone))]
+        }
+        _ if item.request.is_some() => Vec::from_iter(horizon),
+        _ if ask.turn.kind.holds() => cost(&item.cost).into_iter().chain(horizon).collect(),
+        _ => Vec::new(),
+    };
+    details.extend((!facts.is_empty()).then(|| Line::of(facts.join(" · "))));
+    Entry { line: linked(subject, &item.url), details, done: false }
+}
+
+/// A request has an address only if Standcall has a public one.
+fn linked(line: Line, address: &str) -> Line {
+    if address.is_empty() { line } else { line.text(" ").link(address) }
+}
+
+/// One line of the answer to `queue`.
+pub fn queued(ask: &Ask, bare: bool, zone: &TimeZone) -> Entry {
+    let horizon = ask.horizon.map(|horizon| format!(" · by {}", moment(horizon, zone))).unwrap_or_default();
+    let line = if bare { subject(ask, true) } else { linked(subject(ask, false), &ask.item.url) };
+    Entry { line, details: vec![Line::of(format!("{}{horizon}", ask.reason().words()))], done: false }
+}
+
+/// Names the pull request or, where that may not be heard, only the kind of ask.
+fn subject(ask: &Ask, bare: bool) -> Line {
+    match (bare, ask.turn.kind) {
+        (false, _) => Line::of(format!("{} \"", ask.item.pull)).outside(&ask.item.title).text("\""),
+        (true, _) if let Some(source) = &ask.item.request => {
+            Line::of(format!("{} from {}", ask.item.pull, source.sender()))
+        }
+        (true, TurnKind::Review) => Line::of("A review in a private repository"),
+        (true, _) => Line::of("A pull request in a private repository"),
+    }
+}
+
+fn question(item: &Item, bare: bool) -> Line {
+    let otherwise = match &item.next {
+        _ if item.why.is_blocking() => {
+            "Otherwise the author and the operator will hear that it is stuck.".to_owned()
+        }
+        _ if let Some(source) = &item.request => format!("Otherwise it goes back to {}.", source.sender()),
+        Some(next) if !bare => format!("Otherwise {next} would be asked next."),
+        Some(_) => "Otherwise somebody else would be asked.".to_owned(),
+        None => "Otherwise it goes back to the author.".to_owned(),
+    };
+    Line::default().prose("Its horizon has passed. Is it still yours? Say `keep` if so. ").text(otherwise)
+}
+
+/// Why this person, and what has changed since they last looked.
+pub fn why(item: &Item) -> Line {
+    let author = item.author.as_ref().map_or("the author", Login::as_str);
+    let yours = |blocking: &bool| if *blocking { "You asked for changes" } else { "You commented" };
+    let text = match &item.why {
+        Why::Solicited | Why::ReviewRequested { blocking: false } if item.pick.is_some() => {
+            return item.pick.as_ref().map(|pick| picked(pick, author)).unwrap_or_default();
+        }
+        Why::Asked { news, customer, .. } => return asked(item, news.as_ref(), customer.as_ref()),
+        Why::NeedsHolder { let_go: None } => "It has no owner. Hand it to somebody".to_owned(),
+        Why::NeedsHolder { let_go: Some(Event { by, note, .. }) } => {
+            let how = note.as_ref().map(|note| note.line(40)).unwrap_or_default();
+            format!("It is no longer with {by} ({how}). Hand it to somebody else, or close it")
+        }
+        Why::Solicited => format!("{author} needs a reviewer"),
+        Why::ReviewRequested { blocking: true } => {
+            format!("You asked for changes; {author} wants another look")
+        }
+        Why::ReviewRequested { blocking: false } => format!("Your review of {author}'s change is requested"),
+        Why::FindingAddressed { blocking } => format!("{}; {author} has pushed since", yours(blocking)),
+        Why::AuthorReplied { blocking } => {
+            return Line::of(format!(
+                "{}; {author} has replied, with no change to the code",
+                yours(blocking)
+            ));
+        }
+        Why::StaleApproval { stale: Stale::ChangeDiffers } => {
+            format!("You approved; {author} has changed the code since")
+        }
+        Why::StaleApproval { stale } => format!("You approved, but {stale}"),
+        Why::ChangesRequested { by } => format!("{} asked for changes", names(by)),
+        Why::Feedback { by } => format!("{} commented without approving", names(by)),
+        Why::ChecksFailing => "Its checks fail, and reviewers are not asked until they pass".to_owned(),
+        Why::NeedsReviewer { vacancies, untold, gone } => needs_reviewer(*vacancies, untold, gone),
+        Why::BlockStuck { by } => {
+            format!(
+                "It is stuck: {} asked for changes and has not come back. Reach them, or have the review dismissed",
+                names(by)
+            )
+        }
+        Why::ReadyToMerge { by } => format!("It is ready to merge: {} approved", names(by)),
+        Why::Reassigned { from, because, to } => {
+            let left = match because {
+                End::Passed => "passed on it",
+                End::Away => "is away",
+                _ => "did not get to it",
+            };
+            let now = if to.is_empty() { String::new() } else { format!("; it goes to {}", names(to)) };
+            format!("{from} {left}{now}")
+        }
+        Why::PingPong { of } => {
+            format!(
+                "This has gone back and forth so often that further pings to {} are on hold. It may need a person",
+                names(of)
+            )
+        }
+    };
+    match (&item.difference, &item.why) {
+        (Some(link), Why::ReviewRequested { .. }) => {
+            Line::of(format!("{text}. Since you last looked: ")).link(link)
+        }
+        (Some(link), Why::FindingAddressed { .. } | Why::StaleApproval { .. }) => {
+            Line::of(format!("{text}: ")).link(link)
+        }
+        _ => Line::of(text),
+    }
+}
+
+fn asked(item: &Item, news: Option<&Event>, customer: Option<&Customer>) -> Line {
+    let mut line = Line::of(format!("From {}", item.request.as_ref().map_or("", Provenance::sender)));
+    if let Some(Customer { id, next_action }) = customer {
+        line = line
+            .text(", for the customer ")
+            .outside(&Untrusted::new(id.native()))
+            .text(". Next: ")
+            .note(next_action);
+    }
+    let Some(Event { by, change, note, .. }) = news else { return line };
+    let line = line.text(format!(". {by} says {}: ", change.to_string().replace('_', " ")));
+    line.note(&note.clone().unwrap_or_default())
+}
+
+fn picked(pick: &Pick, author: &str) -> Line {
+    let opening = match (&pick.passed_by, pick.rule, &pick.of) {
+        (Some(from), ..) => return Line::of(format!("{from} passed {author}'s change to you")),
+        (None, Rule::TeamRequest, Some(team)) => {
+            format!("A review of {author}'s change is requested of {team}")
+        }
+        (None, Rule::Approvals, _) => format!("{author}'s change needs a reviewer"),
+        (None, rule, _) => format!("{author}'s change needs {rule}"),
+    };
+    (0..).zip(&pick.grounds).fold(Line::of(opening), |line, (count, ground)| {
+        let mut line = line.text(if count == 0 { ". Why you: " } else { "; " });
+        line.0.extend(ground.line().0);
+        line
+    })
+}
+
+fn needs_reviewer(vacancies: u32, untold: &[Login], gone: &[Login]) -> String {
+    let gone = (!gone.is_empty()).then(|| format!("{} will not be reviewing it", names(gone)));
+    let untold = (!untold.is_empty()).then(|| format!("{} could not be told about it", names(untold)));
+    let vacant = (vacancies > 0)
+        .then(|| format!("It needs {}, and nobody is free to ask", counted(vacancies, "more reviewer")));
+    let facts: Vec<_> = [gone, untold, vacant].into_iter().flatten().collect();
+    format!("{}. Please find somebody", facts.join(". "))
+}
+
+pub fn cost(cost: &Cost) -> Vec<String> {
+    let size = format!("+{} −{} in {}", cost.additions, cost.deletions, counted(cost.files, "file"));
+    let checks = match cost.checks {
+        Checks::None => None,
+        Checks::Pending => Some("checks running"),
+        Checks::Passing => Some("checks pass"),
+        Checks::Failing => Some("checks fail"),
+    };
+    let flags = [checks, cost.conflicts.then_some("has conflicts")].into_iter().flatten().map(str::to_owned);
+    [size].into_iter().chain(flags).chain(cost.stacked_on.map(|base| format!("builds on #{base}"))).collect()
+}
+
+/// GitHub's own list of what waits for whoever is signed in.
+fn review_queue(item: &Item) -> String {
+    let site = item.url.splitn(4, '/').take(3).collect::<Vec<_>>().join("/");
+    format!("{site}/pulls/review-requested")
+}

@@ -1,0 +1,47 @@
+//! What Standcall found out by itself. The roster outranks all of it.
+
+use std::collections::{HashMap, HashSet};
+
+use jiff::civil::Date;
+
+use crate::domain::base::ids::{Login, Name, UserId};
+use crate::domain::base::provider::ChatId;
+use crate::domain::people::fact::{Fact, Key, Predicate};
+
+#[derive(Debug, Default)]
+pub struct Learned {
+    /// The account that each roster login, folded, belonged to when it was first seen.
+    pub pins: HashMap<Login, UserId>,
+    /// The day that somebody said they would be back.
+    pub absences: HashMap<Name, Date>,
+    /// Whether a Stand last answered a mention or bounced it.
+    pub allowlists: HashMap<ChatId, bool>,
+    /// Those that routing reads, oldest first.
+    pub facts: Vec<Fact>,
+    /// Tombstones.
+    pub forgotten: HashSet<String>,
+}
+
+impl Learned {
+    pub(super) fn with(&self, predicate: Predicate) -> impl Iterator<Item = &Fact> {
+        self.facts.iter().filter(move |fact| fact.predicate == predicate)
+    }
+
+    pub(super) fn established(&self, predicate: Predicate) -> impl Iterator<Item = &Fact> {
+        self.with(predicate).filter(|fact| fact.is_established())
+    }
+
+    pub(super) fn has_forgotten(&self, id: &Key) -> bool {
+        !self.forgotten.is_empty() && self.forgotten.contains(&id.tombstone())
+    }
+
+    pub(super) fn without_facts(&self) -> Self {
+        Self {
+            pins: self.pins.clone(),
+            absences: self.absences.clone(),
+            allowlists: self.allowlists.clone(),
+            facts: Vec::new(),
+            forgotten: self.forgotten.clone(),
+        }
+    }
+}

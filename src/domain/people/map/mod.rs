@@ -1,0 +1,369 @@
+//! The roster, indexed, together with what has been learned since it was written.
+
+mod cut_off;
+mod extend;
+mod learned;
+mod stated;
+
+use std::collections::{HashMap, HashSet};
+use std::hash::Hash;
+use std::sync::{Arc, OnceLock};
+
+use jiff::Timestamp;
+
+pub use self::learned::Learned;
+use super::fact::{Key, Predicate};
+use super::roster::{Agent, Disabled, Entity, Reach, Room, Roster};
+use crate::domain::base::account::Account;
+use crate::domain::base::calendar::Calendar;
+use crate::domain::base::ids::{Login, Name, RoomName, UserId};
+use crate::domain::base::outcome::Cause;
+use crate::domain::base::policy::{Notify, Policy, RepoPattern};
+use crate::domain::base::provider::{ChatId, RoomId};
+use crate::domain::base::subject::PullRef;
+use crate::domain::base::text::{Untrusted, small_digest};
+
+/// One immutable view of who is who. Every job works from a single one.
+#[derive(Debug, Default)]
+pub struct Map {
+    /// With what established facts add.
+    roster: Roster,
+    stated: Arc<Roster>,
+    learned: Learned,
+    /// Positions in `stated`, by name and by each id.
+    stated_index: Index<Key>,
+    only_stated: OnceLock<Box<Map>>,
+    by_key: Index<Key>,
+    /// Names and logins, in lower case.
+    by_typed: Index<String>,
+    by_room_id: Index<RoomId>,
+    by_room_name: Index<RoomName>,
+    hunches: HashMap<Login, (ChatId, Untrusted)>,
+    priorities: Vec<(Key, RepoPattern)>,
+    public_rooms: HashSet<Key>,
+    by_name: Index<Name>,
+    by_user: Index<UserId>,
+    by_pseudo_id: OnceLock<Index<UserId>>,
+    by_unpinned_login: Index<Login>,
+    by_chat_id: Index<ChatId>,
+    by_owner: Index<Name>,
+    has_agents: bool,
+}
+
+#[derive(Debug)]
+struct Index<K>(HashMap<K, Vec<usize>>);
+
+impl<K> Default for Index<K> {
+    fn default() -> Self {
+        Self(HashMap::new())
+    }
+}
+
+impl<K: Eq + Hash> Index<K> {
+    fn add(&mut self, key: K, position: usize) {
+        let positions = self.0.entry(key).or_default();
+        positions.extend((positions.last() != Some(&position)).then_some(position));
+    }
+
+    fn get(&self, key: &K) -> &[usize] {
+        self.0.get(key).map_or(&[], Vec::as_slice)
+    }
+}
+
+impl Map {
+    pub fn new(stated: Arc<Roster>, learned: Learned) -> Self {
+        let roster = extend::extended(&stated, &learned);
+        let priorities = learned.established(Predicate::Priority);
+        let public = learned.with(Predicate::Visibility).filter(|fact| fact.object == "public");
+        let mut map = Self {
+            hunches: extend::hunches(&learned),
+            priorities: priorities
+                .filter_map(|it| Some((it.subject.clone(), RepoPattern::new(&it.object)?)))
+                .collect(),
+            public_rooms: public.map(|fact| fact.subject.clone()).collect(),
+            has_agents: stated.entities.iter().any(|entity| entity.agent().is_some()),
+            learned,
+            ..Self::default()
+        };
+        let keys = |entity: &Entity| entity.ids().chain([Key::from(&entity.name)]).collect::<Vec<_>>();
+        for (position, entity) in stated.entities.iter().enumerate() {
+            if !entity.ids().any(|id| map.has_forgotten(&id)) {
+                keys(entity).into_iter().for_each(|key| map.stated_index.add(key, position));
+            }
+        }
+        for (position, room) in roster.rooms.iter().enumerate() {
+            map.by_room_id.add(room.id.clone(), position);
+            map.by_room_name.add(room.name.clone(), position);
+        }
+        for (position, entity) in roster.entities.iter().enumerate() {
+            keys(entity).into_iter().for_each(|key| map.by_key.add(key, position));
+            map.by_typed.add(entity.name.as_str().to_lowercase(), position);
+            entity.github.iter().for_each(|login| map.by_typed.add(login.folded().to_string(), position));
+            map.by_name.add(entity.name.clone(), position);
+            match (map.user_id(entity), &entity.github) {
+                (Some(id), _) => map.by_user.add(id, position),
+                (None, Some(login)) => map.by_unpinned_login.add(login.folded(), position),
+                (None, None) => {}
+            }
+            for id in &entity.chat_ids {
+                map.by_chat_id.add(id.clone(), position);
+            }
+            if let Some(owner) = entity.agent().and_then(|agent| agent.owner.clone()) {
+                map.by_owner.add(owner, position);
+            }
+        }
+        Self { roster, stated, ..map }
+    }
+
+    /// The map with no fact added to the roster, which is all that `tell` may go by.
+    pub fn stated(&self) -> &Self {
+        self.only_stated
+            .get_or_init(|| Box::new(Self::new(Arc::clone(&self.stated), self.learned.without_facts())))
+    }
+
+    pub fn entities(&self) -> &[Entity] {
+        &self.roster.entities
+    }
+
+    pub fn rooms(&self) -> &[Room] {
+        &self.roster.rooms
+    }
+
+    pub fn room_named(&self, name: &RoomName) -> Option<&Room> {
+        self.by_room_name.get(name).first().map(|at| &self.rooms()[*at])
+    }
+
+    pub fn room(&self, id: &RoomId) -> Option<&Room> {
+        self.by_room_id.get(id).first().map(|at| &self.rooms()[*at])
+    }
+
+    /// Those that were seen to be open to anyone.
+    pub fn public_rooms(&self) -> &HashSet<Key> {
+        &self.public_rooms
+    }
+
+    /// The one entity with this name or id.
+    pub fn at(&self, key: &Key) -> Option<&Entity> {
+        self.only(self.by_key.get(key)).ok()
+    }
+
+    /// The one entity with exactly this canonical name.
+    pub fn named(&self, name: &Name) -> Result<&Entity, Cause> {
+        self.only(self.by_name.get(name))
+    }
+
+    /// The one entity behind a GitHub account. A login counts only until it is pinned to an id.
+    pub fn behind(&self, account: &Account) -> Result<&Entity, Cause> {
+        if account.id.0 < 0 {
+            let index = self.by_pseudo_id.get_or_init(|| {
+                let mut index = Index::default();
+                self.entities().iter().zip(0..).for_each(|(it, at)| index.add(pseudo_id(&it.name), at));
+                index
+            });
+            return self.only(index.get(&account.id));
+        }
+        self.only(
+            &[self.by_user.get(&account.id), self.by_unpinned_login.get(&account.login.folded())].concat(),
+        )
+    }
+
+    /// What holds somebody's requests: their GitHub account, so that one notice has their reviews too,
+    /// or else a number made from their name.
+    pub fn account_of(&self, name: &Name) -> Account {
+        let entity = self.named(name).ok();
+        let id = entity.and_then(|it| self.user_id(it)).unwrap_or_else(|| pseudo_id(name));
+        Account {
+            id,
+            login: entity.and_then(|it| it.github.clone()).unwrap_or_else(|| name.as_str().into()),
+            bot: false,
+        }
+    }
+
+    /// Every number that their asks may be under.
+    pub fn user_ids(&self, entity: &Entity) -> impl Iterator<Item = UserId> + use<> {
+        self.user_id(entity).into_iter().chain([pseudo_id(&entity.name)])
+    }
+
+    /// Whether Standcall may bring `sender`'s words to this agent.
+    pub fn accepts(&self, agent: &Entity, sender: &Name) -> bool {
+        let (Some(Agent { accepts, .. }), Ok(from)) = (agent.agent(), self.named(sender)) else {
+            return false;
+        };
+        let listed = |name: &Name| name == sender || (name.as_str() == "*" && !self.is_outside(from));
+        self.same_person(agent, from) || accepts.iter().any(listed)
+    }
+
+    /// A customer, an outside collaborator, or an agent of one.
+    pub fn is_outside(&self, entity: &Entity) -> bool {
+        self.person_of(entity).is_ok_and(Entity::is_outsider)
+    }
+
+    pub fn speaker(&self, id: &ChatId) -> Option<&Entity> {
+        self.only(self.by_chat_id.get(id)).ok().filter(|entity| entity.disabled.is_none() && entity.active)
+    }
+
+    /// For names that people type: a canonical name or a login, in any case.
+    pub fn called(&self, typed: &str) -> Result<&Entity, Cause> {
+        self.only(self.typed(typed))
+    }
+
+    pub fn all_called<'a>(&'a self, typed: &str) -> impl Iterator<Item = &'a Entity> + use<'a> {
+        self.typed(typed).iter().map(|at| &self.entities()[*at])
+    }
+
+    fn typed(&self, typed: &str) -> &[usize] {
+        self.by_typed.get(&typed.trim().trim_start_matches('@').to_lowercase())
+    }
+
+    /// `wanted`, or that with a number if somebody has it.
+    pub fn free_name(&self, wanted: &str) -> Name {
+        let numbered = (2..).map(|count| format!("{wanted} ({count})"));
+        let mut names = [wanted.to_owned()].into_iter().chain(numbered).map(Name::from);
+        names.find(|name| self.by_name.get(name).is_empty()).expect("there are more numbers than names")
+    }
+
+    /// Customers and outside collaborators, with their agents.
+    pub fn outsiders(&self) -> impl Iterator<Item = &Entity> {
+        self.entities().iter().filter(|it| it.is_outsider()).flat_map(|it| self.agents_of(it).chain([it]))
+    }
+
+    pub fn agents_of<'a>(&'a self, owner: &Entity) -> impl Iterator<Item = &'a Entity> + use<'a> {
+        self.by_owner.get(&owner.name).iter().map(|at| &self.entities()[*at])
+    }
+
+    pub fn has_forgotten(&self, id: &Key) -> bool {
+        self.learned.has_forgotten(id)
+    }
+
+    /// The places that the roster itself gives.
+    pub fn stated_reach(&self, name: &Name) -> &[Reach] {
+        self.stated_index.get(&Key::from(name)).first().map_or(&[], |at| &self.stated.entities[*at].reach)
+    }
+
+    /// Who a login that is not in the map seems to be, and the evidence.
+    pub fn hunch(&self, login: &Login) -> Option<&(ChatId, Untrusted)> {
+        self.hunches.get(&login.folded()).filter(|(id, _)| self.by_chat_id.get(id).is_empty())
+    }
+
+    /// Whether the operator has given priority to this pull request, or to one of these people in its repository.
+    pub fn has_priority<'a>(&self, pull: &PullRef, people: impl IntoIterator<Item = &'a Account>) -> bool {
+        let mut keys = Vec::from_iter(Key::parse(&format!("work:{pull}")));
+        for account in people {
+            keys.push(Key::from(&account.login));
+            keys.extend(
+                self.behind(account).into_iter().flat_map(|it| it.ids().chain([Key::from(&it.name)])),
+            );
+        }
+        self.priorities.iter().any(|(subject, repos)| keys.contains(subject) && repos.matches(&pull.repo))
+    }
+
+    pub fn needs_pin(&self, account: &Account) -> bool {
+        !self.by_unpinned_login.get(&account.login.folded()).is_empty()
+    }
+
+    pub fn user_id(&self, entity: &Entity) -> Option<UserId> {
+        entity.github_id.or_else(|| self.pinned(entity.github.as_ref()?))
+    }
+
+    pub fn pinned(&self, login: &Login) -> Option<UserId> {
+        self.learned.pins.get(&login.folded()).copied()
+    }
+
+    /// The GitHub accounts whose asks somebody may answer: their own, their agents', and for a Stand
+    /// its owner's.
+    pub fn answers_for(&self, entity: &Entity) -> Vec<UserId> {
+        let agents = self.agents_of(entity);
+        let owner = self.owner_if_stand(entity);
+        [entity].into_iter().chain(agents).chain(owner).flat_map(|it| self.user_ids(it)).collect()
+    }
+
+    /// The person whose Stand this is. Their other agents do not speak for them.
+    pub fn owner_if_stand<'a>(&'a self, entity: &'a Entity) -> Option<&'a Entity> {
+        let is_stand = |owner: &&Entity| self.stand_of(owner).is_ok_and(|stand| stand.name == entity.name);
+        self.person_of(entity).ok().filter(is_stand)
+    }
+
+    /// The agent that acts for a person, if they have one.
+    pub fn stand_of(&self, entity: &Entity) -> Result<&Entity, Cause> {
+        let stand = match entity.person().and_then(|person| person.stand.as_ref()) {
+            Some(name) => self.named(name),
+            None => {
+                let owned = self.by_owner.get(&entity.name);
+                let active: Vec<_> = owned.iter().copied().filter(|at| self.entities()[*at].active).collect();
+                self.only(if active.is_empty() { owned } else { &active })
+            }
+        };
+        stand.map_err(|cause| if cause == Cause::UnknownRecipient { Cause::NoStand } else { cause })
+    }
+
+    /// A person, or the person who owns an agent.
+    pub fn person_of<'a>(&'a self, entity: &'a Entity) -> Result<&'a Entity, Cause> {
+        match entity.agent() {
+            Some(agent) => self.named(agent.owner.as_ref().ok_or(Cause::NoRoute)?),
+            None => Ok(entity),
+        }
+    }
+
+    /// Whether two entities are one person and that person's agents.
+    pub fn same_person(&self, one: &Entity, other: &Entity) -> bool {
+        let person = |entity| self.person_of(entity).map_or(&entity.name, |person| &person.name);
+        person(one) == person(other)
+    }
+
+    pub fn allowlisted(&self, stand: &Entity) -> Option<bool> {
+        stand.agent()?.allowlisted.or_else(|| self.seen_allowing(stand))
+    }
+
+    /// How a Stand last answered a mention, whatever the roster says.
+    pub fn seen_allowing(&self, stand: &Entity) -> Option<bool> {
+        stand.chat_ids.iter().filter_map(|id| self.learned.allowlists.get(id).copied()).min()
+    }
+
+    pub fn notify(&self, entity: &Entity, policy: &Policy) -> Notify {
+        let usual = if self.has_agents { Notify::Stand } else { Notify::Person };
+        entity.person().and_then(|person| person.notify).or(policy.notify).unwrap_or(usual)
+    }
+
+    /// An agent's horizons run on its owner's calendar.
+    pub fn calendar(&self, account: &Account) -> Calendar {
+        let person =
+            self.behind(account).and_then(|entity| self.person_of(entity)).ok().and_then(Entity::person);
+        person.map(|person| person.calendar.clone()).unwrap_or_default()
+    }
+
+    /// When somebody who is away will be back.
+    pub fn back_at(&self, entity: &Entity, now: Timestamp) -> Option<Timestamp> {
+        let person = entity.person()?;
+        let day = person.away_until.max(self.learned.absences.get(&entity.name).copied())?;
+        Some(person.calendar.start_of(day)).filter(|back| *back > now)
+    }
+
+    pub fn max_open_asks(&self, entity: &Entity, policy: &Policy) -> u32 {
+        entity.person().and_then(|person| person.max_open_asks).unwrap_or(policy.max_open_asks)
+    }
+
+    fn only(&self, positions: &[usize]) -> Result<&Entity, Cause> {
+        match positions {
+            [] => Err(Cause::UnknownRecipient),
+            [position] => Ok(&self.entities()[*position]),
+            _ => Err(Cause::AmbiguousRecipient),
+        }
+    }
+}
+
+/// No GitHub account has a negative number.
+pub fn pseudo_id(name: &Name) -> UserId {
+    UserId(-1 - small_digest(Key::from(name).as_str()))
+}
+
+/// Whether anything at all may be sent to an entity.
+pub fn eligible(entity: &Entity) -> Result<&Entity, Cause> {
+    match entity.disabled {
+        Some(Disabled::InvalidId) => Err(Cause::InvalidId),
+        Some(Disabled::Ambiguous) => Err(Cause::AmbiguousRecipient),
+        Some(Disabled::Faulty) => Err(Cause::FaultyEntry),
+        None if !entity.active => Err(Cause::Inactive),
+        None if !entity.relay => Err(Cause::NotRelayEligible),
+        None => Ok(entity),
+    }
+}

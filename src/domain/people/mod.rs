@@ -1,0 +1,9 @@
+//! Who is who, where they are reached, and what they may hear.
+
+pub mod claim;
+pub mod disclosure;
+pub mod erasure;
+pub mod fact;
+pub mod map;
+pub mod roster;
+pub mod routing;

@@ -1,0 +1,224 @@
+//! The part of the map that the operator states.
+
+use jiff::civil::Date;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::fact::Key;
+use crate::domain::base::calendar::Calendar;
+use crate::domain::base::codeowners::Pattern;
+use crate::domain::base::ids::{Login, Name, RepoName, RoomName, UserId};
+use crate::domain::base::policy::{Notify, RepoPattern};
+use crate::domain::base::provider::{ChatId, Provider, RoomId};
+
+#[derive(Clone, Debug, Default)]
+pub struct Roster {
+    pub rooms: Vec<Room>,
+    /// People and agents. Disabled entries stay, so that a refusal can say what is wrong with them.
+    pub entities: Vec<Entity>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Room {
+    pub name: RoomName,
+    pub id: RoomId,
+    pub audience: Audience,
+    pub purpose: Option<String>,
+    /// The private repositories it may hear about. `None` is all of them.
+    pub repos: Option<Vec<RepoPattern>>,
+}
+
+/// Who reads a room.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Deserialize,
+    JsonSchema,
+    strum::Display,
+    strum::VariantArray,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Audience {
+    /// Only the organisation's own people and agents.
+    Internal,
+    /// Some outsiders too.
+    Mixed,
+    /// Mostly outsiders.
+    External,
+}
+
+#[derive(Clone, Debug)]
+pub struct Entity {
+    pub name: Name,
+    pub kind: Kind,
+    pub github: Option<Login>,
+    /// Overrides the id that `github` was pinned to when first seen.
+    pub github_id: Option<UserId>,
+    /// At most one for each provider.
+    pub chat_ids: Vec<ChatId>,
+    pub reach: Vec<Reach>,
+    pub exclusive: bool,
+    pub active: bool,
+    pub relay: bool,
+    pub disabled: Option<Disabled>,
+}
+
+impl Entity {
+    pub fn chat_id(&self, provider: Provider) -> Option<&ChatId> {
+        self.chat_ids.iter().find(|id| id.provider == provider)
+    }
+
+    /// Its login and its chat ids.
+    pub fn ids(&self) -> impl Iterator<Item = Key> {
+        self.github.iter().map(Key::from).chain(self.chat_ids.iter().map(Key::from))
+    }
+
+    pub fn kind_name(&self) -> &'static str {
+        if self.agent().is_some() { "agent" } else { "person" }
+    }
+
+    /// A customer or an outside collaborator.
+    pub fn is_outsider(&self) -> bool {
+        self.person().is_some_and(|it| matches!(it.role, Role::Customer | Role::ExternalCollaborator))
+    }
+
+    pub fn person(&self) -> Option<&Person> {
+        match &self.kind {
+            Kind::Person(person) => Some(person),
+            Kind::Agent(_) => None,
+        }
+    }
+
+    pub fn agent(&self) -> Option<&Agent> {
+        match &self.kind {
+            Kind::Agent(agent) => Some(agent),
+            Kind::Person(_) => None,
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum Kind {
+    Person(Person),
+    Agent(Agent),
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Person {
+    pub role: Role,
+    pub notify: Option<Notify>,
+    /// Which of their agents is their Stand, if they own several.
+    pub stand: Option<Name>,
+    pub owns: Vec<Owned>,
+    pub calendar: Calendar,
+    /// The day they are back.
+    pub away_until: Option<Date>,
+    pub max_open_asks: Option<u32>,
+}
+
+/// One entry of `owns`: `acme/api:/src/auth/`, `acme/api` or `acme/*`.
+#[derive(Clone, Debug)]
+pub struct Owned {
+    text: String,
+    repos: RepoPattern,
+    /// `None` is every path.
+    paths: Option<Pattern>,
+}
+
+impl Owned {
+    /// `None` unless `text` is a repository pattern, then optionally `:` and a CODEOWNERS pattern.
+    pub fn new(text: &str) -> Option<Self> {
+        let (repos, paths) = text.split_once(':').unwrap_or((text, "/"));
+        let paths = match paths.trim() {
+            "/" => None,
+            paths => Some(Pattern::new(paths)?),
+        };
+        Some(Self { text: text.to_owned(), repos: RepoPattern::new(repos.trim())?, paths })
+    }
+
+    pub fn covers(&self, repo: &RepoName, path: &str) -> bool {
+        self.repos.matches(repo) && self.paths.as_ref().is_none_or(|paths| paths.matches(path))
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.text
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Agent {
+    pub owner: Option<Name>,
+    /// Whether Standcall is on this agent's allowlist. `None` is unknown.
+    pub allowlisted: Option<bool>,
+    /// Whose words Standcall may bring it, besides its owner's side. `*` is anybody internal.
+    pub accepts: Vec<Name>,
+    pub personality: Option<String>,
+}
+
+/// What somebody is to the organisation.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    JsonSchema,
+    strum::Display,
+    strum::EnumString,
+    strum::VariantArray,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Role {
+    #[default]
+    Internal,
+    Customer,
+    ExternalCollaborator,
+    Unknown,
+}
+
+/// One entry of `reach`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Reach {
+    Direct(Provider),
+    Room(RoomName),
+}
+
+/// Why a fault in the roster has put an entry out of use.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Disabled {
+    /// One of its ids is malformed.
+    InvalidId,
+    /// It shares its name, login or a chat id with another entry.
+    Ambiguous,
+    /// Any other fault, such as an unknown key or hours that cannot be read.
+    Faulty,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn ownership_covers_paths_a_repository_or_several() {
+        let covers = |owned, repo: &str, path| Owned::new(owned).unwrap().covers(&repo.into(), path);
+        assert!(covers("acme/api:/src/auth/", "Acme/API", "src/auth/token.rs"));
+        assert!(!covers("acme/api:/src/auth/", "acme/api", "src/db.rs"));
+        assert!(!covers("acme/api:/src/auth/", "acme/web", "src/auth/token.rs"));
+        assert!(covers("acme/api", "acme/api", "README.md"));
+        assert!(covers("acme/*: *.sql", "acme/web", "db/1.sql"));
+        for text in ["/src/auth/", "api", "acme/api:", "acme/api:!vendor"] {
+            assert!(Owned::new(text).is_none(), "{text}");
+        }
+    }
+}

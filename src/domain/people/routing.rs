@@ -1,0 +1,237 @@
+//! From a GitHub account or a name to exact chat ids and places, or to the reason why not.
+
+use std::collections::HashSet;
+
+use serde::{Deserialize, Serialize};
+
+use super::disclosure::{Secret, may_hear};
+use super::map::{Map, eligible};
+use super::roster::{Entity, Reach};
+use crate::domain::base::account::Account;
+use crate::domain::base::ids::Name;
+use crate::domain::base::outcome::Cause;
+use crate::domain::base::policy::{Notify, Policy};
+use crate::domain::base::provider::{ChatId, Place, Provider, RoomId};
+
+/// Whom an ask is for.
+#[derive(Clone, Copy)]
+pub struct Call<'a> {
+    pub holder: &'a Account,
+    pub whom: Whom,
+    pub secret: Option<Secret<'a>>,
+    /// The agent that asks, which their Stand may not accept.
+    pub sender: Option<&'a Name>,
+    pub policy: &'a Policy,
+}
+
+impl<'a> Call<'a> {
+    pub fn usual(holder: &'a Account, policy: &'a Policy) -> Self {
+        Self { holder, whom: Whom::Usual, secret: None, sender: None, policy }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Whom {
+    /// As `notify` says.
+    Usual,
+    /// The person and, unless they keep it out of things, their Stand.
+    Both,
+    /// Never a Stand.
+    Person,
+}
+
+/// What is known about the chat networks, beyond the map.
+#[derive(Clone, Default)]
+pub struct Terrain {
+    pub providers: Vec<Provider>,
+    /// Who is proven not to be where.
+    pub absent: HashSet<(RoomId, ChatId)>,
+    /// Rooms that anybody can read, whatever the roster says.
+    pub public: HashSet<RoomId>,
+    /// Places that turned this message away.
+    pub closed: Vec<Place>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Route {
+    /// One message each.
+    pub legs: Vec<Leg>,
+    /// Why it does not go the usual way.
+    pub detour: Option<Cause>,
+    /// Somebody else should have been mentioned too, and cannot be.
+    pub partial: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Leg {
+    pub place: Place,
+    pub targets: Vec<Target>,
+    /// This place may not hear what the ask is about.
+    pub bare: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Target {
+    pub id: ChatId,
+    pub addressee: Addressee,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, utoipa::ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Addressee {
+    Stand,
+    Person,
+}
+
+impl Addressee {
+    pub fn of(entity: &Entity) -> Self {
+        if entity.agent().is_some() { Self::Stand } else { Self::Person }
+    }
+}
+
+/// Chooses the person, then the place.
+pub fn route(map: &Map, call: &Call, terrain: &Terrain) -> Result<Route, Cause> {
+    let holder = match map.behind(call.holder) {
+        Err(Cause::UnknownRecipient) => return by_hunch(map, call, terrain),
+        holder => eligible(holder?)?,
+    };
+    let person = map.person_of(holder).and_then(eligible);
+    let (stand, notify) = match holder.agent() {
+        Some(_) => (Ok(holder), Notify::Stand),
+        None => (map.stand_of(holder), map.notify(holder, call.policy)),
+    };
+    let place = |entity| first_usable(map, entity, call.secret, terrain);
+    let only = |leg, detour| Route { legs: vec![leg], detour, partial: false };
+
+    let lacks_stand = matches!(stand, Err(Cause::NoStand));
+    if call.whom == Whom::Person || notify == Notify::Person || (lacks_stand && notify != Notify::Stand) {
+        return Ok(only(place(person?)?, None));
+    }
+    let allowlisted = stand.ok().and_then(|stand| map.allowlisted(stand));
+    let stand = stand.and_then(eligible);
+    if let Some(cause) = stand.ok().and_then(|stand| turned_away(map, stand, call.sender)) {
+        return Ok(only(person.and_then(place).map_err(|_| cause)?, Some(cause)));
+    }
+    if notify != Notify::Both && (stand.is_err() || (allowlisted == Some(true) && call.whom == Whom::Usual)) {
+        return Ok(only(place(stand?)?, None));
+    }
+
+    let mut at_stand = match stand.and_then(place) {
+        Ok(leg) => leg,
+        Err(cause) => {
+            return Ok(Route { partial: true, ..only(person.and_then(place).map_err(|_| cause)?, None) });
+        }
+    };
+    let own_place = person.and_then(place);
+    if let Some(owner) =
+        person.ok().and_then(|person| beside(map, person, &at_stand, own_place.as_ref().ok(), terrain))
+    {
+        at_stand.targets.push(owner);
+        return Ok(only(at_stand, None));
+    }
+    let partial = own_place.is_err();
+    Ok(Route {
+        legs: [Some(at_stand), own_place.ok()].into_iter().flatten().collect(),
+        detour: None,
+        partial,
+    })
+}
+
+/// Why an agent must not be mentioned, so that its owner is.
+pub fn turned_away(map: &Map, agent: &Entity, sender: Option<&Name>) -> Option<Cause> {
+    if map.allowlisted(agent) == Some(false) {
+        return Some(Cause::OffAllowlist);
+    }
+    sender.filter(|sender| !map.accepts(agent, sender)).map(|_| Cause::NotAccepted)
+}
+
+/// A candidate link is good for a direct message that gives nothing private away.
+fn by_hunch(map: &Map, call: &Call, terrain: &Terrain) -> Result<Route, Cause> {
+    let (id, _) = map.hunch(&call.holder.login).ok_or(Cause::UnknownRecipient)?;
+    let place = Place::Direct(id.clone());
+    if !terrain.providers.contains(&id.provider) || terrain.closed.contains(&place) {
+        return Err(Cause::UnknownRecipient);
+    }
+    let leg = Leg {
+        place,
+        targets: vec![Target { id: id.clone(), addressee: Addressee::Person }],
+        bare: call.secret.is_some(),
+    };
+    Ok(Route { legs: vec![leg], detour: Some(Cause::UnknownRecipient), partial: false })
+}
+
+/// The first entry of `reach` that may hear it all, or else the first that can be used at all.
+fn first_usable(map: &Map, entity: &Entity, secret: Option<Secret>, terrain: &Terrain) -> Result<Leg, Cause> {
+    let addressee = Addressee::of(entity);
+    let mut fallback = Err(Cause::NoRoute);
+    for reach in &entity.reach {
+        let Some((place, id)) = resolve(map, entity, reach) else { continue };
+        if !terrain.providers.contains(&id.provider) || terrain.closed.contains(&place) {
+            continue;
+        }
+        if matches!(&place, Place::Room(room) if terrain.absent.contains(&(room.clone(), id.clone()))) {
+            fallback = fallback.or(Err(Cause::NotInRoom));
+            continue;
+        }
+        let bare = !may_hear(map, &place, secret, &terrain.public);
+        let leg = Leg { place, targets: vec![Target { id: id.clone(), addressee }], bare };
+        if !bare {
+            return Ok(leg);
+        }
+        fallback = fallback.or(Ok(leg));
+    }
+    fallback
+}
+
+fn resolve<'a>(map: &Map, entity: &'a Entity, reach: &Reach) -> Option<(Place, &'a ChatId)> {
+    match reach {
+        // Discord lets no bot message another.
+        Reach::Direct(Provider::Discord) if entity.agent().is_some() => None,
+        Reach::Direct(provider) => entity.chat_id(*provider).map(|id| (Place::Direct(id.clone()), id)),
+        Reach::Room(name) => {
+            let room = &map.room_named(name)?.id;
+            Some((Place::Room(room.clone()), entity.chat_id(room.provider)?))
+        }
+    }
+}
+
+/// The owner as a second mention in their Stand's message, if that room is theirs too or they have no other.
+fn beside(map: &Map, owner: &Entity, leg: &Leg, own: Option<&Leg>, terrain: &Terrain) -> Option<Target> {
+    let Place::Room(room) = &leg.place else { return None };
+    let id = owner.chat_id(room.provider)?;
+    let listed = owner
+        .reach
+        .iter()
+        .filter_map(|reach| resolve(map, owner, reach))
+        .any(|(place, _)| place == leg.place);
+    let suits = own.map_or(!owner.exclusive, |own| listed && (own.bare || !leg.bare));
+    (suits && !terrain.absent.contains(&(room.clone(), id.clone())))
+        .then(|| Target { id: id.clone(), addressee: Addressee::Person })
+}
+
+/// The stricter rule for `tell`: one exact roster name, that very id, and no fallback.
+pub fn route_tell(
+    map: &Map,
+    name: &Name,
+    sender: Option<&Name>,
+    via: Option<Provider>,
+    providers: &[Provider],
+) -> Result<(Place, ChatId), Cause> {
+    let entity = eligible(map.named(name)?)?;
+    let usable = |id: &ChatId| providers.contains(&id.provider) && via.is_none_or(|via| via == id.provider);
+    let mut listed =
+        entity.reach.iter().filter_map(|reach| resolve(map, entity, reach)).filter(|(_, id)| usable(id));
+    if entity.agent().is_some() {
+        if map.allowlisted(entity) != Some(true) {
+            return Err(Cause::OffAllowlist);
+        }
+        if let Some(cause) = turned_away(map, entity, sender) {
+            return Err(cause);
+        }
+        let in_room = listed.find(|(place, _)| matches!(place, Place::Room(_)));
+        return in_room.map(|(place, id)| (place, id.clone())).ok_or(Cause::NoRoute);
+    }
+    let preferred = listed.min_by_key(|(place, _)| matches!(place, Place::Room(_))).map(|(_, id)| id);
+    let id = preferred.or_else(|| entity.chat_ids.iter().find(|id| usable(id))).ok_or(Cause::NoRoute)?;
+    Ok((Place::Direct(id.clone()), id.clone()))
+}

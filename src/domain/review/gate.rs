@@ -1,0 +1,235 @@
+//! Counts a pull request's approvals against its rules.
+
+use std::collections::{BTreeSet, HashMap};
+
+use jiff::Timestamp;
+
+use super::snapshot::{Owners, Requested, Review, ReviewKind, Snapshot, Status};
+use super::verdict::{Approvals, Finding, FindingKind, RuleCount, Source, Standing, State};
+use crate::domain::asks::reasons::{Rule, Stale};
+use crate::domain::base::account::Account;
+use crate::domain::base::ids::UserId;
+use crate::domain::base::policy::{Policy, StaleWhen};
+
+pub struct Gate<'a> {
+    pub state: State,
+    pub approvals: Approvals,
+    /// Everyone who reviewed or is requested.
+    pub reviewers: Vec<Reviewer<'a>>,
+    /// Each rule and team request, with what it still needs.
+    pub needs: Vec<Need>,
+}
+
+pub struct Reviewer<'a> {
+    pub account: &'a Account,
+    /// Their latest review of any kind.
+    pub latest: Option<&'a Review>,
+    /// Their latest approval, change request or dismissal, if they have write access.
+    pub decisive: Option<&'a Review>,
+    pub stale: Option<Stale>,
+    /// When the request that is now pending was made.
+    pub requested_at: Option<Timestamp>,
+}
+
+impl Reviewer<'_> {
+    pub fn standing(&self) -> Standing {
+        match self.decisive.map(|review| review.kind) {
+            _ if self.stale.is_some() => Standing::StaleApproval,
+            Some(ReviewKind::Approved) => Standing::Approved,
+            Some(ReviewKind::ChangesRequested) => Standing::Blocking,
+            _ => match self.latest.map(|review| review.kind) {
+                Some(ReviewKind::Dismissed | ReviewKind::DismissedOnPush) => Standing::Dismissed,
+                Some(_) => Standing::Commented,
+                None => Standing::Pending,
+            },
+        }
+    }
+
+    pub fn blocks(&self) -> bool {
+        self.standing() == Standing::Blocking
+    }
+}
+
+/// A number of approvals, and whose would count.
+#[derive(Clone)]
+pub struct Need {
+    pub rule: Rule,
+    pub of: Option<String>,
+    pub missing: u32,
+    /// `None` is anyone.
+    from: Option<BTreeSet<UserId>>,
+    /// Those who are counted already, or may not be.
+    except: BTreeSet<UserId>,
+}
+
+impl Need {
+    fn anyone(rule: Rule, missing: u32, except: BTreeSet<UserId>) -> Self {
+        Self { rule, of: None, missing, from: None, except }
+    }
+
+    fn among(rule: Rule, owners: &Owners, count: u32, counted: &BTreeSet<UserId>) -> Self {
+        let members: BTreeSet<_> = owners.members.iter().map(|member| member.id).collect();
+        let missing = count.saturating_sub(members.intersection(counted).count() as u32);
+        Self { rule, of: Some(owners.label.clone()), missing, from: Some(members), except: counted.clone() }
+    }
+
+    /// Whether this account's approval would bring it closer.
+    pub fn is_helped_by(&self, user: UserId) -> bool {
+        self.missing > 0
+            && !self.except.contains(&user)
+            && self.from.as_ref().is_none_or(|from| from.contains(&user))
+    }
+
+    /// Counts on this account's approval to come.
+    pub fn expect(&mut self, user: UserId) {
+        if self.is_helped_by(user) {
+            self.missing -= 1;
+            self.except.insert(user);
+        }
+    }
+
+    pub fn is_for_anyone(&self) -> bool {
+        self.from.is_none()
+    }
+}
+
+impl<'a> Gate<'a> {
+    pub fn of(pull: &'a Snapshot, policy: &Policy) -> Self {
+        let reviewers = reviewers(pull, policy);
+        let approved = || reviewers.iter().filter(|reviewer| reviewer.standing() == Standing::Approved);
+        let fresh: BTreeSet<_> = approved().map(|reviewer| reviewer.account.id).collect();
+        let (required, source) = required(pull, policy);
+
+        let mut needs =
+            vec![Need::anyone(Rule::Approvals, required.saturating_sub(fresh.len() as u32), fresh.clone())];
+        // Where nobody but the author could satisfy a rule, GitHub's own decision has the last word.
+        let author = pull.author.as_ref().map(|author| author.id);
+        let has_reviewers = |owners: &&Owners| owners.members.iter().any(|member| Some(member.id) != author);
+        if pull.rules.code_owners {
+            let owners = pull.code_owners.iter().filter(has_reviewers);
+            needs.extend(owners.map(|owners| Need::among(Rule::CodeOwner, owners, 1, &fresh)));
+        }
+        let teams = pull.rules.teams.iter().filter(|rule| has_reviewers(&&rule.team));
+        needs.extend(teams.map(|rule| Need::among(Rule::RequiredTeam, &rule.team, rule.approvals, &fresh)));
+        if pull.rules.last_push {
+            let met = approved().filter_map(|reviewer| reviewer.decisive).any(|review| {
+                Some(review.by.id) != pull.pusher && !pull.changed_since(review.commit.as_ref())
+            });
+            needs.push(Need::anyone(Rule::LastPush, u32::from(!met), pull.pusher.into_iter().collect()));
+        }
+        if pull.review_required && needs.iter().all(|need| need.missing == 0) {
+            needs.push(Need::anyone(Rule::Unseen, 1, fresh.clone()));
+        }
+
+        let count = |need: &Need| RuleCount { rule: need.rule, of: need.of.clone(), missing: need.missing };
+        let approvals = Approvals {
+            required,
+            source,
+            fresh: fresh.len() as u32,
+            stale: reviewers.iter().filter(|reviewer| reviewer.stale.is_some()).count() as u32,
+            missing: needs.iter().map(|need| need.missing).max().unwrap_or(0),
+            rules: needs.iter().filter(|need| need.rule != Rule::Approvals).map(count).collect(),
+        };
+        for request in &pull.requests {
+            if let Requested::Team(team) = &request.of {
+                needs.push(Need::among(Rule::TeamRequest, team, 1, &fresh));
+            }
+        }
+        let unmet = approvals.missing > 0 || reviewers.iter().any(Reviewer::blocks);
+        Self { state: state(pull, policy, unmet), approvals, reviewers, needs }
+    }
+
+    pub fn reviewer(&self, user: UserId) -> Option<&Reviewer<'a>> {
+        self.reviewers.iter().find(|reviewer| reviewer.account.id == user)
+    }
+
+    /// Whether an approval by this account is among those that are missing.
+    pub fn lacks_approval_of(&self, user: UserId) -> bool {
+        self.needs.iter().any(|need| need.rule != Rule::TeamRequest && need.is_helped_by(user))
+    }
+
+    /// The findings that need nothing but the count.
+    pub fn findings(&self) -> Vec<Finding> {
+        let Approvals { required, source, fresh, stale, .. } = self.approvals;
+        let short = (fresh + stale > 0 && fresh < required).then(|| Finding {
+            kind: FindingKind::ShortOfApprovals,
+            detail: format!("{fresh} of the {required} required by {source}"),
+        });
+        let stale = self.reviewers.iter().filter_map(|reviewer| {
+            let commit =
+                reviewer.decisive?.commit.as_ref().map_or("a commit that is gone", |commit| commit.short());
+            let detail = format!("{} approved {commit}; {}", reviewer.account.login, reviewer.stale?);
+            Some(Finding { kind: FindingKind::StaleApproval, detail })
+        });
+        short.into_iter().chain(stale).collect()
+    }
+}
+
+fn state(pull: &Snapshot, policy: &Policy, unmet: bool) -> State {
+    let labelled =
+        |ignored: &String| pull.labels.iter().any(|label| label.to_lowercase() == ignored.to_lowercase());
+    let by_ignored =
+        |author: &Account| policy.ignore_authors.iter().any(|login| login.folded() == author.login.folded());
+    let ignored = pull.repo.archived
+        || policy.ignore_labels.iter().any(labelled)
+        || pull.author.as_ref().is_some_and(by_ignored);
+    match pull.status {
+        Status::Closed | Status::Merged => State::Closed,
+        _ if ignored => State::Ignored,
+        Status::Draft => State::Draft,
+        Status::Open if unmet => State::Waiting,
+        Status::Open => State::Ready,
+    }
+}
+
+fn required(pull: &Snapshot, policy: &Policy) -> (u32, Source) {
+    match (pull.rules.ruleset_approvals, pull.rules.classic_approvals) {
+        (0, 0) => (policy.required_approvals, Source::Policy),
+        (ruleset, classic) if ruleset >= classic => (ruleset, Source::Ruleset),
+        (_, classic) => (classic, Source::BranchProtection),
+    }
+}
+
+fn reviewers<'a>(pull: &'a Snapshot, policy: &Policy) -> Vec<Reviewer<'a>> {
+    let mut found = HashMap::new();
+    let blank = |account| Reviewer { account, latest: None, decisive: None, stale: None, requested_at: None };
+    for review in &pull.reviews {
+        let reviewer = found.entry(review.by.id).or_insert_with(|| blank(&review.by));
+        reviewer.latest = Some(review);
+        if review.can_write && review.kind != ReviewKind::Commented {
+            reviewer.decisive = Some(review);
+            reviewer.stale = staleness(review, pull, policy.stale);
+        }
+    }
+    for request in &pull.requests {
+        if let Requested::Account(account) = &request.of {
+            let reviewer = found.entry(account.id).or_insert_with(|| blank(account));
+            reviewer.requested_at = Some(request.at.unwrap_or(pull.created_at));
+        }
+    }
+    let mut reviewers: Vec<_> = found.into_values().collect();
+    reviewers.retain(|reviewer| pull.author.as_ref().is_none_or(|author| author.id != reviewer.account.id));
+    reviewers.sort_by_key(|reviewer| reviewer.account.login.folded());
+    reviewers
+}
+
+fn staleness(review: &Review, pull: &Snapshot, when: StaleWhen) -> Option<Stale> {
+    let commit = review.commit.as_ref();
+    match (review.kind, when) {
+        (ReviewKind::DismissedOnPush, _) => Some(Stale::DismissedOnPush),
+        (ReviewKind::Approved, StaleWhen::Content) => {
+            let compared = |commit| pull.changes.get(commit).is_some_and(Option::is_some);
+            let known = commit.is_some_and(compared) && compared(&pull.head);
+            pull.changed_since(commit).then_some(if known {
+                Stale::ChangeDiffers
+            } else {
+                Stale::CannotCompare
+            })
+        }
+        // After a clean rebase GitHub moves an approval to the new head, so the commit alone proves nothing.
+        (ReviewKind::Approved, StaleWhen::Head) => {
+            (commit != Some(&pull.head) || pull.force_pushed_at > Some(review.at)).then_some(Stale::HeadMoved)
+        }
+        _ => None,
+    }
+}

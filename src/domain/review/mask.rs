@@ -1,0 +1,31 @@
+//! Keeps those who were forgotten out of what is read from GitHub.
+
+use super::snapshot::Snapshot;
+use crate::domain::base::account::Account;
+use crate::domain::people::erasure::Erasure;
+use crate::domain::people::fact::Key;
+use crate::domain::people::map::Map;
+
+impl Map {
+    /// GitHub goes on naming those who were forgotten, so each snapshot has them taken out.
+    pub fn mask(&self, pull: &mut Snapshot) {
+        let is_forgotten = |it: &&Account| {
+            self.has_forgotten(&Key::from(it.id))
+                || (it.id.0 > 0 && self.has_forgotten(&Key::from(&it.login)))
+        };
+        let groups = pull.code_owners.iter().chain(pull.rules.teams.iter().map(|rule| &rule.team));
+        let mut erasure = Erasure::default();
+        for account in
+            pull.accounts().into_iter().chain(groups.flat_map(|it| &it.members)).filter(is_forgotten)
+        {
+            erasure.names.push(account.login.folded().to_string());
+            erasure.accounts.push(account.id);
+        }
+        erasure.accounts.extend(pull.pusher.filter(|id| self.has_forgotten(&Key::from(*id))));
+        if !erasure.accounts.is_empty() {
+            let mut record = serde_json::to_value(&*pull).expect("a snapshot is plain data");
+            erasure.apply(&mut record);
+            *pull = serde_json::from_value(record).expect("an erasure changes no field's type");
+        }
+    }
+}

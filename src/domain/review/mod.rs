@@ -1,0 +1,10 @@
+//! Whose turn it is on a pull request.
+
+pub mod backtest;
+pub mod expertise;
+pub mod gate;
+mod mask;
+pub mod plan;
+pub mod rank;
+pub mod snapshot;
+pub mod verdict;

@@ -1,0 +1,191 @@
+//! One ping per turn: brings the ledger into line with whose turn it is.
+
+use std::collections::HashSet;
+
+use super::schedule::capped_until;
+use super::turns::{Held, Turns, is_current};
+use super::{Memory, Situation};
+use crate::domain::asks::ask::{Ask, Basis, End, Ended, Item, Turn, TurnKind, Why};
+use crate::domain::asks::ledger::{PingKind, Record};
+use crate::domain::asks::reasons::Silence;
+use crate::domain::base::account::Account;
+use crate::domain::base::outcome::Cause;
+use crate::domain::base::policy::Solicit;
+use crate::domain::review::gate::Gate;
+use crate::domain::review::snapshot::Status;
+use crate::domain::review::verdict::State;
+
+pub fn reconcile(
+    at: &Situation,
+    gate: &Gate,
+    turns: &Turns,
+    idle: bool,
+    memory: &mut Memory,
+    ledger: &mut Vec<Record>,
+) {
+    let asked = turns.held.iter().filter(|held| !idle && unasked(at, held).is_none());
+    let mut kept: HashSet<_> = asked.map(|held| keep(at, gate, held, memory, ledger)).collect();
+    for held in ping_pong(at, turns, ledger, &kept) {
+        kept.insert(keep(at, gate, &held, memory, ledger));
+    }
+    for (position, Record { ask, .. }) in ledger.iter_mut().enumerate() {
+        if ask.is_open() && !kept.contains(&position) {
+            ask.ended = Some(Ended { at: at.now, how: ending(at, gate, turns, ask) });
+        }
+    }
+}
+
+/// Why a turn gets no ask. A reviewer's always does, so that a refusal is there to be seen.
+pub fn unasked(at: &Situation, held: &Held) -> Option<Silence> {
+    match held.turn.kind {
+        TurnKind::Review => None,
+        _ if !at.policy.notify_author => Some(Silence::AuthorsNotNotified),
+        _ => is_stranger(at, &held.by).then_some(Silence::UnmappedAuthor),
+    }
+}
+
+fn is_stranger(at: &Situation, account: &Account) -> bool {
+    at.map.behind(account).is_err_and(|cause| cause == Cause::UnknownRecipient)
+}
+
+/// Updates, reopens or opens the ask for a turn, and returns its position.
+fn keep(at: &Situation, gate: &Gate, held: &Held, memory: &mut Memory, ledger: &mut Vec<Record>) -> usize {
+    let requested_at = gate.reviewer(held.by.id).and_then(|reviewer| reviewer.requested_at);
+    let basis = Basis {
+        head: at.pull.head.clone(),
+        author_replied_at: at.pull.author_replied_at,
+        requested_at,
+        for_reply: matches!(held.why, Why::AuthorReplied { .. }),
+    };
+    let item = item(at, gate, held);
+    let backlog = memory.backlog.then_some(at.pull.created_at);
+
+    let same_turn =
+        ledger.iter().rposition(|record| record.ask.holder.id == held.by.id && record.ask.turn == held.turn);
+    let Some(position) = same_turn.filter(|position| goes_on(at, memory, &ledger[*position])) else {
+        memory.asks_made += 1;
+        let mut record =
+            Record::open(at.pull.key(), memory.asks_made, held.by.clone(), held.turn.clone(), item, at.now);
+        record.ask = Ask { basis, requested_at, backlog, ..record.ask };
+        ledger.push(record);
+        return ledger.len() - 1;
+    };
+
+    let record = &mut ledger[position];
+    let next = record.question().and(record.ask.item.next.clone());
+    let ask = &mut record.ask;
+    // The request that Standcall makes for its own pick is no request anew.
+    if at.policy.solicit == Solicit::Request && ask.item.pick.is_some() && ask.requested_at.is_none() {
+        ask.basis.requested_at = requested_at;
+    }
+    ask.holder = held.by.clone();
+    ask.item = Item { next, ..item };
+    ask.requested_at = ask.requested_at.max(requested_at);
+    ask.backlog = ask.backlog.and(backlog);
+    if ask.ended.take().is_some()
+        && let Some((ping, delivery)) = record.pings.last_mut()
+        && delivery.told_at.is_none()
+    {
+        ping.created_at = at.now;
+    }
+    ping_again_on_news(at, record, basis);
+    position
+}
+
+/// Whether the same turn, found again, is still the ask that it was.
+fn goes_on(at: &Situation, memory: &Memory, record: &Record) -> bool {
+    record.ask.ended.is_none_or(|ended| {
+        let recent = at.now < at.timing(&record.ask.holder, memory).horizon_from(ended.at);
+        ended.how.excuse().is_none()
+            && (recent || record.told_at().is_none() || record.ask.turn.kind == TurnKind::Reassigned)
+    })
+}
+
+fn ping_again_on_news(at: &Situation, record: &mut Record, now: Basis) {
+    let Some((_, delivery)) = record.call() else { return };
+    let then = &record.ask.basis;
+    if delivery.told_at.is_none() {
+        // Nothing has gone out yet, and what does will say how things stand now.
+        record.ask.basis = now;
+    } else if record.ask.is_review()
+        && (then.for_reply || now.requested_at > then.requested_at)
+        && at.pull.changed_since(Some(&then.head))
+    {
+        record.ask.basis = now;
+        record.add_ping(PingKind::News, at.now);
+    } else if record.was_bounced() {
+        record.add_ping(PingKind::Bounced, at.now);
+    }
+}
+
+fn item(at: &Situation, gate: &Gate, held: &Held) -> Item {
+    let pull = at.pull;
+    let last_look = gate.reviewer(held.by.id).and_then(|reviewer| reviewer.latest);
+    let difference = last_look.and_then(|review| {
+        let seen = review.commit.as_ref().filter(|commit| **commit != pull.head)?;
+        // A pull request's own diff view knows only the commits that are still on its branch.
+        Some(match pull.url.rsplit_once("/pull/") {
+            Some((repo, _)) if pull.force_pushed_at > Some(review.at) => {
+                format!("{repo}/compare/{seen}..{}", pull.head)
+            }
+            _ => format!("{}/files/{seen}..{}", pull.url, pull.head),
+        })
+    });
+    Item {
+        pull: pull.reference(),
+        private: pull.repo.private,
+        title: pull.title.clone(),
+        url: pull.url.clone(),
+        author: pull.author.as_ref().map(|author| author.login.clone()),
+        why: held.why.clone(),
+        pick: held.pick.clone(),
+        difference,
+        cost: pull.cost,
+        priority: at.has_priority(&held.by),
+        next: None,
+        request: None,
+    }
+}
+
+/// Once `max_pings` holds an ask back, the people on both sides of the exchange should know.
+fn ping_pong(at: &Situation, turns: &Turns, ledger: &[Record], kept: &HashSet<usize>) -> Vec<Held> {
+    let unsent =
+        |record: &&Record| record.pings.last().is_some_and(|(_, delivery)| delivery.told_at.is_none());
+    let waiting = (0..)
+        .zip(ledger)
+        .filter(|(position, _)| kept.contains(position))
+        .map(|(_, record)| record)
+        .filter(unsent);
+    let capped: Vec<_> = waiting
+        .map(|record| &record.ask.holder)
+        .filter(|holder| capped_until(at, ledger, holder.id).is_some())
+        .collect();
+    if capped.is_empty() {
+        return Vec::new();
+    }
+    let other_side = turns.unanswered.iter().map(|it| &it.review.by).chain(&at.pull.author);
+    let mut sides: Vec<_> =
+        capped.iter().copied().chain(other_side).filter(|side| !is_stranger(at, side)).collect();
+    sides.sort_by_key(|side| side.id);
+    sides.dedup_by_key(|side| side.id);
+    let why = Why::PingPong { of: capped.iter().map(|holder| holder.login.clone()).collect() };
+    let turn = Turn { kind: TurnKind::PingPong, after: None };
+    sides
+        .into_iter()
+        .map(|side| Held { by: side.clone(), turn: turn.clone(), why: why.clone(), pick: None })
+        .collect()
+}
+
+fn ending(at: &Situation, gate: &Gate, turns: &Turns, ask: &Ask) -> End {
+    match (ask.turn.kind, at.pull.status) {
+        (TurnKind::Review, _) if !is_current(gate, ask) => End::Answered,
+        (TurnKind::Merge, Status::Merged) => End::Answered,
+        (_, Status::Merged) => End::Merged,
+        (_, Status::Closed) => End::Closed,
+        _ if gate.state == State::Ignored => End::Untracked,
+        (_, Status::Draft) => End::Draft,
+        (TurnKind::Review, _) if turns.silences.get(&ask.holder.id) == Some(&Silence::Away) => End::Away,
+        (TurnKind::Answer, _) => End::Answered,
+        _ => End::NotNeeded,
+    }
+}

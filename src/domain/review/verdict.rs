@@ -1,0 +1,176 @@
+//! What the gate found on one pull request, with its reasons.
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use crate::domain::asks::ask::Reason;
+use crate::domain::asks::cost::Cost;
+use crate::domain::asks::reasons::{Rule, Silence};
+use crate::domain::base::account::Account;
+use crate::domain::base::ids::{CommitId, Login, RepoName};
+use crate::domain::base::text::Untrusted;
+use crate::domain::base::words::{counted, names};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Verdict {
+    pub repo: RepoName,
+    pub number: u32,
+    pub title: Untrusted,
+    pub url: String,
+    pub private: bool,
+    pub author: Option<Login>,
+    pub head: CommitId,
+    pub state: State,
+    pub approvals: Approvals,
+    /// How many more reviewers it needs than it has.
+    pub vacancies: u32,
+    pub findings: Vec<Finding>,
+    /// Whose turn it is.
+    pub holders: Vec<Holder>,
+    /// Every reviewer, then the author, each with the reason if they are not being pinged.
+    pub participants: Vec<Participant>,
+    pub cost: Cost,
+}
+
+impl Verdict {
+    pub fn has(&self, kind: FindingKind) -> bool {
+        self.findings.iter().any(|finding| finding.kind == kind)
+    }
+
+    /// How it stands, in a few words.
+    pub fn headline(&self) -> String {
+        let mut holders: Vec<_> = self.holders.iter().map(|holder| holder.login.clone()).collect();
+        holders.sort_by_key(Login::folded);
+        holders.dedup();
+        match self.state {
+            State::Waiting if self.has(FindingKind::QueuedOnNobody) => "Waiting on nobody".to_owned(),
+            State::Waiting if holders.is_empty() => "Waiting".to_owned(),
+            State::Waiting => format!("Waiting on {}", names(&holders)),
+            State::Ready => "Ready to merge".to_owned(),
+            State::Draft => "A draft".to_owned(),
+            State::Closed => "Closed".to_owned(),
+            State::Ignored => "Ignored".to_owned(),
+        }
+    }
+}
+
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema, strum::Display, strum::VariantArray,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum State {
+    Waiting,
+    Ready,
+    Draft,
+    Closed,
+    Ignored,
+}
+
+impl State {
+    pub fn has_holders(self) -> bool {
+        matches!(self, Self::Waiting | Self::Ready)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Approvals {
+    pub required: u32,
+    pub source: Source,
+    pub fresh: u32,
+    pub stale: u32,
+    /// The most that any one rule still needs.
+    pub missing: u32,
+    /// The rules that are counted each by itself.
+    pub rules: Vec<RuleCount>,
+}
+
+impl Approvals {
+    pub fn words(&self) -> String {
+        let stale = if self.stale > 0 { format!(", {} stale", self.stale) } else { String::new() };
+        format!("{} of {} required by {}{stale}", self.fresh, counted(self.required, "approval"), self.source)
+    }
+}
+
+/// Where the number of required approvals comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema, strum::Display)]
+#[serde(rename_all = "snake_case")]
+pub enum Source {
+    #[strum(to_string = "a ruleset")]
+    Ruleset,
+    #[strum(to_string = "branch protection")]
+    BranchProtection,
+    #[strum(to_string = "policy.required_approvals")]
+    Policy,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct RuleCount {
+    pub rule: Rule,
+    /// The team or code owners that it asks for.
+    pub of: Option<String>,
+    pub missing: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Finding {
+    pub kind: FindingKind,
+    pub detail: String,
+}
+
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema, strum::Display, strum::VariantArray,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum FindingKind {
+    QueuedOnNobody,
+    ShortOfApprovals,
+    StaleApproval,
+    HolderNotTold,
+    PingPong,
+}
+
+impl FindingKind {
+    pub fn words(self) -> &'static str {
+        match self {
+            Self::QueuedOnNobody => "Queued on nobody",
+            Self::ShortOfApprovals => "Short of approvals",
+            Self::StaleApproval => "Stale approval",
+            Self::HolderNotTold => "Holder not told",
+            Self::PingPong => "Too many pings",
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Holder {
+    pub login: Login,
+    pub reason: Reason,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Participant {
+    #[serde(flatten)]
+    pub account: Account,
+    pub standing: Standing,
+    /// Why no ping is on its way to them.
+    pub silence: Option<Silence>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema, strum::Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "lowercase")]
+pub enum Standing {
+    Author,
+    #[strum(to_string = "has not reviewed")]
+    Pending,
+    Commented,
+    Approved,
+    #[strum(to_string = "stale approval")]
+    StaleApproval,
+    #[strum(to_string = "requested changes")]
+    Blocking,
+    #[strum(to_string = "review dismissed")]
+    Dismissed,
+}
