@@ -7,14 +7,15 @@ use actix_web::dev::ServerHandle;
 
 use crate::clock::{Clock, Time};
 use crate::config::Config;
-use crate::service::{self, Service};
+use crate::ops::Features;
+use crate::shared::Error;
 use crate::web;
 use crate::workers::Workers;
 
 /// A service that is running. Dropping it stops it at once, as a crash would.
 pub struct Running {
     addr: SocketAddr,
-    service: Arc<Service>,
+    features: Arc<Features>,
     workers: Workers,
     server: Server,
 }
@@ -38,7 +39,7 @@ pub struct StartError(Cause);
 
 impl StartError {
     pub(crate) fn is_in_a_file(&self) -> bool {
-        matches!(self.0, Cause::Service(service::Error::Config(_)))
+        matches!(self.0, Cause::Service(Error::Config(_)))
     }
 }
 
@@ -47,7 +48,7 @@ enum Cause {
     #[error("cannot listen on {0}: {1}.\nFix: stop whatever has that address, or set `listen` to another.")]
     Listen(SocketAddr, std::io::Error),
     #[error(transparent)]
-    Service(service::Error),
+    Service(Error),
 }
 
 /// Starts the whole service on the current Tokio runtime. Every schedule follows `clock`.
@@ -58,14 +59,14 @@ pub async fn start(config: Config, clock: impl Clock) -> Result<Running, StartEr
 
     let listener = TcpListener::bind(listen).map_err(no_address)?;
     let addr = listener.local_addr().map_err(no_address)?;
-    let (service, inbox) = Service::open(config, Time::new(clock)).await.map_err(no_service)?;
-    let service = Arc::new(service);
-    service.begin().await.map_err(no_service)?;
+    let (features, marks) = Features::open(&config, Time::new(clock)).await.map_err(no_service)?;
+    let features = Arc::new(features);
+    features.ops.begin(config.restored).await.map_err(no_service)?;
 
-    let server = web::serve(Arc::clone(&service), listener).map_err(no_address)?;
-    let workers = Workers::start(Arc::clone(&service), inbox, addr).await;
+    let server = web::serve(Arc::clone(&features), listener).map_err(no_address)?;
+    let workers = Workers::start(&config, Arc::clone(&features), marks, addr).await;
     let server = Server { handle: server.handle(), _task: tokio::spawn(server) };
-    Ok(Running { addr, workers, service, server })
+    Ok(Running { addr, workers, features, server })
 }
 
 impl Running {
@@ -84,6 +85,6 @@ impl Running {
         self.workers.finish_jobs().await;
         self.server.handle.stop(true).await;
         self.workers.resign().await;
-        self.service.end().await;
+        self.features.ops.end().await;
     }
 }

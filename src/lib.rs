@@ -3,7 +3,10 @@
 //! Most people want the `standcall` command. To run the service inside another program, load a
 //! [`Config`] and [`start`] it.
 
+mod agents;
+mod api;
 mod app;
+mod asks;
 mod chat;
 mod cli;
 mod clock;
@@ -12,8 +15,13 @@ mod domain;
 mod github;
 mod locks;
 mod metrics;
+mod ops;
+mod outbox;
+mod people;
+mod replies;
 mod retry;
-mod service;
+mod reviews;
+mod shared;
 mod store;
 mod web;
 mod workers;

@@ -1,6 +1,7 @@
 //! Chat providers, behind one trait. Each escapes and sizes a neutral message, and makes exactly
 //! one attempt at what it is asked to do.
 
+mod chats;
 mod conversation;
 mod defuse;
 mod directory;
@@ -16,6 +17,7 @@ use jiff::Timestamp;
 use secrecy::SecretString;
 use tokio::sync::{mpsc, watch};
 
+pub use self::chats::Chats;
 pub use self::conversation::{Conversation, Posting};
 pub use self::directory::{Directory, Listed, Member};
 pub use self::discord::Discord;

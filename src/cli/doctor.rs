@@ -10,7 +10,7 @@ use super::print::inert;
 use crate::clock::{SystemClock, Time};
 use crate::config::Config;
 use crate::domain::base::words::counted;
-use crate::service::doctor::{Report, Status, examine};
+use crate::ops::doctor::{Report, Status, examine};
 
 pub async fn run(config: &Path, format: Format) -> Result<(), Failure> {
     let report = examine(&Config::load(config)?, &Time::new(SystemClock)).await;

@@ -7,9 +7,9 @@ use super::Format;
 use super::failure::Failure;
 use super::print::{inert, time};
 use super::remote::Remote;
+use crate::api::{Chain, Explanation, PullView};
 use crate::domain::base::subject::PullRef;
 use crate::domain::messaging::wording;
-use crate::service::views::{Chain, Explanation, PullView};
 
 #[derive(Args)]
 pub struct Options {

@@ -12,8 +12,8 @@ use super::print::{note, table};
 use crate::clock::{SystemClock, Time};
 use crate::config::{DiscordConfig, LISTEN, read_text, starter};
 use crate::domain::people::roster::Audience;
-use crate::service::random_text;
-use crate::service::setup::{Credentials, NewApp, Setback, Setup, Step};
+use crate::ops::setup::{Credentials, NewApp, Setback, Setup, Step};
+use crate::shared::random_text;
 
 const KEY_LIMIT: u64 = 64 << 10;
 

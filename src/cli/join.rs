@@ -9,11 +9,11 @@ use super::Format;
 use super::failure::Failure;
 use super::print::{self, inert, table};
 use super::remote::Remote;
+use crate::agents::Joined;
+use crate::agents::tools::complaint;
 use crate::config::import::SIZE_LIMIT;
 use crate::config::read_text;
 use crate::domain::base::provider::Provider;
-use crate::service::agents::Joined;
-use crate::service::agents::tools::complaint;
 
 #[derive(Args)]
 pub struct Options {

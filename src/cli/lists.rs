@@ -12,14 +12,12 @@ use super::failure::Failure;
 use super::print::{self, optional, table, time};
 use super::remote::Remote;
 use super::{Format, one_of};
+use crate::api::{AskFilter, AskView, AuditFilter, Page, csv};
 use crate::clock::{SystemClock, Time};
 use crate::domain::base::outcome::{Cause, Outcome};
 use crate::domain::base::provider::Provider;
 use crate::domain::base::time::Later;
 use crate::domain::messaging::audit::AuditEntry;
-use crate::service::views::AskView;
-use crate::service::{AskFilter, AuditFilter, csv};
-use crate::store::Page;
 
 #[derive(Args)]
 struct Scope {

@@ -11,8 +11,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::failure::Failure;
+use crate::api::Page;
 use crate::config::Endpoint;
-use crate::store::Page;
 
 const PATIENCE: Duration = Duration::from_secs(90);
 const PAGE: usize = 1000;

@@ -17,7 +17,7 @@ use crate::domain::base::policy::{Policy, StaleWhen};
 use crate::domain::base::words::{counted, span};
 use crate::domain::review::verdict::{FindingKind, State};
 use crate::github::{Client, Error};
-use crate::service::scan::{PULL_LIMIT, Report, Scan, Scanned};
+use crate::reviews::scan::{PULL_LIMIT, Report, Scan, Scanned};
 
 /// The findings that need no roster.
 const FINDINGS: &[FindingKind] =

@@ -15,7 +15,7 @@ use super::failure::Failure;
 use super::print;
 use crate::clock::{SystemClock, Time};
 use crate::config::{Config, LISTEN, from_here};
-use crate::service::setup::Setup;
+use crate::ops::setup::Setup;
 use crate::web;
 
 #[derive(Args)]

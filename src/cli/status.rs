@@ -4,7 +4,7 @@ use super::Format;
 use super::failure::Failure;
 use super::print::{inert, optional, time};
 use super::remote::Remote;
-use crate::service::views::Status;
+use crate::api::Status;
 
 pub async fn show(remote: &Remote, format: Format) -> Result<(), Failure> {
     format.print(&remote.get("status", &()).await?, |status: &Status| {

@@ -8,11 +8,9 @@ use super::Format;
 use super::failure::Failure;
 use super::print::inert;
 use super::remote::Remote;
+use crate::api::{Page, Suggestion, Wanted};
 use crate::domain::base::ids::Login;
 use crate::domain::base::subject::PullRef;
-use crate::service::Wanted;
-use crate::service::views::Suggestion;
-use crate::store::Page;
 
 #[derive(Args)]
 pub struct Options {

@@ -12,7 +12,7 @@ use super::{Format, one_of};
 use crate::domain::base::provider::Provider;
 use crate::domain::base::text::Untrusted;
 use crate::domain::messaging::audit::AuditEntry;
-use crate::service::Tell;
+use crate::outbox::Tell;
 
 /// Far above what the service takes, so that it is the one to refuse.
 const INPUT_LIMIT: u64 = 64 << 10;

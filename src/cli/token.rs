@@ -7,8 +7,8 @@ use super::failure::Failure;
 use super::print::{self, inert, table, time};
 use super::remote::Remote;
 use super::{Format, one_of};
-use crate::service::map::{Grant, NewToken};
-use crate::store::{Page, Token, TokenScope};
+use crate::api::{Grant, NewToken, Page};
+use crate::domain::people::token::{Token, TokenScope};
 
 #[derive(Args)]
 pub struct Options {

@@ -69,6 +69,14 @@ impl Config {
         let matrix = self.matrix.as_ref().map(|_| Provider::Matrix);
         matrix.into_iter().chain(self.discord.as_ref().map(|_| Provider::Discord)).collect()
     }
+
+    pub(crate) fn chat(&self) -> ChatConfig {
+        ChatConfig {
+            matrix: self.matrix.clone(),
+            discord: self.discord.clone(),
+            data_dir: self.data_dir.clone(),
+        }
+    }
 }
 
 /// Where a command finds the running service.
@@ -121,6 +129,13 @@ impl GitHubConfig {
 pub struct OAuthConfig {
     pub client_id: String,
     pub client_secret: SecretString,
+}
+
+#[derive(Clone, Debug)]
+pub struct ChatConfig {
+    pub matrix: Option<MatrixConfig>,
+    pub discord: Option<DiscordConfig>,
+    pub data_dir: PathBuf,
 }
 
 #[derive(Clone, Debug)]

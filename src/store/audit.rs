@@ -4,7 +4,8 @@ use jiff::Timestamp;
 
 use super::changes::id_prefix;
 use super::sql::{Json, json, sql};
-use super::{Changes, Error, Page, Store, Window};
+use super::{Changes, Error, Store};
+use crate::api::{Page, Window};
 use crate::domain::base::ids::RepoId;
 use crate::domain::base::outcome::{Cause, Outcome};
 use crate::domain::base::provider::Provider;

@@ -4,10 +4,11 @@ use jiff::Timestamp;
 use serde_json::Value;
 
 use super::sql::{Json, sql};
-use super::{Changes, Error, Job, Lane, Store, Tracked};
+use super::{Changes, Error, Job, Lane, Store};
 use crate::domain::base::ids::{Login, UserId};
 use crate::domain::people::erasure::{Erasure, pseudonym};
 use crate::domain::people::fact::Key;
+use crate::domain::review::reading::Tracked;
 
 /// Table, unique column and JSON column of what stays, without them in it.
 const REWRITTEN: [(&str, &str, &str); 10] = [

@@ -8,8 +8,8 @@ use std::fmt;
 use std::time::Duration;
 
 use jiff::Timestamp;
-use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 
 use super::db::Step;
 use super::marks::{JobStep, Mark};
@@ -338,3 +338,7 @@ impl Store {
         self.bells[queue as usize].notified().await;
     }
 }
+
+/// Left with a mark when something has changed that could let a failed message through.
+#[derive(Serialize, Deserialize)]
+pub struct Again;

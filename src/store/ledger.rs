@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, HashMap};
 use jiff::Timestamp;
 
 use super::sql::{Sql, json, sql};
-use super::{Changes, Error, Job, Lane, Page, Store, Window};
+use super::{Changes, Error, Job, Lane, Store};
+use crate::api::{Page, Window};
 use crate::domain::asks::ask::Ask;
 use crate::domain::asks::ledger::{Delivery, Ping, Record, Response};
 use crate::domain::base::ids::{AskId, NoticeId, PingId, RepoId, UserId};

@@ -32,9 +32,7 @@ mod tokens;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
 use tokio::sync::Notify;
-use utoipa::ToSchema;
 
 pub use self::audit::AuditQuery;
 pub use self::changes::Changes;
@@ -43,14 +41,14 @@ pub use self::db::backup;
 pub use self::discussions::Discussion;
 pub use self::facts::FactQuery;
 pub use self::inbox::{Wake, WakeKind};
-pub use self::jobs::{Job, LEASE, Lane, Lease, Next, Queue};
+pub use self::jobs::{Again, Job, LEASE, Lane, Lease, Next, Queue};
 pub use self::learned::{Setting, Settings};
 pub use self::ledger::AskQuery;
-pub use self::pulls::{Decision, PullQuery, PullRow, Tracked};
+pub use self::pulls::PullQuery;
 pub use self::repos::KnownRepo;
 pub use self::requests::RequestQuery;
 pub use self::sessions::Session;
-pub use self::tokens::{LinkTarget, Token, TokenScope};
+pub use self::tokens::LinkTarget;
 use crate::config::Database;
 
 const POLL: Duration = Duration::from_millis(500);
@@ -124,41 +122,5 @@ impl Store {
 
     pub async fn close(&self) {
         self.db.close().await;
-    }
-}
-
-/// One page of a list.
-#[derive(Debug, Serialize, Deserialize, ToSchema)]
-pub struct Page<T> {
-    pub items: Vec<T>,
-    /// The `cursor` for the next page, or null on the last.
-    #[schema(required)]
-    pub next: Option<String>,
-}
-
-impl<T> Page<T> {
-    /// `rows` were fetched with one more than `limit`, to tell whether there is a next page.
-    fn of(mut rows: Vec<(String, T)>, limit: u32) -> Self {
-        let more = rows.len() > limit as usize;
-        rows.truncate(limit as usize);
-        let next = rows.last().filter(|_| more).map(|(cursor, _)| cursor.clone());
-        Self { items: rows.into_iter().map(|(_, item)| item).collect(), next }
-    }
-
-    pub fn map<U>(self, convert: impl FnMut(T) -> U) -> Page<U> {
-        Page { items: self.items.into_iter().map(convert).collect(), next: self.next }
-    }
-}
-
-/// Which part of a list is wanted.
-#[derive(Clone, Debug)]
-pub struct Window {
-    pub limit: u32,
-    pub cursor: Option<String>,
-}
-
-impl Window {
-    pub fn first(limit: u32) -> Self {
-        Self { limit, cursor: None }
     }
 }

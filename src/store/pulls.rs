@@ -5,32 +5,15 @@ use std::ops::RangeInclusive;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use strum::VariantArray;
-use utoipa::ToSchema;
 
 use super::sql::{Json, Sql, json, sql, time};
-use super::{Changes, Error, Page, Store, Window};
+use super::{Changes, Error, Store};
+use crate::api::{Page, PullView, Window};
 use crate::domain::asks::reasons::Silence;
 use crate::domain::base::ids::{CommitId, Fingerprint, Login, RepoId};
 use crate::domain::base::subject::PullKey;
-use crate::domain::review::plan::Memory;
-use crate::domain::review::snapshot::Snapshot;
-use crate::domain::review::verdict::{FindingKind, State, Verdict};
-
-/// What one evaluation leaves for the next.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Tracked {
-    pub snapshot: Snapshot,
-    pub read_at: Timestamp,
-    /// The read before that one, to tell a burst.
-    pub read_before_at: Option<Timestamp>,
-    /// Heads that it has had, to tell a late webhook from a lagging read.
-    pub heads: Vec<CommitId>,
-    pub memory: Memory,
-    /// Picks whose review should be requested on GitHub.
-    pub requests: Vec<Login>,
-    /// Standcall can no longer see it.
-    pub lost: bool,
-}
+use crate::domain::review::reading::Tracked;
+use crate::domain::review::verdict::{Decision, FindingKind, State, Verdict};
 
 /// What has been written to GitHub about it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -45,14 +28,6 @@ pub struct PullRow {
     pub since: Timestamp,
     pub read_at: Timestamp,
     pub read_error: Option<String>,
-}
-
-/// A decision not to ping somebody, recorded when it was first made.
-#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
-pub struct Decision {
-    pub at: Timestamp,
-    pub login: Login,
-    pub silence: Silence,
 }
 
 #[derive(Default)]
@@ -273,4 +248,10 @@ fn tag(kind: &str, value: &impl ToString) -> String {
 fn containing(tag: &str) -> String {
     let tag: String = tag.chars().take(1000).collect();
     format!("%{}%", tag.replace('!', "!!").replace('%', "!%").replace('_', "!_"))
+}
+
+impl From<PullRow> for PullView {
+    fn from(PullRow { verdict, since, read_at, read_error, .. }: PullRow) -> Self {
+        Self { verdict, since, read_at, read_error }
+    }
 }

@@ -1,7 +1,8 @@
 //! Requests. Their asks are in the ledger.
 
 use super::sql::{Json, json, sql};
-use super::{Changes, Error, Page, Store, Window};
+use super::{Changes, Error, Store};
+use crate::api::{Page, Window};
 use crate::domain::asks::request::Request;
 use crate::domain::base::ids::{Name, UserId};
 use crate::domain::base::subject::PullKey;

@@ -12,19 +12,19 @@ use actix_web::web::Data;
 use actix_web::{FromRequest, HttpMessage, HttpRequest};
 
 use super::problem::Problem;
-use crate::service::map::Caller;
-use crate::service::{Error, Service};
+use crate::people::People;
+use crate::shared::{Caller, Error};
 
 /// Lets only a known token through, and leaves its [`Caller`] with the request.
 pub async fn authorize(
-    service: Data<Service>,
+    people: Data<People>,
     request: ServiceRequest,
     next: Next<impl MessageBody>,
 ) -> Result<ServiceResponse<impl MessageBody>, actix_web::Error> {
     let header = request.headers().get(AUTHORIZATION).and_then(|value| value.to_str().ok());
     let caller = match header.and_then(|it| it.split_once(' ')) {
         Some((scheme, token)) if scheme.eq_ignore_ascii_case("bearer") => {
-            service.caller(token).await.map_err(Problem::from)?
+            people.caller(token).await.map_err(Problem::from)?
         }
         _ => None,
     };
@@ -35,25 +35,25 @@ pub async fn authorize(
     next.call(request).await
 }
 
-/// The service, for a route that no agent may use.
-pub struct Operator(Data<Service>);
+/// A feature, for a route that no agent may use.
+pub struct Operator<F>(Data<F>);
 
-impl FromRequest for Operator {
+impl<F: 'static> FromRequest for Operator<F> {
     type Error = Problem;
     type Future = Ready<Result<Self, Problem>>;
 
     fn from_request(request: &HttpRequest, _: &mut Payload) -> Self::Future {
-        ready(match (request.extensions().get(), request.app_data::<Data<Service>>()) {
-            (Some(Caller::Operator(_)), Some(service)) => Ok(Self(service.clone())),
+        ready(match (request.extensions().get(), request.app_data::<Data<F>>()) {
+            (Some(Caller::Operator(_)), Some(feature)) => Ok(Self(feature.clone())),
             _ => Err(Error::Forbidden("Only the operator's token can do that.".into()).into()),
         })
     }
 }
 
-impl Deref for Operator {
-    type Target = Service;
+impl<F> Deref for Operator<F> {
+    type Target = F;
 
-    fn deref(&self) -> &Service {
+    fn deref(&self) -> &F {
         &self.0
     }
 }

@@ -5,7 +5,7 @@ use actix_web::{HttpResponse, get};
 use serde_json::json;
 
 use super::problem::Problem;
-use crate::service::Service;
+use crate::ops::Ops;
 
 pub fn routes(config: &mut ServiceConfig) {
     config.service(alive).service(ready).service(metrics);
@@ -18,16 +18,16 @@ async fn alive() -> &'static str {
 
 /// Trouble with chat leaves it ready: turning webhooks away would mend nothing.
 #[get("/readyz")]
-async fn ready(service: Data<Service>) -> Result<HttpResponse, Problem> {
-    let mut problems = service.problems().await?;
+async fn ready(ops: Data<Ops>) -> Result<HttpResponse, Problem> {
+    let mut problems = ops.problems().await?;
     problems.iter_mut().for_each(|problem| problem.faults = None);
     let status = if problems.is_empty() { "ready" } else { "degraded" };
     Ok(HttpResponse::Ok().json(json!({ "status": status, "problems": problems })))
 }
 
 #[get("/metrics")]
-async fn metrics(service: Data<Service>) -> Result<HttpResponse, Problem> {
-    let text = service.metrics_text().await?;
+async fn metrics(ops: Data<Ops>) -> Result<HttpResponse, Problem> {
+    let text = ops.metrics_text().await?;
     Ok(HttpResponse::Ok()
         .content_type("application/openmetrics-text; version=1.0.0; charset=utf-8")
         .body(text))

@@ -14,7 +14,7 @@ use askama::Template;
 use aws_lc_rs::digest::{SHA256, digest};
 use url::Url;
 
-use crate::service::Service;
+use crate::shared::Links;
 
 const STYLESHEET: &str = concat!(
     include_str!("../../assets/base.css"),
@@ -96,10 +96,8 @@ pub fn local(address: &str) -> &str {
 /// Scripts cannot read it, other sites' forms do not send it, and once set over TLS it stays on TLS.
 pub fn cookie(request: &HttpRequest, name: &'static str, value: String) -> Cookie<'static> {
     let here = request.connection_info();
-    let public =
-        request.app_data::<web::Data<Service>>().and_then(|service| service.config.public_url.as_ref());
-    let secure = here.scheme() == "https"
-        || public.is_some_and(|url| url.scheme() == "https" && url.authority() == here.host());
+    let links = request.app_data::<Links>();
+    let secure = here.scheme() == "https" || links.is_some_and(|links| links.is_on_tls_at(here.host()));
     Cookie::build(name, value).path("/").http_only(true).same_site(SameSite::Lax).secure(secure).finish()
 }
 

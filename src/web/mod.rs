@@ -19,17 +19,22 @@ use actix_web::dev::Server;
 use actix_web::web::Data;
 use actix_web::{App, HttpServer};
 
-use crate::service::Service;
+use crate::ops::Features;
 
 /// Handlers only verify, store and read, so a few threads are plenty.
 const MAX_THREADS: usize = 4;
 const LAST_REQUESTS_SECONDS: u64 = 8;
 
-pub fn serve(service: Arc<Service>, listener: TcpListener) -> std::io::Result<Server> {
-    let (service, budget) = (Data::from(service), Data::new(webhook::Budget::default()));
+pub fn serve(features: Arc<Features>, listener: TcpListener) -> std::io::Result<Server> {
+    let (features, budget) = (Data::from(features), Data::new(webhook::Budget::default()));
     let app = move || {
         App::new()
-            .app_data(service.clone())
+            .app_data(features.clone())
+            .app_data(Data::from(Arc::clone(&features.people)))
+            .app_data(Data::from(Arc::clone(&features.asks)))
+            .app_data(Data::from(Arc::clone(&features.reviews)))
+            .app_data(Data::from(Arc::clone(&features.ops)))
+            .app_data(features.links.clone())
             .app_data(budget.clone())
             .service(webhook::receive)
             .configure(health::routes)

@@ -6,10 +6,10 @@ use actix_web::{HttpResponse, ResponseError};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use crate::agents::tools::complaint;
 use crate::domain::base::outcome::{Cause, Outcome};
 use crate::domain::messaging::audit::AuditEntry;
-use crate::service::Error;
-use crate::service::agents::tools::complaint;
+use crate::shared::Error;
 
 #[derive(Debug, Serialize, Deserialize, ToSchema, thiserror::Error)]
 #[error("{detail}")]

@@ -7,8 +7,8 @@ use serde::de::DeserializeOwned;
 use utoipa::IntoParams;
 
 use super::problem::Problem;
+use crate::api::Window;
 use crate::domain::base::subject::PullRef;
-use crate::store::Window;
 
 const USUAL: u32 = 100;
 const MOST: u32 = 1000;

@@ -9,8 +9,8 @@ use actix_web::web::{Data, ReqData};
 use serde_json::Value;
 
 use super::problem::Problem;
-use crate::service::map::Caller;
-use crate::service::{Error, Service};
+use crate::ops::Features;
+use crate::shared::{Caller, Error};
 
 /// Marks a request from another replica, which is never passed on again.
 const RELAYED: &str = "x-standcall-relayed";
@@ -19,25 +19,25 @@ const PATIENCE: Duration = Duration::from_secs(60);
 /// All that a call needs from its request.
 #[derive(Clone)]
 pub struct Toolbox {
-    service: Data<Service>,
+    features: Data<Features>,
     caller: Caller,
     /// `None` if another replica has passed this on.
     authorization: Option<Vec<u8>>,
 }
 
 impl Toolbox {
-    pub fn new(service: Data<Service>, caller: ReqData<Caller>, request: &HttpRequest) -> Self {
+    pub fn new(features: Data<Features>, caller: ReqData<Caller>, request: &HttpRequest) -> Self {
         let header =
             request.headers().get(AUTHORIZATION).filter(|_| !request.headers().contains_key(RELAYED));
         Self {
-            service,
+            features,
             caller: caller.into_inner(),
             authorization: header.map(|value| value.as_bytes().to_vec()),
         }
     }
 
     pub async fn call(&self, name: &str, arguments: &Value) -> Result<Value, Problem> {
-        match (self.service.use_tool(&self.caller, name, arguments).await, &self.authorization) {
+        match (self.features.agents.use_tool(&self.caller, name, arguments).await, &self.authorization) {
             (Err(Error::NotLeading), Some(authorization)) => {
                 self.pass_on(name, arguments, authorization).await
             }
@@ -47,7 +47,8 @@ impl Toolbox {
 
     /// A caller's words are never stored, so they cannot wait in the database for the replica that talks to chat.
     async fn pass_on(&self, name: &str, arguments: &Value, authorization: &[u8]) -> Result<Value, Problem> {
-        let leader = self.service.store.leader().await.map_err(Error::from)?.ok_or(Error::NotLeading)?;
+        let leader =
+            self.features.storage.store.leader().await.map_err(Error::from)?.ok_or(Error::NotLeading)?;
         let passing = async {
             let client = reqwest::Client::builder().no_proxy().timeout(PATIENCE).build()?;
             let request = client.post(format!("{}/api/v1/tools/{name}", leader.trim_end_matches('/')));

@@ -10,7 +10,7 @@ use tokio::sync::{Semaphore, SemaphorePermit};
 
 use super::problem::Problem;
 use crate::github::webhook::{self, Verification};
-use crate::service::Service;
+use crate::reviews::Reviews;
 
 /// GitHub's own limit.
 const BODY_LIMIT: usize = 25 << 20;
@@ -31,21 +31,21 @@ impl Default for Budget {
 
 #[post("/webhooks/github")]
 pub async fn receive(
-    service: Data<Service>,
+    reviews: Data<Reviews>,
     budget: Data<Budget>,
     request: HttpRequest,
     body: Payload,
 ) -> HttpResponse {
-    let response = match accept(&service, &budget, &request, body).await {
+    let response = match accept(&reviews, &budget, &request, body).await {
         Ok(()) => HttpResponse::Accepted().finish(),
         Err(problem) => problem.error_response(),
     };
-    service.metrics.webhooks.of(response.status().as_u16()).inc();
+    reviews.count_webhook(response.status().as_u16());
     response
 }
 
 async fn accept(
-    service: &Service,
+    reviews: &Reviews,
     budget: &Budget,
     request: &HttpRequest,
     body: Payload,
@@ -59,7 +59,7 @@ async fn accept(
         let detail = "The signature does not match. Set github.webhook_secret to the App's webhook secret.";
         Problem::new(StatusCode::UNAUTHORIZED, "bad_signature", detail)
     };
-    let mut verification = service.verifier().begin(header("x-hub-signature-256")).ok_or_else(unsigned)?;
+    let mut verification = reviews.verifier().begin(header("x-hub-signature-256")).ok_or_else(unsigned)?;
     let hint = {
         let reading = tokio::time::timeout(PATIENCE, read(body, length, &mut verification, budget)).await;
         let too_slow =
@@ -72,7 +72,7 @@ async fn accept(
         webhook::parse(header("x-github-event"), is_form, &body)
     };
     let hint = hint.map_err(|why| Problem::new(StatusCode::BAD_REQUEST, "unreadable", why))?;
-    Ok(service.accept(hint).await?)
+    Ok(reviews.accept(hint).await?)
 }
 
 async fn read<'a>(

@@ -11,19 +11,37 @@ use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
 
 use super::rest::{Probe, Question, Rest};
-use crate::config::from_here;
+use crate::chat::Chats;
+use crate::config::{ChatConfig, Config, from_here};
 use crate::domain::base::provider::Provider;
 use crate::domain::base::time::Later;
-use crate::service::{Chats, Service};
+use crate::ops::Features;
 use crate::store::{self, Changes, Job, Lease, Next, Queue};
 
 const TERM: Duration = Duration::from_secs(15);
 const RENEW_EVERY: Duration = Duration::from_secs(5);
 const EVENTS_WAITING: usize = 256;
 
+/// What this replica needs in order to lead.
+pub struct Replica {
+    /// Where the others reach it.
+    url: String,
+    chat: ChatConfig,
+}
+
+impl Replica {
+    pub fn new(config: &Config, listening_on: SocketAddr) -> Self {
+        let url = config
+            .replica_url
+            .as_ref()
+            .map_or(format!("http://{}/", from_here(listening_on)), ToString::to_string);
+        Self { url, chat: config.chat() }
+    }
+}
+
 /// This replica's time as the leader. Dropping it disconnects.
 struct Term {
-    service: Arc<Service>,
+    features: Arc<Features>,
     /// `None` on SQLite.
     lease: Option<Lease>,
     renewed_at: Timestamp,
@@ -32,28 +50,23 @@ struct Term {
 
 impl Drop for Term {
     fn drop(&mut self) {
-        self.service.disconnect();
+        self.features.leader.end_term();
     }
 }
 
 /// `first` is answered once it is known whether this replica leads.
 pub async fn run(
-    service: Arc<Service>,
+    features: Arc<Features>,
     first: Question,
-    addr: SocketAddr,
+    replica: Replica,
     rest: Arc<Rest>,
     mut probe: Probe,
     resign: CancellationToken,
 ) {
-    let url = service
-        .config
-        .replica_url
-        .as_ref()
-        .map_or(format!("http://{}/", from_here(addr)), ToString::to_string);
     let (mut term, mut question) = (None::<Term>, Some(first));
     while !resign.is_cancelled() {
         let led = term.is_some();
-        if let Err(error) = step(&service, &url, &rest, &mut term).await {
+        if let Err(error) = step(&features, &replica, &rest, &mut term).await {
             tracing::error!("this replica cannot lead: {error}");
             term = None;
         }
@@ -62,11 +75,11 @@ pub async fn run(
         }
         let renew_at =
             term.as_ref().filter(|it| it.lease.is_some()).map(|it| it.renewed_at.later(RENEW_EVERY));
-        let renewal = service.time.sleep_until(renew_at.unwrap_or(Timestamp::MAX));
+        let renewal = features.storage.time.sleep_until(renew_at.unwrap_or(Timestamp::MAX));
         drop(question.take());
         tokio::select! {
             () = renewal => {}
-            () = service.store.time_to_poll(), if term.is_none() => {}
+            () = features.storage.store.time_to_poll(), if term.is_none() => {}
             Some(asked) = probe.asked() => question = Some(asked),
             () = resign.cancelled() => {}
         }
@@ -74,21 +87,21 @@ pub async fn run(
     let Some(mut term) = term else { return };
     term.listeners.shutdown().await;
     if let Some(lease) = &term.lease {
-        let mut changes = Changes::at(service.time.now());
-        changes.finish(lease, Next::at(service.time.now()));
+        let mut changes = Changes::at(features.storage.now());
+        changes.finish(lease, Next::at(features.storage.now()));
         // If this fails, the lease runs out.
-        service.store.commit(changes).await.ok();
+        features.storage.store.commit(changes).await.ok();
     }
 }
 
 /// Renews the term, or begins one if nobody leads.
 async fn step(
-    service: &Arc<Service>,
-    url: &str,
+    features: &Arc<Features>,
+    replica: &Replica,
     rest: &Rest,
     term: &mut Option<Term>,
 ) -> Result<(), store::Error> {
-    let (store, now) = (&service.store, service.time.now());
+    let (store, now) = (&features.storage.store, features.storage.now());
     let mut changes = Changes::at(now);
     match term {
         Some(Term { lease: Some(lease), renewed_at, .. }) if renewed_at.later(RENEW_EVERY) <= now => {
@@ -99,42 +112,45 @@ async fn step(
             renewal.unwrap_or(Err(store::Error::Database("it did not answer in time".into())))?;
         }
         Some(_) => {}
-        None if !store.is_shared() => *term = Some(begin(service, None, rest)),
+        None if !store.is_shared() => *term = Some(begin(features, replica, None, rest)),
         None if store.next_due(Queue::Lead).await?.is_some_and(|due| due > now)
-            || service.stopping.is_cancelled() => {}
+            || features.stopping.is_cancelled() => {}
         None => {
             changes.mark(Job::Lead);
             store.commit(changes).await?;
             if let Some(lease) = store.claim(Queue::Lead, now, 1).await?.pop() {
                 let mut changes = Changes::at(now);
                 changes.hold(&lease, TERM);
-                changes.lead_from(url);
+                changes.lead_from(&replica.url);
                 store.commit(changes).await?;
                 tracing::info!("this replica now talks to chat");
-                *term = Some(begin(service, Some(lease), rest));
+                *term = Some(begin(features, replica, Some(lease), rest));
             }
         }
     }
     Ok(())
 }
 
-fn begin(service: &Arc<Service>, lease: Option<Lease>, rest: &Rest) -> Term {
-    let (chats, mut listeners) = (service.connect(), JoinSet::new());
-    for provider in service.config.providers() {
-        listeners.spawn(listen(Arc::clone(service), Arc::clone(&chats), provider, rest.probe()));
+fn begin(features: &Arc<Features>, replica: &Replica, lease: Option<Lease>, rest: &Rest) -> Term {
+    let (chats, mut listeners) =
+        (Arc::new(Chats::new(&replica.chat, &features.storage.time)), JoinSet::new());
+    features.leader.begin_term(Arc::clone(&chats));
+    features.storage.store.ring(Queue::Deliver);
+    for &provider in features.map.providers() {
+        listeners.spawn(listen(Arc::clone(features), Arc::clone(&chats), provider, rest.probe()));
     }
-    Term { service: Arc::clone(service), lease, renewed_at: service.time.now(), listeners }
+    Term { features: Arc::clone(features), lease, renewed_at: features.storage.now(), listeners }
 }
 
 /// One provider's events, in order.
-async fn listen(service: Arc<Service>, chats: Arc<Chats>, provider: Provider, mut probe: Probe) {
+async fn listen(features: Arc<Features>, chats: Arc<Chats>, provider: Provider, mut probe: Probe) {
     let (sender, mut events) = mpsc::channel(EVENTS_WAITING);
     let hearing = async {
         loop {
             tokio::select! {
                 biased;
                 Some(event) = events.recv() => {
-                    if let Err(error) = Box::pin(service.hear(&chats, provider, event)).await {
+                    if let Err(error) = Box::pin(features.replies.hear(&chats, provider, event)).await {
                         tracing::error!(%provider, "a chat event was not acted on: {error}");
                     }
                     probe.stir();
@@ -144,5 +160,5 @@ async fn listen(service: Arc<Service>, chats: Arc<Chats>, provider: Provider, mu
             }
         }
     };
-    tokio::join!(service.listen(&chats, provider, sender), hearing);
+    tokio::join!(chats.listen(provider, features.map.watch_rooms(), sender), hearing);
 }

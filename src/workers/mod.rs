@@ -13,7 +13,9 @@ use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
 
 use self::rest::Rest;
-use crate::service::{Marks, Service};
+use crate::config::Config;
+use crate::ops::Features;
+use crate::reviews::Marks;
 use crate::store::Queue;
 
 /// How many jobs of each queue run at once. Lanes mostly wait for their turn in a room.
@@ -24,7 +26,7 @@ const LAST_JOBS: Duration = Duration::from_secs(20);
 
 /// Dropping it stops every loop at once.
 pub struct Workers {
-    service: Arc<Service>,
+    features: Arc<Features>,
     rest: Arc<Rest>,
     runners: JoinSet<()>,
     lead: JoinSet<()>,
@@ -34,36 +36,36 @@ pub struct Workers {
 
 impl Workers {
     /// `addr` is where this replica listens.
-    pub async fn start(service: Arc<Service>, marks: Marks, addr: SocketAddr) -> Self {
+    pub async fn start(config: &Config, features: Arc<Features>, marks: Marks, addr: SocketAddr) -> Self {
         let (rest, resign) = (Arc::new(Rest::default()), CancellationToken::new());
         let [mut runners, mut lead, mut others] = std::array::from_fn(|_| JoinSet::new());
         let (question, answer) = tokio::sync::oneshot::channel();
         lead.spawn(lead::run(
-            Arc::clone(&service),
+            Arc::clone(&features),
             question,
-            addr,
+            lead::Replica::new(config, addr),
             Arc::clone(&rest),
             rest.probe(),
             resign.clone(),
         ));
         answer.await.ok();
         for (queue, width) in RUNNERS {
-            runners.spawn(runner::run(Arc::clone(&service), queue, width, rest.probe()));
+            runners.spawn(runner::run(Arc::clone(&features), queue, width, rest.probe()));
         }
-        others.spawn(reload::run(Arc::clone(&service)));
-        let intake = Arc::clone(&service);
-        others.spawn(async move { intake.store_marks(marks).await });
-        Self { service, rest, runners, lead, resign, _others: others }
+        others.spawn(reload::run(Arc::clone(&features), config.roster.clone()));
+        let reviews = Arc::clone(&features.reviews);
+        others.spawn(async move { reviews.store_marks(marks).await });
+        Self { features, rest, runners, lead, resign, _others: others }
     }
 
     pub async fn idle(&self) {
-        reload::once(&self.service).await;
+        reload::once(&self.features).await;
         self.rest.reached().await;
     }
 
     /// Starts no more jobs, and waits for those that are running.
     pub async fn finish_jobs(&mut self) {
-        self.service.stopping.cancel();
+        self.features.stopping.cancel();
         let finished = async { while self.runners.join_next().await.is_some() {} };
         if tokio::time::timeout(LAST_JOBS, finished).await.is_err() {
             tracing::warn!("some jobs did not finish in time; the next start takes them up");

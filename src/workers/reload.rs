@@ -1,6 +1,6 @@
 //! Watches the roster.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -8,25 +8,25 @@ use notify::event::{AccessKind, AccessMode};
 use notify::{Event, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 use tokio::sync::Notify;
 
-use crate::service::Service;
+use crate::ops::Features;
 
 /// Lets an editor finish writing.
 const QUIET: Duration = Duration::from_millis(200);
 
-pub async fn run(service: Arc<Service>) {
+pub async fn run(features: Arc<Features>, roster: PathBuf) {
     let changed = Arc::new(Notify::new());
-    let _watcher = watch(&service.config.roster, Arc::clone(&changed)).inspect_err(|error| {
+    let _watcher = watch(&roster, Arc::clone(&changed)).inspect_err(|error| {
         tracing::warn!(%error, "the roster cannot be watched, so it is read again only at each sweep");
     });
     loop {
-        once(&service).await;
+        once(&features).await;
         changed.notified().await;
         tokio::time::sleep(QUIET).await;
     }
 }
 
-pub async fn once(service: &Service) {
-    if let Err(error) = service.reload_roster().await {
+pub async fn once(features: &Features) {
+    if let Err(error) = features.people.reload_roster().await {
         tracing::error!("the roster's changes could not be applied: {error}");
     }
 }
@@ -42,9 +42,8 @@ fn watch(roster: &Path, changed: Arc<Notify>) -> notify::Result<impl Watcher + u
     };
     let mut watcher = RecommendedWatcher::new(
         move |event: notify::Result<Event>| {
-            let is_ours = |path: &std::path::PathBuf| {
-                path.file_name().is_some_and(|name| names.iter().any(|it| it == name))
-            };
+            let is_ours =
+                |path: &PathBuf| path.file_name().is_some_and(|name| names.iter().any(|it| it == name));
             // The database is often in the same folder, and is written all the time.
             let matters = |event: Event| match event.kind {
                 EventKind::Access(AccessKind::Close(AccessMode::Write)) => event.paths.iter().any(is_ours),

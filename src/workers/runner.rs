@@ -8,7 +8,7 @@ use tokio::task::{JoinError, JoinSet};
 
 use super::rest::Probe;
 use crate::domain::base::time::Later;
-use crate::service::Service;
+use crate::ops::Features;
 use crate::store::{self, Lease, Queue};
 
 /// A third of a lease.
@@ -18,22 +18,22 @@ const RENEW_EVERY: Duration = Duration::from_secs(10);
 const STORM_PACE: (usize, Duration) = (4, Duration::from_millis(100));
 const AFTER_FAILURE: Duration = Duration::from_secs(1);
 
-pub async fn run(service: Arc<Service>, queue: Queue, width: usize, mut probe: Probe) {
+pub async fn run(features: Arc<Features>, queue: Queue, width: usize, mut probe: Probe) {
     let (mut running, mut questions) = (JoinSet::new(), Vec::new());
-    while !service.stopping.is_cancelled() {
+    while !features.stopping.is_cancelled() {
         let mut width = width;
-        if queue == Queue::Urgent && service.take_storm() {
+        if queue == Queue::Urgent && features.reviews.take_storm() {
             // This shares out the processor, so it keeps to the operating system's time.
             tokio::time::sleep(STORM_PACE.1).await;
             reap(queue, std::iter::from_fn(|| running.try_join_next()), &probe);
             width = STORM_PACE.0;
         }
-        let wake_at = start_due(&service, queue, width, &mut running).await.unwrap_or_else(|error| {
+        let wake_at = start_due(&features, queue, width, &mut running).await.unwrap_or_else(|error| {
             tracing::error!(%queue, "{error}");
-            Some(service.time.now().later(AFTER_FAILURE))
+            Some(features.storage.now().later(AFTER_FAILURE))
         });
-        let due = service.time.sleep_until(wake_at.unwrap_or(Timestamp::MAX));
-        if running.is_empty() && wake_at.is_none_or(|at| at > service.time.now()) {
+        let due = features.storage.time.sleep_until(wake_at.unwrap_or(Timestamp::MAX));
+        if running.is_empty() && wake_at.is_none_or(|at| at > features.storage.now()) {
             questions.clear();
         }
         tokio::select! {
@@ -41,10 +41,10 @@ pub async fn run(service: Arc<Service>, queue: Queue, width: usize, mut probe: P
                 reap(queue, [ended].into_iter().chain(std::iter::from_fn(|| running.try_join_next())), &probe);
             }
             () = due => {}
-            () = service.store.rung(queue) => {}
-            () = service.store.time_to_poll() => {}
+            () = features.storage.store.rung(queue) => {}
+            () = features.storage.store.time_to_poll() => {}
             Some(question) = probe.asked() => questions.push(question),
-            () = service.stopping.cancelled() => {}
+            () = features.stopping.cancelled() => {}
         }
     }
     while running.join_next().await.is_some() {}
@@ -57,34 +57,34 @@ fn reap(queue: Queue, ended: impl Iterator<Item = Result<(), JoinError>>, probe:
 
 /// Returns when to look again, unless something else wakes the loop first.
 async fn start_due(
-    service: &Arc<Service>,
+    features: &Arc<Features>,
     queue: Queue,
     width: usize,
     running: &mut JoinSet<()>,
 ) -> Result<Option<Timestamp>, store::Error> {
-    if running.len() >= width || (queue == Queue::Deliver && !service.leads()) {
+    if running.len() >= width || (queue == Queue::Deliver && !features.leader.leads()) {
         return Ok(None);
     }
     // Asking is a read. Claiming is a write, which on SQLite waits for the disk.
-    let (due, now) = (service.store.next_due(queue).await?, service.time.now());
+    let (due, now) = (features.storage.store.next_due(queue).await?, features.storage.now());
     if due.is_some_and(|due| due <= now) {
-        for lease in service.store.claim(queue, now, width - running.len()).await? {
-            running.spawn(work(Arc::clone(service), lease));
+        for lease in features.storage.store.claim(queue, now, width - running.len()).await? {
+            running.spawn(work(Arc::clone(features), lease));
         }
     }
     Ok(due)
 }
 
-async fn work(service: Arc<Service>, lease: Lease) {
+async fn work(features: Arc<Features>, lease: Lease) {
     let renewing = async {
         loop {
-            service.time.sleep_until(service.time.now().later(RENEW_EVERY)).await;
+            features.storage.time.sleep_until(features.storage.now().later(RENEW_EVERY)).await;
             // A lost lease shows at the job's own next commit, which it then cannot make.
-            service.renew(&lease).await.ok();
+            features.storage.renew(&lease).await.ok();
         }
     };
     tokio::select! {
-        () = Box::pin(service.run(&lease)) => {}
+        () = Box::pin(features.run(&lease)) => {}
         () = renewing => {}
     }
 }

@@ -1,5 +1,6 @@
 //! Imports point one way, and a client library's types stay in its adapter.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -10,11 +11,21 @@ const LAYERS: &[&[&str]] = &[
     &["cli"],
     &["app"],
     &["web", "workers"],
-    &["service"],
+    &["ops"],
+    &["replies"],
+    &["agents"],
+    &["reviews"],
+    &["asks"],
+    &["people"],
+    &["outbox"],
+    &["shared"],
     &["store", "github", "chat"],
-    &["config", "clock", "locks", "retry", "metrics"],
+    &["config", "api", "clock", "locks", "retry", "metrics"],
     &["domain"],
 ];
+
+/// The same for the folders of `domain/`.
+const DOMAIN: &[&[&str]] = &[&["review", "messaging"], &["asks"], &["people"], &["base"]];
 
 /// Paths into a library, and the only folders that may name them.
 const CONFINED: &[(&str, &[&str])] = &[
@@ -100,11 +111,54 @@ fn imports_point_one_way() {
 }
 
 #[test]
+fn the_folders_of_the_domain_point_one_way() {
+    let row = |folder: &str| DOMAIN.iter().position(|row| row.contains(&folder));
+    let named = Regex::new(r"\bcrate::domain::(\w+)").unwrap();
+    for source in sources().iter().filter(|source| source.module() == "domain") {
+        let own = source.path.split('/').nth(1).unwrap();
+        for found in named.captures_iter(&source.code) {
+            assert!(&found[1] == own || row(&found[1]) > row(own), "src/{} uses {}", source.path, &found[1]);
+        }
+    }
+}
+
+#[test]
+fn no_files_of_a_domain_folder_use_each_other_in_a_circle() {
+    let named = Regex::new(r"\b(?:super|crate::domain::\w+)::([a-z_]+)::").unwrap();
+    for folder in DOMAIN.concat() {
+        let mut uses: BTreeMap<String, BTreeSet<String>> = BTreeMap::new();
+        for source in sources() {
+            let Some(rest) = source.path.strip_prefix(&format!("domain/{folder}/")) else { continue };
+            let file = rest.split(['/', '.']).next().unwrap();
+            let others = named.captures_iter(&source.code).map(|found| found[1].to_owned());
+            uses.entry(file.to_owned()).or_default().extend(others.filter(|other| other != file));
+        }
+        assert!(!uses.is_empty(), "domain/{folder} is gone");
+        // Whatever is left once every file that uses no other has been taken away is in a circle.
+        while let Some((free, _)) =
+            uses.iter().find(|(_, used)| used.iter().all(|file| !uses.contains_key(file)))
+        {
+            uses.remove(&free.clone());
+        }
+        assert_eq!(uses, BTreeMap::new(), "in domain/{folder}");
+    }
+}
+
+#[test]
+fn a_route_reaches_the_store_only_through_a_feature() {
+    let direct = Regex::new(r"\.store\s*\.|\bcrate::store\b").unwrap();
+    let routes = sources().into_iter().filter(|source| source.module() == "web");
+    let offenders: Vec<_> =
+        routes.filter(|source| direct.is_match(&source.code)).map(|source| source.path).collect();
+    assert_eq!(offenders, [""; 0]);
+}
+
+#[test]
 fn an_upward_import_is_seen_however_it_is_written() {
     let upward = |path, text| Source::new(path, text).upward_imports();
     assert_eq!(upward("domain/gate.rs", "use crate::store::Store;"), ["store"]);
     assert_eq!(upward("store/db.rs", "use crate::{\n domain::{chat, ids::{A}},\n github,\n};"), ["github"]);
-    assert_eq!(upward("chat/mod.rs", "fn f() { super::service::go() }"), ["service"]);
+    assert_eq!(upward("chat/mod.rs", "fn f() { super::outbox::go() }"), ["outbox"]);
     assert_eq!(upward("chat/matrix/mod.rs", "use super::web;\n// crate::cli\nuse crate::clock;"), [""; 0]);
 }
 

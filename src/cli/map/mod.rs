@@ -12,12 +12,12 @@ use super::failure::Failure;
 use super::lists::moment;
 use super::remote::Remote;
 use super::{Format, one_of, print};
+use crate::api::map::{Done, Dossier, RosterEntries};
 use crate::config::import::{ImportFormat, SIZE_LIMIT};
 use crate::config::read_text;
 use crate::domain::base::text::Untrusted;
 use crate::domain::people::fact::Predicate;
-use crate::service::map::views::{Done, Dossier, RosterEntries};
-use crate::service::map::{Import, Observation, Question, Report, Settlement};
+use crate::people::{Import, Observation, Question, Report, Settlement};
 
 #[derive(Args)]
 pub struct Options {

@@ -1,8 +1,8 @@
 //! The map's answers, for a terminal.
 
+use crate::api::map::{Answer, Card, Caveats, Done, Index, News, Review};
 use crate::cli::print::inert;
 use crate::domain::people::fact::Fact;
-use crate::service::map::views::{Answer, Card, Caveats, Done, Index, News, Review};
 
 pub fn answer(answer: &Answer) -> Vec<String> {
     let cards = answer.matches.iter().flat_map(card).collect();

@@ -7,3 +7,4 @@ pub mod fact;
 pub mod map;
 pub mod roster;
 pub mod routing;
+pub mod token;

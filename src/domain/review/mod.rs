@@ -6,5 +6,6 @@ pub mod gate;
 mod mask;
 pub mod plan;
 pub mod rank;
+pub mod reading;
 pub mod snapshot;
 pub mod verdict;

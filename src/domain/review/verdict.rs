@@ -1,5 +1,6 @@
 //! What the gate found on one pull request, with its reasons.
 
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -173,4 +174,12 @@ pub enum Standing {
     Blocking,
     #[strum(to_string = "review dismissed")]
     Dismissed,
+}
+
+/// A decision not to ping somebody, recorded when it was first made.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Decision {
+    pub at: Timestamp,
+    pub login: Login,
+    pub silence: Silence,
 }

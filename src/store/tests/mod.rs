@@ -36,7 +36,8 @@ use jiff::Timestamp;
 use tempfile::TempDir;
 
 use super::sql::sql;
-use super::{Changes, Error, Page, Store, Window};
+use super::{Changes, Error, Store};
+use crate::api::{Page, Window};
 use crate::config::Database;
 
 /// An empty store.

@@ -16,10 +16,12 @@ use crate::domain::asks::request::Request;
 use crate::domain::messaging::audit::AuditEntry;
 use crate::domain::messaging::notice::{Bulletin, Notice};
 use crate::domain::people::fact::Fact;
+use crate::domain::people::token::Token;
+use crate::domain::review::reading::Tracked;
 use crate::domain::review::snapshot::{Merge, Repo};
-use crate::domain::review::verdict::Verdict;
+use crate::domain::review::verdict::{Decision, Verdict};
 use crate::store::sql::sql;
-use crate::store::{Decision, Discussion, LinkTarget, Session, Store, Token, Tracked, Wake};
+use crate::store::{Discussion, LinkTarget, Session, Store, Wake};
 
 #[tokio::test]
 async fn every_released_database_opens_with_all_its_rows() {

@@ -12,10 +12,10 @@ use crate::domain::base::text::Untrusted;
 use crate::domain::messaging::notice::{Content, Notice, NoticeLine};
 use crate::domain::people::map::Map;
 use crate::domain::review::plan::{Plan, Situation, plan};
+use crate::domain::review::reading::Tracked;
 use crate::domain::review::snapshot::{
     Repo, Requested, Review, ReviewKind, ReviewRequest, Rules, Snapshot, Status,
 };
-use crate::store::Tracked;
 
 pub const API: RepoId = RepoId(5_000_000_001);
 pub const WEB: RepoId = RepoId(2);

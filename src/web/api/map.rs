@@ -7,9 +7,9 @@ use serde::Deserialize;
 use utoipa::IntoParams;
 
 use super::Answer;
-use crate::service::Service;
-use crate::service::map::views::{self, Done, Dossier, Index, News, Review, RosterEntries};
-use crate::service::map::{Caller, Import, Question, Report, Settlement};
+use crate::api::map::{self, Done, Dossier, Index, News, Review, RosterEntries};
+use crate::people::{Import, People, Question, Report, Settlement};
+use crate::shared::Caller;
 use crate::web::caller::Operator;
 use crate::web::problem::Problem;
 use crate::web::query;
@@ -52,34 +52,34 @@ struct Person {
 
 /// Ask the map. A miss has no matches, and says when each source was last read
 #[utoipa::path(get, path = "/map/{question}", params(("question" = inline(Question), Path), About), responses(
-    (status = 200, description = "The answer", body = views::Answer),
+    (status = 200, description = "The answer", body = map::Answer),
     (status = 403, description = "The token's agent is not in that room", body = Problem),
 ))]
 #[get("/map/{question}")]
 pub async fn ask(
-    service: Data<Service>,
+    people: Data<People>,
     caller: ReqData<Caller>,
     question: Path<Question>,
     request: HttpRequest,
-) -> Answer<views::Answer> {
+) -> Answer<map::Answer> {
     let About { about, room } = query::whole(&request)?;
-    Ok(Json(service.ask_map(&caller, *question, &about, room.as_deref()).await?))
+    Ok(Json(people.ask_map(&caller, *question, &about, room.as_deref()).await?))
 }
 
 /// A few dozen lines: priorities, unknowns, recent people, active rooms and open work
 #[utoipa::path(get, path = "/map/index", params(Here), responses((status = 200, description = "The index", body = Index)))]
 #[get("/map/index")]
-pub async fn index(service: Data<Service>, caller: ReqData<Caller>, request: HttpRequest) -> Answer<Index> {
+pub async fn index(people: Data<People>, caller: ReqData<Caller>, request: HttpRequest) -> Answer<Index> {
     let Here { room } = query::whole(&request)?;
-    Ok(Json(service.map_index(&caller, room.as_deref()).await?))
+    Ok(Json(people.map_index(&caller, room.as_deref()).await?))
 }
 
 /// Only what has changed
 #[utoipa::path(get, path = "/map/changes", params(Since), responses((status = 200, description = "The changes", body = News)))]
 #[get("/map/changes")]
-pub async fn changes(service: Data<Service>, caller: ReqData<Caller>, request: HttpRequest) -> Answer<News> {
+pub async fn changes(people: Data<People>, caller: ReqData<Caller>, request: HttpRequest) -> Answer<News> {
     let Since { room, since } = query::whole(&request)?;
-    Ok(Json(service.map_news(&caller, room.as_deref(), since).await?))
+    Ok(Json(people.map_news(&caller, room.as_deref(), since).await?))
 }
 
 /// Record what was seen. A repeat changes nothing
@@ -88,22 +88,22 @@ pub async fn changes(service: Data<Service>, caller: ReqData<Caller>, request: H
     (status = 422, description = "Nothing was recorded", body = Problem),
 ))]
 #[post("/map/observations")]
-pub async fn observe(service: Data<Service>, caller: ReqData<Caller>, report: Json<Report>) -> Answer<Done> {
-    Ok(Json(service.report(&caller, &report).await?))
+pub async fn observe(people: Data<People>, caller: ReqData<Caller>, report: Json<Report>) -> Answer<Done> {
+    Ok(Json(people.report(&caller, &report).await?))
 }
 
 /// Unknowns, candidate links and contradictions
 #[utoipa::path(get, path = "/map/review", responses((status = 200, description = "What is unsettled", body = Review)))]
 #[get("/map/review")]
-pub async fn review(service: Operator) -> Answer<Review> {
-    Ok(Json(service.review_map().await?))
+pub async fn review(people: Operator<People>) -> Answer<Review> {
+    Ok(Json(people.review_map().await?))
 }
 
 /// Merge, split, drop, forget, admit or sweep
 #[utoipa::path(post, path = "/map/settle", request_body = Settlement, responses((status = 200, description = "Done", body = Done)))]
 #[post("/map/settle")]
-pub async fn settle(service: Operator, settlement: Json<Settlement>) -> Answer<Done> {
-    Ok(Json(service.settle_map(None, &settlement).await?))
+pub async fn settle(people: Operator<People>, settlement: Json<Settlement>) -> Answer<Done> {
+    Ok(Json(people.settle_map(None, &settlement).await?))
 }
 
 /// Preview or apply another tool's list of people
@@ -112,21 +112,21 @@ pub async fn settle(service: Operator, settlement: Json<Settlement>) -> Answer<D
     (status = 422, description = "It failed its checks", body = Problem),
 ))]
 #[post("/map/import")]
-pub async fn import(service: Operator, file: Json<Import>) -> Answer<Done> {
-    Ok(Json(service.import(&file).await?))
+pub async fn import(people: Operator<People>, file: Json<Import>) -> Answer<Done> {
+    Ok(Json(people.import(&file).await?))
 }
 
 /// All that is kept about one person and their agents
 #[utoipa::path(get, path = "/map/export", params(Person), responses((status = 200, description = "Their data", body = Dossier)))]
 #[get("/map/export")]
-pub async fn export(service: Operator, request: HttpRequest) -> Answer<Dossier> {
+pub async fn export(people: Operator<People>, request: HttpRequest) -> Answer<Dossier> {
     let Person { person } = query::whole(&request)?;
-    Ok(Json(service.export_person(&person).await?))
+    Ok(Json(people.export_person(&person).await?))
 }
 
 /// What has been linked or imported, as entries for the roster
 #[utoipa::path(get, path = "/map/roster", responses((status = 200, description = "The entries", body = RosterEntries)))]
 #[get("/map/roster")]
-pub async fn roster(service: Operator) -> Answer<RosterEntries> {
-    Ok(Json(RosterEntries { toml: service.export_roster().await? }))
+pub async fn roster(people: Operator<People>) -> Answer<RosterEntries> {
+    Ok(Json(RosterEntries { toml: people.export_roster().await? }))
 }

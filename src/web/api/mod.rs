@@ -15,7 +15,8 @@ use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
 
 use super::caller::{Operator, authorize};
 use super::problem::Problem;
-use crate::service::views::Status;
+use crate::api::Status;
+use crate::ops::Ops;
 
 type Answer<T> = Result<Json<T>, Problem>;
 
@@ -89,15 +90,15 @@ async fn describe() -> Json<Value> {
 /// Stop sending to chat
 #[utoipa::path(post, path = "/pause", responses((status = 200, description = "Paused", body = Status)))]
 #[post("/pause")]
-async fn pause(service: Operator) -> Result<Json<Status>, Problem> {
-    service.pause(true).await?;
-    Ok(Json(service.status().await?))
+async fn pause(ops: Operator<Ops>) -> Result<Json<Status>, Problem> {
+    ops.pause(true).await?;
+    Ok(Json(ops.status().await?))
 }
 
 /// Send again, starting with what fell due during the pause
 #[utoipa::path(post, path = "/resume", responses((status = 200, description = "Resumed", body = Status)))]
 #[post("/resume")]
-async fn resume(service: Operator) -> Result<Json<Status>, Problem> {
-    service.pause(false).await?;
-    Ok(Json(service.status().await?))
+async fn resume(ops: Operator<Ops>) -> Result<Json<Status>, Problem> {
+    ops.pause(false).await?;
+    Ok(Json(ops.status().await?))
 }

@@ -6,12 +6,15 @@ use serde::Deserialize;
 use utoipa::IntoParams;
 
 use super::Answer;
+use crate::api::{
+    AskFilter, AskView, AuditFilter, Explanation, Page, PullFilter, PullView, RequestFilter, RequestView,
+    Status, Suggestion, Wanted,
+};
+use crate::asks::Asks;
 use crate::domain::base::subject::PullRef;
 use crate::domain::messaging::audit::AuditEntry;
-use crate::service::requests::{RequestFilter, RequestView};
-use crate::service::views::{AskView, Explanation, PullView, Status, Suggestion};
-use crate::service::{AskFilter, AuditFilter, PullFilter, Wanted};
-use crate::store::Page;
+use crate::ops::Ops;
+use crate::reviews::Reviews;
 use crate::web::caller::Operator;
 use crate::web::problem::Problem;
 use crate::web::query::{self, Paging, PullPath};
@@ -21,9 +24,9 @@ use crate::web::query::{self, Paging, PullPath};
     (status = 200, description = "One page", body = Page<PullView>),
 ))]
 #[get("/pulls")]
-pub async fn pulls(service: Operator, request: HttpRequest) -> Answer<Page<PullView>> {
+pub async fn pulls(reviews: Operator<Reviews>, request: HttpRequest) -> Answer<Page<PullView>> {
     let (filter, window) = query::list(&request)?;
-    Ok(Json(service.pulls(&filter, &window).await?))
+    Ok(Json(reviews.pulls(&filter, &window).await?))
 }
 
 /// One verdict
@@ -32,8 +35,8 @@ pub async fn pulls(service: Operator, request: HttpRequest) -> Answer<Page<PullV
     (status = 404, description = "It has not been read", body = Problem),
 ))]
 #[get("/pulls/{owner}/{repo}/{number}")]
-pub async fn pull(service: Operator, path: Path<PullPath>) -> Answer<PullView> {
-    Ok(Json(service.pull(&PullRef::from(&*path)).await?))
+pub async fn pull(reviews: Operator<Reviews>, path: Path<PullPath>) -> Answer<PullView> {
+    Ok(Json(reviews.pull(&PullRef::from(&*path)).await?))
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -50,9 +53,13 @@ struct Who {
     (status = 404, description = "No such pull request or person", body = Problem),
 ))]
 #[get("/pulls/{owner}/{repo}/{number}/explain")]
-pub async fn explain(service: Operator, path: Path<PullPath>, request: HttpRequest) -> Answer<Explanation> {
+pub async fn explain(
+    reviews: Operator<Reviews>,
+    path: Path<PullPath>,
+    request: HttpRequest,
+) -> Answer<Explanation> {
     let Who { person } = query::whole(&request)?;
-    Ok(Json(service.explain(&PullRef::from(&*path), person.as_deref()).await?))
+    Ok(Json(reviews.explain(&PullRef::from(&*path), person.as_deref()).await?))
 }
 
 /// The ledger, newest first
@@ -60,9 +67,9 @@ pub async fn explain(service: Operator, path: Path<PullPath>, request: HttpReque
     (status = 200, description = "One page", body = Page<AskView>),
 ))]
 #[get("/asks")]
-pub async fn asks(service: Operator, request: HttpRequest) -> Answer<Page<AskView>> {
+pub async fn asks(ledger: Operator<Asks>, request: HttpRequest) -> Answer<Page<AskView>> {
     let (filter, window) = query::list(&request)?;
-    Ok(Json(service.asks(&filter, &window).await?))
+    Ok(Json(ledger.asks(&filter, &window).await?))
 }
 
 /// Requests, newest first
@@ -70,9 +77,9 @@ pub async fn asks(service: Operator, request: HttpRequest) -> Answer<Page<AskVie
     (status = 200, description = "One page", body = Page<RequestView>),
 ))]
 #[get("/requests")]
-pub async fn requests(service: Operator, request: HttpRequest) -> Answer<Page<RequestView>> {
+pub async fn requests(ledger: Operator<Asks>, request: HttpRequest) -> Answer<Page<RequestView>> {
     let (filter, window) = query::list(&request)?;
-    Ok(Json(service.requests(&filter, &window).await?))
+    Ok(Json(ledger.requests(&filter, &window).await?))
 }
 
 /// The audit log, newest first
@@ -80,9 +87,9 @@ pub async fn requests(service: Operator, request: HttpRequest) -> Answer<Page<Re
     (status = 200, description = "One page", body = Page<AuditEntry>),
 ))]
 #[get("/audit")]
-pub async fn audit(service: Operator, request: HttpRequest) -> Answer<Page<AuditEntry>> {
+pub async fn audit(ledger: Operator<Asks>, request: HttpRequest) -> Answer<Page<AuditEntry>> {
     let (filter, window) = query::list(&request)?;
-    Ok(Json(service.audit_log(&filter, &window).await?))
+    Ok(Json(ledger.audit_log(&filter, &window).await?))
 }
 
 /// Who could review a pull request or some paths, best first. It asks nobody
@@ -91,13 +98,13 @@ pub async fn audit(service: Operator, request: HttpRequest) -> Answer<Page<Audit
     (status = 404, description = "No such repository or pull request", body = Problem),
 ))]
 #[post("/suggest")]
-pub async fn suggest(service: Operator, wanted: Json<Wanted>) -> Answer<Page<Suggestion>> {
-    Ok(Json(Page { items: service.suggest(&wanted).await?, next: None }))
+pub async fn suggest(reviews: Operator<Reviews>, wanted: Json<Wanted>) -> Answer<Page<Suggestion>> {
+    Ok(Json(Page { items: reviews.suggest(&wanted).await?, next: None }))
 }
 
-/// How the service is doing
+/// How the reviews is doing
 #[utoipa::path(get, path = "/status", responses((status = 200, description = "The status", body = Status)))]
 #[get("/status")]
-pub async fn status(service: Operator) -> Answer<Status> {
-    Ok(Json(service.status().await?))
+pub async fn status(ops: Operator<Ops>) -> Answer<Status> {
+    Ok(Json(ops.status().await?))
 }

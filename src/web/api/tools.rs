@@ -5,10 +5,11 @@ use actix_web::{HttpRequest, post};
 use serde_json::{Value, json};
 
 use super::Answer;
+use crate::agents::tools::TOOLS;
 use crate::domain::messaging::audit::AuditEntry;
-use crate::service::agents::tools::TOOLS;
-use crate::service::map::Caller;
-use crate::service::{Service, Tell};
+use crate::ops::Features;
+use crate::outbox::Tell;
+use crate::shared::Caller;
 use crate::web::problem::Problem;
 use crate::web::tools::Toolbox;
 
@@ -20,23 +21,23 @@ use crate::web::tools::Toolbox;
 ))]
 #[post("/tell")]
 pub async fn tell(
-    service: Data<Service>,
+    features: Data<Features>,
     caller: ReqData<Caller>,
     request: HttpRequest,
     body: Json<Value>,
 ) -> Answer<Value> {
-    Ok(Json(Toolbox::new(service, caller, &request).call("tell", &body).await?))
+    Ok(Json(Toolbox::new(features, caller, &request).call("tell", &body).await?))
 }
 
 #[post("/tools/{name}")]
 pub async fn call(
-    service: Data<Service>,
+    features: Data<Features>,
     caller: ReqData<Caller>,
     request: HttpRequest,
     name: Path<String>,
     body: Json<Value>,
 ) -> Answer<Value> {
-    Ok(Json(Toolbox::new(service, caller, &request).call(&name, &body).await?))
+    Ok(Json(Toolbox::new(features, caller, &request).call(&name, &body).await?))
 }
 
 /// Each tool as a path of the OpenAPI document.

@@ -11,11 +11,10 @@ use strum::VariantArray;
 use super::viewer::{Frame, Viewer};
 use super::words::{self, Tone};
 use super::{Page, Stop};
+use crate::api::{AuditFilter, Window, csv};
 use crate::domain::base::outcome::{Cause, Outcome};
 use crate::domain::base::provider::Provider;
 use crate::domain::messaging::audit::AuditEntry;
-use crate::service::{AuditFilter, csv};
-use crate::store::Window;
 use crate::web::html::{self, filters};
 use crate::web::query;
 
@@ -35,9 +34,9 @@ struct Audit {
 
 #[get("/audit")]
 pub async fn show(viewer: Viewer) -> Page {
-    let (service, request) = (viewer.as_operator()?, &viewer.request);
+    let (features, request) = (viewer.as_operator()?, &viewer.request);
     let (filter, window): (AuditFilter, _) = query::list(request)?;
-    let (page, untold) = tokio::try_join!(service.audit_log(&filter, &window), service.untold())?;
+    let (page, untold) = tokio::try_join!(features.asks.audit_log(&filter, &window), features.asks.untold())?;
     let untold = untold.into_iter().map(|(cause, asks)| {
         let holders: BTreeSet<_> = asks.iter().map(|ask| ask.holder.as_str()).collect();
         (cause, asks.len(), Vec::from_iter(holders).join(", "))
@@ -52,7 +51,7 @@ pub async fn show(viewer: Viewer) -> Page {
 #[get("/audit.csv")]
 pub async fn download(viewer: Viewer) -> Page {
     let (filter, _) = query::list(&viewer.request)?;
-    let page = viewer.as_operator()?.audit_log(&filter, &Window::first(CSV_LIMIT)).await?;
+    let page = viewer.as_operator()?.asks.audit_log(&filter, &Window::first(CSV_LIMIT)).await?;
     if page.next.is_some() {
         let detail = "Over 100,000 entries match. Narrow the filter, or use `standcall audit --csv --limit`.";
         return Err(Stop::new(StatusCode::BAD_REQUEST, detail));

@@ -7,11 +7,8 @@ use strum::VariantArray;
 use super::Page;
 use super::viewer::{Frame, Viewer};
 use super::words::{self, Tone};
+use crate::api::{PullFilter, PullView, RequestFilter, RequestView, Window};
 use crate::domain::review::verdict::{FindingKind, State};
-use crate::service::PullFilter;
-use crate::service::requests::{RequestFilter, RequestView};
-use crate::service::views::PullView;
-use crate::store::Window;
 use crate::web::html::{self, filters};
 use crate::web::query;
 
@@ -29,11 +26,13 @@ struct Board {
 
 #[get("/")]
 pub async fn show(viewer: Viewer) -> Page {
-    let Ok(service) = viewer.as_operator() else { return Ok(html::redirect("/queue").finish()) };
+    let Ok(features) = viewer.as_operator() else { return Ok(html::redirect("/queue").finish()) };
     let (filter, window): (PullFilter, _) = query::list(&viewer.request)?;
-    let (page, counts) = tokio::try_join!(service.pulls(&filter, &window), service.finding_counts())?;
+    let (page, counts) =
+        tokio::try_join!(features.reviews.pulls(&filter, &window), features.reviews.finding_counts())?;
     let more = page.next.map(|cursor| words::same_filters(&viewer.request, "/", Some(&cursor)));
-    let unowned = service
+    let unowned = features
+        .asks
         .requests(&RequestFilter { open: Some(true), unowned: Some(true) }, &Window::first(10))
         .await?
         .items;

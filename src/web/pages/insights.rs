@@ -7,7 +7,7 @@ use jiff::{SignedDuration, Timestamp};
 use super::viewer::{Frame, Viewer};
 use super::{Page, words};
 use crate::domain::base::ids::Login;
-use crate::service::{INSIGHT_DAYS, Insights, SAMPLE};
+use crate::ops::{INSIGHT_DAYS, Insights, SAMPLE};
 use crate::web::html::filters;
 
 /// Each bucket's name and its upper end in minutes.
@@ -52,7 +52,7 @@ impl Plot {
 
 #[get("/insights")]
 pub async fn show(viewer: Viewer) -> Page {
-    let insights = viewer.as_operator()?.insights().await?;
+    let insights = viewer.as_operator()?.ops.insights().await?;
     viewer
         .show(|frame| {
             let loads = per_person("Load", "Open reviews for each person, now.".to_owned(), &insights.loads);

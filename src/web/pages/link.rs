@@ -8,8 +8,8 @@ use serde::Deserialize;
 
 use super::viewer::{Frame, Viewer};
 use super::{Page, Stop};
+use crate::api::map::Linked;
 use crate::domain::base::account::Account;
-use crate::service::map::views::Linked;
 use crate::web::html::filters;
 
 #[derive(Template)]
@@ -37,7 +37,7 @@ fn account(viewer: &Viewer) -> Result<&Account, Stop> {
 }
 
 async fn page(viewer: &Viewer, code: Option<(String, bool)>) -> Page {
-    let linked = viewer.service.linked(account(viewer)?).await?;
+    let linked = viewer.features.people.linked(account(viewer)?).await?;
     viewer.show(|frame| LinkPage { frame, linked, code }).await
 }
 
@@ -49,6 +49,6 @@ pub async fn show(viewer: Viewer) -> Page {
 #[post("/link")]
 pub async fn new_code(viewer: Viewer, fields: Form<Fields>) -> Page {
     viewer.check_form(&fields.token)?;
-    let code = viewer.service.link_code(account(&viewer)?, fields.stand).await?;
+    let code = viewer.features.people.link_code(account(&viewer)?, fields.stand).await?;
     page(&viewer, Some((code, fields.stand))).await
 }

@@ -8,9 +8,10 @@ use serde::Deserialize;
 
 use super::viewer::{Frame, Viewer};
 use super::{Page, Stop, words};
+use crate::api::map::{Answer, Index, Review};
 use crate::domain::people::fact::{Fact, Predicate};
-use crate::service::map::views::{Answer, Index, Review};
-use crate::service::map::{Caller, Observation, Question, Report, Settlement};
+use crate::people::{Observation, Question, Report, Settlement};
+use crate::shared::Caller;
 use crate::web::html::filters;
 use crate::web::query;
 
@@ -62,20 +63,20 @@ fn ends(link: &Fact) -> (&str, &str) {
 
 #[get("/map")]
 pub async fn show(viewer: Viewer) -> Page {
-    let (service, caller) = (viewer.as_operator()?, Caller::Operator(None));
+    let (features, caller) = (viewer.as_operator()?, Caller::Operator(None));
     let Asked { question, about } = query::whole(&viewer.request)?;
     let question = question.unwrap_or(Question::Who);
     let answer = match about.as_str() {
         "" => None,
-        about => Some(service.ask_map(&caller, question, about, None).await?),
+        about => Some(features.people.ask_map(&caller, question, about, None).await?),
     };
-    let index = service.map_index(&caller, None).await?;
+    let index = features.people.map_index(&caller, None).await?;
     viewer.show(|frame| MapPage { frame, question, about, answer, index }).await
 }
 
 #[get("/map/review")]
 pub async fn review(viewer: Viewer) -> Page {
-    let unsettled = viewer.as_operator()?.review_map().await?;
+    let unsettled = viewer.as_operator()?.people.review_map().await?;
     viewer.show(|frame| ReviewPage { frame, review: unsettled }).await
 }
 
@@ -94,13 +95,16 @@ pub struct Fields {
 pub async fn settle(viewer: Viewer, fields: Form<Fields>) -> Page {
     let Fields { token, act, id, other, predicate } = fields.into_inner();
     viewer.check_form(&token)?;
-    let (service, by) =
+    let (features, by) =
         (viewer.as_operator()?, viewer.actor.signed_in_as.as_ref().map(|_| viewer.actor.name.clone()));
     let done = match (act.as_str(), predicate) {
-        ("merge", _) => service.settle_map(by, &Settlement::Merge { id, into: other }).await,
-        ("split", _) => service.settle_map(by, &Settlement::Split { id, from: other }).await,
+        ("merge", _) => features.people.settle_map(by, &Settlement::Merge { id, into: other }).await,
+        ("split", _) => features.people.settle_map(by, &Settlement::Split { id, from: other }).await,
         ("drop", Some(predicate)) => {
-            service.settle_map(by, &Settlement::Drop { subject: id, predicate, object: Some(other) }).await
+            features
+                .people
+                .settle_map(by, &Settlement::Drop { subject: id, predicate, object: Some(other) })
+                .await
         }
         ("role", _) => {
             let role = Observation {
@@ -111,7 +115,10 @@ pub async fn settle(viewer: Viewer, fields: Form<Fields>) -> Page {
                 confidence: None,
                 expires_in: None,
             };
-            service.report(&Caller::Operator(by), &Report { room: None, observations: vec![role] }).await
+            features
+                .people
+                .report(&Caller::Operator(by), &Report { room: None, observations: vec![role] })
+                .await
         }
         _ => return Err(Stop::new(StatusCode::BAD_REQUEST, "A fact can be merged, split or dropped.")),
     };

@@ -21,7 +21,7 @@ use askama::Template;
 pub use self::sign_in::session_cookie;
 use super::html::{self, filters};
 use super::problem::Problem;
-use crate::service::Error;
+use crate::shared::Error;
 
 type Page = Result<HttpResponse, Stop>;
 

@@ -9,12 +9,12 @@ use jiff::Timestamp;
 use super::viewer::{Frame, Viewer};
 use super::words::{self, Tone};
 use super::{Page, Stop};
+use crate::api::Explanation;
 use crate::domain::asks::reasons::Silence;
 use crate::domain::base::subject::PullRef;
 use crate::domain::messaging::wording;
-use crate::service::Error;
-use crate::service::views::Explanation;
-use crate::store::Decision;
+use crate::domain::review::verdict::Decision;
+use crate::shared::Error;
 use crate::web::html::filters;
 use crate::web::query::PullPath;
 
@@ -37,7 +37,12 @@ struct Event {
 #[get("/pulls/{owner}/{repo}/{number}")]
 pub async fn show(viewer: Viewer, path: Path<PullPath>) -> Page {
     let (actor, pull) = (&viewer.actor, PullRef::from(&*path));
-    let all = match viewer.service.explain(&pull, (!actor.operator).then_some(actor.name.as_str())).await {
+    let all = match viewer
+        .features
+        .reviews
+        .explain(&pull, (!actor.operator).then_some(actor.name.as_str()))
+        .await
+    {
         Ok(all) if actor.operator || !all.asks.is_empty() => all,
         // One answer for both, so that it does not show which private repositories exist.
         Ok(_) | Err(Error::NotFound(_)) if !actor.operator => {

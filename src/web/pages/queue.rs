@@ -12,10 +12,10 @@ use serde::Deserialize;
 use super::viewer::{Frame, Viewer};
 use super::words::{self, Tone};
 use super::{Page, Stop};
+use crate::api::AskView;
+use crate::asks::{Declined, Queue, Wish};
 use crate::domain::asks::ask::Reason;
 use crate::domain::base::words::moment;
-use crate::service::views::AskView;
-use crate::service::{Declined, Queue, Wish};
 use crate::web::html::filters;
 use crate::web::query;
 
@@ -56,7 +56,7 @@ struct Whose {
 #[get("/queue")]
 pub async fn show(viewer: Viewer) -> Page {
     let Whose { person } = query::whole(&viewer.request)?;
-    let queue = viewer.service.queue(&viewer.actor, person.as_deref()).await?;
+    let queue = viewer.features.asks.queue(&viewer.actor, person.as_deref()).await?;
     let own = queue.name == viewer.actor.name && !viewer.actor.accounts.is_empty();
     let (here, person) = (words::same_filters(&viewer.request, "/queue", None), person.unwrap_or_default());
     viewer.show(|frame| QueuePage { frame, queue, here, own, person, linked: false }).await
@@ -65,8 +65,8 @@ pub async fn show(viewer: Viewer) -> Page {
 /// Where the opaque link in a bare ask leads.
 #[get("/n/{notice}")]
 pub async fn notice(viewer: Viewer, id: Path<String>) -> Page {
-    let asks = viewer.service.asks_behind(&viewer.actor, &id.as_str().into()).await?;
-    let queue = Queue { asks, ..viewer.service.queue(&viewer.actor, None).await? };
+    let asks = viewer.features.asks.asks_behind(&viewer.actor, &id.as_str().into()).await?;
+    let queue = Queue { asks, ..viewer.features.asks.queue(&viewer.actor, None).await? };
     let here = viewer.request.path().to_owned();
     viewer
         .show(|frame| QueuePage { frame, queue, here, own: false, person: String::new(), linked: true })
@@ -92,15 +92,16 @@ pub async fn respond(viewer: Viewer, id: Path<String>, fields: Form<Fields>) -> 
         "pass" => Wish::Pass(Some(fields.to.trim().to_owned()).filter(|to| !to.is_empty())),
         _ => return Err(Stop::new(StatusCode::BAD_REQUEST, "An ask can be kept, snoozed or passed.")),
     };
-    Ok(viewer.report(&fields.next, viewer.service.respond(&viewer.actor, &id.as_str().into(), &wish).await?))
+    Ok(viewer
+        .report(&fields.next, viewer.features.asks.respond(&viewer.actor, &id.as_str().into(), &wish).await?))
 }
 
 #[post("/away")]
 pub async fn away(viewer: Viewer, fields: Form<Fields>) -> Page {
     viewer.check_form(&fields.token)?;
     let outcome = match (fields.act.as_str(), fields.until.trim().parse()) {
-        ("back", _) => viewer.service.set_away(&viewer.actor, None).await?,
-        (_, Ok(day)) => viewer.service.set_away(&viewer.actor, Some(day)).await?,
+        ("back", _) => viewer.features.asks.set_away(&viewer.actor, None).await?,
+        (_, Ok(day)) => viewer.features.asks.set_away(&viewer.actor, Some(day)).await?,
         _ => Err(Declined::BadDay),
     };
     Ok(viewer.report("/queue", outcome))

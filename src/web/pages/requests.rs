@@ -7,11 +7,12 @@ use serde::Deserialize;
 
 use super::viewer::{Frame, Viewer};
 use super::{Page, words};
+use crate::api::{RequestFilter, RequestView};
+use crate::asks::Amendment;
 use crate::domain::asks::request::Change;
 use crate::domain::base::subject::PullRef;
 use crate::domain::base::text::Untrusted;
-use crate::service::Error;
-use crate::service::requests::{Amendment, RequestFilter, RequestView};
+use crate::shared::Error;
 use crate::web::html::filters;
 use crate::web::query;
 
@@ -29,7 +30,7 @@ struct Requests {
 pub async fn list(viewer: Viewer) -> Page {
     let (filter, window): (RequestFilter, _) = query::list(&viewer.request)?;
     let filter = RequestFilter { open: filter.open.or(Some(true)), ..filter };
-    let mut page = viewer.as_operator()?.requests(&filter, &window).await?;
+    let mut page = viewer.as_operator()?.asks.requests(&filter, &window).await?;
     page.items.sort_by_key(|request| request.holder.is_some());
     let more = page.next.map(|cursor| words::same_filters(&viewer.request, "/requests", Some(&cursor)));
     viewer.show(|frame| Requests { frame, requests: page.items, alone: false, more }).await
@@ -37,7 +38,7 @@ pub async fn list(viewer: Viewer) -> Page {
 
 #[get("/requests/{number}")]
 pub async fn show(viewer: Viewer, number: Path<u32>) -> Page {
-    let requests = vec![viewer.service.request(&viewer.actor, *number).await?];
+    let requests = vec![viewer.features.asks.request(&viewer.actor, *number).await?];
     viewer.show(|frame| Requests { frame, requests, alone: true, more: None }).await
 }
 
@@ -60,7 +61,7 @@ pub async fn amend(viewer: Viewer, number: Path<u32>, fields: Form<Fields>) -> P
     let note = note.filter(|note| !note.is_blank());
     let amendment =
         Amendment { note, to, link, confirmed: Some(confirmed), ..Amendment::new(&request, change) };
-    let outcome = match viewer.service.amend(&viewer.actor, viewer.actor.operator, amendment).await {
+    let outcome = match viewer.features.asks.amend(&viewer.actor, viewer.actor.operator, amendment).await {
         Ok(_) => Ok("Recorded.".to_owned()),
         Err(declined @ (Error::Invalid(_) | Error::Forbidden(_))) => Err(declined),
         Err(error) => return Err(error.into()),

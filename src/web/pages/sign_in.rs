@@ -10,7 +10,9 @@ use serde::Deserialize;
 
 use super::viewer::Viewer;
 use super::{Page, Stop, words};
-use crate::service::{Error, SESSION_LASTS, Service, random_text, same_secret};
+use crate::ops::Features;
+use crate::people::SESSION_LASTS;
+use crate::shared::{Error, random_text, same_secret};
 use crate::web::html;
 
 pub const SESSION: &str = "standcall_session";
@@ -34,10 +36,12 @@ struct SignInPage<'a> {
     error: Option<&'a str>,
 }
 
-fn page(service: &Service, next: &str, error: Option<&str>) -> HttpResponse {
+fn page(features: &Features, next: &str, error: Option<&str>) -> HttpResponse {
     // The attempt's cookie must be set on the host that GitHub sends the browser back to.
-    let start =
-        service.github_sign_in("").and(service.link(&words::address("/sign-in/github", [("next", next)])));
+    let start = features
+        .people
+        .github_sign_in("")
+        .and(features.links.to(&words::address("/sign-in/github", [("next", next)])));
     html::render(
         if error.is_some() { StatusCode::UNAUTHORIZED } else { StatusCode::OK },
         &SignInPage { next, github: start, error },
@@ -51,24 +55,24 @@ pub fn session_cookie(request: &HttpRequest, value: String) -> Cookie<'static> {
 }
 
 #[get("/sign-in")]
-pub async fn form(service: Data<Service>, fields: Query<Fields>) -> HttpResponse {
-    page(&service, html::local(&fields.next), None)
+pub async fn form(features: Data<Features>, fields: Query<Fields>) -> HttpResponse {
+    page(&features, html::local(&fields.next), None)
 }
 
 #[post("/sign-in")]
-pub async fn with_token(service: Data<Service>, request: HttpRequest, fields: Form<Fields>) -> Page {
+pub async fn with_token(features: Data<Features>, request: HttpRequest, fields: Form<Fields>) -> Page {
     let next = html::local(&fields.next);
-    if !html::is_own_form(&request) || !service.is_admin_token(&fields.token) {
-        return Ok(page(&service, next, Some("That is not the admin token.")));
+    if !html::is_own_form(&request) || !features.people.is_admin_token(&fields.token) {
+        return Ok(page(&features, next, Some("That is not the admin token.")));
     }
-    let cookie = service.sign_in(None).await?.unwrap_or_default();
+    let cookie = features.people.sign_in(None).await?.unwrap_or_default();
     Ok(html::redirect(next).cookie(session_cookie(&request, cookie)).finish())
 }
 
 #[get("/sign-in/github")]
-pub async fn to_github(service: Data<Service>, request: HttpRequest, fields: Query<Fields>) -> Page {
+pub async fn to_github(features: Data<Features>, request: HttpRequest, fields: Query<Fields>) -> Page {
     let (state, verifier) = (random_text(32), random_text(64));
-    let attempt = service.github_sign_in(&verifier).ok_or_else(not_set_up)?;
+    let attempt = features.people.github_sign_in(&verifier).ok_or_else(not_set_up)?;
     let mut cookie =
         html::cookie(&request, ATTEMPT, format!("{state} {verifier} {}", html::local(&fields.next)));
     cookie.set_max_age(Duration::minutes(10));
@@ -78,7 +82,7 @@ pub async fn to_github(service: Data<Service>, request: HttpRequest, fields: Que
 }
 
 #[get("/sign-in/callback")]
-pub async fn callback(service: Data<Service>, request: HttpRequest, fields: Query<Fields>) -> Page {
+pub async fn callback(features: Data<Features>, request: HttpRequest, fields: Query<Fields>) -> Page {
     let attempt = request.cookie(ATTEMPT).map(|cookie| cookie.value().to_owned()).unwrap_or_default();
     let (verifier, next) = match attempt.splitn(3, ' ').collect::<Vec<_>>()[..] {
         [state, verifier, next] if same_secret(state, &fields.state) && !fields.code.is_empty() => {
@@ -86,22 +90,23 @@ pub async fn callback(service: Data<Service>, request: HttpRequest, fields: Quer
         }
         _ => {
             return Ok(page(
-                &service,
+                &features,
                 "/",
                 Some("That sign-in was cancelled, has expired, or began in another browser."),
             ));
         }
     };
-    let account = service
+    let account = features
+        .people
         .github_sign_in(verifier)
         .ok_or_else(not_set_up)?
         .account(&fields.code)
         .await
         .map_err(Error::from)?;
-    let mut response = match service.sign_in(Some(&account)).await? {
+    let mut response = match features.people.sign_in(Some(&account)).await? {
         Some(cookie) => html::redirect(next).cookie(session_cookie(&request, cookie)).finish(),
         None => page(
-            &service,
+            &features,
             next,
             Some(&format!("{} is not in the roster. Ask the operator to add you.", account.login)),
         ),
@@ -113,7 +118,7 @@ pub async fn callback(service: Data<Service>, request: HttpRequest, fields: Quer
 #[post("/sign-out")]
 pub async fn sign_out(viewer: Viewer, fields: Form<Fields>) -> Page {
     viewer.check_form(&fields.token)?;
-    viewer.service.sign_out(&viewer.cookie).await?;
+    viewer.features.people.sign_out(&viewer.cookie).await?;
     let mut response = html::redirect("/sign-in").finish();
     response.add_removal_cookie(&html::cookie(&viewer.request, SESSION, String::new())).ok();
     Ok(response)

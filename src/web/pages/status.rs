@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use super::viewer::{Frame, Viewer};
 use super::{Page, words};
-use crate::service::views::Status;
+use crate::api::Status;
 use crate::web::html::filters;
 
 #[derive(Template)]
@@ -19,7 +19,7 @@ struct StatusPage {
 
 #[get("/status")]
 pub async fn show(viewer: Viewer) -> Page {
-    let status = viewer.as_operator()?.status().await?;
+    let status = viewer.as_operator()?.ops.status().await?;
     viewer.show(|frame| StatusPage { frame, status }).await
 }
 
@@ -33,6 +33,6 @@ pub struct Fields {
 #[post("/status")]
 pub async fn switch(viewer: Viewer, fields: Form<Fields>) -> Page {
     viewer.check_form(&fields.token)?;
-    viewer.as_operator()?.pause(fields.paused).await?;
+    viewer.as_operator()?.ops.pause(fields.paused).await?;
     Ok(viewer.report("/status", Ok::<_, &str>(if fields.paused { "Paused." } else { "Resumed." }.to_owned())))
 }

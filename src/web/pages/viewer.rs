@@ -13,9 +13,9 @@ use jiff::Timestamp;
 
 use super::sign_in::SESSION;
 use super::{Page, Stop};
-use crate::domain::base::policy::SelfLink;
-use crate::service::views::Problem;
-use crate::service::{Actor, Service, same_secret};
+use crate::api::Problem;
+use crate::ops::Features;
+use crate::shared::{Actor, same_secret};
 use crate::web::html;
 
 /// Carries the result of a form to the page that follows it.
@@ -23,7 +23,7 @@ const FLASH: &str = "standcall_flash";
 
 /// Asking for one sends anybody else to the sign-in page.
 pub struct Viewer {
-    pub service: Data<Service>,
+    pub features: Data<Features>,
     pub actor: Actor,
     pub cookie: String,
     pub request: HttpRequest,
@@ -51,26 +51,28 @@ impl FromRequest for Viewer {
     fn from_request(request: &HttpRequest, _: &mut Payload) -> Self::Future {
         let request = request.clone();
         Box::pin(async move {
-            let service = request.app_data::<Data<Service>>().expect("the app has the service").clone();
+            let features = request.app_data::<Data<Features>>().expect("the app has the service").clone();
             let cookie = request.cookie(SESSION).map(|cookie| cookie.value().to_owned()).unwrap_or_default();
             let here = request.uri().path_and_query().filter(|_| request.method() == Method::GET);
             let sign_in = || Stop::SignIn(here.map_or("/".to_owned(), ToString::to_string));
-            let actor = service.signed_in(&cookie).await?.ok_or_else(sign_in)?;
-            Ok(Self { service, actor, cookie, request })
+            let actor = features.people.signed_in(&cookie).await?.ok_or_else(sign_in)?;
+            Ok(Self { features, actor, cookie, request })
         })
     }
 }
 
 impl Viewer {
-    pub fn as_operator(&self) -> Result<&Service, Stop> {
+    pub fn as_operator(&self) -> Result<&Features, Stop> {
         let refusal =
             || Stop::new(StatusCode::FORBIDDEN, "This page is for operators. Your own queue is open to you.");
-        self.actor.operator.then_some(self.service.get_ref()).ok_or_else(refusal)
+        self.actor.operator.then_some(self.features.get_ref()).ok_or_else(refusal)
     }
 
     /// Every form that changes something passes this.
     pub fn check_form(&self, token: &str) -> Result<(), Stop> {
-        if same_secret(token, &self.service.form_token(&self.cookie)) && html::is_own_form(&self.request) {
+        if same_secret(token, &self.features.people.form_token(&self.cookie))
+            && html::is_own_form(&self.request)
+        {
             return Ok(());
         }
         Err(Stop::new(
@@ -80,21 +82,21 @@ impl Viewer {
     }
 
     pub async fn show<T: Template>(&self, page: impl FnOnce(Frame) -> T) -> Page {
-        let (service, flash) = (&self.service, self.request.cookie(FLASH));
+        let (features, flash) = (&self.features, self.request.cookie(FLASH));
         let frame = Frame {
             name: self.actor.name.to_string(),
             operator: self.actor.operator,
-            links: self.actor.signed_in_as.is_some() && service.config.self_link != SelfLink::Off,
-            token: service.form_token(&self.cookie),
+            links: self.actor.signed_in_as.is_some() && features.people.lets_people_link(),
+            token: features.people.form_token(&self.cookie),
             path: self.request.path().to_owned(),
-            now: service.time.now(),
+            now: features.storage.now(),
             flash: flash.as_ref().and_then(|cookie| match cookie.value().split_once(':')? {
                 ("done", words) => Some(("good", words.to_owned())),
                 (_, words) => Some(("bad", words.to_owned())),
             }),
-            problems: if self.actor.operator { service.problems().await? } else { Vec::new() },
-            paused: service.is_paused().await?,
-            dry_run: service.config.policies.base.dry_run,
+            problems: if self.actor.operator { features.ops.problems().await? } else { Vec::new() },
+            paused: features.ops.is_paused().await?,
+            dry_run: features.policies.base.dry_run,
         };
         let mut response = html::render(StatusCode::OK, &page(frame));
         if flash.is_some() {

@@ -4,12 +4,12 @@ use actix_web::HttpRequest;
 use jiff::Timestamp;
 use url::form_urlencoded::{Serializer, parse};
 
+use crate::api::AskView;
 use crate::domain::asks::ledger::AskState;
 use crate::domain::base::outcome::Outcome;
 use crate::domain::base::subject::PullRef;
 pub use crate::domain::base::words::span;
 use crate::domain::review::verdict::{FindingKind, State};
-use crate::service::views::AskView;
 
 pub fn address<'a>(path: &str, query: impl IntoIterator<Item = (&'a str, &'a str)>) -> String {
     format!("{path}?{}", Serializer::new(String::new()).extend_pairs(query).finish())

@@ -10,7 +10,7 @@ use super::{Owner, Typed};
 use crate::config::DiscordConfig;
 use crate::domain::people::roster::Audience;
 use crate::github::Registration;
-use crate::service::setup::{Credentials, Setback, Setup, Step};
+use crate::ops::setup::{Credentials, Setback, Setup, Step};
 use crate::web::html;
 use crate::web::pages::{Stop, session_cookie};
 

@@ -18,8 +18,8 @@ use tokio_util::sync::CancellationToken;
 
 use super::html;
 use super::pages::Stop;
-use crate::service::setup::Setup;
-use crate::service::{random_text, same_secret};
+use crate::ops::setup::Setup;
+use crate::shared::{random_text, same_secret};
 
 const COOKIE: &str = "standcall_setup";
 const FORM_LIMIT: usize = 256 << 10;

@@ -9,8 +9,8 @@ use strum::VariantArray;
 
 use super::{Owner, Typed};
 use crate::chat::{Listed, Member};
-use crate::service::Rehearsal;
-use crate::service::setup::{Draft, Setback, Setup, Step};
+use crate::ops::Rehearsal;
+use crate::ops::setup::{Draft, Setback, Setup, Step};
 use crate::web::html::{self, filters};
 
 /// For people who have not reviewed lately.

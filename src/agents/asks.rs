@@ -1,0 +1,188 @@
+//! An agent's view of the ledger, and its answers.
+
+use jiff::Timestamp;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::Agents;
+use crate::api::{AskView, RequestView, Window};
+use crate::asks::{Amendment, Declined, Wish};
+use crate::domain::asks::ask::End;
+use crate::domain::asks::command::LONGEST_SNOOZE;
+use crate::domain::asks::ledger::{AskState, Record};
+use crate::domain::base::ids::{Login, Name};
+use crate::domain::base::subject::PullRef;
+use crate::domain::base::text::Untrusted;
+use crate::domain::people::disclosure::Secret;
+use crate::domain::people::fact::Scope;
+use crate::domain::people::map::Map;
+use crate::domain::people::roster::Entity;
+use crate::people::Lens;
+use crate::shared::{Actor, Caller, Error, horizon_of, unknown_person};
+use crate::store::{AskQuery, AuditQuery, RequestQuery};
+
+const SHOWN: u32 = 50;
+/// How far back in somebody's log and ledger a last contact and its changes are sought.
+const SEARCHED: u32 = 200;
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Whose {
+    /// The room that the answer is for.
+    room: String,
+    /// A name or a login. Without it, you and your owner.
+    person: Option<String>,
+}
+
+#[derive(Default, Serialize)]
+pub struct Holdings {
+    /// Open asks, newest first.
+    held: Vec<Brief>,
+    /// The open requests that you sent.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    sent: Option<Vec<RequestView>>,
+    last_contact: Option<Timestamp>,
+    /// Their asks that were opened, answered or ended since.
+    changed: Vec<Brief>,
+    withheld: bool,
+}
+
+#[derive(Serialize)]
+struct Brief {
+    subject: String,
+    title: Untrusted,
+    holder: Login,
+    why: String,
+    state: AskState,
+    horizon: Option<Timestamp>,
+    end: Option<End>,
+}
+
+impl From<Record> for Brief {
+    fn from(record: Record) -> Self {
+        let AskView { subject, title, holder, detail: why, state, horizon, end, .. } = record.into();
+        Self { subject, title, holder, why, state, horizon, end }
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Answer {
+    /// Such as acme/api#7 or request#12.
+    subject: String,
+    action: Action,
+    /// For pass: a name or a login. Without it, whoever is next.
+    to: Option<String>,
+    /// For snooze: working time such as 1d.
+    span: Option<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum Action {
+    Keep,
+    Snooze,
+    Pass,
+    Done,
+}
+
+#[derive(Serialize)]
+pub struct Answered {
+    result: String,
+}
+
+impl Agents {
+    pub(super) async fn asks_of(
+        &self,
+        caller: &Caller,
+        Whose { room, person }: Whose,
+    ) -> Result<Holdings, Error> {
+        let (agent, lens) = (caller.as_agent()?, self.people.lens(caller, Some(&room)).await?);
+        let map = lens.map();
+        if person.is_some() && !lens.admits(&Scope::Internal) {
+            return Ok(Holdings { withheld: true, ..Holdings::default() });
+        }
+        let typed = person.as_deref().unwrap_or(agent.as_str());
+        let entity = map.named(&typed.into()).or(map.called(typed)).map_err(|_| unknown_person(typed))?;
+        let actor = self.people.actor(map, entity);
+        let mut holdings =
+            Holdings { held: briefs(&lens, self.asks.queue_of(&actor).await?), ..Holdings::default() };
+        if person.is_none() {
+            let query = RequestQuery { sender: Some(agent.clone()), open: Some(true), unowned: None };
+            let sent = self.storage.store.requests(&query, &Window::first(SHOWN)).await?.items.into_iter();
+            let sent = sent.filter(|it| lens.admits_secret(Some(Secret::Said(it.source.room.as_ref()))));
+            holdings.sent = Some(sent.map(|it| RequestView::of(it, map)).collect());
+        } else if let Some(since) = self.last_contact(map, agent, entity).await? {
+            let query = AskQuery { holders: Some(actor.accounts), ..AskQuery::default() };
+            let mut records = self.storage.store.asks(&query, &Window::first(SEARCHED)).await?.items;
+            records.retain(|Record { ask, responses, .. }| {
+                let times = responses.iter().map(|it| it.at).chain(ask.ended.map(|it| it.at));
+                times.chain([ask.opened_at]).any(|at| at > since)
+            });
+            (holdings.last_contact, holdings.changed) = (Some(since), briefs(&lens, records));
+        }
+        Ok(Holdings { withheld: lens.has_withheld(), ..holdings })
+    }
+
+    /// With the person or with any of their agents.
+    async fn last_contact(&self, map: &Map, agent: &Name, with: &Entity) -> Result<Option<Timestamp>, Error> {
+        let (person, mut latest) = (map.person_of(with).unwrap_or(with), None);
+        for entity in map.agents_of(person).chain([person]) {
+            let query = AuditQuery { person: Some(entity.name.to_string()), ..AuditQuery::default() };
+            let entries = self.storage.store.audit(&query, &Window::first(SEARCHED)).await?.items;
+            latest = latest.max(
+                entries.iter().find(|it| it.outcome.is_told() && it.senders.contains(agent)).map(|it| it.at),
+            );
+        }
+        Ok(latest)
+    }
+
+    pub(super) async fn answer_ask(
+        &self,
+        caller: &Caller,
+        Answer { subject, action, to, span }: Answer,
+    ) -> Result<Answered, Error> {
+        let wish = match action {
+            Action::Keep => Wish::Keep,
+            Action::Done => Wish::Done,
+            Action::Pass => Wish::Pass(to),
+            Action::Snooze => {
+                let span = span.as_deref().and_then(horizon_of).filter(|span| *span <= LONGEST_SNOOZE);
+                Wish::Snooze(
+                    span.ok_or_else(|| Error::Invalid("Give a `span` of up to 30 days, such as 1d.".into()))?,
+                )
+            }
+        };
+        let pull = subject
+            .parse::<PullRef>()
+            .map_err(|_| Error::Invalid("Name it as acme/api#7 or request#12.".into()))?;
+        let (context, mut changes) = (self.map.context().await?, self.storage.changes());
+        let actor = self.acting(&context.map, caller.as_agent()?)?;
+        // What is not theirs looks like what does not exist.
+        let mut asks = self.asks.queue_of(&actor).await?;
+        asks.retain(|record| record.ask.item.pull.to_string().eq_ignore_ascii_case(&pull.to_string()));
+        let granted = self.asks.grant(&mut changes, &context, &actor, asks, &wish, None).await?;
+        let result = granted.map_err(|declined: Declined| Error::Invalid(declined.to_string()))?;
+        self.storage.store.commit(changes).await?;
+        Ok(Answered { result })
+    }
+
+    pub(super) async fn update_request(
+        &self,
+        caller: &Caller,
+        amendment: Amendment,
+    ) -> Result<RequestView, Error> {
+        let context = self.map.context().await?;
+        let actor = caller.agent().map_or(Ok(Actor::admin()), |agent| self.acting(&context.map, agent))?;
+        self.asks.amend(&actor, caller.may_reach_out(), amendment).await
+    }
+
+    fn acting(&self, map: &Map, agent: &Name) -> Result<Actor, Error> {
+        Ok(self.people.actor(map, map.named(agent).map_err(|_| unknown_person(agent.as_str()))?))
+    }
+}
+
+fn briefs(lens: &Lens, records: Vec<Record>) -> Vec<Brief> {
+    let heard = records.into_iter().filter(|record| lens.admits_secret(record.ask.item.secret()));
+    heard.take(SHOWN as usize).map(Brief::from).collect()
+}

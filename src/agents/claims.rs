@@ -1,0 +1,107 @@
+//! Who is working on what. Agents are equals, so the first claim stands and none can be taken over.
+
+use std::time::Duration;
+
+use jiff::Timestamp;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::Agents;
+use crate::domain::base::ids::Name;
+use crate::domain::base::message::OUTSIDE_LIMIT;
+use crate::domain::base::text::Untrusted;
+use crate::domain::base::time::Later;
+use crate::domain::people::claim::Area;
+use crate::domain::people::fact::{Fact, Predicate};
+use crate::shared::{Caller, Error, horizon_of, kept_line};
+
+const USUAL: Duration = Duration::from_hours(2);
+const LONGEST: Duration = Duration::from_hours(24);
+const FOR_EACH_AGENT: usize = 50;
+const SHOWN: usize = 200;
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Claim {
+    /// The room where you coordinate.
+    room: String,
+    /// Such as acme/api:src/auth, acme/api#7, or an area in a few words.
+    what: Option<Untrusted>,
+    /// Up to 24h. The default is 2h, and claiming again renews it.
+    span: Option<String>,
+    /// Give up your claims on it instead.
+    #[serde(default)]
+    release: bool,
+}
+
+#[derive(Serialize)]
+pub struct Claims {
+    /// Null unless something was claimed.
+    granted: Option<bool>,
+    /// Those in the way, or else all in the room.
+    claims: Vec<Held>,
+}
+
+#[derive(Serialize)]
+struct Held {
+    what: String,
+    holder: Option<Name>,
+    until: Option<Timestamp>,
+}
+
+impl Claims {
+    fn of(granted: Option<bool>, facts: Vec<Fact>) -> Self {
+        let held =
+            |fact: Fact| Held { holder: fact.subject.name(), what: fact.object, until: fact.expires_at };
+        Self { granted, claims: facts.into_iter().take(SHOWN).map(held).collect() }
+    }
+}
+
+impl Agents {
+    pub(super) async fn claim(
+        &self,
+        caller: &Caller,
+        Claim { room, what, span, release }: Claim,
+    ) -> Result<Claims, Error> {
+        let seat = self.seat(caller, &room).await?;
+        let _alone = seat.chats.calls.lock(&format!("claims in {}", seat.room)).await;
+        let all = self.stated_in(&seat, Predicate::Claims).await?;
+        let Some(what) = what else { return Ok(Claims::of(None, all)) };
+        let what = kept_line("what", &what, OUTSIDE_LIMIT)?.line(OUTSIDE_LIMIT);
+        let area = Area::new(&what).ok_or_else(|| {
+            Error::Invalid("Name a path with no .. in it, a pull request or an area.".into())
+        })?;
+        if release {
+            let (released, left): (Vec<_>, _) =
+                all.into_iter().partition(|it| seat.is_own(it) && overlaps(it, &area));
+            self.people.unlearn(&released).await?;
+            return Ok(Claims::of(None, left));
+        }
+        let span = span.map_or(Some(USUAL), |typed| horizon_of(&typed).filter(|span| *span <= LONGEST));
+        let span = span.ok_or_else(|| Error::Invalid("A claim lasts from a minute to 24h.".into()))?;
+
+        let in_the_way: Vec<_> =
+            all.iter().filter(|it| !seat.is_own(it) && overlaps(it, &area)).cloned().collect();
+        if !in_the_way.is_empty() {
+            return Ok(Claims::of(Some(false), in_the_way));
+        }
+        let (mut renewed, rest): (Vec<_>, Vec<_>) =
+            all.into_iter().partition(|it| seat.is_own(it) && Area::new(&it.object).as_ref() == Some(&area));
+        if rest.iter().filter(|it| seat.is_own(it)).count() >= FOR_EACH_AGENT {
+            return Err(Error::Invalid(format!(
+                "You have {FOR_EACH_AGENT} claims. Release some, or claim their folder."
+            )));
+        }
+        // The same area in another spelling is another fact.
+        renewed.retain(|it| it.object != what);
+        self.people.unlearn(&renewed).await?;
+        let now = self.storage.now();
+        let claim = Fact { expires_at: Some(now.later(span)), ..seat.says(Predicate::Claims, what, now) };
+        self.people.learn(vec![claim.clone()]).await?;
+        Ok(Claims::of(Some(true), [claim].into_iter().chain(rest).collect()))
+    }
+}
+
+fn overlaps(claim: &Fact, area: &Area) -> bool {
+    Area::new(&claim.object).is_some_and(|claimed| claimed.overlaps(area))
+}

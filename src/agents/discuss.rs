@@ -1,0 +1,225 @@
+//! Agents talking to each other, for no longer than is useful.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::Agents;
+use super::in_room::Seat;
+use crate::domain::base::ids::Name;
+use crate::domain::base::message::{Line, Message, OUTSIDE_LIMIT};
+use crate::domain::base::outcome::Cause;
+use crate::domain::base::provider::Place;
+use crate::domain::base::text::Untrusted;
+use crate::domain::messaging::audit::{AuditEntry, AuditKind};
+use crate::domain::people::map::eligible;
+use crate::domain::people::roster::{Entity, Reach, Room};
+use crate::domain::people::routing::{Addressee, Target, turned_away};
+use crate::outbox::{Destination, Relay, as_requested};
+use crate::shared::{Caller, Error, kept_line};
+use crate::store::Discussion;
+
+const EXCHANGES: u32 = 4;
+const TOPIC_LIMIT: usize = 60;
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Say {
+    /// The room that you share.
+    room: String,
+    /// A name or a login.
+    to: String,
+    /// A few words, the same for the whole discussion.
+    topic: Untrusted,
+    /// Up to 1,500 characters. It is not stored.
+    text: Untrusted,
+    /// This message accepts their proposal.
+    #[serde(default)]
+    agreed: bool,
+    /// Sending again with the same key repeats no message.
+    idempotency_key: Option<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct TieBreak {
+    /// The room that you share.
+    room: String,
+    topic: Untrusted,
+    /// Your position, in up to 300 characters.
+    mine: Untrusted,
+    /// Theirs, as fairly as you can put it.
+    theirs: Untrusted,
+}
+
+#[derive(Serialize)]
+pub struct Spoken {
+    #[serde(flatten)]
+    entry: AuditEntry,
+    /// At none, only agreement or a tie-break is left.
+    exchanges_left: u32,
+}
+
+impl Agents {
+    pub(super) async fn say(&self, caller: &Caller, say: Say) -> Result<Spoken, Error> {
+        let (seat, topic) =
+            (self.seat(caller, &say.room).await?, kept_line("topic", &say.topic, TOPIC_LIMIT)?);
+        let _alone = seat.chats.calls.lock(&Discussion::key(&seat.room, &topic)).await;
+        let (mut earlier, named) =
+            (self.storage.store.discussion(&seat.room, &topic).await?, seat.map().called(&say.to));
+        let counts = named.is_ok_and(|it| it.agent().is_some()) && !say.agreed;
+        if counts && earlier.as_ref().is_some_and(|it| it.exchanges >= EXCHANGES) {
+            return Err(Error::Invalid(
+                "That topic has had four exchanges without agreement. Agree, or use `tie_break`.".into(),
+            ));
+        }
+        let mut to = named.and_then(|entity| seat.destination(entity));
+        // The relay will refuse and log it, and must not leave an empty thread behind.
+        let is_clear = self
+            .outbox
+            .objection(&seat.lens.context, caller, &Place::Room(seat.room.clone()), Some(&say.text))
+            .is_none();
+        if let (Ok(to), Some(discussion)) = (&mut to, earlier.as_mut().filter(|_| is_clear)) {
+            discussion.has_thread = discussion.has_thread || seat.open_thread(discussion).await?;
+            to.thread = discussion.thread();
+            to.reply_to = Some(discussion.root.clone()).filter(|_| !discussion.has_thread);
+        }
+        let recipient = named.ok().map(|entity| entity.name.clone());
+        let detour =
+            if to.as_ref().is_ok_and(|to| to.detour.is_some()) { ", through its owner," } else { "" };
+        let (sender, verb) = (&seat.agent, if say.agreed { "agrees with" } else { "to" });
+        let headline = Line::of(format!(
+            "{sender} {verb} {}{detour} on \"",
+            recipient.as_ref().map_or("", Name::as_str)
+        ));
+        let message =
+            Message { quote: Some(say.text), ..Message::saying(headline.outside(&topic).text("\":")) };
+        let relay = Relay {
+            requested: Some(as_requested(&say.to)),
+            recipient: recipient.clone(),
+            key: say.idempotency_key,
+            topic: Some(topic.clone()),
+            ..Relay::new(AuditKind::Say, to, message)
+        };
+        let entry = self.outbox.relay(caller, relay).await?;
+
+        let (Some(said), Some(to)) = (entry.message_id.clone(), recipient) else {
+            return Ok(Spoken { entry, exchanges_left: EXCHANGES });
+        };
+        let is_repeat = earlier.as_ref().is_some_and(|it| it.latest == said);
+        let mut discussion =
+            earlier.unwrap_or_else(|| Discussion::new(seat.room.clone(), topic, said.clone()));
+        if say.agreed {
+            discussion.exchanges = 0;
+        } else if counts && !is_repeat {
+            discussion.exchanges += 1;
+            (discussion.from, discussion.to) = (Some(seat.agent.clone()), Some(to));
+        }
+        discussion.latest = said;
+        self.storage.write(|changes| changes.save_discussion(&discussion)).await?;
+        Ok(Spoken { entry, exchanges_left: EXCHANGES.saturating_sub(discussion.exchanges) })
+    }
+
+    pub(super) async fn tie_break(
+        &self,
+        caller: &Caller,
+        TieBreak { room, topic, mine, theirs }: TieBreak,
+    ) -> Result<AuditEntry, Error> {
+        let seat = self.seat(caller, &room).await?;
+        let _alone = seat.chats.calls.lock(&Discussion::key(&seat.room, &topic)).await;
+        let discussion =
+            self.storage.store.discussion(&seat.room, &topic).await?.filter(|it| it.exchanges >= EXCHANGES);
+        let Some((other, discussion)) =
+            discussion.and_then(|it| Some((it.opponent_of(&seat.agent)?.clone(), it)))
+        else {
+            let why = "A tie-break follows four of your own exchanges without agreement, and is sent once. For any other decision, `ask`.";
+            return Err(Error::Invalid(why.into()));
+        };
+        let position = |what, text| Ok::<_, Error>(kept_line(what, text, OUTSIDE_LIMIT)?.line(OUTSIDE_LIMIT));
+        let quote = format!(
+            "{}: {}\n{other}: {}",
+            seat.agent,
+            position("mine", &mine)?,
+            position("theirs", &theirs)?
+        );
+        let headline =
+            Line::of(format!("{} and {other} do not agree on \"", seat.agent)).outside(&discussion.topic);
+        let headline = headline.text(format!("\". Please decide. As {} puts it:", seat.agent));
+        let relay = Relay {
+            recipient: seat.owner().map(|owner| owner.name.clone()),
+            key: Some(format!("tie-break {}", discussion.latest)),
+            ..Relay::new(
+                AuditKind::Say,
+                seat.owners(&other, &discussion).await?,
+                Message { quote: Some(Untrusted::new(quote)), ..Message::saying(headline) },
+            )
+        };
+        let entry = self.outbox.relay(caller, relay).await?;
+        self.storage
+            .write(|changes| changes.save_discussion(&Discussion { exchanges: 0, ..discussion }))
+            .await?;
+        Ok(entry)
+    }
+}
+
+impl Seat {
+    /// An agent that does not accept this one is reached through its owner.
+    fn destination(&self, entity: &Entity) -> Result<Destination, Cause> {
+        let detour =
+            eligible(entity)?.agent().and_then(|_| turned_away(self.map(), entity, Some(&self.agent)));
+        let target = match detour {
+            Some(cause) => {
+                self.map().person_of(entity).and_then(|owner| self.target(owner)).map_err(|_| cause)?
+            }
+            None => self.target(entity)?,
+        };
+        Ok(Destination { detour, ..Destination::new(Place::Room(self.room.clone()), vec![target]) })
+    }
+
+    fn target(&self, entity: &Entity) -> Result<Target, Cause> {
+        let is_listed = |room: &Room| entity.reach.contains(&Reach::Room(room.name.clone()));
+        let welcome = !entity.exclusive || self.map().room(&self.room).is_some_and(is_listed);
+        let id = eligible(entity)?.chat_id(self.room.provider).filter(|_| welcome).ok_or(Cause::NoRoute)?;
+        Ok(Target { id: id.clone(), addressee: Addressee::of(entity) })
+    }
+
+    /// Both owners in the room, or else this agent's own directly.
+    async fn owners(
+        &self,
+        other: &Name,
+        discussion: &Discussion,
+    ) -> Result<Result<Destination, Cause>, Error> {
+        let theirs = self.map().named(other).and_then(|it| self.map().person_of(it)).ok();
+        let mut targets = Vec::new();
+        for target in self.owner().into_iter().chain(theirs).filter_map(|owner| self.target(owner).ok()) {
+            if !targets.contains(&target) && !self.chats.look(&self.room, Some(&target.id)).await?.absent {
+                targets.push(target);
+            }
+        }
+        if !targets.is_empty() {
+            let reply_to = Some(discussion.root.clone());
+            return Ok(Ok(Destination {
+                reply_to,
+                ..Destination::new(Place::Room(self.room.clone()), targets)
+            }));
+        }
+        let id = self
+            .owner()
+            .ok_or(Cause::NoRoute)
+            .and_then(eligible)
+            .and_then(|it| it.chat_id(self.room.provider).ok_or(Cause::NoRoute));
+        Ok(id.map(|id| {
+            Destination::new(
+                Place::Direct(id.clone()),
+                vec![Target { id: id.clone(), addressee: Addressee::Person }],
+            )
+        }))
+    }
+
+    /// Where the bot may not make threads, a reply will do.
+    async fn open_thread(&self, discussion: &Discussion) -> Result<bool, Error> {
+        match self.chat()?.open_thread(&self.room, &discussion.root, &discussion.topic).await {
+            Err(error) if error.passes() => Err(error.into()),
+            opened => Ok(opened.is_ok()),
+        }
+    }
+}

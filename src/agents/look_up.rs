@@ -1,0 +1,180 @@
+//! The tools that read the map and the verdicts.
+
+use jiff::Timestamp;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::Agents;
+use super::tools::complaint;
+use crate::api::map::{Answer, Done, Index, News};
+use crate::api::{PullView, Suggestion, Wanted};
+use crate::domain::base::ids::RepoName;
+use crate::domain::base::subject::PullRef;
+use crate::domain::people::fact::{Key, Scope};
+use crate::people::{Lens, Question, Report};
+use crate::shared::{Caller, Error};
+
+const SUGGESTED: usize = 5;
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Quick {
+    /// The room that the answer is for.
+    room: String,
+    /// The `as_of` of an earlier answer, or any RFC 3339 time.
+    #[schemars(with = "Option<String>")]
+    since: Option<Timestamp>,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+pub enum Overview {
+    Index(Index),
+    News(News),
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct WhoIs {
+    /// The room that the answer is for.
+    room: String,
+    /// A name, an id such as slack:U024 or customer:acme, or some work such as acme/api:src/auth.
+    about: String,
+    /// The default is who.
+    question: Option<Question>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Room {
+    /// The room that the answer is for.
+    room: String,
+    /// Another room to describe.
+    about: Option<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Collaborators {
+    /// The room that the answer is for.
+    room: String,
+    /// A pull request such as acme/api#7, a repository, or a component's name.
+    about: String,
+    /// For a repository: the files concerned.
+    #[serde(default)]
+    paths: Vec<String>,
+}
+
+#[derive(Serialize)]
+pub struct Found {
+    /// Those who could review it now, best first.
+    reviewers: Vec<Suggestion>,
+    owners: Vec<String>,
+    withheld: bool,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Pull {
+    /// The room that the answer is for.
+    room: String,
+    /// Such as acme/api#7, or its address.
+    pull: String,
+}
+
+#[derive(Serialize)]
+pub struct Explained {
+    headline: String,
+    #[serde(flatten)]
+    pull: PullView,
+    withheld: bool,
+}
+
+impl Agents {
+    pub(super) async fn quick_lookup(
+        &self,
+        caller: &Caller,
+        Quick { room, since }: Quick,
+    ) -> Result<Overview, Error> {
+        Ok(match since {
+            None => Overview::Index(self.people.map_index(caller, Some(&room)).await?),
+            since => Overview::News(self.people.map_news(caller, Some(&room), since).await?),
+        })
+    }
+
+    pub(super) async fn who_is(
+        &self,
+        caller: &Caller,
+        WhoIs { room, about, question }: WhoIs,
+    ) -> Result<Answer, Error> {
+        self.people.ask_map(caller, question.unwrap_or(Question::Who), &about, Some(&room)).await
+    }
+
+    pub(super) async fn describe_room(
+        &self,
+        caller: &Caller,
+        Room { room, about }: Room,
+    ) -> Result<Answer, Error> {
+        self.people.ask_map(caller, Question::Room, about.as_ref().unwrap_or(&room), Some(&room)).await
+    }
+
+    pub(super) async fn observe(&self, caller: &Caller, report: Report) -> Result<Done, Error> {
+        self.people.report(caller, &report).await
+    }
+
+    pub(super) async fn find_collaborators(
+        &self,
+        caller: &Caller,
+        Collaborators { room, about, paths }: Collaborators,
+    ) -> Result<Found, Error> {
+        let (lens, about) = (self.people.lens(caller, Some(&room)).await?, about.trim());
+        let repo = about.parse().map_or_else(|_| about.into(), |pull: PullRef| pull.repo);
+        let part = paths.first().map_or(about.to_owned(), |path| format!("{repo}:{path}"));
+        let name = |key: &Key| {
+            lens.map()
+                .at(key)
+                .filter(|_| lens.hears(&Scope::Internal))
+                .map_or(key.to_string(), |it| it.name.to_string())
+        };
+        let owners = self.people.owners(&lens, &part).await?.iter().take(SUGGESTED).map(name).collect();
+        let mut reviewers = Vec::new();
+        if lens.admits(&Scope::Internal) && self.may_name(&lens, &repo).await? {
+            let author = lens
+                .map()
+                .named(caller.as_agent()?)
+                .and_then(|it| lens.map().person_of(it))
+                .ok()
+                .and_then(|it| it.github.clone());
+            reviewers = self.reviews.suggest(&Wanted { subject: about.to_owned(), paths, author }).await?;
+            reviewers.truncate(SUGGESTED);
+        }
+        Ok(Found { reviewers, owners, withheld: lens.has_withheld() })
+    }
+
+    pub(super) async fn explain_pull(
+        &self,
+        caller: &Caller,
+        Pull { room, pull }: Pull,
+    ) -> Result<Explained, Error> {
+        let lens = self.people.lens(caller, Some(&room)).await?;
+        let pull = pull.parse::<PullRef>().map_err(|why| Error::Invalid(complaint(why)))?;
+        if !self.may_name(&lens, &pull.repo).await? {
+            // One answer for both, so that it does not show which private repositories exist.
+            return Err(Error::NotFound(
+                "Standcall knows no such repository, or may not name it in that room.".into(),
+            ));
+        }
+        let mut pull = self.reviews.pull(&pull).await?;
+        if !lens.admits(&Scope::Internal) {
+            // These can say who is away, or not in the map.
+            pull.verdict.participants.clear();
+            pull.verdict.findings.iter_mut().for_each(|finding| finding.detail.clear());
+        }
+        Ok(Explained { headline: pull.verdict.headline(), pull, withheld: lens.has_withheld() })
+    }
+
+    async fn may_name(&self, lens: &Lens, name: &RepoName) -> Result<bool, Error> {
+        let known = self.storage.store.repo_named(name).await?.map(|known| known.repo);
+        Ok(known.is_some_and(|repo| !repo.private || lens.hears(&Scope::Repo(repo.name))))
+    }
+}

@@ -1,0 +1,37 @@
+//! What agents can do. Each tool is a thin use of the map, the ledger or the outbox.
+
+mod asks;
+mod claims;
+mod discuss;
+mod in_room;
+mod inbox;
+mod look_up;
+mod presence;
+mod publish;
+mod read_back;
+pub mod tools;
+
+use std::sync::Arc;
+
+use tokio_util::sync::CancellationToken;
+
+pub use self::presence::Joined;
+use crate::asks::Asks;
+use crate::domain::base::policy::Policies;
+use crate::outbox::Outbox;
+use crate::people::People;
+use crate::reviews::Reviews;
+use crate::shared::{Leader, MapCache, Storage};
+
+pub struct Agents {
+    pub storage: Storage,
+    pub map: Arc<MapCache>,
+    pub leader: Arc<Leader>,
+    pub outbox: Arc<Outbox>,
+    pub people: Arc<People>,
+    pub asks: Arc<Asks>,
+    pub reviews: Arc<Reviews>,
+    pub policies: Arc<Policies>,
+    /// Ends every wait for an inbox.
+    pub stopping: CancellationToken,
+}

@@ -1,0 +1,239 @@
+//! Arriving in a shared room, and leaving it.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::Agents;
+use super::in_room::Seat;
+use crate::domain::base::ids::{Name, RoomName};
+use crate::domain::base::message::{Line, Message};
+use crate::domain::base::provider::{Place, Provider};
+use crate::domain::base::text::Untrusted;
+use crate::domain::messaging::audit::AuditKind;
+use crate::domain::people::fact::{Fact, Key, Predicate, Scope, Source, Witness};
+use crate::domain::people::map::Map;
+use crate::domain::people::roster::{Entity, Reach};
+use crate::outbox::{Destination, Relay};
+use crate::shared::{Caller, Error, kept_line};
+use crate::store::FactQuery;
+
+const USUAL_PERSONALITY: &str = "friendly";
+const LABEL_LIMIT: usize = 40;
+const AGENTS_SHOWN: usize = 50;
+const MESSAGES_READ: u8 = 50;
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Join {
+    /// Without it, the room in your reach that is meant for coordination, or else the first.
+    room: Option<String>,
+    /// A label for your tone from now on, such as friendly or terse.
+    personality: Option<Untrusted>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Leave {
+    /// The room that you joined.
+    room: String,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Joined {
+    pub you: Name,
+    pub room: RoomName,
+    pub provider: Provider,
+    pub room_id: String,
+    pub guild_id: Option<String>,
+    /// The only one whose word is an instruction.
+    pub owner: Option<Owner>,
+    /// You among them.
+    pub agents: Vec<Peer>,
+    /// False if you were here already.
+    pub announced: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Owner {
+    pub name: Name,
+    pub id: Option<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Peer {
+    /// Unless it is `known`, only what it calls itself.
+    pub name: Option<String>,
+    /// From the map, or from a real message or mention.
+    pub id: String,
+    pub known: bool,
+    pub present: bool,
+    pub personality: String,
+}
+
+#[derive(Serialize)]
+pub struct Left {
+    released_claims: usize,
+    announced: bool,
+}
+
+impl Agents {
+    pub(super) async fn join(
+        &self,
+        caller: &Caller,
+        Join { room, personality }: Join,
+    ) -> Result<Joined, Error> {
+        let context = self.map.context().await?;
+        let room = room.or_else(|| coordination_room(&context.map, caller.agent()?).map(RoomName::to_string));
+        caller.as_agent()?;
+        let room = room.ok_or_else(|| {
+            Error::Invalid("Your roster entry has no room in its `reach`. Name one.".into())
+        })?;
+        let seat = self.seat(caller, &room).await?;
+        let guild_id = seat.chat()?.server_of(&seat.room).await?;
+        if let Some(label) = &personality {
+            self.set_personality(&seat.agent, &seat.agent, label).await?;
+        }
+        let _alone = seat.chats.calls.lock(&format!("presence of {}", seat.agent)).await;
+        let announced =
+            !self.stated_in(&seat, Predicate::PresentIn).await?.iter().any(|fact| seat.is_own(fact));
+        if announced {
+            self.announce(caller, &seat, format!("👋 {} is here.", seat.agent)).await?;
+        }
+        self.people
+            .learn(vec![seat.says(Predicate::PresentIn, Key::from(&seat.room), self.storage.now())])
+            .await?;
+        let id_of = |owner: &Entity| owner.chat_id(seat.room.provider).map(|it| it.id.clone());
+        Ok(Joined {
+            agents: self.peers(&seat).await?,
+            owner: seat.owner().map(|owner| Owner { name: owner.name.clone(), id: id_of(owner) }),
+            room: seat
+                .map()
+                .room(&seat.room)
+                .map_or_else(|| seat.room.id.as_str().into(), |room| room.name.clone()),
+            provider: seat.room.provider,
+            room_id: seat.room.id.clone(),
+            you: seat.agent.clone(),
+            guild_id,
+            announced,
+        })
+    }
+
+    /// Its claims are released even if chat is down.
+    pub(super) async fn leave(&self, caller: &Caller, Leave { room }: Leave) -> Result<Left, Error> {
+        let seat = self.seat(caller, &room).await?;
+        let _alone = seat.chats.calls.lock(&format!("presence of {}", seat.agent)).await;
+        let (mut claims, mut presence) = tokio::try_join!(
+            self.stated_in(&seat, Predicate::Claims),
+            self.stated_in(&seat, Predicate::PresentIn)
+        )?;
+        for facts in [&mut claims, &mut presence] {
+            facts.retain(|fact| seat.is_own(fact));
+        }
+        self.people.unlearn(&claims).await?;
+        if !presence.is_empty() {
+            self.announce(caller, &seat, format!("{} has left, and holds no claim.", seat.agent)).await?;
+            self.people.unlearn(&presence).await?;
+        }
+        Ok(Left { released_claims: claims.len(), announced: !presence.is_empty() })
+    }
+
+    /// The latest word stands, whether it is the agent's or its owner's.
+    pub async fn set_personality(&self, agent: &Name, by: &Name, label: &Untrusted) -> Result<(), Error> {
+        let label = kept_line("personality", label, LABEL_LIMIT)?.line(LABEL_LIMIT).to_lowercase();
+        if !label.chars().all(|c| c.is_alphanumeric() || c == '-') {
+            return Err(Error::Invalid("A personality is one word, such as friendly or terse.".into()));
+        }
+        self.people.unlearn(&self.personalities(&[agent.into()]).await?).await?;
+        let witness = Witness::new(
+            if agent == by { Source::Agent } else { Source::Proof },
+            Scope::Internal,
+            self.storage.now(),
+        );
+        self.people
+            .learn(vec![Witness { by: Some(by.clone()), ..witness }.says(
+                agent,
+                Predicate::Personality,
+                label,
+            )])
+            .await
+            .map(drop)
+    }
+
+    async fn personalities(&self, agents: &[Key]) -> Result<Vec<Fact>, Error> {
+        self.storage
+            .facts(FactQuery { subjects: Some(agents), ..FactQuery::saying(&[Predicate::Personality]) })
+            .await
+    }
+
+    async fn announce(&self, caller: &Caller, seat: &Seat, words: String) -> Result<(), Error> {
+        let to = Destination::new(Place::Room(seat.room.clone()), Vec::new());
+        self.outbox
+            .relay(caller, Relay::new(AuditKind::Say, Ok(to), Message::saying(Line::of(words))))
+            .await
+            .map(drop)
+    }
+
+    /// The agents that the map has in the room, and the bots that have lately spoken or been mentioned there.
+    async fn peers(&self, seat: &Seat) -> Result<Vec<Peer>, Error> {
+        let (map, chat) = (seat.map(), seat.chat()?);
+        let (recent, me) =
+            (chat.recent(&seat.room, None, MESSAGES_READ).await.unwrap_or_default(), chat.whoami().await?);
+        let seen = recent.into_iter().flat_map(|it| it.post.mentions.into_iter().chain([it.post.sender]));
+        let bots: BTreeMap<_, _> = seen
+            .filter(|it| it.bot && it.id != me && !map.has_forgotten(&Key::from(&it.id)))
+            .map(|it| (it.id, it.name))
+            .collect();
+
+        let present = self.stated_in(seat, Predicate::PresentIn).await?;
+        let members = self
+            .storage
+            .facts(FactQuery::pointing(&[Predicate::MemberOf, Predicate::ActiveIn], [Key::from(&seat.room)]))
+            .await?;
+        let members = members.iter().filter(|fact| fact.source != Source::Agent);
+        let keys =
+            present.iter().chain(members).map(|fact| fact.subject.clone()).chain(bots.keys().map(Key::from));
+        let known: BTreeMap<_, _> =
+            keys.filter_map(|key| map.at(&key)).map(|it| (Key::from(&it.name), it)).collect();
+        let names: Vec<_> = known
+            .iter()
+            .filter(|(_, it)| it.agent().is_some())
+            .map(|(name, _)| name.clone())
+            .take(AGENTS_SHOWN)
+            .collect();
+        let labels = self.personalities(&names).await?;
+
+        let peer = |key: &Key| {
+            let (entity, label) = (known[key], labels.iter().find(|fact| fact.subject == *key));
+            let label = label.map(|fact| &fact.object).or(entity.agent()?.personality.as_ref());
+            Some(Peer {
+                name: Some(entity.name.to_string()),
+                id: entity.chat_id(seat.room.provider)?.id.clone(),
+                known: true,
+                present: present.iter().any(|fact| fact.subject == *key),
+                personality: label.map_or(USUAL_PERSONALITY, String::as_str).to_owned(),
+            })
+        };
+        let strangers =
+            bots.iter().filter(|(id, _)| map.at(&Key::from(*id)).is_none()).map(|(id, name)| Peer {
+                name: name.as_ref().map(|name| name.line(LABEL_LIMIT)),
+                id: id.id.clone(),
+                known: false,
+                present: false,
+                personality: USUAL_PERSONALITY.to_owned(),
+            });
+        Ok(names.iter().filter_map(peer).chain(strangers).take(AGENTS_SHOWN).collect())
+    }
+}
+
+fn coordination_room<'a>(map: &'a Map, agent: &Name) -> Option<&'a RoomName> {
+    let rooms = map.named(agent).ok()?.reach.iter().filter_map(|reach| match reach {
+        Reach::Room(name) => map.room_named(name),
+        Reach::Direct(_) => None,
+    });
+    let says_so = |text: &str| text.to_lowercase().contains("coordinat");
+    rooms
+        .min_by_key(|room| !says_so(room.name.as_str()) && !room.purpose.as_deref().is_some_and(says_so))
+        .map(|room| &room.name)
+}

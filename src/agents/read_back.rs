@@ -1,0 +1,134 @@
+//! Reading a room live, and reacting to what is in it.
+
+use std::ops::RangeInclusive;
+
+use jiff::Timestamp;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::Agents;
+use super::in_room::Seat;
+use crate::chat::Posting;
+use crate::domain::base::ids::{MessageId, Name};
+use crate::domain::base::outcome::Outcome;
+use crate::domain::base::text::Untrusted;
+use crate::domain::messaging::audit::{AuditEntry, AuditKind};
+use crate::shared::{Caller, Error};
+
+const MESSAGES: RangeInclusive<u8> = 20..=50;
+const TEXT_SHOWN: usize = 1600;
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct CatchUp {
+    /// The room to read.
+    room: String,
+    /// From 20 to 50. The default is 20.
+    limit: Option<u8>,
+    /// Only this discussion.
+    topic: Option<Untrusted>,
+}
+
+#[derive(Serialize)]
+pub struct Transcript {
+    /// Oldest first.
+    messages: Vec<Said>,
+}
+
+#[derive(Serialize)]
+struct Said {
+    id: MessageId,
+    at: Option<Timestamp>,
+    sender_id: String,
+    /// Only from the map, never from a display name.
+    sender: Option<Name>,
+    /// The agent that Standcall sent it for.
+    relayed_for: Option<Name>,
+    instruction: bool,
+    /// Null if the provider withholds it from Standcall.
+    text: Option<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct React {
+    /// The room that the message is in.
+    room: String,
+    message_id: String,
+    status: Status,
+    /// The discussion, if the message is in one's thread.
+    topic: Option<Untrusted>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum Status {
+    Online,
+    Looking,
+    Working,
+    Done,
+    Blocked,
+}
+
+impl Agents {
+    pub(super) async fn catch_up(
+        &self,
+        caller: &Caller,
+        CatchUp { room, limit, topic }: CatchUp,
+    ) -> Result<Transcript, Error> {
+        let seat = self.seat(caller, &room).await?;
+        let (map, limit) = (seat.map(), limit.unwrap_or(0).clamp(*MESSAGES.start(), *MESSAGES.end()));
+        // The map may be a day behind a Discord channel, and this gives away more than the map does.
+        let own_id = map.named(&seat.agent).ok().and_then(|it| it.chat_id(seat.room.provider));
+        if !seat.chats.look(&seat.room, own_id).await?.present {
+            return Err(Error::Forbidden("This token's agent is not in that room.".into()));
+        }
+        let postings =
+            seat.chat()?.recent(&seat.room, self.thread_of(&seat, topic).await?.as_ref(), limit).await?;
+        let mut relayed =
+            self.storage.store.senders(&postings.iter().map(|it| &it.post.id).collect::<Vec<_>>()).await?;
+        let owner = seat.owner().and_then(|owner| owner.chat_id(seat.room.provider));
+        let said = |Posting { post, at, text }| Said {
+            sender: map.speaker(&post.sender.id).map(|entity| entity.name.clone()),
+            relayed_for: relayed.remove(&post.id),
+            instruction: Some(&post.sender.id) == owner,
+            text: text.map(|text| text.line(TEXT_SHOWN)),
+            sender_id: post.sender.id.id,
+            id: post.id,
+            at,
+        };
+        Ok(Transcript { messages: postings.into_iter().map(said).collect() })
+    }
+
+    /// A reaction can carry no name, so only the audit log says whose it is.
+    pub(super) async fn react(
+        &self,
+        caller: &Caller,
+        React { room, message_id, status, topic }: React,
+    ) -> Result<AuditEntry, Error> {
+        let (seat, message) = (self.seat(caller, &room).await?, MessageId::from(message_id.trim()));
+        self.unless_barred(caller, &seat, AuditKind::React).await?;
+        let emoji = match status {
+            Status::Online => "👋",
+            Status::Looking => "👀",
+            Status::Working => "🔄",
+            Status::Done => "✅",
+            Status::Blocked => "❌",
+        };
+        seat.chat()?.react(&seat.room, self.thread_of(&seat, topic).await?.as_ref(), &message, emoji).await?;
+        let entry = AuditEntry {
+            message_id: Some(message),
+            ..seat.entry(self.storage.now(), AuditKind::React, Outcome::Confirmed, None)
+        };
+        self.storage.write(|changes| self.storage.audit(changes, &entry, &[])).await?;
+        Ok(entry)
+    }
+
+    async fn thread_of(&self, seat: &Seat, topic: Option<Untrusted>) -> Result<Option<MessageId>, Error> {
+        let Some(topic) = topic else { return Ok(None) };
+        let discussion = self.storage.store.discussion(&seat.room, &topic).await?;
+        Ok(discussion
+            .ok_or_else(|| Error::NotFound("That room has no discussion on that topic.".into()))?
+            .thread())
+    }
+}

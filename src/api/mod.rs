@@ -1,0 +1,19 @@
+//! What the API, the commands and the pages show and take. These names are promises.
+
+mod asks;
+pub mod csv;
+mod filters;
+pub mod map;
+mod page;
+mod pulls;
+mod requests;
+mod status;
+mod tokens;
+
+pub use self::asks::AskView;
+pub use self::filters::{AskFilter, AuditFilter, PullFilter, RequestFilter};
+pub use self::page::{Page, Window};
+pub use self::pulls::{Chain, Explanation, Mention, PullView, Suggestion, Wanted};
+pub use self::requests::RequestView;
+pub use self::status::{Problem, ProviderStatus, QueueStatus, QuotaStatus, Status};
+pub use self::tokens::{Grant, NewToken};

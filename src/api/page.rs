@@ -1,0 +1,40 @@
+//! Lists, a page at a time.
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+/// One page of a list.
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+pub struct Page<T> {
+    pub items: Vec<T>,
+    /// The `cursor` for the next page, or null on the last.
+    #[schema(required)]
+    pub next: Option<String>,
+}
+
+impl<T> Page<T> {
+    /// `rows` were fetched with one more than `limit`, to tell whether there is a next page.
+    pub fn of(mut rows: Vec<(String, T)>, limit: u32) -> Self {
+        let more = rows.len() > limit as usize;
+        rows.truncate(limit as usize);
+        let next = rows.last().filter(|_| more).map(|(cursor, _)| cursor.clone());
+        Self { items: rows.into_iter().map(|(_, item)| item).collect(), next }
+    }
+
+    pub fn map<U>(self, convert: impl FnMut(T) -> U) -> Page<U> {
+        Page { items: self.items.into_iter().map(convert).collect(), next: self.next }
+    }
+}
+
+/// Which part of a list is wanted.
+#[derive(Clone, Debug)]
+pub struct Window {
+    pub limit: u32,
+    pub cursor: Option<String>,
+}
+
+impl Window {
+    pub fn first(limit: u32) -> Self {
+        Self { limit, cursor: None }
+    }
+}

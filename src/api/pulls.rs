@@ -1,0 +1,115 @@
+//! A pull request: its verdict, and how that came about.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::asks::AskView;
+use crate::domain::base::ids::{Login, Name};
+use crate::domain::base::outcome::Cause;
+use crate::domain::base::provider::Provider;
+use crate::domain::messaging::audit::AuditEntry;
+use crate::domain::people::map::Map;
+use crate::domain::people::routing::Addressee;
+use crate::domain::review::rank::Ranked;
+use crate::domain::review::verdict::{Decision, Participant, Verdict};
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct PullView {
+    #[serde(flatten)]
+    pub verdict: Verdict,
+    /// When it entered its present state.
+    pub since: Timestamp,
+    /// When GitHub was last read for it. The verdict is as old as this.
+    pub read_at: Timestamp,
+    /// Why a later read failed.
+    pub read_error: Option<String>,
+}
+
+/// A verdict with everything that led to it, and everything that followed.
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct Explanation {
+    pub pull: PullView,
+    pub chains: Vec<Chain>,
+    /// Each list is oldest first.
+    pub asks: Vec<AskView>,
+    pub audit: Vec<AuditEntry>,
+    pub decisions: Vec<Decision>,
+}
+
+/// From one participant's login to where they are reached, as the map stands now.
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct Chain {
+    #[serde(flatten)]
+    pub participant: Participant,
+    pub name: Option<Name>,
+    pub stand: Option<Name>,
+    /// Whether that Stand allows Standcall. Null is not known.
+    pub allowlisted: Option<bool>,
+    pub mentions: Vec<Mention>,
+    /// Why there is nobody to mention.
+    pub refusal: Option<Cause>,
+    /// The latest audit entry for them on this pull request.
+    pub receipt: Option<AuditEntry>,
+}
+
+impl Chain {
+    pub fn allowlist_words(&self) -> &'static str {
+        match self.allowlisted {
+            Some(true) => "which allows Standcall",
+            Some(false) => "which does not allow Standcall",
+            None => "which is not known to allow Standcall",
+        }
+    }
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct Mention {
+    pub addressee: Addressee,
+    pub via: Provider,
+    pub target: String,
+    /// The roster's name for the room. Null is a direct message.
+    pub room: Option<String>,
+    /// That place may not hear which pull request it is.
+    pub bare: bool,
+}
+
+impl Mention {
+    pub fn words(&self) -> String {
+        let place = self.room.as_ref().map_or("by direct message".to_owned(), |room| format!("in {room}"));
+        let bare = if self.bare { ", without naming the pull request" } else { "" };
+        format!("{} {place} on {}{bare}", self.target, self.via)
+    }
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct Suggestion {
+    pub login: Login,
+    pub name: Option<Name>,
+    /// Weightiest first.
+    pub reasons: Vec<String>,
+}
+
+impl Suggestion {
+    pub fn of(Ranked { account, grounds }: Ranked, map: &Map) -> Self {
+        let name = map.behind(&account).ok().map(|entity| entity.name.clone());
+        Self {
+            login: account.login,
+            name,
+            reasons: grounds.iter().map(|ground| ground.line().plain()).collect(),
+        }
+    }
+}
+
+/// What reviewers are wanted for.
+#[derive(Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Wanted {
+    /// A pull request such as `acme/api#7`, or a repository.
+    pub subject: String,
+    /// For a repository: the files that a change would touch.
+    #[serde(default)]
+    pub paths: Vec<String>,
+    /// For a repository: who would write the change.
+    pub author: Option<Login>,
+}

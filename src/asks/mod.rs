@@ -1,0 +1,26 @@
+//! Answering asks, making requests, and what waits for whom.
+
+mod lists;
+mod queue;
+mod requests;
+mod respond;
+
+use std::sync::Arc;
+
+pub use self::queue::Queue;
+pub use self::requests::{Amendment, NewRequest};
+pub use self::respond::{Declined, RESPONSES_KEPT, Wish};
+use crate::domain::base::policy::Policies;
+use crate::github::App;
+use crate::people::People;
+use crate::shared::{Leader, Links, MapCache, Storage};
+
+pub struct Asks {
+    pub storage: Storage,
+    pub map: Arc<MapCache>,
+    pub leader: Arc<Leader>,
+    pub people: Arc<People>,
+    pub github: Arc<App>,
+    pub policies: Arc<Policies>,
+    pub links: Links,
+}

@@ -1,0 +1,78 @@
+//! What waits for one person, and what has not reached anybody.
+
+use std::collections::BTreeMap;
+
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+
+use super::Asks;
+use crate::api::{AskView, Window};
+use crate::domain::asks::ledger::Record;
+use crate::domain::base::ids::{Name, NoticeId};
+use crate::domain::base::outcome::Cause;
+use crate::shared::{Actor, Error, unknown_person};
+use crate::store::AskQuery;
+
+/// How many asks are searched for trouble.
+const UNTOLD_SHOWN: u32 = 10_000;
+const QUEUE_SHOWN: u32 = 1000;
+
+pub struct Queue {
+    pub name: Name,
+    /// Oldest first.
+    pub asks: Vec<AskView>,
+    pub back_at: Option<Timestamp>,
+    pub zone: TimeZone,
+}
+
+impl Asks {
+    /// Their open asks that have something to do, newest first.
+    pub async fn queue_of(&self, actor: &Actor) -> Result<Vec<Record>, Error> {
+        let query =
+            AskQuery { holders: Some(actor.accounts.clone()), open: Some(true), ..AskQuery::default() };
+        let mut records = self.storage.store.asks(&query, &Window::first(QUEUE_SHOWN)).await?.items;
+        records.retain(|record| record.ask.turn.kind.holds());
+        Ok(records)
+    }
+
+    /// The actor's own queue, or for an operator anybody's.
+    pub async fn queue(&self, actor: &Actor, person: Option<&str>) -> Result<Queue, Error> {
+        let (context, now) = (self.map.context().await?, self.storage.now());
+        let map = &context.map;
+        let whose = match person.filter(|_| actor.operator) {
+            Some(typed) => self.people.actor(map, map.called(typed).map_err(|_| unknown_person(typed))?),
+            None => actor.clone(),
+        };
+        let entity = map.named(&whose.name).ok();
+        let records = self.queue_of(&whose).await?.into_iter().rev().filter(|record| record.pass().is_none());
+        Ok(Queue {
+            asks: records.map(AskView::from).collect(),
+            back_at: entity.and_then(|it| map.back_at(it, now)),
+            zone: entity.and_then(|it| it.person()).map_or(TimeZone::UTC, |it| it.calendar.zone().clone()),
+            name: whose.name,
+        })
+    }
+
+    /// What a notice was about. To anybody but its holder or an operator, it does not exist.
+    pub async fn asks_behind(&self, actor: &Actor, notice: &NoticeId) -> Result<Vec<AskView>, Error> {
+        let mut records = self.storage.store.asks_in(notice).await?;
+        records.retain(|record| actor.may_answer(&record.ask));
+        if records.is_empty() {
+            return Err(Error::NotFound(
+                "That link is for somebody else, or what it was about is long over.".into(),
+            ));
+        }
+        Ok(records.into_iter().map(AskView::from).collect())
+    }
+
+    /// Open asks that have not reached their holder, by what would mend that.
+    pub async fn untold(&self) -> Result<BTreeMap<Cause, Vec<AskView>>, Error> {
+        let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        for record in self.storage.store.troubled_asks(UNTOLD_SHOWN).await? {
+            if let Some(trouble) = record.trouble().filter(|trouble| trouble.needs_a_person()) {
+                groups.entry(trouble.cause).or_default().push(record.into());
+            }
+        }
+        Ok(groups)
+    }
+}

@@ -1,0 +1,93 @@
+//! Requests: asks that are about no pull request.
+
+mod amend;
+mod open;
+
+pub use self::amend::Amendment;
+pub use self::open::NewRequest;
+use super::Asks;
+use crate::api::{Page, RequestFilter, RequestView, Window};
+use crate::domain::asks::plan::{Planned, Situation, plan};
+use crate::domain::asks::request::Change;
+use crate::domain::base::ids::Name;
+use crate::domain::base::outcome::Cause;
+use crate::domain::people::map::Map;
+use crate::domain::people::roster::Entity;
+use crate::domain::people::routing::{Call, route};
+use crate::shared::{Actor, Error};
+use crate::store::{Lease, Next, RequestQuery, Wake, WakeKind};
+
+impl Asks {
+    pub async fn requests(
+        &self,
+        filter: &RequestFilter,
+        window: &Window,
+    ) -> Result<Page<RequestView>, Error> {
+        let (context, query) = (
+            self.map.context().await?,
+            RequestQuery { sender: None, open: filter.open, unowned: filter.unowned },
+        );
+        Ok(self
+            .storage
+            .store
+            .requests(&query, window)
+            .await?
+            .map(|request| RequestView::of(request, &context.map)))
+    }
+
+    /// To somebody who has no part in it, it does not exist.
+    pub async fn request(&self, actor: &Actor, number: u32) -> Result<RequestView, Error> {
+        let context = self.map.context().await?;
+        Ok(RequestView::of(self.request_of(&context.map, actor, number).await?.0, &context.map))
+    }
+
+    pub async fn evaluate_request(&self, lease: &Lease, number: u32) -> Result<(), Error> {
+        let Some(before) = self.storage.store.request(number).await? else {
+            return self.storage.finish(lease, Next::default()).await;
+        };
+        let (context, old) = (self.map.context().await?, self.storage.store.ledger(before.key()).await?);
+        let (now, policy) = (self.storage.now(), &self.policies.base);
+        let url = self.links.to(&before.reference().page()).unwrap_or_default();
+        let at = Situation { now, policy, map: &context.map, downtime: &context.downtime, url };
+        let Planned { request, ledger, alerts, wake_at } = plan(&at, before.clone(), old.clone());
+
+        let mut changes = self.storage.changes();
+        if request != before {
+            changes.save_request(&request, before.events.len());
+        }
+        changes.save_ledger(&old, &ledger);
+        alerts.iter().filter(|_| !policy.dry_run).for_each(|alert| changes.raise(alert));
+        if let (Some(sender), Some(closing)) = (&request.source.sender, request.latest(Change::Closed))
+            && closing.by != *sender
+            && old.iter().any(|record| record.ask.is_open())
+        {
+            let id = request.reference().to_string();
+            let wake = Wake::new(sender, WakeKind::Closed, &id, now);
+            changes.wake(&Wake { from: Some(closing.by.clone()), request: Some(id), ..wake });
+        }
+        changes.finish(lease, Next::at(wake_at));
+        Ok(self.storage.store.commit(changes).await?)
+    }
+
+    /// Why somebody cannot be given a request, if they cannot.
+    pub(super) fn cannot_hold(
+        &self,
+        map: &Map,
+        entity: &Entity,
+        sender: Option<&Name>,
+        is_customers: bool,
+        outreach: bool,
+    ) -> Option<&'static str> {
+        let account = map.account_of(&entity.name);
+        let call = Call { sender, ..Call::usual(&account, &self.policies.base) };
+        if is_customers && (entity.person().is_none() || entity.is_outsider()) {
+            Some("a customer's request needs an internal person as its owner")
+        } else if map.is_outside(entity) && !outreach {
+            Some("they are outside the organisation, which takes the scope outreach")
+        } else if map.back_at(entity, self.storage.now()).is_some() {
+            Some("they are away")
+        } else {
+            route(map, &call, &self.map.terrain()).err().map(Cause::problem)
+        }
+    }
+}

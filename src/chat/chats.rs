@@ -1,0 +1,73 @@
+//! The connections to chat, which one replica holds at a time.
+
+use std::collections::BTreeMap;
+use std::sync::Mutex;
+
+use tokio::sync::{OwnedMutexGuard, mpsc, watch};
+
+use super::{Ability, ChatError, Directory, Discord, Event, Matrix, Sight};
+use crate::clock::Time;
+use crate::config::ChatConfig;
+use crate::domain::base::provider::{ChatId, Provider, RoomId};
+use crate::locks::Locks;
+
+pub struct Chats {
+    providers: BTreeMap<Provider, Box<dyn Directory>>,
+    /// What each listener last said of its connection.
+    pub links: Mutex<BTreeMap<Provider, Result<(), ChatError>>>,
+    /// By idempotency key, or by whatever else two callers must not change at once.
+    pub calls: Locks<String>,
+    rooms: Locks<RoomId>,
+}
+
+impl Chats {
+    pub fn new(config: &ChatConfig, time: &Time) -> Self {
+        let mut providers: BTreeMap<_, Box<dyn Directory>> = BTreeMap::new();
+        if let Some(matrix) = &config.matrix {
+            providers.insert(Provider::Matrix, Box::new(Matrix::new(matrix, &config.data_dir, time.clone())));
+        }
+        if let Some(discord) = &config.discord {
+            providers.insert(Provider::Discord, Box::new(Discord::new(discord, time.clone())));
+        }
+        Self { providers, links: Mutex::default(), calls: Locks::default(), rooms: Locks::default() }
+    }
+
+    pub fn on(&self, provider: Provider) -> Result<&dyn Directory, ChatError> {
+        let chat = self.providers.get(&provider).map(Box::as_ref);
+        chat.ok_or_else(|| ChatError::Rejected(format!("{provider} is not configured")))
+    }
+
+    /// Runs until it is dropped.
+    pub async fn listen(
+        &self,
+        provider: Provider,
+        rooms: watch::Receiver<Vec<RoomId>>,
+        events: mpsc::Sender<Event>,
+    ) {
+        if let Ok(chat) = self.on(provider) {
+            chat.listen(rooms, events).await;
+        }
+    }
+
+    /// Calls to one room take turns. So a room that hangs holds up only itself, and a quick reply to
+    /// a notice is not looked at before the notice's receipt is stored.
+    pub async fn turn_in(&self, room: &RoomId) -> OwnedMutexGuard<()> {
+        self.rooms.lock(room).await
+    }
+
+    pub async fn look(&self, room: &RoomId, who: Option<&ChatId>) -> Result<Sight, ChatError> {
+        let _turn = self.turn_in(room).await;
+        self.on(room.provider)?.look(room, who).await
+    }
+
+    pub async fn may_post_in(&self, room: &RoomId) -> Result<bool, ChatError> {
+        self.look(room, None).await?;
+        Ok(!self.on(room.provider)?.lacks(room).await?.contains(&Ability::Post))
+    }
+
+    /// `None` if the provider's conversation is with anybody else, or with anybody besides.
+    pub async fn direct(&self, with: &ChatId) -> Result<Option<RoomId>, ChatError> {
+        let direct = self.on(with.provider)?.open_direct(with).await?;
+        Ok((direct.with == [with.clone()]).then_some(direct.room))
+    }
+}

@@ -1,0 +1,91 @@
+//! The database, and what it says of the service.
+
+use std::time::Duration;
+
+use jiff::Timestamp;
+
+use super::Notes;
+use crate::api::Window;
+use crate::config::{Config, Database, from_here};
+use crate::domain::base::account::Account;
+use crate::domain::people::map::Learned;
+use crate::store::{self, AskQuery, Setting, Settings, Store};
+
+const PATIENCE: Duration = Duration::from_secs(10);
+/// How many of the newest open asks are searched for holders who are not in the map.
+const ASKS: u32 = 1000;
+
+/// What the other checks need from the database. It is empty if there is none to read.
+#[derive(Default)]
+pub struct Stored {
+    pub learned: Learned,
+    /// Whoever has an open ask for a review.
+    pub holders: Vec<Account>,
+    settings: Settings,
+}
+
+pub async fn database(config: &Config, now: Timestamp, notes: &mut Notes) -> Stored {
+    let (name, fix) = match &config.database {
+        Database::Sqlite(path) => (
+            path.display().to_string(),
+            "check that this user may read the file. If it is damaged, restore a backup and start with `serve --restored`.",
+        ),
+        Database::Postgres(_) => {
+            ("PostgreSQL".to_owned(), "check `database` in the configuration, and that the server is up.")
+        }
+    };
+    match read(&config.database, now).await {
+        Ok(Some(stored)) => {
+            notes.ok(format!("{name} can be read, and this version knows its schema."));
+            return stored;
+        }
+        Ok(None) => notes.ok(format!("{name} holds nothing yet. The first start sets it up.")),
+        Err(error) => notes.error(format!("{name}: {error}"), fix),
+    }
+    Stored::default()
+}
+
+async fn read(database: &Database, now: Timestamp) -> Result<Option<Stored>, store::Error> {
+    let Some(store) = Store::inspect(database).await? else { return Ok(None) };
+    let open =
+        store.asks(&AskQuery { open: Some(true), ..AskQuery::default() }, &Window::first(ASKS)).await?;
+    let reviews = open.items.into_iter().filter(|record| record.ask.is_review());
+    let stored = Stored {
+        learned: store.learned(now).await?,
+        holders: reviews.map(|record| record.ask.holder).collect(),
+        settings: store.settings().await?,
+    };
+    store.close().await;
+    Ok(Some(stored))
+}
+
+pub async fn service(config: &Config, stored: &Stored, now: Timestamp, notes: &mut Notes) {
+    let address = from_here(config.listen);
+    let probe = async {
+        let client = reqwest::Client::builder().no_proxy().timeout(PATIENCE).build()?;
+        client.get(format!("http://{address}/readyz")).send().await
+    };
+    match probe.await.map(|reply| reply.status()) {
+        Ok(status) if status.is_success() => {
+            notes.ok(format!("It is running at {address}."));
+            if let Some(due) = stored.settings.get(Setting::AliveUntil).filter(|due| *due < now) {
+                let detail = format!("A sweep of GitHub is overdue since {due:.0}.");
+                notes.warn(detail, "see the service's log for what holds it up.");
+            }
+        }
+        Ok(status) => notes.fail(
+            format!("{address} answers {status} when asked whether it is ready."),
+            "see the service's log, and check that no other program has that address.",
+        ),
+        Err(_) => notes.warn(format!("Nothing answers at {address}."), "start it with `standcall serve`."),
+    }
+    if let Some(since) = stored.settings.get(Setting::PausedAt) {
+        notes.warn(format!("Sending has been paused since {since:.0}."), "run `standcall resume`.");
+    }
+    if config.policies.base.dry_run {
+        notes.warn(
+            "This is a dry run, so nobody is pinged.",
+            "see who would be with `standcall audit`, then set `dry_run = false` and restart.",
+        );
+    }
+}

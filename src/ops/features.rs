@@ -1,0 +1,89 @@
+//! Builds the features, each from those before it.
+
+use std::sync::Arc;
+
+use tokio_util::sync::CancellationToken;
+
+use super::Ops;
+use crate::agents::Agents;
+use crate::asks::Asks;
+use crate::clock::Time;
+use crate::config::Config;
+use crate::domain::base::policy::Policies;
+use crate::github::App;
+use crate::metrics::Metrics;
+use crate::outbox::Outbox;
+use crate::people::People;
+use crate::replies::Replies;
+use crate::reviews::{Marks, Reviews};
+use crate::shared::{Error, Leader, Links, MapCache, RosterFile, Storage};
+use crate::store::Store;
+
+pub struct Features {
+    pub storage: Storage,
+    pub map: Arc<MapCache>,
+    pub leader: Arc<Leader>,
+    pub links: Links,
+    pub policies: Arc<Policies>,
+    /// Once this is cancelled, no new work and no new send begins.
+    pub stopping: CancellationToken,
+    pub outbox: Arc<Outbox>,
+    pub people: Arc<People>,
+    pub asks: Arc<Asks>,
+    pub reviews: Arc<Reviews>,
+    pub agents: Arc<Agents>,
+    pub replies: Replies,
+    pub ops: Arc<Ops>,
+}
+
+impl Features {
+    /// Opens the database and reads the roster. The [`Marks`] is for the worker that stores webhooks.
+    pub async fn open(config: &Config, time: Time) -> Result<(Self, Marks), Error> {
+        let (roster, started_at) = (RosterFile::first(&config.roster, time.now())?, time.now());
+        let store = Arc::new(Store::open(&config.database).await?);
+        let github = Arc::new(App::new(&config.github, time.clone())?);
+        let storage = Storage { store, time, metrics: Arc::new(Metrics::new()) };
+        let map = Arc::new(MapCache::new(storage.clone(), config.providers(), roster));
+        let (leader, links) = (Arc::new(Leader::default()), Links::new(config));
+        let (policies, stopping) = (Arc::new(config.policies.clone()), CancellationToken::new());
+        let (operator_room, sweep_every, retention) =
+            (config.operator_room.clone(), config.github.sweep_every, config.retention);
+
+        macro_rules! with {
+            ($feature:ident: $($part:ident),+) => { $feature { $($part: $part.clone()),+ } };
+        }
+        let outbox = Arc::new(
+            with!(Outbox: storage, map, leader, policies, links, operator_room, started_at, stopping),
+        );
+        let people =
+            Arc::new(People::new(config, storage.clone(), map.clone(), leader.clone(), github.clone()));
+        let asks = Arc::new(with!(Asks: storage, map, leader, people, github, policies, links));
+        let (reviews, marks) =
+            Reviews::new(config, storage.clone(), map.clone(), github.clone(), policies.clone());
+        let reviews = Arc::new(reviews);
+        let agents =
+            Arc::new(with!(Agents: storage, map, leader, outbox, people, asks, reviews, policies, stopping));
+        let replies = with!(Replies: storage, map, people, asks, agents, policies, links);
+        let ops = Arc::new(
+            with!(Ops: storage, map, leader, people, reviews, github, policies, operator_room, sweep_every, retention, started_at),
+        );
+        Ok((
+            Self {
+                storage,
+                map,
+                leader,
+                links,
+                policies,
+                stopping,
+                outbox,
+                people,
+                asks,
+                reviews,
+                agents,
+                replies,
+                ops,
+            },
+            marks,
+        ))
+    }
+}

@@ -1,0 +1,50 @@
+//! Runs a claimed job, and decides when one that failed runs again.
+
+use std::time::Duration;
+
+use super::features::Features;
+use crate::domain::base::time::Later;
+use crate::shared::Error;
+use crate::store::{Job, Lease, Next};
+use crate::{github, retry};
+
+impl Features {
+    /// A job that succeeds gives up its lease in the transaction that holds its results.
+    pub async fn run(&self, lease: &Lease) {
+        let outcome = match lease.job {
+            Job::Evaluate(pull) if pull.is_request() => self.asks.evaluate_request(lease, pull.number).await,
+            Job::Evaluate(pull) => self.reviews.evaluate(lease, pull).await,
+            Job::Publish(pull) => self.reviews.publish(lease, pull).await,
+            Job::Deliver(lane) => self.outbox.deliver(lease, lane).await,
+            Job::Sweep => self.ops.sweep(lease).await,
+            Job::SweepInstallation(id) => self.reviews.sweep_installation(lease, id).await,
+            Job::SweepRepo(id) => self.reviews.sweep_repo(lease, id).await,
+            Job::Backfill(id) => self.reviews.backfill_at_leisure(lease, id).await,
+            Job::Observe => self.people.keep_up_the_map(lease, &self.stopping).await,
+            Job::Lead => Ok(()),
+        };
+        let Err(error) = outcome else { return };
+        let mut changes = self.storage.changes();
+        changes.finish(lease, self.after_failure(lease, &error));
+        if let (Job::Evaluate(pull), Error::GitHub(error)) = (lease.job, &error) {
+            changes.fail_read(pull, &error.to_string());
+        }
+        // If this fails too, the lease runs out and the job is claimed again.
+        self.storage.store.commit(changes).await.ok();
+    }
+
+    fn after_failure(&self, lease: &Lease, error: &Error) -> Next {
+        let now = self.storage.now();
+        if error.is_superseded() || matches!(error, Error::NotLeading) {
+            return lease.postpone(now);
+        }
+        self.storage.metrics.failed_jobs.inc();
+        tracing::warn!(job = %lease.job, failures = lease.failures + 1, "{error}");
+        if let Error::GitHub(github::Error::RateLimited { until }) = error {
+            return lease.postpone(*until).firmly();
+        }
+        let every = self.ops.sweep_every;
+        let delay = retry::delay(lease.failures + 1, Duration::ZERO, fastrand::f64());
+        lease.retry(now.later(delay.unwrap_or(every).min(every)))
+    }
+}

@@ -1,0 +1,94 @@
+//! Starting, pausing and stopping, and keeping account of the time in between.
+
+use std::time::Duration;
+
+use super::Ops;
+use crate::domain::base::time::Later;
+use crate::domain::review::reading::{Origin, Read};
+use crate::shared::Error;
+use crate::store::{Changes, Job, Lease, Setting};
+
+/// A shorter stop, such as an upgrade, moves no horizon.
+const BRIEF: Duration = Duration::from_mins(5);
+
+impl Ops {
+    /// What must be stored before any worker starts.
+    pub async fn begin(&self, restored: bool) -> Result<(), Error> {
+        let mut changes = self.storage.changes();
+        self.note_alive(&mut changes).await?;
+        if !self.storage.store.is_shared() {
+            changes.free_leases();
+        }
+        if restored {
+            changes.set(Setting::RestoredAt, Some(self.started_at));
+        }
+        changes.mark(Job::Sweep);
+        self.storage.store.commit(changes).await?;
+        if restored {
+            let read = Read::new(Origin::Refresh);
+            let open = self.storage.store.open_pulls(None).await?;
+            self.storage
+                .mark_each(&open, |changes, pull| changes.mark_with(Job::Evaluate(*pull), &read))
+                .await?;
+        }
+        // Both files may have been edited while the service was down.
+        self.people.apply_roster().await
+    }
+
+    /// Upkeep goes on while GitHub is down, but not at each retry.
+    pub(super) async fn sweep(&self, lease: &Lease) -> Result<(), Error> {
+        let promised = self.map.context().await?.settings.get(Setting::AliveUntil);
+        if lease.failures == 0 || promised.is_none_or(|promised| promised <= self.storage.now()) {
+            self.keep_up().await?;
+        }
+        self.reviews.sweep(lease).await
+    }
+
+    async fn keep_up(&self) -> Result<(), Error> {
+        let mut changes = self.storage.changes();
+        self.note_alive(&mut changes).await?;
+        changes.mark(Job::Observe);
+        self.storage.store.commit(changes).await?;
+        self.storage.write(|changes| changes.expire(self.retention)).await?;
+        self.people.reload_roster().await?;
+        self.storage.try_again().await?;
+        self.reviews.revisit().await
+    }
+
+    /// Promises another sweep in time, and records as downtime how late this one is.
+    pub(super) async fn note_alive(&self, changes: &mut Changes) -> Result<(), Error> {
+        let now = self.storage.now();
+        let promised = self.map.context().await?.settings.get(Setting::AliveUntil);
+        if let Some(since) = promised.filter(|since| since.later(BRIEF) < now) {
+            changes.add_downtime(since..now);
+        }
+        changes.set(Setting::AliveUntil, Some(now.later(self.sweep_every)));
+        Ok(())
+    }
+
+    /// Holds for every replica, and across restarts. Reading and deciding go on.
+    pub async fn pause(&self, paused: bool) -> Result<(), Error> {
+        if self.is_paused().await? != paused {
+            tracing::warn!(paused, "the operator changed whether messages are sent");
+            self.storage
+                .write(|changes| changes.set(Setting::PausedAt, paused.then(|| self.storage.now())))
+                .await?;
+        }
+        self.storage.try_again().await
+    }
+
+    pub async fn is_paused(&self) -> Result<bool, Error> {
+        Ok(self.map.context().await?.is_paused())
+    }
+
+    /// For when every worker has stopped.
+    pub async fn end(&self) {
+        if !self.storage.store.is_shared()
+            && let Err(error) =
+                self.storage.write(|changes| changes.set(Setting::AliveUntil, Some(self.storage.now()))).await
+        {
+            tracing::warn!("{error}");
+        }
+        self.storage.store.close().await;
+    }
+}

@@ -1,0 +1,179 @@
+//! The bot's account, its room, and a first mention.
+
+use secrecy::{ExposeSecret, SecretString};
+use tokio::sync::{mpsc, watch};
+use url::Url;
+
+use super::files::Secret;
+use super::{Bot, Setback, Setup, web_address};
+use crate::chat::{ChatError, Directory, Discord, Listed, Matrix, Member, Outgoing, Receipt};
+use crate::config::{DiscordConfig, MatrixConfig};
+use crate::domain::base::message::{Line, Message};
+use crate::domain::base::provider::{Place, Provider};
+use crate::domain::messaging::notice::{Content, Notice};
+use crate::domain::people::roster::Audience;
+use crate::domain::people::routing::{Addressee, Target};
+use crate::shared::new_notice_id;
+
+pub enum Credentials<'a> {
+    /// With a user, the secret is a password. Without, it is an access token.
+    Matrix {
+        homeserver: &'a str,
+        user: &'a str,
+        secret: &'a str,
+    },
+    Discord {
+        api_url: Url,
+        token: &'a str,
+    },
+}
+
+impl Setup {
+    pub async fn connect_chat(&mut self, credentials: Credentials<'_>) -> Result<(), Setback> {
+        let (provider, url, token) = match credentials {
+            Credentials::Discord { api_url, token } => {
+                (Provider::Discord, api_url, token.trim().trim_start_matches("Bot ").into())
+            }
+            Credentials::Matrix { homeserver, user, secret } => {
+                let url = web_address(homeserver, "The homeserver")?;
+                let url = if homeserver.contains("://") {
+                    url
+                } else {
+                    Matrix::discover(homeserver.trim()).await.map_err(unreached)?
+                };
+                let token = match user.trim() {
+                    "" => secret.trim().into(),
+                    user => Matrix::log_in(&url, user, &secret.into()).await.map_err(unreached)?,
+                };
+                (Provider::Matrix, url, token)
+            }
+        };
+        let id = self.chat_as(provider, &url, token.clone()).whoami().await.map_err(unreached)?;
+        self.keep(Secret::Chat(provider), token.expose_secret())?;
+        if self.draft.bot.as_ref().is_none_or(|bot| bot.id != id) {
+            (self.draft.room, self.draft.people) = (None, None);
+        }
+        self.draft.bot = Some(Bot { id, url });
+        self.save()
+    }
+
+    /// The rooms to choose from, and on Discord the link that adds the bot to a server.
+    pub async fn rooms(&self) -> Result<(Vec<Listed>, Option<String>), Setback> {
+        let (bot, token) = self.bot()?;
+        let invitation = match bot.id.provider {
+            Provider::Matrix => None,
+            Provider::Discord => {
+                Discord::new(&DiscordConfig { token, api_url: bot.url.clone() }, self.time.clone())
+                    .invitation()
+                    .await
+                    .ok()
+            }
+        };
+        Ok((self.chat()?.rooms().await.map_err(unreached)?, invitation))
+    }
+
+    pub async fn choose_room(&mut self, room: &str, audience: Audience) -> Result<(), Setback> {
+        let bot = &self.bot()?.0.id.id;
+        let joined = self.chat()?.join(room.trim()).await.map_err(|error| {
+            Setback::new(
+                format!("The bot cannot use that room: {error}."),
+                format!("check the id, and let {bot} in."),
+            )
+        })?;
+        self.draft.room = Some((joined, audience));
+        self.save()
+    }
+
+    /// Who is in the room, apart from the bot.
+    pub async fn members(&self) -> Result<Vec<Member>, Setback> {
+        let (room, _) = self.draft.room.as_ref().ok_or_else(Setback::too_soon)?;
+        let (bot, mut members) =
+            (&self.bot()?.0.id, self.chat()?.members(&room.id).await.map_err(unreached)?);
+        members.retain(|member| member.id != *bot);
+        Ok(members)
+    }
+
+    /// Mentions somebody of the draft, and their Stand, as an ask would. The text says what the receipt proves.
+    pub async fn test_mention(&self, login: &str) -> Result<String, Setback> {
+        let ((bot, token), (room, _)) =
+            (self.bot()?, self.draft.room.as_ref().ok_or_else(Setback::too_soon)?);
+        let person =
+            self.draft.people.iter().flatten().find(|it| it.login.eq_ignore_ascii_case(login.trim()));
+        let ids = person.iter().flat_map(|it| [(&it.stand, Addressee::Stand), (&it.id, Addressee::Person)]);
+        let targets: Vec<_> =
+            ids.filter_map(|(id, addressee)| Some(Target { id: id.clone()?, addressee })).collect();
+        if targets.is_empty() {
+            return Err(Setback::new(
+                "That login has no chat id in the roster.",
+                "choose somebody who has one.",
+            ));
+        }
+        let notice = Notice::new(
+            new_notice_id(),
+            Place::Room(room.id.clone()),
+            room.id.clone(),
+            Content::Relayed,
+            self.time.now(),
+        );
+        let notice = Notice { targets, ..notice };
+        let words =
+            "This is a test from Standcall. Reviews will be announced like this. There is nothing to do.";
+        let outgoing = Outgoing::of(&notice, Message::saying(Line::of(words)));
+
+        let sent = if bot.id.provider == Provider::Matrix {
+            // The service's own key store, so that its device can be read in an encrypted room later.
+            let matrix = Matrix::new(
+                &MatrixConfig { homeserver: bot.url.clone(), access_token: token },
+                &self.beside("data"),
+                self.time.clone(),
+            );
+            send_while_listening(&matrix, &outgoing).await
+        } else {
+            self.chat()?.send(&outgoing).await
+        };
+        let receipt = sent
+            .map_err(|error| Setback::new(format!("The test was not sent: {error}."), error.cause().fix()))?;
+        let verdicts = notice
+            .targets
+            .iter()
+            .map(|it| format!("{} is {}", it.id.id, notice.judge(&receipt.proof(), Some(&it.id)).0));
+        Ok(format!("Sent. The mention of {}.", verdicts.collect::<Vec<_>>().join(", and that of ")))
+    }
+
+    fn bot(&self) -> Result<(&Bot, SecretString), Setback> {
+        let bot = self.draft.bot.as_ref().ok_or_else(Setback::too_soon)?;
+        Ok((bot, self.secret(Secret::Chat(bot.id.provider))?))
+    }
+
+    fn chat(&self) -> Result<Box<dyn Directory>, Setback> {
+        self.bot().map(|(bot, token)| self.chat_as(bot.id.provider, &bot.url, token))
+    }
+
+    fn chat_as(&self, provider: Provider, url: &Url, token: SecretString) -> Box<dyn Directory> {
+        let (url, time) = (url.clone(), self.time.clone());
+        match provider {
+            Provider::Matrix => {
+                Box::new(Matrix::inspect(&MatrixConfig { homeserver: url, access_token: token }, time))
+            }
+            Provider::Discord => Box::new(Discord::new(&DiscordConfig { token, api_url: url }, time)),
+        }
+    }
+}
+
+async fn send_while_listening(chat: &dyn Directory, outgoing: &Outgoing) -> Result<Receipt, ChatError> {
+    let (rooms, (events, _)) = (watch::Sender::new(vec![outgoing.room.clone()]), mpsc::channel(1));
+    tokio::select! {
+        sent = chat.send(outgoing) => sent,
+        () = chat.listen(rooms.subscribe(), events) => Err(ChatError::Unavailable("the connection ended".into())),
+    }
+}
+
+fn unreached(error: ChatError) -> Setback {
+    match error {
+        ChatError::Unauthorized | ChatError::Forbidden(_) => Setback::new(
+            "Those credentials were not accepted.",
+            "check the user and the password, or copy the token again.",
+        ),
+        error => Setback::new(format!("That did not work: {error}."), "check the address, and try again."),
+    }
+}

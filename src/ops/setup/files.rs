@@ -1,0 +1,219 @@
+//! What a set-up leaves on disk. Only its owner can read any of it.
+
+use std::fs::{self, DirBuilder, File};
+use std::io::{self, Write};
+use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
+use std::path::{Path, PathBuf};
+
+use secrecy::{ExposeSecret, SecretString};
+
+use super::{Draft, Setback, Setup};
+use crate::config::read_text;
+use crate::domain::base::provider::{ChatId, Provider};
+use crate::shared::random_text;
+
+const DRAFT: &str = "secrets/setup.json";
+const SIZE_LIMIT: u64 = 1 << 20;
+
+#[derive(Clone, Copy)]
+pub enum Secret {
+    Admin,
+    AppKey,
+    Webhook,
+    Client,
+    Chat(Provider),
+}
+
+impl Secret {
+    fn file(self) -> &'static str {
+        match self {
+            Self::Admin => "secrets/admin-token",
+            Self::AppKey => "secrets/app.pem",
+            Self::Webhook => "secrets/webhook-secret",
+            Self::Client => "secrets/client-secret",
+            Self::Chat(Provider::Matrix) => "secrets/matrix-token",
+            Self::Chat(Provider::Discord) => "secrets/discord-token",
+        }
+    }
+
+    fn key(self, name: &str) -> String {
+        format!("{name} = {{ file = \"{}\" }}", self.file())
+    }
+}
+
+impl Setup {
+    pub(super) fn beside(&self, name: &str) -> PathBuf {
+        self.config.with_file_name(name)
+    }
+
+    pub fn admin_token_file(&self) -> PathBuf {
+        self.beside(Secret::Admin.file())
+    }
+
+    /// Also proves that the folder can be written to, before anything is made that could be lost.
+    pub(super) fn restore(&mut self) -> Result<(), Setback> {
+        let (folder, draft) = (self.beside("secrets"), self.beside(DRAFT));
+        DirBuilder::new()
+            .recursive(true)
+            .mode(0o700)
+            .create(&folder)
+            .map_err(|error| unwritable(&folder, &error))?;
+        if draft.exists() {
+            self.draft = serde_json::from_str(&read_text(&draft, SIZE_LIMIT)?).map_err(|_| {
+                Setback::new(
+                    format!("{} is not from a set-up of this version.", draft.display()),
+                    "remove it to start again.",
+                )
+            })?;
+        }
+        if self.config.exists() && !self.draft.written {
+            return Err(Setback::new(
+                format!("{} exists already.", self.config.display()),
+                "check it with `standcall doctor`, or move it away.",
+            ));
+        }
+        self.save()
+    }
+
+    pub(super) fn save(&self) -> Result<(), Setback> {
+        replace(
+            &self.beside(DRAFT),
+            &serde_json::to_string_pretty(&self.draft).expect("a draft is plain data"),
+        )
+    }
+
+    pub(super) fn forget_draft(&self) -> Result<(), Setback> {
+        let path = self.beside(DRAFT);
+        fs::remove_file(&path).map_err(|error| unwritable(&path, &error))
+    }
+
+    pub(super) fn secret(&self, secret: Secret) -> Result<SecretString, Setback> {
+        Ok(read_text(&self.beside(secret.file()), SIZE_LIMIT)?.trim().into())
+    }
+
+    pub(super) fn keep(&self, secret: Secret, value: &str) -> Result<(), Setback> {
+        let path = self.beside(secret.file());
+        if self.secret(secret).is_ok_and(|old| old.expose_secret() != value.trim()) {
+            set_aside(&path)?;
+        }
+        replace(&path, &format!("{}\n", value.trim()))
+    }
+
+    pub(super) fn write_files(&mut self, dry_run: bool) -> Result<(), Setback> {
+        let (config, roster) = self.texts(dry_run).ok_or_else(Setback::too_soon)?;
+        if !self.admin_token_file().exists() {
+            self.keep(Secret::Admin, &format!("standcall_{}", random_text(48)))?;
+        }
+        if !self.draft.written {
+            set_aside(&self.beside("roster.toml"))?;
+            self.draft.written = true;
+            self.save()?;
+        }
+        replace(&self.beside("roster.toml"), &roster)?;
+        replace(&self.config, &config)
+    }
+
+    fn texts(&self, dry_run: bool) -> Option<(String, String)> {
+        let Draft {
+            registration: Some(registration),
+            app: Some(app),
+            owners,
+            bot: Some(bot),
+            room: Some((room, audience)),
+            people: Some(people),
+            ..
+        } = &self.draft
+        else {
+            return None;
+        };
+        let (provider, home) = (bot.id.provider, registration.addresses.as_ref().map(|it| &it.home));
+        let mut config = vec![
+            "# Standcall's configuration. A change takes effect at the next start.".to_owned(),
+            key("listen", self.listen),
+            home.map_or("# public_url = \"https://standcall.example.org\"".to_owned(), |url| {
+                key("public_url", url)
+            }),
+            Secret::Admin.key("admin_token"),
+            "# operator_room = \"reviews\"  # for refusals and alerts\n\n[github]".to_owned(),
+            format!("app_id = {}", app.id),
+            Secret::AppKey.key("private_key"),
+            Secret::Webhook.key("webhook_secret"),
+            key("api_url", &registration.host.api),
+            format!(
+                "allow = {}",
+                toml::Value::from(owners.iter().map(|owner| format!("{owner}/*")).collect::<Vec<_>>())
+            ),
+        ];
+        config.extend(
+            app.client_id.iter().flat_map(|id| [key("client_id", id), Secret::Client.key("client_secret")]),
+        );
+        config
+            .extend(home.is_none().then(|| {
+                "sweep_every = \"2m\"  # there is no webhook, so sweeps find everything".to_owned()
+            }));
+        let (address, token) =
+            if provider == Provider::Matrix { ("homeserver", "access_token") } else { ("api_url", "token") };
+        config.extend([format!("\n[{provider}]"), key(address, &bot.url), Secret::Chat(provider).key(token)]);
+        config.push(format!("\n[policy]\ndry_run = {dry_run}\nnotify = \"either\"  # their Stand if they have one, else them\n"));
+
+        let mut roster = vec![
+            "# Who is who, and where to reach them. Standcall reloads this file when it changes.\n"
+                .to_owned(),
+            "[rooms.reviews]".to_owned(),
+        ];
+        roster.extend([key(&provider.to_string(), &room.id), key("audience", audience)]);
+        let reach = |id: &ChatId| [key(&provider.to_string(), &id.id), "reach = [\"reviews\"]".to_owned()];
+        for person in people {
+            roster.extend([
+                "\n[[people]]".to_owned(),
+                key("name", &person.login),
+                key("github", &person.login),
+            ]);
+            roster.extend(person.id.iter().flat_map(reach));
+            if let Some(stand) = &person.stand {
+                roster.extend([
+                    "\n[[agents]]".to_owned(),
+                    key("name", format!("{}'s Stand", person.login)),
+                    key("owner", &person.login),
+                ]);
+                roster.extend(reach(stand));
+                roster.push(
+                    "# allowlisted = true  # once it allows Standcall; until then its owner is mentioned too"
+                        .to_owned(),
+                );
+            }
+        }
+        Some((config.join("\n"), roster.join("\n") + "\n"))
+    }
+}
+
+fn key(name: &str, value: impl ToString) -> String {
+    format!("{name} = {}", toml::Value::from(value.to_string()))
+}
+
+/// Keeps a file that was there before, under a name that is free.
+fn set_aside(path: &Path) -> Result<(), Setback> {
+    let free = (1..).map(|count| path.with_added_extension(format!("old{count}"))).find(|it| !it.exists());
+    match free.filter(|_| path.exists()) {
+        Some(free) => fs::rename(path, free).map_err(|error| unwritable(path, &error)),
+        None => Ok(()),
+    }
+}
+
+/// All at once, and durably.
+fn replace(path: &Path, text: &str) -> Result<(), Setback> {
+    let fresh = path.with_added_extension(random_text(8));
+    let write = || {
+        let mut file = File::options().write(true).create_new(true).mode(0o600).open(&fresh)?;
+        file.write_all(text.as_bytes()).and_then(|()| file.sync_all())?;
+        fs::rename(&fresh, path)
+    };
+    write().map_err(|error| unwritable(path, &error))
+}
+
+fn unwritable(path: &Path, error: &io::Error) -> Setback {
+    Setback::new(
+        format!("{} cannot be written: {error}.", path.display()),
+        "use a folder that may be written to, or name one with --config.",
+    )
+}

@@ -1,0 +1,133 @@
+//! How the service itself is doing.
+
+use strum::VariantArray;
+
+use super::Ops;
+use crate::api::{Problem, ProviderStatus, QueueStatus, QuotaStatus, Status};
+use crate::domain::asks::alert::Alert;
+use crate::domain::base::time::Later;
+use crate::domain::base::words::counted;
+use crate::domain::review::verdict::State;
+use crate::locks::lock;
+use crate::shared::{Context, Error};
+use crate::store::{Queue, Setting};
+
+/// How many sweeps in a row may fail before that is a problem.
+const MISSED_SWEEPS: u32 = 3;
+
+impl Ops {
+    pub async fn status(&self) -> Result<Status, Error> {
+        let (context, now) = (self.map.context().await?, self.storage.now());
+        let mut queues = Vec::new();
+        for &queue in Queue::VARIANTS.iter().filter(|queue| **queue != Queue::Lead) {
+            queues.push(QueueStatus {
+                queue: queue.to_string(),
+                due: self.storage.store.jobs_due(queue, now).await?,
+            });
+        }
+        let links = self.leader.chats().map(|chats| lock(&chats.links).clone()).unwrap_or_default();
+        let providers = self.map.providers().iter().map(|&provider| {
+            let link = links.get(&provider);
+            let error = link.and_then(|link| link.as_ref().err()).map(ToString::to_string);
+            ProviderStatus { provider, listening: link.map(Result::is_ok), error }
+        });
+        let quotas = self.github.quotas().into_iter().map(|(installation, quota)| QuotaStatus {
+            installation,
+            limit: quota.limit,
+            remaining: quota.remaining,
+            resets_at: quota.resets_at,
+        });
+        let agents = context.map.entities().iter().filter(|entity| entity.agent().is_some()).count();
+        Ok(Status {
+            version: env!("CARGO_PKG_VERSION").to_owned(),
+            started_at: self.started_at,
+            leading: self.leader.leads(),
+            paused_at: context.settings.get(Setting::PausedAt),
+            dry_run: self.policies.base.dry_run,
+            swept_at: context.settings.get(Setting::SweptAt),
+            problems: self.problems_in(&context),
+            providers: providers.collect(),
+            queues,
+            quotas: quotas.collect(),
+            repos: self.storage.store.repos(None).await?.len(),
+            people: context.map.entities().len() - agents,
+            agents,
+            rooms: context.map.rooms().len(),
+        })
+    }
+
+    /// It fails if the database cannot be read.
+    pub async fn problems(&self) -> Result<Vec<Problem>, Error> {
+        Ok(self.problems_in(&*self.map.context().await?))
+    }
+
+    fn problems_in(&self, context: &Context) -> Vec<Problem> {
+        let problem = |detail: &str, fix: &str| Problem {
+            detail: detail.into(),
+            fix: fix.into(),
+            since: None,
+            faults: None,
+        };
+        let standing = context.alerts.iter().map(|(alert, since)| {
+            let (line, fix) = alert.words(false);
+            let faults = if let Alert::Roster { error } = alert { Some(error.clone()) } else { None };
+            Problem { since: Some(*since), faults, ..problem(&line.plain(), fix) }
+        });
+        let mut problems: Vec<_> = standing.collect();
+        if context.map.entities().is_empty() {
+            problems.push(problem("The map is empty, so nobody can be told.", "Add people to the roster."));
+        }
+        if let faults @ [_, ..] = &context.roster.faults[..] {
+            let detail = format!("The roster has {}.", counted(faults.len() as u32, "fault"));
+            let listed = faults.iter().take(20).map(ToString::to_string).collect::<Vec<_>>().join("\n\n");
+            problems.push(Problem {
+                faults: Some(listed),
+                ..problem(&detail, "Correct them; `standcall doctor` lists them all.")
+            });
+        }
+        if self.map.providers().is_empty() {
+            problems.push(problem(
+                "No chat is configured, so nobody can be told.",
+                "Add [matrix] or [discord] to the configuration.",
+            ));
+        }
+        if self.operator_room.as_ref().is_some_and(|room| context.map.room_named(room).is_none()) {
+            problems.push(problem(
+                "`operator_room` names no room of the roster, so alerts go nowhere.",
+                "Correct the name, or add the room.",
+            ));
+        }
+        let swept_at = context.settings.get(Setting::SweptAt);
+        let since = swept_at.map_or(self.started_at, |at| at.max(self.started_at));
+        if since.later(self.sweep_every * MISSED_SWEEPS) < self.storage.now() {
+            let overdue = problem(
+                "GitHub has not answered the latest sweeps.",
+                "See the log, or run `standcall doctor`.",
+            );
+            problems.push(Problem { since: swept_at, ..overdue });
+        }
+        problems
+    }
+
+    /// Prometheus text, with the gauges read just now.
+    pub async fn metrics_text(&self) -> Result<String, Error> {
+        let (status, metrics) = (self.status().await?, &self.storage.metrics);
+        for state in [State::Waiting, State::Ready, State::Draft] {
+            metrics.pulls.of(state).set(self.storage.store.count_in(state).await?);
+        }
+        for (kind, count) in self.reviews.finding_counts().await? {
+            metrics.findings.of(kind).set(count);
+        }
+        for queue in &status.queues {
+            metrics.jobs_due.of(&queue.queue).set(queue.due);
+        }
+        for quota in &status.quotas {
+            metrics.quota.of(quota.installation).set(quota.remaining.into());
+        }
+        metrics.problems.set(status.problems.len() as i64);
+        metrics.paused.set(status.paused_at.is_some().into());
+        metrics.leading.set(status.leading.into());
+        metrics.swept_at.set(status.swept_at.map_or(0, |at| at.as_second()));
+        Ok(metrics.text())
+    }
+}

@@ -1,0 +1,287 @@
+//! Which pings go out now, where, and together with which others.
+
+use std::cmp::Reverse;
+use std::time::Duration;
+
+use super::Round;
+use crate::domain::asks::alert::Alert;
+use crate::domain::asks::ask::{Ask, TurnKind};
+use crate::domain::asks::ledger::{Delivery, Ping, Record, Timing};
+use crate::domain::base::ids::{AskId, PingId};
+use crate::domain::base::outcome::{Cause, Outcome};
+use crate::domain::base::provider::Place;
+use crate::domain::base::time::Later;
+use crate::domain::messaging::audit::{AuditEntry, AuditKind};
+use crate::domain::messaging::notice::NoticeLine;
+use crate::domain::people::routing::{Addressee, Route, Target};
+use crate::domain::review::reading::{Origin, Read};
+use crate::domain::review::verdict::State;
+use crate::shared::Error;
+use crate::store::{Changes, Setting};
+
+/// How long after a start a ping waits for a look at what happened while the service was down.
+const CATCH_UP: Duration = Duration::from_mins(2);
+const READ_PATIENCE: Duration = Duration::from_secs(30);
+/// How long a backlog waits for the rest of its sweep, so that the newest really go first.
+const SWEEP_PATIENCE: Duration = Duration::from_mins(10);
+const SWEEP_CHECK: Duration = Duration::from_secs(2);
+
+/// One message to be.
+pub struct Batch {
+    pub place: Place,
+    pub targets: Vec<Target>,
+    pub detour: Option<Cause>,
+    pub lines: Vec<NoticeLine>,
+    /// One of its pings is due. The others are only taken along.
+    due: bool,
+}
+
+/// A ping that waits for nothing but `settle`, if for that.
+struct Ready {
+    ask: Ask,
+    ping: Ping,
+    delivery: Delivery,
+    due: bool,
+}
+
+impl Round<'_> {
+    /// Also records each ping that cannot go out, with the reason.
+    pub(super) async fn choose(&mut self) -> Result<Vec<Batch>, Error> {
+        let ready = self.ready();
+        if !ready.iter().any(|it| it.due) {
+            return Ok(Vec::new());
+        }
+        let (mut batches, mut changes) = (Vec::new(), self.outbox.storage.changes());
+        let mut room = self.room_for_backlog(&ready).await?;
+        let mut alerted = false;
+        for it in &ready {
+            let dry_run = self.policy(&it.ask).dry_run;
+            if !dry_run {
+                self.survey(&it.ask, it.ping.kind).await?;
+            }
+            let mut delivery = it.delivery.clone();
+            match self.route(&it.ask, it.ping.kind) {
+                Ok(route) if roles(&route).iter().all(|role| delivery.told.contains(role)) => {
+                    delivery.done = true
+                }
+                Err(_) if delivery.told_at.is_some() => delivery.done = true,
+                // The record of telling them may be what the backup lacks.
+                Ok(_) if it.ask.pull.is_request() && self.is_restored_since(it.ping.created_at) => {
+                    delivery = Delivery::adopted(self.now());
+                    let entry =
+                        AuditEntry::new(self.now(), AuditKind::Ask, Outcome::Withheld, Some(Cause::Restored));
+                    self.outbox.storage.audit(
+                        &mut changes,
+                        &entry.about(&self.context.map, [&it.ask]),
+                        &[it.ask.pull],
+                    );
+                }
+                Ok(route) if !dry_run => {
+                    let room = &mut room[usize::from(it.ask.is_review())];
+                    let held_back = it.ask.backlog.is_some() && self.asks[&it.ask.id].told_at().is_none();
+                    let goes = !(held_back && *room == 0)
+                        && self.add(&mut batches, &mut changes, it, &route).await?;
+                    *room -= u32::from(goes && held_back);
+                    // What was wrong no longer is, even if the ping must still wait its turn.
+                    delivery.trouble.take_if(|trouble| !goes || trouble.outcome == Outcome::Withheld);
+                }
+                _ if !it.due => {}
+                Ok(route) => self.withhold(&mut changes, &it.ask, &mut delivery, &route),
+                Err((outcome, cause)) => {
+                    // One alert stands for a whole backlog.
+                    let alert = !(dry_run || (alerted && it.ask.backlog.is_some()));
+                    alerted |= self.give_up(&mut changes, &it.ask, &mut delivery, (outcome, cause), alert);
+                }
+            }
+            self.update(&mut changes, &it.ask.id, &it.ping.id, |stored| *stored = delivery);
+        }
+        if !changes.is_empty() {
+            self.commit(changes).await?;
+        }
+        batches.retain(|batch| batch.due);
+        Ok(batches)
+    }
+
+    /// The backlog comes last, newest first.
+    fn ready(&mut self) -> Vec<Ready> {
+        let now = self.now();
+        let (mut ready, mut later) = (Vec::new(), Vec::new());
+        for record in self.asks.values() {
+            let Some((ping, delivery)) =
+                record.pending().filter(|(ping, _)| !self.in_doubt.contains(&ping.id))
+            else {
+                continue;
+            };
+            // Finding out whether these have healed takes calls to the provider.
+            let resting = delivery.trouble.is_some_and(|trouble| {
+                matches!(trouble.outcome, Outcome::Failed | Outcome::Mismatch)
+                    || trouble.cause == Cause::NotInRoom
+            });
+            if resting && delivery.retry.is_none() && !self.again {
+                continue;
+            }
+            let after_retry = |at: jiff::Timestamp| delivery.retry.map_or(at, |retry| retry.at.max(at));
+            let due_at = after_retry(ping.due_at);
+            later.extend((due_at > now).then_some(due_at));
+            if after_retry(ping.ready_at) <= now {
+                let (ask, ping, delivery) = (record.ask.clone(), ping.clone(), delivery.clone());
+                ready.push(Ready { ask, ping, delivery, due: due_at <= now });
+            }
+        }
+        later.into_iter().for_each(|at| self.wake(at));
+        ready.sort_by_key(|Ready { ask, .. }| (ask.backlog.map(Reverse), ask.opened_at, ask.pull));
+        ready
+    }
+
+    /// How many more backlog asks the holder may be given: as an author, and as a reviewer.
+    async fn room_for_backlog(&mut self, ready: &[Ready]) -> Result<[u32; 2], Error> {
+        let Some(Ready { ask, ping, .. }) = ready.iter().find(|it| it.ask.backlog.is_some()) else {
+            return Ok([0; 2]);
+        };
+        let (store, now, policy) = (&self.outbox.storage.store, self.now(), self.policy(ask));
+        if now < ping.created_at.later(SWEEP_PATIENCE) && store.is_sweeping(now).await? {
+            self.wake(now.later(SWEEP_CHECK));
+            return Ok([0; 2]);
+        }
+        let map = &self.context.map;
+        let limit = map.behind(&ask.holder).map_or(policy.max_open_asks, |it| map.max_open_asks(it, &policy));
+        let mut room = [0; 2];
+        for reviews in [false, true] {
+            let unreleased = self.asks.values().filter(|it| {
+                let waits = it.pending().is_some_and(|(ping, _)| !self.in_doubt.contains(&ping.id));
+                waits && it.ask.backlog.is_some() && it.ask.is_review() == reviews && it.told_at().is_none()
+            });
+            let unreleased = unreleased.count() as u32;
+            let held = store.open_asks(ask.holder.id, reviews).await?.saturating_sub(unreleased);
+            room[usize::from(reviews)] = limit.saturating_sub(held);
+        }
+        Ok(room)
+    }
+
+    /// Puts a ping in the batch for each leg of its route. Returns whether it is in any.
+    async fn add(
+        &mut self,
+        batches: &mut Vec<Batch>,
+        changes: &mut Changes,
+        it: &Ready,
+        route: &Route,
+    ) -> Result<bool, Error> {
+        let Ready { ask, ping, delivery, due } = it;
+        let Some(runs) = self.horizon_runs(changes, ask).await? else { return Ok(false) };
+        let now = self.now();
+        let calendar = self.context.map.calendar(&ask.holder);
+        let at_work = calendar.opens_at(now);
+        let timing = Timing {
+            calendar,
+            span: ask.item.span(&self.policy(ask)),
+            downtime: &self.context.downtime,
+            not_before: None,
+        };
+        let horizon = runs.then(|| timing.horizon_from(delivery.told_at.unwrap_or(now)));
+        let mut added = false;
+        for leg in &route.legs {
+            let mut targets = leg.targets.clone();
+            targets.retain(|target| !delivery.told.contains(&target.addressee));
+            if at_work > now && targets.iter().any(|target| target.addressee == Addressee::Person) {
+                targets.retain(|target| target.addressee == Addressee::Stand);
+                self.wake(at_work);
+            }
+            if targets.is_empty() {
+                continue;
+            }
+            added = true;
+            let (ask, kind, bare) = (ask.id.clone(), ping.kind, leg.bare);
+            let line = NoticeLine { ask, ping: ping.id.clone(), kind, bare, horizon, owed: roles(route) };
+            match batches.iter_mut().find(|batch| batch.place == leg.place && batch.targets == targets) {
+                Some(batch) => {
+                    batch.lines.push(line);
+                    batch.due |= due;
+                }
+                None => {
+                    let (place, detour) = (leg.place.clone(), route.detour);
+                    batches.push(Batch { place, targets, detour, lines: vec![line], due: *due });
+                }
+            }
+        }
+        Ok(added)
+    }
+
+    /// Whether a horizon runs on an ask. `None` while its pull request has to be read again first.
+    async fn horizon_runs(&mut self, changes: &mut Changes, ask: &Ask) -> Result<Option<bool>, Error> {
+        if ask.pull.is_request() {
+            return Ok(Some(ask.turn.kind == TurnKind::Request));
+        }
+        let Some(pull) = self.outbox.storage.store.pull(ask.pull).await? else { return Ok(None) };
+        let (now, started_at) = (self.now(), self.outbox.started_at);
+        if self.is_restored_since(pull.read_at)
+            || (pull.read_at < started_at && now < started_at.later(CATCH_UP))
+        {
+            changes.mark_urgent(ask.pull, Some(&Read::new(Origin::Refresh)));
+            self.wake(now.later(READ_PATIENCE));
+            return Ok(None);
+        }
+        Ok(Some(pull.verdict.state == State::Waiting && ask.turn.kind.holds()))
+    }
+
+    fn is_restored_since(&self, then: jiff::Timestamp) -> bool {
+        self.context.settings.get(Setting::RestoredAt).is_some_and(|at| then < at)
+    }
+
+    /// A dry run logs whom it would have mentioned, and where.
+    fn withhold(&self, changes: &mut Changes, ask: &Ask, delivery: &mut Delivery, route: &Route) {
+        if !delivery.suffer(Outcome::Withheld, Cause::DryRun, self.now()) {
+            return;
+        }
+        for (leg, target) in route.legs.iter().flat_map(|leg| leg.targets.iter().map(move |it| (leg, it))) {
+            let entry = AuditEntry::new(self.now(), AuditKind::Ask, Outcome::Withheld, Some(Cause::DryRun));
+            let room = if let Place::Room(room) = &leg.place { Some(room.to_string()) } else { None };
+            let entry = AuditEntry { room, ..entry.about(&self.context.map, [ask]).to(&target.id) };
+            self.outbox.storage.audit(changes, &entry, &[ask.pull]);
+        }
+    }
+
+    /// Logs once for each ask and reason, and returns whether this was that once.
+    pub(super) fn give_up(
+        &self,
+        changes: &mut Changes,
+        ask: &Ask,
+        delivery: &mut Delivery,
+        (outcome, cause): (Outcome, Cause),
+        alert: bool,
+    ) -> bool {
+        delivery.retry = None;
+        let news = delivery.suffer(outcome, cause, self.now());
+        if news {
+            let entry = AuditEntry::new(self.now(), AuditKind::Ask, outcome, Some(cause));
+            self.outbox.storage.audit(changes, &entry.about(&self.context.map, [ask]), &[ask.pull]);
+            if alert {
+                changes.raise(&Alert::not_told(ask, outcome, cause));
+            }
+        }
+        news
+    }
+
+    /// Changes a ping's delivery, here and in the store. The planner hears if it matters to a verdict.
+    pub(super) fn update(
+        &mut self,
+        changes: &mut Changes,
+        ask: &AskId,
+        ping: &PingId,
+        change: impl FnOnce(&mut Delivery),
+    ) {
+        let Some(Record { ask, pings, .. }) = self.asks.get_mut(ask) else { return };
+        let Some((_, delivery)) = pings.iter_mut().find(|(it, _)| it.id == *ping) else { return };
+        let before = delivery.clone();
+        change(delivery);
+        if *delivery != before {
+            changes.save_delivery(ping, delivery);
+        }
+        if (Delivery { retry: before.retry, ..delivery.clone() }) != before {
+            changes.replan(ask.pull);
+        }
+    }
+}
+
+pub fn roles(route: &Route) -> Vec<Addressee> {
+    route.legs.iter().flat_map(|leg| &leg.targets).map(|target| target.addressee).collect()
+}

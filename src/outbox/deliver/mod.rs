@@ -1,0 +1,184 @@
+//! Delivery. One round handles one lane, under that lane's lease: it settles what may have been sent,
+//! sends what is due, and edits what is out of date.
+
+mod alerts;
+mod bulletins;
+mod choose;
+mod edit;
+mod outcome;
+mod post;
+mod room_checks;
+
+use std::collections::{BTreeMap, HashSet};
+use std::sync::Arc;
+
+use jiff::Timestamp;
+
+pub use self::post::LANDING;
+use self::room_checks::Survey;
+use super::Outbox;
+use crate::chat::Chats;
+use crate::domain::asks::ask::Ask;
+use crate::domain::asks::ledger::Record;
+use crate::domain::base::ids::{AskId, Name, PingId};
+use crate::domain::base::message::{Line, Message};
+use crate::domain::base::outcome::Cause;
+use crate::domain::base::policy::Policy;
+use crate::domain::messaging::notice::{Content, Doubt, Notice};
+use crate::domain::messaging::wording::{self, Reader};
+use crate::domain::people::disclosure::{is_still_internal, may_hear};
+use crate::shared::{Context, Error};
+use crate::store::{Again, Changes, LEASE, Lane, Lease, Next};
+
+struct Round<'a> {
+    outbox: &'a Outbox,
+    lease: &'a Lease,
+    lane: Lane,
+    chats: Arc<Chats>,
+    context: Arc<Context>,
+    again: bool,
+    asks: BTreeMap<AskId, Record>,
+    /// Pings in a notice that may or may not be in its room. Nothing more is sent for them.
+    in_doubt: HashSet<PingId>,
+    survey: Survey,
+    next: Option<Timestamp>,
+    /// The lane as a whole could not be served, which counts against its retries.
+    failed: bool,
+}
+
+impl Outbox {
+    pub async fn deliver(&self, lease: &Lease, lane: Lane) -> Result<(), Error> {
+        let (chats, context) = (self.leader.chats()?, self.map.context().await?);
+        if context.is_paused() {
+            return self.storage.finish(lease, Next::default()).await;
+        }
+        // Notices first: an ask that changes after this marks its notices again.
+        let notices = self.storage.store.unfinished_notices(lane).await?;
+        let asks = match lane {
+            Lane::Holder(holder) => self.storage.store.unfinished_asks(holder).await?,
+            Lane::Operator | Lane::Room(_) => Vec::new(),
+        };
+        let mut round = Round {
+            outbox: self,
+            lease,
+            lane,
+            chats,
+            context,
+            again: lease.hint::<Again>().is_some(),
+            asks: asks.into_iter().map(|record| (record.ask.id.clone(), record)).collect(),
+            in_doubt: HashSet::new(),
+            survey: Survey::of(self.map.terrain()),
+            next: None,
+            failed: false,
+        };
+        round.run(notices).await?;
+        let next = match round.next {
+            Some(at) if round.failed => lease.retry(at),
+            at => Next::at(at),
+        };
+        self.storage.finish(lease, next).await
+    }
+}
+
+impl Round<'_> {
+    async fn run(&mut self, notices: Vec<(Notice, i64)>) -> Result<(), Error> {
+        let (settled, unsettled): (Vec<_>, _) = notices.into_iter().partition(|(it, _)| it.outcome.is_some());
+        for (notice, _) in unsettled {
+            self.settle(notice).await?;
+        }
+        match self.lane {
+            Lane::Operator => self.send_alerts().await?,
+            Lane::Room(_) => self.send_bulletins().await?,
+            Lane::Holder(_) => self.send_pings().await?,
+        }
+        for (notice, marks) in settled {
+            self.edit(notice, marks).await?;
+        }
+        Ok(())
+    }
+
+    /// A place that turns a message away is closed, and what was bound for it is routed anew.
+    async fn send_pings(&mut self) -> Result<(), Error> {
+        loop {
+            let batches = self.choose().await?;
+            let closed = self.survey.terrain.closed.len();
+            for batch in batches {
+                self.post(batch).await?;
+            }
+            if self.survey.terrain.closed.len() == closed {
+                return Ok(());
+            }
+        }
+    }
+
+    fn now(&self) -> Timestamp {
+        self.outbox.storage.now()
+    }
+
+    fn wake(&mut self, at: Timestamp) {
+        self.next = Some(self.next.map_or(at, |next| next.min(at)));
+    }
+
+    /// Commits only while the lease is held, and renews it.
+    async fn commit(&self, mut changes: Changes) -> Result<(), Error> {
+        changes.hold(self.lease, LEASE);
+        Ok(self.outbox.storage.store.commit(changes).await?)
+    }
+
+    /// Whether it is time for another attempt. If it is not, the lane will run again when it is.
+    fn is_time_for(&mut self, doubt: Option<Doubt>) -> bool {
+        match doubt.map(|doubt| doubt.retry_at) {
+            Some(Some(at)) if at > self.now() => {
+                self.wake(at);
+                false
+            }
+            Some(None) => self.again,
+            _ => true,
+        }
+    }
+
+    fn policy(&self, ask: &Ask) -> Policy {
+        self.outbox.policies.of(&ask.item.pull.repo)
+    }
+
+    fn asks_in<'a>(&'a self, notice: &'a Notice) -> impl Iterator<Item = &'a Ask> {
+        notice.lines().iter().filter_map(|line| Some(&self.asks.get(&line.ask)?.ask))
+    }
+
+    /// A notice's words as things stand now. Every send, retry and edit gets them here, through the guard.
+    fn message(&self, notice: &Notice) -> Message {
+        let map = &self.context.map;
+        let barred = |secret| !may_hear(map, &notice.place, secret, &self.survey.terrain.public);
+        if let Content::Bulletins(bulletins) = &notice.content {
+            return wording::bulletins(bulletins);
+        }
+        if let Content::Alerts(alerts) = &notice.content {
+            let inside = is_still_internal(map, &notice.room, &self.survey.terrain.public);
+            let entries = alerts
+                .iter()
+                .map(|it| it.entry(barred(it.secret()) || (it.is_about_members() && !inside)))
+                .collect();
+            let more = self.outbox.links.to("/audit");
+            return Message { entries, more, ..Message::saying(Line::of("Standcall needs an operator")) };
+        }
+        let lines = notice.lines().iter().filter_map(|line| {
+            let (mut line, ask) = (line.clone(), &self.asks.get(&line.ask)?.ask);
+            line.bare |= barred(ask.item.secret());
+            Some((line, ask))
+        });
+        let lines: Vec<_> = lines.collect();
+        let calendar = lines.first().map(|(_, ask)| map.calendar(&ask.holder)).unwrap_or_default();
+        let reader = Reader {
+            name: &notice.recipient.clone().unwrap_or_else(|| Name::from("you")),
+            zone: calendar.zone(),
+            link: self.outbox.links.to_own(&format!("/n/{}", notice.id)),
+        };
+        let guessed = lines.first().filter(|_| notice.detour == Some(Cause::UnknownRecipient));
+        match guessed.and_then(|(_, ask)| Some((&ask.holder.login, map.hunch(&ask.holder.login)?))) {
+            Some((login, (_, evidence))) => {
+                wording::guessed(wording::notice(&reader, &lines), login, evidence)
+            }
+            None => wording::notice(&reader, &lines),
+        }
+    }
+}

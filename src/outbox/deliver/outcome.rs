@@ -1,0 +1,219 @@
+//! What follows from an attempt: for the notice, for its pings, and in the audit log.
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use super::Round;
+use crate::chat::{ChatError, Receipt};
+use crate::domain::asks::alert::Alert;
+use crate::domain::asks::ledger::Retry;
+use crate::domain::base::outcome::{Cause, Outcome};
+use crate::domain::base::provider::{ChatId, Place};
+use crate::domain::base::time::Later;
+use crate::domain::messaging::audit::{AuditEntry, AuditKind};
+use crate::domain::messaging::notice::{Content, Doubt, Notice, NoticeLine};
+use crate::retry;
+use crate::shared::Error;
+use crate::store::Changes;
+
+/// A rate limit is no failure, so waiting one out uses up no retry. This bounds it instead.
+const LONGEST_LIMIT: Duration = Duration::from_mins(30);
+
+impl Round<'_> {
+    /// The provider has the message. Whatever its receipt says, it is never sent again.
+    pub(super) async fn delivered(&mut self, mut notice: Notice, receipt: &Receipt) -> Result<(), Error> {
+        let mut changes = self.outbox.storage.changes();
+        (notice.message_id, notice.doubt) = (receipt.message_id.clone(), None);
+        let (outcome, cause) = notice.judge(&receipt.proof(), notice.targets.first().map(|it| &it.id));
+        notice.outcome = Some(outcome);
+        self.log(&mut changes, &notice, |target| notice.judge(&receipt.proof(), target));
+        if let Content::Bulletins(sent) = &mut notice.content {
+            sent.clear();
+        }
+        if outcome.is_told() {
+            self.outbox.wake_targets(&mut changes, &self.context.map, &notice, None);
+        }
+        changes.save_notice(self.lane, &notice);
+        self.context.note_health(&mut changes, &notice.room, None);
+
+        for line in notice.lines() {
+            self.update(&mut changes, &line.ask, &line.ping, |delivery| match cause {
+                Some(cause) if !outcome.is_told() => {
+                    delivery.suffer(outcome, cause, notice.created_at);
+                    delivery.done = true;
+                }
+                _ => {
+                    delivery.tell(notice.targets.iter().map(|it| it.addressee), notice.created_at);
+                    delivery.done = line.owed.iter().all(|role| delivery.told.contains(role));
+                }
+            });
+        }
+        if let Some(cause) = cause.filter(|_| !outcome.is_told()) {
+            self.asks_in(&notice).for_each(|ask| changes.raise(&Alert::not_told(ask, outcome, cause)));
+        }
+        // The next round sees whether an ask changed while this was on its way.
+        self.wake(self.now());
+        self.commit(changes).await
+    }
+
+    /// The message may or may not be in the room.
+    pub(super) async fn doubt(&mut self, mut notice: Notice, error: &ChatError) -> Result<(), Error> {
+        tracing::warn!(notice = %notice.id, %error, "it is not known whether a message was sent");
+        let (mut changes, first) = (self.outbox.storage.changes(), notice.doubt.is_none());
+        let was_flagged = notice.doubt.is_some_and(|doubt| doubt.retry_at.is_none());
+        let doubt = self.deepen(notice.doubt, error);
+        notice.doubt = Some(doubt);
+        changes.save_notice(self.lane, &notice);
+
+        let flagged = doubt.retry_at.is_none();
+        let cause = if flagged || was_flagged { Cause::HistoryUnreadable } else { Cause::NoReply };
+        if first || (flagged && !was_flagged) {
+            self.log(&mut changes, &notice, |_| (Outcome::Unknown, Some(cause)));
+        }
+        if flagged && !was_flagged {
+            self.asks_in(&notice)
+                .for_each(|ask| changes.raise(&Alert::not_told(ask, Outcome::Unknown, cause)));
+        }
+        for line in notice.lines() {
+            self.in_doubt.insert(line.ping.clone());
+            let now = self.now();
+            self.update(&mut changes, &line.ask, &line.ping, |it| {
+                it.suffer(Outcome::Unknown, cause, now);
+            });
+        }
+        self.commit(changes).await
+    }
+
+    /// One more attempt that settled nothing, with the time for the next.
+    pub(super) fn deepen(&mut self, doubt: Option<Doubt>, error: &ChatError) -> Doubt {
+        let failures = doubt.map_or(0, |doubt| doubt.failures).saturating_add(1);
+        let resting = doubt.is_some_and(|doubt| doubt.retry_at.is_none());
+        let delay =
+            retry::delay(failures, error.wait(), fastrand::f64()).filter(|_| error.passes() && !resting);
+        let retry_at = delay.map(|delay| self.now().later(delay));
+        retry_at.into_iter().for_each(|at| self.wake(at));
+        Doubt { failures, retry_at }
+    }
+
+    /// The message certainly is not in the room, so its pings are free to go in another.
+    pub(super) async fn discard(&mut self, notice: Notice, error: &ChatError) -> Result<(), Error> {
+        let mut changes = self.outbox.storage.changes();
+        changes.discard_notice(&notice.id);
+        if notice.doubt.is_some() {
+            self.log(&mut changes, &notice, |_| (Outcome::Failed, Some(Cause::NoReply)));
+        }
+        for line in notice.lines() {
+            self.update(&mut changes, &line.ask, &line.ping, |delivery| {
+                delivery.trouble.take_if(|trouble| trouble.outcome == Outcome::Unknown);
+            });
+        }
+        self.context.note_health(&mut changes, &notice.room, Some(error));
+        match &notice.content {
+            Content::Alerts(alerts) => {
+                changes.set_sent(alerts, false);
+                self.put_off(error);
+            }
+            Content::Bulletins(bulletins) => {
+                bulletins.iter().for_each(|it| changes.add_bulletin(it));
+                self.put_off(error);
+            }
+            _ => self.unsent(&mut changes, &notice.place, notice.lines(), error),
+        }
+        self.commit(changes).await
+    }
+
+    /// Closes a place that will not have the message, or times another try at one that may.
+    pub(super) fn unsent(
+        &mut self,
+        changes: &mut Changes,
+        place: &Place,
+        lines: &[NoticeLine],
+        error: &ChatError,
+    ) {
+        if !error.passes() {
+            if *error == ChatError::Unauthorized {
+                self.context
+                    .raise(changes, &Alert::Provider { provider: place.provider(), cause: error.cause() });
+            }
+            return self.survey.close(place.clone(), error);
+        }
+        tracing::warn!(provider = %place.provider(), %error, "a message was not sent");
+        let (now, limited) = (self.now(), matches!(error, ChatError::RateLimited(_)));
+        let jitter = fastrand::f64();
+        for line in lines {
+            let Some((_, delivery)) = self.asks.get(&line.ask).and_then(|it| it.pending()) else { continue };
+            let (failures, since) = delivery.retry.map_or((0, now), |retry| (retry.failures, retry.since));
+            let failures = failures + u32::from(!limited);
+            // What has failed already gets one try at each sweep, not a whole schedule.
+            let has_failed = delivery.trouble.is_some_and(|trouble| trouble.outcome == Outcome::Failed);
+            let goes_on = if limited { now < since.later(LONGEST_LIMIT) } else { !has_failed };
+            match retry::delay(failures, error.wait(), jitter)
+                .filter(|_| goes_on)
+                .map(|delay| now.later(delay))
+            {
+                Some(at) => {
+                    self.wake(at);
+                    self.update(changes, &line.ask, &line.ping, |it| {
+                        it.retry = Some(Retry { failures, since, at })
+                    });
+                }
+                None => {
+                    let cause = if limited { Cause::RateLimited } else { Cause::Unreachable };
+                    self.fail(changes, std::slice::from_ref(line), Outcome::Failed, cause);
+                }
+            }
+        }
+    }
+
+    /// These pings rest until the next sweep.
+    pub(super) fn fail(
+        &mut self,
+        changes: &mut Changes,
+        lines: &[NoticeLine],
+        outcome: Outcome,
+        cause: Cause,
+    ) {
+        for line in lines {
+            let Some(record) = self.asks.get(&line.ask) else { continue };
+            let Some((_, mut delivery)) = record.pending().cloned() else { continue };
+            self.give_up(changes, &record.ask, &mut delivery, (outcome, cause), true);
+            self.update(changes, &line.ask, &line.ping, |stored| *stored = delivery);
+        }
+    }
+
+    /// One entry for each target, or one for a message that is addressed to nobody.
+    fn log(
+        &self,
+        changes: &mut Changes,
+        notice: &Notice,
+        judge: impl Fn(Option<&ChatId>) -> (Outcome, Option<Cause>),
+    ) {
+        let entry = |kind, target| {
+            let (outcome, cause) = judge(target);
+            AuditEntry::new(self.now(), kind, outcome, cause)
+        };
+        if let Content::Alerts(alerts) = &notice.content {
+            let subjects = alerts.iter().filter_map(Alert::pull).map(ToString::to_string).collect();
+            self.outbox.storage.audit(
+                changes,
+                &AuditEntry { subjects, ..entry(AuditKind::Alert, None).of(notice) },
+                &[],
+            );
+        }
+        if let Content::Bulletins(bulletins) = &notice.content {
+            let senders =
+                Vec::from_iter(bulletins.iter().map(|it| it.sender.clone()).collect::<BTreeSet<_>>());
+            self.outbox.storage.audit(
+                changes,
+                &AuditEntry { senders, ..entry(AuditKind::Publish, None).of(notice) },
+                &[],
+            );
+        }
+        let pulls: Vec<_> = self.asks_in(notice).map(|ask| ask.pull).collect();
+        for target in &notice.targets {
+            let entry =
+                entry(AuditKind::Ask, Some(&target.id)).about(&self.context.map, self.asks_in(notice));
+            self.outbox.storage.audit(changes, &entry.of(notice).to(&target.id), &pulls);
+        }
+    }
+}

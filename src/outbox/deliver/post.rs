@@ -1,0 +1,194 @@
+//! Sending a notice at most once: it is stored before its first attempt, and an attempt with no clear
+//! answer is settled before anything else is sent for its asks.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::Round;
+use super::choose::{Batch, roles};
+use crate::chat::{Chat, ChatError, DEADLINE, Outgoing, Receipt};
+use crate::domain::asks::ledger::{Act, Record};
+use crate::domain::base::ids::MessageId;
+use crate::domain::base::outcome::{Cause, Outcome};
+use crate::domain::base::provider::{Place, RoomId};
+use crate::domain::base::text::digest;
+use crate::domain::base::time::Later;
+use crate::domain::messaging::notice::{Content, Notice};
+use crate::domain::people::routing::Addressee;
+use crate::shared::{Error, new_notice_id};
+use crate::store::{self, Changes, LEASE};
+
+/// A request that timed out may still land. Until this has passed, not finding it proves nothing.
+pub const LANDING: Duration = Duration::from_secs(30);
+/// After this many failed resends, the room's history is asked instead.
+const RESENDS: u32 = 3;
+/// How many of a notice's asks are searched for an answer to reply to.
+const THREADED: usize = 10;
+
+impl Round<'_> {
+    pub(super) async fn post(&mut self, batch: Batch) -> Result<(), Error> {
+        let Batch { place, targets, detour, lines, .. } = batch;
+        let room = match &place {
+            Place::Room(room) => self.survey.unseen.get(room).cloned().map_or(Ok(Some(room.clone())), Err),
+            Place::Direct(with) => self.chats.direct(with).await,
+        };
+        let mut changes = self.outbox.storage.changes();
+        match room {
+            Ok(Some(room)) => {
+                let mut notice = Notice::new(new_notice_id(), place, room, Content::Asks(lines), self.now());
+                let holder =
+                    self.asks_in(&notice).next().and_then(|ask| self.context.map.behind(&ask.holder).ok());
+                notice.recipient = holder.map(|entity| entity.name.clone());
+                (notice.targets, notice.detour) = (targets, detour);
+                notice.reply_to = self.last_answer(&notice).await?;
+                return self.send_new(notice).await;
+            }
+            Ok(None) => self.fail(&mut changes, &lines, Outcome::Mismatch, Cause::WrongRecipient),
+            Err(error) => self.unsent(&mut changes, &place, &lines, &error),
+        }
+        self.commit(changes).await
+    }
+
+    /// The Stand's latest answer in that room on one of these pull requests.
+    async fn last_answer(&self, notice: &Notice) -> Result<Option<MessageId>, Error> {
+        let Some(stand) = notice.targets.iter().find(|it| it.addressee == Addressee::Stand) else {
+            return Ok(None);
+        };
+        let mut latest = None;
+        for ask in self.asks_in(notice).take(THREADED) {
+            let responses =
+                self.outbox.storage.store.ledger(ask.pull).await?.into_iter().flat_map(|it| it.responses);
+            let answers = responses.filter(|it| it.act != Act::Bounce).filter_map(|response| {
+                let said =
+                    response.said.filter(|said| said.speaker == stand.id && said.room == notice.room)?;
+                Some((response.at, said.message?))
+            });
+            latest = latest.into_iter().chain(answers).max_by_key(|(at, _)| *at);
+        }
+        Ok(latest.map(|(_, message)| message))
+    }
+
+    pub(super) async fn send_new(&mut self, mut notice: Notice) -> Result<(), Error> {
+        let chats = Arc::clone(&self.chats);
+        let _turn = chats.turn_in(&notice.room).await;
+        notice.created_at = self.now();
+        notice.shown = digest(&self.message(&notice).plain());
+        let sent =
+            self.attempt(&mut notice, |changes, lane, notice| changes.add_notice(lane, notice)).await?;
+        match sent {
+            Ok(receipt) => self.delivered(notice, &receipt).await,
+            Err(error @ ChatError::Unknown(_)) => self.doubt(notice, &error).await,
+            Err(error) => self.discard(notice, &error).await,
+        }
+    }
+
+    /// Stores the notice, and sends it only if its pings are still wanted and the lease will outlast the call.
+    async fn attempt(
+        &mut self,
+        notice: &mut Notice,
+        store: impl FnOnce(&mut Changes, store::Lane, &Notice),
+    ) -> Result<Result<Receipt, ChatError>, Error> {
+        if self.outbox.stopping.is_cancelled() || self.outbox.map.context().await?.is_paused() {
+            return Err(store::Error::Superseded.into());
+        }
+        let outgoing = Outgoing::of(notice, self.message(notice));
+        if digest(&outgoing.message.plain()) != notice.shown {
+            // Either attempt may be the one that the room shows.
+            notice.shown.clear();
+        }
+        notice.attempted_at = self.now();
+        let mut changes = self.outbox.storage.changes();
+        store(&mut changes, self.lane, notice);
+        notice.lines().iter().for_each(|line| changes.still_wanted(&line.ping));
+        self.commit(changes).await?;
+        if self.now().later(DEADLINE) > notice.attempted_at.later(LEASE) {
+            return Err(store::Error::Superseded.into());
+        }
+        Ok(async { self.chats.on(notice.room.provider)?.send(&outgoing).await }.await)
+    }
+
+    /// Finds out whether a notice is in its room: by sending it again while that is the same send,
+    /// and otherwise by looking.
+    pub(super) async fn settle(&mut self, mut notice: Notice) -> Result<(), Error> {
+        if !self.is_time_for(notice.doubt) {
+            self.in_doubt.extend(notice.lines().iter().map(|line| line.ping.clone()));
+            return Ok(());
+        }
+        let stands =
+            notice.doubt.is_none_or(|doubt| doubt.failures <= RESENDS) && self.still_stands(&notice).await?;
+        let chats = Arc::clone(&self.chats);
+        let _turn = chats.turn_in(&notice.room).await;
+        let found = match chats.on(notice.room.provider) {
+            Ok(chat) if stands && chat.deduplicates(notice.created_at, self.now()) => {
+                let sent = self
+                    .attempt(&mut notice, |changes, lane, notice| changes.save_notice(lane, notice))
+                    .await?;
+                // This refusal says nothing of the first attempt.
+                sent.map(Some).map_err(|error| {
+                    if error.passes() { error } else { ChatError::Unknown(error.to_string()) }
+                })
+            }
+            Ok(chat) => self.find(chat, &notice).await,
+            Err(error) => Err(error),
+        };
+        match found {
+            Ok(Some(receipt)) => self.delivered(notice, &receipt).await,
+            Ok(None) => self.discard(notice, &ChatError::Unknown("it is not in the room".into())).await,
+            Err(error) => self.doubt(notice, &error).await,
+        }
+    }
+
+    async fn find(&self, chat: &dyn Chat, notice: &Notice) -> Result<Option<Receipt>, ChatError> {
+        let wait = notice.attempted_at.later(LANDING).duration_since(self.now());
+        match chat.find(&Outgoing::of(notice, self.message(notice)), notice.created_at).await? {
+            None if wait.is_positive() => Err(ChatError::RateLimited(wait.unsigned_abs())),
+            found => Ok(found),
+        }
+    }
+
+    /// Whether a new notice would go to the same place and people, and could say as much.
+    async fn still_stands(&mut self, notice: &Notice) -> Result<bool, Error> {
+        if let Content::Alerts(_) = notice.content {
+            let room = self.operator_room().filter(|room| *room == notice.room);
+            return Ok(room.is_some() && self.is_in_sight(&notice.place, &notice.room).await?);
+        }
+        if let Content::Bulletins(bulletins) = &notice.content {
+            return Ok(self.is_in_sight(&notice.place, &notice.room).await?
+                && bulletins.iter().all(|it| self.may_publish(it)));
+        }
+        for line in notice.lines() {
+            let pending = |it: &&Record| it.pending().is_some_and(|(ping, _)| ping.id == line.ping);
+            let Some(ask) = self.asks.get(&line.ask).filter(pending).map(|it| it.ask.clone()) else {
+                return Ok(false);
+            };
+            self.survey(&ask, line.kind).await?;
+            let Ok(route) = self.route(&ask, line.kind) else { return Ok(false) };
+            // A notice may hold only some of a leg's targets, since a person's hours can hold theirs back.
+            let same = roles(&route) == line.owed
+                && route.legs.iter().any(|leg| {
+                    leg.place == notice.place && notice.targets.iter().all(|it| leg.targets.contains(it))
+                });
+            if !same || self.policy(&ask).dry_run {
+                return Ok(false);
+            }
+        }
+        self.is_in_sight(&notice.place, &notice.room).await
+    }
+
+    /// Whether it is known, as of now, who reads `room`.
+    pub(super) async fn is_in_sight(&mut self, place: &Place, room: &RoomId) -> Result<bool, Error> {
+        match place {
+            Place::Room(_) => self.look(room, None).await?,
+            Place::Direct(with) => match self.chats.direct(with).await {
+                Ok(Some(direct)) if direct == *room => {}
+                Ok(_) => drop(
+                    self.survey
+                        .unseen
+                        .insert(room.clone(), ChatError::Rejected("it is no longer private".into())),
+                ),
+                Err(error) => drop(self.survey.unseen.insert(room.clone(), error)),
+            },
+        }
+        Ok(!self.survey.unseen.contains_key(room))
+    }
+}

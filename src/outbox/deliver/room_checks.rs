@@ -1,0 +1,90 @@
+//! What one round learns about places by looking, and routing in the light of it.
+
+use std::collections::{HashMap, HashSet};
+
+use super::Round;
+use crate::chat::ChatError;
+use crate::domain::asks::ask::Ask;
+use crate::domain::asks::ledger::PingKind;
+use crate::domain::base::outcome::{Cause, Outcome};
+use crate::domain::base::provider::{ChatId, Place, RoomId};
+use crate::domain::people::routing::{Call, Route, Terrain, route};
+use crate::shared::Error;
+
+pub struct Survey {
+    pub terrain: Terrain,
+    /// Rooms that could not be looked at. Nothing goes to one, since who reads it is not known.
+    pub unseen: HashMap<RoomId, ChatError>,
+    /// What the latest place to be closed gave as its reason.
+    closed_by: Option<Cause>,
+    looked: HashSet<(RoomId, Option<ChatId>)>,
+}
+
+impl Survey {
+    pub fn of(terrain: Terrain) -> Self {
+        Self { terrain, unseen: HashMap::new(), closed_by: None, looked: HashSet::new() }
+    }
+
+    pub fn close(&mut self, place: Place, error: &ChatError) {
+        tracing::warn!(provider = %place.provider(), %error, "a message was turned away");
+        self.terrain.closed.push(place);
+        self.closed_by = Some(error.cause());
+    }
+
+    /// Having no route left because places turned the message away is a failure, not a refusal.
+    fn verdict_on(&self, cause: Cause) -> (Outcome, Cause) {
+        match (cause, self.closed_by) {
+            (Cause::NoRoute | Cause::NotInRoom | Cause::OffAllowlist | Cause::NotAccepted, Some(why)) => {
+                (Outcome::Failed, why)
+            }
+            _ => (Outcome::Refused, cause),
+        }
+    }
+}
+
+impl Round<'_> {
+    /// By what is known so far.
+    pub(super) fn route(&self, ask: &Ask, kind: PingKind) -> Result<Route, (Outcome, Cause)> {
+        let routed = route(&self.context.map, &Call::of(ask, kind, &self.policy(ask)), &self.survey.terrain);
+        routed.map_err(|cause| self.survey.verdict_on(cause))
+    }
+
+    /// Looks into each room that the route would use, until the route no longer changes.
+    pub(super) async fn survey(&mut self, ask: &Ask, kind: PingKind) -> Result<(), Error> {
+        loop {
+            let before = self.survey.looked.len();
+            for leg in self.route(ask, kind).map(|route| route.legs).unwrap_or_default() {
+                let Place::Room(room) = &leg.place else { continue };
+                for target in &leg.targets {
+                    self.look(room, Some(&target.id)).await?;
+                }
+            }
+            if self.survey.looked.len() == before {
+                return Ok(());
+            }
+        }
+    }
+
+    pub(super) async fn look(&mut self, room: &RoomId, who: Option<&ChatId>) -> Result<(), Error> {
+        if self.survey.unseen.contains_key(room) || !self.survey.looked.insert((room.clone(), who.cloned())) {
+            return Ok(());
+        }
+        match self.chats.look(room, who).await {
+            Ok(sight) => {
+                let terrain = &mut self.survey.terrain;
+                terrain.absent.extend(who.filter(|_| sight.absent).map(|who| (room.clone(), who.clone())));
+                terrain.public.extend(sight.public.then(|| room.clone()));
+            }
+            Err(error) => {
+                if !error.passes() {
+                    self.survey.close(Place::Room(room.clone()), &error);
+                    let mut changes = self.outbox.storage.changes();
+                    self.context.note_health(&mut changes, room, Some(&error));
+                    self.commit(changes).await?;
+                }
+                self.survey.unseen.insert(room.clone(), error);
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,29 @@
+//! Every message out: notices, alerts, published context and a caller's own words.
+
+mod deliver;
+mod relay;
+mod tell;
+mod wake;
+
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use tokio_util::sync::CancellationToken;
+
+pub use self::relay::{Destination, Relay, as_requested};
+pub use self::tell::Tell;
+use crate::domain::base::ids::RoomName;
+use crate::domain::base::policy::Policies;
+use crate::shared::{Leader, Links, MapCache, Storage};
+
+pub struct Outbox {
+    pub storage: Storage,
+    pub map: Arc<MapCache>,
+    pub leader: Arc<Leader>,
+    pub policies: Arc<Policies>,
+    pub links: Links,
+    pub operator_room: Option<RoomName>,
+    pub started_at: Timestamp,
+    /// Once this is cancelled, no new send begins.
+    pub stopping: CancellationToken,
+}

@@ -1,0 +1,254 @@
+//! The one way for a caller's own words into chat. They are checked, sent at most once, and never stored.
+
+use super::Outbox;
+use super::deliver::LANDING;
+use crate::chat::{Chat, ChatError, Chats, Outgoing, Receipt, Sight};
+use crate::domain::base::ids::{MessageId, Name};
+use crate::domain::base::message::Message;
+use crate::domain::base::outcome::{Cause, Outcome};
+use crate::domain::base::provider::{ChatId, Place};
+use crate::domain::base::text::{Untrusted, digest};
+use crate::domain::base::time::Later;
+use crate::domain::messaging::audit::{AuditEntry, AuditKind};
+use crate::domain::messaging::notice::{Content, Notice};
+use crate::domain::people::disclosure::is_internal;
+use crate::domain::people::routing::Target;
+use crate::shared::{Caller, Context, Error, new_notice_id, random_text};
+
+/// With what is put around it, this fits one Discord message.
+const TEXT_LIMIT: usize = 1500;
+
+pub struct Relay {
+    pub kind: AuditKind,
+    /// The name as the caller gave it, and who that is.
+    pub requested: Option<String>,
+    pub recipient: Option<Name>,
+    pub to: Result<Destination, Cause>,
+    /// Its `quote` holds the caller's words, if there are any.
+    pub message: Message,
+    /// Sending again with the same one repeats no message.
+    pub key: Option<String>,
+    pub topic: Option<Untrusted>,
+}
+
+pub struct Destination {
+    pub place: Place,
+    pub targets: Vec<Target>,
+    pub detour: Option<Cause>,
+    pub reply_to: Option<MessageId>,
+    pub thread: Option<MessageId>,
+}
+
+impl Destination {
+    pub fn new(place: Place, targets: Vec<Target>) -> Self {
+        Self { place, targets, detour: None, reply_to: None, thread: None }
+    }
+}
+
+impl Relay {
+    pub fn new(kind: AuditKind, to: Result<Destination, Cause>, message: Message) -> Self {
+        Self { kind, requested: None, recipient: None, to, message, key: None, topic: None }
+    }
+}
+
+/// How far a relay got.
+struct Attempt<'a> {
+    relay: &'a Relay,
+    caller: &'a Caller,
+    key: String,
+    chats: &'a Chats,
+    context: &'a Context,
+    /// Its outcome and reason are set last.
+    entry: AuditEntry,
+}
+
+type Setback = (Outcome, Cause);
+
+impl Outbox {
+    /// Whatever comes of it is in the audit log.
+    pub async fn relay(&self, caller: &Caller, relay: Relay) -> Result<AuditEntry, Error> {
+        let mut entry = self.relay_once(caller, &relay).await?;
+        if caller.agent().is_some() {
+            // An agent learns ids from the map, which knows what may be said where.
+            (entry.target, entry.room) = (None, None);
+        }
+        if entry.outcome.is_told() { Ok(entry) } else { Err(Error::Unsent(Box::new(entry))) }
+    }
+
+    async fn relay_once(&self, caller: &Caller, relay: &Relay) -> Result<AuditEntry, Error> {
+        let (chats, context) = (self.leader.chats()?, self.map.context().await?);
+        // A key is the caller's text too, so only its digest is kept. Each caller has their own.
+        let key = digest(&format!(
+            "{:?} {}",
+            caller.agent().map(Name::as_str),
+            relay.key.clone().unwrap_or_else(|| random_text(32))
+        ));
+        let _alone = chats.calls.lock(&key).await;
+        let entry = AuditEntry {
+            requested: relay.requested.clone(),
+            recipient: relay.recipient.clone(),
+            senders: Vec::from_iter(caller.agent().cloned()),
+            ..AuditEntry::new(self.storage.now(), relay.kind, Outcome::Refused, None)
+        };
+        let mut it = Attempt { relay, caller, key, chats: &chats, context: &context, entry };
+
+        let sent = match self.storage.store.relay(&it.key).await? {
+            Some((notice, _)) if notice.recipient != relay.recipient => {
+                Err((Outcome::Refused, Cause::KeyReused))
+            }
+            Some((_, Some(result))) => return Ok(result),
+            earlier => self.send_words(&mut it, earlier.map(|(notice, _)| notice)).await?,
+        };
+        let mut changes = self.storage.changes();
+        match sent {
+            Ok((mut notice, receipt)) => {
+                notice.message_id.clone_from(&receipt.message_id);
+                let judged = |target: Option<&ChatId>| {
+                    let (outcome, reason) = notice.judge(&receipt.proof(), target);
+                    let entry = AuditEntry { outcome, reason, ..it.entry.clone().of(&notice) };
+                    target.into_iter().fold(entry, AuditEntry::to)
+                };
+                let targets = notice.mentions();
+                targets
+                    .iter()
+                    .skip(1)
+                    .for_each(|other| self.storage.audit(&mut changes, &judged(Some(other)), &[]));
+                it.entry = judged(targets.first());
+                changes.save_relay(&it.key, &notice, Some(&it.entry));
+                if it.entry.outcome.is_told() {
+                    self.wake_targets(&mut changes, &context.map, &notice, relay.topic.as_ref());
+                }
+            }
+            Err((outcome, cause)) => (it.entry.outcome, it.entry.reason) = (outcome, Some(cause)),
+        }
+        self.storage.audit(&mut changes, &it.entry, &[]);
+        self.storage.store.commit(changes).await?;
+        Ok(it.entry)
+    }
+
+    async fn send_words(
+        &self,
+        it: &mut Attempt<'_>,
+        earlier: Option<Notice>,
+    ) -> Result<Result<(Notice, Receipt), Setback>, Error> {
+        let (chat, mut notice) = match self.address(it).await {
+            Ok(addressed) => addressed,
+            Err(setback) => return Ok(Err(setback)),
+        };
+        let _turn = it.chats.turn_in(&notice.room).await;
+        let message = it.relay.message.clone();
+
+        let mut in_doubt = false;
+        if let Some(earlier) = earlier {
+            let same = earlier.room == notice.room && earlier.targets == notice.targets;
+            if same && chat.deduplicates(earlier.created_at, self.storage.now()) {
+                (notice, in_doubt) = (earlier, true);
+            } else {
+                let outgoing = Outgoing::of(&earlier, message.clone());
+                let landed = earlier.attempted_at.later(LANDING) <= self.storage.now();
+                match async { it.chats.on(earlier.room.provider)?.find(&outgoing, earlier.created_at).await }
+                    .await
+                {
+                    Ok(Some(receipt)) => return Ok(Ok((earlier, receipt))),
+                    Ok(None) if landed => {}
+                    Err(error) if !error.passes() => {
+                        return Ok(Err((Outcome::Unknown, Cause::HistoryUnreadable)));
+                    }
+                    _ => return Ok(Err((Outcome::Unknown, Cause::NoReply))),
+                }
+            }
+        }
+
+        notice.attempted_at = self.storage.now();
+        self.storage.write(|changes| changes.save_relay(&it.key, &notice, None)).await?;
+        it.entry = it.entry.clone().of(&notice);
+        let outgoing = Outgoing::of(&notice, message);
+        let mut sent = chat.send(&outgoing).await;
+        if matches!(sent, Err(ChatError::Unknown(_))) {
+            in_doubt = true;
+            if chat.deduplicates(notice.created_at, self.storage.now()) {
+                sent = chat.send(&outgoing).await;
+            }
+        }
+        Ok(match sent {
+            Ok(receipt) => Ok((notice, receipt)),
+            Err(_) if in_doubt => Err((Outcome::Unknown, Cause::NoReply)),
+            Err(error) => {
+                self.storage.write(|changes| changes.discard_relay(&it.key)).await?;
+                Err(setback(error))
+            }
+        })
+    }
+
+    /// Every check that comes before the text leaves this process.
+    async fn address<'a>(&self, it: &mut Attempt<'a>) -> Result<(&'a dyn Chat, Notice), Setback> {
+        let refused = |cause| (Outcome::Refused, cause);
+        let Destination { place, targets, detour, reply_to, thread } =
+            it.relay.to.as_ref().map_err(|cause| refused(*cause))?;
+        it.entry = targets.iter().take(1).fold(it.entry.clone(), |entry, target| entry.to(&target.id));
+        if let Some(cause) = self.objection(it.context, it.caller, place, it.relay.message.quote.as_ref()) {
+            return Err(refused(cause));
+        }
+        let room = match place {
+            Place::Direct(with) => {
+                let room = it.chats.direct(with).await.map_err(setback)?;
+                room.ok_or((Outcome::Mismatch, Cause::WrongRecipient))?
+            }
+            Place::Room(room) => {
+                let sight = it.chats.look(room, targets.first().map(|it| &it.id)).await.map_err(setback)?;
+                match sight {
+                    Sight { absent: true, .. } => return Err(refused(Cause::NotInRoom)),
+                    Sight { public: true, .. } if !it.caller.may_reach_out() => {
+                        return Err(refused(Cause::NoOutreach));
+                    }
+                    _ => room.clone(),
+                }
+            }
+        };
+        let notice = Notice {
+            targets: targets.clone(),
+            recipient: it.relay.recipient.clone(),
+            sender: it.caller.agent().cloned(),
+            detour: *detour,
+            reply_to: reply_to.clone(),
+            thread: thread.clone(),
+            ..Notice::new(new_notice_id(), place.clone(), room, Content::Relayed, self.storage.now())
+        };
+        Ok((it.chats.on(place.provider()).map_err(setback)?, notice))
+    }
+
+    /// What can be told without asking chat.
+    pub fn objection(
+        &self,
+        context: &Context,
+        caller: &Caller,
+        place: &Place,
+        text: Option<&Untrusted>,
+    ) -> Option<Cause> {
+        let map = &context.map;
+        let leaves = match place {
+            Place::Room(room) => !is_internal(map, room),
+            Place::Direct(with) => map.speaker(with).is_some_and(|entity| map.is_outside(entity)),
+        };
+        let objections = [
+            (text.is_some_and(|text| text.char_count() > TEXT_LIMIT), Cause::TooLong),
+            (text.is_some_and(Untrusted::is_blank), Cause::EmptyText),
+            (text.is_some_and(Untrusted::looks_secret), Cause::LooksSecret),
+            (leaves && !caller.may_reach_out(), Cause::NoOutreach),
+            (context.is_paused(), Cause::Paused),
+            (self.policies.base.dry_run, Cause::DryRun),
+        ];
+        objections.into_iter().find(|(applies, _)| *applies).map(|(_, cause)| cause)
+    }
+}
+
+fn setback(error: ChatError) -> Setback {
+    tracing::warn!(%error, "a caller's words were not sent");
+    (if error == ChatError::TooLong { Outcome::Refused } else { Outcome::Failed }, error.cause())
+}
+
+/// A name as the audit log may show it.
+pub fn as_requested(typed: &str) -> String {
+    let typed = Untrusted::new(typed);
+    if typed.looks_secret() { "(withheld)".to_owned() } else { typed.line(200) }
+}

@@ -1,0 +1,56 @@
+//! One message to one exact roster name, with no fallback.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::Outbox;
+use super::relay::{Destination, Relay, as_requested};
+use crate::domain::base::ids::Name;
+use crate::domain::base::message::{Line, Message};
+use crate::domain::base::provider::Provider;
+use crate::domain::base::text::Untrusted;
+use crate::domain::messaging::audit::{AuditEntry, AuditKind};
+use crate::domain::people::routing::{Addressee, Target, route_tell};
+use crate::domain::people::token::TokenScope;
+use crate::shared::{Caller, Error};
+
+/// A caller names a person. It cannot name a target or a room.
+#[derive(Serialize, Deserialize, JsonSchema, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Tell {
+    /// A canonical name, exactly as the roster has it.
+    pub to: String,
+    /// Up to 1,500 characters.
+    pub text: Untrusted,
+    /// For somebody who is on both.
+    pub via: Option<Provider>,
+    /// Sending again with the same key repeats no message.
+    pub idempotency_key: Option<String>,
+}
+
+impl Outbox {
+    pub async fn tell(&self, caller: &Caller, tell: Tell) -> Result<AuditEntry, Error> {
+        caller.require(TokenScope::Send)?;
+        let (context, name) = (self.map.context().await?, Name::from(&*tell.to));
+        let map = context.map.stated();
+        let entity = map.named(&name).ok();
+        let to =
+            route_tell(map, &name, caller.agent(), tell.via, &self.map.providers()).map(|(place, id)| {
+                Destination::new(
+                    place,
+                    vec![Target { id, addressee: entity.map_or(Addressee::Person, Addressee::of) }],
+                )
+            });
+        let from = caller.agent().map(|sender| format!(" from {sender}")).unwrap_or_default();
+        let headline = Line::of(format!("A message for {name}{from}, relayed by Standcall:"));
+        let message = Message { quote: Some(tell.text), ..Message::saying(headline) };
+        let relay = Relay {
+            requested: Some(as_requested(&tell.to)),
+            recipient: entity.map(|entity| entity.name.clone()),
+            key: tell.idempotency_key,
+            ..Relay::new(AuditKind::Tell, to, message)
+        };
+        self.relay(caller, relay).await
+    }
+}

@@ -1,0 +1,274 @@
+//! The five questions. Each finds some keys, and answers with a card for each.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::People;
+use super::review::conflicts;
+use super::scope::{Lens, room_key};
+use crate::api::map::{Answer, Card, Member};
+use crate::domain::base::ids::RepoName;
+use crate::domain::base::subject::PullRef;
+use crate::domain::people::fact::{Fact, Key, Predicate, Scope};
+use crate::domain::people::token::TokenScope;
+use crate::shared::{Caller, Error};
+use crate::store::FactQuery;
+
+const MATCHES: usize = 10;
+const FACTS: usize = 100;
+const MEMBERS: usize = 200;
+/// From a puppet to an id, to a name, to the other ids.
+const HOPS: usize = 4;
+const IDENTITIES: usize = 50;
+
+#[derive(
+    Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema, ToSchema, strum::Display, strum::VariantArray,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Question {
+    /// Who is this name or id?
+    Who,
+    /// Who is in this room, and which are agents?
+    Room,
+    /// Who owns this agent or component?
+    Owner,
+    /// Where is this work discussed?
+    Where,
+    /// Where do I reach this person?
+    Reach,
+}
+
+impl People {
+    /// `room` is where the answer will be repeated.
+    pub async fn ask_map(
+        &self,
+        caller: &Caller,
+        question: Question,
+        about: &str,
+        room: Option<&str>,
+    ) -> Result<Answer, Error> {
+        caller.require(TokenScope::Read)?;
+        let (lens, about) = (self.lens(caller, room).await?, about.trim());
+        let keys = match question {
+            Question::Who => self.named(&lens, about).await?,
+            Question::Room => match room_key(lens.map(), about) {
+                Some(key) => vec![key],
+                None => self.aliased(&lens, about).await?,
+            },
+            Question::Owner => self.owners(&lens, about).await?,
+            Question::Where => self.discussing(&lens, about).await?,
+            Question::Reach => {
+                let mut keys = self.named(&lens, about).await?;
+                let stands = keys.iter().filter_map(|key| lens.map().stand_of(lens.map().at(key)?).ok());
+                keys.extend(stands.map(|stand| Key::from(&stand.name)).collect::<Vec<_>>());
+                keys
+            }
+        };
+        let mut matches: Vec<Card> = Vec::new();
+        for key in keys.iter().take(MATCHES) {
+            if !matches.iter().any(|card| card.ids.contains(key)) {
+                matches.extend(self.card(&lens, key, question).await?);
+            }
+        }
+        let caveats = self.caveats(&lens).await?;
+        let newest = matches.iter().flat_map(|card| &card.facts).map(|fact| fact.observed_at).max();
+        Ok(Answer {
+            observed_at: newest.or(caveats.sources.iter().filter_map(|it| it.read_at).max()),
+            matches,
+            caveats,
+        })
+    }
+
+    /// A display name finds everyone who uses it, each by themselves.
+    async fn named(&self, lens: &Lens, typed: &str) -> Result<Vec<Key>, Error> {
+        if let Some(key) = Key::parse(typed) {
+            return Ok(vec![key]);
+        }
+        let entities = lens.map().all_called(typed).map(|entity| Key::from(&entity.name));
+        let login = Key::parse(&format!("github:{}", typed.trim_start_matches('@')));
+        Ok(entities.chain(self.aliased(lens, typed).await?).chain(login).collect())
+    }
+
+    async fn aliased(&self, lens: &Lens, typed: &str) -> Result<Vec<Key>, Error> {
+        self.subjects(lens, FactQuery::pointing(&[Predicate::Alias], [typed])).await
+    }
+
+    async fn subjects(&self, lens: &Lens, query: FactQuery<'_>) -> Result<Vec<Key>, Error> {
+        Ok(Vec::from_iter(
+            lens.sift(self.storage.facts(query).await?)
+                .into_iter()
+                .map(|fact| fact.subject)
+                .collect::<BTreeSet<_>>(),
+        ))
+    }
+
+    /// Having written, reviewed or commented is not owning.
+    pub async fn owners(&self, lens: &Lens, typed: &str) -> Result<Vec<Key>, Error> {
+        let mut keys = Vec::new();
+        for key in self.named(lens, typed).await?.iter().take(MATCHES) {
+            keys.extend(
+                self.gather(lens, key)
+                    .await?
+                    .1
+                    .iter()
+                    .filter(|it| it.predicate == Predicate::OwnedBy)
+                    .filter_map(Fact::target),
+            );
+        }
+        let (repo, path) = typed.split_once(':').unwrap_or((typed, ""));
+        let (repo, path) = (RepoName::from(repo), path.trim_start_matches('/'));
+        let file = if path.ends_with('/') { format!("{path}_") } else { path.to_owned() };
+        let stated = lens.map().entities().iter().filter(|it| {
+            it.person().is_some_and(|it| it.owns.iter().any(|owned| owned.covers(&repo, &file)))
+        });
+        keys.extend(stated.filter(|_| lens.admits(&Scope::Internal)).map(|entity| Key::from(&entity.name)));
+        keys.extend(
+            self.subjects(lens, FactQuery::pointing(&[Predicate::Owns, Predicate::CodeOwner], [typed]))
+                .await?,
+        );
+        Ok(keys)
+    }
+
+    async fn discussing(&self, lens: &Lens, typed: &str) -> Result<Vec<Key>, Error> {
+        let pull = typed.parse::<PullRef>().ok();
+        let (work, repo) =
+            pull.map_or((typed.to_owned(), typed.into()), |pull| (pull.to_string(), pull.repo));
+        let mut keys =
+            self.subjects(lens, FactQuery::pointing(&[Predicate::Discusses], [&work, repo.as_str()])).await?;
+        let stated =
+            lens.map().rooms().iter().filter(|room| room.repos.iter().flatten().any(|it| it.matches(&repo)));
+        keys.extend(stated.filter(|_| lens.admits(&Scope::Internal)).map(|room| Key::from(&room.id)));
+        Ok(keys)
+    }
+
+    /// Every id that is one with `key`, as far as this lens shows, and their facts.
+    pub(super) async fn gather(&self, lens: &Lens, key: &Key) -> Result<(BTreeSet<Key>, Vec<Fact>), Error> {
+        let (map, roster) = (lens.map(), lens.roster());
+        let (mut ids, mut frontier, mut facts) =
+            (BTreeSet::from([key.clone()]), vec![key.clone()], Vec::<Fact>::new());
+        for _ in 0..HOPS {
+            let links = FactQuery::pointing(&[Predicate::SameAs, Predicate::PuppetOf], &frontier);
+            let (own, incoming) =
+                tokio::try_join!(self.storage.facts(FactQuery::about(&frontier)), self.storage.facts(links))?;
+            let stated = frontier.iter().flat_map(|key| map.stated_about(key, &roster));
+            facts.extend(lens.sift(stated.chain(own).chain(incoming).collect()));
+
+            frontier.clear();
+            for (one, other) in
+                facts.iter().filter(|it| it.joins()).filter_map(|it| Some((it.subject.clone(), it.target()?)))
+            {
+                let split = |it: &Fact| {
+                    it.predicate == Predicate::DistinctFrom
+                        && it.subject == one
+                        && it.object == other.as_str()
+                };
+                let Some(new) = [&one, &other].into_iter().find(|id| !ids.contains(*id)) else { continue };
+                // No report makes one entity of two that the map keeps apart.
+                let known = ids.iter().find_map(|id| map.at(id));
+                let apart = known.zip(map.at(new)).is_some_and(|(known, new)| known.name != new.name);
+                if (ids.contains(&one) || ids.contains(&other))
+                    && !apart
+                    && !facts.iter().any(split)
+                    && ids.len() < IDENTITIES
+                {
+                    frontier.push(new.clone());
+                    ids.insert(new.clone());
+                }
+            }
+            if frontier.is_empty() {
+                break;
+            }
+        }
+        let mut seen = BTreeSet::new();
+        facts.retain(|fact| ids.contains(&fact.subject) && seen.insert(fact.id()));
+        Ok((ids, facts))
+    }
+
+    async fn card(&self, lens: &Lens, key: &Key, question: Question) -> Result<Option<Card>, Error> {
+        let (ids, mut facts) = self.gather(lens, key).await?;
+        let is_customer = key.on("customer").is_some();
+        let members = match question {
+            _ if is_customer => self.members(lens, key, Predicate::ContactOf).await?,
+            Question::Room => self.members(lens, key, Predicate::MemberOf).await?,
+            _ => Vec::new(),
+        };
+        if facts.is_empty() && members.is_empty() {
+            return Ok(None);
+        }
+        facts.sort_by_key(|fact| (fact.predicate, !fact.is_established()));
+        let is_room = matches!(question, Question::Room | Question::Where)
+            || facts.iter().any(|it| it.predicate == Predicate::Coverage);
+        let name = ids
+            .iter()
+            .find_map(Key::name)
+            .map(|name| name.to_string())
+            .or_else(|| first(&facts, Predicate::Alias));
+        let kind = if is_customer {
+            "customer".to_owned()
+        } else if is_room {
+            "room".to_owned()
+        } else {
+            kind(&facts)
+        };
+        let conflicts = conflicts(&facts, |fact| fact.predicate == Predicate::SameAs)
+            .iter()
+            .map(|group| group[0].predicate)
+            .collect();
+        facts.retain(|it| {
+            question != Question::Reach
+                || matches!(
+                    it.predicate,
+                    Predicate::Reach | Predicate::ActiveIn | Predicate::Allowlisted | Predicate::OwnedBy
+                )
+        });
+        facts.retain(|it| it.predicate != Predicate::Kind || it.object != "unknown" || kind == "unknown");
+        facts.truncate(FACTS);
+        Ok(Some(Card { name, kind, ids: ids.into_iter().collect(), facts, conflicts, members }))
+    }
+
+    /// A room's members or a customer's contacts. Those who are in a room may know each other's names.
+    async fn members(&self, lens: &Lens, of: &Key, how: Predicate) -> Result<Vec<Member>, Error> {
+        let ties = lens.sift(self.storage.facts(FactQuery::pointing(&[how], [of])).await?);
+        let mut roles: BTreeMap<_, _> = ties.into_iter().map(|fact| (fact.subject, fact.detail)).collect();
+        let mut ids: Vec<_> = roles.keys().cloned().collect();
+        ids.sort_by_key(|id| lens.map().at(id).is_none_or(|entity| entity.agent().is_none()));
+        ids.truncate(MEMBERS);
+        let unnamed: Vec<_> = ids.iter().filter(|id| lens.map().at(id).is_none()).cloned().collect();
+        let query =
+            FactQuery { subjects: Some(&unnamed), ..FactQuery::saying(&[Predicate::Alias, Predicate::Kind]) };
+        let mut about: HashMap<_, Vec<_>> = HashMap::new();
+        lens.sift(self.storage.facts(query).await?)
+            .into_iter()
+            .for_each(|fact| about.entry(fact.subject.clone()).or_default().push(fact));
+        let member = |id: Key| match (lens.map().at(&id), about.get(&id).map_or(&[][..], Vec::as_slice)) {
+            (Some(entity), _) => Member {
+                role: roles.remove(&id).flatten(),
+                id,
+                name: Some(entity.name.to_string()),
+                kind: entity.kind_name().into(),
+            },
+            (None, facts) => Member {
+                role: roles.remove(&id).flatten(),
+                id,
+                name: first(facts, Predicate::Alias),
+                kind: kind(facts),
+            },
+        };
+        Ok(ids.into_iter().map(member).collect())
+    }
+}
+
+fn first(facts: &[Fact], predicate: Predicate) -> Option<String> {
+    facts
+        .iter()
+        .find(|fact| fact.predicate == predicate && fact.object != "unknown")
+        .map(|fact| fact.object.clone())
+}
+
+fn kind(facts: &[Fact]) -> String {
+    first(facts, Predicate::Kind).unwrap_or_else(|| "unknown".into())
+}

@@ -1,0 +1,155 @@
+//! The operator's corrections.
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::People;
+use super::report::key_of;
+use crate::api::map::Done;
+use crate::domain::base::ids::Name;
+use crate::domain::base::text::Untrusted;
+use crate::domain::people::fact::{Fact, Key, Predicate, Scope, Source, Witness};
+use crate::domain::people::map::Map;
+use crate::shared::Error;
+use crate::store::{Again, FactQuery, Job};
+
+#[derive(Serialize, Deserialize, ToSchema)]
+#[serde(tag = "action", rename_all = "snake_case", deny_unknown_fields)]
+pub enum Settlement {
+    /// Establishes that an id is somebody in the map, or the holder of `github:LOGIN`.
+    Merge { id: String, into: String },
+    /// Says that it is not, and removes every link between the two.
+    Split { id: String, from: String },
+    /// Removes facts. Dropping a room's `audience` makes it internal again.
+    Drop { subject: String, predicate: Predicate, object: Option<String> },
+    /// Erases a person and their agents, and keeps observation from bringing them back.
+    Forget { person: String },
+    /// Lets a forgotten id be known again.
+    Admit { id: String },
+    /// Reads rooms now, however lately they were read.
+    Sweep,
+}
+
+pub fn resolve(map: &Map, typed: &str) -> Result<Key, Error> {
+    let unknown = || {
+        format!(
+            "\"{}\" is no one name in the map, and no id such as github:ada or slack:U024.",
+            Untrusted::new(typed).line(80)
+        )
+    };
+    key_of(map, typed).ok_or_else(|| Error::NotFound(unknown()))
+}
+
+impl People {
+    pub async fn settle_map(&self, by: Option<Name>, settlement: &Settlement) -> Result<Done, Error> {
+        let context = self.map.context().await?;
+        let map = &context.map;
+        let operator = Witness { by, ..Witness::new(Source::Operator, Scope::Internal, self.storage.now()) };
+        let done = |changed, note: &str| Ok(Done { changed, notes: vec![note.to_owned()] });
+        match settlement {
+            Settlement::Merge { id, into } => {
+                let (id, into) = (resolve(map, id)?, resolve(map, into)?);
+                let facts = merge(map, &operator, &id, &into).map_err(|why| Error::Invalid(why.into()))?;
+                self.unlearn(&self.links_between(map, &id, &into).await?).await?;
+                done(self.learn(facts).await?.len(), "Merged.")
+            }
+            Settlement::Split { id, from } => {
+                let (id, from) = (resolve(map, id)?, resolve(map, from)?);
+                if map.stated().at(&id).zip(map.at(&from)).is_some_and(|(one, other)| one.name == other.name)
+                {
+                    return Err(Error::Invalid("The roster says that they are one. Change it there.".into()));
+                }
+                let links = self.links_between(map, &id, &from).await?;
+                self.unlearn(&links).await?;
+                self.learn(vec![operator.says(id, Predicate::DistinctFrom, from)]).await?;
+                done(links.len(), "Split.")
+            }
+            Settlement::Drop { subject, predicate, object } => {
+                let (subjects, predicates) = ([resolve(map, subject)?], [*predicate]);
+                let objects = object.as_ref().map(|it| {
+                    [Some(it.clone()), key_of(map, it).map(|key| key.to_string())]
+                        .into_iter()
+                        .flatten()
+                        .collect()
+                });
+                let facts = self
+                    .storage
+                    .facts(FactQuery { subjects: Some(&subjects), objects, ..FactQuery::saying(&predicates) })
+                    .await?;
+                self.unlearn(&facts).await?;
+                done(
+                    facts.len(),
+                    if facts.is_empty() {
+                        "There is no such fact. What the roster says is changed there."
+                    } else {
+                        "Dropped. What is seen again comes back."
+                    },
+                )
+            }
+            Settlement::Forget { person } => self.forget(&resolve(map, person)?).await,
+            Settlement::Admit { id } => {
+                self.admit(&[resolve(map, id)?]).await?;
+                done(0, "That id may be known again.")
+            }
+            Settlement::Sweep => {
+                self.storage.write(|changes| changes.mark_with(Job::Observe, &Again)).await?;
+                done(0, "Up to ten rooms are being read.")
+            }
+        }
+    }
+
+    async fn links_between(&self, map: &Map, id: &Key, other: &Key) -> Result<Vec<Fact>, Error> {
+        let mut others = vec![other.clone()];
+        others.extend(
+            map.at(other)
+                .into_iter()
+                .flat_map(|it| it.ids().chain([Key::from(&it.name)]))
+                .filter(|it| it != id),
+        );
+        let (one, links) = (
+            [id.clone()],
+            [Predicate::SameAs, Predicate::Resembles, Predicate::PuppetOf, Predicate::DistinctFrom],
+        );
+        let forth = self
+            .storage
+            .facts(FactQuery { subjects: Some(&one), ..FactQuery::pointing(&links, &others) })
+            .await?;
+        let back = self
+            .storage
+            .facts(FactQuery { subjects: Some(&others), ..FactQuery::pointing(&links, [id]) })
+            .await?;
+        Ok([forth, back].concat())
+    }
+}
+
+/// The facts that establish `id` as whoever `into` is. A login that is not in the map becomes a person.
+pub fn merge(map: &Map, witness: &Witness, id: &Key, into: &Key) -> Result<Vec<Fact>, &'static str> {
+    let (entity, mut facts) = (map.at(into), Vec::new());
+    let name = match (entity, into.on("github")) {
+        (Some(entity), _) => Key::from(&entity.name),
+        (None, Some(login)) => {
+            let name = Key::from(&map.free_name(login));
+            facts.extend([
+                witness.says(name.clone(), Predicate::Kind, "person"),
+                witness.says(into.clone(), Predicate::SameAs, &name),
+            ]);
+            name
+        }
+        (None, None) => return Err("Merge it into somebody who is in the map, or into github:LOGIN."),
+    };
+    let same_provider = |it: &Key| it.as_str().split(':').next() == id.as_str().split(':').next();
+    if id.name().is_some() || map.at(id).is_some_and(|holder| Key::from(&holder.name) != name) {
+        return Err("That is somebody else in the map already.");
+    }
+    if entity.is_some_and(|entity| entity.ids().any(|other| other != *id && same_provider(&other))) {
+        return Err("They have another id on that provider already.");
+    }
+    facts.push(witness.says(id.clone(), Predicate::SameAs, &name));
+    let is_person = entity.is_none_or(|entity| entity.person().is_some());
+    facts.extend(
+        id.chat_id()
+            .filter(|_| is_person)
+            .map(|id| witness.says(name, Predicate::Reach, format!("dm:{}", id.provider))),
+    );
+    Ok(facts)
+}

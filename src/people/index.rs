@@ -1,0 +1,95 @@
+//! The two short answers: what matters now, and what has changed.
+
+use std::collections::HashSet;
+use std::time::Duration;
+
+use jiff::Timestamp;
+
+use super::People;
+use crate::api::Window;
+use crate::api::map::{Index, News};
+use crate::domain::base::time::Later;
+use crate::domain::people::fact::{Fact, Key, Predicate, Scope, Source};
+use crate::domain::people::token::TokenScope;
+use crate::shared::{Caller, Error};
+use crate::store::{FactQuery, PullQuery};
+
+/// For each of the five sections.
+const LINES: usize = 8;
+const UPDATES: usize = 200;
+const USUAL_SPAN: Duration = Duration::from_hours(24);
+/// What an agent or a room has not confirmed for this long may no longer be so.
+const STALE_AFTER: Duration = Duration::from_hours(90 * 24);
+
+impl People {
+    pub async fn map_index(&self, caller: &Caller, room: Option<&str>) -> Result<Index, Error> {
+        caller.require(TokenScope::Read)?;
+        let lens = self.lens(caller, room).await?;
+        let (map, names) = (lens.map(), lens.hears(&Scope::Internal));
+        let label = |key: &Key| {
+            let name = map
+                .at(key)
+                .map(|it| it.name.to_string())
+                .or_else(|| Some(map.room(&key.room_id()?)?.name.to_string()));
+            name.filter(|_| names && key.name().is_none())
+                .map_or(key.to_string(), |name| format!("{name} ({key})"))
+        };
+        let top = |lines: &mut dyn Iterator<Item = String>| {
+            let mut seen = HashSet::new();
+            lines.filter(|line| seen.insert(line.clone())).take(LINES).collect()
+        };
+        let priorities = lens.sift(self.storage.facts(FactQuery::saying(&[Predicate::Priority])).await?);
+        let active = lens.sift(self.storage.facts(FactQuery::saying(&[Predicate::ActiveIn])).await?);
+        let pulls = self.storage.store.pulls(&PullQuery::default(), &Window::first(100)).await?.items;
+        let work = pulls.iter().map(|row| &row.verdict).filter(|it| it.state.has_holders());
+        let work = work.filter(|it| !it.private || lens.admits(&Scope::Repo(it.repo.clone())));
+        Ok(Index {
+            priority: top(&mut priorities.iter().map(|it| format!("{}: {}", label(&it.subject), it.words()))),
+            unknowns: top(&mut self.unsettled(&lens).await?.unknowns.iter().map(|it| it.subject.to_string())),
+            people: top(&mut active.iter().map(|it| label(&it.subject))),
+            rooms: top(&mut active.iter().filter_map(Fact::target).map(|room| label(&room))),
+            work: top(&mut work.map(|it| format!("{}#{}: {}", it.repo, it.number, it.headline()))),
+            caveats: self.caveats(&lens).await?,
+        })
+    }
+
+    /// Seeing something again is no change.
+    pub async fn map_news(
+        &self,
+        caller: &Caller,
+        room: Option<&str>,
+        since: Option<Timestamp>,
+    ) -> Result<News, Error> {
+        caller.require(TokenScope::Read)?;
+        let (lens, as_of) = (self.lens(caller, room).await?, self.storage.now());
+        let since = since.unwrap_or(as_of.earlier(USUAL_SPAN));
+        let mut updates = lens.sift(
+            self.storage.facts(FactQuery { changed_since: Some(since), ..FactQuery::default() }).await?,
+        );
+        let mut stale = self
+            .storage
+            .facts(FactQuery { unseen_since: Some(as_of.earlier(STALE_AFTER)), ..FactQuery::default() })
+            .await?;
+        stale.retain(|it| {
+            matches!(it.source, Source::Agent | Source::Chat) && it.observed_at >= since.earlier(STALE_AFTER)
+        });
+        stale.retain(|it| it.object != "unknown");
+        stale.truncate(UPDATES);
+
+        let changed: HashSet<_> = updates.iter().map(Fact::id).collect();
+        let mut review = self.unsettled(&lens).await?;
+        review.unknowns.retain(|fact| changed.contains(&fact.id()));
+        review.candidates.retain(|fact| changed.contains(&fact.id()));
+        review.conflicts.retain(|facts| facts.iter().any(|fact| changed.contains(&fact.id())));
+        let more_updates = updates.len().saturating_sub(UPDATES);
+        updates.truncate(UPDATES);
+        Ok(News {
+            as_of,
+            updates,
+            more_updates,
+            stale: lens.sift(stale),
+            review,
+            caveats: self.caveats(&lens).await?,
+        })
+    }
+}

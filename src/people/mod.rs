@@ -1,0 +1,82 @@
+//! Who is who: the map, signing in, and tokens.
+
+mod answer;
+mod correct;
+mod forget;
+mod import;
+mod index;
+mod learn;
+mod link;
+mod observe;
+mod report;
+mod review;
+mod roster;
+mod scope;
+mod sessions;
+mod tokens;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use secrecy::SecretString;
+use url::Url;
+
+pub use self::answer::Question;
+pub use self::correct::Settlement;
+pub use self::import::Import;
+pub use self::report::{Observation, Report};
+pub use self::scope::Lens;
+pub use self::sessions::SESSION_LASTS;
+use crate::config::{Config, OAuthConfig};
+use crate::domain::base::ids::Login;
+use crate::domain::base::policy::SelfLink;
+use crate::github::App;
+use crate::shared::{Leader, Links, MapCache, Storage};
+
+pub struct People {
+    storage: Storage,
+    map: Arc<MapCache>,
+    leader: Arc<Leader>,
+    github: Arc<App>,
+    links: Links,
+    access: Access,
+    roster_path: PathBuf,
+    /// Held while the roster is being replaced.
+    reloading: tokio::sync::Mutex<()>,
+    sightings: observe::Sightings,
+    rates: tokens::Rates,
+}
+
+/// What the configuration says of who may come in.
+struct Access {
+    admin_token: SecretString,
+    operators: Vec<Login>,
+    self_link: SelfLink,
+    api_url: Url,
+    oauth: Option<OAuthConfig>,
+}
+
+impl People {
+    pub fn new(
+        config: &Config,
+        storage: Storage,
+        map: Arc<MapCache>,
+        leader: Arc<Leader>,
+        github: Arc<App>,
+    ) -> Self {
+        let access = Access {
+            admin_token: config.admin_token.clone(),
+            operators: config.operators.clone(),
+            self_link: config.self_link,
+            api_url: config.github.api_url.clone(),
+            oauth: config.github.oauth.clone(),
+        };
+        let (links, roster_path) = (Links::new(config), config.roster.clone());
+        let (reloading, sightings, rates) = Default::default();
+        Self { storage, map, leader, github, links, access, roster_path, reloading, sightings, rates }
+    }
+
+    pub fn lets_people_link(&self) -> bool {
+        self.access.self_link != SelfLink::Off
+    }
+}

@@ -1,0 +1,49 @@
+//! Replacing the roster while the service runs.
+
+use super::People;
+use crate::domain::asks::alert::Alert;
+use crate::shared::Error;
+use crate::store::Job;
+
+impl People {
+    /// Puts the file in force if it has changed.
+    pub async fn reload_roster(&self) -> Result<(), Error> {
+        let _alone = self.reloading.lock().await;
+        let (old, path, now) = (self.map.roster(), self.roster_path.clone(), self.storage.now());
+        let reading = tokio::task::spawn_blocking(move || old.successor(&path, now));
+        let Ok(Some(new)) = reading.await else { return Ok(()) };
+        self.map.replace_roster(new);
+        self.apply_roster().await
+    }
+
+    /// Reports on the roster, and has everything that rests on it worked out again.
+    pub async fn apply_roster(&self) -> Result<(), Error> {
+        let context = self.map.context().await?;
+        let (file, map) = (&context.roster, &context.map);
+        let mut changes = self.storage.changes();
+        if let Some(error) = &file.error {
+            tracing::error!("{error}");
+            context.raise(&mut changes, &Alert::Roster { error: error.to_string() });
+        } else {
+            tracing::info!(entries = map.entities().len(), rooms = map.rooms().len(), "read the roster");
+            file.faults.iter().for_each(|fault| tracing::warn!("{fault}"));
+            context.heal(&mut changes, |alert| match alert {
+                Alert::Roster { .. } => true,
+                Alert::Room { room, .. } => map.room(room).is_none(),
+                Alert::Bounced { stand } => {
+                    !map.named(stand).is_ok_and(|it| map.allowlisted(it) == Some(true))
+                }
+                Alert::Provider { provider, .. } => !self.map.providers().contains(provider),
+                _ => false,
+            });
+        }
+        if map.entities().is_empty() {
+            tracing::warn!("The map is empty, so nobody can be told. Fix: add people to the roster.");
+        }
+        changes.mark(Job::Observe);
+        self.storage.store.commit(changes).await?;
+        self.widen().await?;
+        self.storage.replan(self.storage.store.open_subjects().await?).await?;
+        self.storage.try_again().await
+    }
+}

@@ -1,0 +1,290 @@
+//! What is said to Standcall in chat. The text is read for a command, and dropped.
+
+use super::Replies;
+use crate::asks::{Amendment, Declined, RESPONSES_KEPT, Wish};
+use crate::chat::{Chats, Heard, Said};
+use crate::domain::asks::alert::Alert;
+use crate::domain::asks::command::{self, Command, HELP, Speech};
+use crate::domain::asks::ledger::{Act, Record, Response, Utterance};
+use crate::domain::asks::request::Change;
+use crate::domain::base::message::{Entry, Line, Message};
+use crate::domain::base::provider::Place;
+use crate::domain::base::subject::PullRef;
+use crate::domain::base::text::Untrusted;
+use crate::domain::messaging::notice::Notice;
+use crate::domain::messaging::wording;
+use crate::domain::people::disclosure::may_hear;
+use crate::domain::people::roster::Entity;
+use crate::shared::{Actor, Context, Error};
+use crate::store::{self, Changes, Lane};
+
+/// One thing that somebody in the map said, and what it comes to.
+struct Exchange<'a> {
+    heard: &'a Heard,
+    chats: &'a Chats,
+    context: &'a Context,
+    speaker: &'a Entity,
+    actor: Actor,
+    /// The notice that it replies or reacts to.
+    notice: Option<Notice>,
+    changes: Changes,
+}
+
+/// What to say back.
+enum Answer {
+    Nothing,
+    Words(Message),
+    Refusal,
+}
+
+impl Replies {
+    pub(super) async fn heard(&self, chats: &Chats, context: &Context, heard: &Heard) -> Result<(), Error> {
+        let origin = &heard.origin;
+        drop(chats.turn_in(&origin.room).await);
+        let notice = match &heard.about {
+            Some(message) => self.storage.store.notice_sent_as(&origin.room, message).await?,
+            None => None,
+        };
+        let notice = notice.filter(|notice| !notice.lines().is_empty());
+        let speech = match &heard.said {
+            Said::Text(text) if heard.addressed || notice.is_some() => command::parse(text),
+            Said::Reaction(key) if notice.is_some() => command::of_reaction(key),
+            _ => return Ok(()),
+        };
+        let about = notice.as_ref().map_or(origin.room.to_string(), |notice| notice.id.to_string());
+        let speaker = context.map.speaker(&heard.sender);
+
+        let (answer, mut changes) = match speaker {
+            _ if let Speech::Command(Command::Link { code }) = &speech => {
+                (Answer::Words(saying(self.people.redeem(heard, code).await?)), self.storage.changes())
+            }
+            Some(speaker) => {
+                let actor = self.people.actor(&context.map, speaker);
+                let mut it = Exchange {
+                    heard,
+                    chats,
+                    context,
+                    speaker,
+                    actor,
+                    notice,
+                    changes: self.storage.changes(),
+                };
+                (self.take_in(&mut it, speech).await?, it.changes)
+            }
+            None if matches!(speech, Speech::Words | Speech::Bounce) => return Ok(()),
+            None => (Answer::Refusal, self.storage.changes()),
+        };
+        let is_bot = heard.automated || speaker.is_some_and(|it| it.agent().is_some());
+        let message = match answer {
+            Answer::Words(message) => Some(message),
+            // Two bots could refuse each other for ever.
+            Answer::Refusal if !is_bot => {
+                // A slash command shows an error unless it is answered, and only its sender sees that.
+                if origin.interaction.is_none() {
+                    changes.hear_once(&format!("refused {} {about}", heard.sender));
+                }
+                Some(saying(Declined::NotTheirs))
+            }
+            _ => None,
+        };
+        changes.hear_once(&format!("{} {}", origin.room, origin.id));
+        match self.storage.store.commit(changes).await {
+            Err(store::Error::Superseded) => return Ok(()),
+            committed => committed?,
+        }
+
+        let silenced = origin.interaction.is_none() && (context.is_paused() || self.policies.base.dry_run);
+        if let Some(message) = message.filter(|_| !silenced)
+            && let Err(error) = async { chats.on(origin.room.provider)?.answer(origin, &message).await }.await
+        {
+            tracing::warn!(room = %origin.room, %error, "a command could not be answered");
+        }
+        Ok(())
+    }
+
+    async fn take_in(&self, it: &mut Exchange<'_>, speech: Speech) -> Result<Answer, Error> {
+        let latest = self.notice_answered(it).await?;
+        // Only an answer to a mention shows how a Stand treats Standcall's mentions.
+        if let Some(notice) = latest.as_ref().filter(|notice| notice.mentions().contains(&it.heard.sender)) {
+            self.note_standing(it, speech != Speech::Bounce);
+            if matches!(speech, Speech::Words | Speech::Bounce) {
+                self.record(it, notice, if speech == Speech::Bounce { Act::Bounce } else { Act::Reply })
+                    .await?;
+            }
+        } else if let (Speech::Words, Some(notice)) = (&speech, it.notice.clone()) {
+            self.record(it, &notice, Act::Reply).await?;
+        }
+        let command = match speech {
+            Speech::Command(command) => command,
+            Speech::Mistyped(how) => return Ok(Answer::Words(Message::saying(Line::default().prose(how)))),
+            Speech::Words | Speech::Bounce => return Ok(Answer::Nothing),
+        };
+        let (pull, wish) = match command {
+            Command::Link { .. } => return Ok(Answer::Nothing),
+            Command::Help => return Ok(Answer::Words(help())),
+            Command::Queue => return self.show_queue(it).await.map(Answer::Words),
+            Command::Away { .. } | Command::Back => {
+                let until = if let Command::Away { until } = command { Some(until) } else { None };
+                let outcome = self.asks.away(&mut it.changes, &it.context.map, &it.actor, until).await?;
+                return Ok(Answer::Words(outcome.map_or_else(saying, saying)));
+            }
+            Command::Commit { pull, link } => {
+                let amendment = Amendment {
+                    link: Some(Untrusted::new(link)),
+                    ..Amendment::new(&pull, Change::Committed)
+                };
+                return answer(
+                    self.asks.amend(&it.actor, false, amendment).await.map(drop),
+                    "Recorded as a commitment.",
+                );
+            }
+            Command::Personality { label } => {
+                let own = it.speaker.agent().map(|_| it.speaker);
+                let Some(agent) = own.or(it.context.map.stand_of(it.speaker).ok()) else {
+                    return Ok(Answer::Words(saying("You have no Stand.")));
+                };
+                return answer(
+                    self.agents.set_personality(&agent.name, &it.speaker.name, &Untrusted::new(label)).await,
+                    "Noted.",
+                );
+            }
+            Command::Done { pull } => (pull, Wish::Done),
+            Command::Keep { pull } => (pull, Wish::Keep),
+            Command::Snooze { pull, span } => (pull, Wish::Snooze(span)),
+            Command::Pass { pull, to } => (pull, Wish::Pass(to)),
+        };
+        let (asks, said) = (self.asks_meant(it, pull, latest).await?, Some(utterance(it.heard)));
+        Ok(match self.asks.grant(&mut it.changes, it.context, &it.actor, asks, &wish, said).await {
+            Ok(Err(Declined::NotTheirs)) => Answer::Refusal,
+            Ok(_) if matches!(it.heard.said, Said::Reaction(_)) => Answer::Nothing,
+            Ok(outcome) => Answer::Words(outcome.map_or_else(saying, saying)),
+            Err(Error::GitHub(_)) => {
+                Answer::Words(saying("GitHub did not answer, so nothing was done. Say it again later."))
+            }
+            Err(error) => return Err(error),
+        })
+    }
+
+    /// The notice replied to, or else the speaker's latest in that room.
+    async fn notice_answered(&self, it: &Exchange<'_>) -> Result<Option<Notice>, Error> {
+        let mut latest = it.notice.clone();
+        for account in it.actor.accounts.iter().filter(|_| it.notice.is_none()) {
+            let found =
+                self.storage.store.latest_notice(Lane::Holder(*account), &it.heard.origin.room).await?;
+            latest = latest.into_iter().chain(found).max_by_key(|notice| notice.created_at);
+        }
+        Ok(latest)
+    }
+
+    /// A real reply confirms that a Stand allows Standcall, and its bounce that it does not.
+    fn note_standing(&self, it: &mut Exchange, allowed: bool) {
+        let Some(agent) = it.speaker.agent() else { return };
+        let contradiction = Alert::Bounced { stand: it.speaker.name.clone() };
+        if it.context.map.seen_allowing(it.speaker) != Some(allowed) {
+            it.speaker.chat_ids.iter().for_each(|id| it.changes.set_allowlisted(id, allowed));
+        }
+        match agent.allowlisted {
+            Some(true) if allowed => it.context.heal(&mut it.changes, |alert| *alert == contradiction),
+            Some(true) => it.context.raise(&mut it.changes, &contradiction),
+            _ => {}
+        }
+    }
+
+    async fn record(&self, it: &mut Exchange<'_>, notice: &Notice, act: Act) -> Result<(), Error> {
+        let response = Response {
+            at: self.storage.now(),
+            by: it.actor.name.clone(),
+            act,
+            said: Some(utterance(it.heard)),
+        };
+        for record in self.storage.store.asks_in(&notice.id).await? {
+            if it.actor.holds(&record.ask) && record.responses.len() < RESPONSES_KEPT / 2 {
+                it.changes.respond(&record.ask, &response);
+            }
+        }
+        Ok(())
+    }
+
+    /// What a command is about: the pull request that it names, the notice that it answers, or the
+    /// speaker's whole queue.
+    async fn asks_meant(
+        &self,
+        it: &Exchange<'_>,
+        pull: Option<PullRef>,
+        latest: Option<Notice>,
+    ) -> Result<Vec<Record>, Error> {
+        let mut told = match &latest {
+            Some(notice) => self.storage.store.asks_in(&notice.id).await?,
+            None => Vec::new(),
+        };
+        let Some(pull) = pull else {
+            let answers_it = it.notice.is_some() || told.iter().any(|record| record.ask.is_open());
+            return if answers_it { Ok(told) } else { self.asks.queue_of(&it.actor).await };
+        };
+        let Ok(key) = self.storage.key_of(&pull).await else { return Ok(Vec::new()) };
+        told.retain(|record| record.ask.pull == key && it.notice.is_some());
+        if !told.is_empty() {
+            return Ok(told);
+        }
+        let open = self.storage.store.ledger(key).await?.into_iter().filter(|record| record.ask.is_open());
+        let (own, others): (Vec<_>, Vec<_>) = open.partition(|record| it.actor.holds(&record.ask));
+        // To anybody else, a pull request that is not theirs looks like one that does not exist.
+        Ok(if own.is_empty() && it.actor.operator { others } else { own })
+    }
+
+    async fn show_queue(&self, it: &Exchange<'_>) -> Result<Message, Error> {
+        let (origin, map) = (&it.heard.origin, &it.context.map);
+        let alone = origin.direct || origin.interaction.is_some();
+        let place =
+            if alone { Place::Direct(it.heard.sender.clone()) } else { Place::Room(origin.room.clone()) };
+        let is_public = !alone && !it.chats.look(&origin.room, None).await.is_ok_and(|sight| !sight.public);
+        let public = is_public.then(|| origin.room.clone()).into_iter().collect();
+        let records = self.asks.queue_of(&it.actor).await?;
+        let entry = |Record { ask, .. }: &Record| {
+            wording::queued(
+                ask,
+                !may_hear(map, &place, ask.item.secret(), &public),
+                map.calendar(&ask.holder).zone(),
+            )
+        };
+        let name = &map.owner_if_stand(it.speaker).unwrap_or(it.speaker).name;
+        let headline = if records.is_empty() {
+            format!("Nothing is waiting for {name}.")
+        } else {
+            format!("Waiting for {name}:")
+        };
+        Ok(Message {
+            entries: records.iter().rev().map(entry).collect(),
+            more: self.links.to("/queue"),
+            ..saying(headline)
+        })
+    }
+}
+
+fn answer(outcome: Result<(), Error>, done: &str) -> Result<Answer, Error> {
+    match outcome {
+        Ok(()) => Ok(Answer::Words(saying(done))),
+        Err(error @ (Error::Forbidden(_) | Error::NotFound(_) | Error::Invalid(_))) => {
+            Ok(Answer::Words(saying(error)))
+        }
+        Err(error) => Err(error),
+    }
+}
+
+fn utterance(heard: &Heard) -> Utterance {
+    let typed = matches!(heard.said, Said::Text(_)) && heard.origin.interaction.is_none();
+    Utterance {
+        speaker: heard.sender.clone(),
+        room: heard.origin.room.clone(),
+        message: typed.then(|| heard.origin.id.clone()),
+    }
+}
+
+fn saying(words: impl ToString) -> Message {
+    Message::saying(Line::of(words.to_string()))
+}
+
+fn help() -> Message {
+    let entries = HELP.map(|line| Entry { line: Line::default().prose(line), ..Entry::default() }).into();
+    Message { entries, ..saying("Reply to a notice, or mention me, with one of these:") }
+}

@@ -1,0 +1,51 @@
+//! What each event from chat leads to.
+
+use super::Replies;
+use crate::chat::{ChatError, Chats, Event};
+use crate::domain::asks::alert::Alert;
+use crate::domain::base::provider::Provider;
+use crate::locks::lock;
+use crate::shared::Error;
+
+impl Replies {
+    pub async fn hear(&self, chats: &Chats, provider: Provider, event: Event) -> Result<(), Error> {
+        let context = self.map.context().await?;
+        let mut changes = self.storage.changes();
+        match event {
+            Event::Heard(heard) => return self.heard(chats, &context, &heard).await,
+            Event::Posted(post) => {
+                self.agents.wake_mentioned(&context.map, &post).await?;
+                return self.people.saw_post(&context.map, post).await;
+            }
+            Event::Member { room, member, joined } => {
+                return self.people.member_changed(&context.map, &room, member, joined).await;
+            }
+            Event::Membership(id) => {
+                let Some(room) = context.map.room(&id) else { return Ok(()) };
+                match chats.look(&id, None).await {
+                    Ok(sight) => self.people.room_changed(chats, &context.map, room, sight.public).await?,
+                    Err(error) => context.note_health(&mut changes, &id, Some(&error)),
+                }
+            }
+            Event::Connection(state) => {
+                lock(&chats.links).insert(provider, state.clone());
+                match state {
+                    Ok(()) => {
+                        tracing::info!(%provider, "listening");
+                        let was_down = |it: &Alert| matches!(it, Alert::Provider { provider: down, .. } if *down == provider);
+                        context.heal(&mut changes, was_down);
+                    }
+                    Err(error) => {
+                        tracing::warn!(%provider, %error, "replies and commands cannot be heard");
+                        if error == ChatError::Unauthorized {
+                            context.raise(&mut changes, &Alert::Provider { provider, cause: error.cause() });
+                        }
+                        return Ok(self.storage.store.commit(changes).await?);
+                    }
+                }
+            }
+        }
+        self.storage.store.commit(changes).await?;
+        self.storage.try_again().await
+    }
+}

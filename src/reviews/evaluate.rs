@@ -1,0 +1,228 @@
+//! One pull request: read it, plan, and store the verdict and the asks in one transaction.
+
+use jiff::Timestamp;
+
+use super::Reviews;
+use super::read::{Reading, complete};
+use crate::domain::asks::ledger::{Delivery, Record};
+use crate::domain::base::ids::InstallationId;
+use crate::domain::base::outcome::{Cause, Outcome};
+use crate::domain::base::policy::{CheckRun, Policy, Solicit};
+use crate::domain::base::subject::PullKey;
+use crate::domain::messaging::audit::{AuditEntry, AuditKind};
+use crate::domain::people::routing::{Call, route};
+use crate::domain::review::plan::{Memory, Plan, Situation, Work, plan};
+use crate::domain::review::rank::Ranked;
+use crate::domain::review::reading::{Origin, Read, Tracked};
+use crate::domain::review::snapshot::{Snapshot, Status};
+use crate::domain::review::verdict::{State, Verdict};
+use crate::shared::{Context, Error};
+use crate::store::{Changes, Job, KnownRepo, Lease, Next, Setting};
+
+const HEADS_KEPT: usize = 20;
+
+/// One evaluation, once it has something to plan from.
+struct Evaluation {
+    tracked: Tracked,
+    before: Option<(Tracked, Verdict)>,
+    ledger: Vec<Record>,
+    installation: InstallationId,
+    /// A read that is still owed, and when there is quota for it.
+    deferred: Option<(Timestamp, Read)>,
+}
+
+impl Reviews {
+    pub async fn evaluate(&self, lease: &Lease, pull: PullKey) -> Result<(), Error> {
+        let (stored, ledger, known) = tokio::try_join!(
+            self.storage.store.tracked(pull),
+            self.storage.store.ledger(pull),
+            self.storage.store.repo(pull.repo)
+        )?;
+        let before = stored.map(|(tracked, verdict, _)| (tracked, verdict));
+        let last = before.as_ref().map(|(tracked, _)| tracked);
+        let needed = self.read_needed(lease, last, &ledger, known.as_ref());
+        let reading = match &needed {
+            Some(needed) => Some(self.read(lease, pull, needed, known.as_ref(), last).await?),
+            None => None,
+        };
+
+        let (mut tracked, mut deferred) = (last.cloned(), None);
+        let mut installation = known.as_ref().map(|known| known.installation);
+        match reading.zip(needed) {
+            Some((Reading::Later(next), _)) => return self.storage.finish(lease, next).await,
+            Some((Reading::Fresh { snapshot, installation: through, at }, needed)) => {
+                self.see_repo(known.as_ref(), &snapshot.repo, through).await?;
+                tracked = Some(renewed(last, *snapshot, at, needed.origin, known.as_ref()));
+                installation = Some(through);
+            }
+            Some((Reading::Deferred(until), needed)) => deferred = Some((until, needed)),
+            // To the rules, what cannot be seen is like what is archived: nobody holds it.
+            Some((Reading::Lost, _)) => {
+                tracked.iter_mut().for_each(|it| (it.lost, it.snapshot.repo.archived) = (true, true))
+            }
+            None => {}
+        }
+        match tracked.zip(installation) {
+            Some((tracked, installation)) => {
+                self.conclude(lease, Evaluation { tracked, before, ledger, installation, deferred }).await
+            }
+            None => self.storage.finish(lease, next(None, deferred)).await,
+        }
+    }
+
+    /// Whether the stored snapshot will not do. A horizon passes only in one that is newer than it.
+    fn read_needed(
+        &self,
+        lease: &Lease,
+        last: Option<&Tracked>,
+        ledger: &[Record],
+        known: Option<&KnownRepo>,
+    ) -> Option<Read> {
+        let hinted = lease.hint::<Read>();
+        let Some(last) = last.filter(|last| !last.lost) else { return hinted };
+        let unread = |horizon| last.read_at < horizon && horizon <= self.storage.now();
+        let at_horizon = ledger
+            .iter()
+            .any(|Record { ask, .. }| ask.is_open() && ask.is_review() && ask.horizon.is_some_and(unread));
+        let in_reach = known.is_some_and(|it| !it.gone && self.allows(&it.repo.name));
+        match hinted {
+            Some(read) if read.origin == Origin::Webhook => Some(read),
+            _ if at_horizon || !in_reach => Some(Read::new(Origin::Refresh)),
+            hinted => hinted,
+        }
+    }
+
+    async fn conclude(&self, lease: &Lease, mut it: Evaluation) -> Result<(), Error> {
+        let client = self.github.installation(it.installation);
+        let policy = self.policies.of(&it.tracked.snapshot.repo.name);
+        complete(&client, &mut it.tracked.snapshot, &policy, &it.ledger).await?;
+        self.map.context().await?.map.mask(&mut it.tracked.snapshot);
+        let mut context = self.map.context_knowing(&it.tracked.snapshot.accounts()).await?;
+        let mut plan = self.plan(&it, &policy, &context, &[]);
+
+        // Held until the commit, so that the next pick sees the load that this one adds.
+        let mut _picking = None;
+        if plan.wants_candidates {
+            let pull = &mut it.tracked.snapshot;
+            pull.code_owners = client.code_owners(&pull.repo, &pull.base_branch, &pull.paths).await?;
+            let pool = self.pool(&client, &pull.repo).await?;
+            context = self.map.context().await?;
+            context.map.mask(pull);
+            _picking = Some(self.picking.turn.lock().await);
+            let candidates = self.rank(&context.map, &policy, &Work::of(pull), &pool).await?;
+            plan = self.plan(&it, &policy, &context, &candidates);
+        }
+
+        let mut changes = self.storage.changes();
+        self.save(&mut changes, &it, &policy, &plan);
+        self.adopt_if_restored(&mut changes, &it, &policy, &context, &plan.ledger);
+        changes.finish(lease, next(plan.wake_at, it.deferred));
+        Ok(self.storage.store.commit(changes).await?)
+    }
+
+    fn plan(&self, it: &Evaluation, policy: &Policy, context: &Context, candidates: &[Ranked]) -> Plan {
+        let Tracked { snapshot: pull, read_at, memory, .. } = &it.tracked;
+        let (map, downtime) = (&context.map, &context.downtime[..]);
+        let at =
+            Situation { pull, read_at: *read_at, now: self.storage.now(), policy, map, downtime, candidates };
+        plan(&at, memory.clone(), it.ledger.clone())
+    }
+
+    fn save(&self, changes: &mut Changes, it: &Evaluation, policy: &Policy, plan: &Plan) {
+        let tracked =
+            Tracked { memory: plan.memory.clone(), requests: plan.requests.clone(), ..it.tracked.clone() };
+        let (pull, verdict) = (tracked.snapshot.key(), &plan.verdict);
+        let (old, old_verdict) = it.before.as_ref().map(|(tracked, verdict)| (tracked, verdict)).unzip();
+        if (old, old_verdict) != (Some(&tracked), Some(verdict)) {
+            let vacant =
+                verdict.state == State::Waiting && verdict.vacancies > 0 && policy.solicit != Solicit::Off;
+            changes.save_pull(&tracked, verdict, vacant);
+        }
+        changes.save_ledger(&it.ledger, &plan.ledger);
+        self.note_parts(changes, old.map(|old| &old.snapshot), &tracked.snapshot);
+        plan.alerts.iter().for_each(|alert| changes.raise(alert));
+
+        for participant in &verdict.participants {
+            let mut earlier = old_verdict.iter().flat_map(|old| &old.participants);
+            let was =
+                earlier.find(|old| old.account.id == participant.account.id).and_then(|old| old.silence);
+            if let Some(silence) = participant.silence.filter(|silence| Some(*silence) != was) {
+                changes.decide(pull, &participant.account.login, silence);
+            }
+        }
+        if tracked.snapshot.status == Status::Merged {
+            changes.learn_merge(pull.repo, &tracked.snapshot.merge());
+        }
+        let requests = !tracked.requests.is_empty() || old.is_some_and(|old| !old.requests.is_empty());
+        if !policy.dry_run && (requests || policy.check_run != CheckRun::Off) {
+            changes.mark(Job::Publish(pull));
+        }
+    }
+
+    /// The first read after `serve --restored` takes the turns that it finds as told, since the
+    /// record of telling them may be what was lost. What would have been refused still is.
+    fn adopt_if_restored(
+        &self,
+        changes: &mut Changes,
+        it: &Evaluation,
+        policy: &Policy,
+        context: &Context,
+        ledger: &[Record],
+    ) {
+        let Some(restored) = context.settings.get(Setting::RestoredAt) else { return };
+        let first_since = it.before.as_ref().is_none_or(|(old, _)| old.read_at < restored)
+            && it.tracked.read_at >= restored;
+        if !first_since || it.tracked.snapshot.updated_at > restored || policy.dry_run {
+            return;
+        }
+        let now = self.storage.now();
+        for record in ledger {
+            let Some((ping, _)) = record.pending() else { continue };
+            let ask = &record.ask;
+            if route(&context.map, &Call::of(ask, ping.kind, policy), &self.map.terrain()).is_ok() {
+                changes.save_delivery(&ping.id, &Delivery::adopted(now));
+                changes.replan(ask.pull);
+                let entry = AuditEntry::new(now, AuditKind::Ask, Outcome::Withheld, Some(Cause::Restored));
+                self.storage.audit(changes, &entry.about(&context.map, [ask]), &[ask.pull]);
+            }
+        }
+    }
+}
+
+fn renewed(
+    last: Option<&Tracked>,
+    mut snapshot: Snapshot,
+    at: Timestamp,
+    origin: Origin,
+    known: Option<&KnownRepo>,
+) -> Tracked {
+    let mut memory = last.map_or_else(Memory::default, |last| last.memory.clone());
+    memory.backlog = match last {
+        Some(last) => {
+            memory.backlog && origin != Origin::Webhook && last.snapshot.updated_at == snapshot.updated_at
+        }
+        None => {
+            origin == Origin::Backlog && known.is_some_and(|known| snapshot.created_at <= known.first_seen_at)
+        }
+    };
+    if let Some(last) = last.filter(|last| last.snapshot.base_branch == snapshot.base_branch) {
+        snapshot.changes.clone_from(&last.snapshot.changes);
+    }
+    let earlier = last.iter().flat_map(|last| &last.heads).filter(|head| **head != snapshot.head);
+    Tracked {
+        heads: [&snapshot.head].into_iter().chain(earlier).take(HEADS_KEPT).cloned().collect(),
+        snapshot,
+        read_at: at,
+        read_before_at: last.map(|last| last.read_at),
+        memory,
+        requests: Vec::new(),
+        lost: false,
+    }
+}
+
+fn next(wake_at: Option<Timestamp>, deferred: Option<(Timestamp, Read)>) -> Next {
+    match deferred {
+        Some((until, read)) => Next::at(wake_at.map_or(until, |at| at.min(until))).with(&read),
+        None => Next::at(wake_at),
+    }
+}

@@ -1,0 +1,120 @@
+//! Answers "why was Bo pinged?" and "why was Bo not?" from what was stored and from the real router.
+
+use super::Reviews;
+use crate::api::{AskView, Chain, Explanation, Mention, Window};
+use crate::domain::asks::ledger::Record;
+use crate::domain::asks::reasons::Silence;
+use crate::domain::base::account::Account;
+use crate::domain::base::ids::UserId;
+use crate::domain::base::provider::Place;
+use crate::domain::base::subject::PullRef;
+use crate::domain::messaging::audit::AuditEntry;
+use crate::domain::people::disclosure::Secret;
+use crate::domain::people::map::Map;
+use crate::domain::people::routing::{Call, Leg, route};
+use crate::domain::review::verdict::{Participant, Standing, Verdict};
+use crate::shared::{Error, unknown_person};
+use crate::store::AuditQuery;
+
+const ENTRIES_SHOWN: u32 = 1000;
+
+impl Reviews {
+    /// With `person`, only what concerns them, even if they have no part in it.
+    pub async fn explain(&self, pull: &PullRef, person: Option<&str>) -> Result<Explanation, Error> {
+        let (view, key, context) =
+            (self.pull(pull).await?, self.storage.key_of(pull).await?, self.map.context().await?);
+        let query = AuditQuery { repo: Some(key.repo), number: Some(key.number), ..AuditQuery::default() };
+        let window = Window::first(ENTRIES_SHOWN);
+        let (mut ledger, audit, mut decisions) = tokio::try_join!(
+            self.storage.store.ledger(key),
+            self.storage.store.audit(&query, &window),
+            self.storage.store.decisions(key)
+        )?;
+        let mut audit: Vec<_> = audit.items.into_iter().rev().collect();
+
+        let (map, mut participants) = (&context.map, view.verdict.participants.clone());
+        if let Some(typed) = person {
+            let one = find(map, participants, typed)?;
+            let login = &one.account.login;
+            ledger.retain(|record| record.ask.holder.id == one.account.id);
+            audit.retain(|entry| entry.requested.as_deref() == Some(login.as_str()));
+            decisions.retain(|decision| decision.login == *login);
+            participants = vec![one];
+        }
+        let chains =
+            participants.into_iter().map(|it| self.chain(map, &view.verdict, it, &ledger, &audit)).collect();
+        Ok(Explanation {
+            pull: view,
+            chains,
+            asks: ledger.into_iter().map(AskView::from).collect(),
+            audit,
+            decisions,
+        })
+    }
+
+    fn chain(
+        &self,
+        map: &Map,
+        verdict: &Verdict,
+        participant: Participant,
+        ledger: &[Record],
+        audit: &[AuditEntry],
+    ) -> Chain {
+        let (account, policy) = (&participant.account, self.policies.of(&verdict.repo));
+        let open = ledger.iter().rfind(|record| record.ask.holder.id == account.id && record.ask.is_open());
+        let call = match open.and_then(|record| Some((&record.ask, record.call()?.0.kind))) {
+            Some((ask, kind)) => Call::of(ask, kind, &policy),
+            None => Call {
+                secret: verdict.private.then_some(Secret::Repo(&verdict.repo)),
+                ..Call::usual(account, &policy)
+            },
+        };
+        let routed = route(map, &call, &self.map.terrain());
+        let entity = map.behind(account).ok();
+        let stand = entity.and_then(|it| if it.agent().is_some() { Some(it) } else { map.stand_of(it).ok() });
+        Chain {
+            name: entity.map(|it| it.name.clone()),
+            stand: stand.map(|it| it.name.clone()),
+            allowlisted: stand.and_then(|it| map.allowlisted(it)),
+            mentions: routed
+                .iter()
+                .flat_map(|route| &route.legs)
+                .flat_map(|leg| mentions(map, leg))
+                .collect(),
+            refusal: routed.err(),
+            receipt: audit
+                .iter()
+                .rfind(|entry| entry.requested.as_deref() == Some(account.login.as_str()))
+                .cloned(),
+            participant,
+        }
+    }
+}
+
+/// A participant by login or roster name, or else somebody in the roster who has no part in it.
+fn find(map: &Map, participants: Vec<Participant>, typed: &str) -> Result<Participant, Error> {
+    let entity =
+        map.called(typed).ok().map(|it| map.owner_if_stand(it).filter(|_| it.github.is_none()).unwrap_or(it));
+    let (id, login) = (entity.and_then(|it| map.user_id(it)), typed.trim().trim_start_matches('@'));
+    let is_them =
+        |it: &Participant| Some(it.account.id) == id || it.account.login.as_str().eq_ignore_ascii_case(login);
+    let bystander = || {
+        // Somebody whose account was never seen is known by their login alone.
+        let account = Account { id: id.unwrap_or(UserId(0)), login: entity?.github.clone()?, bot: false };
+        Some(Participant { account, standing: Standing::Pending, silence: Some(Silence::NotInvolved) })
+    };
+    participants.into_iter().find(is_them).or_else(bystander).ok_or_else(|| unknown_person(typed))
+}
+
+pub fn mentions<'a>(map: &'a Map, leg: &'a Leg) -> impl Iterator<Item = Mention> + 'a {
+    leg.targets.iter().map(move |target| Mention {
+        addressee: target.addressee,
+        via: target.id.provider,
+        target: target.id.to_string(),
+        room: match &leg.place {
+            Place::Room(id) => Some(map.room(id).map_or(id.to_string(), |room| room.name.to_string())),
+            Place::Direct(_) => None,
+        },
+        bare: leg.bare,
+    })
+}

@@ -1,0 +1,158 @@
+//! Who could review a change, best first.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use super::Reviews;
+use crate::api::{Suggestion, Wanted};
+use crate::domain::base::account::Account;
+use crate::domain::base::ids::RepoId;
+use crate::domain::base::policy::Policy;
+use crate::domain::base::subject::PullRef;
+use crate::domain::base::time::Later;
+use crate::domain::people::map::Map;
+use crate::domain::review::expertise::Expertise;
+use crate::domain::review::plan::{Work, candidates};
+use crate::domain::review::rank::{Ranked, rank};
+use crate::domain::review::snapshot::Repo;
+use crate::github::{self, Client};
+use crate::locks::{Locks, lock};
+use crate::shared::Error;
+use crate::store::{Lease, Next};
+
+/// At 50 merged pull requests and one point a page.
+const BACKFILL_PAGES: usize = 10;
+const BACKFILL_REACH: Duration = Duration::from_hours(365 * 24);
+const REPOS_CACHED: usize = 256;
+
+#[derive(Default)]
+pub struct Picking {
+    pub turn: tokio::sync::Mutex<()>,
+    backfills: Locks<RepoId>,
+    learned: Mutex<HashMap<RepoId, Learned>>,
+}
+
+/// With the digest of the merges that it was learned from.
+type Learned = ((i64, Option<i64>), Arc<Expertise>);
+
+/// A repository's writers, and what its history says of them.
+pub struct Pool {
+    writers: Vec<Account>,
+    expertise: Arc<Expertise>,
+}
+
+impl Reviews {
+    pub(super) async fn pool(&self, client: &Client, repo: &Repo) -> Result<Pool, Error> {
+        let writers = match client.writers(repo).await {
+            Err(error @ github::Error::Forbidden(_)) => {
+                tracing::warn!(repo = %repo.name, "nobody can be picked: {error}");
+                Vec::new()
+            }
+            writers => writers?,
+        };
+        self.map.context_knowing(&writers.iter().collect::<Vec<_>>()).await?;
+        // A pick is better made without history than not at all.
+        if let Err(error) = self.backfill(client, repo.id).await {
+            tracing::warn!(repo = %repo.name, "its history cannot be read: {error}");
+        }
+        Ok(Pool { writers, expertise: self.expertise(repo.id).await? })
+    }
+
+    pub(super) async fn rank(
+        &self,
+        map: &Map,
+        policy: &Policy,
+        work: &Work<'_>,
+        pool: &Pool,
+    ) -> Result<Vec<Ranked>, Error> {
+        let mapped: Vec<_> = pool.writers.iter().filter(|writer| map.behind(writer).is_ok()).collect();
+        let loads =
+            self.storage.store.loads(&mapped.iter().map(|writer| writer.id).collect::<Vec<_>>()).await?;
+        let loaded = |writer: &Account| (writer.clone(), loads.get(&writer.id).copied().unwrap_or(0));
+        let (writers, now): (Vec<_>, _) = (mapped.into_iter().map(loaded).collect(), self.storage.now());
+        let free = candidates(map, policy, &self.map.terrain(), work, &writers, now);
+        Ok(rank(free, &pool.expertise, work.paths, work.author.map(|author| author.id), now))
+    }
+
+    /// The ranking that a pick would be made from. It asks nobody.
+    pub async fn suggest(
+        &self,
+        Wanted { subject, paths, author }: &Wanted,
+    ) -> Result<Vec<Suggestion>, Error> {
+        let pull = subject.parse::<PullRef>().ok();
+        let known = self
+            .storage
+            .known_repo(&pull.as_ref().map_or(subject.trim().into(), |it| it.repo.clone()))
+            .await?;
+        let (client, repo) = (self.github.installation(known.installation), &known.repo);
+        let (pool, policy) = (self.pool(&client, repo).await?, self.policies.of(&repo.name));
+        let context = self.map.context().await?;
+        let ranked = match &pull {
+            Some(pull) => {
+                let mut pull = self.tracked(pull).await?.snapshot;
+                pull.code_owners = client.code_owners(repo, &pull.base_branch, &pull.paths).await?;
+                self.rank(&context.map, &policy, &Work::of(&pull), &pool).await?
+            }
+            None => {
+                let paths: &Vec<_> = &paths
+                    .iter()
+                    .map(|path| path.trim_start_matches("./").trim_matches('/').into())
+                    .collect();
+                let code_owners = &client.code_owners(repo, "HEAD", paths).await?;
+                let is_author =
+                    |it: &&Account| author.as_ref().is_some_and(|login| login.folded() == it.login.folded());
+                let author = pool.writers.iter().find(is_author);
+                let work = Work { repo: &repo.name, author, paths, teams: Vec::new(), code_owners };
+                self.rank(&context.map, &policy, &work, &pool).await?
+            }
+        };
+        Ok(ranked.into_iter().map(|ranked| Suggestion::of(ranked, &context.map)).collect())
+    }
+
+    pub async fn backfill_at_leisure(&self, lease: &Lease, repo: RepoId) -> Result<(), Error> {
+        if let Some(known) = self.storage.store.repo(repo).await?.filter(|known| !known.gone) {
+            let client = self.github.installation(known.installation);
+            if let Some(until) = client.spare_from() {
+                return self.storage.finish(lease, Next::at(until)).await;
+            }
+            self.backfill(&client, repo).await?;
+        }
+        self.storage.finish(lease, Next::default()).await
+    }
+
+    /// Reads a repository's recent history, once. Later merges are learned as they happen.
+    async fn backfill(&self, client: &Client, repo: RepoId) -> Result<(), Error> {
+        let _alone = self.picking.backfills.lock(&repo).await;
+        let Some(known) = self.storage.store.repo(repo).await?.filter(|known| !known.backfilled) else {
+            return Ok(());
+        };
+        let (mut changes, mut cursor) = (self.storage.changes(), None);
+        let oldest = self.storage.now().earlier(BACKFILL_REACH);
+        for _ in 0..BACKFILL_PAGES {
+            let (merges, next) = client.merges(&known.repo.name, cursor.as_deref()).await?;
+            merges.iter().for_each(|merge| changes.learn_merge(repo, merge));
+            cursor = next.filter(|_| merges.iter().any(|merge| merge.at > oldest));
+            if cursor.is_none() {
+                break;
+            }
+        }
+        changes.backfilled(repo);
+        Ok(self.storage.store.commit(changes).await?)
+    }
+
+    async fn expertise(&self, repo: RepoId) -> Result<Arc<Expertise>, Error> {
+        let digest = self.storage.store.merges_digest(repo).await?;
+        if let Some((_, known)) = lock(&self.picking.learned).get(&repo).filter(|(of, _)| *of == digest) {
+            return Ok(Arc::clone(known));
+        }
+        let mut expertise = Expertise::default();
+        self.storage.store.merges(repo).await?.iter().for_each(|merge| expertise.learn(merge));
+        let (expertise, mut learned) = (Arc::new(expertise), lock(&self.picking.learned));
+        if learned.len() >= REPOS_CACHED {
+            learned.clear();
+        }
+        learned.insert(repo, (digest, Arc::clone(&expertise)));
+        Ok(expertise)
+    }
+}

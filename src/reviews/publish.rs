@@ -1,0 +1,86 @@
+//! The two things that Standcall may write to GitHub: a pick's review request, and its check run.
+
+use super::Reviews;
+use crate::domain::base::message::Line;
+use crate::domain::base::policy::CheckRun;
+use crate::domain::base::subject::PullKey;
+use crate::domain::base::text::digest;
+use crate::domain::review::verdict::{State, Verdict};
+use crate::github::{self, Check, Conclusion};
+use crate::shared::Error;
+use crate::store::{Lease, Next};
+
+impl Reviews {
+    pub async fn publish(&self, lease: &Lease, pull: PullKey) -> Result<(), Error> {
+        let (stored, known) =
+            tokio::try_join!(self.storage.store.tracked(pull), self.storage.store.repo(pull.repo))?;
+        let Some(((tracked, verdict, mut published), known)) =
+            stored.zip(known).filter(|((it, ..), _)| !it.lost)
+        else {
+            return self.storage.finish(lease, Next::default()).await;
+        };
+        let (client, repo) = (self.github.installation(known.installation), &known.repo.name);
+        let policy = self.policies.of(repo);
+        if policy.dry_run {
+            return self.storage.finish(lease, Next::default()).await;
+        }
+
+        published.requested.retain(|login| tracked.requests.contains(login));
+        for login in &tracked.requests {
+            if !published.requested.contains(login) {
+                unless_refused(&verdict, client.request_review(repo, pull.number, login).await)?;
+                published.requested.push(login.clone());
+                self.storage.write(|changes| changes.save_published(pull, &published)).await?;
+            }
+        }
+
+        if let Some(check) = self.check(&verdict, policy.check_run) {
+            let lines: Vec<_> = check.summary.iter().map(Line::plain).collect();
+            let says = digest(&format!("{:?} {} {lines:?}", check.conclusion, check.title));
+            let on_head = published.check.as_ref().filter(|(head, ..)| *head == check.head);
+            if on_head.is_none_or(|(.., said)| *said != says) {
+                let run = client.publish_check(repo, on_head.map(|(_, id, _)| *id), &check).await;
+                published.check = unless_refused(&verdict, run)?.map(|id| (check.head, id, says));
+            }
+        }
+        self.storage
+            .write(|changes| {
+                changes.save_published(pull, &published);
+                changes.finish(lease, Next::default());
+            })
+            .await
+    }
+
+    /// It names GitHub logins, and nothing from the map.
+    fn check(&self, verdict: &Verdict, mode: CheckRun) -> Option<Check> {
+        let conclusion = match (verdict.state, mode) {
+            (State::Closed, _) | (_, CheckRun::Off) => return None,
+            (State::Ready, _) => Conclusion::Success,
+            (State::Waiting, CheckRun::Enforce) => Conclusion::Failure,
+            _ => Conclusion::Neutral,
+        };
+        let holders = verdict.holders.iter().map(|it| format!("With {}: {}.", it.login, it.reason.words()));
+        let findings = verdict.findings.iter().map(|finding| format!("{}.", finding.kind.words()));
+        let mut summary: Vec<_> =
+            [verdict.approvals.words() + "."].into_iter().chain(holders).chain(findings).collect();
+        summary.dedup();
+        Some(Check {
+            head: verdict.head.clone(),
+            conclusion,
+            title: verdict.headline(),
+            summary: summary.into_iter().map(Line::of).collect(),
+            details_url: self.links.to(&format!("/pulls/{}/{}", verdict.repo, verdict.number)),
+        })
+    }
+}
+
+/// Asking again would not help with a missing permission, and the ask in chat does not depend on it.
+fn unless_refused<T>(verdict: &Verdict, outcome: Result<T, github::Error>) -> Result<Option<T>, Error> {
+    match outcome {
+        Err(error @ (github::Error::Forbidden(_) | github::Error::Rejected(_) | github::Error::Gone)) => {
+            tracing::warn!(repo = %verdict.repo, number = verdict.number, "{error}");
+            Ok(None)
+        }
+        outcome => Ok(Some(outcome?)),
+    }
+}

@@ -1,0 +1,62 @@
+//! Why a feature could not do what it was asked.
+
+use crate::chat::ChatError;
+use crate::config::ConfigError;
+use crate::domain::base::outcome::{Cause, Outcome};
+use crate::domain::base::text::Untrusted;
+use crate::domain::messaging::audit::{AuditEntry, AuditKind};
+use crate::{github, store};
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Store(#[from] store::Error),
+    #[error(transparent)]
+    GitHub(#[from] github::Error),
+    #[error(transparent)]
+    Config(#[from] ConfigError),
+    /// A caller named something that Standcall does not know.
+    #[error("{0}")]
+    NotFound(String),
+    /// What a caller sent cannot be acted on.
+    #[error("{0}")]
+    Invalid(String),
+    #[error("{0}")]
+    Forbidden(String),
+    #[error("A token may make {0} calls a minute. Wait for the next minute.")]
+    TooOften(u32),
+    /// A caller's words were refused, failed or may be lost. The entry says which.
+    #[error("{}", why_unsent(.0))]
+    Unsent(Box<AuditEntry>),
+    #[error("Chat failed: {0}.\nFix: {fix}", fix = .0.cause().fix())]
+    Chat(#[from] ChatError),
+    #[error("Another replica is connected to chat, or none is yet.")]
+    NotLeading,
+}
+
+impl Error {
+    pub fn is_superseded(&self) -> bool {
+        matches!(self, Self::Store(store::Error::Superseded))
+    }
+}
+
+fn why_unsent(entry: &AuditEntry) -> String {
+    let cause = entry.reason.unwrap_or(Cause::NoReply);
+    let (opening, fix) = match entry.outcome {
+        Outcome::Unknown if entry.kind == AuditKind::Tell => {
+            ("It may have been sent", "Send it again with the same idempotency key.")
+        }
+        Outcome::Unknown => ("It may have been sent", "Catch up on the room before you send it again."),
+        _ if entry.message_id.is_some() => ("It was sent, but its receipt is wrong", cause.fix()),
+        _ => ("Nothing was sent", cause.fix()),
+    };
+    format!("{opening}: {}.\nFix: {fix}", cause.problem())
+}
+
+pub fn unknown_person(typed: &str) -> Error {
+    Error::NotFound(format!("No one entry of the roster has the name or login {}.", quoted(typed)))
+}
+
+pub fn quoted(text: &str) -> String {
+    format!("\"{}\"", Untrusted::new(text).line(160))
+}

@@ -1,0 +1,140 @@
+//! The one view of the map and the settings that a job works from.
+
+use std::ops::Range;
+use std::sync::{Arc, Mutex};
+
+use jiff::Timestamp;
+use tokio::sync::watch;
+
+use super::error::Error;
+use super::roster_file::RosterFile;
+use super::storage::Storage;
+use crate::chat::ChatError;
+use crate::domain::asks::alert::Alert;
+use crate::domain::base::account::Account;
+use crate::domain::base::provider::{Provider, RoomId};
+use crate::domain::people::map::Map;
+use crate::domain::people::routing::Terrain;
+use crate::locks::lock;
+use crate::store::{Changes, Setting, Settings};
+
+pub struct Context {
+    pub map: Map,
+    pub downtime: Vec<Range<Timestamp>>,
+    pub settings: Settings,
+    /// What is wrong now, and since when.
+    pub alerts: Vec<(Alert, Timestamp)>,
+    pub roster: Arc<RosterFile>,
+    version: i64,
+}
+
+impl Context {
+    pub fn is_paused(&self) -> bool {
+        self.settings.get(Setting::PausedAt).is_some()
+    }
+
+    /// Raises a lasting alert, unless it stands already.
+    pub fn raise(&self, changes: &mut Changes, alert: &Alert) {
+        if !self.alerts.iter().any(|(standing, _)| standing == alert) {
+            let (problem, fix) = alert.words(false);
+            tracing::warn!("{} Fix: {fix}", problem.plain());
+            changes.raise(alert);
+        }
+    }
+
+    /// Ends the lasting alerts that `healed` picks.
+    pub fn heal(&self, changes: &mut Changes, healed: impl Fn(&Alert) -> bool) {
+        for (alert, _) in self.alerts.iter().filter(|(alert, _)| healed(alert)) {
+            tracing::info!("No longer so: {}", alert.words(false).0.plain());
+            changes.heal(alert);
+        }
+    }
+
+    /// Raises or ends the alerts that a call to `room` proves or disproves.
+    pub fn note_health(&self, changes: &mut Changes, room: &RoomId, error: Option<&ChatError>) {
+        match (error, self.map.room(room)) {
+            (None, _) => self.heal(changes, |alert| match alert {
+                Alert::Room { room: alerted, .. } => alerted == room,
+                Alert::Provider { provider, .. } => *provider == room.provider,
+                _ => false,
+            }),
+            (Some(error @ ChatError::Unauthorized), _) => {
+                self.raise(changes, &Alert::Provider { provider: room.provider, cause: error.cause() });
+            }
+            (Some(error @ ChatError::Forbidden(_)), Some(known)) => {
+                let (room, name) = (room.clone(), known.name.clone());
+                self.raise(changes, &Alert::Room { room, name, cause: error.cause() });
+            }
+            _ => {}
+        }
+    }
+}
+
+pub struct MapCache {
+    storage: Storage,
+    providers: Vec<Provider>,
+    roster: Mutex<Arc<RosterFile>>,
+    rooms: watch::Sender<Vec<RoomId>>,
+    context: tokio::sync::Mutex<Option<Arc<Context>>>,
+}
+
+impl MapCache {
+    pub fn new(storage: Storage, providers: Vec<Provider>, roster: RosterFile) -> Self {
+        let rooms = watch::Sender::new(roster.rooms());
+        Self { storage, providers, rooms, roster: Mutex::new(Arc::new(roster)), context: Default::default() }
+    }
+
+    /// Those that are configured.
+    pub fn providers(&self) -> &[Provider] {
+        &self.providers
+    }
+
+    pub fn roster(&self) -> Arc<RosterFile> {
+        Arc::clone(&lock(&self.roster))
+    }
+
+    pub fn replace_roster(&self, roster: RosterFile) {
+        self.rooms.send_replace(roster.rooms());
+        *lock(&self.roster) = Arc::new(roster);
+    }
+
+    pub fn watch_rooms(&self) -> watch::Receiver<Vec<RoomId>> {
+        self.rooms.subscribe()
+    }
+
+    /// Costs one small query, unless something has changed since the last call.
+    pub async fn context(&self) -> Result<Arc<Context>, Error> {
+        let version = self.storage.store.version().await?;
+        let mut cached = self.context.lock().await;
+        let roster = self.roster();
+        let current = |it: &&Arc<Context>| it.version >= version && Arc::ptr_eq(&it.roster, &roster);
+        if let Some(context) = cached.as_ref().filter(current) {
+            return Ok(Arc::clone(context));
+        }
+        let store = &self.storage.store;
+        let (learned, downtime, settings, alerts) = tokio::try_join!(
+            store.learned(self.storage.now()),
+            store.downtime(),
+            store.settings(),
+            store.lasting_alerts()
+        )?;
+        let map = Map::new(Arc::clone(&roster.roster), learned);
+        Ok(Arc::clone(cached.insert(Arc::new(Context { map, downtime, settings, alerts, roster, version }))))
+    }
+
+    /// The context, once every roster login among `accounts` is pinned to its numeric id.
+    pub async fn context_knowing(&self, accounts: &[&Account]) -> Result<Arc<Context>, Error> {
+        let context = self.context().await?;
+        let new: Vec<_> = accounts.iter().filter(|account| context.map.needs_pin(account)).collect();
+        if new.is_empty() {
+            return Ok(context);
+        }
+        self.storage.write(|changes| new.into_iter().for_each(|account| changes.pin(account))).await?;
+        self.context().await
+    }
+
+    /// What is known about chat without looking.
+    pub fn terrain(&self) -> Terrain {
+        Terrain { providers: self.providers.clone(), ..Terrain::default() }
+    }
+}

@@ -1,0 +1,21 @@
+//! What every feature is built on.
+
+mod caller;
+mod error;
+mod input;
+mod leader;
+mod links;
+mod map_cache;
+mod roster_file;
+mod secrets;
+mod storage;
+
+pub use self::caller::{Actor, Caller};
+pub use self::error::{Error, quoted, unknown_person};
+pub use self::input::{horizon_of, kept_line};
+pub use self::leader::Leader;
+pub use self::links::Links;
+pub use self::map_cache::{Context, MapCache};
+pub use self::roster_file::RosterFile;
+pub use self::secrets::{new_notice_id, random_text, same_secret};
+pub use self::storage::Storage;

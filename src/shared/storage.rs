@@ -1,0 +1,111 @@
+//! The store, the clock and the audit log, which every feature has.
+
+use std::sync::Arc;
+
+use jiff::Timestamp;
+
+use super::error::{Error, quoted};
+use crate::clock::Time;
+use crate::domain::base::ids::{RepoId, RepoName};
+use crate::domain::base::subject::{PullKey, PullRef};
+use crate::domain::messaging::audit::AuditEntry;
+use crate::domain::people::fact::Fact;
+use crate::metrics::Metrics;
+use crate::store::{Again, Changes, FactQuery, Job, KnownRepo, LEASE, Lane, Lease, Next, Store};
+
+/// How many marks share a transaction, so that a long list keeps no webhook waiting.
+const MARKS_AT_ONCE: usize = 500;
+
+#[derive(Clone)]
+pub struct Storage {
+    pub store: Arc<Store>,
+    pub time: Time,
+    pub metrics: Arc<Metrics>,
+}
+
+impl Storage {
+    pub fn now(&self) -> Timestamp {
+        self.time.now()
+    }
+
+    pub fn changes(&self) -> Changes {
+        Changes::at(self.now())
+    }
+
+    pub async fn write(&self, write: impl FnOnce(&mut Changes)) -> Result<(), Error> {
+        let mut changes = self.changes();
+        write(&mut changes);
+        Ok(self.store.commit(changes).await?)
+    }
+
+    /// The one way into the audit log, so that the log on the terminal and the metrics agree with it.
+    pub fn audit(&self, changes: &mut Changes, entry: &AuditEntry, pulls: &[PullKey]) {
+        changes.audit(entry, pulls);
+        self.metrics.messages.of(entry.outcome).inc();
+        tracing::info!(
+            kind = %entry.kind,
+            requested = entry.requested,
+            target = entry.target,
+            subjects = entry.subjects.len(),
+            outcome = %entry.outcome,
+            reason = entry.reason.map(tracing::field::display),
+            "audit"
+        );
+    }
+
+    pub async fn renew(&self, lease: &Lease) -> Result<(), Error> {
+        self.write(|changes| changes.hold(lease, LEASE)).await
+    }
+
+    pub async fn finish(&self, lease: &Lease, next: Next) -> Result<(), Error> {
+        self.write(|changes| changes.finish(lease, next)).await
+    }
+
+    /// Has these planned again from their stored snapshots, in the background.
+    pub async fn replan(&self, pulls: Vec<PullKey>) -> Result<(), Error> {
+        self.mark_each(&pulls, |changes, pull| changes.mark(Job::Evaluate(*pull))).await
+    }
+
+    /// Something has changed, so what certainly was not sent gets another try.
+    pub async fn try_again(&self) -> Result<(), Error> {
+        let mut lanes = self.store.unfinished_lanes().await?;
+        // Its round is also what finds out that a fault has healed.
+        lanes.extend((!self.store.lasting_alerts().await?.is_empty()).then_some(Lane::Operator));
+        self.mark_each(&lanes, |changes, lane| changes.mark_with(Job::Deliver(*lane), &Again)).await
+    }
+
+    pub async fn mark_each<T>(&self, all: &[T], mark: impl Fn(&mut Changes, &T)) -> Result<(), Error> {
+        for some in all.chunks(MARKS_AT_ONCE) {
+            self.write(|changes| some.iter().for_each(|one| mark(changes, one))).await?;
+        }
+        Ok(())
+    }
+
+    pub async fn facts(&self, query: FactQuery<'_>) -> Result<Vec<Fact>, Error> {
+        Ok(self.store.facts(&query, self.now()).await?)
+    }
+
+    pub async fn known_repo(&self, name: &RepoName) -> Result<KnownRepo, Error> {
+        self.store.repo_named(name).await?.ok_or_else(|| {
+            Error::NotFound(format!(
+                "Standcall knows no repository {}. It sees those where the App is installed and that github.allow lists.",
+                quoted(name.as_str())
+            ))
+        })
+    }
+
+    pub async fn key_of(&self, pull: &PullRef) -> Result<PullKey, Error> {
+        if pull.is_request() {
+            return Ok(PullKey::request(pull.number));
+        }
+        Ok(PullKey { repo: self.known_repo(&pull.repo).await?.repo.id, number: pull.number })
+    }
+
+    pub async fn subject(&self, typed: Option<&str>) -> Result<(Option<RepoId>, Option<u32>), Error> {
+        let Some(typed) = typed else { return Ok((None, None)) };
+        Ok(match typed.parse() {
+            Ok(pull) => (Some(self.key_of(&pull).await?.repo), Some(pull.number)),
+            Err(_) => (Some(self.known_repo(&typed.trim().into()).await?.repo.id), None),
+        })
+    }
+}
