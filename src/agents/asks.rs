@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Agents;
 use crate::api::{AskView, RequestView, Window};
-use crate::asks::{Amendment, Declined, Wish};
+use crate::asks::{Amendment, Choice, Declined};
 use crate::domain::asks::ask::End;
 use crate::domain::asks::command::LONGEST_SNOOZE;
 use crate::domain::asks::ledger::{AskState, Record};
@@ -17,7 +17,7 @@ use crate::domain::people::disclosure::Secret;
 use crate::domain::people::fact::Scope;
 use crate::domain::people::map::Map;
 use crate::domain::people::roster::Entity;
-use crate::people::Lens;
+use crate::people::ScopedMap;
 use crate::shared::{Actor, Caller, Error, horizon_of, unknown_person};
 use crate::store::{AskQuery, AuditQuery, RequestQuery};
 
@@ -97,20 +97,20 @@ impl Agents {
         caller: &Caller,
         Whose { room, person }: Whose,
     ) -> Result<Holdings, Error> {
-        let (agent, lens) = (caller.as_agent()?, self.people.lens(caller, Some(&room)).await?);
-        let map = lens.map();
-        if person.is_some() && !lens.admits(&Scope::Internal) {
+        let (agent, scoped) = (caller.as_agent()?, self.people.scoped_map(caller, Some(&room)).await?);
+        let map = scoped.map();
+        if person.is_some() && !scoped.admits(&Scope::Internal) {
             return Ok(Holdings { withheld: true, ..Holdings::default() });
         }
         let typed = person.as_deref().unwrap_or(agent.as_str());
         let entity = map.named(&typed.into()).or(map.called(typed)).map_err(|_| unknown_person(typed))?;
         let actor = self.people.actor(map, entity);
         let mut holdings =
-            Holdings { held: briefs(&lens, self.asks.queue_of(&actor).await?), ..Holdings::default() };
+            Holdings { held: briefs(&scoped, self.asks.queue_of(&actor).await?), ..Holdings::default() };
         if person.is_none() {
             let query = RequestQuery { sender: Some(agent.clone()), open: Some(true), unowned: None };
             let sent = self.storage.store.requests(&query, &Window::first(SHOWN)).await?.items.into_iter();
-            let sent = sent.filter(|it| lens.admits_secret(Some(Secret::Said(it.source.room.as_ref()))));
+            let sent = sent.filter(|it| scoped.admits_secret(Some(Secret::Said(it.source.room.as_ref()))));
             holdings.sent = Some(sent.map(|it| RequestView::of(it, map)).collect());
         } else if let Some(since) = self.last_contact(map, agent, entity).await? {
             let query = AskQuery { holders: Some(actor.accounts), ..AskQuery::default() };
@@ -119,9 +119,9 @@ impl Agents {
                 let times = responses.iter().map(|it| it.at).chain(ask.ended.map(|it| it.at));
                 times.chain([ask.opened_at]).any(|at| at > since)
             });
-            (holdings.last_contact, holdings.changed) = (Some(since), briefs(&lens, records));
+            (holdings.last_contact, holdings.changed) = (Some(since), briefs(&scoped, records));
         }
-        Ok(Holdings { withheld: lens.has_withheld(), ..holdings })
+        Ok(Holdings { withheld: scoped.has_withheld(), ..holdings })
     }
 
     /// With the person or with any of their agents.
@@ -142,13 +142,13 @@ impl Agents {
         caller: &Caller,
         Answer { subject, action, to, span }: Answer,
     ) -> Result<Answered, Error> {
-        let wish = match action {
-            Action::Keep => Wish::Keep,
-            Action::Done => Wish::Done,
-            Action::Pass => Wish::Pass(to),
+        let choice = match action {
+            Action::Keep => Choice::Keep,
+            Action::Done => Choice::Done,
+            Action::Pass => Choice::Pass(to),
             Action::Snooze => {
                 let span = span.as_deref().and_then(horizon_of).filter(|span| *span <= LONGEST_SNOOZE);
-                Wish::Snooze(
+                Choice::Snooze(
                     span.ok_or_else(|| Error::Invalid("Give a `span` of up to 30 days, such as 1d.".into()))?,
                 )
             }
@@ -161,7 +161,7 @@ impl Agents {
         // What is not theirs looks like what does not exist.
         let mut asks = self.asks.queue_of(&actor).await?;
         asks.retain(|record| record.ask.item.pull.to_string().eq_ignore_ascii_case(&pull.to_string()));
-        let granted = self.asks.grant(&mut changes, &context, &actor, asks, &wish, None).await?;
+        let granted = self.asks.apply_choice(&mut changes, &context, &actor, asks, &choice, None).await?;
         let result = granted.map_err(|declined: Declined| Error::Invalid(declined.to_string()))?;
         self.storage.store.commit(changes).await?;
         Ok(Answered { result })
@@ -182,7 +182,7 @@ impl Agents {
     }
 }
 
-fn briefs(lens: &Lens, records: Vec<Record>) -> Vec<Brief> {
-    let heard = records.into_iter().filter(|record| lens.admits_secret(record.ask.item.secret()));
+fn briefs(scoped: &ScopedMap, records: Vec<Record>) -> Vec<Brief> {
+    let heard = records.into_iter().filter(|record| scoped.admits_secret(record.ask.item.secret()));
     heard.take(SHOWN as usize).map(Brief::from).collect()
 }

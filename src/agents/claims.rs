@@ -63,9 +63,9 @@ impl Agents {
         caller: &Caller,
         Claim { room, what, span, release }: Claim,
     ) -> Result<Claims, Error> {
-        let seat = self.seat(caller, &room).await?;
-        let _alone = seat.chats.calls.lock(&format!("claims in {}", seat.room)).await;
-        let all = self.stated_in(&seat, Predicate::Claims).await?;
+        let in_room = self.agent_in_room(caller, &room).await?;
+        let _alone = in_room.chats.calls.lock(&format!("claims in {}", in_room.room)).await;
+        let all = self.stated_in(&in_room, Predicate::Claims).await?;
         let Some(what) = what else { return Ok(Claims::of(None, all)) };
         let what = kept_line("what", &what, OUTSIDE_LIMIT)?.line(OUTSIDE_LIMIT);
         let area = Area::new(&what).ok_or_else(|| {
@@ -73,7 +73,7 @@ impl Agents {
         })?;
         if release {
             let (released, left): (Vec<_>, _) =
-                all.into_iter().partition(|it| seat.is_own(it) && overlaps(it, &area));
+                all.into_iter().partition(|it| in_room.is_own(it) && overlaps(it, &area));
             self.people.unlearn(&released).await?;
             return Ok(Claims::of(None, left));
         }
@@ -81,13 +81,14 @@ impl Agents {
         let span = span.ok_or_else(|| Error::Invalid("A claim lasts from a minute to 24h.".into()))?;
 
         let in_the_way: Vec<_> =
-            all.iter().filter(|it| !seat.is_own(it) && overlaps(it, &area)).cloned().collect();
+            all.iter().filter(|it| !in_room.is_own(it) && overlaps(it, &area)).cloned().collect();
         if !in_the_way.is_empty() {
             return Ok(Claims::of(Some(false), in_the_way));
         }
-        let (mut renewed, rest): (Vec<_>, Vec<_>) =
-            all.into_iter().partition(|it| seat.is_own(it) && Area::new(&it.object).as_ref() == Some(&area));
-        if rest.iter().filter(|it| seat.is_own(it)).count() >= FOR_EACH_AGENT {
+        let (mut renewed, rest): (Vec<_>, Vec<_>) = all
+            .into_iter()
+            .partition(|it| in_room.is_own(it) && Area::new(&it.object).as_ref() == Some(&area));
+        if rest.iter().filter(|it| in_room.is_own(it)).count() >= FOR_EACH_AGENT {
             return Err(Error::Invalid(format!(
                 "You have {FOR_EACH_AGENT} claims. Release some, or claim their folder."
             )));
@@ -96,7 +97,7 @@ impl Agents {
         renewed.retain(|it| it.object != what);
         self.people.unlearn(&renewed).await?;
         let now = self.storage.now();
-        let claim = Fact { expires_at: Some(now.later(span)), ..seat.says(Predicate::Claims, what, now) };
+        let claim = Fact { expires_at: Some(now.later(span)), ..in_room.says(Predicate::Claims, what, now) };
         self.people.learn(vec![claim.clone()]).await?;
         Ok(Claims::of(Some(true), [claim].into_iter().chain(rest).collect()))
     }

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Agents;
-use super::in_room::Seat;
+use super::in_room::AgentInRoom;
 use crate::domain::base::ids::Name;
 use crate::domain::base::message::{Line, Message, OUTSIDE_LIMIT};
 use crate::domain::base::outcome::Cause;
@@ -61,32 +61,32 @@ pub struct Spoken {
 
 impl Agents {
     pub(super) async fn say(&self, caller: &Caller, say: Say) -> Result<Spoken, Error> {
-        let (seat, topic) =
-            (self.seat(caller, &say.room).await?, kept_line("topic", &say.topic, TOPIC_LIMIT)?);
-        let _alone = seat.chats.calls.lock(&Discussion::key(&seat.room, &topic)).await;
+        let (in_room, topic) =
+            (self.agent_in_room(caller, &say.room).await?, kept_line("topic", &say.topic, TOPIC_LIMIT)?);
+        let _alone = in_room.chats.calls.lock(&Discussion::key(&in_room.room, &topic)).await;
         let (mut earlier, named) =
-            (self.storage.store.discussion(&seat.room, &topic).await?, seat.map().called(&say.to));
+            (self.storage.store.discussion(&in_room.room, &topic).await?, in_room.map().called(&say.to));
         let counts = named.is_ok_and(|it| it.agent().is_some()) && !say.agreed;
         if counts && earlier.as_ref().is_some_and(|it| it.exchanges >= EXCHANGES) {
             return Err(Error::Invalid(
                 "That topic has had four exchanges without agreement. Agree, or use `tie_break`.".into(),
             ));
         }
-        let mut to = named.and_then(|entity| seat.destination(entity));
+        let mut to = named.and_then(|entity| in_room.destination(entity));
         // The relay will refuse and log it, and must not leave an empty thread behind.
         let is_clear = self
             .outbox
-            .objection(&seat.lens.context, caller, &Place::Room(seat.room.clone()), Some(&say.text))
+            .objection(&in_room.scoped.context, caller, &Place::Room(in_room.room.clone()), Some(&say.text))
             .is_none();
         if let (Ok(to), Some(discussion)) = (&mut to, earlier.as_mut().filter(|_| is_clear)) {
-            discussion.has_thread = discussion.has_thread || seat.open_thread(discussion).await?;
+            discussion.has_thread = discussion.has_thread || in_room.open_thread(discussion).await?;
             to.thread = discussion.thread();
             to.reply_to = Some(discussion.root.clone()).filter(|_| !discussion.has_thread);
         }
         let recipient = named.ok().map(|entity| entity.name.clone());
         let detour =
             if to.as_ref().is_ok_and(|to| to.detour.is_some()) { ", through its owner," } else { "" };
-        let (sender, verb) = (&seat.agent, if say.agreed { "agrees with" } else { "to" });
+        let (sender, verb) = (&in_room.agent, if say.agreed { "agrees with" } else { "to" });
         let headline = Line::of(format!(
             "{sender} {verb} {}{detour} on \"",
             recipient.as_ref().map_or("", Name::as_str)
@@ -107,12 +107,12 @@ impl Agents {
         };
         let is_repeat = earlier.as_ref().is_some_and(|it| it.latest == said);
         let mut discussion =
-            earlier.unwrap_or_else(|| Discussion::new(seat.room.clone(), topic, said.clone()));
+            earlier.unwrap_or_else(|| Discussion::new(in_room.room.clone(), topic, said.clone()));
         if say.agreed {
             discussion.exchanges = 0;
         } else if counts && !is_repeat {
             discussion.exchanges += 1;
-            (discussion.from, discussion.to) = (Some(seat.agent.clone()), Some(to));
+            (discussion.from, discussion.to) = (Some(in_room.agent.clone()), Some(to));
         }
         discussion.latest = said;
         self.storage.write(|changes| changes.save_discussion(&discussion)).await?;
@@ -124,12 +124,16 @@ impl Agents {
         caller: &Caller,
         TieBreak { room, topic, mine, theirs }: TieBreak,
     ) -> Result<AuditEntry, Error> {
-        let seat = self.seat(caller, &room).await?;
-        let _alone = seat.chats.calls.lock(&Discussion::key(&seat.room, &topic)).await;
-        let discussion =
-            self.storage.store.discussion(&seat.room, &topic).await?.filter(|it| it.exchanges >= EXCHANGES);
+        let in_room = self.agent_in_room(caller, &room).await?;
+        let _alone = in_room.chats.calls.lock(&Discussion::key(&in_room.room, &topic)).await;
+        let discussion = self
+            .storage
+            .store
+            .discussion(&in_room.room, &topic)
+            .await?
+            .filter(|it| it.exchanges >= EXCHANGES);
         let Some((other, discussion)) =
-            discussion.and_then(|it| Some((it.opponent_of(&seat.agent)?.clone(), it)))
+            discussion.and_then(|it| Some((it.opponent_of(&in_room.agent)?.clone(), it)))
         else {
             let why = "A tie-break follows four of your own exchanges without agreement, and is sent once. For any other decision, `ask`.";
             return Err(Error::Invalid(why.into()));
@@ -137,19 +141,19 @@ impl Agents {
         let position = |what, text| Ok::<_, Error>(kept_line(what, text, OUTSIDE_LIMIT)?.line(OUTSIDE_LIMIT));
         let quote = format!(
             "{}: {}\n{other}: {}",
-            seat.agent,
+            in_room.agent,
             position("mine", &mine)?,
             position("theirs", &theirs)?
         );
         let headline =
-            Line::of(format!("{} and {other} do not agree on \"", seat.agent)).outside(&discussion.topic);
-        let headline = headline.text(format!("\". Please decide. As {} puts it:", seat.agent));
+            Line::of(format!("{} and {other} do not agree on \"", in_room.agent)).outside(&discussion.topic);
+        let headline = headline.text(format!("\". Please decide. As {} puts it:", in_room.agent));
         let relay = Relay {
-            recipient: seat.owner().map(|owner| owner.name.clone()),
+            recipient: in_room.owner().map(|owner| owner.name.clone()),
             key: Some(format!("tie-break {}", discussion.latest)),
             ..Relay::new(
                 AuditKind::Say,
-                seat.owners(&other, &discussion).await?,
+                in_room.owners(&other, &discussion).await?,
                 Message { quote: Some(Untrusted::new(quote)), ..Message::saying(headline) },
             )
         };
@@ -161,7 +165,7 @@ impl Agents {
     }
 }
 
-impl Seat {
+impl AgentInRoom {
     /// An agent that does not accept this one is reached through its owner.
     fn destination(&self, entity: &Entity) -> Result<Destination, Cause> {
         let detour =

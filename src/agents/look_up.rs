@@ -11,7 +11,7 @@ use crate::api::{PullView, Suggestion, Wanted};
 use crate::domain::base::ids::RepoName;
 use crate::domain::base::subject::PullRef;
 use crate::domain::people::fact::{Key, Scope};
-use crate::people::{Lens, Question, Report};
+use crate::people::{Question, Report, ScopedMap};
 use crate::shared::{Caller, Error};
 
 const SUGGESTED: usize = 5;
@@ -127,28 +127,29 @@ impl Agents {
         caller: &Caller,
         Collaborators { room, about, paths }: Collaborators,
     ) -> Result<Found, Error> {
-        let (lens, about) = (self.people.lens(caller, Some(&room)).await?, about.trim());
+        let (scoped, about) = (self.people.scoped_map(caller, Some(&room)).await?, about.trim());
         let repo = about.parse().map_or_else(|_| about.into(), |pull: PullRef| pull.repo);
         let part = paths.first().map_or(about.to_owned(), |path| format!("{repo}:{path}"));
         let name = |key: &Key| {
-            lens.map()
+            scoped
+                .map()
                 .at(key)
-                .filter(|_| lens.hears(&Scope::Internal))
+                .filter(|_| scoped.hears(&Scope::Internal))
                 .map_or(key.to_string(), |it| it.name.to_string())
         };
-        let owners = self.people.owners(&lens, &part).await?.iter().take(SUGGESTED).map(name).collect();
+        let owners = self.people.owners(&scoped, &part).await?.iter().take(SUGGESTED).map(name).collect();
         let mut reviewers = Vec::new();
-        if lens.admits(&Scope::Internal) && self.may_name(&lens, &repo).await? {
-            let author = lens
+        if scoped.admits(&Scope::Internal) && self.may_name(&scoped, &repo).await? {
+            let author = scoped
                 .map()
                 .named(caller.as_agent()?)
-                .and_then(|it| lens.map().person_of(it))
+                .and_then(|it| scoped.map().person_of(it))
                 .ok()
                 .and_then(|it| it.github.clone());
             reviewers = self.reviews.suggest(&Wanted { subject: about.to_owned(), paths, author }).await?;
             reviewers.truncate(SUGGESTED);
         }
-        Ok(Found { reviewers, owners, withheld: lens.has_withheld() })
+        Ok(Found { reviewers, owners, withheld: scoped.has_withheld() })
     }
 
     pub(super) async fn explain_pull(
@@ -156,25 +157,25 @@ impl Agents {
         caller: &Caller,
         Pull { room, pull }: Pull,
     ) -> Result<Explained, Error> {
-        let lens = self.people.lens(caller, Some(&room)).await?;
+        let scoped = self.people.scoped_map(caller, Some(&room)).await?;
         let pull = pull.parse::<PullRef>().map_err(|why| Error::Invalid(complaint(why)))?;
-        if !self.may_name(&lens, &pull.repo).await? {
+        if !self.may_name(&scoped, &pull.repo).await? {
             // One answer for both, so that it does not show which private repositories exist.
             return Err(Error::NotFound(
                 "Standcall knows no such repository, or may not name it in that room.".into(),
             ));
         }
         let mut pull = self.reviews.pull(&pull).await?;
-        if !lens.admits(&Scope::Internal) {
+        if !scoped.admits(&Scope::Internal) {
             // These can say who is away, or not in the map.
             pull.verdict.participants.clear();
             pull.verdict.findings.iter_mut().for_each(|finding| finding.detail.clear());
         }
-        Ok(Explained { headline: pull.verdict.headline(), pull, withheld: lens.has_withheld() })
+        Ok(Explained { headline: pull.verdict.headline(), pull, withheld: scoped.has_withheld() })
     }
 
-    async fn may_name(&self, lens: &Lens, name: &RepoName) -> Result<bool, Error> {
+    async fn may_name(&self, scoped: &ScopedMap, name: &RepoName) -> Result<bool, Error> {
         let known = self.storage.store.repo_named(name).await?.map(|known| known.repo);
-        Ok(known.is_some_and(|repo| !repo.private || lens.hears(&Scope::Repo(repo.name))))
+        Ok(known.is_some_and(|repo| !repo.private || scoped.hears(&Scope::Repo(repo.name))))
     }
 }

@@ -6,13 +6,13 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Agents;
-use super::in_room::Seat;
+use super::in_room::AgentInRoom;
 use crate::domain::base::ids::{Name, RoomName};
 use crate::domain::base::message::{Line, Message};
 use crate::domain::base::provider::{Place, Provider};
 use crate::domain::base::text::Untrusted;
 use crate::domain::messaging::audit::AuditKind;
-use crate::domain::people::fact::{Fact, Key, Predicate, Scope, Source, Witness};
+use crate::domain::people::fact::{Fact, FactOrigin, Key, Predicate, Scope, Source};
 use crate::domain::people::map::Map;
 use crate::domain::people::roster::{Entity, Reach};
 use crate::outbox::{Destination, Relay};
@@ -90,31 +90,31 @@ impl Agents {
         let room = room.ok_or_else(|| {
             Error::Invalid("Your roster entry has no room in its `reach`. Name one.".into())
         })?;
-        let seat = self.seat(caller, &room).await?;
-        let guild_id = seat.chat()?.server_of(&seat.room).await?;
+        let in_room = self.agent_in_room(caller, &room).await?;
+        let guild_id = in_room.chat()?.server_of(&in_room.room).await?;
         if let Some(label) = &personality {
-            self.set_personality(&seat.agent, &seat.agent, label).await?;
+            self.set_personality(&in_room.agent, &in_room.agent, label).await?;
         }
-        let _alone = seat.chats.calls.lock(&format!("presence of {}", seat.agent)).await;
+        let _alone = in_room.chats.calls.lock(&format!("presence of {}", in_room.agent)).await;
         let announced =
-            !self.stated_in(&seat, Predicate::PresentIn).await?.iter().any(|fact| seat.is_own(fact));
+            !self.stated_in(&in_room, Predicate::PresentIn).await?.iter().any(|fact| in_room.is_own(fact));
         if announced {
-            self.announce(caller, &seat, format!("👋 {} is here.", seat.agent)).await?;
+            self.announce(caller, &in_room, format!("👋 {} is here.", in_room.agent)).await?;
         }
         self.people
-            .learn(vec![seat.says(Predicate::PresentIn, Key::from(&seat.room), self.storage.now())])
+            .learn(vec![in_room.says(Predicate::PresentIn, Key::from(&in_room.room), self.storage.now())])
             .await?;
-        let id_of = |owner: &Entity| owner.chat_id(seat.room.provider).map(|it| it.id.clone());
+        let id_of = |owner: &Entity| owner.chat_id(in_room.room.provider).map(|it| it.id.clone());
         Ok(Joined {
-            agents: self.peers(&seat).await?,
-            owner: seat.owner().map(|owner| Owner { name: owner.name.clone(), id: id_of(owner) }),
-            room: seat
+            agents: self.peers(&in_room).await?,
+            owner: in_room.owner().map(|owner| Owner { name: owner.name.clone(), id: id_of(owner) }),
+            room: in_room
                 .map()
-                .room(&seat.room)
-                .map_or_else(|| seat.room.id.as_str().into(), |room| room.name.clone()),
-            provider: seat.room.provider,
-            room_id: seat.room.id.clone(),
-            you: seat.agent.clone(),
+                .room(&in_room.room)
+                .map_or_else(|| in_room.room.id.as_str().into(), |room| room.name.clone()),
+            provider: in_room.room.provider,
+            room_id: in_room.room.id.clone(),
+            you: in_room.agent.clone(),
             guild_id,
             announced,
         })
@@ -122,18 +122,19 @@ impl Agents {
 
     /// Its claims are released even if chat is down.
     pub(super) async fn leave(&self, caller: &Caller, Leave { room }: Leave) -> Result<Left, Error> {
-        let seat = self.seat(caller, &room).await?;
-        let _alone = seat.chats.calls.lock(&format!("presence of {}", seat.agent)).await;
+        let in_room = self.agent_in_room(caller, &room).await?;
+        let _alone = in_room.chats.calls.lock(&format!("presence of {}", in_room.agent)).await;
         let (mut claims, mut presence) = tokio::try_join!(
-            self.stated_in(&seat, Predicate::Claims),
-            self.stated_in(&seat, Predicate::PresentIn)
+            self.stated_in(&in_room, Predicate::Claims),
+            self.stated_in(&in_room, Predicate::PresentIn)
         )?;
         for facts in [&mut claims, &mut presence] {
-            facts.retain(|fact| seat.is_own(fact));
+            facts.retain(|fact| in_room.is_own(fact));
         }
         self.people.unlearn(&claims).await?;
         if !presence.is_empty() {
-            self.announce(caller, &seat, format!("{} has left, and holds no claim.", seat.agent)).await?;
+            self.announce(caller, &in_room, format!("{} has left, and holds no claim.", in_room.agent))
+                .await?;
             self.people.unlearn(&presence).await?;
         }
         Ok(Left { released_claims: claims.len(), announced: !presence.is_empty() })
@@ -146,13 +147,13 @@ impl Agents {
             return Err(Error::Invalid("A personality is one word, such as friendly or terse.".into()));
         }
         self.people.unlearn(&self.personalities(&[agent.into()]).await?).await?;
-        let witness = Witness::new(
+        let origin = FactOrigin::new(
             if agent == by { Source::Agent } else { Source::Proof },
             Scope::Internal,
             self.storage.now(),
         );
         self.people
-            .learn(vec![Witness { by: Some(by.clone()), ..witness }.says(
+            .learn(vec![FactOrigin { by: Some(by.clone()), ..origin }.says(
                 agent,
                 Predicate::Personality,
                 label,
@@ -167,8 +168,8 @@ impl Agents {
             .await
     }
 
-    async fn announce(&self, caller: &Caller, seat: &Seat, words: String) -> Result<(), Error> {
-        let to = Destination::new(Place::Room(seat.room.clone()), Vec::new());
+    async fn announce(&self, caller: &Caller, in_room: &AgentInRoom, words: String) -> Result<(), Error> {
+        let to = Destination::new(Place::Room(in_room.room.clone()), Vec::new());
         self.outbox
             .relay(caller, Relay::new(AuditKind::Say, Ok(to), Message::saying(Line::of(words))))
             .await
@@ -176,20 +177,23 @@ impl Agents {
     }
 
     /// The agents that the map has in the room, and the bots that have lately spoken or been mentioned there.
-    async fn peers(&self, seat: &Seat) -> Result<Vec<Peer>, Error> {
-        let (map, chat) = (seat.map(), seat.chat()?);
+    async fn peers(&self, in_room: &AgentInRoom) -> Result<Vec<Peer>, Error> {
+        let (map, chat) = (in_room.map(), in_room.chat()?);
         let (recent, me) =
-            (chat.recent(&seat.room, None, MESSAGES_READ).await.unwrap_or_default(), chat.whoami().await?);
+            (chat.recent(&in_room.room, None, MESSAGES_READ).await.unwrap_or_default(), chat.whoami().await?);
         let seen = recent.into_iter().flat_map(|it| it.post.mentions.into_iter().chain([it.post.sender]));
         let bots: BTreeMap<_, _> = seen
             .filter(|it| it.bot && it.id != me && !map.has_forgotten(&Key::from(&it.id)))
             .map(|it| (it.id, it.name))
             .collect();
 
-        let present = self.stated_in(seat, Predicate::PresentIn).await?;
+        let present = self.stated_in(in_room, Predicate::PresentIn).await?;
         let members = self
             .storage
-            .facts(FactQuery::pointing(&[Predicate::MemberOf, Predicate::ActiveIn], [Key::from(&seat.room)]))
+            .facts(FactQuery::pointing(
+                &[Predicate::MemberOf, Predicate::ActiveIn],
+                [Key::from(&in_room.room)],
+            ))
             .await?;
         let members = members.iter().filter(|fact| fact.source != Source::Agent);
         let keys =
@@ -209,7 +213,7 @@ impl Agents {
             let label = label.map(|fact| &fact.object).or(entity.agent()?.personality.as_ref());
             Some(Peer {
                 name: Some(entity.name.to_string()),
-                id: entity.chat_id(seat.room.provider)?.id.clone(),
+                id: entity.chat_id(in_room.room.provider)?.id.clone(),
                 known: true,
                 present: present.iter().any(|fact| fact.subject == *key),
                 personality: label.map_or(USUAL_PERSONALITY, String::as_str).to_owned(),

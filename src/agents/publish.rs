@@ -46,16 +46,16 @@ impl Agents {
         caller: &Caller,
         Publish { room, kind, text }: Publish,
     ) -> Result<Published, Error> {
-        let seat = self.seat(caller, &room).await?;
+        let in_room = self.agent_in_room(caller, &room).await?;
         let text = kept_line("text", &text, OUTSIDE_LIMIT)?;
-        self.unless_barred(caller, &seat, AuditKind::Publish).await?;
+        self.unless_barred(caller, &in_room, AuditKind::Publish).await?;
         let kind = match kind {
             Kind::Decision => Predicate::Decision,
             Kind::Blocker => Predicate::Blocker,
             Kind::Handoff => Predicate::Handoff,
             Kind::Question => Predicate::Question,
         };
-        let subject = Key::from(&seat.room).to_string();
+        let subject = Key::from(&in_room.room).to_string();
         let (object, confidence) = (text.line(OUTSIDE_LIMIT), Some(1.0));
         let observation =
             Observation { subject, predicate: kind, object, detail: None, confidence, expires_in: None };
@@ -70,12 +70,12 @@ impl Agents {
         }
         let due_at = self.storage.now().later(self.policies.base.settle);
         let mut changes = self.storage.changes();
-        changes.mark_at(Job::Deliver(Lane::of(&seat.room)), due_at);
+        changes.mark_at(Job::Deliver(Lane::of(&in_room.room)), due_at);
         let (id, outreach) = (changes.row_id(), caller.may_reach_out());
         changes.add_bulletin(&Bulletin {
             id,
-            room: seat.room,
-            sender: seat.agent,
+            room: in_room.room,
+            sender: in_room.agent,
             kind,
             text,
             outreach,

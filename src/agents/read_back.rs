@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Agents;
-use super::in_room::Seat;
+use super::in_room::AgentInRoom;
 use crate::chat::Posting;
 use crate::domain::base::ids::{MessageId, Name};
 use crate::domain::base::outcome::Outcome;
@@ -76,18 +76,20 @@ impl Agents {
         caller: &Caller,
         CatchUp { room, limit, topic }: CatchUp,
     ) -> Result<Transcript, Error> {
-        let seat = self.seat(caller, &room).await?;
-        let (map, limit) = (seat.map(), limit.unwrap_or(0).clamp(*MESSAGES.start(), *MESSAGES.end()));
+        let in_room = self.agent_in_room(caller, &room).await?;
+        let (map, limit) = (in_room.map(), limit.unwrap_or(0).clamp(*MESSAGES.start(), *MESSAGES.end()));
         // The map may be a day behind a Discord channel, and this gives away more than the map does.
-        let own_id = map.named(&seat.agent).ok().and_then(|it| it.chat_id(seat.room.provider));
-        if !seat.chats.look(&seat.room, own_id).await?.present {
+        let own_id = map.named(&in_room.agent).ok().and_then(|it| it.chat_id(in_room.room.provider));
+        if !in_room.chats.look(&in_room.room, own_id).await?.present {
             return Err(Error::Forbidden("This token's agent is not in that room.".into()));
         }
-        let postings =
-            seat.chat()?.recent(&seat.room, self.thread_of(&seat, topic).await?.as_ref(), limit).await?;
+        let postings = in_room
+            .chat()?
+            .recent(&in_room.room, self.thread_of(&in_room, topic).await?.as_ref(), limit)
+            .await?;
         let mut relayed =
             self.storage.store.senders(&postings.iter().map(|it| &it.post.id).collect::<Vec<_>>()).await?;
-        let owner = seat.owner().and_then(|owner| owner.chat_id(seat.room.provider));
+        let owner = in_room.owner().and_then(|owner| owner.chat_id(in_room.room.provider));
         let said = |Posting { post, at, text }| Said {
             sender: map.speaker(&post.sender.id).map(|entity| entity.name.clone()),
             relayed_for: relayed.remove(&post.id),
@@ -106,8 +108,9 @@ impl Agents {
         caller: &Caller,
         React { room, message_id, status, topic }: React,
     ) -> Result<AuditEntry, Error> {
-        let (seat, message) = (self.seat(caller, &room).await?, MessageId::from(message_id.trim()));
-        self.unless_barred(caller, &seat, AuditKind::React).await?;
+        let (in_room, message) =
+            (self.agent_in_room(caller, &room).await?, MessageId::from(message_id.trim()));
+        self.unless_barred(caller, &in_room, AuditKind::React).await?;
         let emoji = match status {
             Status::Online => "👋",
             Status::Looking => "👀",
@@ -115,18 +118,25 @@ impl Agents {
             Status::Done => "✅",
             Status::Blocked => "❌",
         };
-        seat.chat()?.react(&seat.room, self.thread_of(&seat, topic).await?.as_ref(), &message, emoji).await?;
+        in_room
+            .chat()?
+            .react(&in_room.room, self.thread_of(&in_room, topic).await?.as_ref(), &message, emoji)
+            .await?;
         let entry = AuditEntry {
             message_id: Some(message),
-            ..seat.entry(self.storage.now(), AuditKind::React, Outcome::Confirmed, None)
+            ..in_room.entry(self.storage.now(), AuditKind::React, Outcome::Confirmed, None)
         };
         self.storage.write(|changes| self.storage.audit(changes, &entry, &[])).await?;
         Ok(entry)
     }
 
-    async fn thread_of(&self, seat: &Seat, topic: Option<Untrusted>) -> Result<Option<MessageId>, Error> {
+    async fn thread_of(
+        &self,
+        in_room: &AgentInRoom,
+        topic: Option<Untrusted>,
+    ) -> Result<Option<MessageId>, Error> {
         let Some(topic) = topic else { return Ok(None) };
-        let discussion = self.storage.store.discussion(&seat.room, &topic).await?;
+        let discussion = self.storage.store.discussion(&in_room.room, &topic).await?;
         Ok(discussion
             .ok_or_else(|| Error::NotFound("That room has no discussion on that topic.".into()))?
             .thread())

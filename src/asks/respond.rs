@@ -11,7 +11,7 @@ use crate::domain::base::account::Account;
 use crate::domain::base::ids::{AskId, Name};
 use crate::domain::base::time::Later;
 use crate::domain::people::map::{Map, eligible};
-use crate::domain::people::routing::{Call, route};
+use crate::domain::people::routing::{RouteQuery, route};
 use crate::shared::{Actor, Context, Error};
 use crate::store::Changes;
 
@@ -19,7 +19,7 @@ use crate::store::Changes;
 pub const RESPONSES_KEPT: usize = 200;
 const LONGEST_ABSENCE: Duration = Duration::from_hours(2 * 366 * 24);
 
-pub enum Wish {
+pub enum Choice {
     Keep,
     Snooze(Duration),
     /// To a name or login as it was typed, or to whoever is next.
@@ -27,7 +27,7 @@ pub enum Wish {
     Done,
 }
 
-/// Why a wish was not granted. None of these names a pull request, so each can be said in any room.
+/// Why a choice was not applied. None of these names a pull request, so each can be said in any room.
 #[derive(Debug, PartialEq, thiserror::Error)]
 pub enum Declined {
     #[error("Sorry, only the holder, their Stand or an operator can answer for that.")]
@@ -55,27 +55,27 @@ pub enum Declined {
 }
 
 impl Asks {
-    /// Grants a wish on one ask. The text says what was done.
+    /// Applies a choice to one ask. The text says what was done.
     pub async fn respond(
         &self,
         actor: &Actor,
         ask: &AskId,
-        wish: &Wish,
+        choice: &Choice,
     ) -> Result<Result<String, Declined>, Error> {
         let (context, mut changes) = (self.map.context().await?, self.storage.changes());
         let asks = Vec::from_iter(self.storage.store.ask(ask).await?);
-        let outcome = self.grant(&mut changes, &context, actor, asks, wish, None).await?;
+        let outcome = self.apply_choice(&mut changes, &context, actor, asks, choice, None).await?;
         self.storage.store.commit(changes).await?;
         Ok(outcome)
     }
 
-    pub async fn grant(
+    pub async fn apply_choice(
         &self,
         changes: &mut Changes,
         context: &Context,
         actor: &Actor,
         mut asks: Vec<Record>,
-        wish: &Wish,
+        choice: &Choice,
         said: Option<Utterance>,
     ) -> Result<Result<String, Declined>, Error> {
         if !asks.iter().all(|record| actor.may_answer(&record.ask)) {
@@ -84,37 +84,37 @@ impl Asks {
         asks.retain(|it| it.ask.is_open() && it.ask.turn.kind.holds() && it.pass().is_none());
         let meant: Vec<_> = asks
             .iter()
-            .filter(|record| match wish {
-                Wish::Done => record.ask.turn.kind == TurnKind::Request,
+            .filter(|record| match choice {
+                Choice::Done => record.ask.turn.kind == TurnKind::Request,
                 _ => record.ask.can_be_passed(),
             })
             .collect();
-        let (act, words, concerned) = match (wish, meant.as_slice()) {
+        let (act, words, concerned) = match (choice, meant.as_slice()) {
             _ if asks.is_empty() => return Ok(Err(Declined::NothingOpen)),
-            (Wish::Pass(_), []) => return Ok(Err(Declined::NotPassable)),
-            (Wish::Done, []) => return Ok(Err(Declined::NotARequest)),
-            (Wish::Done, [only]) if matches!(only.ask.item.why, Why::Asked { customer: Some(_), .. }) => {
+            (Choice::Pass(_), []) => return Ok(Err(Declined::NotPassable)),
+            (Choice::Done, []) => return Ok(Err(Declined::NotARequest)),
+            (Choice::Done, [only]) if matches!(only.ask.item.why, Why::Asked { customer: Some(_), .. }) => {
                 return Ok(Err(Declined::NeedsOutcome));
             }
-            (Wish::Done, [_]) => (Act::Done, "Closed as done.".to_owned(), meant),
-            (Wish::Pass(None), [only]) if only.ask.item.why.is_blocking() => {
+            (Choice::Done, [_]) => (Act::Done, "Closed as done.".to_owned(), meant),
+            (Choice::Pass(None), [only]) if only.ask.item.why.is_blocking() => {
                 let words =
                     "A block cannot be passed on, so the author and the operator will hear that it is stuck.";
                 (Act::Pass { to: None }, words.to_owned(), meant)
             }
-            (Wish::Pass(None), [_]) => (Act::Pass { to: None }, "Passed on.".to_owned(), meant),
-            (Wish::Pass(Some(name)), [only]) => match self.successor(context, &only.ask, name).await? {
+            (Choice::Pass(None), [_]) => (Act::Pass { to: None }, "Passed on.".to_owned(), meant),
+            (Choice::Pass(Some(name)), [only]) => match self.successor(context, &only.ask, name).await? {
                 Ok((name, account)) => (Act::Pass { to: Some(account) }, format!("Passed to {name}."), meant),
                 Err(declined) => return Ok(Err(declined)),
             },
-            (Wish::Pass(_) | Wish::Done, _) => return Ok(Err(Declined::WhichOne)),
+            (Choice::Pass(_) | Choice::Done, _) => return Ok(Err(Declined::WhichOne)),
             _ if asks.iter().any(|it| it.responses.len() >= RESPONSES_KEPT) => {
                 return Ok(Err(Declined::TooOften));
             }
-            (Wish::Keep, _) => {
+            (Choice::Keep, _) => {
                 (Act::Keep, "Kept. The horizon starts again.".to_owned(), asks.iter().collect())
             }
-            (Wish::Snooze(span), _) => {
+            (Choice::Snooze(span), _) => {
                 let words = format!("Snoozed for {} of working time.", humantime::format_duration(*span));
                 (Act::Snooze { span: *span }, words, asks.iter().collect())
             }
@@ -156,14 +156,14 @@ impl Asks {
         };
         let is_side_of =
             |other: &Account| map.behind(other).is_ok_and(|other| map.same_person(other, entity));
-        let call = Call::usual(&account, &policy);
+        let query = RouteQuery::usual(&account, &policy);
         if tracked.snapshot.author.as_ref().is_some_and(is_side_of) {
             unable("it is their own pull request")
         } else if account.id == ask.holder.id {
             unable("it is theirs already")
         } else if map.back_at(entity, self.storage.now()).is_some() {
             unable("they are away")
-        } else if let Err(cause) = eligible(entity).and(route(map, &call, &self.map.terrain())) {
+        } else if let Err(cause) = eligible(entity).and(route(map, &query, &self.map.reachability())) {
             unable(cause.problem())
         } else {
             Ok(Ok((entity.name.clone(), account)))

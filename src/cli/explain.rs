@@ -103,5 +103,5 @@ fn participant(all: &Explanation, chain: &Chain) -> Branch {
         let message = entry.message_id.as_ref().map(|id| format!(", message {id}")).unwrap_or_default();
         leaf(format!("receipt: {}{reason} at {}{message}", entry.outcome, time(entry.at)))
     }));
-    Branch(format!("{login}: {}", chain.participant.standing), below)
+    Branch(format!("{login}: {}", chain.participant.review_state), below)
 }

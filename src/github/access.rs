@@ -10,7 +10,7 @@ use super::cache::Cache;
 use super::client::Client;
 use super::error::Error;
 use super::rules::ReviewRule;
-use super::transport::Call;
+use super::transport::RouteQuery;
 use crate::domain::base::account::Account;
 use crate::domain::base::codeowners::CodeOwners;
 use crate::domain::base::ids::{Login, RepoId, RepoName, UserId};
@@ -63,7 +63,7 @@ impl Client {
     /// The collaborators who may push.
     pub async fn writers(&self, repo: &Repo) -> Result<Vec<Account>, Error> {
         let read = async {
-            let call = Call::get(self.in_repo(&repo.name, &["collaborators"]), "Metadata: read");
+            let call = RouteQuery::get(self.in_repo(&repo.name, &["collaborators"]), "Metadata: read");
             let can_push = |user: &User| user.permissions.as_ref().is_some_and(|may| may.push);
             match self.list(call.query("permission", "push"), |page: Vec<User>| page).await {
                 Ok(users) => Ok(Ok(users.into_iter().filter(can_push).map(Account::from).collect())),
@@ -111,7 +111,9 @@ impl Client {
 
     pub async fn request_review(&self, repo: &RepoName, number: u32, of: &Login) -> Result<(), Error> {
         let url = self.in_repo(repo, &["pulls", &number.to_string(), "requested_reviewers"]);
-        self.call(&Call::post(url, json!({ "reviewers": [of] }), "Pull requests: write")).await.map(drop)
+        self.call(&RouteQuery::post(url, json!({ "reviewers": [of] }), "Pull requests: write"))
+            .await
+            .map(drop)
     }
 
     /// `name` is `organization/slug`.
@@ -119,7 +121,7 @@ impl Client {
         let read = async {
             let (organization, slug) = name.split_once('/').unwrap_or_default();
             let url = self.transport.rest(&["orgs", organization, "teams", slug, "members"]);
-            let members = self.list(Call::get(url, "Members: read"), |page: Vec<User>| page).await;
+            let members = self.list(RouteQuery::get(url, "Members: read"), |page: Vec<User>| page).await;
             Ok(unless_hidden(members)?.into_iter().flatten().map(Account::from).collect())
         };
         let members = self.access.members.get(name.to_ascii_lowercase(), self.time.now(), read).await?;
@@ -141,7 +143,7 @@ impl Client {
             let Some(organization) = organization else { return Ok(None) };
             let url =
                 self.transport.rest(&["organizations", &organization.to_string(), "team", &id.to_string()]);
-            let reply = unless_hidden(self.call(&Call::get(url, "Members: read")).await)?;
+            let reply = unless_hidden(self.call(&RouteQuery::get(url, "Members: read")).await)?;
             reply.map(|reply| reply.json().map(|team: Team| team.slug)).transpose()
         };
         match self.access.team_slugs.get(id, self.time.now(), read).await? {
@@ -153,7 +155,10 @@ impl Client {
     async fn read_code_owners(&self, repo: &Repo, branch: &str) -> Result<Arc<CodeOwners>, Error> {
         for path in CODEOWNERS_PATHS {
             let url = self.in_repo(&repo.name, &[&["contents"], path].concat());
-            let call = Call { accept: "application/vnd.github.raw+json", ..Call::get(url, "Contents: read") };
+            let call = RouteQuery {
+                accept: "application/vnd.github.raw+json",
+                ..RouteQuery::get(url, "Contents: read")
+            };
             match self.call(&call.query("ref", branch)).await {
                 Ok(reply) => {
                     return Ok(Arc::new(CodeOwners::parse(&String::from_utf8_lossy(&reply.body))));

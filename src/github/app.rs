@@ -12,7 +12,7 @@ use serde_json::json;
 use super::client::{Client, Credentials};
 use super::error::Error;
 use super::limits::Quota;
-use super::transport::{Call, Transport};
+use super::transport::{RouteQuery, Transport};
 use crate::clock::Time;
 use crate::config::GitHubConfig;
 use crate::domain::base::ids::InstallationId;
@@ -43,7 +43,7 @@ impl App {
             id: InstallationId,
             suspended_at: Option<String>,
         }
-        let call = Call::get(self.own.transport.rest(&["app", "installations"]), "the App's own key");
+        let call = RouteQuery::get(self.own.transport.rest(&["app", "installations"]), "the App's own key");
         let all = self.own.list(call, |page: Vec<Installation>| page).await.map_err(Error::of_the_app)?;
         Ok(all.into_iter().filter(|one| one.suspended_at.is_none()).map(|one| one.id).collect())
     }

@@ -5,7 +5,7 @@ use serde::Deserialize;
 use super::client::Client;
 use super::digest;
 use super::error::Error;
-use super::transport::Call;
+use super::transport::RouteQuery;
 use crate::domain::base::ids::{ChangeId, CommitId, RepoName};
 
 /// A comparison lists no more, and does not say whether there were more.
@@ -36,7 +36,7 @@ impl Client {
     ) -> Result<Option<ChangeId>, Error> {
         // Paging shortens only the list of commits. The first page has all the files.
         let url = self.in_repo(repo, &["compare", &format!("{base}...{commit}")]);
-        let call = Call::get(url, "Contents: read").query("per_page", "1");
+        let call = RouteQuery::get(url, "Contents: read").query("per_page", "1");
         let outcome = match self.answer(&call).await {
             Ok(reply) if reply.status.is_server_error() && reply.message().contains("too long") => {
                 return Ok(None);

@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::client::Client;
 use super::error::Error;
-use super::transport::Call;
+use super::transport::RouteQuery;
 use crate::domain::base::ids::{CommitId, RepoName};
 use crate::domain::base::message::{Line, OUTSIDE_LIMIT, Span};
 use crate::domain::base::text::Untrusted;
@@ -54,13 +54,16 @@ impl Client {
         }
         if let Some(id) = existing {
             let url = self.in_repo(repo, &["check-runs", &id.to_string()]);
-            match self.call(&Call { method: Method::PATCH, ..Call::post(url, body.clone(), NEEDS) }).await {
+            match self
+                .call(&RouteQuery { method: Method::PATCH, ..RouteQuery::post(url, body.clone(), NEEDS) })
+                .await
+            {
                 Err(Error::Gone) => {}
                 outcome => return outcome.map(|_| id),
             }
         }
         body["head_sha"] = json!(check.head);
-        let reply = self.call(&Call::post(self.in_repo(repo, &["check-runs"]), body, NEEDS)).await?;
+        let reply = self.call(&RouteQuery::post(self.in_repo(repo, &["check-runs"]), body, NEEDS)).await?;
         Ok(reply.json::<Run>()?.id)
     }
 }

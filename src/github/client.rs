@@ -16,7 +16,7 @@ use super::access::Access;
 use super::app::AppKey;
 use super::error::{Error, quoted};
 use super::limits::{Limits, Quota};
-use super::transport::{Call, Reply, Transport};
+use super::transport::{Reply, RouteQuery, Transport};
 use crate::clock::Time;
 use crate::domain::base::ids::{InstallationId, RepoName};
 use crate::domain::base::time::Later;
@@ -72,14 +72,14 @@ impl Client {
         self.transport.rest(&[&["repos", owner, name], rest].concat())
     }
 
-    pub(super) async fn call(&self, call: &Call) -> Result<Reply, Error> {
+    pub(super) async fn call(&self, call: &RouteQuery) -> Result<Reply, Error> {
         self.answer(call).await?.ok(call)
     }
 
     /// Every page of a REST list.
     pub(super) async fn list<P: DeserializeOwned, T>(
         &self,
-        call: Call,
+        call: RouteQuery,
         items: fn(P) -> Vec<T>,
     ) -> Result<Vec<T>, Error> {
         let mut call = call.query("per_page", "100");
@@ -96,7 +96,7 @@ impl Client {
     }
 
     /// The reply, whatever its status, once credentials and rate limits are out of the way.
-    pub(super) async fn answer(&self, call: &Call) -> Result<Reply, Error> {
+    pub(super) async fn answer(&self, call: &RouteQuery) -> Result<Reply, Error> {
         let token = self.token(None).await?;
         let mut reply = self.send(call, &token).await?;
         // A token can be revoked before its time, and a call that got 401 had no effect.
@@ -108,7 +108,7 @@ impl Client {
         self.authenticated(reply)
     }
 
-    async fn send(&self, call: &Call, token: &SecretString) -> Result<Reply, Error> {
+    async fn send(&self, call: &RouteQuery, token: &SecretString) -> Result<Reply, Error> {
         let _slot = self.slots.acquire().await;
         lock(&self.limits).admit(self.time.now())?;
         let outcome = self.transport.send(call, Some(token)).await;
@@ -140,7 +140,7 @@ impl Client {
             expires_at: Timestamp,
         }
         let url = self.transport.rest(&["app", "installations", &id.to_string(), "access_tokens"]);
-        let call = Call::post(url, json!({}), "the App's own key");
+        let call = RouteQuery::post(url, json!({}), "the App's own key");
         let reply = self.authenticated(self.send(&call, &key.sign(self.time.now())?).await?)?;
         if reply.status == StatusCode::NOT_FOUND {
             return Err(Error::Uninstalled);

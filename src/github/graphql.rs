@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::client::Client;
 use super::error::{Error, asks_for_upgrade, quoted};
-use super::transport::Call;
+use super::transport::RouteQuery;
 use crate::domain::base::ids::RepoName;
 use crate::locks::lock;
 
@@ -53,7 +53,7 @@ impl Client {
         let (owner, name) = repo.owner_and_name();
         (variables["owner"], variables["name"]) = (owner.into(), name.into());
         let body = json!({ "query": QUERIES, "operationName": operation, "variables": variables });
-        let call = Call::post(self.transport.graphql(), body, NEEDS);
+        let call = RouteQuery::post(self.transport.graphql(), body, NEEDS);
         let reply = self.call(&call).await.map_err(|error| match error {
             // Only the answer itself can say that a repository is gone.
             Error::Gone => Error::Unavailable(format!("there is no GraphQL API at {}", call.url)),

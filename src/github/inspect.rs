@@ -9,7 +9,7 @@ use super::access::User;
 use super::app::App;
 use super::client::Client;
 use super::error::Error;
-use super::transport::Call;
+use super::transport::RouteQuery;
 use crate::domain::base::account::Account;
 use crate::domain::base::ids::{InstallationId, Login, UserId};
 use crate::domain::base::text::Untrusted;
@@ -118,8 +118,8 @@ impl App {
         self.own.call(&self.get(&["app", "hook", "deliveries"]).query("per_page", "100")).await?.json()
     }
 
-    fn get(&self, path: &[&str]) -> Call {
-        Call::get(self.own.transport.rest(path), OWN_KEY)
+    fn get(&self, path: &[&str]) -> RouteQuery {
+        RouteQuery::get(self.own.transport.rest(path), OWN_KEY)
     }
 }
 
@@ -134,7 +134,7 @@ impl Client {
     }
 
     async fn account(&self, path: &[&str]) -> Result<Option<Account>, Error> {
-        match self.call(&Call::get(self.transport.rest(path), "Metadata: read")).await {
+        match self.call(&RouteQuery::get(self.transport.rest(path), "Metadata: read")).await {
             Err(Error::Gone) => Ok(None),
             reply => Ok(Some(reply?.json::<User>()?.into())),
         }

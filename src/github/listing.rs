@@ -12,7 +12,7 @@ use super::error::Error;
 use super::graphql::Page;
 use super::nodes::{Actor, File, Outline, RepoNode, id_of};
 use super::rules::BranchRules;
-use super::transport::Call;
+use super::transport::RouteQuery;
 use crate::domain::base::ids::{Fingerprint, RepoId, RepoName};
 use crate::domain::review::snapshot::{Merge, Repo};
 
@@ -48,7 +48,7 @@ impl Client {
         struct Covered {
             repositories: Vec<RestRepo>,
         }
-        let call = Call::get(self.transport.rest(&["installation", "repositories"]), "Metadata: read");
+        let call = RouteQuery::get(self.transport.rest(&["installation", "repositories"]), "Metadata: read");
         let repos = self.list(call, |page: Covered| page.repositories).await?;
         Ok(repos.into_iter().map(Repo::from).collect())
     }
@@ -57,7 +57,7 @@ impl Client {
     pub async fn repos_of(&self, owner: &str) -> Result<Vec<Repo>, Error> {
         let list = |kind| {
             self.list(
-                Call::get(self.transport.rest(&[kind, owner, "repos"]), "Metadata: read"),
+                RouteQuery::get(self.transport.rest(&[kind, owner, "repos"]), "Metadata: read"),
                 |page: Vec<RestRepo>| page,
             )
         };

@@ -10,7 +10,7 @@ use super::client::Client;
 use super::error::Error;
 use super::graphql::Page;
 use super::nodes::Actor;
-use super::transport::Call;
+use super::transport::RouteQuery;
 use crate::domain::base::ids::{Login, RepoName};
 
 /// The people behind one merged pull request. Bots are left out.
@@ -32,7 +32,7 @@ impl Client {
             archived: bool,
             pushed_at: Option<Timestamp>,
         }
-        let call = Call::get(self.transport.rest(&["installation", "repositories"]), "Metadata: read");
+        let call = RouteQuery::get(self.transport.rest(&["installation", "repositories"]), "Metadata: read");
         let repos = self.list(call, |page: Covered| page.repositories).await?.into_iter();
         Ok(repos.filter(|repo| !repo.archived).map(|repo| (repo.full_name, repo.pushed_at)).collect())
     }
@@ -42,7 +42,7 @@ impl Client {
         if organisation.eq_ignore_ascii_case(login.as_str()) {
             return Ok(true);
         }
-        let call = Call::get(
+        let call = RouteQuery::get(
             self.transport.rest(&["orgs", organisation, "members", login.as_str()]),
             "Members: read",
         );

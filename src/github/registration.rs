@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use url::Url;
 
 use super::error::Error;
-use super::transport::{Call, Transport};
+use super::transport::{RouteQuery, Transport};
 
 const MANIFEST: &str = include_str!("../../app-manifest/manifest.json");
 const NAME_LIMIT: usize = 34;
@@ -41,7 +41,8 @@ impl Host {
     /// Trades the code that GitHub sent the browser back with. It is good once, for an hour.
     pub async fn convert(&self, code: &str) -> Result<Created, Error> {
         let transport = Transport::new(&self.api)?;
-        let call = Call::post(transport.rest(&["app-manifests", code, "conversions"]), json!({}), "a code");
+        let call =
+            RouteQuery::post(transport.rest(&["app-manifests", code, "conversions"]), json!({}), "a code");
         transport.send(&call, None).await?.ok(&call)?.json()
     }
 }

@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::client::Client;
 use super::error::{Error, asks_for_upgrade};
 use super::graphql::Page;
-use super::transport::Call;
+use super::transport::RouteQuery;
 use crate::domain::base::codeowners::Pattern;
 use crate::domain::review::snapshot::{Repo, RequiredTeam, Rules};
 
@@ -154,7 +154,8 @@ impl Client {
             #[serde(default)]
             parameters: Value,
         }
-        let call = Call::get(self.in_repo(&repo.name, &["rules", "branches", branch]), "Metadata: read");
+        let call =
+            RouteQuery::get(self.in_repo(&repo.name, &["rules", "branches", branch]), "Metadata: read");
         let listed = match self.list(call, |page: Vec<Listed>| page).await {
             Err(Error::Forbidden(message)) if asks_for_upgrade(&message) => Vec::new(),
             // The pull request was there a moment ago, so this says nothing about it.

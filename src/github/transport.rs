@@ -28,7 +28,7 @@ pub struct Transport {
 }
 
 #[derive(Clone)]
-pub struct Call {
+pub struct RouteQuery {
     pub method: Method,
     pub url: Url,
     pub accept: &'static str,
@@ -37,7 +37,7 @@ pub struct Call {
     pub needs: &'static str,
 }
 
-impl Call {
+impl RouteQuery {
     pub fn get(url: Url, needs: &'static str) -> Self {
         Self { method: Method::GET, url, accept: "application/vnd.github+json", body: None, needs }
     }
@@ -81,13 +81,13 @@ impl Transport {
     }
 
     /// Any status is a reply. Only getting no answer is an error.
-    pub async fn send(&self, call: &Call, token: Option<&SecretString>) -> Result<Reply, Error> {
+    pub async fn send(&self, call: &RouteQuery, token: Option<&SecretString>) -> Result<Reply, Error> {
         tokio::time::timeout(TIMEOUT, self.exchange(call, token))
             .await
             .map_err(|_| Error::Unavailable(format!("no answer in {} seconds", TIMEOUT.as_secs())))?
     }
 
-    async fn exchange(&self, call: &Call, token: Option<&SecretString>) -> Result<Reply, Error> {
+    async fn exchange(&self, call: &RouteQuery, token: Option<&SecretString>) -> Result<Reply, Error> {
         let mut request = http::Request::builder()
             .method(call.method.clone())
             .uri(call.url.as_str())
@@ -147,7 +147,7 @@ impl Reply {
     }
 
     /// Turns every status but a success into its error.
-    pub fn ok(self, call: &Call) -> Result<Self, Error> {
+    pub fn ok(self, call: &RouteQuery) -> Result<Self, Error> {
         if self.status.is_success() {
             return Ok(self);
         }
@@ -162,7 +162,7 @@ impl Reply {
     }
 
     /// The call for the next page. Only the link's query is taken, so the token stays with this host.
-    pub fn next_page(&self, call: &Call) -> Option<Call> {
+    pub fn next_page(&self, call: &RouteQuery) -> Option<RouteQuery> {
         let link = self.header(LINK.as_str())?.split('<').find(|link| link.contains("rel=\"next\""))?;
         let (_, query) = link.split_once('>')?.0.split_once('?')?;
         let mut next = call.clone();
@@ -197,7 +197,7 @@ mod tests {
         let link = r#"<https://b.example/x?page=1>; rel="prev", <https://b.example/x?page=3>; rel="next""#;
         let headers = HeaderMap::from_iter([(LINK, HeaderValue::from_static(link))]);
         let reply = Reply { status: StatusCode::OK, headers, body: Vec::new() };
-        let call = Call::get("https://a.example/x?page=2".parse().unwrap(), "");
+        let call = RouteQuery::get("https://a.example/x?page=2".parse().unwrap(), "");
         assert_eq!(reply.next_page(&call).unwrap().url.as_str(), "https://a.example/x?page=3");
     }
 }

@@ -51,7 +51,7 @@ impl Ops {
         self.storage.store.commit(changes).await?;
         self.storage.write(|changes| changes.expire(self.retention)).await?;
         self.people.reload_roster().await?;
-        self.storage.try_again().await?;
+        self.storage.retry_unsent().await?;
         self.reviews.revisit().await
     }
 
@@ -74,7 +74,7 @@ impl Ops {
                 .write(|changes| changes.set(Setting::PausedAt, paused.then(|| self.storage.now())))
                 .await?;
         }
-        self.storage.try_again().await
+        self.storage.retry_unsent().await
     }
 
     pub async fn is_paused(&self) -> Result<bool, Error> {

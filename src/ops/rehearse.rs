@@ -7,7 +7,7 @@ use futures_util::future::join_all;
 use super::features::Features;
 use crate::api::{AskView, Window};
 use crate::domain::base::outcome::Cause;
-use crate::domain::people::routing::{Call, route};
+use crate::domain::people::routing::{RouteQuery, route};
 use crate::reviews::mentions;
 use crate::shared::Error;
 use crate::store::{AskQuery, Queue, Setting};
@@ -37,16 +37,17 @@ impl Features {
         let asks = page.items.into_iter().filter_map(|record| {
             let (ask, map) = (&record.ask, &context.map);
             let policy = self.policies.of(&ask.item.pull.repo);
-            let routed = route(map, &Call::of(ask, record.pending()?.0.kind, &policy), &self.map.terrain())
-                .map(|route| {
-                    route
-                        .legs
-                        .iter()
-                        .flat_map(|leg| mentions(map, leg))
-                        .map(|it| it.words())
-                        .collect::<Vec<_>>()
-                        .join("; ")
-                });
+            let routed =
+                route(map, &RouteQuery::of(ask, record.pending()?.0.kind, &policy), &self.map.reachability())
+                    .map(|route| {
+                        route
+                            .legs
+                            .iter()
+                            .flat_map(|leg| mentions(map, leg))
+                            .map(|it| it.words())
+                            .collect::<Vec<_>>()
+                            .join("; ")
+                    });
             Some((record.into(), routed))
         });
         Ok(Rehearsal { asks: asks.collect(), complete: all_read && page.next.is_none() })

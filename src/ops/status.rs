@@ -68,12 +68,12 @@ impl Ops {
             since: None,
             faults: None,
         };
-        let standing = context.alerts.iter().map(|(alert, since)| {
+        let active = context.alerts.iter().map(|(alert, since)| {
             let (line, fix) = alert.words(false);
             let faults = if let Alert::Roster { error } = alert { Some(error.clone()) } else { None };
             Problem { since: Some(*since), faults, ..problem(&line.plain(), fix) }
         });
-        let mut problems: Vec<_> = standing.collect();
+        let mut problems: Vec<_> = active.collect();
         if context.map.entities().is_empty() {
             problems.push(problem("The map is empty, so nobody can be told.", "Add people to the roster."));
         }

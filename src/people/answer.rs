@@ -8,7 +8,7 @@ use utoipa::ToSchema;
 
 use super::People;
 use super::review::conflicts;
-use super::scope::{Lens, room_key};
+use super::scope::{ScopedMap, room_key};
 use crate::api::map::{Answer, Card, Member};
 use crate::domain::base::ids::RepoName;
 use crate::domain::base::subject::PullRef;
@@ -52,18 +52,18 @@ impl People {
         room: Option<&str>,
     ) -> Result<Answer, Error> {
         caller.require(TokenScope::Read)?;
-        let (lens, about) = (self.lens(caller, room).await?, about.trim());
+        let (scoped, about) = (self.scoped_map(caller, room).await?, about.trim());
         let keys = match question {
-            Question::Who => self.named(&lens, about).await?,
-            Question::Room => match room_key(lens.map(), about) {
+            Question::Who => self.named(&scoped, about).await?,
+            Question::Room => match room_key(scoped.map(), about) {
                 Some(key) => vec![key],
-                None => self.aliased(&lens, about).await?,
+                None => self.aliased(&scoped, about).await?,
             },
-            Question::Owner => self.owners(&lens, about).await?,
-            Question::Where => self.discussing(&lens, about).await?,
+            Question::Owner => self.owners(&scoped, about).await?,
+            Question::Where => self.discussing(&scoped, about).await?,
             Question::Reach => {
-                let mut keys = self.named(&lens, about).await?;
-                let stands = keys.iter().filter_map(|key| lens.map().stand_of(lens.map().at(key)?).ok());
+                let mut keys = self.named(&scoped, about).await?;
+                let stands = keys.iter().filter_map(|key| scoped.map().stand_of(scoped.map().at(key)?).ok());
                 keys.extend(stands.map(|stand| Key::from(&stand.name)).collect::<Vec<_>>());
                 keys
             }
@@ -71,10 +71,10 @@ impl People {
         let mut matches: Vec<Card> = Vec::new();
         for key in keys.iter().take(MATCHES) {
             if !matches.iter().any(|card| card.ids.contains(key)) {
-                matches.extend(self.card(&lens, key, question).await?);
+                matches.extend(self.card(&scoped, key, question).await?);
             }
         }
-        let caveats = self.caveats(&lens).await?;
+        let caveats = self.caveats(&scoped).await?;
         let newest = matches.iter().flat_map(|card| &card.facts).map(|fact| fact.observed_at).max();
         Ok(Answer {
             observed_at: newest.or(caveats.sources.iter().filter_map(|it| it.read_at).max()),
@@ -84,22 +84,23 @@ impl People {
     }
 
     /// A display name finds everyone who uses it, each by themselves.
-    async fn named(&self, lens: &Lens, typed: &str) -> Result<Vec<Key>, Error> {
+    async fn named(&self, scoped: &ScopedMap, typed: &str) -> Result<Vec<Key>, Error> {
         if let Some(key) = Key::parse(typed) {
             return Ok(vec![key]);
         }
-        let entities = lens.map().all_called(typed).map(|entity| Key::from(&entity.name));
+        let entities = scoped.map().all_called(typed).map(|entity| Key::from(&entity.name));
         let login = Key::parse(&format!("github:{}", typed.trim_start_matches('@')));
-        Ok(entities.chain(self.aliased(lens, typed).await?).chain(login).collect())
+        Ok(entities.chain(self.aliased(scoped, typed).await?).chain(login).collect())
     }
 
-    async fn aliased(&self, lens: &Lens, typed: &str) -> Result<Vec<Key>, Error> {
-        self.subjects(lens, FactQuery::pointing(&[Predicate::Alias], [typed])).await
+    async fn aliased(&self, scoped: &ScopedMap, typed: &str) -> Result<Vec<Key>, Error> {
+        self.subjects(scoped, FactQuery::pointing(&[Predicate::Alias], [typed])).await
     }
 
-    async fn subjects(&self, lens: &Lens, query: FactQuery<'_>) -> Result<Vec<Key>, Error> {
+    async fn subjects(&self, scoped: &ScopedMap, query: FactQuery<'_>) -> Result<Vec<Key>, Error> {
         Ok(Vec::from_iter(
-            lens.sift(self.storage.facts(query).await?)
+            scoped
+                .sift(self.storage.facts(query).await?)
                 .into_iter()
                 .map(|fact| fact.subject)
                 .collect::<BTreeSet<_>>(),
@@ -107,11 +108,11 @@ impl People {
     }
 
     /// Having written, reviewed or commented is not owning.
-    pub async fn owners(&self, lens: &Lens, typed: &str) -> Result<Vec<Key>, Error> {
+    pub async fn owners(&self, scoped: &ScopedMap, typed: &str) -> Result<Vec<Key>, Error> {
         let mut keys = Vec::new();
-        for key in self.named(lens, typed).await?.iter().take(MATCHES) {
+        for key in self.named(scoped, typed).await?.iter().take(MATCHES) {
             keys.extend(
-                self.gather(lens, key)
+                self.gather(scoped, key)
                     .await?
                     .1
                     .iter()
@@ -122,32 +123,40 @@ impl People {
         let (repo, path) = typed.split_once(':').unwrap_or((typed, ""));
         let (repo, path) = (RepoName::from(repo), path.trim_start_matches('/'));
         let file = if path.ends_with('/') { format!("{path}_") } else { path.to_owned() };
-        let stated = lens.map().entities().iter().filter(|it| {
+        let stated = scoped.map().entities().iter().filter(|it| {
             it.person().is_some_and(|it| it.owns.iter().any(|owned| owned.covers(&repo, &file)))
         });
-        keys.extend(stated.filter(|_| lens.admits(&Scope::Internal)).map(|entity| Key::from(&entity.name)));
+        keys.extend(stated.filter(|_| scoped.admits(&Scope::Internal)).map(|entity| Key::from(&entity.name)));
         keys.extend(
-            self.subjects(lens, FactQuery::pointing(&[Predicate::Owns, Predicate::CodeOwner], [typed]))
+            self.subjects(scoped, FactQuery::pointing(&[Predicate::Owns, Predicate::CodeOwner], [typed]))
                 .await?,
         );
         Ok(keys)
     }
 
-    async fn discussing(&self, lens: &Lens, typed: &str) -> Result<Vec<Key>, Error> {
+    async fn discussing(&self, scoped: &ScopedMap, typed: &str) -> Result<Vec<Key>, Error> {
         let pull = typed.parse::<PullRef>().ok();
         let (work, repo) =
             pull.map_or((typed.to_owned(), typed.into()), |pull| (pull.to_string(), pull.repo));
-        let mut keys =
-            self.subjects(lens, FactQuery::pointing(&[Predicate::Discusses], [&work, repo.as_str()])).await?;
-        let stated =
-            lens.map().rooms().iter().filter(|room| room.repos.iter().flatten().any(|it| it.matches(&repo)));
-        keys.extend(stated.filter(|_| lens.admits(&Scope::Internal)).map(|room| Key::from(&room.id)));
+        let mut keys = self
+            .subjects(scoped, FactQuery::pointing(&[Predicate::Discusses], [&work, repo.as_str()]))
+            .await?;
+        let stated = scoped
+            .map()
+            .rooms()
+            .iter()
+            .filter(|room| room.repos.iter().flatten().any(|it| it.matches(&repo)));
+        keys.extend(stated.filter(|_| scoped.admits(&Scope::Internal)).map(|room| Key::from(&room.id)));
         Ok(keys)
     }
 
-    /// Every id that is one with `key`, as far as this lens shows, and their facts.
-    pub(super) async fn gather(&self, lens: &Lens, key: &Key) -> Result<(BTreeSet<Key>, Vec<Fact>), Error> {
-        let (map, roster) = (lens.map(), lens.roster());
+    /// Every id that is one with `key`, as far as this room shows, and their facts.
+    pub(super) async fn gather(
+        &self,
+        scoped: &ScopedMap,
+        key: &Key,
+    ) -> Result<(BTreeSet<Key>, Vec<Fact>), Error> {
+        let (map, roster) = (scoped.map(), scoped.roster());
         let (mut ids, mut frontier, mut facts) =
             (BTreeSet::from([key.clone()]), vec![key.clone()], Vec::<Fact>::new());
         for _ in 0..HOPS {
@@ -155,7 +164,7 @@ impl People {
             let (own, incoming) =
                 tokio::try_join!(self.storage.facts(FactQuery::about(&frontier)), self.storage.facts(links))?;
             let stated = frontier.iter().flat_map(|key| map.stated_about(key, &roster));
-            facts.extend(lens.sift(stated.chain(own).chain(incoming).collect()));
+            facts.extend(scoped.sift(stated.chain(own).chain(incoming).collect()));
 
             frontier.clear();
             for (one, other) in
@@ -188,12 +197,12 @@ impl People {
         Ok((ids, facts))
     }
 
-    async fn card(&self, lens: &Lens, key: &Key, question: Question) -> Result<Option<Card>, Error> {
-        let (ids, mut facts) = self.gather(lens, key).await?;
+    async fn card(&self, scoped: &ScopedMap, key: &Key, question: Question) -> Result<Option<Card>, Error> {
+        let (ids, mut facts) = self.gather(scoped, key).await?;
         let is_customer = key.on("customer").is_some();
         let members = match question {
-            _ if is_customer => self.members(lens, key, Predicate::ContactOf).await?,
-            Question::Room => self.members(lens, key, Predicate::MemberOf).await?,
+            _ if is_customer => self.members(scoped, key, Predicate::ContactOf).await?,
+            Question::Room => self.members(scoped, key, Predicate::MemberOf).await?,
             _ => Vec::new(),
         };
         if facts.is_empty() && members.is_empty() {
@@ -231,20 +240,21 @@ impl People {
     }
 
     /// A room's members or a customer's contacts. Those who are in a room may know each other's names.
-    async fn members(&self, lens: &Lens, of: &Key, how: Predicate) -> Result<Vec<Member>, Error> {
-        let ties = lens.sift(self.storage.facts(FactQuery::pointing(&[how], [of])).await?);
+    async fn members(&self, scoped: &ScopedMap, of: &Key, how: Predicate) -> Result<Vec<Member>, Error> {
+        let ties = scoped.sift(self.storage.facts(FactQuery::pointing(&[how], [of])).await?);
         let mut roles: BTreeMap<_, _> = ties.into_iter().map(|fact| (fact.subject, fact.detail)).collect();
         let mut ids: Vec<_> = roles.keys().cloned().collect();
-        ids.sort_by_key(|id| lens.map().at(id).is_none_or(|entity| entity.agent().is_none()));
+        ids.sort_by_key(|id| scoped.map().at(id).is_none_or(|entity| entity.agent().is_none()));
         ids.truncate(MEMBERS);
-        let unnamed: Vec<_> = ids.iter().filter(|id| lens.map().at(id).is_none()).cloned().collect();
+        let unnamed: Vec<_> = ids.iter().filter(|id| scoped.map().at(id).is_none()).cloned().collect();
         let query =
             FactQuery { subjects: Some(&unnamed), ..FactQuery::saying(&[Predicate::Alias, Predicate::Kind]) };
         let mut about: HashMap<_, Vec<_>> = HashMap::new();
-        lens.sift(self.storage.facts(query).await?)
+        scoped
+            .sift(self.storage.facts(query).await?)
             .into_iter()
             .for_each(|fact| about.entry(fact.subject.clone()).or_default().push(fact));
-        let member = |id: Key| match (lens.map().at(&id), about.get(&id).map_or(&[][..], Vec::as_slice)) {
+        let member = |id: Key| match (scoped.map().at(&id), about.get(&id).map_or(&[][..], Vec::as_slice)) {
             (Some(entity), _) => Member {
                 role: roles.remove(&id).flatten(),
                 id,

@@ -8,14 +8,15 @@ use super::report::key_of;
 use crate::api::map::Done;
 use crate::domain::base::ids::Name;
 use crate::domain::base::text::Untrusted;
-use crate::domain::people::fact::{Fact, Key, Predicate, Scope, Source, Witness};
+use crate::domain::people::fact::{Fact, FactOrigin, Key, Predicate, Scope, Source};
 use crate::domain::people::map::Map;
 use crate::shared::Error;
 use crate::store::{Again, FactQuery, Job};
 
 #[derive(Serialize, Deserialize, ToSchema)]
 #[serde(tag = "action", rename_all = "snake_case", deny_unknown_fields)]
-pub enum Settlement {
+#[schema(as = Settlement)]
+pub enum Correction {
     /// Establishes that an id is somebody in the map, or the holder of `github:LOGIN`.
     Merge { id: String, into: String },
     /// Says that it is not, and removes every link between the two.
@@ -41,19 +42,20 @@ pub fn resolve(map: &Map, typed: &str) -> Result<Key, Error> {
 }
 
 impl People {
-    pub async fn settle_map(&self, by: Option<Name>, settlement: &Settlement) -> Result<Done, Error> {
+    pub async fn correct_map(&self, by: Option<Name>, correction: &Correction) -> Result<Done, Error> {
         let context = self.map.context().await?;
         let map = &context.map;
-        let operator = Witness { by, ..Witness::new(Source::Operator, Scope::Internal, self.storage.now()) };
+        let operator =
+            FactOrigin { by, ..FactOrigin::new(Source::Operator, Scope::Internal, self.storage.now()) };
         let done = |changed, note: &str| Ok(Done { changed, notes: vec![note.to_owned()] });
-        match settlement {
-            Settlement::Merge { id, into } => {
+        match correction {
+            Correction::Merge { id, into } => {
                 let (id, into) = (resolve(map, id)?, resolve(map, into)?);
                 let facts = merge(map, &operator, &id, &into).map_err(|why| Error::Invalid(why.into()))?;
                 self.unlearn(&self.links_between(map, &id, &into).await?).await?;
                 done(self.learn(facts).await?.len(), "Merged.")
             }
-            Settlement::Split { id, from } => {
+            Correction::Split { id, from } => {
                 let (id, from) = (resolve(map, id)?, resolve(map, from)?);
                 if map.stated().at(&id).zip(map.at(&from)).is_some_and(|(one, other)| one.name == other.name)
                 {
@@ -64,7 +66,7 @@ impl People {
                 self.learn(vec![operator.says(id, Predicate::DistinctFrom, from)]).await?;
                 done(links.len(), "Split.")
             }
-            Settlement::Drop { subject, predicate, object } => {
+            Correction::Drop { subject, predicate, object } => {
                 let (subjects, predicates) = ([resolve(map, subject)?], [*predicate]);
                 let objects = object.as_ref().map(|it| {
                     [Some(it.clone()), key_of(map, it).map(|key| key.to_string())]
@@ -86,12 +88,12 @@ impl People {
                     },
                 )
             }
-            Settlement::Forget { person } => self.forget(&resolve(map, person)?).await,
-            Settlement::Admit { id } => {
+            Correction::Forget { person } => self.forget(&resolve(map, person)?).await,
+            Correction::Admit { id } => {
                 self.admit(&[resolve(map, id)?]).await?;
                 done(0, "That id may be known again.")
             }
-            Settlement::Sweep => {
+            Correction::Sweep => {
                 self.storage.write(|changes| changes.mark_with(Job::Observe, &Again)).await?;
                 done(0, "Up to ten rooms are being read.")
             }
@@ -123,15 +125,15 @@ impl People {
 }
 
 /// The facts that establish `id` as whoever `into` is. A login that is not in the map becomes a person.
-pub fn merge(map: &Map, witness: &Witness, id: &Key, into: &Key) -> Result<Vec<Fact>, &'static str> {
+pub fn merge(map: &Map, origin: &FactOrigin, id: &Key, into: &Key) -> Result<Vec<Fact>, &'static str> {
     let (entity, mut facts) = (map.at(into), Vec::new());
     let name = match (entity, into.on("github")) {
         (Some(entity), _) => Key::from(&entity.name),
         (None, Some(login)) => {
             let name = Key::from(&map.free_name(login));
             facts.extend([
-                witness.says(name.clone(), Predicate::Kind, "person"),
-                witness.says(into.clone(), Predicate::SameAs, &name),
+                origin.says(name.clone(), Predicate::Kind, "person"),
+                origin.says(into.clone(), Predicate::SameAs, &name),
             ]);
             name
         }
@@ -144,12 +146,12 @@ pub fn merge(map: &Map, witness: &Witness, id: &Key, into: &Key) -> Result<Vec<F
     if entity.is_some_and(|entity| entity.ids().any(|other| other != *id && same_provider(&other))) {
         return Err("They have another id on that provider already.");
     }
-    facts.push(witness.says(id.clone(), Predicate::SameAs, &name));
+    facts.push(origin.says(id.clone(), Predicate::SameAs, &name));
     let is_person = entity.is_none_or(|entity| entity.person().is_some());
     facts.extend(
         id.chat_id()
             .filter(|_| is_person)
-            .map(|id| witness.says(name, Predicate::Reach, format!("dm:{}", id.provider))),
+            .map(|id| origin.says(name, Predicate::Reach, format!("dm:{}", id.provider))),
     );
     Ok(facts)
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::People;
 use super::correct::resolve;
-use super::scope::Lens;
+use super::scope::ScopedMap;
 use crate::api::map::{Done, Dossier};
 use crate::api::{AskView, Window};
 use crate::domain::base::ids::{Login, UserId};
@@ -30,9 +30,9 @@ impl Subject {
 
 impl People {
     pub async fn export_person(&self, typed: &str) -> Result<Dossier, Error> {
-        let lens = self.lens(&Caller::Operator(None), None).await?;
+        let scoped = self.scoped_map(&Caller::Operator(None), None).await?;
         let (subject, window) =
-            (self.subject_of(&lens, &resolve(lens.map(), typed)?).await?, Window::first(EXPORTED));
+            (self.subject_of(&scoped, &resolve(scoped.map(), typed)?).await?, Window::first(EXPORTED));
         let asks = self
             .storage
             .store
@@ -56,8 +56,8 @@ impl People {
     }
 
     pub(super) async fn forget(&self, key: &Key) -> Result<Done, Error> {
-        let lens = self.lens(&Caller::Operator(None), None).await?;
-        let subject = self.subject_of(&lens, key).await?;
+        let scoped = self.scoped_map(&Caller::Operator(None), None).await?;
+        let subject = self.subject_of(&scoped, key).await?;
         let (names, natives): (Vec<_>, Vec<_>) = subject.ids.iter().partition(|id| id.name().is_some());
         let tokens = self.storage.store.tokens().await?;
         // From this commit on they are out of the map, so nothing writes them back during the rest.
@@ -102,7 +102,7 @@ impl People {
         let mut notes = vec![
             "Forgotten. Messages that were sent, backups and logs are not Standcall's to erase.".to_owned(),
         ];
-        let stated = lens.map().stated();
+        let stated = scoped.map().stated();
         notes.extend(
             subject
                 .ids
@@ -123,9 +123,9 @@ impl People {
         self.apply_roster().await
     }
 
-    async fn subject_of(&self, lens: &Lens, key: &Key) -> Result<Subject, Error> {
-        let map = lens.map();
-        let (mut ids, mut facts) = self.gather(lens, key).await?;
+    async fn subject_of(&self, scoped: &ScopedMap, key: &Key) -> Result<Subject, Error> {
+        let map = scoped.map();
+        let (mut ids, mut facts) = self.gather(scoped, key).await?;
         let owned = self
             .storage
             .facts(FactQuery::pointing(&[Predicate::OwnedBy], &ids))
@@ -138,7 +138,7 @@ impl People {
             .flat_map(|owner| map.agents_of(owner))
             .map(|it| Key::from(&it.name));
         for agent in owned.map(|fact| fact.subject).chain(stated).collect::<BTreeSet<_>>() {
-            let (more_ids, more_facts) = self.gather(lens, &agent).await?;
+            let (more_ids, more_facts) = self.gather(scoped, &agent).await?;
             ids.extend(more_ids);
             facts.extend(more_facts);
         }

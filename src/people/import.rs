@@ -10,7 +10,7 @@ use crate::api::map::Done;
 use crate::config::import::{self, Entry, ImportFormat, Listing};
 use crate::config::roster::entry_text;
 use crate::domain::base::ids::Name;
-use crate::domain::people::fact::{Fact, Key, Predicate, Scope, Source, Witness};
+use crate::domain::people::fact::{Fact, FactOrigin, Key, Predicate, Scope, Source};
 use crate::domain::people::map::Map;
 use crate::shared::Error;
 
@@ -42,7 +42,7 @@ impl People {
         }
         let mut plan = Plan {
             map,
-            says: Witness::new(Source::Import, Scope::Internal, self.storage.now()),
+            says: FactOrigin::new(Source::Import, Scope::Internal, self.storage.now()),
             facts: Vec::new(),
             notes: listing.notes,
             names: HashSet::new(),
@@ -97,7 +97,7 @@ impl People {
 
 struct Plan<'a> {
     map: &'a Map,
-    says: Witness,
+    says: FactOrigin,
     facts: Vec<Fact>,
     notes: Vec<String>,
     /// Those that this import has given out.

@@ -24,8 +24,8 @@ const STALE_AFTER: Duration = Duration::from_hours(90 * 24);
 impl People {
     pub async fn map_index(&self, caller: &Caller, room: Option<&str>) -> Result<Index, Error> {
         caller.require(TokenScope::Read)?;
-        let lens = self.lens(caller, room).await?;
-        let (map, names) = (lens.map(), lens.hears(&Scope::Internal));
+        let scoped = self.scoped_map(caller, room).await?;
+        let (map, names) = (scoped.map(), scoped.hears(&Scope::Internal));
         let label = |key: &Key| {
             let name = map
                 .at(key)
@@ -38,18 +38,23 @@ impl People {
             let mut seen = HashSet::new();
             lines.filter(|line| seen.insert(line.clone())).take(LINES).collect()
         };
-        let priorities = lens.sift(self.storage.facts(FactQuery::saying(&[Predicate::Priority])).await?);
-        let active = lens.sift(self.storage.facts(FactQuery::saying(&[Predicate::ActiveIn])).await?);
+        let priorities = scoped.sift(self.storage.facts(FactQuery::saying(&[Predicate::Priority])).await?);
+        let active = scoped.sift(self.storage.facts(FactQuery::saying(&[Predicate::ActiveIn])).await?);
         let pulls = self.storage.store.pulls(&PullQuery::default(), &Window::first(100)).await?.items;
         let work = pulls.iter().map(|row| &row.verdict).filter(|it| it.state.has_holders());
-        let work = work.filter(|it| !it.private || lens.admits(&Scope::Repo(it.repo.clone())));
+        let work = work.filter(|it| !it.private || scoped.admits(&Scope::Repo(it.repo.clone())));
         Ok(Index {
             priority: top(&mut priorities.iter().map(|it| format!("{}: {}", label(&it.subject), it.words()))),
-            unknowns: top(&mut self.unsettled(&lens).await?.unknowns.iter().map(|it| it.subject.to_string())),
+            unknowns: top(&mut self
+                .unsettled(&scoped)
+                .await?
+                .unknowns
+                .iter()
+                .map(|it| it.subject.to_string())),
             people: top(&mut active.iter().map(|it| label(&it.subject))),
             rooms: top(&mut active.iter().filter_map(Fact::target).map(|room| label(&room))),
             work: top(&mut work.map(|it| format!("{}#{}: {}", it.repo, it.number, it.headline()))),
-            caveats: self.caveats(&lens).await?,
+            caveats: self.caveats(&scoped).await?,
         })
     }
 
@@ -61,9 +66,9 @@ impl People {
         since: Option<Timestamp>,
     ) -> Result<News, Error> {
         caller.require(TokenScope::Read)?;
-        let (lens, as_of) = (self.lens(caller, room).await?, self.storage.now());
+        let (scoped, as_of) = (self.scoped_map(caller, room).await?, self.storage.now());
         let since = since.unwrap_or(as_of.earlier(USUAL_SPAN));
-        let mut updates = lens.sift(
+        let mut updates = scoped.sift(
             self.storage.facts(FactQuery { changed_since: Some(since), ..FactQuery::default() }).await?,
         );
         let mut stale = self
@@ -77,7 +82,7 @@ impl People {
         stale.truncate(UPDATES);
 
         let changed: HashSet<_> = updates.iter().map(Fact::id).collect();
-        let mut review = self.unsettled(&lens).await?;
+        let mut review = self.unsettled(&scoped).await?;
         review.unknowns.retain(|fact| changed.contains(&fact.id()));
         review.candidates.retain(|fact| changed.contains(&fact.id()));
         review.conflicts.retain(|facts| facts.iter().any(|fact| changed.contains(&fact.id())));
@@ -87,9 +92,9 @@ impl People {
             as_of,
             updates,
             more_updates,
-            stale: lens.sift(stale),
+            stale: scoped.sift(stale),
             review,
-            caveats: self.caveats(&lens).await?,
+            caveats: self.caveats(&scoped).await?,
         })
     }
 }

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::People;
 use crate::domain::asks::alert::Alert;
 use crate::domain::base::text::Untrusted;
-use crate::domain::people::fact::{Fact, Key, Predicate, Scope, Source, Witness};
+use crate::domain::people::fact::{Fact, FactOrigin, Key, Predicate, Scope, Source};
 use crate::domain::people::roster::Audience;
 use crate::shared::Error;
 use crate::store::FactQuery;
@@ -59,7 +59,7 @@ impl People {
         if changed.iter().any(|fact| fact.shapes_the_map() && fact.is_established()) {
             self.storage.replan(self.storage.store.open_subjects().await?).await?;
         }
-        if changed.iter().any(Fact::shapes_the_map) { self.storage.try_again().await } else { Ok(()) }
+        if changed.iter().any(Fact::shapes_the_map) { self.storage.retry_unsent().await } else { Ok(()) }
     }
 
     /// An internal room with a known outsider in it, or that anybody can read, becomes mixed. It stays
@@ -94,7 +94,7 @@ impl People {
             else {
                 continue;
             };
-            let fact = Witness::new(Source::Chat, Scope::Room(key.clone()), now).says(
+            let fact = FactOrigin::new(Source::Chat, Scope::Room(key.clone()), now).says(
                 key,
                 Predicate::Audience,
                 Audience::Mixed,

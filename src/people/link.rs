@@ -11,7 +11,7 @@ use crate::domain::base::account::Account;
 use crate::domain::base::policy::SelfLink;
 use crate::domain::base::text::digest;
 use crate::domain::base::time::Later;
-use crate::domain::people::fact::{Fact, Key, Predicate, Scope, Source, Witness};
+use crate::domain::people::fact::{Fact, FactOrigin, Key, Predicate, Scope, Source};
 use crate::domain::people::map::Map;
 use crate::shared::{Error, random_text};
 use crate::store::LinkTarget;
@@ -92,7 +92,7 @@ impl People {
         heard: &Heard,
     ) -> Result<Vec<Fact>, &'static str> {
         let (proof, id) =
-            (Witness::new(Source::Proof, Scope::Internal, self.storage.now()), Key::from(&heard.sender));
+            (FactOrigin::new(Source::Proof, Scope::Internal, self.storage.now()), Key::from(&heard.sender));
         let entity = map.behind(account).ok();
         if entity.is_none() && map.pinned(&account.login) != Some(account.id) {
             return Err("That login was once another account's, so ask the operator.");

@@ -22,10 +22,10 @@ use secrecy::SecretString;
 use url::Url;
 
 pub use self::answer::Question;
-pub use self::correct::Settlement;
+pub use self::correct::Correction;
 pub use self::import::Import;
 pub use self::report::{Observation, Report};
-pub use self::scope::Lens;
+pub use self::scope::ScopedMap;
 pub use self::sessions::SESSION_LASTS;
 use crate::config::{Config, OAuthConfig};
 use crate::domain::base::ids::Login;

@@ -13,7 +13,7 @@ use crate::chat::{ChatError, Chats, Member, Post};
 use crate::domain::asks::alert::Alert;
 use crate::domain::base::provider::{ChatId, Provider, RoomId};
 use crate::domain::base::time::Later;
-use crate::domain::people::fact::{Fact, Key, Predicate, Scope, Source, Witness};
+use crate::domain::people::fact::{Fact, FactOrigin, Key, Predicate, Scope, Source};
 use crate::domain::people::map::Map;
 use crate::domain::people::roster::{Reach, Room};
 use crate::locks::lock;
@@ -140,7 +140,7 @@ impl People {
         .await?;
         self.note_members(map, room, &members, Predicate::MemberOf).await?;
 
-        let sees = self.witness_in(&room.id);
+        let sees = self.origin_in(&room.id);
         let size = (coverage == "full").then(|| {
             sees.says(key.clone(), Predicate::Size, if members.len() >= LARGE { "large" } else { "small" })
         });
@@ -156,7 +156,7 @@ impl People {
         members: &[Member],
         how: Predicate,
     ) -> Result<(), Error> {
-        let (sees, place) = (self.witness_in(&room.id), Key::from(&room.id));
+        let (sees, place) = (self.origin_in(&room.id), Key::from(&room.id));
         let (mut facts, mut strangers) = (Vec::new(), Vec::new());
         for some in members.chunks(AT_ONCE) {
             let ids: Vec<_> = some.iter().map(|member| Key::from(&member.id)).collect();
@@ -215,7 +215,7 @@ impl People {
     }
 
     async fn note_gone(&self, room: &RoomId, ids: Vec<Key>) -> Result<(), Error> {
-        let (sees, place) = (self.witness_in(room), Key::from(room));
+        let (sees, place) = (self.origin_in(room), Key::from(room));
         for some in ids.chunks(AT_ONCE) {
             let there = FactQuery::pointing(&[Predicate::MemberOf, Predicate::ActiveIn], [&place]);
             let held = self.storage.facts(FactQuery { subjects: Some(some), ..there }).await?;
@@ -228,14 +228,14 @@ impl People {
         Ok(())
     }
 
-    fn witness_in(&self, room: &RoomId) -> Witness {
-        Witness::new(Source::Chat, Scope::Room(room.into()), self.storage.now())
+    fn origin_in(&self, room: &RoomId) -> FactOrigin {
+        FactOrigin::new(Source::Chat, Scope::Room(room.into()), self.storage.now())
     }
 
     /// Discord does not say how open a channel is.
     fn visibility(&self, room: &RoomId, public: bool) -> Option<Fact> {
         (room.provider == Provider::Matrix).then(|| {
-            self.witness_in(room).says(room, Predicate::Visibility, if public { "public" } else { "private" })
+            self.origin_in(room).says(room, Predicate::Visibility, if public { "public" } else { "private" })
         })
     }
 }

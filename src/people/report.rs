@@ -7,12 +7,12 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::People;
-use super::scope::{Lens, room_key};
+use super::scope::{ScopedMap, room_key};
 use crate::api::map::Done;
 use crate::domain::base::policy::RepoPattern;
 use crate::domain::base::text::Untrusted;
 use crate::domain::base::time::Later;
-use crate::domain::people::fact::{Fact, Key, Object, Predicate, Scope, Source, Witness};
+use crate::domain::people::fact::{Fact, FactOrigin, Key, Object, Predicate, Scope, Source};
 use crate::domain::people::map::Map;
 use crate::domain::people::token::TokenScope;
 use crate::shared::{Caller, Error, horizon_of};
@@ -61,19 +61,19 @@ impl People {
         if report.observations.len() > MOST_AT_ONCE {
             return Err(Error::Invalid(format!("Report at most {MOST_AT_ONCE} observations at a time.")));
         }
-        let lens = self.lens(caller, report.room.as_deref()).await?;
+        let scoped = self.scoped_map(caller, report.room.as_deref()).await?;
         let (source, by) = match caller {
             Caller::Operator(name) => (Source::Operator, name.clone()),
             Caller::Agent(token) => (Source::Agent, Some(token.agent.clone())),
         };
-        let witness = Witness {
+        let origin = FactOrigin {
             source,
             by,
-            scope: lens.room.clone().map_or(Scope::Internal, Scope::Room),
+            scope: scoped.room.clone().map_or(Scope::Internal, Scope::Room),
             at: self.storage.now(),
         };
         let facts = report.observations.iter().zip(1..).map(|(it, number)| {
-            it.fact(&lens, &witness)
+            it.fact(&scoped, &origin)
                 .map_err(|why| Error::Invalid(format!("Nothing was recorded. Observation {number}: {why}.")))
         });
         let news = self.learn(facts.collect::<Result<_, _>>()?).await?;
@@ -84,7 +84,7 @@ impl People {
         for room in rooms.chunks(1) {
             let mut context =
                 self.storage.facts(FactQuery { subjects: Some(room), ..FactQuery::saying(&CONTEXT) }).await?;
-            context.retain(|fact| fact.scope == witness.scope);
+            context.retain(|fact| fact.scope == origin.scope);
             self.unlearn(context.get(CONTEXT_KEPT..).unwrap_or_default()).await?;
         }
         Ok(Done { changed: news.len(), notes: Vec::new() })
@@ -97,11 +97,11 @@ pub fn key_of(map: &Map, typed: &str) -> Option<Key> {
 }
 
 impl Observation {
-    fn fact(&self, lens: &Lens, witness: &Witness) -> Result<Fact, String> {
-        let (predicate, by_agent) = (self.predicate, witness.source == Source::Agent);
+    fn fact(&self, scoped: &ScopedMap, origin: &FactOrigin) -> Result<Fact, String> {
+        let (predicate, by_agent) = (self.predicate, origin.source == Source::Agent);
         let key = |typed: &str| {
             let key =
-                if lens.hears(&Scope::Internal) { key_of(lens.map(), typed) } else { Key::parse(typed) };
+                if scoped.hears(&Scope::Internal) { key_of(scoped.map(), typed) } else { Key::parse(typed) };
             key.ok_or_else(|| {
                 format!(
                     "\"{}\" is no id such as slack:U024, and no name in the map",
@@ -148,7 +148,7 @@ impl Observation {
                 value.ok_or_else(|| format!("{predicate} is one of {}", values.join(", ")))?.to_string()
             }
         };
-        let fact = witness.says(key(&self.subject)?, predicate, object);
+        let fact = origin.says(key(&self.subject)?, predicate, object);
         let span = self
             .expires_in
             .as_deref()
@@ -158,7 +158,7 @@ impl Observation {
         Ok(Fact {
             detail,
             confidence,
-            expires_at: span.map(|span| witness.at.later(span)).or(fact.expires_at),
+            expires_at: span.map(|span| origin.at.later(span)).or(fact.expires_at),
             ..fact
         })
     }

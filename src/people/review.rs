@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use super::People;
-use super::scope::Lens;
+use super::scope::ScopedMap;
 use crate::api::map::Review;
 use crate::domain::people::fact::{Fact, Key, Predicate};
 use crate::shared::{Caller, Error};
@@ -22,11 +22,11 @@ const CONTESTABLE: [Predicate; 6] = [
 
 impl People {
     pub async fn review_map(&self) -> Result<Review, Error> {
-        self.unsettled(&self.lens(&Caller::Operator(None), None).await?).await
+        self.unsettled(&self.scoped_map(&Caller::Operator(None), None).await?).await
     }
 
-    pub(super) async fn unsettled(&self, lens: &Lens) -> Result<Review, Error> {
-        let (map, roster) = (lens.map(), lens.roster());
+    pub(super) async fn unsettled(&self, scoped: &ScopedMap) -> Result<Review, Error> {
+        let (map, roster) = (scoped.map(), scoped.roster());
         let predicates =
             [&CONTESTABLE[..], &[Predicate::Resembles, Predicate::DistinctFrom, Predicate::ContactOf]]
                 .concat();
@@ -49,14 +49,15 @@ impl People {
                 || (it.predicate == Predicate::SameAs && !it.is_established()))
                 && pair(it).is_some_and(|pair| pair.len() == 2 && !split.contains(&pair))
         };
-        let candidates = lens.sift(facts.iter().filter(|it| is_candidate(it)).take(SHOWN).cloned().collect());
+        let candidates =
+            scoped.sift(facts.iter().filter(|it| is_candidate(it)).take(SHOWN).cloned().collect());
         let is_unknown = |it: &&Fact| {
             it.predicate == Predicate::Kind
                 && it.object == "unknown"
                 && map.at(&it.subject).is_none()
                 && known.insert(it.subject.clone())
         };
-        let unknowns = lens.sift(facts.iter().filter(is_unknown).take(SHOWN).cloned().collect());
+        let unknowns = scoped.sift(facts.iter().filter(is_unknown).take(SHOWN).cloned().collect());
 
         let contested: BTreeSet<_> =
             facts.iter().filter(|it| it.object != "unknown").map(|fact| fact.subject.clone()).collect();
@@ -64,7 +65,7 @@ impl People {
         let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
         for mut fact in facts
             .into_iter()
-            .filter(|it| pair(it).is_none_or(|pair| !split.contains(&pair)) && lens.hears(&it.scope))
+            .filter(|it| pair(it).is_none_or(|pair| !split.contains(&pair)) && scoped.hears(&it.scope))
         {
             // A link is about one id. Everything else is about whoever has that id.
             let is_link = fact.predicate == Predicate::SameAs;

@@ -44,6 +44,6 @@ impl People {
         self.storage.store.commit(changes).await?;
         self.widen().await?;
         self.storage.replan(self.storage.store.open_subjects().await?).await?;
-        self.storage.try_again().await
+        self.storage.retry_unsent().await
     }
 }

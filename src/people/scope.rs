@@ -9,13 +9,13 @@ use crate::api::map::{Caveats, Freshness};
 use crate::domain::base::ids::Name;
 use crate::domain::base::provider::Place;
 use crate::domain::people::disclosure::{Secret, is_internal, may_hear};
-use crate::domain::people::fact::{Fact, Key, Predicate, Scope, Source, Witness};
+use crate::domain::people::fact::{Fact, FactOrigin, Key, Predicate, Scope, Source};
 use crate::domain::people::map::Map;
 use crate::domain::people::roster::{Entity, Reach};
 use crate::shared::{Caller, Context, Error};
 use crate::store::{FactQuery, Setting};
 
-pub struct Lens {
+pub struct ScopedMap {
     pub context: Arc<Context>,
     /// `None` is the operator's own eyes.
     pub room: Option<Key>,
@@ -25,7 +25,7 @@ pub struct Lens {
     withheld: AtomicBool,
 }
 
-impl Lens {
+impl ScopedMap {
     pub fn map(&self) -> &Map {
         &self.context.map
     }
@@ -74,8 +74,8 @@ impl Lens {
         facts
     }
 
-    pub fn roster(&self) -> Witness {
-        Witness::new(Source::Roster, Scope::Internal, self.context.roster.read_at)
+    pub fn roster(&self) -> FactOrigin {
+        FactOrigin::new(Source::Roster, Scope::Internal, self.context.roster.read_at)
     }
 }
 
@@ -85,7 +85,7 @@ pub fn room_key(map: &Map, typed: &str) -> Option<Key> {
 }
 
 impl People {
-    pub async fn lens(&self, caller: &Caller, room: Option<&str>) -> Result<Lens, Error> {
+    pub async fn scoped_map(&self, caller: &Caller, room: Option<&str>) -> Result<ScopedMap, Error> {
         let context = self.map.context().await?;
         let no_room = || {
             Error::Invalid(
@@ -110,7 +110,7 @@ impl People {
                 (inside, Some(token.agent.clone()))
             }
         };
-        Ok(Lens { context, room, inside, agent, withheld: AtomicBool::new(false) })
+        Ok(ScopedMap { context, room, inside, agent, withheld: AtomicBool::new(false) })
     }
 
     /// No agent's word counts here, or any could read a room by saying that it is there.
@@ -134,13 +134,13 @@ impl People {
     }
 
     /// To be asked last, once it is known whether anything was withheld.
-    pub async fn caveats(&self, lens: &Lens) -> Result<Caveats, Error> {
+    pub async fn caveats(&self, scoped: &ScopedMap) -> Result<Caveats, Error> {
         let fresh = |source: &str, read_at, coverage: &str| Freshness {
             source: source.into(),
             read_at,
             coverage: coverage.into(),
         };
-        let (context, swept_at) = (&lens.context, lens.context.settings.get(Setting::SweptAt));
+        let (context, swept_at) = (&scoped.context, scoped.context.settings.get(Setting::SweptAt));
         let roster = fresh(
             "roster",
             Some(context.roster.read_at),
@@ -162,6 +162,6 @@ impl People {
                 coverage,
             ));
         }
-        Ok(Caveats { withheld: lens.has_withheld(), empty_map: context.map.entities().is_empty(), sources })
+        Ok(Caveats { withheld: scoped.has_withheld(), empty_map: context.map.entities().is_empty(), sources })
     }
 }

@@ -1,7 +1,7 @@
 //! What is said to Standcall in chat. The text is read for a command, and dropped.
 
 use super::Replies;
-use crate::asks::{Amendment, Declined, RESPONSES_KEPT, Wish};
+use crate::asks::{Amendment, Choice, Declined, RESPONSES_KEPT};
 use crate::chat::{Chats, Heard, Said};
 use crate::domain::asks::alert::Alert;
 use crate::domain::asks::command::{self, Command, HELP, Speech};
@@ -106,7 +106,7 @@ impl Replies {
         let latest = self.notice_answered(it).await?;
         // Only an answer to a mention shows how a Stand treats Standcall's mentions.
         if let Some(notice) = latest.as_ref().filter(|notice| notice.mentions().contains(&it.heard.sender)) {
-            self.note_standing(it, speech != Speech::Bounce);
+            self.note_allowlisted(it, speech != Speech::Bounce);
             if matches!(speech, Speech::Words | Speech::Bounce) {
                 self.record(it, notice, if speech == Speech::Bounce { Act::Bounce } else { Act::Reply })
                     .await?;
@@ -119,7 +119,7 @@ impl Replies {
             Speech::Mistyped(how) => return Ok(Answer::Words(Message::saying(Line::default().prose(how)))),
             Speech::Words | Speech::Bounce => return Ok(Answer::Nothing),
         };
-        let (pull, wish) = match command {
+        let (pull, choice) = match command {
             Command::Link { .. } => return Ok(Answer::Nothing),
             Command::Help => return Ok(Answer::Words(help())),
             Command::Queue => return self.show_queue(it).await.map(Answer::Words),
@@ -148,13 +148,13 @@ impl Replies {
                     "Noted.",
                 );
             }
-            Command::Done { pull } => (pull, Wish::Done),
-            Command::Keep { pull } => (pull, Wish::Keep),
-            Command::Snooze { pull, span } => (pull, Wish::Snooze(span)),
-            Command::Pass { pull, to } => (pull, Wish::Pass(to)),
+            Command::Done { pull } => (pull, Choice::Done),
+            Command::Keep { pull } => (pull, Choice::Keep),
+            Command::Snooze { pull, span } => (pull, Choice::Snooze(span)),
+            Command::Pass { pull, to } => (pull, Choice::Pass(to)),
         };
         let (asks, said) = (self.asks_meant(it, pull, latest).await?, Some(utterance(it.heard)));
-        Ok(match self.asks.grant(&mut it.changes, it.context, &it.actor, asks, &wish, said).await {
+        Ok(match self.asks.apply_choice(&mut it.changes, it.context, &it.actor, asks, &choice, said).await {
             Ok(Err(Declined::NotTheirs)) => Answer::Refusal,
             Ok(_) if matches!(it.heard.said, Said::Reaction(_)) => Answer::Nothing,
             Ok(outcome) => Answer::Words(outcome.map_or_else(saying, saying)),
@@ -177,7 +177,7 @@ impl Replies {
     }
 
     /// A real reply confirms that a Stand allows Standcall, and its bounce that it does not.
-    fn note_standing(&self, it: &mut Exchange, allowed: bool) {
+    fn note_allowlisted(&self, it: &mut Exchange, allowed: bool) {
         let Some(agent) = it.speaker.agent() else { return };
         let contradiction = Alert::Bounced { stand: it.speaker.name.clone() };
         if it.context.map.seen_allowing(it.speaker) != Some(allowed) {

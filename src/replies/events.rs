@@ -46,6 +46,6 @@ impl Replies {
             }
         }
         self.storage.store.commit(changes).await?;
-        self.storage.try_again().await
+        self.storage.retry_unsent().await
     }
 }

@@ -10,7 +10,7 @@ use crate::domain::base::outcome::{Cause, Outcome};
 use crate::domain::base::policy::{CheckRun, Policy, Solicit};
 use crate::domain::base::subject::PullKey;
 use crate::domain::messaging::audit::{AuditEntry, AuditKind};
-use crate::domain::people::routing::{Call, route};
+use crate::domain::people::routing::{RouteQuery, route};
 use crate::domain::review::plan::{Memory, Plan, Situation, Work, plan};
 use crate::domain::review::rank::Ranked;
 use crate::domain::review::reading::{Origin, Read, Tracked};
@@ -179,7 +179,8 @@ impl Reviews {
         for record in ledger {
             let Some((ping, _)) = record.pending() else { continue };
             let ask = &record.ask;
-            if route(&context.map, &Call::of(ask, ping.kind, policy), &self.map.terrain()).is_ok() {
+            if route(&context.map, &RouteQuery::of(ask, ping.kind, policy), &self.map.reachability()).is_ok()
+            {
                 changes.save_delivery(&ping.id, &Delivery::adopted(now));
                 changes.replan(ask.pull);
                 let entry = AuditEntry::new(now, AuditKind::Ask, Outcome::Withheld, Some(Cause::Restored));

@@ -11,8 +11,8 @@ use crate::domain::base::subject::PullRef;
 use crate::domain::messaging::audit::AuditEntry;
 use crate::domain::people::disclosure::Secret;
 use crate::domain::people::map::Map;
-use crate::domain::people::routing::{Call, Leg, route};
-use crate::domain::review::verdict::{Participant, Standing, Verdict};
+use crate::domain::people::routing::{Leg, RouteQuery, route};
+use crate::domain::review::verdict::{Participant, ReviewState, Verdict};
 use crate::shared::{Error, unknown_person};
 use crate::store::AuditQuery;
 
@@ -62,14 +62,14 @@ impl Reviews {
     ) -> Chain {
         let (account, policy) = (&participant.account, self.policies.of(&verdict.repo));
         let open = ledger.iter().rfind(|record| record.ask.holder.id == account.id && record.ask.is_open());
-        let call = match open.and_then(|record| Some((&record.ask, record.call()?.0.kind))) {
-            Some((ask, kind)) => Call::of(ask, kind, &policy),
-            None => Call {
+        let query = match open.and_then(|record| Some((&record.ask, record.announcement()?.0.kind))) {
+            Some((ask, kind)) => RouteQuery::of(ask, kind, &policy),
+            None => RouteQuery {
                 secret: verdict.private.then_some(Secret::Repo(&verdict.repo)),
-                ..Call::usual(account, &policy)
+                ..RouteQuery::usual(account, &policy)
             },
         };
-        let routed = route(map, &call, &self.map.terrain());
+        let routed = route(map, &query, &self.map.reachability());
         let entity = map.behind(account).ok();
         let stand = entity.and_then(|it| if it.agent().is_some() { Some(it) } else { map.stand_of(it).ok() });
         Chain {
@@ -101,7 +101,7 @@ fn find(map: &Map, participants: Vec<Participant>, typed: &str) -> Result<Partic
     let bystander = || {
         // Somebody whose account was never seen is known by their login alone.
         let account = Account { id: id.unwrap_or(UserId(0)), login: entity?.github.clone()?, bot: false };
-        Some(Participant { account, standing: Standing::Pending, silence: Some(Silence::NotInvolved) })
+        Some(Participant { account, review_state: ReviewState::Pending, silence: Some(Silence::NotInvolved) })
     };
     participants.into_iter().find(is_them).or_else(bystander).ok_or_else(|| unknown_person(typed))
 }

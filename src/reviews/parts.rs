@@ -6,7 +6,7 @@ use jiff::Timestamp;
 
 use super::Reviews;
 use crate::domain::base::text::Untrusted;
-use crate::domain::people::fact::{Fact, Key, Predicate, Scope, Source, Witness};
+use crate::domain::people::fact::{Fact, FactOrigin, Key, Predicate, Scope, Source};
 use crate::domain::review::snapshot::{ReviewKind, Snapshot, Status};
 use crate::store::Changes;
 
@@ -25,7 +25,7 @@ fn pull_facts(pull: &Snapshot, at: Timestamp) -> Vec<Fact> {
     if matches!(pull.status, Status::Closed | Status::Merged) || pull.repo.archived {
         return Vec::new();
     }
-    let sees = Witness::new(
+    let sees = FactOrigin::new(
         Source::Github,
         if pull.repo.private { Scope::Repo(pull.repo.name.clone()) } else { Scope::Public },
         at,

@@ -71,7 +71,7 @@ impl Reviews {
             self.storage.store.loads(&mapped.iter().map(|writer| writer.id).collect::<Vec<_>>()).await?;
         let loaded = |writer: &Account| (writer.clone(), loads.get(&writer.id).copied().unwrap_or(0));
         let (writers, now): (Vec<_>, _) = (mapped.into_iter().map(loaded).collect(), self.storage.now());
-        let free = candidates(map, policy, &self.map.terrain(), work, &writers, now);
+        let free = candidates(map, policy, &self.map.reachability(), work, &writers, now);
         Ok(rank(free, &pool.expertise, work.paths, work.author.map(|author| author.id), now))
     }
 

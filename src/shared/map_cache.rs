@@ -14,7 +14,7 @@ use crate::domain::asks::alert::Alert;
 use crate::domain::base::account::Account;
 use crate::domain::base::provider::{Provider, RoomId};
 use crate::domain::people::map::Map;
-use crate::domain::people::routing::Terrain;
+use crate::domain::people::routing::Reachability;
 use crate::locks::lock;
 use crate::store::{Changes, Setting, Settings};
 
@@ -35,7 +35,7 @@ impl Context {
 
     /// Raises a lasting alert, unless it stands already.
     pub fn raise(&self, changes: &mut Changes, alert: &Alert) {
-        if !self.alerts.iter().any(|(standing, _)| standing == alert) {
+        if !self.alerts.iter().any(|(active, _)| active == alert) {
             let (problem, fix) = alert.words(false);
             tracing::warn!("{} Fix: {fix}", problem.plain());
             changes.raise(alert);
@@ -134,7 +134,7 @@ impl MapCache {
     }
 
     /// What is known about chat without looking.
-    pub fn terrain(&self) -> Terrain {
-        Terrain { providers: self.providers.clone(), ..Terrain::default() }
+    pub fn reachability(&self) -> Reachability {
+        Reachability { providers: self.providers.clone(), ..Reachability::default() }
     }
 }

@@ -67,7 +67,7 @@ impl Storage {
     }
 
     /// Something has changed, so what certainly was not sent gets another try.
-    pub async fn try_again(&self) -> Result<(), Error> {
+    pub async fn retry_unsent(&self) -> Result<(), Error> {
         let mut lanes = self.store.unfinished_lanes().await?;
         // Its round is also what finds out that a fault has healed.
         lanes.extend((!self.store.lasting_alerts().await?.is_empty()).then_some(Lane::Operator));

@@ -13,7 +13,7 @@ use crate::domain::base::ids::Name;
 use crate::domain::base::outcome::Cause;
 use crate::domain::people::map::Map;
 use crate::domain::people::roster::Entity;
-use crate::domain::people::routing::{Call, route};
+use crate::domain::people::routing::{RouteQuery, route};
 use crate::shared::{Actor, Error};
 use crate::store::{Lease, Next, RequestQuery, Wake, WakeKind};
 
@@ -79,7 +79,7 @@ impl Asks {
         outreach: bool,
     ) -> Option<&'static str> {
         let account = map.account_of(&entity.name);
-        let call = Call { sender, ..Call::usual(&account, &self.policies.base) };
+        let query = RouteQuery { sender, ..RouteQuery::usual(&account, &self.policies.base) };
         if is_customers && (entity.person().is_none() || entity.is_outsider()) {
             Some("a customer's request needs an internal person as its owner")
         } else if map.is_outside(entity) && !outreach {
@@ -87,7 +87,7 @@ impl Asks {
         } else if map.back_at(entity, self.storage.now()).is_some() {
             Some("they are away")
         } else {
-            route(map, &call, &self.map.terrain()).err().map(Cause::problem)
+            route(map, &query, &self.map.reachability()).err().map(Cause::problem)
         }
     }
 }

@@ -12,7 +12,7 @@ use crate::domain::base::message::{OUTSIDE_LIMIT, TITLE_LIMIT};
 use crate::domain::base::text::Untrusted;
 use crate::domain::people::fact::{Fact, Key, Predicate, Scope};
 use crate::domain::people::roster::Entity;
-use crate::people::Lens;
+use crate::people::ScopedMap;
 use crate::shared::{Caller, Error, horizon_of, kept_line};
 use crate::store::{FactQuery, RequestQuery};
 
@@ -41,8 +41,9 @@ pub struct NewRequest {
 impl Asks {
     /// One that the sender has open already is returned, and nobody is pinged again.
     pub async fn open_request(&self, caller: &Caller, new: NewRequest) -> Result<RequestView, Error> {
-        let (chats, lens) = (self.leader.chats()?, self.people.lens(caller, new.room.as_deref()).await?);
-        let (map, sender) = (lens.map(), caller.agent());
+        let (chats, scoped) =
+            (self.leader.chats()?, self.people.scoped_map(caller, new.room.as_deref()).await?);
+        let (map, sender) = (scoped.map(), caller.agent());
         let subject = kept_line("subject", &new.subject, TITLE_LIMIT)?;
         let customer = new.customer()?;
         let (owner, expected) = self.terms_with(customer.as_ref()).await?;
@@ -50,7 +51,7 @@ impl Asks {
             (None, Some(_)) => owner
                 .and_then(|key| map.at(&key))
                 .filter(|it| self.cannot_hold(map, it, sender, true, false).is_none()),
-            _ => Some(self.recipient(caller, &lens, &new).await?),
+            _ => Some(self.recipient(caller, &scoped, &new).await?),
         };
         let span =
             new.horizon.clone().or(expected).and_then(|typed| horizon_of(&typed)).ok_or_else(|| {
@@ -77,7 +78,7 @@ impl Asks {
             )));
         }
         // What is to be done about a customer is never said in their own room.
-        let room = lens
+        let room = scoped
             .room
             .as_ref()
             .and_then(Key::room_id)
@@ -103,10 +104,10 @@ impl Asks {
     async fn recipient<'a>(
         &self,
         caller: &Caller,
-        lens: &'a Lens,
+        scoped: &'a ScopedMap,
         new: &NewRequest,
     ) -> Result<&'a Entity, Error> {
-        let (map, outreach) = (lens.map(), caller.may_reach_out());
+        let (map, outreach) = (scoped.map(), caller.may_reach_out());
         let objection =
             |entity: &Entity| self.cannot_hold(map, entity, caller.agent(), new.customer.is_some(), outreach);
         let problem = match new.to.as_deref().map(|typed| map.called(typed)) {
@@ -114,7 +115,7 @@ impl Asks {
             Some(Err(_)) => "No one person or agent in the map has that name or login.".to_owned(),
             Some(Ok(entity)) => match objection(entity) {
                 None => return Ok(entity),
-                Some(why) if lens.hears(&Scope::Internal) => {
+                Some(why) if scoped.hears(&Scope::Internal) => {
                     format!("{} cannot take it: {why}.", entity.name)
                 }
                 Some(_) => "They cannot take it.".to_owned(),
@@ -122,7 +123,7 @@ impl Asks {
         };
         let mut seen = HashSet::from([caller.agent()]);
         let likely = self
-            .likely(lens, new)
+            .likely(scoped, new)
             .await?
             .into_iter()
             .filter(|it| seen.insert(Some(&it.name)) && objection(it).is_none());
@@ -133,25 +134,25 @@ impl Asks {
     }
 
     /// Near names, then the owners of what it is about, then the people in the room.
-    async fn likely<'a>(&self, lens: &'a Lens, new: &NewRequest) -> Result<Vec<&'a Entity>, Error> {
-        if !lens.hears(&Scope::Internal) {
+    async fn likely<'a>(&self, scoped: &'a ScopedMap, new: &NewRequest) -> Result<Vec<&'a Entity>, Error> {
+        if !scoped.hears(&Scope::Internal) {
             return Ok(Vec::new());
         }
         let (map, typed) =
-            (lens.map(), Untrusted::new(new.to.clone().unwrap_or_default()).line(100).to_lowercase());
+            (scoped.map(), Untrusted::new(new.to.clone().unwrap_or_default()).line(100).to_lowercase());
         let near = map
             .entities()
             .iter()
             .filter(|it| strsim::jaro_winkler(&typed, &it.name.as_str().to_lowercase()) > 0.85);
         let mut keys = match &new.about {
-            Some(about) => self.people.owners(lens, about.trim()).await?,
+            Some(about) => self.people.owners(scoped, about.trim()).await?,
             None => Vec::new(),
         };
         let here = self
             .storage
-            .facts(FactQuery::pointing(&[Predicate::ActiveIn, Predicate::MemberOf], &lens.room))
+            .facts(FactQuery::pointing(&[Predicate::ActiveIn, Predicate::MemberOf], &scoped.room))
             .await?;
-        keys.extend(lens.sift(here).into_iter().map(|fact| fact.subject));
+        keys.extend(scoped.sift(here).into_iter().map(|fact| fact.subject));
         Ok(near.chain(keys.iter().filter_map(|key| map.at(key)).filter(|it| it.person().is_some())).collect())
     }
 

@@ -17,7 +17,7 @@ use crate::config::import::{ImportFormat, SIZE_LIMIT};
 use crate::config::read_text;
 use crate::domain::base::text::Untrusted;
 use crate::domain::people::fact::Predicate;
-use crate::people::{Import, Observation, Question, Report, Settlement};
+use crate::people::{Correction, Import, Observation, Question, Report};
 
 #[derive(Args)]
 pub struct Options {
@@ -111,8 +111,8 @@ pub async fn run(remote: &Remote, Options { command, room, format }: Options) ->
             words::answer,
         )
     };
-    let settle = async |settlement: Settlement| {
-        format.print(&remote.post("map/settle", &settlement).await?, words::done)
+    let correct = async |correction: Correction| {
+        format.print(&remote.post("map/settle", &correction).await?, words::done)
     };
     let Some(command) = command else {
         return format.print(&remote.get("map/index", &here).await?, words::index);
@@ -145,10 +145,10 @@ pub async fn run(remote: &Remote, Options { command, room, format }: Options) ->
                 .print(&done, |done| vec![if done.changed > 0 { "Noted." } else { "That was known." }.into()])
         }
         Command::Drop { subject, predicate, object } => {
-            settle(Settlement::Drop { subject, predicate, object }).await
+            correct(Correction::Drop { subject, predicate, object }).await
         }
-        Command::Merge { id, into } => settle(Settlement::Merge { id, into }).await,
-        Command::Split { id, from } => settle(Settlement::Split { id, from }).await,
+        Command::Merge { id, into } => correct(Correction::Merge { id, into }).await,
+        Command::Split { id, from } => correct(Correction::Split { id, from }).await,
         Command::Import { file, kind, apply, partial } => {
             let import = Import {
                 format: kind.unwrap_or_else(|| format_of(&file)),
@@ -170,9 +170,9 @@ pub async fn run(remote: &Remote, Options { command, room, format }: Options) ->
                 )
             })
         }
-        Command::Forget { person } => settle(Settlement::Forget { person }).await,
-        Command::Admit { id } => settle(Settlement::Admit { id }).await,
-        Command::Sweep => settle(Settlement::Sweep).await,
+        Command::Forget { person } => correct(Correction::Forget { person }).await,
+        Command::Admit { id } => correct(Correction::Admit { id }).await,
+        Command::Sweep => correct(Correction::Sweep).await,
     }
 }
 

@@ -107,7 +107,7 @@ impl Delivery {
     }
 
     /// Notes what went wrong. Returns whether that is news for the audit log.
-    pub fn suffer(&mut self, outcome: Outcome, cause: Cause, at: Timestamp) -> bool {
+    pub fn record_failure(&mut self, outcome: Outcome, cause: Cause, at: Timestamp) -> bool {
         let before = self.trouble;
         let since =
             before.filter(|before| before.outcome != Outcome::Withheld).map_or(at, |before| before.since);
@@ -213,7 +213,7 @@ impl Record {
     }
 
     /// The latest ping that announced the turn, as opposed to questioning it or reminding of it.
-    pub fn call(&self) -> Option<&(Ping, Delivery)> {
+    pub fn announcement(&self) -> Option<&(Ping, Delivery)> {
         self.pings.iter().rfind(|(ping, _)| !matches!(ping.kind, PingKind::Question | PingKind::Reminder))
     }
 
@@ -239,7 +239,7 @@ impl Record {
 
     /// What keeps the latest news from the holder.
     pub fn trouble(&self) -> Option<Trouble> {
-        let (_, delivery) = self.call()?;
+        let (_, delivery) = self.announcement()?;
         delivery.trouble.filter(|trouble| delivery.told_at.is_none() && trouble.outcome != Outcome::Withheld)
     }
 
@@ -251,9 +251,9 @@ impl Record {
         if let Some((_, delivery)) = self.question() {
             return delivery.counts_from().map(|asked| timing.horizon_from(asked));
         }
-        let (call, delivery) = self.call()?;
+        let (ping, delivery) = self.announcement()?;
         let first = timing.horizon_from(delivery.counts_from()?);
-        Some(self.since(call).fold(first, |horizon, response| match response.act {
+        Some(self.since(ping).fold(first, |horizon, response| match response.act {
             Act::Keep => horizon.max(timing.horizon_from(response.at)),
             Act::Snooze { span } => timing.after(horizon.max(response.at), span),
             _ => horizon,
@@ -275,11 +275,11 @@ impl Record {
 
     /// The Stand turned the latest call away, and its owner has not had it.
     pub fn was_bounced(&self) -> bool {
-        self.call().is_some_and(|(call, delivery)| {
+        self.announcement().is_some_and(|(ping, delivery)| {
             delivery.done
                 && delivery.told_at.is_some()
                 && !delivery.told.contains(&Addressee::Person)
-                && self.since(call).any(|response| response.act == Act::Bounce)
+                && self.since(ping).any(|response| response.act == Act::Bounce)
         })
     }
 

@@ -134,7 +134,9 @@ fn keep(at: &Situation, request: &Request, ledger: &mut Vec<Record>, holder: Acc
         return ledger.push(Record::open(request.key(), ledger.len() as u32 + 1, holder, turn, item, at.now));
     };
     let news = |why: &Why| if let Why::Asked { news, .. } = why { news.clone() } else { None };
-    if news(&why) != news(&record.ask.item.why) && record.call().is_some_and(|(_, it)| it.told_at.is_some()) {
+    if news(&why) != news(&record.ask.item.why)
+        && record.announcement().is_some_and(|(_, it)| it.told_at.is_some())
+    {
         record.add_ping(PingKind::News, at.now);
     } else if record.was_bounced() {
         record.add_ping(PingKind::Bounced, at.now);

@@ -3,9 +3,9 @@
 use super::ask::{Ask, TurnKind};
 use super::ledger::PingKind;
 use crate::domain::base::policy::Policy;
-use crate::domain::people::routing::{Call, Whom};
+use crate::domain::people::routing::{RouteQuery, Whom};
 
-impl<'a> Call<'a> {
+impl<'a> RouteQuery<'a> {
     pub fn of(ask: &'a Ask, ping: PingKind, policy: &'a Policy) -> Self {
         let whom = match (ping, ask.turn.kind) {
             (PingKind::Question | PingKind::Reminder, _) => Whom::Both,

@@ -33,7 +33,8 @@ pub struct Notice {
     /// Until this is set, the message may or may not be in the room.
     pub outcome: Option<Outcome>,
     pub message_id: Option<MessageId>,
-    pub doubt: Option<Doubt>,
+    #[serde(rename = "doubt")]
+    pub retry: Option<RetryState>,
     /// A digest of what the room shows, to tell when an edit is due. Empty when that is not known.
     pub shown: String,
 }
@@ -75,7 +76,7 @@ pub struct NoticeLine {
 
 /// A run of attempts that settled nothing: to learn a notice's outcome, or to edit it.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Doubt {
+pub struct RetryState {
     pub failures: u32,
     /// `None` is at the next sweep.
     pub retry_at: Option<Timestamp>,
@@ -98,7 +99,7 @@ impl Notice {
             attempted_at: now,
             outcome: None,
             message_id: None,
-            doubt: None,
+            retry: None,
             shown: String::new(),
         }
     }

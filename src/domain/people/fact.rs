@@ -275,14 +275,14 @@ pub struct Fact {
 
 /// One source at one moment, which facts are made from.
 #[derive(Clone)]
-pub struct Witness {
+pub struct FactOrigin {
     pub source: Source,
     pub by: Option<Name>,
     pub scope: Scope,
     pub at: Timestamp,
 }
 
-impl Witness {
+impl FactOrigin {
     pub fn new(source: Source, scope: Scope, at: Timestamp) -> Self {
         Self { source, by: None, scope, at }
     }

@@ -15,7 +15,7 @@ use crate::domain::base::provider::{ChatId, Place, Provider, RoomId};
 
 /// Whom an ask is for.
 #[derive(Clone, Copy)]
-pub struct Call<'a> {
+pub struct RouteQuery<'a> {
     pub holder: &'a Account,
     pub whom: Whom,
     pub secret: Option<Secret<'a>>,
@@ -24,7 +24,7 @@ pub struct Call<'a> {
     pub policy: &'a Policy,
 }
 
-impl<'a> Call<'a> {
+impl<'a> RouteQuery<'a> {
     pub fn usual(holder: &'a Account, policy: &'a Policy) -> Self {
         Self { holder, whom: Whom::Usual, secret: None, sender: None, policy }
     }
@@ -42,7 +42,7 @@ pub enum Whom {
 
 /// What is known about the chat networks, beyond the map.
 #[derive(Clone, Default)]
-pub struct Terrain {
+pub struct Reachability {
     pub providers: Vec<Provider>,
     /// Who is proven not to be where.
     pub absent: HashSet<(RoomId, ChatId)>,
@@ -90,29 +90,30 @@ impl Addressee {
 }
 
 /// Chooses the person, then the place.
-pub fn route(map: &Map, call: &Call, terrain: &Terrain) -> Result<Route, Cause> {
-    let holder = match map.behind(call.holder) {
-        Err(Cause::UnknownRecipient) => return by_hunch(map, call, terrain),
+pub fn route(map: &Map, query: &RouteQuery, reachability: &Reachability) -> Result<Route, Cause> {
+    let holder = match map.behind(query.holder) {
+        Err(Cause::UnknownRecipient) => return by_candidate_link(map, query, reachability),
         holder => eligible(holder?)?,
     };
     let person = map.person_of(holder).and_then(eligible);
     let (stand, notify) = match holder.agent() {
         Some(_) => (Ok(holder), Notify::Stand),
-        None => (map.stand_of(holder), map.notify(holder, call.policy)),
+        None => (map.stand_of(holder), map.notify(holder, query.policy)),
     };
-    let place = |entity| first_usable(map, entity, call.secret, terrain);
+    let place = |entity| first_usable(map, entity, query.secret, reachability);
     let only = |leg, detour| Route { legs: vec![leg], detour, partial: false };
 
     let lacks_stand = matches!(stand, Err(Cause::NoStand));
-    if call.whom == Whom::Person || notify == Notify::Person || (lacks_stand && notify != Notify::Stand) {
+    if query.whom == Whom::Person || notify == Notify::Person || (lacks_stand && notify != Notify::Stand) {
         return Ok(only(place(person?)?, None));
     }
     let allowlisted = stand.ok().and_then(|stand| map.allowlisted(stand));
     let stand = stand.and_then(eligible);
-    if let Some(cause) = stand.ok().and_then(|stand| turned_away(map, stand, call.sender)) {
+    if let Some(cause) = stand.ok().and_then(|stand| turned_away(map, stand, query.sender)) {
         return Ok(only(person.and_then(place).map_err(|_| cause)?, Some(cause)));
     }
-    if notify != Notify::Both && (stand.is_err() || (allowlisted == Some(true) && call.whom == Whom::Usual)) {
+    if notify != Notify::Both && (stand.is_err() || (allowlisted == Some(true) && query.whom == Whom::Usual))
+    {
         return Ok(only(place(stand?)?, None));
     }
 
@@ -124,7 +125,7 @@ pub fn route(map: &Map, call: &Call, terrain: &Terrain) -> Result<Route, Cause> 
     };
     let own_place = person.and_then(place);
     if let Some(owner) =
-        person.ok().and_then(|person| beside(map, person, &at_stand, own_place.as_ref().ok(), terrain))
+        person.ok().and_then(|person| beside(map, person, &at_stand, own_place.as_ref().ok(), reachability))
     {
         at_stand.targets.push(owner);
         return Ok(only(at_stand, None));
@@ -146,34 +147,39 @@ pub fn turned_away(map: &Map, agent: &Entity, sender: Option<&Name>) -> Option<C
 }
 
 /// A candidate link is good for a direct message that gives nothing private away.
-fn by_hunch(map: &Map, call: &Call, terrain: &Terrain) -> Result<Route, Cause> {
-    let (id, _) = map.hunch(&call.holder.login).ok_or(Cause::UnknownRecipient)?;
+fn by_candidate_link(map: &Map, query: &RouteQuery, reachability: &Reachability) -> Result<Route, Cause> {
+    let (id, _) = map.candidate_link(&query.holder.login).ok_or(Cause::UnknownRecipient)?;
     let place = Place::Direct(id.clone());
-    if !terrain.providers.contains(&id.provider) || terrain.closed.contains(&place) {
+    if !reachability.providers.contains(&id.provider) || reachability.closed.contains(&place) {
         return Err(Cause::UnknownRecipient);
     }
     let leg = Leg {
         place,
         targets: vec![Target { id: id.clone(), addressee: Addressee::Person }],
-        bare: call.secret.is_some(),
+        bare: query.secret.is_some(),
     };
     Ok(Route { legs: vec![leg], detour: Some(Cause::UnknownRecipient), partial: false })
 }
 
 /// The first entry of `reach` that may hear it all, or else the first that can be used at all.
-fn first_usable(map: &Map, entity: &Entity, secret: Option<Secret>, terrain: &Terrain) -> Result<Leg, Cause> {
+fn first_usable(
+    map: &Map,
+    entity: &Entity,
+    secret: Option<Secret>,
+    reachability: &Reachability,
+) -> Result<Leg, Cause> {
     let addressee = Addressee::of(entity);
     let mut fallback = Err(Cause::NoRoute);
     for reach in &entity.reach {
         let Some((place, id)) = resolve(map, entity, reach) else { continue };
-        if !terrain.providers.contains(&id.provider) || terrain.closed.contains(&place) {
+        if !reachability.providers.contains(&id.provider) || reachability.closed.contains(&place) {
             continue;
         }
-        if matches!(&place, Place::Room(room) if terrain.absent.contains(&(room.clone(), id.clone()))) {
+        if matches!(&place, Place::Room(room) if reachability.absent.contains(&(room.clone(), id.clone()))) {
             fallback = fallback.or(Err(Cause::NotInRoom));
             continue;
         }
-        let bare = !may_hear(map, &place, secret, &terrain.public);
+        let bare = !may_hear(map, &place, secret, &reachability.public);
         let leg = Leg { place, targets: vec![Target { id: id.clone(), addressee }], bare };
         if !bare {
             return Ok(leg);
@@ -196,7 +202,13 @@ fn resolve<'a>(map: &Map, entity: &'a Entity, reach: &Reach) -> Option<(Place, &
 }
 
 /// The owner as a second mention in their Stand's message, if that room is theirs too or they have no other.
-fn beside(map: &Map, owner: &Entity, leg: &Leg, own: Option<&Leg>, terrain: &Terrain) -> Option<Target> {
+fn beside(
+    map: &Map,
+    owner: &Entity,
+    leg: &Leg,
+    own: Option<&Leg>,
+    reachability: &Reachability,
+) -> Option<Target> {
     let Place::Room(room) = &leg.place else { return None };
     let id = owner.chat_id(room.provider)?;
     let listed = owner
@@ -205,7 +217,7 @@ fn beside(map: &Map, owner: &Entity, leg: &Leg, own: Option<&Leg>, terrain: &Ter
         .filter_map(|reach| resolve(map, owner, reach))
         .any(|(place, _)| place == leg.place);
     let suits = own.map_or(!owner.exclusive, |own| listed && (own.bare || !leg.bare));
-    (suits && !terrain.absent.contains(&(room.clone(), id.clone())))
+    (suits && !reachability.absent.contains(&(room.clone(), id.clone())))
         .then(|| Target { id: id.clone(), addressee: Addressee::Person })
 }
 

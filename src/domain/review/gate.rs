@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use jiff::Timestamp;
 
 use super::snapshot::{Owners, Requested, Review, ReviewKind, Snapshot, Status};
-use super::verdict::{Approvals, Finding, FindingKind, RuleCount, Source, Standing, State};
+use super::verdict::{Approvals, Finding, FindingKind, ReviewState, RuleCount, Source, State};
 use crate::domain::asks::reasons::{Rule, Stale};
 use crate::domain::base::account::Account;
 use crate::domain::base::ids::UserId;
@@ -32,21 +32,21 @@ pub struct Reviewer<'a> {
 }
 
 impl Reviewer<'_> {
-    pub fn standing(&self) -> Standing {
+    pub fn review_state(&self) -> ReviewState {
         match self.decisive.map(|review| review.kind) {
-            _ if self.stale.is_some() => Standing::StaleApproval,
-            Some(ReviewKind::Approved) => Standing::Approved,
-            Some(ReviewKind::ChangesRequested) => Standing::Blocking,
+            _ if self.stale.is_some() => ReviewState::StaleApproval,
+            Some(ReviewKind::Approved) => ReviewState::Approved,
+            Some(ReviewKind::ChangesRequested) => ReviewState::Blocking,
             _ => match self.latest.map(|review| review.kind) {
-                Some(ReviewKind::Dismissed | ReviewKind::DismissedOnPush) => Standing::Dismissed,
-                Some(_) => Standing::Commented,
-                None => Standing::Pending,
+                Some(ReviewKind::Dismissed | ReviewKind::DismissedOnPush) => ReviewState::Dismissed,
+                Some(_) => ReviewState::Commented,
+                None => ReviewState::Pending,
             },
         }
     }
 
     pub fn blocks(&self) -> bool {
-        self.standing() == Standing::Blocking
+        self.review_state() == ReviewState::Blocking
     }
 }
 
@@ -96,7 +96,8 @@ impl Need {
 impl<'a> Gate<'a> {
     pub fn of(pull: &'a Snapshot, policy: &Policy) -> Self {
         let reviewers = reviewers(pull, policy);
-        let approved = || reviewers.iter().filter(|reviewer| reviewer.standing() == Standing::Approved);
+        let approved =
+            || reviewers.iter().filter(|reviewer| reviewer.review_state() == ReviewState::Approved);
         let fresh: BTreeSet<_> = approved().map(|reviewer| reviewer.account.id).collect();
         let (required, source) = required(pull, policy);
 

@@ -154,7 +154,8 @@ pub struct Holder {
 pub struct Participant {
     #[serde(flatten)]
     pub account: Account,
-    pub standing: Standing,
+    #[serde(rename = "standing")]
+    pub review_state: ReviewState,
     /// Why no ping is on its way to them.
     pub silence: Option<Silence>,
 }
@@ -162,7 +163,8 @@ pub struct Participant {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema, strum::Display)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "lowercase")]
-pub enum Standing {
+#[schema(as = Standing)]
+pub enum ReviewState {
     Author,
     #[strum(to_string = "has not reviewed")]
     Pending,

@@ -9,14 +9,14 @@ use crate::config::Config;
 use crate::domain::base::provider::{ChatId, Provider};
 use crate::domain::people::map::{Map, eligible};
 use crate::domain::people::roster::{Audience, Reach, Room};
-use crate::domain::people::routing::Terrain;
+use crate::domain::people::routing::Reachability;
 
 /// Returns what was seen, for routing to be tried on.
-pub async fn check(config: &Config, map: &Map, time: &Time, notes: &mut Notes) -> Terrain {
-    let mut terrain = Terrain::default();
+pub async fn check(config: &Config, map: &Map, time: &Time, notes: &mut Notes) -> Reachability {
+    let mut reachability = Reachability::default();
     if let Some(settings) = &config.matrix {
         let matrix = Matrix::inspect(settings, time.clone());
-        provider(&matrix, Provider::Matrix, map, &mut terrain, notes).await;
+        provider(&matrix, Provider::Matrix, map, &mut reachability, notes).await;
         if matrix.has_lost_its_keys(&config.data_dir).await == Ok(true) {
             notes.warn(
                 format!(
@@ -28,25 +28,32 @@ pub async fn check(config: &Config, map: &Map, time: &Time, notes: &mut Notes) -
         }
     }
     if let Some(settings) = &config.discord {
-        provider(&Discord::new(settings, time.clone()), Provider::Discord, map, &mut terrain, notes).await;
+        provider(&Discord::new(settings, time.clone()), Provider::Discord, map, &mut reachability, notes)
+            .await;
     }
-    if terrain.providers.is_empty() {
+    if reachability.providers.is_empty() {
         notes.fail(
             "No chat is configured, so nobody can be told.",
             "add [matrix] or [discord] to the configuration.",
         );
     }
-    for room in map.rooms().iter().filter(|room| !terrain.providers.contains(&room.id.provider)) {
+    for room in map.rooms().iter().filter(|room| !reachability.providers.contains(&room.id.provider)) {
         let (name, provider) = (&room.name, room.id.provider);
         let detail = format!("The room {name} is on {provider}, which is not configured.");
         notes.warn(detail, format!("add [{provider}] to the configuration, or remove the room."));
     }
-    terrain
+    reachability
 }
 
-async fn provider(chat: &dyn Chat, provider: Provider, map: &Map, terrain: &mut Terrain, notes: &mut Notes) {
+async fn provider(
+    chat: &dyn Chat,
+    provider: Provider,
+    map: &Map,
+    reachability: &mut Reachability,
+    notes: &mut Notes,
+) {
     // Even with a bad token, so that one fault is not reported again for every person.
-    terrain.providers.push(provider);
+    reachability.providers.push(provider);
     let (name, token, address) = match provider {
         Provider::Matrix => ("Matrix", "matrix.access_token", "matrix.homeserver"),
         Provider::Discord => ("Discord", "discord.token", "discord.api_url"),
@@ -65,7 +72,7 @@ async fn provider(chat: &dyn Chat, provider: Provider, map: &Map, terrain: &mut 
     };
     notes.ok(format!("{name} accepts the token of {}.", bot.id));
     for room in map.rooms().iter().filter(|room| room.id.provider == provider) {
-        if let Err(error) = inspect(chat, &bot, room, map, terrain, notes).await {
+        if let Err(error) = inspect(chat, &bot, room, map, reachability, notes).await {
             let fix = match (&error, provider) {
                 (ChatError::Forbidden(_) | ChatError::Rejected(_), Provider::Matrix) => {
                     format!(
@@ -89,7 +96,7 @@ async fn inspect(
     bot: &ChatId,
     room: &Room,
     map: &Map,
-    terrain: &mut Terrain,
+    reachability: &mut Reachability,
     notes: &mut Notes,
 ) -> Result<(), ChatError> {
     let name = &room.name;
@@ -112,7 +119,7 @@ async fn inspect(
         notes.warn(detail, "give it Read Message History there.");
     }
     if sight.public {
-        terrain.public.insert(room.id.clone());
+        reachability.public.insert(room.id.clone());
         if room.audience == Audience::Internal {
             notes.warn(
                 format!("The room {name} is called internal, but anybody can join or read it, so it hears of no private repository."),
@@ -130,7 +137,7 @@ async fn inspect(
     let mut sights = stream::iter(looks).buffered(AT_ONCE).zip(stream::iter(&ids));
     while let Some((sight, (who, id))) = sights.next().await {
         if sight?.absent {
-            terrain.absent.insert((room.id.clone(), (*id).clone()));
+            reachability.absent.insert((room.id.clone(), (*id).clone()));
             let fix = format!("invite {}, or take the room out of their reach.", id.id);
             notes.warn(format!("{who} is not in the room {name}."), fix);
         }

@@ -83,11 +83,11 @@ pub async fn examine(config: &Config, time: &Time) -> Report {
         webhooks::check(config, &app, time.now(), &mut hooks).await;
         Some(watched)
     };
-    let (watched, terrain) = tokio::join!(on_github, chat::check(config, &map, time, &mut rooms));
+    let (watched, reachability) = tokio::join!(on_github, chat::check(config, &map, time, &mut rooms));
     let watched = watched.unwrap_or_default();
     if readable {
         accounts::logins(&map, &watched, &mut entries).await;
-        roster::routes(config, &map, &terrain, &watched, &mut entries);
+        roster::routes(config, &map, &reachability, &watched, &mut entries);
         accounts::strangers(&map, &watched, &stored.holders, &mut reviewers).await;
     }
 

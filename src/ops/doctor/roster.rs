@@ -11,7 +11,7 @@ use crate::domain::base::words::counted;
 use crate::domain::people::disclosure::Secret;
 use crate::domain::people::map::{Map, eligible};
 use crate::domain::people::roster::{Entity, Roster};
-use crate::domain::people::routing::{Call, Terrain, route};
+use crate::domain::people::routing::{Reachability, RouteQuery, route};
 
 /// `None` if the file as a whole cannot be read.
 pub fn file(config: &Config, notes: &mut Notes) -> Option<Roster> {
@@ -44,7 +44,13 @@ pub fn file(config: &Config, notes: &mut Notes) -> Option<Roster> {
 }
 
 /// Routes an ask to everybody who has a GitHub account, by the rules that the service uses.
-pub fn routes(config: &Config, map: &Map, terrain: &Terrain, watched: &[Watched], notes: &mut Notes) {
+pub fn routes(
+    config: &Config,
+    map: &Map,
+    reachability: &Reachability,
+    watched: &[Watched],
+    notes: &mut Notes,
+) {
     let mut reached = 0;
     for entity in map.entities().iter().filter(|entity| eligible(entity).is_ok()) {
         if entity.github.is_none() && entity.github_id.is_none() {
@@ -57,8 +63,8 @@ pub fn routes(config: &Config, map: &Map, terrain: &Terrain, watched: &[Watched]
             bot: entity.agent().is_some(),
         };
         let name = &entity.name;
-        let usual = Call::usual(&holder, &config.policies.base);
-        match route(map, &usual, terrain) {
+        let usual = RouteQuery::usual(&holder, &config.policies.base);
+        match route(map, &usual, reachability) {
             Err(cause) => {
                 notes.fail(format!("An ask for {name} would be refused: {}.", cause.problem()), cause.fix());
                 continue;
@@ -74,7 +80,7 @@ pub fn routes(config: &Config, map: &Map, terrain: &Terrain, watched: &[Watched]
         }
         let private = watched.iter().filter(|it| it.repo.private).map(|it| &it.repo.name);
         let bare = |repo: &&_| {
-            let route = route(map, &Call { secret: Some(Secret::Repo(repo)), ..usual }, terrain);
+            let route = route(map, &RouteQuery { secret: Some(Secret::Repo(repo)), ..usual }, reachability);
             route.is_ok_and(|route| route.legs.iter().all(|leg| leg.bare))
         };
         let unheard: Vec<_> = private.filter(bare).collect();

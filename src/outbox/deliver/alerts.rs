@@ -34,7 +34,7 @@ impl Round<'_> {
             return self.commit(changes).await;
         };
         self.look(&room, None).await?;
-        if let Some(error) = self.survey.unseen.get(&room).cloned() {
+        if let Some(error) = self.checks.unseen.get(&room).cloned() {
             self.put_off(&error);
             return Ok(());
         }
@@ -65,7 +65,7 @@ impl Round<'_> {
                 }
             };
             if healed.await == Ok(true) {
-                self.context.heal(&mut changes, |standing| standing == alert);
+                self.context.heal(&mut changes, |active| active == alert);
             }
         }
         if changes.is_empty() { Ok(()) } else { self.commit(changes).await }

@@ -22,7 +22,7 @@ impl Round<'_> {
         if self.context.map.room(&room).is_some() {
             self.look(&room, None).await?;
         }
-        if let Some(error) = self.survey.unseen.get(&room).cloned() {
+        if let Some(error) = self.checks.unseen.get(&room).cloned() {
             self.put_off(&error);
             return Ok(());
         }
@@ -46,6 +46,7 @@ impl Round<'_> {
     /// Its room may have widened while it waited.
     pub(super) fn may_publish(&self, Bulletin { room, outreach, .. }: &Bulletin) -> bool {
         let map = &self.context.map;
-        is_still_internal(map, room, &self.survey.terrain.public) || (*outreach && map.room(room).is_some())
+        is_still_internal(map, room, &self.checks.reachability.public)
+            || (*outreach && map.room(room).is_some())
     }
 }

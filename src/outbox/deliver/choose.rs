@@ -57,7 +57,7 @@ impl Round<'_> {
         for it in &ready {
             let dry_run = self.policy(&it.ask).dry_run;
             if !dry_run {
-                self.survey(&it.ask, it.ping.kind).await?;
+                self.check_rooms(&it.ask, it.ping.kind).await?;
             }
             let mut delivery = it.delivery.clone();
             match self.route(&it.ask, it.ping.kind) {
@@ -108,7 +108,7 @@ impl Round<'_> {
         let (mut ready, mut later) = (Vec::new(), Vec::new());
         for record in self.asks.values() {
             let Some((ping, delivery)) =
-                record.pending().filter(|(ping, _)| !self.in_doubt.contains(&ping.id))
+                record.pending().filter(|(ping, _)| !self.unresolved.contains(&ping.id))
             else {
                 continue;
             };
@@ -148,7 +148,7 @@ impl Round<'_> {
         let mut room = [0; 2];
         for reviews in [false, true] {
             let unreleased = self.asks.values().filter(|it| {
-                let waits = it.pending().is_some_and(|(ping, _)| !self.in_doubt.contains(&ping.id));
+                let waits = it.pending().is_some_and(|(ping, _)| !self.unresolved.contains(&ping.id));
                 waits && it.ask.backlog.is_some() && it.ask.is_review() == reviews && it.told_at().is_none()
             });
             let unreleased = unreleased.count() as u32;
@@ -229,7 +229,7 @@ impl Round<'_> {
 
     /// A dry run logs whom it would have mentioned, and where.
     fn withhold(&self, changes: &mut Changes, ask: &Ask, delivery: &mut Delivery, route: &Route) {
-        if !delivery.suffer(Outcome::Withheld, Cause::DryRun, self.now()) {
+        if !delivery.record_failure(Outcome::Withheld, Cause::DryRun, self.now()) {
             return;
         }
         for (leg, target) in route.legs.iter().flat_map(|leg| leg.targets.iter().map(move |it| (leg, it))) {
@@ -250,7 +250,7 @@ impl Round<'_> {
         alert: bool,
     ) -> bool {
         delivery.retry = None;
-        let news = delivery.suffer(outcome, cause, self.now());
+        let news = delivery.record_failure(outcome, cause, self.now());
         if news {
             let entry = AuditEntry::new(self.now(), AuditKind::Ask, outcome, Some(cause));
             self.outbox.storage.audit(changes, &entry.about(&self.context.map, [ask]), &[ask.pull]);

@@ -11,7 +11,7 @@ impl Round<'_> {
     pub(super) async fn edit(&mut self, mut notice: Notice, marks: i64) -> Result<(), Error> {
         let held =
             self.asks_in(&notice).any(|ask| self.policy(ask).dry_run) || self.outbox.stopping.is_cancelled();
-        if held || !self.is_time_for(notice.doubt) {
+        if held || !self.is_time_for(notice.retry) {
             return Ok(());
         }
         let outcome = self.rewrite(&mut notice).await?;
@@ -20,13 +20,13 @@ impl Round<'_> {
             Err(error) if error.passes() => {
                 // An edit whose reply was lost may show.
                 notice.shown.clear();
-                notice.doubt = Some(self.deepen(notice.doubt, &error));
+                notice.retry = Some(self.next_retry(notice.retry, &error));
             }
             outcome => {
                 if let Err(error) = outcome {
                     tracing::warn!(notice = %notice.id, %error, "a message cannot be brought up to date");
                 }
-                notice.doubt = None;
+                notice.retry = None;
                 changes.count_stale(&notice.id, -marks);
             }
         }
@@ -42,7 +42,7 @@ impl Round<'_> {
         };
         let has_secrets = self.asks_in(notice).any(|ask| ask.item.private);
         if has_secrets && !self.is_in_sight(&notice.place, &notice.room).await? {
-            return Ok(self.survey.unseen.get(&notice.room).cloned().map_or(Ok(()), Err));
+            return Ok(self.checks.unseen.get(&notice.room).cloned().map_or(Ok(()), Err));
         }
         let message = self.message(notice);
         let _turn = self.chats.turn_in(&notice.room).await;

@@ -15,7 +15,7 @@ use std::sync::Arc;
 use jiff::Timestamp;
 
 pub use self::post::LANDING;
-use self::room_checks::Survey;
+use self::room_checks::RoomChecks;
 use super::Outbox;
 use crate::chat::Chats;
 use crate::domain::asks::ask::Ask;
@@ -24,7 +24,7 @@ use crate::domain::base::ids::{AskId, Name, PingId};
 use crate::domain::base::message::{Line, Message};
 use crate::domain::base::outcome::Cause;
 use crate::domain::base::policy::Policy;
-use crate::domain::messaging::notice::{Content, Doubt, Notice};
+use crate::domain::messaging::notice::{Content, Notice, RetryState};
 use crate::domain::messaging::wording::{self, Reader};
 use crate::domain::people::disclosure::{is_still_internal, may_hear};
 use crate::shared::{Context, Error};
@@ -39,8 +39,8 @@ struct Round<'a> {
     again: bool,
     asks: BTreeMap<AskId, Record>,
     /// Pings in a notice that may or may not be in its room. Nothing more is sent for them.
-    in_doubt: HashSet<PingId>,
-    survey: Survey,
+    unresolved: HashSet<PingId>,
+    checks: RoomChecks,
     next: Option<Timestamp>,
     /// The lane as a whole could not be served, which counts against its retries.
     failed: bool,
@@ -66,8 +66,8 @@ impl Outbox {
             context,
             again: lease.hint::<Again>().is_some(),
             asks: asks.into_iter().map(|record| (record.ask.id.clone(), record)).collect(),
-            in_doubt: HashSet::new(),
-            survey: Survey::of(self.map.terrain()),
+            unresolved: HashSet::new(),
+            checks: RoomChecks::of(self.map.reachability()),
             next: None,
             failed: false,
         };
@@ -84,7 +84,7 @@ impl Round<'_> {
     async fn run(&mut self, notices: Vec<(Notice, i64)>) -> Result<(), Error> {
         let (settled, unsettled): (Vec<_>, _) = notices.into_iter().partition(|(it, _)| it.outcome.is_some());
         for (notice, _) in unsettled {
-            self.settle(notice).await?;
+            self.resolve_unknown(notice).await?;
         }
         match self.lane {
             Lane::Operator => self.send_alerts().await?,
@@ -101,11 +101,11 @@ impl Round<'_> {
     async fn send_pings(&mut self) -> Result<(), Error> {
         loop {
             let batches = self.choose().await?;
-            let closed = self.survey.terrain.closed.len();
+            let closed = self.checks.reachability.closed.len();
             for batch in batches {
                 self.post(batch).await?;
             }
-            if self.survey.terrain.closed.len() == closed {
+            if self.checks.reachability.closed.len() == closed {
                 return Ok(());
             }
         }
@@ -126,8 +126,8 @@ impl Round<'_> {
     }
 
     /// Whether it is time for another attempt. If it is not, the lane will run again when it is.
-    fn is_time_for(&mut self, doubt: Option<Doubt>) -> bool {
-        match doubt.map(|doubt| doubt.retry_at) {
+    fn is_time_for(&mut self, retry: Option<RetryState>) -> bool {
+        match retry.map(|retry| retry.retry_at) {
             Some(Some(at)) if at > self.now() => {
                 self.wake(at);
                 false
@@ -148,12 +148,12 @@ impl Round<'_> {
     /// A notice's words as things stand now. Every send, retry and edit gets them here, through the guard.
     fn message(&self, notice: &Notice) -> Message {
         let map = &self.context.map;
-        let barred = |secret| !may_hear(map, &notice.place, secret, &self.survey.terrain.public);
+        let barred = |secret| !may_hear(map, &notice.place, secret, &self.checks.reachability.public);
         if let Content::Bulletins(bulletins) = &notice.content {
             return wording::bulletins(bulletins);
         }
         if let Content::Alerts(alerts) = &notice.content {
-            let inside = is_still_internal(map, &notice.room, &self.survey.terrain.public);
+            let inside = is_still_internal(map, &notice.room, &self.checks.reachability.public);
             let entries = alerts
                 .iter()
                 .map(|it| it.entry(barred(it.secret()) || (it.is_about_members() && !inside)))
@@ -174,7 +174,7 @@ impl Round<'_> {
             link: self.outbox.links.to_own(&format!("/n/{}", notice.id)),
         };
         let guessed = lines.first().filter(|_| notice.detour == Some(Cause::UnknownRecipient));
-        match guessed.and_then(|(_, ask)| Some((&ask.holder.login, map.hunch(&ask.holder.login)?))) {
+        match guessed.and_then(|(_, ask)| Some((&ask.holder.login, map.candidate_link(&ask.holder.login)?))) {
             Some((login, (_, evidence))) => {
                 wording::guessed(wording::notice(&reader, &lines), login, evidence)
             }

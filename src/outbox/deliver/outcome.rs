@@ -11,7 +11,7 @@ use crate::domain::base::outcome::{Cause, Outcome};
 use crate::domain::base::provider::{ChatId, Place};
 use crate::domain::base::time::Later;
 use crate::domain::messaging::audit::{AuditEntry, AuditKind};
-use crate::domain::messaging::notice::{Content, Doubt, Notice, NoticeLine};
+use crate::domain::messaging::notice::{Content, Notice, NoticeLine, RetryState};
 use crate::retry;
 use crate::shared::Error;
 use crate::store::Changes;
@@ -23,7 +23,7 @@ impl Round<'_> {
     /// The provider has the message. Whatever its receipt says, it is never sent again.
     pub(super) async fn delivered(&mut self, mut notice: Notice, receipt: &Receipt) -> Result<(), Error> {
         let mut changes = self.outbox.storage.changes();
-        (notice.message_id, notice.doubt) = (receipt.message_id.clone(), None);
+        (notice.message_id, notice.retry) = (receipt.message_id.clone(), None);
         let (outcome, cause) = notice.judge(&receipt.proof(), notice.targets.first().map(|it| &it.id));
         notice.outcome = Some(outcome);
         self.log(&mut changes, &notice, |target| notice.judge(&receipt.proof(), target));
@@ -39,7 +39,7 @@ impl Round<'_> {
         for line in notice.lines() {
             self.update(&mut changes, &line.ask, &line.ping, |delivery| match cause {
                 Some(cause) if !outcome.is_told() => {
-                    delivery.suffer(outcome, cause, notice.created_at);
+                    delivery.record_failure(outcome, cause, notice.created_at);
                     delivery.done = true;
                 }
                 _ => {
@@ -57,15 +57,19 @@ impl Round<'_> {
     }
 
     /// The message may or may not be in the room.
-    pub(super) async fn doubt(&mut self, mut notice: Notice, error: &ChatError) -> Result<(), Error> {
+    pub(super) async fn record_unknown(
+        &mut self,
+        mut notice: Notice,
+        error: &ChatError,
+    ) -> Result<(), Error> {
         tracing::warn!(notice = %notice.id, %error, "it is not known whether a message was sent");
-        let (mut changes, first) = (self.outbox.storage.changes(), notice.doubt.is_none());
-        let was_flagged = notice.doubt.is_some_and(|doubt| doubt.retry_at.is_none());
-        let doubt = self.deepen(notice.doubt, error);
-        notice.doubt = Some(doubt);
+        let (mut changes, first) = (self.outbox.storage.changes(), notice.retry.is_none());
+        let was_flagged = notice.retry.is_some_and(|retry| retry.retry_at.is_none());
+        let retry = self.next_retry(notice.retry, error);
+        notice.retry = Some(retry);
         changes.save_notice(self.lane, &notice);
 
-        let flagged = doubt.retry_at.is_none();
+        let flagged = retry.retry_at.is_none();
         let cause = if flagged || was_flagged { Cause::HistoryUnreadable } else { Cause::NoReply };
         if first || (flagged && !was_flagged) {
             self.log(&mut changes, &notice, |_| (Outcome::Unknown, Some(cause)));
@@ -75,31 +79,31 @@ impl Round<'_> {
                 .for_each(|ask| changes.raise(&Alert::not_told(ask, Outcome::Unknown, cause)));
         }
         for line in notice.lines() {
-            self.in_doubt.insert(line.ping.clone());
+            self.unresolved.insert(line.ping.clone());
             let now = self.now();
             self.update(&mut changes, &line.ask, &line.ping, |it| {
-                it.suffer(Outcome::Unknown, cause, now);
+                it.record_failure(Outcome::Unknown, cause, now);
             });
         }
         self.commit(changes).await
     }
 
     /// One more attempt that settled nothing, with the time for the next.
-    pub(super) fn deepen(&mut self, doubt: Option<Doubt>, error: &ChatError) -> Doubt {
-        let failures = doubt.map_or(0, |doubt| doubt.failures).saturating_add(1);
-        let resting = doubt.is_some_and(|doubt| doubt.retry_at.is_none());
+    pub(super) fn next_retry(&mut self, retry: Option<RetryState>, error: &ChatError) -> RetryState {
+        let failures = retry.map_or(0, |retry| retry.failures).saturating_add(1);
+        let resting = retry.is_some_and(|retry| retry.retry_at.is_none());
         let delay =
             retry::delay(failures, error.wait(), fastrand::f64()).filter(|_| error.passes() && !resting);
         let retry_at = delay.map(|delay| self.now().later(delay));
         retry_at.into_iter().for_each(|at| self.wake(at));
-        Doubt { failures, retry_at }
+        RetryState { failures, retry_at }
     }
 
     /// The message certainly is not in the room, so its pings are free to go in another.
     pub(super) async fn discard(&mut self, notice: Notice, error: &ChatError) -> Result<(), Error> {
         let mut changes = self.outbox.storage.changes();
         changes.discard_notice(&notice.id);
-        if notice.doubt.is_some() {
+        if notice.retry.is_some() {
             self.log(&mut changes, &notice, |_| (Outcome::Failed, Some(Cause::NoReply)));
         }
         for line in notice.lines() {
@@ -135,7 +139,7 @@ impl Round<'_> {
                 self.context
                     .raise(changes, &Alert::Provider { provider: place.provider(), cause: error.cause() });
             }
-            return self.survey.close(place.clone(), error);
+            return self.checks.close(place.clone(), error);
         }
         tracing::warn!(provider = %place.provider(), %error, "a message was not sent");
         let (now, limited) = (self.now(), matches!(error, ChatError::RateLimited(_)));

@@ -29,7 +29,7 @@ impl Round<'_> {
     pub(super) async fn post(&mut self, batch: Batch) -> Result<(), Error> {
         let Batch { place, targets, detour, lines, .. } = batch;
         let room = match &place {
-            Place::Room(room) => self.survey.unseen.get(room).cloned().map_or(Ok(Some(room.clone())), Err),
+            Place::Room(room) => self.checks.unseen.get(room).cloned().map_or(Ok(Some(room.clone())), Err),
             Place::Direct(with) => self.chats.direct(with).await,
         };
         let mut changes = self.outbox.storage.changes();
@@ -77,7 +77,7 @@ impl Round<'_> {
             self.attempt(&mut notice, |changes, lane, notice| changes.add_notice(lane, notice)).await?;
         match sent {
             Ok(receipt) => self.delivered(notice, &receipt).await,
-            Err(error @ ChatError::Unknown(_)) => self.doubt(notice, &error).await,
+            Err(error @ ChatError::Unknown(_)) => self.record_unknown(notice, &error).await,
             Err(error) => self.discard(notice, &error).await,
         }
     }
@@ -109,13 +109,13 @@ impl Round<'_> {
 
     /// Finds out whether a notice is in its room: by sending it again while that is the same send,
     /// and otherwise by looking.
-    pub(super) async fn settle(&mut self, mut notice: Notice) -> Result<(), Error> {
-        if !self.is_time_for(notice.doubt) {
-            self.in_doubt.extend(notice.lines().iter().map(|line| line.ping.clone()));
+    pub(super) async fn resolve_unknown(&mut self, mut notice: Notice) -> Result<(), Error> {
+        if !self.is_time_for(notice.retry) {
+            self.unresolved.extend(notice.lines().iter().map(|line| line.ping.clone()));
             return Ok(());
         }
         let stands =
-            notice.doubt.is_none_or(|doubt| doubt.failures <= RESENDS) && self.still_stands(&notice).await?;
+            notice.retry.is_none_or(|retry| retry.failures <= RESENDS) && self.still_stands(&notice).await?;
         let chats = Arc::clone(&self.chats);
         let _turn = chats.turn_in(&notice.room).await;
         let found = match chats.on(notice.room.provider) {
@@ -134,7 +134,7 @@ impl Round<'_> {
         match found {
             Ok(Some(receipt)) => self.delivered(notice, &receipt).await,
             Ok(None) => self.discard(notice, &ChatError::Unknown("it is not in the room".into())).await,
-            Err(error) => self.doubt(notice, &error).await,
+            Err(error) => self.record_unknown(notice, &error).await,
         }
     }
 
@@ -161,7 +161,7 @@ impl Round<'_> {
             let Some(ask) = self.asks.get(&line.ask).filter(pending).map(|it| it.ask.clone()) else {
                 return Ok(false);
             };
-            self.survey(&ask, line.kind).await?;
+            self.check_rooms(&ask, line.kind).await?;
             let Ok(route) = self.route(&ask, line.kind) else { return Ok(false) };
             // A notice may hold only some of a leg's targets, since a person's hours can hold theirs back.
             let same = roles(&route) == line.owed
@@ -182,13 +182,13 @@ impl Round<'_> {
             Place::Direct(with) => match self.chats.direct(with).await {
                 Ok(Some(direct)) if direct == *room => {}
                 Ok(_) => drop(
-                    self.survey
+                    self.checks
                         .unseen
                         .insert(room.clone(), ChatError::Rejected("it is no longer private".into())),
                 ),
-                Err(error) => drop(self.survey.unseen.insert(room.clone(), error)),
+                Err(error) => drop(self.checks.unseen.insert(room.clone(), error)),
             },
         }
-        Ok(!self.survey.unseen.contains_key(room))
+        Ok(!self.checks.unseen.contains_key(room))
     }
 }

@@ -8,11 +8,11 @@ use crate::domain::asks::ask::Ask;
 use crate::domain::asks::ledger::PingKind;
 use crate::domain::base::outcome::{Cause, Outcome};
 use crate::domain::base::provider::{ChatId, Place, RoomId};
-use crate::domain::people::routing::{Call, Route, Terrain, route};
+use crate::domain::people::routing::{Reachability, Route, RouteQuery, route};
 use crate::shared::Error;
 
-pub struct Survey {
-    pub terrain: Terrain,
+pub struct RoomChecks {
+    pub reachability: Reachability,
     /// Rooms that could not be looked at. Nothing goes to one, since who reads it is not known.
     pub unseen: HashMap<RoomId, ChatError>,
     /// What the latest place to be closed gave as its reason.
@@ -20,14 +20,14 @@ pub struct Survey {
     looked: HashSet<(RoomId, Option<ChatId>)>,
 }
 
-impl Survey {
-    pub fn of(terrain: Terrain) -> Self {
-        Self { terrain, unseen: HashMap::new(), closed_by: None, looked: HashSet::new() }
+impl RoomChecks {
+    pub fn of(reachability: Reachability) -> Self {
+        Self { reachability, unseen: HashMap::new(), closed_by: None, looked: HashSet::new() }
     }
 
     pub fn close(&mut self, place: Place, error: &ChatError) {
         tracing::warn!(provider = %place.provider(), %error, "a message was turned away");
-        self.terrain.closed.push(place);
+        self.reachability.closed.push(place);
         self.closed_by = Some(error.cause());
     }
 
@@ -45,44 +45,50 @@ impl Survey {
 impl Round<'_> {
     /// By what is known so far.
     pub(super) fn route(&self, ask: &Ask, kind: PingKind) -> Result<Route, (Outcome, Cause)> {
-        let routed = route(&self.context.map, &Call::of(ask, kind, &self.policy(ask)), &self.survey.terrain);
-        routed.map_err(|cause| self.survey.verdict_on(cause))
+        let routed = route(
+            &self.context.map,
+            &RouteQuery::of(ask, kind, &self.policy(ask)),
+            &self.checks.reachability,
+        );
+        routed.map_err(|cause| self.checks.verdict_on(cause))
     }
 
     /// Looks into each room that the route would use, until the route no longer changes.
-    pub(super) async fn survey(&mut self, ask: &Ask, kind: PingKind) -> Result<(), Error> {
+    pub(super) async fn check_rooms(&mut self, ask: &Ask, kind: PingKind) -> Result<(), Error> {
         loop {
-            let before = self.survey.looked.len();
+            let before = self.checks.looked.len();
             for leg in self.route(ask, kind).map(|route| route.legs).unwrap_or_default() {
                 let Place::Room(room) = &leg.place else { continue };
                 for target in &leg.targets {
                     self.look(room, Some(&target.id)).await?;
                 }
             }
-            if self.survey.looked.len() == before {
+            if self.checks.looked.len() == before {
                 return Ok(());
             }
         }
     }
 
     pub(super) async fn look(&mut self, room: &RoomId, who: Option<&ChatId>) -> Result<(), Error> {
-        if self.survey.unseen.contains_key(room) || !self.survey.looked.insert((room.clone(), who.cloned())) {
+        if self.checks.unseen.contains_key(room) || !self.checks.looked.insert((room.clone(), who.cloned())) {
             return Ok(());
         }
         match self.chats.look(room, who).await {
             Ok(sight) => {
-                let terrain = &mut self.survey.terrain;
-                terrain.absent.extend(who.filter(|_| sight.absent).map(|who| (room.clone(), who.clone())));
-                terrain.public.extend(sight.public.then(|| room.clone()));
+                let reachability = &mut self.checks.reachability;
+                reachability
+                    .absent
+                    .extend(who.filter(|_| sight.absent).map(|who| (room.clone(), who.clone())));
+                reachability.public.extend(sight.public.then(|| room.clone()));
             }
             Err(error) => {
                 if !error.passes() {
-                    self.survey.close(Place::Room(room.clone()), &error);
+                    self.checks.close(Place::Room(room.clone()), &error);
                     let mut changes = self.outbox.storage.changes();
                     self.context.note_health(&mut changes, room, Some(&error));
                     self.commit(changes).await?;
                 }
-                self.survey.unseen.insert(room.clone(), error);
+                self.checks.unseen.insert(room.clone(), error);
             }
         }
         Ok(())

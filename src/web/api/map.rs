@@ -8,7 +8,7 @@ use utoipa::IntoParams;
 
 use super::Answer;
 use crate::api::map::{self, Done, Dossier, Index, News, Review, RosterEntries};
-use crate::people::{Import, People, Question, Report, Settlement};
+use crate::people::{Correction, Import, People, Question, Report};
 use crate::shared::Caller;
 use crate::web::caller::Operator;
 use crate::web::problem::Problem;
@@ -100,10 +100,10 @@ pub async fn review(people: Operator<People>) -> Answer<Review> {
 }
 
 /// Merge, split, drop, forget, admit or sweep
-#[utoipa::path(post, path = "/map/settle", request_body = Settlement, responses((status = 200, description = "Done", body = Done)))]
+#[utoipa::path(post, path = "/map/settle", operation_id = "settle", request_body = Correction, responses((status = 200, description = "Done", body = Done)))]
 #[post("/map/settle")]
-pub async fn settle(people: Operator<People>, settlement: Json<Settlement>) -> Answer<Done> {
-    Ok(Json(people.settle_map(None, &settlement).await?))
+pub async fn correct(people: Operator<People>, correction: Json<Correction>) -> Answer<Done> {
+    Ok(Json(people.correct_map(None, &correction).await?))
 }
 
 /// Preview or apply another tool's list of people

@@ -30,7 +30,7 @@ pub const BODY_LIMIT: usize = 1 << 20;
     paths(
         reads::pulls, reads::pull, reads::explain, reads::asks, reads::audit, reads::suggest, reads::status,
         tools::tell, reads::requests, pause, resume,
-        map::ask, map::index, map::changes, map::observe, map::review, map::settle, map::import, map::export, map::roster,
+        map::ask, map::index, map::changes, map::observe, map::review, map::correct, map::import, map::export, map::roster,
         tokens::create, tokens::list, tokens::revoke,
     ),
     components(schemas(Problem, crate::domain::review::verdict::FindingKind)),
@@ -59,7 +59,7 @@ pub fn routes(config: &mut ServiceConfig) {
             map::changes,
             map::observe,
             map::review,
-            map::settle,
+            map::correct,
             map::import,
             map::export,
             map::roster,

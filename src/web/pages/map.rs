@@ -10,7 +10,7 @@ use super::viewer::{Frame, Viewer};
 use super::{Page, Stop, words};
 use crate::api::map::{Answer, Index, Review};
 use crate::domain::people::fact::{Fact, Predicate};
-use crate::people::{Observation, Question, Report, Settlement};
+use crate::people::{Correction, Observation, Question, Report};
 use crate::shared::Caller;
 use crate::web::html::filters;
 use crate::web::query;
@@ -92,18 +92,18 @@ pub struct Fields {
 }
 
 #[post("/map/review")]
-pub async fn settle(viewer: Viewer, fields: Form<Fields>) -> Page {
+pub async fn correct(viewer: Viewer, fields: Form<Fields>) -> Page {
     let Fields { token, act, id, other, predicate } = fields.into_inner();
     viewer.check_form(&token)?;
     let (features, by) =
         (viewer.as_operator()?, viewer.actor.signed_in_as.as_ref().map(|_| viewer.actor.name.clone()));
     let done = match (act.as_str(), predicate) {
-        ("merge", _) => features.people.settle_map(by, &Settlement::Merge { id, into: other }).await,
-        ("split", _) => features.people.settle_map(by, &Settlement::Split { id, from: other }).await,
+        ("merge", _) => features.people.correct_map(by, &Correction::Merge { id, into: other }).await,
+        ("split", _) => features.people.correct_map(by, &Correction::Split { id, from: other }).await,
         ("drop", Some(predicate)) => {
             features
                 .people
-                .settle_map(by, &Settlement::Drop { subject: id, predicate, object: Some(other) })
+                .correct_map(by, &Correction::Drop { subject: id, predicate, object: Some(other) })
                 .await
         }
         ("role", _) => {

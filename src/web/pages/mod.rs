@@ -50,7 +50,7 @@ pub fn routes(config: &mut ServiceConfig) {
         ))
         .service((requests::list, requests::show, requests::amend))
         .service((queue::show, queue::notice, queue::respond, queue::away))
-        .service((map::show, map::review, map::settle, link::show, link::new_code))
+        .service((map::show, map::review, map::correct, link::show, link::new_code))
         .default_service(web::to(async || {
             Page::Err(Stop::new(StatusCode::NOT_FOUND, "There is no such page."))
         }));

@@ -13,7 +13,7 @@ use super::viewer::{Frame, Viewer};
 use super::words::{self, Tone};
 use super::{Page, Stop};
 use crate::api::AskView;
-use crate::asks::{Declined, Queue, Wish};
+use crate::asks::{Choice, Declined, Queue};
 use crate::domain::asks::ask::Reason;
 use crate::domain::base::words::moment;
 use crate::web::html::filters;
@@ -86,14 +86,16 @@ pub struct Fields {
 #[post("/asks/{id}")]
 pub async fn respond(viewer: Viewer, id: Path<String>, fields: Form<Fields>) -> Page {
     viewer.check_form(&fields.token)?;
-    let wish = match fields.act.as_str() {
-        "keep" => Wish::Keep,
-        "snooze" => Wish::Snooze(SNOOZE),
-        "pass" => Wish::Pass(Some(fields.to.trim().to_owned()).filter(|to| !to.is_empty())),
+    let choice = match fields.act.as_str() {
+        "keep" => Choice::Keep,
+        "snooze" => Choice::Snooze(SNOOZE),
+        "pass" => Choice::Pass(Some(fields.to.trim().to_owned()).filter(|to| !to.is_empty())),
         _ => return Err(Stop::new(StatusCode::BAD_REQUEST, "An ask can be kept, snoozed or passed.")),
     };
-    Ok(viewer
-        .report(&fields.next, viewer.features.asks.respond(&viewer.actor, &id.as_str().into(), &wish).await?))
+    Ok(viewer.report(
+        &fields.next,
+        viewer.features.asks.respond(&viewer.actor, &id.as_str().into(), &choice).await?,
+    ))
 }
 
 #[post("/away")]

@@ -32,7 +32,7 @@ struct DonePage {
 #[post("/setup/{step}")]
 pub async fn submit(owner: Owner, step: Path<Step>, Form(typed): Form<Typed>) -> Result<HttpResponse, Stop> {
     owner.check(typed.get("token"))?;
-    let mut setup = owner.desk.setup.lock().await;
+    let mut setup = owner.state.setup.lock().await;
     let outcome = match (*step, typed.get("act")) {
         (Step::App, _) => {
             let described =
@@ -44,12 +44,12 @@ pub async fn submit(owner: Owner, step: Path<Step>, Form(typed): Form<Typed>) ->
             return Ok(page(&owner, &mut setup, *step, &typed, Some(outcome)).await);
         }
         (Step::Launch, act) => finish(&owner, &mut setup, act == "live").await,
-        (step, _) => settle(&mut setup, step, &typed).await.map(|()| onward()),
+        (step, _) => save_step(&mut setup, step, &typed).await.map(|()| onward()),
     };
     Ok(or_again(&owner, &mut setup, *step, &typed, outcome).await)
 }
 
-async fn settle(setup: &mut Setup, step: Step, typed: &Typed) -> Result<(), Setback> {
+async fn save_step(setup: &mut Setup, step: Step, typed: &Typed) -> Result<(), Setback> {
     match (step, typed.get("act")) {
         (Step::Chat, "discord") => {
             setup
@@ -83,7 +83,7 @@ fn manifest(owner: &Owner, registration: &Registration) -> HttpResponse {
     let here = owner.request.connection_info();
     let back = |path| format!("{}://{}/setup/{path}", here.scheme(), here.host());
     let mut action = registration.page();
-    action.query_pairs_mut().append_pair("state", &owner.desk.token);
+    action.query_pairs_mut().append_pair("state", &owner.state.token);
     let manifest = registration.manifest(&back("created"), &back("installed")).to_string();
     let page = ManifestPage { action: action.into(), manifest, permissions: registration.permissions() };
     html::render_posting_to(&registration.host.web, StatusCode::OK, &page)
@@ -92,14 +92,14 @@ fn manifest(owner: &Owner, registration: &Registration) -> HttpResponse {
 #[get("/setup/created")]
 pub async fn created(owner: Owner, Query(back): Query<Typed>) -> Result<HttpResponse, Stop> {
     owner.check(back.get("state"))?;
-    let mut setup = owner.desk.setup.lock().await;
+    let mut setup = owner.state.setup.lock().await;
     let outcome = setup.convert_app(back.get("code")).await.map(|()| onward());
     Ok(or_again(&owner, &mut setup, Step::App, &back, outcome).await)
 }
 
 #[get("/setup/installed")]
 pub async fn installed(owner: Owner) -> HttpResponse {
-    let mut setup = owner.desk.setup.lock().await;
+    let mut setup = owner.state.setup.lock().await;
     let outcome = setup.find_installations().await.map(|()| onward());
     or_again(&owner, &mut setup, Step::Install, &Typed::default(), outcome).await
 }
@@ -113,7 +113,7 @@ async fn finish(owner: &Owner, setup: &mut Setup, live: bool) -> Result<HttpResp
     response.add_cookie(&session_cookie(&owner.request, session)).ok();
     // The connection must not outlive this server, or the next page would be asked of it.
     response.head_mut().set_connection_type(actix_web::http::ConnectionType::Close);
-    owner.desk.done.cancel();
+    owner.state.done.cancel();
     Ok(response)
 }
 

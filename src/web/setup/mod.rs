@@ -24,7 +24,7 @@ use crate::shared::{random_text, same_secret};
 const COOKIE: &str = "standcall_setup";
 const FORM_LIMIT: usize = 256 << 10;
 
-struct Desk {
+struct SetupState {
     setup: Mutex<Setup>,
     code: String,
     claimed: AtomicBool,
@@ -42,7 +42,7 @@ pub fn serve(
 ) -> std::io::Result<(Server, String)> {
     let [code, cookie, token] = [(); 3].map(|()| random_text(32));
     let link = format!("/setup/open?code={code}");
-    let desk = Data::new(Desk {
+    let state = Data::new(SetupState {
         setup: Mutex::new(setup),
         code,
         claimed: AtomicBool::new(false),
@@ -52,7 +52,7 @@ pub fn serve(
     });
     let app = move || {
         App::new()
-            .app_data(desk.clone())
+            .app_data(state.clone())
             .app_data(FormConfig::default().limit(FORM_LIMIT))
             .configure(html::assets)
             .route("/healthz", web::get().to(async || "ok\n"))
@@ -72,27 +72,31 @@ struct Link {
 }
 
 #[get("/setup/open")]
-async fn open(desk: Data<Desk>, request: HttpRequest, link: Query<Link>) -> Result<HttpResponse, Stop> {
-    let first = same_secret(&link.code, &desk.code) && !desk.claimed.swap(true, Ordering::SeqCst);
+async fn open(
+    state: Data<SetupState>,
+    request: HttpRequest,
+    link: Query<Link>,
+) -> Result<HttpResponse, Stop> {
+    let first = same_secret(&link.code, &state.code) && !state.claimed.swap(true, Ordering::SeqCst);
     if !first {
         Owner::of(&request)?;
     }
-    Ok(html::redirect("/setup").cookie(html::cookie(&request, COOKIE, desk.cookie.clone())).finish())
+    Ok(html::redirect("/setup").cookie(html::cookie(&request, COOKIE, state.cookie.clone())).finish())
 }
 
 /// The browser that opened the link.
 struct Owner {
-    desk: Data<Desk>,
+    state: Data<SetupState>,
     request: HttpRequest,
 }
 
 impl Owner {
     fn of(request: &HttpRequest) -> Result<Self, Stop> {
-        let desk = request.app_data::<Data<Desk>>().expect("the app has the desk").clone();
+        let state = request.app_data::<Data<SetupState>>().expect("the app has the state").clone();
         let is_theirs =
-            request.cookie(COOKIE).is_some_and(|cookie| same_secret(cookie.value(), &desk.cookie));
+            request.cookie(COOKIE).is_some_and(|cookie| same_secret(cookie.value(), &state.cookie));
         if is_theirs && (request.method() == Method::GET || html::is_own_form(request)) {
-            return Ok(Self { desk, request: request.clone() });
+            return Ok(Self { state, request: request.clone() });
         }
         let detail = "Open the link that `standcall serve` printed. It works once; a restart prints a new one and keeps your progress.";
         Err(Stop::new(StatusCode::FORBIDDEN, detail))
@@ -105,7 +109,7 @@ impl Owner {
                 "That came from another site or an earlier start, so nothing was done.",
             )
         };
-        same_secret(token, &self.desk.token).then_some(()).ok_or_else(stale)
+        same_secret(token, &self.state.token).then_some(()).ok_or_else(stale)
     }
 }
 

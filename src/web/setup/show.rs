@@ -63,7 +63,7 @@ struct Wanted {
 
 #[get("/setup")]
 pub async fn current(owner: Owner, wanted: Query<Wanted>) -> HttpResponse {
-    let mut setup = owner.desk.setup.lock().await;
+    let mut setup = owner.state.setup.lock().await;
     let shown = wanted.step.filter(|wanted| *wanted < setup.step()).unwrap_or(setup.step());
     page(&owner, &mut setup, shown, &Typed::default(), None).await
 }
@@ -85,7 +85,7 @@ pub async fn page(
     let page = StepPage {
         step: shown,
         reached: setup.step(),
-        token: &owner.desk.token,
+        token: &owner.state.token,
         draft: &setup.draft,
         typed,
         said,

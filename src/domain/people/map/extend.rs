@@ -107,7 +107,7 @@ fn attach(entity: &mut Entity, id: &Key) -> bool {
 }
 
 /// For each login with exactly one reported link that gives evidence: that id, and the evidence.
-pub fn hunches(learned: &Learned) -> HashMap<Login, (ChatId, Untrusted)> {
+pub fn candidate_links(learned: &Learned) -> HashMap<Login, (ChatId, Untrusted)> {
     let ends = |fact: &Fact| fact.target().map(|target| BTreeSet::from([fact.subject.clone(), target]));
     let denied: HashSet<_> = learned.with(Predicate::DistinctFrom).filter_map(ends).collect();
     let mut found: HashMap<Login, Option<(ChatId, Untrusted)>> = HashMap::new();
@@ -124,5 +124,5 @@ pub fn hunches(learned: &Learned) -> HashMap<Login, (ChatId, Untrusted)> {
         let known = found.entry(login.into()).or_insert_with(|| Some((id.clone(), evidence.clone())));
         known.take_if(|(first, _)| *first != id);
     }
-    found.into_iter().filter_map(|(login, hunch)| Some((login, hunch?))).collect()
+    found.into_iter().filter_map(|(login, candidate_link)| Some((login, candidate_link?))).collect()
 }

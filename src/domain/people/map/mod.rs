@@ -38,7 +38,7 @@ pub struct Map {
     by_typed: Index<String>,
     by_room_id: Index<RoomId>,
     by_room_name: Index<RoomName>,
-    hunches: HashMap<Login, (ChatId, Untrusted)>,
+    candidate_links: HashMap<Login, (ChatId, Untrusted)>,
     priorities: Vec<(Key, RepoPattern)>,
     public_rooms: HashSet<Key>,
     by_name: Index<Name>,
@@ -76,7 +76,7 @@ impl Map {
         let priorities = learned.established(Predicate::Priority);
         let public = learned.with(Predicate::Visibility).filter(|fact| fact.object == "public");
         let mut map = Self {
-            hunches: extend::hunches(&learned),
+            candidate_links: extend::candidate_links(&learned),
             priorities: priorities
                 .filter_map(|it| Some((it.subject.clone(), RepoPattern::new(&it.object)?)))
                 .collect(),
@@ -241,8 +241,8 @@ impl Map {
     }
 
     /// Who a login that is not in the map seems to be, and the evidence.
-    pub fn hunch(&self, login: &Login) -> Option<&(ChatId, Untrusted)> {
-        self.hunches.get(&login.folded()).filter(|(id, _)| self.by_chat_id.get(id).is_empty())
+    pub fn candidate_link(&self, login: &Login) -> Option<&(ChatId, Untrusted)> {
+        self.candidate_links.get(&login.folded()).filter(|(id, _)| self.by_chat_id.get(id).is_empty())
     }
 
     /// Whether the operator has given priority to this pull request, or to one of these people in its repository.

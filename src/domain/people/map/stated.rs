@@ -1,12 +1,12 @@
 //! The roster's entries as facts, so that an answer treats all that it knows alike.
 
 use super::Map;
-use crate::domain::people::fact::{Fact, Key, Predicate, Witness};
+use crate::domain::people::fact::{Fact, FactOrigin, Key, Predicate};
 use crate::domain::people::roster::{Entity, Kind, Reach, Room};
 
 impl Map {
     /// What the roster says of an id, a name or a room.
-    pub fn stated_about(&self, key: &Key, roster: &Witness) -> Vec<Fact> {
+    pub fn stated_about(&self, key: &Key, roster: &FactOrigin) -> Vec<Fact> {
         let entities = self.stated_index.get(key).iter().map(|at| &self.stated.entities[*at]);
         let rooms = key.room_id().and_then(|id| self.room(&id));
         let mut facts: Vec<_> = entities.flat_map(|entity| self.of_entity(entity, roster)).collect();
@@ -14,7 +14,7 @@ impl Map {
         facts
     }
 
-    fn of_entity(&self, entity: &Entity, roster: &Witness) -> Vec<Fact> {
+    fn of_entity(&self, entity: &Entity, roster: &FactOrigin) -> Vec<Fact> {
         let name = Key::from(&entity.name);
         let says = |predicate, object: String| roster.says(name.clone(), predicate, object);
         let mut facts: Vec<_> = entity.ids().map(|id| roster.says(id, Predicate::SameAs, &name)).collect();
@@ -43,7 +43,7 @@ impl Map {
     }
 }
 
-fn of_room(room: &Room, roster: &Witness) -> Vec<Fact> {
+fn of_room(room: &Room, roster: &FactOrigin) -> Vec<Fact> {
     let says = |predicate, object: &dyn ToString| Fact {
         expires_at: None,
         ..roster.says(&room.id, predicate, object.to_string())

@@ -102,7 +102,7 @@ fn goes_on(at: &Situation, memory: &Memory, record: &Record) -> bool {
 }
 
 fn ping_again_on_news(at: &Situation, record: &mut Record, now: Basis) {
-    let Some((_, delivery)) = record.call() else { return };
+    let Some((_, delivery)) = record.announcement() else { return };
     let then = &record.ask.basis;
     if delivery.told_at.is_none() {
         // Nothing has gone out yet, and what does will say how things stand now.

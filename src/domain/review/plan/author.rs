@@ -10,7 +10,7 @@ use crate::domain::base::ids::Login;
 use crate::domain::base::policy::Solicit;
 use crate::domain::review::gate::Gate;
 use crate::domain::review::snapshot::Review;
-use crate::domain::review::verdict::{Standing, State};
+use crate::domain::review::verdict::{ReviewState, State};
 
 pub fn add_turns(at: &Situation, gate: &Gate, ledger: &[Record], turns: &mut Turns) {
     let Some(author) = at.pull.author.as_ref().filter(|_| gate.state.has_holders()) else { return };
@@ -102,7 +102,7 @@ fn merge(at: &Situation, gate: &Gate) -> Option<(Turn, Why)> {
     let approvals = || {
         gate.reviewers
             .iter()
-            .filter(|it| it.standing() == Standing::Approved)
+            .filter(|it| it.review_state() == ReviewState::Approved)
             .filter_map(|reviewer| reviewer.decisive)
     };
     // With no approval required, being ready is no news.

@@ -16,11 +16,11 @@ use crate::domain::base::policy::Policy;
 use crate::domain::base::time::Later;
 use crate::domain::people::map::Map;
 use crate::domain::people::roster::{Entity, Reach};
-use crate::domain::people::routing::{Call, Terrain, route};
+use crate::domain::people::routing::{Reachability, RouteQuery, route};
 use crate::domain::review::gate::{Gate, Need};
 use crate::domain::review::rank::{Candidate, Ranked, Responsibility};
 use crate::domain::review::snapshot::{Owners, Requested, Snapshot};
-use crate::domain::review::verdict::{Standing, State};
+use crate::domain::review::verdict::{ReviewState, State};
 
 /// A change that needs reviewers: a pull request, or only some paths.
 pub struct Work<'a> {
@@ -51,7 +51,7 @@ impl<'a> Work<'a> {
 pub fn candidates(
     map: &Map,
     policy: &Policy,
-    terrain: &Terrain,
+    reachability: &Reachability,
     work: &Work,
     writers: &[(Account, u32)],
     now: Timestamp,
@@ -64,7 +64,7 @@ pub fn candidates(
         if own || map.back_at(entity, now).is_some() || *open_asks >= map.max_open_asks(entity, policy) {
             return None;
         }
-        route(map, &Call::usual(account, policy), terrain).ok()?;
+        route(map, &RouteQuery::usual(account, policy), reachability).ok()?;
         let discussed = |reach: &Reach| {
             let Reach::Room(name) = reach else { return None };
             let repos = map.room_named(name)?.repos.as_ref()?;
@@ -113,7 +113,7 @@ pub fn fill(at: &Situation, gate: &Gate, ledger: &[Record], turns: &mut Turns, s
             let fits = |need: &&Need| need.is_for_anyone() == for_anyone && need.is_helped_by(user);
             turns.needs.iter().filter(fits).cloned().collect()
         };
-        for (account, pick) in standing(at, gate, ledger) {
+        for (account, pick) in earlier_picks(at, gate, ledger) {
             if !open(turns, account.id).is_empty() && is_free(at, gate, ledger, turns, account) {
                 turns.give(gate, account, Why::Solicited, Some(pick.clone()));
             }
@@ -192,7 +192,7 @@ fn hand_over(at: &Situation, gate: &Gate, ledger: &[Record], turns: &mut Turns) 
 }
 
 /// Earlier picks that are open or were only interrupted, with those who were told first.
-fn standing<'a>(at: &Situation, gate: &Gate, ledger: &'a [Record]) -> Vec<(&'a Account, &'a Pick)> {
+fn review_state<'a>(at: &Situation, gate: &Gate, ledger: &'a [Record]) -> Vec<(&'a Account, &'a Pick)> {
     let latest: HashMap<_, _> = ledger
         .iter()
         .filter(|record| is_current(gate, &record.ask))
@@ -217,6 +217,6 @@ fn is_free(at: &Situation, gate: &Gate, ledger: &[Record], turns: &Turns, accoun
     let unrequested =
         current(gate, ledger, account.id).is_some_and(|record| record.ask.requested_at.is_some());
     let approved =
-        gate.reviewer(account.id).is_some_and(|reviewer| reviewer.standing() == Standing::Approved);
+        gate.reviewer(account.id).is_some_and(|reviewer| reviewer.review_state() == ReviewState::Approved);
     !turns.involves(account.id) && !unrequested && !approved && inability(at, gate, ledger, account).is_none()
 }

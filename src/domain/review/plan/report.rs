@@ -14,7 +14,9 @@ use crate::domain::base::account::Account;
 use crate::domain::base::ids::AskId;
 use crate::domain::review::gate::Gate;
 use crate::domain::review::snapshot::{Requested, Review};
-use crate::domain::review::verdict::{Finding, FindingKind, Holder, Participant, Standing, State, Verdict};
+use crate::domain::review::verdict::{
+    Finding, FindingKind, Holder, Participant, ReviewState, State, Verdict,
+};
 
 pub fn verdict(
     at: &Situation,
@@ -28,9 +30,9 @@ pub fn verdict(
     let holding = || turns.held.iter().filter(|held| held.turn.kind.holds());
     let picked =
         holding().filter(|held| held.turn.kind == TurnKind::Review && gate.reviewer(held.by.id).is_none());
-    let everyone = (gate.reviewers.iter().map(|reviewer| (reviewer.account, reviewer.standing())))
-        .chain(picked.map(|held| (&held.by, Standing::Pending)))
-        .chain(pull.author.iter().map(|author| (author, Standing::Author)));
+    let everyone = (gate.reviewers.iter().map(|reviewer| (reviewer.account, reviewer.review_state())))
+        .chain(picked.map(|held| (&held.by, ReviewState::Pending)))
+        .chain(pull.author.iter().map(|author| (author, ReviewState::Author)));
 
     let silence = |account: &Account| {
         let Some(held) = holding().find(|held| held.by.id == account.id) else {
@@ -41,7 +43,7 @@ pub fn verdict(
             ledger.iter().rfind(|record| record.ask.holder.id == account.id && record.ask.turn == held.turn);
         match record.filter(|record| record.ask.is_open()) {
             None => unasked(at, held).or(Some(Silence::IdleBacklog)),
-            Some(record) if record.call().is_some_and(|(_, delivery)| delivery.told_at.is_some()) => {
+            Some(record) if record.announcement().is_some_and(|(_, delivery)| delivery.told_at.is_some()) => {
                 Some(Silence::AlreadyTold)
             }
             Some(record) if record.trouble().is_some() => None,
@@ -50,9 +52,9 @@ pub fn verdict(
         }
     };
     let participants: Vec<_> = everyone
-        .map(|(account, standing)| Participant {
+        .map(|(account, review_state)| Participant {
             account: account.clone(),
-            standing,
+            review_state,
             silence: silence(account),
         })
         .collect();

@@ -89,7 +89,7 @@ fn request_at(at: &Situation, record: &Record) -> Option<Timestamp> {
     if !requests || !ask.is_open() || ask.item.pick.is_none() || ask.requested_at.is_some() {
         return None;
     }
-    record.told_at().or(record.call().filter(|_| ask.backlog.is_none()).map(|(ping, _)| ping.due_at))
+    record.told_at().or(record.announcement().filter(|_| ask.backlog.is_none()).map(|(ping, _)| ping.due_at))
 }
 
 pub fn requests(at: &Situation, ledger: &[Record]) -> Vec<Login> {

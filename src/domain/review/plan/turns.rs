@@ -12,7 +12,7 @@ use crate::domain::base::account::Account;
 use crate::domain::base::ids::UserId;
 use crate::domain::review::gate::{Gate, Need, Reviewer};
 use crate::domain::review::snapshot::{Review, ReviewKind};
-use crate::domain::review::verdict::Standing;
+use crate::domain::review::verdict::ReviewState;
 
 #[derive(Default)]
 pub struct Turns<'a> {
@@ -130,7 +130,7 @@ pub fn of_reviewers<'a>(at: &Situation, gate: &Gate<'a>, ledger: &[Record]) -> T
                 continue;
             }
         } else {
-            let silence = if reviewer.standing() == Standing::Approved {
+            let silence = if reviewer.review_state() == ReviewState::Approved {
                 Silence::Approved
             } else {
                 Silence::NotNeeded
@@ -166,11 +166,11 @@ fn awaits_an_answer<'a>(gate: &Gate, reviewer: &Reviewer<'a>) -> Option<&'a Revi
     let latest = reviewer.latest?;
     // Someone whose approval went stale and who then commented on newer code has looked again.
     let only_commented = latest.kind == ReviewKind::Commented
-        && match reviewer.standing() {
-            Standing::StaleApproval => {
+        && match reviewer.review_state() {
+            ReviewState::StaleApproval => {
                 reviewer.decisive.is_some_and(|approval| approval.commit != latest.commit)
             }
-            standing => standing == Standing::Commented,
+            review_state => review_state == ReviewState::Commented,
         };
     (reviewer.blocks() || (only_commented && gate.lacks_approval_of(reviewer.account.id))).then_some(latest)
 }
