@@ -11,7 +11,7 @@ use crate::domain::asks::ask::End;
 use crate::domain::asks::command::LONGEST_SNOOZE;
 use crate::domain::asks::ledger::{AskState, Record};
 use crate::domain::base::ids::{Login, Name};
-use crate::domain::base::subject::PullRef;
+use crate::domain::base::subject::SubjectRef;
 use crate::domain::base::text::Untrusted;
 use crate::domain::people::disclosure::Secret;
 use crate::domain::people::fact::Scope;
@@ -154,13 +154,13 @@ impl Agents {
             }
         };
         let pull = subject
-            .parse::<PullRef>()
+            .parse::<SubjectRef>()
             .map_err(|_| Error::Invalid("Name it as acme/api#7 or request#12.".into()))?;
         let (context, mut changes) = (self.map.context().await?, self.storage.changes());
         let actor = self.acting(&context.map, caller.as_agent()?)?;
         // What is not theirs looks like what does not exist.
         let mut asks = self.asks.queue_of(&actor).await?;
-        asks.retain(|record| record.ask.item.pull.to_string().eq_ignore_ascii_case(&pull.to_string()));
+        asks.retain(|record| record.ask.item.subject.to_string().eq_ignore_ascii_case(&pull.to_string()));
         let granted = self.asks.apply_choice(&mut changes, &context, &actor, asks, &choice, None).await?;
         let result = granted.map_err(|declined: Declined| Error::Invalid(declined.to_string()))?;
         self.storage.store.commit(changes).await?;

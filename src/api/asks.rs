@@ -7,6 +7,7 @@ use utoipa::ToSchema;
 use crate::domain::asks::ask::{End, Reason};
 use crate::domain::asks::ledger::{AskState, PingKind, Record, Trouble};
 use crate::domain::base::ids::{AskId, Login, Name, RepoName};
+use crate::domain::base::subject::Stored;
 use crate::domain::base::text::Untrusted;
 use crate::domain::messaging::wording;
 
@@ -58,14 +59,15 @@ impl From<Record> for AskView {
     fn from(record: Record) -> Self {
         let (state, told_at, trouble) = (record.state(), record.told_at(), record.trouble());
         let Record { ask, pings, responses } = record;
+        let Stored { repo, number } = ask.item.subject.clone().into();
         Self {
             reason: ask.reason(),
             detail: wording::why(&ask.item).plain(),
             horizon: ask.horizon.filter(|_| ask.is_open()),
             id: ask.id,
-            subject: ask.item.pull.to_string(),
-            repo: ask.item.pull.repo,
-            number: ask.item.pull.number,
+            subject: ask.item.subject.to_string(),
+            repo,
+            number,
             title: ask.item.title,
             url: ask.item.url,
             difference: ask.item.difference,

@@ -7,7 +7,7 @@ use jiff::civil::Date;
 use super::Asks;
 use crate::domain::asks::ask::{Ask, TurnKind, Why};
 use crate::domain::asks::ledger::{Act, Record, Response, Utterance};
-use crate::domain::base::account::Account;
+use crate::domain::base::account::{Account, Holder};
 use crate::domain::base::ids::{AskId, Name};
 use crate::domain::base::time::Later;
 use crate::domain::people::map::{Map, eligible};
@@ -130,7 +130,7 @@ impl Asks {
         context: &Context,
         ask: &Ask,
         typed: &str,
-    ) -> Result<Result<(Name, Account), Declined>, Error> {
+    ) -> Result<Result<(Name, Holder), Declined>, Error> {
         let Ok(named) = context.map.called(typed) else { return Ok(Err(Declined::Stranger)) };
         if let Some(source) = &ask.item.request {
             let is_customers = matches!(ask.item.why, Why::Asked { customer: Some(_), .. });
@@ -139,11 +139,12 @@ impl Asks {
                 self.cannot_hold(&context.map, named, source.sender.as_ref(), is_customers, false);
             return Ok(match objection.or(is_holder.then_some("it is theirs already")) {
                 Some(why) => Err(Declined::Unable(named.name.clone(), why)),
-                None => Ok((named.name.clone(), context.map.account_of(&named.name))),
+                None => Ok((named.name.clone(), context.map.holder_named(&named.name))),
             });
         }
+        let Some(pull) = ask.subject.pull() else { return Ok(Err(Declined::NothingOpen)) };
         let (stored, known) =
-            tokio::try_join!(self.storage.store.tracked(ask.pull), self.storage.store.repo(ask.pull.repo))?;
+            tokio::try_join!(self.storage.store.tracked(pull), self.storage.store.repo(pull.repo))?;
         let Some(((tracked, ..), known)) = stored.zip(known) else { return Ok(Err(Declined::NothingOpen)) };
         let writers = self.github.installation(known.installation).writers(&known.repo).await?;
         let context = self.map.context_knowing(&writers.iter().collect::<Vec<_>>()).await?;
@@ -159,14 +160,14 @@ impl Asks {
         let query = RouteQuery::usual(&account, &policy);
         if tracked.snapshot.author.as_ref().is_some_and(is_side_of) {
             unable("it is their own pull request")
-        } else if account.id == ask.holder.id {
+        } else if ask.holder.id == account.id {
             unable("it is theirs already")
         } else if map.back_at(entity, self.storage.now()).is_some() {
             unable("they are away")
         } else if let Err(cause) = eligible(entity).and(route(map, &query, &self.map.reachability())) {
             unable(cause.problem())
         } else {
-            Ok(Ok((entity.name.clone(), account)))
+            Ok(Ok((entity.name.clone(), (&account).into())))
         }
     }
 
@@ -201,7 +202,7 @@ impl Asks {
             return Ok(Err(Declined::BadDay));
         }
         changes.set_absence(name, until);
-        for user in map.user_ids(entity) {
+        for user in map.holder_ids(entity) {
             self.storage.store.pulls_of(user).await?.into_iter().for_each(|pull| changes.replan(pull));
         }
         Ok(Ok(match (until, person.away_until.filter(|day| person.calendar.start_of(*day) > now)) {

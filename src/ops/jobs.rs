@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use super::features::Features;
+use crate::domain::base::subject::Subject;
 use crate::domain::base::time::Later;
 use crate::shared::Error;
 use crate::store::{Job, Lease, Next};
@@ -12,8 +13,8 @@ impl Features {
     /// A job that succeeds gives up its lease in the transaction that holds its results.
     pub async fn run(&self, lease: &Lease) {
         let outcome = match lease.job {
-            Job::Evaluate(pull) if pull.is_request() => self.asks.evaluate_request(lease, pull.number).await,
-            Job::Evaluate(pull) => self.reviews.evaluate(lease, pull).await,
+            Job::Evaluate(Subject::Request(number)) => self.asks.evaluate_request(lease, number).await,
+            Job::Evaluate(Subject::Pull(pull)) => self.reviews.evaluate(lease, pull).await,
             Job::Publish(pull) => self.reviews.publish(lease, pull).await,
             Job::Deliver(lane) => self.outbox.deliver(lease, lane).await,
             Job::Sweep => self.ops.sweep(lease).await,
@@ -26,7 +27,7 @@ impl Features {
         let Err(error) = outcome else { return };
         let mut changes = self.storage.changes();
         changes.finish(lease, self.after_failure(lease, &error));
-        if let (Job::Evaluate(pull), Error::GitHub(error)) = (lease.job, &error) {
+        if let (Job::Evaluate(Subject::Pull(pull)), Error::GitHub(error)) = (lease.job, &error) {
             changes.fail_read(pull, &error.to_string());
         }
         // If this fails too, the lease runs out and the job is claimed again.

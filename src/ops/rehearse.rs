@@ -36,7 +36,7 @@ impl Features {
             && context.settings.get(Setting::SweptAt).is_some();
         let asks = page.items.into_iter().filter_map(|record| {
             let (ask, map) = (&record.ask, &context.map);
-            let policy = self.policies.of(&ask.item.pull.repo);
+            let policy = self.policies.for_subject(&ask.item.subject);
             let routed =
                 route(map, &RouteQuery::of(ask, record.pending()?.0.kind, &policy), &self.map.reachability())
                     .map(|route| {

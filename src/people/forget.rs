@@ -7,6 +7,7 @@ use super::correct::resolve;
 use super::scope::ScopedMap;
 use crate::api::map::{Done, Dossier};
 use crate::api::{AskView, Window};
+use crate::domain::base::account::HolderId;
 use crate::domain::base::ids::{Login, UserId};
 use crate::domain::people::erasure::Erasure;
 use crate::domain::people::fact::{Fact, Key, Predicate};
@@ -16,13 +17,13 @@ use crate::store::{AskQuery, AuditQuery, FactQuery};
 const EXPORTED: u32 = 100_000;
 
 /// A person and their agents.
-struct Subject {
+struct Person {
     ids: BTreeSet<Key>,
     facts: Vec<Fact>,
-    accounts: Vec<UserId>,
+    accounts: Vec<HolderId>,
 }
 
-impl Subject {
+impl Person {
     fn names(&self) -> impl Iterator<Item = String> {
         self.ids.iter().filter_map(|id| id.on("name").or(id.on("github"))).map(str::to_lowercase)
     }
@@ -31,39 +32,39 @@ impl Subject {
 impl People {
     pub async fn export_person(&self, typed: &str) -> Result<Dossier, Error> {
         let scoped = self.scoped_map(&Caller::Operator(None), None).await?;
-        let (subject, window) =
-            (self.subject_of(&scoped, &resolve(scoped.map(), typed)?).await?, Window::first(EXPORTED));
+        let (person, window) =
+            (self.person_at(&scoped, &resolve(scoped.map(), typed)?).await?, Window::first(EXPORTED));
         let asks = self
             .storage
             .store
-            .asks(&AskQuery { holders: Some(subject.accounts.clone()), ..AskQuery::default() }, &window)
+            .asks(&AskQuery { holders: Some(person.accounts.clone()), ..AskQuery::default() }, &window)
             .await?;
         let mut audit = Vec::new();
-        for person in subject.names() {
+        for name in person.names() {
             let entries = self
                 .storage
                 .store
-                .audit(&AuditQuery { person: Some(person.clone()), ..AuditQuery::default() }, &window)
+                .audit(&AuditQuery { person: Some(name.clone()), ..AuditQuery::default() }, &window)
                 .await?
                 .items;
             // One that names them twice is taken under its recipient.
             audit.extend(entries.into_iter().filter(|it| {
-                it.recipient.as_ref().is_none_or(|name| name.as_str().to_lowercase() == person)
+                it.recipient.as_ref().is_none_or(|recipient| recipient.as_str().to_lowercase() == name)
             }));
         }
         audit.sort_by_key(|entry| entry.at);
-        Ok(Dossier { facts: subject.facts, asks: asks.items.into_iter().map(AskView::from).collect(), audit })
+        Ok(Dossier { facts: person.facts, asks: asks.items.into_iter().map(AskView::from).collect(), audit })
     }
 
     pub(super) async fn forget(&self, key: &Key) -> Result<Done, Error> {
         let scoped = self.scoped_map(&Caller::Operator(None), None).await?;
-        let subject = self.subject_of(&scoped, key).await?;
-        let (names, natives): (Vec<_>, Vec<_>) = subject.ids.iter().partition(|id| id.name().is_some());
+        let person = self.person_at(&scoped, key).await?;
+        let (names, natives): (Vec<_>, Vec<_>) = person.ids.iter().partition(|id| id.name().is_some());
         let tokens = self.storage.store.tokens().await?;
         // From this commit on they are out of the map, so nothing writes them back during the rest.
         self.storage
             .write(|changes| {
-                let accounts = subject.accounts.iter().filter(|id| id.0 > 0).map(|id| Key::from(*id));
+                let accounts = person.accounts.iter().filter_map(|id| id.user()).map(Key::from);
                 natives
                     .iter()
                     .copied()
@@ -73,18 +74,18 @@ impl People {
                 names.iter().filter_map(|it| it.name()).for_each(|name| changes.set_absence(&name, None));
                 tokens
                     .iter()
-                    .filter(|it| subject.ids.contains(&Key::from(&it.agent)))
+                    .filter(|it| person.ids.contains(&Key::from(&it.agent)))
                     .for_each(|it| changes.revoke_token(&it.id));
             })
             .await?;
         let mut facts = self
             .storage
             .facts(FactQuery {
-                objects: Some(subject.ids.iter().map(Key::to_string).collect()),
+                objects: Some(person.ids.iter().map(Key::to_string).collect()),
                 ..FactQuery::default()
             })
             .await?;
-        facts.extend(subject.facts.iter().cloned());
+        facts.extend(person.facts.iter().cloned());
         self.storage.mark_each(&facts, |changes, fact| changes.drop_fact(fact)).await?;
 
         let chat_ids = natives
@@ -92,9 +93,9 @@ impl People {
             .filter(|id| id.on("github").is_none())
             .map(|id| id.chat_id().map_or(id.to_string(), |it| it.id));
         let erasure = Erasure {
-            names: subject.names().collect(),
+            names: person.names().collect(),
             chat_ids: chat_ids.collect(),
-            accounts: subject.accounts.clone(),
+            accounts: person.accounts.iter().map(|id| UserId((*id).into())).collect(),
         };
         self.storage.store.erase(&erasure, self.storage.now()).await?;
         self.storage.replan(self.storage.store.open_subjects().await?).await?;
@@ -104,7 +105,7 @@ impl People {
         ];
         let stated = scoped.map().stated();
         notes.extend(
-            subject
+            person
                 .ids
                 .iter()
                 .any(|id| stated.at(id).is_some())
@@ -123,7 +124,7 @@ impl People {
         self.apply_roster().await
     }
 
-    async fn subject_of(&self, scoped: &ScopedMap, key: &Key) -> Result<Subject, Error> {
+    async fn person_at(&self, scoped: &ScopedMap, key: &Key) -> Result<Person, Error> {
         let map = scoped.map();
         let (mut ids, mut facts) = self.gather(scoped, key).await?;
         let owned = self
@@ -143,10 +144,11 @@ impl People {
             facts.extend(more_facts);
         }
         let mut accounts: BTreeSet<_> =
-            ids.iter().filter_map(|id| map.at(id)).flat_map(|it| map.user_ids(it)).collect();
+            ids.iter().filter_map(|id| map.at(id)).flat_map(|it| map.holder_ids(it)).collect();
         for login in ids.iter().filter_map(|id| id.on("github")).filter(|_| map.at(key).is_none()) {
-            accounts.extend(self.storage.store.account_named(&Login::from(login)).await?);
+            accounts
+                .extend(self.storage.store.account_named(&Login::from(login)).await?.map(HolderId::GitHub));
         }
-        Ok(Subject { ids, facts, accounts: accounts.into_iter().collect() })
+        Ok(Person { ids, facts, accounts: accounts.into_iter().collect() })
     }
 }

@@ -89,7 +89,7 @@ impl People {
             }
             entity => (operator || (guest && entity.is_err())).then(|| Actor {
                 name: account.login.as_str().into(),
-                accounts: vec![account.id],
+                accounts: vec![account.id.into()],
                 operator,
                 signed_in_as,
             }),

@@ -9,7 +9,7 @@ use crate::domain::asks::ledger::{Act, Record, Response, Utterance};
 use crate::domain::asks::request::Change;
 use crate::domain::base::message::{Entry, Line, Message};
 use crate::domain::base::provider::Place;
-use crate::domain::base::subject::PullRef;
+use crate::domain::base::subject::SubjectRef;
 use crate::domain::base::text::Untrusted;
 use crate::domain::messaging::notice::Notice;
 use crate::domain::messaging::wording;
@@ -119,7 +119,7 @@ impl Replies {
             Speech::Mistyped(how) => return Ok(Answer::Words(Message::saying(Line::default().prose(how)))),
             Speech::Words | Speech::Bounce => return Ok(Answer::Nothing),
         };
-        let (pull, choice) = match command {
+        let (subject, choice) = match command {
             Command::Link { .. } => return Ok(Answer::Nothing),
             Command::Help => return Ok(Answer::Words(help())),
             Command::Queue => return self.show_queue(it).await.map(Answer::Words),
@@ -128,10 +128,10 @@ impl Replies {
                 let outcome = self.asks.away(&mut it.changes, &it.context.map, &it.actor, until).await?;
                 return Ok(Answer::Words(outcome.map_or_else(saying, saying)));
             }
-            Command::Commit { pull, link } => {
+            Command::Commit { subject, link } => {
                 let amendment = Amendment {
                     link: Some(Untrusted::new(link)),
-                    ..Amendment::new(&pull, Change::Committed)
+                    ..Amendment::new(&subject, Change::Committed)
                 };
                 return answer(
                     self.asks.amend(&it.actor, false, amendment).await.map(drop),
@@ -148,12 +148,12 @@ impl Replies {
                     "Noted.",
                 );
             }
-            Command::Done { pull } => (pull, Choice::Done),
-            Command::Keep { pull } => (pull, Choice::Keep),
-            Command::Snooze { pull, span } => (pull, Choice::Snooze(span)),
-            Command::Pass { pull, to } => (pull, Choice::Pass(to)),
+            Command::Done { subject } => (subject, Choice::Done),
+            Command::Keep { subject } => (subject, Choice::Keep),
+            Command::Snooze { subject, span } => (subject, Choice::Snooze(span)),
+            Command::Pass { subject, to } => (subject, Choice::Pass(to)),
         };
-        let (asks, said) = (self.asks_meant(it, pull, latest).await?, Some(utterance(it.heard)));
+        let (asks, said) = (self.asks_meant(it, subject, latest).await?, Some(utterance(it.heard)));
         Ok(match self.asks.apply_choice(&mut it.changes, it.context, &it.actor, asks, &choice, said).await {
             Ok(Err(Declined::NotTheirs)) => Answer::Refusal,
             Ok(_) if matches!(it.heard.said, Said::Reaction(_)) => Answer::Nothing,
@@ -210,19 +210,19 @@ impl Replies {
     async fn asks_meant(
         &self,
         it: &Exchange<'_>,
-        pull: Option<PullRef>,
+        subject: Option<SubjectRef>,
         latest: Option<Notice>,
     ) -> Result<Vec<Record>, Error> {
         let mut told = match &latest {
             Some(notice) => self.storage.store.asks_in(&notice.id).await?,
             None => Vec::new(),
         };
-        let Some(pull) = pull else {
+        let Some(subject) = subject else {
             let answers_it = it.notice.is_some() || told.iter().any(|record| record.ask.is_open());
             return if answers_it { Ok(told) } else { self.asks.queue_of(&it.actor).await };
         };
-        let Ok(key) = self.storage.key_of(&pull).await else { return Ok(Vec::new()) };
-        told.retain(|record| record.ask.pull == key && it.notice.is_some());
+        let Ok(key) = self.storage.subject_of(&subject).await else { return Ok(Vec::new()) };
+        told.retain(|record| record.ask.subject == key && it.notice.is_some());
         if !told.is_empty() {
             return Ok(told);
         }

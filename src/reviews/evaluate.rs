@@ -182,9 +182,9 @@ impl Reviews {
             if route(&context.map, &RouteQuery::of(ask, ping.kind, policy), &self.map.reachability()).is_ok()
             {
                 changes.save_delivery(&ping.id, &Delivery::adopted(now));
-                changes.replan(ask.pull);
+                changes.replan(ask.subject);
                 let entry = AuditEntry::new(now, AuditKind::Ask, Outcome::Withheld, Some(Cause::Restored));
-                self.storage.audit(changes, &entry.about(&context.map, [ask]), &[ask.pull]);
+                self.storage.audit(changes, &entry.about(&context.map, [ask]), &[ask.subject]);
             }
         }
     }

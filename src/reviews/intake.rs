@@ -9,7 +9,7 @@ use tokio::sync::{mpsc, oneshot};
 
 use super::Reviews;
 use crate::domain::base::ids::InstallationId;
-use crate::domain::base::subject::PullKey;
+use crate::domain::base::subject::{PullKey, Subject};
 use crate::domain::base::time::Later;
 use crate::domain::review::reading::{Address, Origin, Read};
 use crate::github::webhook::{Hint, Verifier};
@@ -36,8 +36,8 @@ pub struct Marks(mpsc::Receiver<Waiting>);
 type Waiting = (Mark, oneshot::Sender<bool>);
 
 enum Mark {
-    Pull(PullKey, Read),
-    Checks(PullKey),
+    Pull(Subject, Read),
+    Checks(Subject),
     Installation(InstallationId),
 }
 
@@ -74,7 +74,7 @@ impl Reviews {
                     review: review.clone(),
                     ..Read::new(Origin::Webhook)
                 };
-                self.keep(Mark::Pull(PullKey { repo: *repo, number: *number }, read)).await
+                self.keep(Mark::Pull(PullKey { repo: *repo, number: *number }.into(), read)).await
             }
             Hint::Checks { repo, name, head, .. } if allowed(name) => {
                 let awaited = self.policies.of(name).wait_for_checks;

@@ -66,7 +66,7 @@ impl Reviews {
         work: &Work<'_>,
         pool: &Pool,
     ) -> Result<Vec<Ranked>, Error> {
-        let mapped: Vec<_> = pool.writers.iter().filter(|writer| map.behind(writer).is_ok()).collect();
+        let mapped: Vec<_> = pool.writers.iter().filter(|writer| map.behind(*writer).is_ok()).collect();
         let loads =
             self.storage.store.loads(&mapped.iter().map(|writer| writer.id).collect::<Vec<_>>()).await?;
         let loaded = |writer: &Account| (writer.clone(), loads.get(&writer.id).copied().unwrap_or(0));

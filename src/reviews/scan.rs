@@ -15,7 +15,7 @@ use crate::domain::base::subject::PullRef;
 use crate::domain::people::map::Map;
 use crate::domain::review::plan::{Memory, Situation, plan};
 use crate::domain::review::snapshot::{Requested, Snapshot};
-use crate::domain::review::verdict::{FindingKind, Holder, Verdict};
+use crate::domain::review::verdict::{FindingKind, Holding, Verdict};
 use crate::github::{Client, Error};
 
 const AT_ONCE: usize = 8;
@@ -129,7 +129,7 @@ impl Scan {
     }
 }
 
-fn since(pull: &Snapshot, holder: &Holder) -> Timestamp {
+fn since(pull: &Snapshot, holder: &Holding) -> Timestamp {
     let known = match holder.reason {
         Reason::ReviewRequested => pull.requests.iter().find_map(|request| match &request.of {
             Requested::Account(account) if account.login == holder.login => {

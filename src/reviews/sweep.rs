@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::Reviews;
 use crate::domain::base::ids::{InstallationId, RepoId};
 use crate::domain::base::policy::Solicit;
-use crate::domain::base::subject::PullKey;
+use crate::domain::base::subject::{PullKey, Subject};
 use crate::domain::base::time::Later;
 use crate::domain::review::reading::{Origin, Read};
 use crate::domain::review::snapshot::Repo;
@@ -121,7 +121,7 @@ impl Reviews {
         let changed = listed.iter().filter(|(number, seen)| new_rules || stored.get(number) != Some(seen));
         let closed = stored.keys().filter(|number| **number > reached && !listed.contains_key(number));
         let numbers = changed.map(|(number, _)| number).chain(closed);
-        let pulls: Vec<_> = numbers.map(|&number| PullKey { repo: id, number }).collect();
+        let pulls: Vec<_> = numbers.map(|&number| Subject::Pull(PullKey { repo: id, number })).collect();
         self.read_soon(&pulls, if known.rules.is_none() { Origin::Backlog } else { Origin::Sweep }).await?;
 
         self.storage
@@ -172,7 +172,7 @@ impl Reviews {
         Ok(())
     }
 
-    async fn read_soon(&self, pulls: &[PullKey], origin: Origin) -> Result<(), Error> {
+    async fn read_soon(&self, pulls: &[Subject], origin: Origin) -> Result<(), Error> {
         self.storage
             .mark_each(pulls, |changes, pull| changes.mark_with(Job::Evaluate(*pull), &Read::new(origin)))
             .await

@@ -2,8 +2,8 @@
 
 use super::error::Error;
 use crate::domain::asks::ask::Ask;
-use crate::domain::base::account::Account;
-use crate::domain::base::ids::{Name, UserId};
+use crate::domain::base::account::{Account, HolderId};
+use crate::domain::base::ids::Name;
 use crate::domain::people::token::{Token, TokenScope};
 
 #[derive(Clone)]
@@ -44,7 +44,7 @@ impl Caller {
 pub struct Actor {
     pub name: Name,
     /// The GitHub accounts whose asks are theirs to answer.
-    pub accounts: Vec<UserId>,
+    pub accounts: Vec<HolderId>,
     pub operator: bool,
     /// On the pages, the account that GitHub vouched for.
     pub signed_in_as: Option<Account>,

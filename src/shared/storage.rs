@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use super::error::{Error, quoted};
 use crate::clock::Time;
 use crate::domain::base::ids::{RepoId, RepoName};
-use crate::domain::base::subject::{PullKey, PullRef};
+use crate::domain::base::subject::{PullKey, PullRef, Stored, Subject, SubjectRef};
 use crate::domain::messaging::audit::AuditEntry;
 use crate::domain::people::fact::Fact;
 use crate::metrics::Metrics;
@@ -39,8 +39,8 @@ impl Storage {
     }
 
     /// The one way into the audit log, so that the log on the terminal and the metrics agree with it.
-    pub fn audit(&self, changes: &mut Changes, entry: &AuditEntry, pulls: &[PullKey]) {
-        changes.audit(entry, pulls);
+    pub fn audit(&self, changes: &mut Changes, entry: &AuditEntry, subjects: &[Subject]) {
+        changes.audit(entry, subjects);
         self.metrics.messages.of(entry.outcome).inc();
         tracing::info!(
             kind = %entry.kind,
@@ -62,8 +62,8 @@ impl Storage {
     }
 
     /// Has these planned again from their stored snapshots, in the background.
-    pub async fn replan(&self, pulls: Vec<PullKey>) -> Result<(), Error> {
-        self.mark_each(&pulls, |changes, pull| changes.mark(Job::Evaluate(*pull))).await
+    pub async fn replan(&self, subjects: Vec<Subject>) -> Result<(), Error> {
+        self.mark_each(&subjects, |changes, subject| changes.mark(Job::Evaluate(*subject))).await
     }
 
     /// Something has changed, so what certainly was not sent gets another try.
@@ -95,16 +95,23 @@ impl Storage {
     }
 
     pub async fn key_of(&self, pull: &PullRef) -> Result<PullKey, Error> {
-        if pull.is_request() {
-            return Ok(PullKey::request(pull.number));
-        }
         Ok(PullKey { repo: self.known_repo(&pull.repo).await?.repo.id, number: pull.number })
+    }
+
+    pub async fn subject_of(&self, written: &SubjectRef) -> Result<Subject, Error> {
+        Ok(match written {
+            SubjectRef::Request(number) => Subject::Request(*number),
+            SubjectRef::Pull(pull) => self.key_of(pull).await?.into(),
+        })
     }
 
     pub async fn subject(&self, typed: Option<&str>) -> Result<(Option<RepoId>, Option<u32>), Error> {
         let Some(typed) = typed else { return Ok((None, None)) };
         Ok(match typed.parse() {
-            Ok(pull) => (Some(self.key_of(&pull).await?.repo), Some(pull.number)),
+            Ok(written) => {
+                let Stored { repo, number } = self.subject_of(&written).await?.stored();
+                (Some(repo), Some(number))
+            }
             Err(_) => (Some(self.known_repo(&typed.trim().into()).await?.repo.id), None),
         })
     }

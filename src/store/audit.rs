@@ -9,7 +9,7 @@ use crate::api::{Page, Window};
 use crate::domain::base::ids::RepoId;
 use crate::domain::base::outcome::{Cause, Outcome};
 use crate::domain::base::provider::Provider;
-use crate::domain::base::subject::PullKey;
+use crate::domain::base::subject::{Stored, Subject};
 use crate::domain::messaging::audit::AuditEntry;
 
 #[derive(Default)]
@@ -51,7 +51,7 @@ impl Store {
 }
 
 impl Changes {
-    pub fn audit(&mut self, entry: &AuditEntry, pulls: &[PullKey]) {
+    pub fn audit(&mut self, entry: &AuditEntry, subjects: &[Subject]) {
         let id = self.row_id();
         self.run(sql!(
             "INSERT INTO audit (id, requested, recipient, via, outcome, reason, body) VALUES ($1, $2, $3, $4, $5, $6, $7)",
@@ -63,9 +63,9 @@ impl Changes {
             entry.reason.map(|reason| reason.to_string()),
             json(entry)
         ));
-        for pull in pulls {
+        for Stored { repo, number } in subjects.iter().map(|subject| subject.stored()) {
             let insert = "INSERT INTO audit_subjects (repo_id, number, audit_id) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING";
-            self.run(sql!(insert, pull.repo, pull.number, id.as_str()));
+            self.run(sql!(insert, repo, number, id.as_str()));
         }
     }
 }

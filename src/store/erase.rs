@@ -143,10 +143,10 @@ impl Changes {
                 ));
             }
             self.run(sql!("UPDATE requests SET sender_id = 0 WHERE sender_id = $1", account));
-            self.run(sql!("DELETE FROM notices WHERE lane = $1", Lane::Holder(account).to_string()));
+            self.run(sql!("DELETE FROM notices WHERE lane = $1", Lane::Holder(account.into()).to_string()));
             self.run(sql!(
                 "DELETE FROM jobs WHERE key = $1",
-                Job::Deliver(Lane::Holder(account)).to_string()
+                Job::Deliver(Lane::Holder(account.into())).to_string()
             ));
         }
     }

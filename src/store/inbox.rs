@@ -5,11 +5,11 @@ use serde::{Deserialize, Serialize};
 
 use super::sql::{Json, json, sql};
 use super::{Changes, Error, Store};
+use crate::domain::base::account::HolderId;
 use crate::domain::base::ids::{MessageId, Name};
 use crate::domain::base::provider::RoomId;
 use crate::domain::base::text::{Untrusted, digest};
 use crate::domain::people::fact::Key;
-use crate::domain::people::map::pseudo_id;
 
 #[derive(Serialize, Deserialize)]
 pub struct Wake {
@@ -59,7 +59,7 @@ impl Store {
     pub async fn inbox(&self, agent: &Name, limit: u32) -> Result<Vec<Wake>, Error> {
         let select = sql!(
             "SELECT body FROM inbox WHERE agent_id = $1 ORDER BY at, id LIMIT $2",
-            pseudo_id(agent),
+            HolderId::named(agent),
             limit
         );
         Ok(self.db.all(select).await?.into_iter().map(|(Json(wake),)| wake).collect())
@@ -75,12 +75,12 @@ impl Changes {
     pub fn wake(&mut self, wake: &Wake) {
         let insert =
             "INSERT INTO inbox (id, agent_id, at, body) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING";
-        self.run(sql!(insert, wake.id.as_str(), pseudo_id(&wake.agent), wake.at, json(wake)));
+        self.run(sql!(insert, wake.id.as_str(), HolderId::named(&wake.agent), wake.at, json(wake)));
         self.wakes = true;
     }
 
     pub fn see_wakes(&mut self, agent: &Name, ids: &[String]) {
-        let mut delete = sql!("DELETE FROM inbox WHERE agent_id = $1", pseudo_id(agent));
+        let mut delete = sql!("DELETE FROM inbox WHERE agent_id = $1", HolderId::named(agent));
         delete.push_in("id", Some(ids.iter().map(String::as_str)));
         self.run(delete);
     }

@@ -15,9 +15,10 @@ use super::db::Step;
 use super::marks::{JobStep, Mark};
 use super::sql::{Sql, json, sql, time};
 use super::{Changes, Error, Store};
-use crate::domain::base::ids::{InstallationId, RepoId, UserId};
+use crate::domain::base::account::HolderId;
+use crate::domain::base::ids::{InstallationId, RepoId};
 use crate::domain::base::provider::RoomId;
-use crate::domain::base::subject::PullKey;
+use crate::domain::base::subject::{PullKey, Stored, Subject};
 use crate::domain::base::text::small_digest;
 use crate::domain::base::time::Later;
 
@@ -26,7 +27,7 @@ const NEVER: i64 = i64::MAX;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Job {
-    Evaluate(PullKey),
+    Evaluate(Subject),
     /// Review requests and the check run.
     Publish(PullKey),
     Deliver(Lane),
@@ -43,7 +44,7 @@ pub enum Job {
 /// All the messages for one recipient, which are sent under one lease.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Lane {
-    Holder(UserId),
+    Holder(HolderId),
     Operator,
     /// The bulletins for one room, by a digest of its id.
     Room(i64),
@@ -67,7 +68,7 @@ impl Queue {
 impl fmt::Display for Lane {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Holder(user) => user.fmt(f),
+            Self::Holder(id) => i64::from(*id).fmt(f),
             Self::Operator => f.write_str("operator"),
             Self::Room(digest) => write!(f, "room{digest}"),
         }
@@ -83,7 +84,7 @@ impl Lane {
         Some(match text.strip_prefix("room") {
             Some(digest) => Self::Room(digest.parse().ok()?),
             None if text == "operator" => Self::Operator,
-            None => Self::Holder(UserId(text.parse().ok()?)),
+            None => Self::Holder(text.parse::<i64>().ok()?.into()),
         })
     }
 }
@@ -91,7 +92,9 @@ impl Lane {
 impl fmt::Display for Job {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Evaluate(pull) => write!(f, "evaluate:{}:{}", pull.repo, pull.number),
+            Self::Evaluate(subject) => {
+                write!(f, "evaluate:{}:{}", subject.stored().repo, subject.stored().number)
+            }
             Self::Publish(pull) => write!(f, "publish:{}:{}", pull.repo, pull.number),
             Self::Deliver(lane) => write!(f, "deliver:{lane}"),
             Self::Sweep => f.write_str("sweep"),
@@ -106,12 +109,12 @@ impl fmt::Display for Job {
 
 impl Job {
     fn parse(key: &str) -> Option<Self> {
-        let pull = |repo: &str, number: &str| {
-            Some(PullKey { repo: RepoId(repo.parse().ok()?), number: number.parse().ok()? })
+        let subject = |repo: &str, number: &str| {
+            Some(Subject::from(Stored { repo: RepoId(repo.parse().ok()?), number: number.parse().ok()? }))
         };
         Some(match key.split(':').collect::<Vec<_>>()[..] {
-            ["evaluate", repo, number] => Self::Evaluate(pull(repo, number)?),
-            ["publish", repo, number] => Self::Publish(pull(repo, number)?),
+            ["evaluate", repo, number] => Self::Evaluate(subject(repo, number)?),
+            ["publish", repo, number] => Self::Publish(subject(repo, number)?.pull()?),
             ["deliver", lane] => Self::Deliver(Lane::parse(lane)?),
             ["sweep"] => Self::Sweep,
             ["installation", id] => Self::SweepInstallation(InstallationId(id.parse().ok()?)),
@@ -202,12 +205,12 @@ impl Changes {
     }
 
     /// Has a pull request planned again, ahead of background work. A hint replaces any earlier one.
-    pub fn mark_urgent<T: Serialize>(&mut self, pull: PullKey, hint: Option<&T>) {
-        self.upsert(Job::Evaluate(pull), Queue::Urgent, self.now, hint.map(json));
+    pub fn mark_urgent<T: Serialize>(&mut self, subject: impl Into<Subject>, hint: Option<&T>) {
+        self.upsert(Job::Evaluate(subject.into()), Queue::Urgent, self.now, hint.map(json));
     }
 
-    pub fn replan(&mut self, pull: PullKey) {
-        self.mark_urgent(pull, None::<&()>);
+    pub fn replan(&mut self, subject: impl Into<Subject>) {
+        self.mark_urgent(subject, None::<&()>);
     }
 
     fn upsert(&mut self, job: Job, queue: Queue, at: Timestamp, hint: Option<String>) {

@@ -9,33 +9,30 @@ use super::{Changes, Error, Job, Lane, Store};
 use crate::api::{Page, Window};
 use crate::domain::asks::ask::Ask;
 use crate::domain::asks::ledger::{Delivery, Ping, Record, Response};
+use crate::domain::base::account::HolderId;
 use crate::domain::base::ids::{AskId, NoticeId, PingId, RepoId, UserId};
-use crate::domain::base::subject::PullKey;
+use crate::domain::base::subject::{Stored, Subject};
 
 #[derive(Default)]
 pub struct AskQuery {
     pub repo: Option<RepoId>,
     pub number: Option<u32>,
     /// `None` is anybody.
-    pub holders: Option<Vec<UserId>>,
+    pub holders: Option<Vec<HolderId>>,
     pub open: Option<bool>,
     /// The earliest time of opening.
     pub since: Option<Timestamp>,
 }
 
 impl Store {
-    /// Every ask that a pull request has had, oldest first.
-    pub async fn ledger(&self, pull: PullKey) -> Result<Vec<Record>, Error> {
-        self.records(sql!(
-            "SELECT id, body FROM asks WHERE repo_id = $1 AND number = $2",
-            pull.repo,
-            pull.number
-        ))
-        .await
+    /// Every ask that a subject has had, oldest first.
+    pub async fn ledger(&self, subject: impl Into<Subject>) -> Result<Vec<Record>, Error> {
+        let Stored { repo, number } = subject.into().stored();
+        self.records(sql!("SELECT id, body FROM asks WHERE repo_id = $1 AND number = $2", repo, number)).await
     }
 
     /// A holder's asks that have a ping to send, or are in a notice that is unsettled or out of date.
-    pub async fn unfinished_asks(&self, holder: UserId) -> Result<Vec<Record>, Error> {
+    pub async fn unfinished_asks(&self, holder: HolderId) -> Result<Vec<Record>, Error> {
         let select = sql!(
             "SELECT id, body FROM asks WHERE id IN (
                  SELECT ask_id FROM pings WHERE holder_id = $1 AND wanted = 1 AND done = 0
@@ -82,7 +79,7 @@ impl Store {
     }
 
     /// How many open reviews, or how many other open asks, a holder has.
-    pub async fn open_asks(&self, holder: UserId, reviews: bool) -> Result<u32, Error> {
+    pub async fn open_asks(&self, holder: HolderId, reviews: bool) -> Result<u32, Error> {
         let count = sql!(
             "SELECT count(*) FROM asks WHERE holder_id = $1 AND open = 1 AND review = $2",
             holder,
@@ -105,7 +102,7 @@ impl Store {
     }
 
     /// The open pull requests on which a holder has or has had an ask, and the requests that they hold.
-    pub async fn pulls_of(&self, holder: UserId) -> Result<Vec<PullKey>, Error> {
+    pub async fn pulls_of(&self, holder: HolderId) -> Result<Vec<Subject>, Error> {
         let select = sql!(
             "SELECT repo_id, number FROM asks JOIN pulls USING (repo_id, number) WHERE holder_id = $1 AND pulls.open = 1
              UNION SELECT repo_id, number FROM asks WHERE holder_id = $1 AND open = 1",
@@ -180,8 +177,7 @@ impl Changes {
             "INSERT INTO asks (id, repo_id, number, holder_id, review, open, sort_key, body) VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
              ON CONFLICT (id) DO UPDATE SET open = $6, body = $8",
             ask.id.as_str(),
-            ask.pull.repo,
-            ask.pull.number,
+            ask.subject.stored().repo, ask.subject.stored().number,
             ask.holder.id,
             ask.is_review(),
             ask.is_open(),
@@ -230,7 +226,7 @@ impl Changes {
             ask.id.as_str(),
             json(response)
         ));
-        self.replan(ask.pull);
+        self.replan(ask.subject);
     }
 }
 

@@ -11,7 +11,7 @@ use super::{Changes, Error, Store};
 use crate::api::{Page, PullView, Window};
 use crate::domain::asks::reasons::Silence;
 use crate::domain::base::ids::{CommitId, Fingerprint, Login, RepoId};
-use crate::domain::base::subject::PullKey;
+use crate::domain::base::subject::{PullKey, Stored, Subject};
 use crate::domain::review::reading::Tracked;
 use crate::domain::review::verdict::{Decision, FindingKind, State, Verdict};
 
@@ -124,33 +124,33 @@ impl Store {
         Ok(rows.into_iter().map(|(number, fingerprint)| (number as u32, fingerprint.into())).collect())
     }
 
-    pub async fn open_pulls(&self, repo: Option<RepoId>) -> Result<Vec<PullKey>, Error> {
+    pub async fn open_pulls(&self, repo: Option<RepoId>) -> Result<Vec<Subject>, Error> {
         let mut select = sql!("SELECT repo_id, number FROM pulls WHERE open = 1");
         select.push_some(" AND repo_id = ?", repo);
         self.select_keys(select).await
     }
 
     /// Those that need a reviewer whom nobody could be found for.
-    pub async fn vacant_pulls(&self) -> Result<Vec<PullKey>, Error> {
+    pub async fn vacant_pulls(&self) -> Result<Vec<Subject>, Error> {
         self.select_keys(sql!("SELECT repo_id, number FROM pulls WHERE open + 0 = 1 AND vacant = 1")).await
     }
 
-    pub async fn pulls_unread_since(&self, since: Timestamp, limit: u32) -> Result<Vec<PullKey>, Error> {
+    pub async fn pulls_unread_since(&self, since: Timestamp, limit: u32) -> Result<Vec<Subject>, Error> {
         let oldest =
             "SELECT repo_id, number FROM pulls WHERE open = 1 AND read_at < $1 ORDER BY read_at LIMIT $2";
         self.select_keys(sql!(oldest, since, limit)).await
     }
 
-    pub async fn pulls_at(&self, repo: RepoId, head: &CommitId) -> Result<Vec<PullKey>, Error> {
+    pub async fn pulls_at(&self, repo: RepoId, head: &CommitId) -> Result<Vec<Subject>, Error> {
         let at_head = "SELECT repo_id, number FROM pulls WHERE repo_id = $1 AND head = $2 AND open + 0 = 1";
         self.select_keys(sql!(at_head, repo, head.as_str())).await
     }
 
-    pub(super) async fn select_keys(&self, select: Sql) -> Result<Vec<PullKey>, Error> {
+    pub(super) async fn select_keys(&self, select: Sql) -> Result<Vec<Subject>, Error> {
         let rows: Vec<(i64, i64)> = self.db.all(select).await?;
         Ok(rows
             .into_iter()
-            .map(|(repo, number)| PullKey { repo: RepoId(repo), number: number as u32 })
+            .map(|(repo, number)| Stored { repo: RepoId(repo), number: number as u32 }.into())
             .collect())
     }
 

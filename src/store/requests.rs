@@ -4,9 +4,9 @@ use super::sql::{Json, json, sql};
 use super::{Changes, Error, Store};
 use crate::api::{Page, Window};
 use crate::domain::asks::request::Request;
-use crate::domain::base::ids::{Name, UserId};
-use crate::domain::base::subject::PullKey;
-use crate::domain::people::map::pseudo_id;
+use crate::domain::base::account::HolderId;
+use crate::domain::base::ids::Name;
+use crate::domain::base::subject::Subject;
 
 #[derive(Default)]
 pub struct RequestQuery {
@@ -24,7 +24,7 @@ impl Store {
     /// Newest first.
     pub async fn requests(&self, query: &RequestQuery, window: &Window) -> Result<Page<Request>, Error> {
         let mut select = sql!("SELECT body FROM requests WHERE 1 = 1");
-        select.push_some(" AND sender_id = ?", query.sender.as_ref().map(pseudo_id));
+        select.push_some(" AND sender_id = ?", query.sender.as_ref().map(HolderId::named));
         select.push_some(" AND open = ?", query.open);
         select.push_some(" AND unowned = ?", query.unowned);
         select.push_some(" AND number < ?", window.cursor.as_ref().map(|it| it.parse::<u32>().unwrap_or(0)));
@@ -34,7 +34,7 @@ impl Store {
     }
 
     /// Every open pull request and request.
-    pub async fn open_subjects(&self) -> Result<Vec<PullKey>, Error> {
+    pub async fn open_subjects(&self) -> Result<Vec<Subject>, Error> {
         let both = "SELECT repo_id, number FROM pulls WHERE open = 1
                     UNION ALL SELECT 0, number FROM requests WHERE open = 1";
         self.select_keys(sql!(both)).await
@@ -58,7 +58,7 @@ impl Changes {
              VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT (number) DO UPDATE
              SET open = $3, unowned = $4, revision = $5, changed_at = $6, body = $7 WHERE requests.revision = $8",
             request.number,
-            request.source.sender.as_ref().map_or(UserId(0), pseudo_id),
+            request.source.sender.as_ref().map_or(0, |sender| i64::from(HolderId::named(sender))),
             request.is_open(),
             request.is_unowned(),
             request.events.len() as i64,

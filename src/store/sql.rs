@@ -1,5 +1,6 @@
 //! One statement with its arguments, in the SQL that SQLite and PostgreSQL share.
 
+use crate::domain::base::account::HolderId;
 use std::borrow::Cow;
 use std::fmt::Write;
 
@@ -83,6 +84,7 @@ args! {
     Int: |time: Timestamp| time.as_millisecond();
     Int: |id: RepoId| id.0;
     Int: |id: UserId| id.0;
+    Int: |id: HolderId| id.into();
     Int: |id: InstallationId| id.0;
     // PostgreSQL cannot hold a NUL in text.
     Text: |text: &str| text.replace('\0', "\u{fffd}");

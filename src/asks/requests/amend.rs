@@ -10,13 +10,14 @@ use crate::api::RequestView;
 use crate::asks::Asks;
 use crate::domain::asks::ledger::{Act, Response};
 use crate::domain::asks::request::{Change, EVENTS_KEPT, Event, Request};
+use crate::domain::base::account::HolderId;
 use crate::domain::base::ids::Name;
 use crate::domain::base::message::OUTSIDE_LIMIT;
-use crate::domain::base::subject::PullRef;
+use crate::domain::base::subject::SubjectRef;
 use crate::domain::base::text::Untrusted;
 use crate::domain::base::time::Later;
 use crate::domain::people::fact::{Key, Predicate};
-use crate::domain::people::map::{Map, pseudo_id};
+use crate::domain::people::map::Map;
 use crate::shared::{Actor, Error, kept_line};
 use crate::store::{self, FactQuery};
 
@@ -39,7 +40,7 @@ pub struct Amendment {
 }
 
 impl Amendment {
-    pub fn new(request: &PullRef, change: Change) -> Self {
+    pub fn new(request: &SubjectRef, change: Change) -> Self {
         Self {
             request: request.to_string(),
             change,
@@ -66,8 +67,9 @@ impl Asks {
         outreach: bool,
         amendment: Amendment,
     ) -> Result<RequestView, Error> {
-        let pull = amendment.request.parse().ok().filter(PullRef::is_request);
-        let number = pull.ok_or_else(|| Error::Invalid("Name the request as request#12.".into()))?.number;
+        let Ok(SubjectRef::Request(number)) = amendment.request.parse() else {
+            return Err(Error::Invalid("Name the request as request#12.".into()));
+        };
         let context = self.map.context().await?;
         let (mut request, part) = self.request_of(&context.map, actor, number).await?;
         let known = request.events.len();
@@ -105,7 +107,7 @@ impl Asks {
         let unknown = || Error::NotFound("You have no part in such a request.".into());
         let request = self.storage.store.request(number).await?.ok_or_else(unknown)?;
         let is_theirs = |name: &Option<Name>| {
-            actor.operator || name.as_ref().is_some_and(|it| actor.accounts.contains(&pseudo_id(it)))
+            actor.operator || name.as_ref().is_some_and(|it| actor.accounts.contains(&HolderId::named(it)))
         };
         let person = map.named(&actor.name).ok().filter(|it| it.person().is_some() && !it.is_outsider());
         let keys: Vec<_> = person.into_iter().flat_map(|it| it.ids().chain([Key::from(&it.name)])).collect();

@@ -78,7 +78,7 @@ impl Asks {
         is_customers: bool,
         outreach: bool,
     ) -> Option<&'static str> {
-        let account = map.account_of(&entity.name);
+        let account = map.holder_named(&entity.name);
         let query = RouteQuery { sender, ..RouteQuery::usual(&account, &self.policies.base) };
         if is_customers && (entity.person().is_none() || entity.is_outsider()) {
             Some("a customer's request needs an internal person as its owner")

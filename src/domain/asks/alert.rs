@@ -8,7 +8,7 @@ use crate::domain::base::ids::{Login, Name, ReviewId, RoomName};
 use crate::domain::base::message::{Entry, Line};
 use crate::domain::base::outcome::{Cause, Outcome};
 use crate::domain::base::provider::{Provider, RoomId};
-use crate::domain::base::subject::PullRef;
+use crate::domain::base::subject::SubjectRef;
 use crate::domain::base::text::Untrusted;
 use crate::domain::base::words::counted;
 use crate::domain::people::disclosure::Secret;
@@ -18,7 +18,7 @@ use crate::domain::people::fact::Key;
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Alert {
     NotTold {
-        pull: PullRef,
+        pull: SubjectRef,
         private: bool,
         login: Login,
         outcome: Outcome,
@@ -26,7 +26,7 @@ pub enum Alert {
     },
     /// Somebody who requested changes can no longer act.
     Stuck {
-        pull: PullRef,
+        pull: SubjectRef,
         private: bool,
         url: String,
         blocker: Login,
@@ -51,12 +51,12 @@ pub enum Alert {
     },
     /// A request waits on nobody.
     Unowned {
-        pull: PullRef,
+        pull: SubjectRef,
         hands: usize,
     },
     /// A customer has had no update in time.
     Overdue {
-        pull: PullRef,
+        pull: SubjectRef,
         due: Timestamp,
     },
     /// Accounts that the map does not know are in a room.
@@ -75,7 +75,7 @@ pub enum Alert {
 
 impl Alert {
     pub fn not_told(ask: &Ask, outcome: Outcome, cause: Cause) -> Self {
-        let (pull, login) = (ask.item.pull.clone(), ask.holder.login.clone());
+        let (pull, login) = (ask.item.subject.clone(), ask.holder.login.clone());
         Self::NotTold { pull, private: ask.item.private, login, outcome, cause }
     }
 
@@ -105,7 +105,7 @@ impl Alert {
         matches!(self, Self::Strangers { .. } | Self::Widened { .. })
     }
 
-    pub fn pull(&self) -> Option<&PullRef> {
+    pub fn pull(&self) -> Option<&SubjectRef> {
         match self {
             Self::NotTold { pull, .. } | Self::Stuck { pull, .. } => Some(pull),
             Self::Unowned { pull, .. } | Self::Overdue { pull, .. } => Some(pull),
@@ -116,7 +116,7 @@ impl Alert {
     pub fn secret(&self) -> Option<Secret<'_>> {
         match self {
             Self::NotTold { pull, private: true, .. } | Self::Stuck { pull, private: true, .. } => {
-                (!pull.is_request()).then_some(Secret::Repo(&pull.repo))
+                pull.repo().map(Secret::Repo)
             }
             _ => None,
         }
@@ -125,7 +125,7 @@ impl Alert {
     /// What is wrong, and the fix. `bare` leaves out which pull request it is.
     pub fn words(&self, bare: bool) -> (Line, &'static str) {
         let subject =
-            |pull: &PullRef| if bare { "a private pull request".to_owned() } else { pull.to_string() };
+            |pull: &SubjectRef| if bare { "a private pull request".to_owned() } else { pull.to_string() };
         match self {
             Self::NotTold { pull, login, cause, .. } => (
                 Line::of(format!("{login} was not told about {}: {}.", subject(pull), cause.problem())),

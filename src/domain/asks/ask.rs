@@ -10,18 +10,19 @@ use super::cost::Cost;
 use super::ground::Ground;
 use super::reasons::{Rule, Silence, Stale};
 use super::request::{Customer, Event, Provenance};
-use crate::domain::base::account::Account;
+use crate::domain::base::account::Holder;
 use crate::domain::base::ids::{AskId, CommitId, Login, Name};
 use crate::domain::base::policy::Policy;
-use crate::domain::base::subject::{PullKey, PullRef};
+use crate::domain::base::subject::{Subject, SubjectRef};
 use crate::domain::base::text::Untrusted;
 use crate::domain::people::disclosure::Secret;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Ask {
     pub id: AskId,
-    pub pull: PullKey,
-    pub holder: Account,
+    #[serde(rename = "pull")]
+    pub subject: Subject,
+    pub holder: Holder,
     pub turn: Turn,
     pub item: Item,
     pub opened_at: Timestamp,
@@ -141,7 +142,8 @@ impl End {
 /// All that a notice says about an ask.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Item {
-    pub pull: PullRef,
+    #[serde(rename = "pull")]
+    pub subject: SubjectRef,
     pub private: bool,
     pub title: Untrusted,
     pub url: String,
@@ -163,7 +165,7 @@ impl Item {
     pub fn secret(&self) -> Option<Secret<'_>> {
         match &self.request {
             Some(source) => Some(Secret::Said(source.room.as_ref())),
-            None => self.private.then_some(Secret::Repo(&self.pull.repo)),
+            None => self.subject.repo().filter(|_| self.private).map(Secret::Repo),
         }
     }
 

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use jiff::civil::Date;
 
-use crate::domain::base::subject::PullRef;
+use crate::domain::base::subject::SubjectRef;
 use crate::domain::base::text::Untrusted;
 
 /// A command is one short line. Anything longer is conversation.
@@ -13,11 +13,11 @@ pub const LONGEST_SNOOZE: Duration = Duration::from_hours(30 * 24);
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Command {
-    Keep { pull: Option<PullRef> },
-    Pass { pull: Option<PullRef>, to: Option<String> },
-    Snooze { pull: Option<PullRef>, span: Duration },
-    Done { pull: Option<PullRef> },
-    Commit { pull: PullRef, link: String },
+    Keep { subject: Option<SubjectRef> },
+    Pass { subject: Option<SubjectRef>, to: Option<String> },
+    Snooze { subject: Option<SubjectRef>, span: Duration },
+    Done { subject: Option<SubjectRef> },
+    Commit { subject: SubjectRef, link: String },
     Queue,
     Away { until: Date },
     Back,
@@ -50,7 +50,7 @@ pub const HELP: [&str; 10] = [
 ];
 
 pub fn of_reaction(key: &str) -> Speech {
-    if key.starts_with('👀') { Speech::Command(Command::Keep { pull: None }) } else { Speech::Words }
+    if key.starts_with('👀') { Speech::Command(Command::Keep { subject: None }) } else { Speech::Words }
 }
 
 pub fn parse(text: &Untrusted) -> Speech {
@@ -66,9 +66,9 @@ pub fn parse(text: &Untrusted) -> Speech {
     }
     let mut words: Vec<_> =
         first.trim_end_matches(['.', '!']).split([' ', '`']).filter(|word| !word.is_empty()).collect();
-    let pull = words
+    let subject = words
         .iter()
-        .position(|word| word.parse::<PullRef>().is_ok())
+        .position(|word| word.parse::<SubjectRef>().is_ok())
         .and_then(|at| words.remove(at).parse().ok());
     let folded: Vec<_> =
         words.iter().map(|word| word.trim_start_matches(['/', '!']).to_lowercase()).collect();
@@ -76,16 +76,16 @@ pub fn parse(text: &Untrusted) -> Speech {
 
     // Stands write prose, so a sentence that merely begins with one of these words is no command.
     Speech::Command(match folded.as_slice() {
-        ["keep" | "👀"] => Command::Keep { pull },
-        ["pass"] => Command::Pass { pull, to: None },
-        ["pass", "to", _, ..] => Command::Pass { pull, to: Some(words[2..].join(" ")) },
+        ["keep" | "👀"] => Command::Keep { subject },
+        ["pass"] => Command::Pass { subject, to: None },
+        ["pass", "to", _, ..] => Command::Pass { subject, to: Some(words[2..].join(" ")) },
         ["keep" | "pass", word] if word.contains(['#', '/']) || word.parse::<u32>().is_ok() => {
             return Speech::Mistyped("Name the pull request in full, as in `pass acme/api#7`.");
         }
         ["snooze", span @ ..] if span.len() <= 3 => {
             let span = span.strip_prefix(&["for"]).unwrap_or(span).join(" ");
             match humantime::parse_duration(&span) {
-                Ok(span) if !span.is_zero() && span <= LONGEST_SNOOZE => Command::Snooze { pull, span },
+                Ok(span) if !span.is_zero() && span <= LONGEST_SNOOZE => Command::Snooze { subject, span },
                 _ => {
                     return Speech::Mistyped(
                         "Say for how long, up to 30 days, as in `snooze 1d` or `snooze 4h`.",
@@ -97,9 +97,9 @@ pub fn parse(text: &Untrusted) -> Speech {
             Some(until) => Command::Away { until },
             None => return Speech::Mistyped("Say which day you are back, as in `away until 2027-01-04`."),
         },
-        ["done"] => Command::Done { pull },
-        ["commit", _] if let Some(pull) = pull.filter(PullRef::is_request) => {
-            Command::Commit { pull, link: words[1].to_owned() }
+        ["done"] => Command::Done { subject },
+        ["commit", _] if let Some(subject @ SubjectRef::Request(_)) = subject => {
+            Command::Commit { subject, link: words[1].to_owned() }
         }
         ["queue"] => Command::Queue,
         ["back"] => Command::Back,
@@ -120,19 +120,19 @@ mod tests {
 
     #[test]
     fn commands_are_read_as_people_and_stands_type_them() {
-        let pull = "acme/api#7".parse().ok();
-        assert_eq!(said(" Keep."), Speech::Command(Command::Keep { pull: None }));
+        let subject = "acme/api#7".parse().ok();
+        assert_eq!(said(" Keep."), Speech::Command(Command::Keep { subject: None }));
         assert_eq!(
             said("`pass`\nI wrote half of it."),
-            Speech::Command(Command::Pass { pull: None, to: None })
+            Speech::Command(Command::Pass { subject: None, to: None })
         );
         assert_eq!(
             said("pass acme/api#7 to Bo Example"),
-            Speech::Command(Command::Pass { pull, to: Some("Bo Example".into()) })
+            Speech::Command(Command::Pass { subject, to: Some("Bo Example".into()) })
         );
         assert_eq!(
             said("snooze for 2 days"),
-            Speech::Command(Command::Snooze { pull: None, span: Duration::from_hours(48) })
+            Speech::Command(Command::Snooze { subject: None, span: Duration::from_hours(48) })
         );
         assert_eq!(
             said("away until 2027-01-04"),

@@ -11,12 +11,12 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::ask::{Ask, Basis, End, Item, Turn};
-use crate::domain::base::account::Account;
+use crate::domain::base::account::Holder;
 use crate::domain::base::calendar::Calendar;
 use crate::domain::base::ids::{MessageId, Name, PingId};
 use crate::domain::base::outcome::{Cause, Outcome};
 use crate::domain::base::provider::{ChatId, RoomId};
-use crate::domain::base::subject::PullKey;
+use crate::domain::base::subject::{Stored, Subject};
 use crate::domain::base::time::Later;
 use crate::domain::people::routing::Addressee;
 
@@ -150,7 +150,7 @@ pub enum Act {
         span: Duration,
     },
     Pass {
-        to: Option<Account>,
+        to: Option<Holder>,
     },
     Bounce,
     /// A request has been carried out.
@@ -193,10 +193,18 @@ impl Timing<'_> {
 
 impl Record {
     /// The `count`th ask on its subject, with its first ping.
-    pub fn open(pull: PullKey, count: u32, holder: Account, turn: Turn, item: Item, now: Timestamp) -> Self {
+    pub fn open(
+        subject: Subject,
+        count: u32,
+        holder: Holder,
+        turn: Turn,
+        item: Item,
+        now: Timestamp,
+    ) -> Self {
+        let Stored { repo, number } = subject.stored();
         let ask = Ask {
-            id: format!("{}.{}.{count:04}", pull.repo, pull.number).into(),
-            pull,
+            id: format!("{repo}.{number}.{count:04}").into(),
+            subject,
             holder,
             turn,
             item,

@@ -10,7 +10,7 @@ use super::ask::{Ask, End, Ended, Item, Turn, TurnKind, Why};
 use super::cost::Cost;
 use super::ledger::{Act, PingKind, Record, Timing};
 use super::request::{Change, Event, Request};
-use crate::domain::base::account::Account;
+use crate::domain::base::account::Holder;
 use crate::domain::base::outcome::Cause;
 use crate::domain::base::policy::Policy;
 use crate::domain::base::text::Untrusted;
@@ -99,7 +99,7 @@ fn follow_holder(at: &Situation, request: &mut Request, record: &mut Record) {
 }
 
 /// With no holder, it is the sender's turn to find one.
-fn wanted(at: &Situation, request: &Request) -> Option<(Account, Turn, Why)> {
+fn wanted(at: &Situation, request: &Request) -> Option<(Holder, Turn, Why)> {
     let (who, kind, why) = match &request.holder {
         _ if !request.is_open() => return None,
         Some(holder) => {
@@ -112,13 +112,13 @@ fn wanted(at: &Situation, request: &Request) -> Option<(Account, Turn, Why)> {
             (request.source.sender.as_ref()?, TurnKind::FindHolder, why)
         }
     };
-    Some((at.map.account_of(who), turn(request, kind), why))
+    Some((at.map.holder_named(who), turn(request, kind), why))
 }
 
-fn keep(at: &Situation, request: &Request, ledger: &mut Vec<Record>, holder: Account, turn: Turn, why: Why) {
+fn keep(at: &Situation, request: &Request, ledger: &mut Vec<Record>, holder: Holder, turn: Turn, why: Why) {
     let Some(record) = ledger.iter_mut().find(|it| it.ask.turn == turn) else {
         let item = Item {
-            pull: request.reference(),
+            subject: request.reference(),
             private: true,
             title: request.subject.clone(),
             url: at.url.clone(),

@@ -9,7 +9,7 @@ use utoipa::ToSchema;
 
 use crate::domain::base::ids::Name;
 use crate::domain::base::provider::RoomId;
-use crate::domain::base::subject::{PullKey, PullRef};
+use crate::domain::base::subject::{Subject, SubjectRef};
 use crate::domain::base::text::Untrusted;
 use crate::domain::people::fact::Key;
 use crate::domain::people::map::Map;
@@ -103,12 +103,12 @@ impl Provenance {
 }
 
 impl Request {
-    pub fn key(&self) -> PullKey {
-        PullKey::request(self.number)
+    pub fn key(&self) -> Subject {
+        Subject::Request(self.number)
     }
 
-    pub fn reference(&self) -> PullRef {
-        PullRef::request(self.number)
+    pub fn reference(&self) -> SubjectRef {
+        SubjectRef::Request(self.number)
     }
 
     pub fn latest(&self, change: Change) -> Option<&Event> {

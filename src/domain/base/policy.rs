@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::codeowners::Pattern;
 use super::ids::{Login, RepoName};
+use super::subject::SubjectRef;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Policy {
@@ -181,6 +182,10 @@ pub struct Policies {
 }
 
 impl Policies {
+    pub fn for_subject(&self, subject: &SubjectRef) -> Policy {
+        subject.repo().map_or_else(|| self.base.clone(), |repo| self.of(repo))
+    }
+
     pub fn of(&self, repo: &RepoName) -> Policy {
         self.repos
             .iter()

@@ -21,34 +21,109 @@ pub struct PullRef {
     pub number: u32,
 }
 
-/// A request is no pull request, but its asks are in the same ledger. So it is kept as one of a
-/// repository that cannot exist, and reads `request#12`.
-const REQUESTS: (RepoId, &str) = (RepoId(0), "request");
+/// A pull request, or a request that an agent has made.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(from = "Stored<RepoId>", into = "Stored<RepoId>")]
+pub enum Subject {
+    Request(u32),
+    Pull(PullKey),
+}
 
-impl PullKey {
-    pub fn request(number: u32) -> Self {
-        Self { repo: REQUESTS.0, number }
-    }
+/// A subject as people write it: `acme/api#7` or `request#12`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(from = "Stored<RepoName>", into = "Stored<RepoName>")]
+pub enum SubjectRef {
+    Request(u32),
+    Pull(PullRef),
+}
 
-    pub fn is_request(self) -> bool {
-        self.repo == REQUESTS.0
+/// A request is stored under a repository that cannot exist. Ask ids and job keys hold the same two parts.
+#[derive(Serialize, Deserialize)]
+pub struct Stored<Repo> {
+    pub repo: Repo,
+    pub number: u32,
+}
+
+const NO_REPO: RepoId = RepoId(0);
+const REQUEST: &str = "request";
+
+impl From<Stored<RepoId>> for Subject {
+    fn from(Stored { repo, number }: Stored<RepoId>) -> Self {
+        if repo == NO_REPO { Self::Request(number) } else { Self::Pull(PullKey { repo, number }) }
     }
 }
 
-impl PullRef {
-    pub fn request(number: u32) -> Self {
-        Self { repo: REQUESTS.1.into(), number }
+impl From<Subject> for Stored<RepoId> {
+    fn from(subject: Subject) -> Self {
+        match subject {
+            Subject::Request(number) => Self { repo: NO_REPO, number },
+            Subject::Pull(PullKey { repo, number }) => Self { repo, number },
+        }
+    }
+}
+
+impl From<Stored<RepoName>> for SubjectRef {
+    fn from(Stored { repo, number }: Stored<RepoName>) -> Self {
+        if repo.as_str() == REQUEST { Self::Request(number) } else { Self::Pull(PullRef { repo, number }) }
+    }
+}
+
+impl From<SubjectRef> for Stored<RepoName> {
+    fn from(subject: SubjectRef) -> Self {
+        match subject {
+            SubjectRef::Request(number) => Self { repo: REQUEST.into(), number },
+            SubjectRef::Pull(PullRef { repo, number }) => Self { repo, number },
+        }
+    }
+}
+
+impl From<PullKey> for Subject {
+    fn from(pull: PullKey) -> Self {
+        Self::Pull(pull)
+    }
+}
+
+impl Subject {
+    pub fn pull(self) -> Option<PullKey> {
+        if let Self::Pull(pull) = self { Some(pull) } else { None }
     }
 
-    pub fn is_request(&self) -> bool {
-        self.repo.as_str() == REQUESTS.1
+    pub fn stored(self) -> Stored<RepoId> {
+        self.into()
+    }
+}
+
+impl SubjectRef {
+    pub fn repo(&self) -> Option<&RepoName> {
+        if let Self::Pull(pull) = self { Some(&pull.repo) } else { None }
     }
 
     /// Where Standcall shows it.
     pub fn page(&self) -> String {
-        match self.is_request() {
-            true => format!("/requests/{}", self.number),
-            false => format!("/pulls/{}/{}", self.repo, self.number),
+        match self {
+            Self::Request(number) => format!("/requests/{number}"),
+            Self::Pull(PullRef { repo, number }) => format!("/pulls/{repo}/{number}"),
+        }
+    }
+}
+
+impl fmt::Display for SubjectRef {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Request(number) => write!(f, "{REQUEST}#{number}"),
+            Self::Pull(pull) => pull.fmt(f),
+        }
+    }
+}
+
+impl FromStr for SubjectRef {
+    type Err = BadPullRef;
+
+    fn from_str(text: &str) -> Result<Self, BadPullRef> {
+        let request = text.trim().split_once('#').filter(|(word, _)| word.eq_ignore_ascii_case(REQUEST));
+        match request.and_then(|(_, number)| number.parse().ok()) {
+            Some(number) => Ok(Self::Request(number)),
+            None => text.parse().map(Self::Pull),
         }
     }
 }
@@ -80,7 +155,7 @@ impl FromStr for PullRef {
             (Some((owner, name)), Ok(number)) if RepoName::is_part(owner) && RepoName::is_part(name) => {
                 Ok(Self { repo: repo.into(), number })
             }
-            (None, Ok(number)) if repo.eq_ignore_ascii_case(REQUESTS.1) => Ok(Self::request(number)),
+
             _ => Err(bad()),
         }
     }
@@ -99,5 +174,14 @@ mod tests {
         {
             assert!(text.parse::<PullRef>().is_err(), "{text}");
         }
+    }
+
+    #[test]
+    fn a_request_is_stored_as_the_first_release_stored_it() {
+        let request = Subject::Request(12);
+        assert_eq!(serde_json::to_string(&request).unwrap(), r#"{"repo":0,"number":12}"#);
+        let written: SubjectRef = serde_json::from_str(r#"{"repo":"request","number":12}"#).unwrap();
+        assert_eq!(written, "Request#12".parse().unwrap());
+        assert!("request#12".parse::<PullRef>().is_err());
     }
 }

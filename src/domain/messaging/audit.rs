@@ -59,8 +59,8 @@ impl AuditEntry {
     /// Names the asks' pull requests, and their holder as requested and as resolved.
     pub fn about<'a>(mut self, map: &Map, asks: impl IntoIterator<Item = &'a Ask>) -> Self {
         let mut named = HashSet::new();
-        for ask in asks.into_iter().filter(|ask| named.insert(ask.pull)) {
-            self.subjects.push(ask.item.pull.to_string());
+        for ask in asks.into_iter().filter(|ask| named.insert(ask.subject)) {
+            self.subjects.push(ask.item.subject.to_string());
             self.senders.extend(ask.item.sender().filter(|it| !self.senders.contains(it)).cloned());
             self.requested = Some(ask.holder.login.to_string());
             self.recipient = map.behind(&ask.holder).ok().map(|entity| entity.name.clone());

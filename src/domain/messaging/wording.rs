@@ -129,9 +129,9 @@ pub fn queued(ask: &Ask, bare: bool, zone: &TimeZone) -> Entry {
 /// Names the pull request or, where that may not be heard, only the kind of ask.
 fn subject(ask: &Ask, bare: bool) -> Line {
     match (bare, ask.turn.kind) {
-        (false, _) => Line::of(format!("{} \"", ask.item.pull)).outside(&ask.item.title).text("\""),
+        (false, _) => Line::of(format!("{} \"", ask.item.subject)).outside(&ask.item.title).text("\""),
         (true, _) if let Some(source) = &ask.item.request => {
-            Line::of(format!("{} from {}", ask.item.pull, source.sender()))
+            Line::of(format!("{} from {}", ask.item.subject, source.sender()))
         }
         (true, TurnKind::Review) => Line::of("A review in a private repository"),
         (true, _) => Line::of("A pull request in a private repository"),

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::disclosure::{Secret, may_hear};
 use super::map::{Map, eligible};
 use super::roster::{Entity, Reach};
-use crate::domain::base::account::Account;
+use crate::domain::base::account::Identified;
 use crate::domain::base::ids::Name;
 use crate::domain::base::outcome::Cause;
 use crate::domain::base::policy::{Notify, Policy};
@@ -16,7 +16,7 @@ use crate::domain::base::provider::{ChatId, Place, Provider, RoomId};
 /// Whom an ask is for.
 #[derive(Clone, Copy)]
 pub struct RouteQuery<'a> {
-    pub holder: &'a Account,
+    pub holder: &'a dyn Identified,
     pub whom: Whom,
     pub secret: Option<Secret<'a>>,
     /// The agent that asks, which their Stand may not accept.
@@ -25,7 +25,7 @@ pub struct RouteQuery<'a> {
 }
 
 impl<'a> RouteQuery<'a> {
-    pub fn usual(holder: &'a Account, policy: &'a Policy) -> Self {
+    pub fn usual(holder: &'a dyn Identified, policy: &'a Policy) -> Self {
         Self { holder, whom: Whom::Usual, secret: None, sender: None, policy }
     }
 }
@@ -148,7 +148,7 @@ pub fn turned_away(map: &Map, agent: &Entity, sender: Option<&Name>) -> Option<C
 
 /// A candidate link is good for a direct message that gives nothing private away.
 fn by_candidate_link(map: &Map, query: &RouteQuery, reachability: &Reachability) -> Result<Route, Cause> {
-    let (id, _) = map.candidate_link(&query.holder.login).ok_or(Cause::UnknownRecipient)?;
+    let (id, _) = map.candidate_link(query.holder.login()).ok_or(Cause::UnknownRecipient)?;
     let place = Place::Direct(id.clone());
     if !reachability.providers.contains(&id.provider) || reachability.closed.contains(&place) {
         return Err(Cause::UnknownRecipient);

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use super::snapshot::{Owners, Requested, Review, ReviewKind, Snapshot, Status};
 use super::verdict::{Approvals, Finding, FindingKind, ReviewState, RuleCount, Source, State};
 use crate::domain::asks::reasons::{Rule, Stale};
-use crate::domain::base::account::Account;
+use crate::domain::base::account::{Account, HolderId};
 use crate::domain::base::ids::UserId;
 use crate::domain::base::policy::{Policy, StaleWhen};
 
@@ -140,8 +140,9 @@ impl<'a> Gate<'a> {
         Self { state: state(pull, policy, unmet), approvals, reviewers, needs }
     }
 
-    pub fn reviewer(&self, user: UserId) -> Option<&Reviewer<'a>> {
-        self.reviewers.iter().find(|reviewer| reviewer.account.id == user)
+    pub fn reviewer(&self, id: impl Into<HolderId>) -> Option<&Reviewer<'a>> {
+        let id = id.into();
+        self.reviewers.iter().find(|reviewer| id == reviewer.account.id)
     }
 
     /// Whether an approval by this account is among those that are missing.

@@ -27,7 +27,7 @@ pub struct Verdict {
     pub vacancies: u32,
     pub findings: Vec<Finding>,
     /// Whose turn it is.
-    pub holders: Vec<Holder>,
+    pub holders: Vec<Holding>,
     /// Every reviewer, then the author, each with the reason if they are not being pinged.
     pub participants: Vec<Participant>,
     pub cost: Cost,
@@ -145,7 +145,8 @@ impl FindingKind {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
-pub struct Holder {
+#[schema(as = Holder)]
+pub struct Holding {
     pub login: Login,
     pub reason: Reason,
 }

@@ -52,7 +52,7 @@ async fn read(database: &Database, now: Timestamp) -> Result<Option<Stored>, sto
     let reviews = open.items.into_iter().filter(|record| record.ask.is_review());
     let stored = Stored {
         learned: store.learned(now).await?,
-        holders: reviews.map(|record| record.ask.holder).collect(),
+        holders: reviews.map(|record| record.ask.holder.account()).collect(),
         settings: store.settings().await?,
     };
     store.close().await;

@@ -66,14 +66,14 @@ impl Round<'_> {
                 }
                 Err(_) if delivery.told_at.is_some() => delivery.done = true,
                 // The record of telling them may be what the backup lacks.
-                Ok(_) if it.ask.pull.is_request() && self.is_restored_since(it.ping.created_at) => {
+                Ok(_) if it.ask.subject.pull().is_none() && self.is_restored_since(it.ping.created_at) => {
                     delivery = Delivery::adopted(self.now());
                     let entry =
                         AuditEntry::new(self.now(), AuditKind::Ask, Outcome::Withheld, Some(Cause::Restored));
                     self.outbox.storage.audit(
                         &mut changes,
                         &entry.about(&self.context.map, [&it.ask]),
-                        &[it.ask.pull],
+                        &[it.ask.subject],
                     );
                 }
                 Ok(route) if !dry_run => {
@@ -129,7 +129,7 @@ impl Round<'_> {
             }
         }
         later.into_iter().for_each(|at| self.wake(at));
-        ready.sort_by_key(|Ready { ask, .. }| (ask.backlog.map(Reverse), ask.opened_at, ask.pull));
+        ready.sort_by_key(|Ready { ask, .. }| (ask.backlog.map(Reverse), ask.opened_at, ask.subject));
         ready
     }
 
@@ -208,15 +208,13 @@ impl Round<'_> {
 
     /// Whether a horizon runs on an ask. `None` while its pull request has to be read again first.
     async fn horizon_runs(&mut self, changes: &mut Changes, ask: &Ask) -> Result<Option<bool>, Error> {
-        if ask.pull.is_request() {
-            return Ok(Some(ask.turn.kind == TurnKind::Request));
-        }
-        let Some(pull) = self.outbox.storage.store.pull(ask.pull).await? else { return Ok(None) };
+        let Some(key) = ask.subject.pull() else { return Ok(Some(ask.turn.kind == TurnKind::Request)) };
+        let Some(pull) = self.outbox.storage.store.pull(key).await? else { return Ok(None) };
         let (now, started_at) = (self.now(), self.outbox.started_at);
         if self.is_restored_since(pull.read_at)
             || (pull.read_at < started_at && now < started_at.later(CATCH_UP))
         {
-            changes.mark_urgent(ask.pull, Some(&Read::new(Origin::Refresh)));
+            changes.mark_urgent(ask.subject, Some(&Read::new(Origin::Refresh)));
             self.wake(now.later(READ_PATIENCE));
             return Ok(None);
         }
@@ -236,7 +234,7 @@ impl Round<'_> {
             let entry = AuditEntry::new(self.now(), AuditKind::Ask, Outcome::Withheld, Some(Cause::DryRun));
             let room = if let Place::Room(room) = &leg.place { Some(room.to_string()) } else { None };
             let entry = AuditEntry { room, ..entry.about(&self.context.map, [ask]).to(&target.id) };
-            self.outbox.storage.audit(changes, &entry, &[ask.pull]);
+            self.outbox.storage.audit(changes, &entry, &[ask.subject]);
         }
     }
 
@@ -253,7 +251,7 @@ impl Round<'_> {
         let news = delivery.record_failure(outcome, cause, self.now());
         if news {
             let entry = AuditEntry::new(self.now(), AuditKind::Ask, outcome, Some(cause));
-            self.outbox.storage.audit(changes, &entry.about(&self.context.map, [ask]), &[ask.pull]);
+            self.outbox.storage.audit(changes, &entry.about(&self.context.map, [ask]), &[ask.subject]);
             if alert {
                 changes.raise(&Alert::not_told(ask, outcome, cause));
             }
@@ -277,7 +275,7 @@ impl Round<'_> {
             changes.save_delivery(ping, delivery);
         }
         if (Delivery { retry: before.retry, ..delivery.clone() }) != before {
-            changes.replan(ask.pull);
+            changes.replan(ask.subject);
         }
     }
 }

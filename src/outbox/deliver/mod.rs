@@ -138,7 +138,7 @@ impl Round<'_> {
     }
 
     fn policy(&self, ask: &Ask) -> Policy {
-        self.outbox.policies.of(&ask.item.pull.repo)
+        self.outbox.policies.for_subject(&ask.item.subject)
     }
 
     fn asks_in<'a>(&'a self, notice: &'a Notice) -> impl Iterator<Item = &'a Ask> {

@@ -213,7 +213,7 @@ impl Round<'_> {
                 &[],
             );
         }
-        let pulls: Vec<_> = self.asks_in(notice).map(|ask| ask.pull).collect();
+        let pulls: Vec<_> = self.asks_in(notice).map(|ask| ask.subject).collect();
         for target in &notice.targets {
             let entry =
                 entry(AuditKind::Ask, Some(&target.id)).about(&self.context.map, self.asks_in(notice));

@@ -57,7 +57,7 @@ impl Round<'_> {
         let mut latest = None;
         for ask in self.asks_in(notice).take(THREADED) {
             let responses =
-                self.outbox.storage.store.ledger(ask.pull).await?.into_iter().flat_map(|it| it.responses);
+                self.outbox.storage.store.ledger(ask.subject).await?.into_iter().flat_map(|it| it.responses);
             let answers = responses.filter(|it| it.act != Act::Bounce).filter_map(|response| {
                 let said =
                     response.said.filter(|said| said.speaker == stand.id && said.room == notice.room)?;

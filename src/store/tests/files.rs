@@ -69,7 +69,7 @@ async fn a_backup_taken_during_writes_holds_whole_transactions() {
     let copy = Store::open(&Database::Sqlite(to)).await.unwrap();
     let pulls = copy.open_pulls(None).await.unwrap();
     assert!(!pulls.is_empty());
-    assert_eq!(copy.unfinished_asks(ADA).await.unwrap().len(), pulls.len());
+    assert_eq!(copy.unfinished_asks(ADA.into()).await.unwrap().len(), pulls.len());
 }
 
 #[tokio::test]

@@ -6,6 +6,7 @@ use futures_util::future::join_all;
 
 use super::samples::{ADA, API, INSTALLATION, key};
 use super::{Bench, at, new_schema};
+use crate::domain::base::account::HolderId;
 use crate::store::{Changes, Job, LEASE, Lane, Lease, Next, Queue, Setting, Store};
 
 on_both!(
@@ -23,7 +24,7 @@ on_both!(
     a_sweep_lasts_until_the_reads_that_it_asked_for_are_done,
 );
 
-const SENDER: Job = Job::Deliver(Lane::Holder(ADA));
+const SENDER: Job = Job::Deliver(Lane::Holder(HolderId::GitHub(ADA)));
 
 impl Bench {
     async fn take(&self, queue: Queue, second: i64) -> Option<Lease> {
@@ -149,9 +150,9 @@ async fn a_hint_that_arrives_during_a_run_outlives_it(store: &Bench) {
 }
 
 async fn a_webhook_moves_a_job_ahead_of_background_work_for_one_run(store: &Bench) {
-    store.mark(0, Job::Evaluate(key(1))).await;
+    store.mark(0, Job::Evaluate(key(1).into())).await;
     store.replan(1).await;
-    store.mark(2, Job::Evaluate(key(1))).await;
+    store.mark(2, Job::Evaluate(key(1).into())).await;
     assert!(store.take(Queue::Background, 2).await.is_none());
 
     let lease = store.take(Queue::Urgent, 2).await.unwrap();
@@ -174,7 +175,7 @@ async fn a_start_frees_every_lease_but_a_senders(store: &Bench) {
 
 async fn every_kind_of_job_comes_back_as_it_went_in(store: &Bench) {
     for (job, queue) in [
-        (Job::Evaluate(key(u32::MAX)), Queue::Background),
+        (Job::Evaluate(key(u32::MAX).into()), Queue::Background),
         (Job::Publish(key(1)), Queue::Background),
         (SENDER, Queue::Deliver),
         (Job::Deliver(Lane::Operator), Queue::Deliver),
@@ -194,7 +195,7 @@ async fn a_sweep_lasts_until_the_reads_that_it_asked_for_are_done(store: &Bench)
     store.mark(0, Job::Sweep).await;
     let sweep = store.take(Queue::Sweep, 0).await.unwrap();
     assert!(store.is_sweeping(at(1)).await.unwrap());
-    store.write(1, |changes| changes.mark_with(Job::Evaluate(key(1)), &"read")).await;
+    store.write(1, |changes| changes.mark_with(Job::Evaluate(key(1).into()), &"read")).await;
     store.finish(1, &sweep, Next::at(at(20))).await;
     assert!(store.is_sweeping(at(1)).await.unwrap());
 

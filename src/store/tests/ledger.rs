@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use super::samples::{ADA, API, BO, WEB, approved, closed, key, notice, pull, repo, room};
 use super::{Bench, at, in_pages};
 use crate::domain::asks::ledger::{Act, Delivery, Record, Response};
+use crate::domain::base::account::HolderId;
 use crate::domain::base::ids::UserId;
 use crate::domain::base::outcome::Outcome;
 use crate::domain::base::text::Untrusted;
@@ -22,7 +23,7 @@ on_both!(
     a_notice_is_found_by_its_message_and_a_discarded_one_leaves_nothing,
 );
 
-const ADAS: Lane = Lane::Holder(ADA);
+const ADAS: Lane = Lane::Holder(HolderId::GitHub(ADA));
 
 fn sent(notice: Notice) -> Notice {
     let message_id = Some(format!("${}", notice.id).into());
@@ -33,7 +34,7 @@ async fn a_plan_is_read_back_whole_and_wakes_its_senders_when_they_are_due(store
     let ledger = store.evaluate(0, &pull(1, &[ADA, BO])).await.ledger;
     assert_eq!(store.ledger(key(1)).await.unwrap(), ledger);
     assert_eq!(store.ask(&ledger[1].ask.id).await.unwrap().as_ref(), Some(&ledger[1]));
-    assert_eq!(store.unfinished_asks(ADA).await.unwrap(), ledger[..1]);
+    assert_eq!(store.unfinished_asks(ADA.into()).await.unwrap(), ledger[..1]);
     assert_eq!(store.unfinished_lanes().await.unwrap().len(), 2);
     assert_eq!(store.jobs_due(Queue::Deliver, at(19)).await.unwrap(), 0);
     assert_eq!(store.jobs_due(Queue::Deliver, at(20)).await.unwrap(), 2);
@@ -48,7 +49,7 @@ async fn a_plan_that_raced_with_a_send_does_not_undo_it(store: &Bench) {
     after[0].pings[0].0.due_at = at(600);
     store.write(21, |changes| changes.save_ledger(&before, &after)).await;
     assert_eq!(store.ledger(key(1)).await.unwrap()[0].pings, [(after[0].pings[0].0.clone(), told)]);
-    assert_eq!(store.unfinished_asks(ADA).await.unwrap(), []);
+    assert_eq!(store.unfinished_asks(ADA.into()).await.unwrap(), []);
 }
 
 async fn a_ping_whose_turn_has_ended_cannot_be_sent(store: &Bench) {
@@ -87,24 +88,27 @@ async fn asks_are_listed_newest_first_and_each_filter_narrows_the_list(store: &B
 
     let listed = async |query: AskQuery| -> Vec<(u32, UserId)> {
         let records = in_pages(async |window| store.asks(&query, &window).await).await;
-        records.iter().map(|Record { ask, .. }| (ask.pull.number, ask.holder.id)).collect()
+        records
+            .iter()
+            .map(|Record { ask, .. }| (ask.subject.stored().number, ask.holder.account().id))
+            .collect()
     };
     let all = AskQuery::default;
     assert_eq!(listed(all()).await, [(3, BO), (2, ADA), (10, ADA), (9, BO), (9, ADA)]);
     assert_eq!(listed(AskQuery { open: Some(false), ..all() }).await, [(10, ADA)]);
     assert_eq!(listed(AskQuery { repo: Some(API), number: Some(2), ..all() }).await, [(2, ADA)]);
-    assert_eq!(listed(AskQuery { holders: Some(vec![BO]), ..all() }).await, [(3, BO), (9, BO)]);
+    assert_eq!(listed(AskQuery { holders: Some(vec![BO.into()]), ..all() }).await, [(3, BO), (9, BO)]);
     assert_eq!(listed(AskQuery { holders: Some(Vec::new()), ..all() }).await, []);
 
     assert_eq!(
-        (store.open_asks(ADA, true).await.unwrap(), store.open_asks(ADA, false).await.unwrap()),
+        (store.open_asks(ADA.into(), true).await.unwrap(), store.open_asks(ADA.into(), false).await.unwrap()),
         (2, 0)
     );
     let everyone: Vec<_> = (0..1200).rev().map(UserId).collect();
     assert_eq!(store.loads(&everyone).await.unwrap(), HashMap::from([(ADA, 2), (BO, 2)]));
-    let mut adas = store.pulls_of(ADA).await.unwrap();
+    let mut adas = store.pulls_of(ADA.into()).await.unwrap();
     adas.sort();
-    assert_eq!(adas, [key(2), key(9)]);
+    assert_eq!(adas, [key(2).into(), key(9).into()]);
 }
 
 async fn a_notice_is_unfinished_until_it_is_settled_and_again_when_an_ask_changes(store: &Bench) {
@@ -131,7 +135,7 @@ async fn a_notice_is_unfinished_until_it_is_settled_and_again_when_an_ask_change
     store.evaluate(31, &retitled("Arrived during the edit")).await;
     store.write(32, |changes| changes.count_stale(&sent.id, -seen)).await;
     assert_eq!(store.unfinished_notices(ADAS).await.unwrap(), [(sent, 1)]);
-    assert_eq!(store.unfinished_asks(ADA).await.unwrap().len(), 1);
+    assert_eq!(store.unfinished_asks(ADA.into()).await.unwrap().len(), 1);
     assert_eq!(store.unfinished_lanes().await.unwrap(), [ADAS]);
 }
 
@@ -141,7 +145,7 @@ async fn a_notice_is_found_by_its_message_and_a_discarded_one_leaves_nothing(sto
     store.write(30, |changes| [&newer, &older].iter().for_each(|it| changes.add_notice(ADAS, it))).await;
     assert_eq!(store.notice_sent_as(&room(), &"$older".into()).await.unwrap().as_ref(), Some(&older));
     assert_eq!(store.latest_notice(ADAS, &room()).await.unwrap().as_ref(), Some(&newer));
-    assert_eq!(store.latest_notice(Lane::Holder(BO), &room()).await.unwrap(), None);
+    assert_eq!(store.latest_notice(Lane::Holder(BO.into()), &room()).await.unwrap(), None);
 
     store.write(31, |changes| changes.discard_notice(&newer.id)).await;
     assert!(store.asks_in(&newer.id).await.unwrap().is_empty());

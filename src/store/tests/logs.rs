@@ -32,8 +32,8 @@ async fn the_audit_log_is_newest_first_and_each_filter_narrows_it(store: &Bench)
     let told =
         AuditEntry { recipient: Some("Éda Example".into()), via: Some(Provider::Matrix), ..entry(0, "A") };
     let refused = AuditEntry { outcome: Outcome::Refused, reason: Some(Cause::NoStand), ..entry(1, "b") };
-    store.write(0, |changes| changes.audit(&told, &[key(1), key(2), key(1)])).await;
-    store.write(1, |changes| changes.audit(&refused, &[key(2)])).await;
+    store.write(0, |changes| changes.audit(&told, &[key(1).into(), key(2).into(), key(1).into()])).await;
+    store.write(1, |changes| changes.audit(&refused, &[key(2).into()])).await;
     store.write(2, |changes| ["c", "d", "\0"].iter().for_each(|it| changes.audit(&entry(2, it), &[]))).await;
 
     let listed = async |query: AuditQuery| -> String {
@@ -134,8 +134,8 @@ async fn retention_forgets_what_is_finished_and_nothing_that_is_open(store: &Ben
         let ledger = store.evaluate(0, &pull(number, &[ADA])).await.ledger;
         store
             .write(0, |changes| {
-                changes.add_notice(Lane::Holder(ADA), &notice(&number.to_string(), 0, &ledger));
-                changes.audit(&entry(0, "ada"), &[key(number)]);
+                changes.add_notice(Lane::Holder(ADA.into()), &notice(&number.to_string(), 0, &ledger));
+                changes.audit(&entry(0, "ada"), &[key(number).into()]);
                 changes.decide(key(number), &"ada".into(), Silence::AlreadyTold);
                 changes.save_relay(&number.to_string(), &notice("tell", 0, &[]), None);
                 changes.hear_once(&number.to_string());
@@ -145,7 +145,7 @@ async fn retention_forgets_what_is_finished_and_nothing_that_is_open(store: &Ben
     store.write(0, |changes| changes.raise(&Alert::Roster { error: "line 3".into() })).await;
     store.evaluate(DAY, &closed(1)).await;
     store.evaluate(20 * DAY, &closed(2)).await;
-    store.write(20 * DAY, |changes| changes.audit(&entry(20 * DAY, "ada"), &[key(2)])).await;
+    store.write(20 * DAY, |changes| changes.audit(&entry(20 * DAY, "ada"), &[key(2).into()])).await;
 
     store.write(100 * DAY, |changes| changes.expire(Duration::from_hours(90 * 24))).await;
     assert!(store.pull(key(1)).await.unwrap().is_none());

@@ -84,11 +84,11 @@ async fn a_sweep_is_shown_only_open_pull_requests(store: &Bench) {
     assert_eq!(store.fingerprints(API, 1..=2).await.unwrap(), [(2, "print 2".into())]);
     assert_eq!(store.fingerprints(API, 0..=u32::MAX).await.unwrap().len(), 2);
     assert_eq!(store.open_pulls(None).await.unwrap().len(), 3);
-    assert_eq!(store.open_pulls(Some(WEB)).await.unwrap(), [elsewhere.key()]);
-    assert_eq!(store.vacant_pulls().await.unwrap(), [key(2)]);
-    assert_eq!(store.pulls_unread_since(at(3), 10).await.unwrap(), [key(2), key(3)]);
-    assert_eq!(store.pulls_unread_since(at(9), 1).await.unwrap(), [key(2)]);
-    assert_eq!(store.pulls_at(API, &elsewhere.head).await.unwrap(), [key(2)]);
+    assert_eq!(store.open_pulls(Some(WEB)).await.unwrap(), [elsewhere.key().into()]);
+    assert_eq!(store.vacant_pulls().await.unwrap(), [key(2).into()]);
+    assert_eq!(store.pulls_unread_since(at(3), 10).await.unwrap(), [key(2).into(), key(3).into()]);
+    assert_eq!(store.pulls_unread_since(at(9), 1).await.unwrap(), [key(2).into()]);
+    assert_eq!(store.pulls_at(API, &elsewhere.head).await.unwrap(), [key(2).into()]);
     assert_eq!(store.pulls_at(API, &closed(1).head).await.unwrap(), []);
 }
 

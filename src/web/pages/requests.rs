@@ -10,7 +10,7 @@ use super::{Page, words};
 use crate::api::{RequestFilter, RequestView};
 use crate::asks::Amendment;
 use crate::domain::asks::request::Change;
-use crate::domain::base::subject::PullRef;
+use crate::domain::base::subject::SubjectRef;
 use crate::domain::base::text::Untrusted;
 use crate::shared::Error;
 use crate::web::html::filters;
@@ -56,7 +56,7 @@ pub struct Fields {
 #[post("/requests/{number}")]
 pub async fn amend(viewer: Viewer, number: Path<u32>, fields: Form<Fields>) -> Page {
     let (Fields { token, change, note, to, link, confirmed }, request) =
-        (fields.into_inner(), PullRef::request(*number));
+        (fields.into_inner(), SubjectRef::Request(*number));
     viewer.check_form(&token)?;
     let note = note.filter(|note| !note.is_blank());
     let amendment =

@@ -7,7 +7,7 @@ use url::form_urlencoded::{Serializer, parse};
 use crate::api::AskView;
 use crate::domain::asks::ledger::AskState;
 use crate::domain::base::outcome::Outcome;
-use crate::domain::base::subject::PullRef;
+use crate::domain::base::subject::SubjectRef;
 pub use crate::domain::base::words::span;
 use crate::domain::review::verdict::{FindingKind, State};
 
@@ -23,7 +23,7 @@ pub fn same_filters(request: &HttpRequest, path: &str, cursor: Option<&str>) -> 
 
 /// Where a pull request or a request is shown.
 pub fn page_of(subject: &str) -> String {
-    subject.parse::<PullRef>().map_or("/".to_owned(), |it| it.page())
+    subject.parse::<SubjectRef>().map_or("/".to_owned(), |it| it.page())
 }
 
 pub fn moment(at: &Timestamp) -> String {

@@ -14,14 +14,14 @@ use jiff::Timestamp;
 pub use self::learned::Learned;
 use super::fact::{Key, Predicate};
 use super::roster::{Agent, Disabled, Entity, Reach, Room, Roster};
-use crate::domain::base::account::Account;
+use crate::domain::base::account::{Account, Holder, HolderId, Identified};
 use crate::domain::base::calendar::Calendar;
 use crate::domain::base::ids::{Login, Name, RoomName, UserId};
 use crate::domain::base::outcome::Cause;
 use crate::domain::base::policy::{Notify, Policy, RepoPattern};
 use crate::domain::base::provider::{ChatId, RoomId};
 use crate::domain::base::subject::PullRef;
-use crate::domain::base::text::{Untrusted, small_digest};
+use crate::domain::base::text::Untrusted;
 
 /// One immutable view of who is who. Every job works from a single one.
 #[derive(Debug, Default)]
@@ -43,7 +43,7 @@ pub struct Map {
     public_rooms: HashSet<Key>,
     by_name: Index<Name>,
     by_user: Index<UserId>,
-    by_pseudo_id: OnceLock<Index<UserId>>,
+    by_local_id: OnceLock<Index<HolderId>>,
     by_unpinned_login: Index<Login>,
     by_chat_id: Index<ChatId>,
     by_owner: Index<Name>,
@@ -152,36 +152,37 @@ impl Map {
         self.only(self.by_name.get(name))
     }
 
-    /// The one entity behind a GitHub account. A login counts only until it is pinned to an id.
-    pub fn behind(&self, account: &Account) -> Result<&Entity, Cause> {
-        if account.id.0 < 0 {
-            let index = self.by_pseudo_id.get_or_init(|| {
+    /// The one entity behind a GitHub account or a holder. A login counts only until it is pinned to an id.
+    pub fn behind(&self, who: &(impl Identified + ?Sized)) -> Result<&Entity, Cause> {
+        let HolderId::GitHub(user) = who.id() else {
+            let index = self.by_local_id.get_or_init(|| {
                 let mut index = Index::default();
-                self.entities().iter().zip(0..).for_each(|(it, at)| index.add(pseudo_id(&it.name), at));
+                self.entities()
+                    .iter()
+                    .zip(0..)
+                    .for_each(|(entity, at)| index.add(HolderId::named(&entity.name), at));
                 index
             });
-            return self.only(index.get(&account.id));
-        }
-        self.only(
-            &[self.by_user.get(&account.id), self.by_unpinned_login.get(&account.login.folded())].concat(),
-        )
+            return self.only(index.get(&who.id()));
+        };
+        self.only(&[self.by_user.get(&user), self.by_unpinned_login.get(&who.login().folded())].concat())
     }
 
-    /// What holds somebody's requests: their GitHub account, so that one notice has their reviews too,
-    /// or else a number made from their name.
-    pub fn account_of(&self, name: &Name) -> Account {
+    /// Requests are held under somebody's GitHub account if they have one, so that one notice has their reviews too.
+    pub fn holder_named(&self, name: &Name) -> Holder {
         let entity = self.named(name).ok();
-        let id = entity.and_then(|it| self.user_id(it)).unwrap_or_else(|| pseudo_id(name));
-        Account {
-            id,
-            login: entity.and_then(|it| it.github.clone()).unwrap_or_else(|| name.as_str().into()),
+        Holder {
+            id: entity
+                .and_then(|entity| self.user_id(entity))
+                .map_or(HolderId::named(name), HolderId::GitHub),
+            login: entity.and_then(|entity| entity.github.clone()).unwrap_or_else(|| name.as_str().into()),
             bot: false,
         }
     }
 
-    /// Every number that their asks may be under.
-    pub fn user_ids(&self, entity: &Entity) -> impl Iterator<Item = UserId> + use<> {
-        self.user_id(entity).into_iter().chain([pseudo_id(&entity.name)])
+    /// Every id that their asks may be under.
+    pub fn holder_ids(&self, entity: &Entity) -> impl Iterator<Item = HolderId> + use<> {
+        self.user_id(entity).map(HolderId::GitHub).into_iter().chain([HolderId::named(&entity.name)])
     }
 
     /// Whether Standcall may bring `sender`'s words to this agent.
@@ -271,10 +272,10 @@ impl Map {
 
     /// The GitHub accounts whose asks somebody may answer: their own, their agents', and for a Stand
     /// its owner's.
-    pub fn answers_for(&self, entity: &Entity) -> Vec<UserId> {
+    pub fn answers_for(&self, entity: &Entity) -> Vec<HolderId> {
         let agents = self.agents_of(entity);
         let owner = self.owner_if_stand(entity);
-        [entity].into_iter().chain(agents).chain(owner).flat_map(|it| self.user_ids(it)).collect()
+        [entity].into_iter().chain(agents).chain(owner).flat_map(|it| self.holder_ids(it)).collect()
     }
 
     /// The person whose Stand this is. Their other agents do not speak for them.
@@ -325,9 +326,8 @@ impl Map {
     }
 
     /// An agent's horizons run on its owner's calendar.
-    pub fn calendar(&self, account: &Account) -> Calendar {
-        let person =
-            self.behind(account).and_then(|entity| self.person_of(entity)).ok().and_then(Entity::person);
+    pub fn calendar(&self, who: &impl Identified) -> Calendar {
+        let person = self.behind(who).and_then(|entity| self.person_of(entity)).ok().and_then(Entity::person);
         person.map(|person| person.calendar.clone()).unwrap_or_default()
     }
 
@@ -349,11 +349,6 @@ impl Map {
             _ => Err(Cause::AmbiguousRecipient),
         }
     }
-}
-
-/// No GitHub account has a negative number.
-pub fn pseudo_id(name: &Name) -> UserId {
-    UserId(-1 - small_digest(Key::from(name).as_str()))
 }
 
 /// Whether anything at all may be sent to an entity.

@@ -11,6 +11,7 @@ use crate::domain::asks::reasons::Silence;
 use crate::domain::base::account::Account;
 use crate::domain::base::outcome::Cause;
 use crate::domain::base::policy::Solicit;
+use crate::domain::base::subject::SubjectRef;
 use crate::domain::review::gate::Gate;
 use crate::domain::review::snapshot::Status;
 use crate::domain::review::verdict::State;
@@ -64,8 +65,14 @@ fn keep(at: &Situation, gate: &Gate, held: &Held, memory: &mut Memory, ledger: &
         ledger.iter().rposition(|record| record.ask.holder.id == held.by.id && record.ask.turn == held.turn);
     let Some(position) = same_turn.filter(|position| goes_on(at, memory, &ledger[*position])) else {
         memory.asks_made += 1;
-        let mut record =
-            Record::open(at.pull.key(), memory.asks_made, held.by.clone(), held.turn.clone(), item, at.now);
+        let mut record = Record::open(
+            at.pull.key().into(),
+            memory.asks_made,
+            (&held.by).into(),
+            held.turn.clone(),
+            item,
+            at.now,
+        );
         record.ask = Ask { basis, requested_at, backlog, ..record.ask };
         ledger.push(record);
         return ledger.len() - 1;
@@ -78,7 +85,7 @@ fn keep(at: &Situation, gate: &Gate, held: &Held, memory: &mut Memory, ledger: &
     if at.policy.solicit == Solicit::Request && ask.item.pick.is_some() && ask.requested_at.is_none() {
         ask.basis.requested_at = requested_at;
     }
-    ask.holder = held.by.clone();
+    ask.holder = (&held.by).into();
     ask.item = Item { next, ..item };
     ask.requested_at = ask.requested_at.max(requested_at);
     ask.backlog = ask.backlog.and(backlog);
@@ -132,7 +139,7 @@ fn item(at: &Situation, gate: &Gate, held: &Held) -> Item {
         })
     });
     Item {
-        pull: pull.reference(),
+        subject: SubjectRef::Pull(pull.reference()),
         private: pull.repo.private,
         title: pull.title.clone(),
         url: pull.url.clone(),
@@ -157,15 +164,14 @@ fn ping_pong(at: &Situation, turns: &Turns, ledger: &[Record], kept: &HashSet<us
         .map(|(_, record)| record)
         .filter(unsent);
     let capped: Vec<_> = waiting
-        .map(|record| &record.ask.holder)
+        .map(|record| record.ask.holder.account())
         .filter(|holder| capped_until(at, ledger, holder.id).is_some())
         .collect();
     if capped.is_empty() {
         return Vec::new();
     }
     let other_side = turns.unanswered.iter().map(|it| &it.review.by).chain(&at.pull.author);
-    let mut sides: Vec<_> =
-        capped.iter().copied().chain(other_side).filter(|side| !is_stranger(at, side)).collect();
+    let mut sides: Vec<_> = capped.iter().chain(other_side).filter(|side| !is_stranger(at, side)).collect();
     sides.sort_by_key(|side| side.id);
     sides.dedup_by_key(|side| side.id);
     let why = Why::PingPong { of: capped.iter().map(|holder| holder.login.clone()).collect() };
@@ -184,7 +190,9 @@ fn ending(at: &Situation, gate: &Gate, turns: &Turns, ask: &Ask) -> End {
         (_, Status::Closed) => End::Closed,
         _ if gate.state == State::Ignored => End::Untracked,
         (_, Status::Draft) => End::Draft,
-        (TurnKind::Review, _) if turns.silences.get(&ask.holder.id) == Some(&Silence::Away) => End::Away,
+        (TurnKind::Review, _) if turns.silences.get(&ask.holder.account().id) == Some(&Silence::Away) => {
+            End::Away
+        }
         (TurnKind::Answer, _) => End::Answered,
         _ => End::NotNeeded,
     }

@@ -82,7 +82,7 @@ fn find_reviewer(
         .map(|record| &record.ask)
         .filter(|ask| {
             ask.is_open()
-                && turns.held.iter().any(|held| held.by.id == ask.holder.id && held.turn == ask.turn)
+                && turns.held.iter().any(|held| ask.holder.id == held.by.id && held.turn == ask.turn)
         })
         .map(|ask| ask.holder.login.clone())
         .collect();
@@ -114,12 +114,14 @@ fn merge(at: &Situation, gate: &Gate) -> Option<(Turn, Why)> {
 fn gone<'a>(gate: &Gate, ledger: &'a [Record], turns: &Turns) -> Vec<&'a Ask> {
     let let_go = |ask: &&Ask| match ask.ended {
         Some(ended) => matches!(ended.how, End::Passed | End::Lapsed | End::Away),
-        None => turns.silences.get(&ask.holder.id) == Some(&Silence::Away),
+        None => turns.silences.get(&ask.holder.account().id) == Some(&Silence::Away),
     };
     let told = ledger.iter().filter(|record| record.told_at().is_some()).map(|record| &record.ask);
-    told.filter(|ask| is_current(gate, ask) && !turns.involves(ask.holder.id) && !ask.item.why.is_blocking())
-        .filter(let_go)
-        .collect()
+    told.filter(|ask| {
+        is_current(gate, ask) && !turns.involves(ask.holder.account().id) && !ask.item.why.is_blocking()
+    })
+    .filter(let_go)
+    .collect()
 }
 
 fn reassigned(ask: &Ask, ledger: &[Record], turns: &Turns) -> (Turn, Why) {

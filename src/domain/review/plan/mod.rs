@@ -25,7 +25,7 @@ use super::verdict::{State, Verdict};
 use crate::domain::asks::alert::Alert;
 use crate::domain::asks::ask::{End, TurnKind};
 use crate::domain::asks::ledger::{Record, Timing};
-use crate::domain::base::account::Account;
+use crate::domain::base::account::{Account, Holder};
 use crate::domain::base::ids::{CommitId, Login};
 use crate::domain::base::policy::{Policy, Solicit};
 use crate::domain::base::time::Later;
@@ -141,10 +141,10 @@ impl Situation<'_> {
         self.map.has_priority(&self.pull.reference(), self.pull.author.iter().chain([holder]))
     }
 
-    fn timing(&self, holder: &Account, memory: &Memory) -> Timing<'_> {
+    fn timing(&self, holder: &Holder, memory: &Memory) -> Timing<'_> {
         Timing {
             calendar: self.map.calendar(holder),
-            span: self.policy.horizon_for(self.has_priority(holder)),
+            span: self.policy.horizon_for(self.has_priority(&holder.account())),
             downtime: self.downtime,
             not_before: memory.ready_until,
         }

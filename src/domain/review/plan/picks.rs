@@ -114,8 +114,8 @@ pub fn fill(at: &Situation, gate: &Gate, ledger: &[Record], turns: &mut Turns, s
             turns.needs.iter().filter(fits).cloned().collect()
         };
         for (account, pick) in earlier_picks(at, gate, ledger) {
-            if !open(turns, account.id).is_empty() && is_free(at, gate, ledger, turns, account) {
-                turns.give(gate, account, Why::Solicited, Some(pick.clone()));
+            if !open(turns, account.id).is_empty() && is_free(at, gate, ledger, turns, &account) {
+                turns.give(gate, &account, Why::Solicited, Some(pick.clone()));
             }
         }
         while turns.needs.iter().any(|need| need.is_for_anyone() == for_anyone && need.missing > 0) {
@@ -157,12 +157,12 @@ pub fn successor(
         .iter()
         .map(|reviewer| reviewer.account.id)
         .chain(turns.held.iter().map(|held| held.by.id));
-    for user in others.filter(|user| *user != of.ask.holder.id && turns.involves(*user)) {
+    for user in others.filter(|user| of.ask.holder.id != *user && turns.involves(*user)) {
         needs.iter_mut().for_each(|need| need.expect(user));
     }
     let need = needs
         .iter()
-        .filter(|need| need.is_helped_by(of.ask.holder.id))
+        .filter(|need| need.is_helped_by(of.ask.holder.account().id))
         .min_by_key(|need| need.is_for_anyone())?;
     let mut accounts = at.candidates.iter().map(|ranked| &ranked.account);
     let next = accounts
@@ -175,6 +175,7 @@ fn hand_over(at: &Situation, gate: &Gate, ledger: &[Record], turns: &mut Turns) 
     for record in ledger.iter().filter(|record| is_current(gate, &record.ask)) {
         let Some(pass) = record.pass() else { continue };
         let Act::Pass { to: Some(to) } = &pass.act else { continue };
+        let to = &to.account();
         let reviewed = gate
             .reviewer(to.id)
             .and_then(|reviewer| reviewer.latest)
@@ -192,7 +193,7 @@ fn hand_over(at: &Situation, gate: &Gate, ledger: &[Record], turns: &mut Turns) 
 }
 
 /// Earlier picks that are open or were only interrupted, with those who were told first.
-fn review_state<'a>(at: &Situation, gate: &Gate, ledger: &'a [Record]) -> Vec<(&'a Account, &'a Pick)> {
+fn review_state<'a>(at: &Situation, gate: &Gate, ledger: &'a [Record]) -> Vec<(Account, &'a Pick)> {
     let latest: HashMap<_, _> = ledger
         .iter()
         .filter(|record| is_current(gate, &record.ask))
@@ -208,7 +209,7 @@ fn review_state<'a>(at: &Situation, gate: &Gate, ledger: &'a [Record]) -> Vec<(&
     records.sort_by_key(|record| (!record.ask.is_open(), record.told_at().is_none(), record.ask.id.clone()));
     records
         .into_iter()
-        .filter_map(|record| Some((&record.ask.holder, record.ask.item.pick.as_ref()?)))
+        .filter_map(|record| Some((record.ask.holder.account(), record.ask.item.pick.as_ref()?)))
         .collect()
 }
 

@@ -12,10 +12,11 @@ use crate::domain::asks::ledger::Record;
 use crate::domain::asks::reasons::Silence;
 use crate::domain::base::account::Account;
 use crate::domain::base::ids::AskId;
+use crate::domain::base::subject::SubjectRef;
 use crate::domain::review::gate::Gate;
 use crate::domain::review::snapshot::{Requested, Review};
 use crate::domain::review::verdict::{
-    Finding, FindingKind, Holder, Participant, ReviewState, State, Verdict,
+    Finding, FindingKind, Holding, Participant, ReviewState, State, Verdict,
 };
 
 pub fn verdict(
@@ -76,7 +77,7 @@ pub fn verdict(
             Vec::new()
         },
         holders: holding()
-            .map(|held| Holder { login: held.by.login.clone(), reason: Reason::from(&held.why) })
+            .map(|held| Holding { login: held.by.login.clone(), reason: Reason::from(&held.why) })
             .collect(),
         participants,
         cost: pull.cost,
@@ -146,7 +147,7 @@ fn why_nobody(at: &Situation, gate: &Gate, turns: &Turns) -> String {
 pub fn alerts(at: &Situation, turns: &Turns, idle: bool) -> Vec<Alert> {
     let stuck = turns.stuck.iter().filter(|_| !idle && !at.policy.dry_run);
     let alert = |review: &&Review| Alert::Stuck {
-        pull: at.pull.reference(),
+        pull: SubjectRef::Pull(at.pull.reference()),
         private: at.pull.repo.private,
         url: at.pull.url.clone(),
         blocker: review.by.login.clone(),

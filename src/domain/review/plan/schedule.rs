@@ -10,7 +10,8 @@ use crate::domain::asks::ask::{Ask, TurnKind, Why};
 use crate::domain::asks::cost::Checks;
 use crate::domain::asks::ledger::{PingKind, Record};
 use crate::domain::asks::reasons::{Rule, Silence};
-use crate::domain::base::ids::{AskId, Login, UserId};
+use crate::domain::base::account::HolderId;
+use crate::domain::base::ids::{AskId, Login};
 use crate::domain::base::policy::Solicit;
 use crate::domain::base::time::Later;
 use crate::domain::review::gate::Gate;
@@ -69,10 +70,11 @@ fn waits_for_quiet(ask: &Ask) -> bool {
 }
 
 /// While somebody has reached `max_pings`: the time at which they may be pinged again.
-pub fn capped_until(at: &Situation, ledger: &[Record], user: UserId) -> Option<Timestamp> {
+pub fn capped_until(at: &Situation, ledger: &[Record], id: impl Into<HolderId>) -> Option<Timestamp> {
+    let id = id.into();
     let theirs = ledger
         .iter()
-        .filter(|record| record.ask.holder.id == user && record.ask.turn.kind != TurnKind::PingPong);
+        .filter(|record| record.ask.holder.id == id && record.ask.turn.kind != TurnKind::PingPong);
     let told = theirs.flat_map(|record| &record.pings).filter_map(|(_, delivery)| delivery.told_at);
     let mut expiries: Vec<_> =
         told.map(|told| told.later(PING_WINDOW)).filter(|expiry| *expiry > at.now).collect();

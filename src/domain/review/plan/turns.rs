@@ -8,7 +8,7 @@ use super::horizon::is_unheard;
 use crate::domain::asks::ask::{Ask, Pick, Turn, TurnKind, Why};
 use crate::domain::asks::ledger::Record;
 use crate::domain::asks::reasons::{Rule, Silence, Stale};
-use crate::domain::base::account::Account;
+use crate::domain::base::account::{Account, HolderId};
 use crate::domain::base::ids::UserId;
 use crate::domain::review::gate::{Gate, Need, Reviewer};
 use crate::domain::review::snapshot::{Review, ReviewKind};
@@ -71,7 +71,7 @@ impl Turns<'_> {
 }
 
 /// A reviewer's turn is keyed by their latest review.
-fn review_turn(gate: &Gate, user: UserId) -> Turn {
+fn review_turn(gate: &Gate, user: impl Into<HolderId>) -> Turn {
     let latest = gate.reviewer(user).and_then(|reviewer| reviewer.latest);
     Turn { kind: TurnKind::Review, after: latest.map(|review| review.id.to_string()) }
 }
