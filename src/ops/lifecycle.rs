@@ -81,6 +81,11 @@ impl Ops {
         Ok(self.map.context().await?.is_paused())
     }
 
+    /// Where the replica that is connected to chat can be reached.
+    pub async fn leader_url(&self) -> Result<String, Error> {
+        self.storage.store.leader().await?.ok_or(Error::NotLeading)
+    }
+
     /// For when every worker has stopped.
     pub async fn end(&self) {
         if !self.storage.store.is_shared()

@@ -47,8 +47,7 @@ impl Toolbox {
 
     /// A caller's words are never stored, so they cannot wait in the database for the replica that talks to chat.
     async fn pass_on(&self, name: &str, arguments: &Value, authorization: &[u8]) -> Result<Value, Problem> {
-        let leader =
-            self.features.storage.store.leader().await.map_err(Error::from)?.ok_or(Error::NotLeading)?;
+        let leader = self.features.ops.leader_url().await?;
         let passing = async {
             let client = reqwest::Client::builder().no_proxy().timeout(PATIENCE).build()?;
             let request = client.post(format!("{}/api/v1/tools/{name}", leader.trim_end_matches('/')));

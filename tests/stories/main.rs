@@ -7,12 +7,14 @@ mod support;
 
 mod addressing;
 mod agents;
+mod chat;
 mod commands;
 mod delivery;
 mod encryption;
 mod files;
 mod fixture;
 mod gate;
+mod github;
 mod horizons;
 mod layers;
 mod map;

@@ -87,3 +87,17 @@ pub enum Silence {
     #[strum(to_string = "already told about this turn")]
     AlreadyTold,
 }
+
+/// Why GitHub would not merge a pull request that has its approvals, red checks and conflicts aside.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
+#[serde(rename_all = "snake_case")]
+pub enum MergeRefusal {
+    #[strum(to_string = "its review threads must be resolved first")]
+    OpenThreads,
+    #[strum(to_string = "it is behind its base branch")]
+    Behind,
+    #[strum(to_string = "it was thrown out of the merge queue")]
+    ThrownOut,
+    #[strum(to_string = "a rule of its base branch blocks it")]
+    Blocked,
+}

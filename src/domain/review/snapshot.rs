@@ -6,8 +6,9 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::domain::asks::cost::Cost;
+use crate::domain::asks::reasons::MergeRefusal;
 use crate::domain::base::account::Account;
-use crate::domain::base::ids::{ChangeId, CommitId, Fingerprint, RepoId, RepoName, ReviewId, UserId};
+use crate::domain::base::ids::{ChangeId, CommitId, Fingerprint, Login, RepoId, RepoName, ReviewId, UserId};
 use crate::domain::base::subject::{PullKey, PullRef};
 use crate::domain::base::text::Untrusted;
 
@@ -39,6 +40,19 @@ pub struct Snapshot {
     pub reviews: Vec<Review>,
     /// The author's latest comment or review.
     pub author_replied_at: Option<Timestamp>,
+    /// Whom the author's latest replies were for, oldest first. Empty if that was not read.
+    #[serde(default)]
+    pub replies: Vec<AuthorReply>,
+    /// The author is known to lack write access, and so cannot merge.
+    #[serde(default)]
+    pub author_is_outsider: bool,
+    /// What `pusher` is called.
+    #[serde(default)]
+    pub pusher_login: Option<Login>,
+    #[serde(default)]
+    pub assignees: Vec<Account>,
+    #[serde(default)]
+    pub merging: Merging,
     /// The diffs that were compared. `None` where GitHub could not tell.
     pub changes: BTreeMap<CommitId, Option<ChangeId>>,
     /// Each distinct set of code owners among `paths`. Read only when a rule or a pick needs it.
@@ -94,6 +108,27 @@ pub struct Repo {
     /// Anything but public.
     pub private: bool,
     pub archived: bool,
+}
+
+/// A comment or a review by the author.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct AuthorReply {
+    pub at: Timestamp,
+    /// The reviewers whose thread it is in, or whom it names. Empty if that cannot be told.
+    pub to: Vec<UserId>,
+}
+
+/// What stands between a pull request and its merge, reviews and conflicts aside.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Merging {
+    /// The required checks whose latest run is red.
+    pub failed_checks: Vec<Untrusted>,
+    /// A required check is still running, or GitHub has not yet worked out whether it can merge.
+    pub pending: bool,
+    pub refusal: Option<MergeRefusal>,
+    /// Auto-merge is on, or it is in the merge queue.
+    pub automatic: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

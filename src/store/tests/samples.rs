@@ -64,6 +64,11 @@ pub fn pull(number: u32, reviewers: &[UserId]) -> Snapshot {
         author_replied_at: None,
         changes: Default::default(),
         code_owners: Vec::new(),
+        replies: Vec::new(),
+        author_is_outsider: false,
+        pusher_login: None,
+        assignees: Vec::new(),
+        merging: Default::default(),
         fingerprint: format!("print {number}").into(),
     }
 }

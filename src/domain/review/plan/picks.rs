@@ -193,7 +193,7 @@ fn hand_over(at: &Situation, gate: &Gate, ledger: &[Record], turns: &mut Turns) 
 }
 
 /// Earlier picks that are open or were only interrupted, with those who were told first.
-fn review_state<'a>(at: &Situation, gate: &Gate, ledger: &'a [Record]) -> Vec<(Account, &'a Pick)> {
+fn earlier_picks<'a>(at: &Situation, gate: &Gate, ledger: &'a [Record]) -> Vec<(Account, &'a Pick)> {
     let latest: HashMap<_, _> = ledger
         .iter()
         .filter(|record| is_current(gate, &record.ask))

@@ -1,0 +1,1 @@
+//! Chat, as its providers and their clients really behave.

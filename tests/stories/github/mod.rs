@@ -1,0 +1,1 @@
+//! Where GitHub differs from what one would assume.
