@@ -24,6 +24,7 @@ pub struct Access {
     pub rules: Cache<(RepoId, String), Arc<[ReviewRule]>>,
     /// A refusal is kept too, so that it is not asked for again at every read.
     writers: Cache<RepoId, Result<Vec<Account>, Error>>,
+    outsiders: Cache<(RepoId, UserId), bool>,
     members: Cache<String, Vec<Account>>,
     team_slugs: Cache<i64, Option<String>>,
     code_owners: Cache<(RepoId, String), Arc<CodeOwners>>,
@@ -52,9 +53,10 @@ impl From<User> for Account {
 impl Client {
     /// Drops the cached members, writers, rules and CODEOWNERS files.
     pub fn forget_access(&self) {
-        let Access { rules, writers, members, team_slugs, code_owners } = &self.access;
+        let Access { rules, writers, outsiders, members, team_slugs, code_owners } = &self.access;
         rules.clear();
         writers.clear();
+        outsiders.clear();
         members.clear();
         team_slugs.clear();
         code_owners.clear();
@@ -72,6 +74,23 @@ impl Client {
             }
         };
         self.access.writers.get(repo.id, self.time.now(), read).await?
+    }
+
+    /// False if these credentials are not told.
+    pub(super) async fn lacks_write_access(&self, repo: &Repo, account: &Account) -> Result<bool, Error> {
+        #[derive(Deserialize)]
+        struct Granted {
+            /// Every role is reduced to `admin`, `write`, `read` or `none`.
+            permission: String,
+        }
+        let read = async {
+            let url = self.in_repo(&repo.name, &["collaborators", account.login.as_str(), "permission"]);
+            let Some(reply) = unless_hidden(self.call(&RouteQuery::get(url, "Metadata: read")).await)? else {
+                return Ok(false);
+            };
+            Ok(matches!(&*reply.json::<Granted>()?.permission, "read" | "none"))
+        };
+        self.access.outsiders.get((repo.id, account.id), self.time.now(), read).await
     }
 
     /// Each distinct set of owners among `paths`, with teams expanded and only writers kept.

@@ -15,7 +15,8 @@ const NEEDS: &str = "read access to Pull requests and Contents";
 
 /// Fields that a missing permission may hide without failing the read. All are mere detail, except
 /// `rules`, which is then asked of REST.
-const OPTIONAL: [&str; 5] = ["statusCheckRollup", "checks", "requestedReviewer", "stack", "rules"];
+const OPTIONAL: [&str; 6] =
+    ["statusCheckRollup", "checks", "mergeQueueEntry", "requestedReviewer", "stack", "rules"];
 
 #[derive(Deserialize)]
 struct Outcome {

@@ -81,7 +81,10 @@ impl Client {
         let found: Found = self.query("OpenPulls", repo, json!({ "cursor": after })).await?;
         Ok(Listing {
             repo: found.repo.into(),
-            rules: digest(&found.default_branch_ref.as_ref().map(BranchRules::shown)).into(),
+            rules: digest(
+                &found.default_branch_ref.as_ref().map(|branch| (branch.shown(), branch.for_merging())),
+            )
+            .into(),
             pulls: found.pull_requests.iter().map(|pull| (pull.number, pull.fingerprint())).collect(),
             next: found.pull_requests.next(),
         })

@@ -2,6 +2,7 @@
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use super::digest;
 use crate::domain::base::account::Account;
@@ -34,20 +35,54 @@ pub struct Outline {
     pub head_ref_oid: CommitId,
     pub base_ref_name: String,
     pub review_decision: Option<String>,
-    pub status_check_rollup: Option<Rollup>,
+    #[serde(skip_serializing)]
+    pub mergeable: String,
+    #[serde(skip_serializing)]
+    pub merge_state_status: String,
+    pub auto_merge_request: Option<Value>,
+    pub merge_queue_entry: Option<QueueEntry>,
+    status_check_rollup: Option<Rollup>,
     requested: Option<Count>,
     verdicts: Option<Count>,
 }
 
 impl Outline {
+    /// Whether it can merge comes last, and only once GitHub knows: see [`Fingerprint::confirms`].
     pub fn fingerprint(&self) -> Fingerprint {
-        digest(self).into()
+        let merging = match (self.is_being_worked_out(), self.awaits_review()) {
+            (true, _) => "",
+            (false, true) => &self.mergeable,
+            (false, false) => &self.merge_state_status,
+        };
+        format!("{} {merging}", digest(self)).into()
+    }
+
+    pub fn awaits_review(&self) -> bool {
+        matches!(self.review_decision.as_deref(), Some("REVIEW_REQUIRED" | "CHANGES_REQUESTED"))
+    }
+
+    /// GitHub finds out in the background whether it can merge, anew whenever its base moves.
+    pub fn is_being_worked_out(&self) -> bool {
+        self.mergeable == "UNKNOWN" || self.merge_state_status == "UNKNOWN"
     }
 }
 
 #[derive(Deserialize, Serialize)]
-pub struct Rollup {
-    pub state: String,
+#[serde(rename_all = "camelCase")]
+pub struct QueueEntry {
+    /// What the queue tests, once it has made that commit.
+    pub head_commit: Option<Commit>,
+}
+
+#[derive(Deserialize, Serialize)]
+pub struct Commit {
+    pub oid: CommitId,
+}
+
+#[derive(Deserialize, Serialize)]
+struct Rollup {
+    state: String,
+    contexts: Value,
 }
 
 #[derive(Deserialize, Serialize)]

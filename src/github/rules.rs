@@ -1,8 +1,9 @@
 //! The review rules on a branch. Rulesets and classic protection apply together; the strictest wins.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::client::Client;
@@ -11,6 +12,8 @@ use super::graphql::Page;
 use super::transport::RouteQuery;
 use crate::domain::base::codeowners::Pattern;
 use crate::domain::review::snapshot::{Repo, RequiredTeam, Rules};
+
+const OPAQUE: [&str; 4] = ["REQUIRED_DEPLOYMENTS", "REQUIRED_SIGNATURES", "CODE_SCANNING", "WORKFLOWS"];
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -24,10 +27,14 @@ pub struct BranchRules {
 struct Classic {
     required_approving_review_count: Option<u32>,
     requires_code_owner_reviews: bool,
+    requires_conversation_resolution: bool,
+    required_status_check_contexts: Option<Vec<Option<String>>>,
 }
 
 #[derive(Deserialize)]
 struct Rule {
+    #[serde(rename = "type")]
+    kind: String,
     parameters: Option<Parameters>,
 }
 
@@ -36,8 +43,24 @@ struct Rule {
 enum Parameters {
     #[serde(rename = "PullRequestParameters")]
     Review(ReviewRule),
+    #[serde(rename = "RequiredStatusChecksParameters", rename_all = "camelCase")]
+    Checks { required_status_checks: Vec<RequiredCheck> },
     #[serde(other)]
     Other,
+}
+
+#[derive(Deserialize)]
+struct RequiredCheck {
+    context: String,
+}
+
+/// What a branch asks of a pull request besides approvals.
+#[derive(Default, Serialize)]
+pub struct MergeRules {
+    pub checks: BTreeSet<String>,
+    pub resolved_threads: bool,
+    /// There is a rule whose outcome no field shows, and none that limits who may merge.
+    pub opaque: bool,
 }
 
 /// A ruleset's `pull_request` rule, in REST's spelling or GraphQL's.
@@ -49,6 +72,8 @@ pub struct ReviewRule {
     require_code_owner_review: bool,
     #[serde(alias = "requireLastPushApproval")]
     require_last_push_approval: bool,
+    #[serde(default, alias = "requiredReviewThreadResolution")]
+    required_review_thread_resolution: bool,
     /// Asked only of REST, where a server that lacks it just leaves it out.
     required_reviewers: Option<Vec<TeamRule>>,
 }
@@ -74,6 +99,26 @@ impl BranchRules {
             rules.code_owners = classic.requires_code_owner_reviews;
         }
         self.review_rules().for_each(|rule| rule.tighten(&mut rules));
+        rules
+    }
+
+    pub fn for_merging(&self) -> MergeRules {
+        let all = || self.rules.iter().flat_map(Page::iter);
+        let mut rules = MergeRules {
+            checks: BTreeSet::new(),
+            resolved_threads: self.review_rules().any(|rule| rule.required_review_thread_resolution),
+            opaque: all().any(|rule| OPAQUE.contains(&&*rule.kind))
+                && all().all(|rule| rule.kind != "UPDATE"),
+        };
+        for rule in all() {
+            if let Some(Parameters::Checks { required_status_checks }) = &rule.parameters {
+                rules.checks.extend(required_status_checks.iter().map(|check| check.context.clone()));
+            }
+        }
+        if let Some(classic) = &self.ref_update_rule {
+            rules.resolved_threads |= classic.requires_conversation_resolution;
+            rules.checks.extend(classic.required_status_check_contexts.iter().flatten().flatten().cloned());
+        }
         rules
     }
 

@@ -110,6 +110,9 @@ pub fn parse(event: &str, is_form: bool, body: &[u8]) -> Result<Hint, Unreadable
         }
         ("pull_request", "reopened" | "closed" | "edited" | "ready_for_review" | "converted_to_draft")
         | ("pull_request", "review_requested" | "review_request_removed" | "labeled" | "unlabeled")
+        | ("pull_request", "assigned" | "unassigned" | "stacked" | "enqueued" | "dequeued")
+        | ("pull_request", "auto_merge_enabled" | "auto_merge_disabled")
+        | ("pull_request_review_thread", "resolved" | "unresolved")
         | ("pull_request_review", "dismissed") => {
             let (payload, pull) = payload?.with_pull()?;
             payload.pull(pull.number, None, None)

@@ -118,7 +118,9 @@ impl Reviews {
         let from = listed.first_key_value().map_or(reached, |(number, _)| reached.min(*number));
         let stored: BTreeMap<_, _> =
             self.storage.store.fingerprints(id, from..=through).await?.into_iter().collect();
-        let changed = listed.iter().filter(|(number, seen)| new_rules || stored.get(number) != Some(seen));
+        let changed = listed.iter().filter(|(number, seen)| {
+            new_rules || stored.get(number).is_none_or(|stored| !seen.confirms(stored))
+        });
         let closed = stored.keys().filter(|number| **number > reached && !listed.contains_key(number));
         let numbers = changed.map(|(number, _)| number).chain(closed);
         let pulls: Vec<_> = numbers.map(|&number| Subject::Pull(PullKey { repo: id, number })).collect();

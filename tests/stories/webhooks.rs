@@ -44,7 +44,7 @@ async fn only_a_signed_readable_body_is_accepted() {
 async fn a_body_may_be_25_mib_and_no_more() {
     use tokio::io::{AsyncReadExt, AsyncWriteExt};
     let world = World::plain().start().await;
-    let mut body = br#"{"action":"auto_merge_enabled"}"#.to_vec();
+    let mut body = br#"{"action":"milestoned"}"#.to_vec();
     body.resize(25 << 20, b' ');
     assert_eq!(post(&world, WEBHOOK_SECRET, JSON, body).await, 202);
 

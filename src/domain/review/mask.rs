@@ -2,7 +2,7 @@
 
 use super::snapshot::Snapshot;
 use crate::domain::base::account::Account;
-use crate::domain::people::erasure::Erasure;
+use crate::domain::people::erasure::{Erasure, pseudonym};
 use crate::domain::people::fact::Key;
 use crate::domain::people::map::Map;
 
@@ -23,6 +23,14 @@ impl Map {
         }
         erasure.accounts.extend(pull.pusher.filter(|id| self.has_forgotten(&Key::from(*id))));
         if !erasure.accounts.is_empty() {
+            if pull.pusher.is_some_and(|id| erasure.accounts.contains(&id)) {
+                pull.pusher_login = None;
+            }
+            for id in pull.replies.iter_mut().flat_map(|reply| &mut reply.to) {
+                if erasure.accounts.contains(id) {
+                    *id = pseudonym(*id);
+                }
+            }
             let mut record = serde_json::to_value(&*pull).expect("a snapshot is plain data");
             erasure.apply(&mut record);
             *pull = serde_json::from_value(record).expect("an erasure changes no field's type");

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::plan::Memory;
 use super::snapshot::Snapshot;
-use crate::domain::base::ids::{CommitId, InstallationId, Login, RepoName, ReviewId};
+use crate::domain::base::ids::{CommitId, Fingerprint, InstallationId, Login, RepoName, ReviewId};
 
 /// What one evaluation leaves for the next.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -63,5 +63,13 @@ impl Read {
             |head: &CommitId| *head == snapshot.head || before.is_some_and(|it| it.heads.contains(head));
         let shown = |id: &ReviewId| snapshot.reviews.iter().any(|review| review.id == *id);
         !(self.head.as_ref().is_none_or(seen) && self.review.as_ref().is_none_or(shown))
+    }
+}
+
+impl Fingerprint {
+    /// Whether a sweep that lists this has found nothing new. What GitHub has yet to work out is left
+    /// off its end, and is no news: otherwise each merge would have every other pull request read.
+    pub fn confirms(&self, stored: &Self) -> bool {
+        stored.as_str().starts_with(self.as_str())
     }
 }

@@ -77,7 +77,8 @@ impl Snapshot {
             Requested::Team(team) => &team.members,
             Requested::Unreachable => &[],
         });
-        self.author.iter().chain(self.reviews.iter().map(|review| &review.by)).chain(requested).collect()
+        let reviewers = self.reviews.iter().map(|review| &review.by);
+        self.author.iter().chain(&self.assignees).chain(reviewers).chain(requested).collect()
     }
 
     /// What it teaches, once it is merged.

@@ -4,11 +4,11 @@ use std::collections::HashSet;
 
 use jiff::Timestamp;
 
-use super::wire::{Context, Event, Pull, PullReview};
+use super::checks::CheckList;
+use super::wire::{Event, Pull, PullReview};
 use crate::domain::asks::cost::{Checks, Cost};
-use crate::domain::base::ids::UserId;
+use crate::domain::base::account::Account;
 use crate::domain::review::snapshot::{Review, ReviewKind, Status};
-use crate::github::check::CHECK_NAME;
 use crate::github::nodes::{Actor, id_of};
 
 impl Pull {
@@ -60,8 +60,13 @@ impl Pull {
     }
 
     pub fn author_replied_at(&self) -> Option<Timestamp> {
-        let own = self.reviews.iter().filter(|review| self.is_author(review.author.as_ref()));
-        own.filter_map(|review| review.submitted_at).chain(self.author_commented_at()).max()
+        self.author_reply_times().max()
+    }
+
+    pub fn author_reply_times(&self) -> impl Iterator<Item = Timestamp> {
+        let reviews = self.reviews.iter().filter(|review| self.is_author(review.author.as_ref()));
+        let comments = self.comments.iter().filter(|comment| self.is_author(comment.author.as_ref()));
+        reviews.filter_map(|review| review.submitted_at).chain(comments.map(|comment| comment.created_at))
     }
 
     /// Whether the comments that are still unread could hold the author's answer to a review.
@@ -79,12 +84,12 @@ impl Pull {
     }
 
     /// GitHub records who pushed only for a force push. Otherwise the commit has to say.
-    pub fn pusher(&self) -> Option<UserId> {
+    pub fn pusher(&self) -> Option<Account> {
         let forced = self.timeline_items.iter().rev().find_map(|event| match event {
             Event::ForcePushed { actor, after_commit: Some(commit), .. }
                 if commit.oid == self.outline.head_ref_oid =>
             {
-                id_of(actor.as_ref())
+                actor.as_ref()?.account()
             }
             _ => None,
         });
@@ -93,7 +98,7 @@ impl Pull {
             let mut users =
                 commit.committer.iter().chain(&commit.author).filter_map(|signed| signed.user.as_ref());
             // Whatever is done on the website is committed by this account.
-            id_of(users.find(|user| !matches!(user, Actor::User { login, .. } if login == "web-flow")))
+            users.find(|user| !matches!(user, Actor::User { login, .. } if login == "web-flow"))?.account()
         })
     }
 
@@ -105,29 +110,9 @@ impl Pull {
             additions: self.additions,
             deletions: self.deletions,
             files: self.changed_files,
-            conflicts: self.mergeable == "CONFLICTING",
-            checks: self.checks_of_others(),
+            conflicts: self.outline.mergeable == "CONFLICTING",
+            checks: self.checks.as_ref().map_or(Checks::None, CheckList::summary),
             stacked_on: below.map(|pull| pull.number),
-        }
-    }
-
-    /// GitHub's own summary, except where Standcall's run decides it: a red "waiting for review"
-    /// must not hold the review back.
-    fn checks_of_others(&self) -> Checks {
-        let Some(rollup) = &self.outline.status_check_rollup else { return Checks::None };
-        let all = self.checks.iter().flat_map(|list| list.contexts.iter());
-        let (own, others): (Vec<&Context>, Vec<&Context>) =
-            all.partition(|run| run.name.as_deref() == Some(CHECK_NAME));
-        let any = |runs: &[&Context], wanted| runs.iter().any(|run| outcome(run.state.as_deref()) == wanted);
-        if !own.is_empty() && others.is_empty() {
-            Checks::None
-        } else if any(&own, Checks::Failing) {
-            [Checks::Failing, Checks::Pending]
-                .into_iter()
-                .find(|state| any(&others, *state))
-                .unwrap_or(Checks::Passing)
-        } else {
-            outcome(Some(&rollup.state))
         }
     }
 
@@ -138,15 +123,7 @@ impl Pull {
             .map(|own| own.created_at)
     }
 
-    fn is_author(&self, actor: Option<&Actor>) -> bool {
+    pub fn is_author(&self, actor: Option<&Actor>) -> bool {
         id_of(actor).is_some_and(|id| Some(id) == id_of(self.author.as_ref()))
-    }
-}
-
-fn outcome(state: Option<&str>) -> Checks {
-    match state {
-        None | Some("PENDING" | "EXPECTED") => Checks::Pending,
-        Some("SUCCESS" | "NEUTRAL" | "SKIPPED") => Checks::Passing,
-        Some(_) => Checks::Failing,
     }
 }

@@ -1,6 +1,9 @@
 //! Reads one pull request, whole or not at all.
 
+mod checks;
 mod meaning;
+mod merging;
+mod replies;
 mod wire;
 
 use std::collections::{BTreeMap, HashMap};
@@ -8,6 +11,7 @@ use std::collections::{BTreeMap, HashMap};
 use serde::de::DeserializeOwned;
 use serde_json::json;
 
+use self::checks::CheckList;
 use self::wire::{Event, Found, More, Pull};
 use super::client::Client;
 use super::error::Error;
@@ -37,15 +41,27 @@ impl Client {
             (None, _) => Rules::default(),
         };
         let requests = self.requests(&pull).await?;
+        let (author, pusher) = (pull.author.as_ref().and_then(Actor::account), pull.pusher());
+        let is_open = status == Status::Open;
+        let replies = if is_open { self.replies(&repo.name, &pull).await? } else { Vec::new() };
+        let author_is_outsider = match &author {
+            // It matters only to the merge.
+            Some(author) if is_open && !author.bot && !pull.outline.awaits_review() => {
+                self.lacks_write_access(&repo, author).await?
+            }
+            _ => false,
+        };
+        let merging =
+            pull.merging(&pull.base_ref.as_ref().map(|base| base.rules.for_merging()).unwrap_or_default());
         Ok(Snapshot {
             repo,
             number,
             status,
-            author: pull.author.as_ref().and_then(Actor::account),
+            author,
             created_at: pull.created_at,
             updated_at: pull.outline.updated_at,
             labels: pull.labels.iter().map(|label| label.name.clone()).collect(),
-            pusher: pull.pusher(),
+            pusher: pusher.as_ref().map(|pusher| pusher.id),
             force_pushed_at: pull.force_pushed_at(),
             paths,
             cost: pull.cost(found.default_branch_ref.is_some_and(|default| default.name == *branch)),
@@ -56,11 +72,11 @@ impl Client {
             author_replied_at: pull.author_replied_at(),
             changes: BTreeMap::new(),
             code_owners: Vec::new(),
-            replies: Vec::new(),
-            author_is_outsider: false,
-            pusher_login: None,
-            assignees: Vec::new(),
-            merging: Default::default(),
+            replies,
+            author_is_outsider,
+            pusher_login: pusher.map(|pusher| pusher.login),
+            assignees: pull.assignees.iter().filter_map(Actor::account).collect(),
+            merging,
             fingerprint: pull.outline.fingerprint(),
             title: pull.title,
             url: pull.url,
@@ -87,6 +103,17 @@ impl Client {
             if let Some(page) = self.more("MoreEvents", repo, of, &pull.timeline_items).await? {
                 pull.timeline_items.absorb_earlier(page);
             }
+            if !pull.has_open_thread()
+                && let Some(page) = self.more("MoreThreads", repo, of, &pull.review_threads).await?
+            {
+                pull.review_threads.absorb(page);
+            }
+            if let Some(checks) = &mut pull.checks
+                && let Some(cursor) = checks.contexts.next()
+            {
+                let more: CheckList = self.page_at("MoreChecks", repo, of, &cursor).await?;
+                checks.contexts.absorb(more.contexts);
+            }
             if pull.may_hide_a_reply()
                 && let Some(page) = self.more("MoreComments", repo, of, &pull.comments).await?
             {
@@ -108,12 +135,22 @@ impl Client {
         so_far: &Page<T>,
     ) -> Result<Option<Page<T>>, Error> {
         let Some(cursor) = so_far.next() else { return Ok(None) };
+        self.page_at(operation, repo, pull, &cursor).await.map(Some)
+    }
+
+    async fn page_at<T: DeserializeOwned>(
+        &self,
+        operation: &str,
+        repo: &RepoName,
+        pull: &Outline,
+        cursor: &str,
+    ) -> Result<T, Error> {
         let more: More<T> =
             self.query(operation, repo, json!({ "number": pull.number, "cursor": cursor })).await?;
         if more.pull_request.head_ref_oid != pull.head_ref_oid {
             return Err(Error::Unavailable("the pull request was pushed to while it was being read".into()));
         }
-        Ok(Some(more.pull_request.page))
+        Ok(more.pull_request.page)
     }
 
     async fn requests(&self, pull: &Pull) -> Result<Vec<ReviewRequest>, Error> {

@@ -3,10 +3,11 @@
 use jiff::Timestamp;
 use serde::Deserialize;
 
+use super::checks::CheckList;
 use crate::domain::base::ids::{CommitId, ReviewId};
 use crate::domain::base::text::Untrusted;
 use crate::github::graphql::Page;
-use crate::github::nodes::{Actor, File, Outline, RepoNode};
+use crate::github::nodes::{Actor, Commit, File, Outline, RepoNode};
 use crate::github::rules::BranchRules;
 
 #[derive(Deserialize)]
@@ -45,11 +46,14 @@ pub struct Pull {
     pub additions: u32,
     pub deletions: u32,
     pub changed_files: u32,
-    pub mergeable: String,
+    pub assignees: Page<Actor>,
     pub labels: Page<Named>,
     /// `None` once the branch is deleted.
     pub base_ref: Option<BaseRef>,
     pub checks: Option<CheckList>,
+    pub review_threads: Page<Thread>,
+    /// The latest push, or move into or out of the merge queue.
+    pub queueing: Page<Queueing>,
     pub commits: Page<PullCommit>,
     pub review_requests: Page<ReviewRequest>,
     /// `None` when GitHub cannot produce the diff.
@@ -75,16 +79,18 @@ pub struct Below {
 }
 
 #[derive(Deserialize)]
-pub struct CheckList {
-    pub contexts: Page<Context>,
+#[serde(rename_all = "camelCase")]
+pub struct Thread {
+    pub is_resolved: bool,
 }
 
-/// A check run has a name and, once it ends, a conclusion. A commit status has a state.
 #[derive(Deserialize)]
-pub struct Context {
-    pub name: Option<String>,
-    #[serde(alias = "conclusion")]
-    pub state: Option<String>,
+#[serde(tag = "__typename")]
+pub enum Queueing {
+    #[serde(rename = "RemovedFromMergeQueueEvent")]
+    Removed { reason: Option<String> },
+    #[serde(other)]
+    Other,
 }
 
 #[derive(Deserialize)]
@@ -118,11 +124,6 @@ pub struct PullReview {
     pub author: Option<Actor>,
     pub author_can_push_to_repository: bool,
     pub commit: Option<Commit>,
-}
-
-#[derive(Deserialize)]
-pub struct Commit {
-    pub oid: CommitId,
 }
 
 #[derive(Deserialize)]
@@ -166,5 +167,6 @@ pub struct More<T> {
 #[serde(rename_all = "camelCase")]
 pub struct MoreOf<T> {
     pub head_ref_oid: CommitId,
-    pub page: Page<T>,
+    #[serde(alias = "checks")]
+    pub page: T,
 }

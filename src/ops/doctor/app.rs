@@ -119,8 +119,10 @@ fn grants(wanted: &Grant, asked: &Grant, installations: &[&Installed], notes: &m
             );
         }
     }
-    let (vital, minor): (Vec<_>, Vec<_>) =
-        wanted.events.difference(&asked.events).partition(|event| event.starts_with("pull_request"));
+    let (vital, minor): (Vec<_>, Vec<_>) = wanted
+        .events
+        .difference(&asked.events)
+        .partition(|event| matches!(event.as_str(), "pull_request" | "pull_request_review"));
     for (status, events) in [(Status::Failed, vital), (Status::Warning, minor)] {
         if !events.is_empty() {
             let count = counted(events.len() as u32, "event");

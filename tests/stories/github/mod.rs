@@ -1,1 +1,15 @@
 //! Where GitHub differs from what one would assume.
+
+mod merging;
+
+use serde_json::Value;
+
+use crate::support::github::pr::Pr;
+use crate::support::world::World;
+
+/// What was last read of a pull request, in a world with one repository.
+async fn snapshot(world: &World, pr: &Pr) -> Value {
+    world.idle().await;
+    let rows = world.sql(&format!("SELECT body FROM pulls WHERE number = {}", pr.number)).await;
+    serde_json::from_str::<Value>(&rows[0]).unwrap()["snapshot"].take()
+}

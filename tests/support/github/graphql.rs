@@ -1,9 +1,8 @@
 //! Answers Standcall's GraphQL operations by name. It does not parse the query itself.
 
-use std::collections::HashMap;
-
 use serde_json::{Value, json};
 
+use super::APP_ID;
 use super::rest::{NOT_ACCESSIBLE, UPGRADE};
 use super::state::{Event, Installation, Pull, Repo, Reviewer, State};
 
@@ -52,6 +51,10 @@ pub fn answer(state: &mut State, caller: usize, body: &Value) -> Value {
             repository["defaultBranchRef"] = json!({ "name": "main" });
             repository["pullRequest"] = view.pull(pull);
         }
+        ("Replies", Some(pull)) => repository["pullRequest"] = view.replies(pull),
+        ("MoreChecks", Some(pull)) => {
+            repository["pullRequest"] = json!({ "headRefOid": pull.head.oid, "checks": view.checks(pull) });
+        }
         (more, Some(pull)) => {
             repository["pullRequest"] = json!({ "headRefOid": pull.head.oid, "page": view.list(more, pull) });
         }
@@ -89,8 +92,12 @@ impl View<'_> {
             "updatedAt": pull.updated_at,
             "headRefOid": pull.head.oid,
             "baseRefName": pull.base_branch,
-            "reviewDecision": self.decision(pull),
-            "statusCheckRollup": self.rollup(pull).map(|state| json!({ "state": state })),
+            "reviewDecision": self.state.decision(self.repo, pull),
+            "statusCheckRollup": self.rollup(pull),
+            "mergeable": if pull.unknown { "UNKNOWN" } else if pull.conflicts { "CONFLICTING" } else { "MERGEABLE" },
+            "mergeStateStatus": self.state.merge_state(self.repo, pull),
+            "autoMergeRequest": pull.auto_merge.then(|| json!({ "enabledAt": pull.created_at })),
+            "mergeQueueEntry": pull.queued.as_ref().map(|oid| json!({ "headCommit": { "oid": oid } })),
             "requested": { "totalCount": pull.requests.len() },
             "verdicts": { "totalCount": verdicts.count() },
         })
@@ -101,9 +108,10 @@ impl View<'_> {
         let below = pull.base_branch.strip_prefix("topic-").map(|number| number.parse().unwrap());
         let below = below.filter(|number| self.repo.open.contains(number));
         base["stack"] = nodes(below.map(|number| json!({ "number": number, "isCrossRepository": false })));
-        let own = pull.own_check.map(|id| &self.state.check_runs[&id]);
-        let own = own.map(|run| json!({ "name": run.name, "conclusion": run.conclusion.to_uppercase() }));
-        let contexts = nodes(pull.checks.map(|state| json!({ "state": state })).into_iter().chain(own));
+        let left = pull
+            .dequeued
+            .map(|reason| json!({ "__typename": "RemovedFromMergeQueueEvent", "reason": reason }));
+        let other = if pull.queued.is_some() { "AddedToMergeQueueEvent" } else { "PullRequestCommit" };
         let signature = json!({ "user": self.actor(pull.head.by) });
         let size = pull.head.paths.len();
 
@@ -118,10 +126,12 @@ impl View<'_> {
             ("additions", json!(40 * size)),
             ("deletions", json!(12 * size)),
             ("changedFiles", json!(size)),
-            ("mergeable", json!(if pull.conflicts { "CONFLICTING" } else { "MERGEABLE" })),
+            ("assignees", nodes(pull.assignees.iter().map(|id| self.actor(*id)))),
+            ("queueing", nodes([left.unwrap_or_else(|| json!({ "__typename": other }))])),
+            ("reviewThreads", self.list("MoreThreads", pull)),
             ("labels", nodes(pull.labels.iter().map(|name| json!({ "name": name })))),
             ("baseRef", base),
-            ("checks", json!(self.rollup(pull).map(|_| json!({ "contexts": contexts })))),
+            ("checks", self.checks(pull)),
             ("commits", nodes([json!({ "commit": { "committer": signature, "author": signature } })])),
             ("reviewRequests", self.list("MoreRequests", pull)),
             ("files", self.list("MoreFiles", pull)),
@@ -149,6 +159,9 @@ impl View<'_> {
             "MoreRequests" => {
                 forwards(&pull.requests, cursor, 100, |of| json!({ "requestedReviewer": self.reviewer(*of) }))
             }
+            "MoreThreads" => {
+                forwards(&pull.threads, cursor, 100, |thread| json!({ "isResolved": thread.resolved }))
+            }
             "MoreFiles" => forwards(&pull.head.paths, cursor, 100, |path| json!({ "path": path })),
             "MoreReviews" => backwards(&pull.reviews, cursor, |review| {
                 json!({
@@ -163,7 +176,7 @@ impl View<'_> {
             "MoreComments" => backwards(
                 &pull.comments,
                 cursor,
-                |(by, at)| json!({ "createdAt": at, "author": self.actor(*by) }),
+                |(by, at, _)| json!({ "createdAt": at, "author": self.actor(*by) }),
             ),
             "MoreEvents" => backwards(&pull.events, cursor, |(at, event)| {
                 let mut event = self.event(event);
@@ -212,38 +225,30 @@ impl View<'_> {
             return json!({ "refUpdateRule": null, "rules": null });
         }
         let classic = settings.classic.map(|count| {
-            json!({ "requiredApprovingReviewCount": count, "requiresCodeOwnerReviews": settings.code_owner_review })
+            json!({ "requiredApprovingReviewCount": count, "requiresCodeOwnerReviews": settings.code_owner_review,
+                "requiresConversationResolution": settings.resolved_threads })
         });
-        let rules = forwards(&settings.rulesets, None, 100, |count| {
-            json!({ "parameters": {
+        let reviews = settings.rulesets.iter().map(|count| {
+            json!({ "type": "PULL_REQUEST", "parameters": {
+                "requiredReviewThreadResolution": settings.resolved_threads,
                 "__typename": "PullRequestParameters",
                 "requiredApprovingReviewCount": count,
                 "requireCodeOwnerReview": settings.code_owner_review,
                 "requireLastPushApproval": settings.last_push_approval,
             }})
         });
-        json!({ "refUpdateRule": classic, "rules": rules })
+        let checks = settings.required_checks.iter().map(|name| {
+            json!({ "type": "REQUIRED_STATUS_CHECKS", "parameters": {
+                "__typename": "RequiredStatusChecksParameters",
+                "requiredStatusChecks": [{ "context": name }],
+            }})
+        });
+        let others = settings.other_rules.iter().map(|kind| json!({ "type": kind, "parameters": null }));
+        let rules: Vec<_> = reviews.chain(checks).chain(others).collect();
+        json!({ "refUpdateRule": classic, "rules": forwards(&rules, None, 100, Value::clone) })
     }
 
-    /// By the plain count alone: code owners, the last push and teams are left for Standcall to find.
-    fn decision(&self, pull: &Pull) -> Option<&'static str> {
-        let settings = &self.repo.settings;
-        let required = settings.rulesets.iter().copied().chain(settings.classic).max();
-        let required = required.filter(|count| *count > 0 && !settings.free_plan)?;
-        let counts = |by| self.state.users.get(&by).is_some_and(|user| user.can_write);
-        let verdicts = pull.reviews.iter().filter(|review| review.state != "COMMENTED" && counts(review.by));
-        let standings: HashMap<_, _> = verdicts.map(|review| (review.by, review.state)).collect();
-        let count = |wanted| standings.values().filter(|state| **state == wanted).count();
-        Some(if count("CHANGES_REQUESTED") > 0 {
-            "CHANGES_REQUESTED"
-        } else if count("APPROVED") < required as usize || settings.unseen_requirement {
-            "REVIEW_REQUIRED"
-        } else {
-            "APPROVED"
-        })
-    }
-
-    fn rollup(&mut self, pull: &Pull) -> Option<&'static str> {
+    fn rollup(&mut self, pull: &Pull) -> Option<Value> {
         if self.installation.lacks.contains(&"checks") {
             self.errors.push(error(
                 "FORBIDDEN",
@@ -252,11 +257,48 @@ impl View<'_> {
             ));
             return None;
         }
-        match pull.own_check.map(|id| self.state.check_runs[&id].conclusion.as_str()) {
-            Some("failure") => Some("FAILURE"),
-            Some(_) => pull.checks.or(Some("SUCCESS")),
-            None => pull.checks,
-        }
+        // Superseded runs count.
+        let runs = self.state.runs(pull);
+        let states: Vec<_> = runs.iter().map(|(.., outcome)| outcome.as_str()).chain(pull.checks).collect();
+        let state = ["FAILURE", "PENDING"].into_iter().find(|state| states.contains(state));
+        let counts = ["FAILURE", "PENDING", "SUCCESS", "NEUTRAL"].map(
+            |state| json!({ "state": state, "count": states.iter().filter(|other| **other == state).count() }),
+        );
+        (!states.is_empty()).then(
+            || json!({ "state": state.unwrap_or("SUCCESS"), "contexts": { "checkRunCountsByState": counts } }),
+        )
+    }
+
+    fn checks(&mut self, pull: &Pull) -> Value {
+        let required = &self.repo.settings.required_checks;
+        let status = pull.checks.map(|state| json!({ "context": "ci", "state": state, "isRequired": false }));
+        let runs = self.state.runs(pull).into_iter().map(|(id, name, outcome)| {
+            json!({
+                "databaseId": id,
+                "isRequired": required.contains(&name),
+                "checkSuite": { "app": { "databaseId": if Some(id) == pull.own_check { APP_ID } else { 15368 } } },
+                "name": name,
+                "conclusion": (outcome != "PENDING").then_some(outcome),
+            })
+        });
+        let all: Vec<_> = status.into_iter().chain(runs).collect();
+        json!(
+            self.rollup(pull).map(|_| json!({ "contexts": forwards(&all, self.cursor, 100, Value::clone) }))
+        )
+    }
+
+    fn replies(&self, pull: &Pull) -> Value {
+        let comments = pull.comments.iter().rev().take(30).rev();
+        let comments =
+            comments.map(|(by, at, body)| json!({ "at": at, "author": self.actor(*by), "body": body }));
+        let reviews: Vec<_> = pull.reviews.iter().filter(|review| review.state == "COMMENTED").collect();
+        let reviews = reviews.iter().rev().take(50).rev().map(|review| {
+            let threads = pull.threads.iter().filter(|thread| thread.replies.contains(&review.id));
+            let comments =
+                threads.map(|thread| json!({ "body": "Done.", "replyTo": { "author": self.actor(thread.by) } }));
+            json!({ "at": review.at, "author": self.actor(review.by), "body": "", "comments": nodes(comments) })
+        });
+        json!({ "comments": nodes(comments), "reviews": nodes(reviews) })
     }
 
     fn reviewer(&mut self, reviewer: Reviewer) -> Value {

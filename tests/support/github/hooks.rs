@@ -45,6 +45,9 @@ impl State {
         if (installation.suspended || installation.removed) && event != "installation" {
             return;
         }
+        if installation.unsubscribed.contains(&event) {
+            return;
+        }
         payload["installation"] = json!({ "id": installation.id });
         let guid = format!("00000000-0000-4000-8000-{:012}", self.next_id());
         let hook = Hook { event, guid, body: payload.to_string() };

@@ -5,8 +5,10 @@
 mod auth;
 mod graphql;
 pub mod hooks;
+mod merging;
 pub mod pr;
 mod rest;
+mod rules;
 pub mod site;
 pub mod state;
 

@@ -40,8 +40,8 @@ impl Default for NewPr<'_> {
 
 #[derive(Clone)]
 pub struct Pr {
-    github: GitHub,
-    repo: usize,
+    pub(super) github: GitHub,
+    pub(super) repo: usize,
     pub number: u32,
 }
 
@@ -102,7 +102,15 @@ impl State {
             base_branch: new.base_branch.into(),
             conflicts: false,
             checks: new.checks,
+            runs: Vec::new(),
             own_check: None,
+            behind: false,
+            unknown: false,
+            auto_merge: false,
+            queued: None,
+            dequeued: None,
+            assignees: Vec::new(),
+            threads: Vec::new(),
             requests: Vec::new(),
             reviews: Vec::new(),
             comments: Vec::new(),
@@ -211,6 +219,16 @@ impl Pr {
 
     /// Any review ends the request of its author, and those of their teams.
     async fn review(&self, login: &str, verdict: &'static str) {
+        self.review_and(login, verdict, |_, _| {}).await;
+    }
+
+    /// `also` is given the new review.
+    pub(super) async fn review_and(
+        &self,
+        login: &str,
+        verdict: &'static str,
+        also: impl FnOnce(&mut Pull, &Review),
+    ) {
         self.act(|state| {
             let (id, by, at) = (state.next_id(), state.user(login).id, state.now());
             let pull = state.repos[self.repo].pull_mut(self.number);
@@ -219,7 +237,9 @@ impl Pr {
                 Reviewer::User(user) => user != by,
                 Reviewer::Team(team) => by == pull.author || !state.teams[team].members.contains(&by),
             });
-            pull.reviews.push(Review { id, by, state: verdict, at, commit: pull.head.oid.clone() });
+            let review = Review { id, by, state: verdict, at, commit: pull.head.oid.clone() };
+            also(pull, &review);
+            pull.reviews.push(review);
             let user = rest::user(&state.users[&by]);
             let review = json!({ "id": id, "node_id": format!("PRR_{id}"), "state": verdict.to_lowercase(), "user": user });
             self.announce(state, "pull_request_review", json!({ "action": "submitted", "review": review }));
@@ -246,12 +266,17 @@ impl Pr {
 
     /// A comment in the conversation, which is no review.
     pub async fn comment(&self, login: &str) {
+        self.say(login, "Done.").await;
+    }
+
+    /// As [`comment`](Self::comment), with words that may @-name somebody.
+    pub async fn say(&self, login: &str, words: &str) {
         self.act(|state| {
             let by = state.user(login).id;
             let pull = state.repos[self.repo].pull_mut(self.number);
-            pull.comments.push((by, pull.updated_at));
+            pull.comments.push((by, pull.updated_at, words.into()));
             let issue = json!({ "number": pull.number, "user": { "id": pull.author }, "pull_request": {} });
-            let comment = json!({ "user": { "id": by }, "body": "Done." });
+            let comment = json!({ "user": { "id": by }, "body": words });
             state.announce_in(
                 self.repo,
                 "issue_comment",
@@ -276,6 +301,7 @@ impl Pr {
         .await;
     }
 
+    /// Somebody else adds a commit that changes the diff.
     pub async fn push_as(&self, login: &str) {
         let by = self.github.state().user(login).id;
         self.commit(false, |commit| (commit.content, commit.by) = (commit.content + 1, by)).await;
@@ -293,6 +319,7 @@ impl Pr {
             let pull = state.repos[self.repo].pull_mut(self.number);
             let (content, now) = (pull.head.content, pull.updated_at);
             (pull.head.oid, pull.head.by, pull.own_check) = (oid.clone(), pull.author, None);
+            (pull.runs, pull.behind, pull.queued, pull.dequeued) = (Vec::new(), false, None, None);
             change(&mut pull.head);
             if forced {
                 pull.events.push((now, Event::ForcePushed { by: pull.head.by, to: oid.clone() }));
@@ -350,7 +377,7 @@ impl Pr {
         self.edit("reopened", |pull| pull.state = "OPEN").await;
     }
 
-    async fn edit(&self, action: &str, change: impl FnOnce(&mut Pull)) {
+    pub(super) async fn edit(&self, action: &str, change: impl FnOnce(&mut Pull)) {
         self.act(|state| {
             let repo = &mut state.repos[self.repo];
             change(repo.pull_mut(self.number));
@@ -364,7 +391,7 @@ impl Pr {
     }
 
     /// Nobody does two things to one pull request in the same second, so the clock may move by one.
-    async fn act(&self, action: impl FnOnce(&mut State)) {
+    pub(super) async fn act(&self, action: impl FnOnce(&mut State)) {
         {
             let mut state = self.github.state();
             let last = state.repos[self.repo].pull_mut(self.number).updated_at;
@@ -375,7 +402,7 @@ impl Pr {
         self.github.flush_webhooks().await;
     }
 
-    fn announce(&self, state: &mut State, event: &'static str, payload: Value) {
+    pub(super) fn announce(&self, state: &mut State, event: &'static str, payload: Value) {
         state.announce_pull(self.repo, self.number, event, payload);
     }
 }

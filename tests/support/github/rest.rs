@@ -190,6 +190,10 @@ fn read(state: &State, repo: usize, request: &Request, path: &[&str]) -> Option<
             });
             page(request, listed, Value::from)
         }
+        ["collaborators", login, "permission"] => {
+            let permission = if state.find_user(login)?.can_write { "write" } else { "read" };
+            Reply::json(200, json!({ "permission": permission }))
+        }
         ["contents", path @ ..] => Reply::text(200, settings.files.get(path.join("/").as_str())?),
         ["compare", range] => {
             let commit = state.commits.get(range.split_once("...")?.1)?;

@@ -48,6 +48,8 @@ pub struct Installation {
     pub removed: bool,
     /// Permissions that were not granted, such as `members` or `checks:write`.
     pub lacks: Vec<&'static str>,
+    /// Events that the App is not subscribed to.
+    pub unsubscribed: Vec<&'static str>,
     pub hourly_limit: u32,
     pub rest: Quota,
     pub graphql: Quota,
@@ -82,6 +84,11 @@ pub struct Settings {
     pub dismiss_stale: bool,
     pub code_owner_review: bool,
     pub last_push_approval: bool,
+    /// The names of the checks that must pass.
+    pub required_checks: BTreeSet<String>,
+    pub resolved_threads: bool,
+    /// Types of rule that have no more to show, such as `REQUIRED_SIGNATURES`.
+    pub other_rules: Vec<&'static str>,
     /// Team, file pattern and approvals.
     pub required_teams: Vec<(&'static str, &'static str, u32)>,
     /// Keeps `reviewDecision` at `REVIEW_REQUIRED`, for a reason that no API shows.
@@ -107,13 +114,42 @@ pub struct Pull {
     pub conflicts: bool,
     /// The state of the head's one commit status.
     pub checks: Option<&'static str>,
+    /// The head's check runs, superseded ones too.
+    pub runs: Vec<Run>,
     pub own_check: Option<i64>,
+    /// The base must be merged in first.
+    pub behind: bool,
+    /// GitHub has not yet worked out whether it can merge.
+    pub unknown: bool,
+    pub auto_merge: bool,
+    /// The commit that the merge queue tests, while it is in it.
+    pub queued: Option<String>,
+    /// Why it left the queue, until it is pushed to or enters again.
+    pub dequeued: Option<&'static str>,
+    pub assignees: Vec<i64>,
+    pub threads: Vec<Thread>,
     pub requests: Vec<Reviewer>,
     pub reviews: Vec<Review>,
-    pub comments: Vec<(i64, Timestamp)>,
+    pub comments: Vec<(i64, Timestamp, String)>,
     pub events: Vec<(Timestamp, Event)>,
     /// An older state, and how many more reads will show it.
     pub lag: Option<(Box<Pull>, usize)>,
+}
+
+#[derive(Clone)]
+pub struct Run {
+    pub id: i64,
+    pub name: String,
+    /// `PENDING` until it has a conclusion.
+    pub outcome: &'static str,
+}
+
+#[derive(Clone)]
+pub struct Thread {
+    pub by: i64,
+    pub resolved: bool,
+    /// The reviews that are replies in it.
+    pub replies: Vec<i64>,
 }
 
 #[derive(Clone)]
@@ -230,6 +266,7 @@ impl State {
                 suspended: false,
                 removed: false,
                 lacks: Vec::new(),
+                unsubscribed: Vec::new(),
                 hourly_limit: 5000,
                 rest: Quota::default(),
                 graphql: Quota::default(),

@@ -1,0 +1,126 @@
+//! What a snapshot says of checks, threads, the queue and the author's replies.
+
+use serde_json::{Value, json};
+
+use super::snapshot;
+use crate::support::github::hooks::Webhooks;
+use crate::support::github::pr::Pr;
+use crate::support::world::*;
+
+async fn approved(world: &World) -> Pr {
+    let pr = world.github.open_for(&[]).await;
+    pr.approve("ada").await;
+    pr
+}
+
+/// Webhooks about checks are gathered for a minute.
+async fn merging(world: &World, pr: &Pr) -> Value {
+    world.advance("2m").await;
+    snapshot(world, pr).await["merging"].take()
+}
+
+#[tokio::test]
+async fn only_the_latest_run_of_a_required_check_stands_in_the_way() {
+    let world = World::plain().start().await;
+    let pr = approved(&world).await;
+    for shard in 0..120 {
+        pr.optional_check(&format!("shard {shard}"), "FAILURE").await;
+    }
+    pr.required_check("build", "FAILURE").await;
+    assert_eq!(merging(&world, &pr).await["failed_checks"], json!(["build"]));
+    assert_eq!(world.verdict(&pr).await["cost"]["checks"], "failing");
+
+    pr.required_check("build", "SUCCESS").await;
+    let now = merging(&world, &pr).await;
+    assert_eq!((&now["failed_checks"], &now["pending"]), (&json!([]), &json!(false)));
+    assert_eq!(world.verdict(&pr).await["cost"]["checks"], "passing");
+
+    pr.rebase().await;
+    assert_eq!(merging(&world, &pr).await["pending"], true, "it has not reported on the new head");
+    world.abandon().await;
+}
+
+#[tokio::test]
+async fn each_refusal_is_found_by_its_webhook_or_else_by_a_sweep() {
+    for webhooks in [Webhooks::Delivered, Webhooks::Lost] {
+        let every = if webhooks == Webhooks::Lost { "2m" } else { "12h" };
+        let world = World::plain().config(&format!("github.sweep_every = '{every}'")).start().await;
+        world.github.webhooks_are(webhooks);
+        let pr = approved(&world).await;
+        let expect = async |refusal: Option<&str>, automatic: bool| {
+            let now = merging(&world, &pr).await;
+            assert_eq!((&now["refusal"], &now["automatic"]), (&json!(refusal), &json!(automatic)));
+        };
+        pr.open_thread("ada").await;
+        expect(None, false).await;
+        pr.require_resolved_threads();
+        pr.nudge().await;
+        expect(Some("open_threads"), false).await;
+        pr.resolve_threads().await;
+        expect(None, false).await;
+
+        pr.auto_merge(true).await;
+        expect(None, true).await;
+        pr.enqueue().await;
+        pr.throw_from_queue().await;
+        expect(Some("thrown_out"), false).await;
+        pr.enqueue().await;
+        expect(None, true).await;
+        pr.dequeue().await;
+        expect(None, false).await;
+
+        pr.fall_behind();
+        world.advance(every).await;
+        expect(Some("behind"), false).await;
+        world.abandon().await;
+    }
+}
+
+#[tokio::test]
+async fn blocked_is_believed_only_with_a_rule_that_could_be_the_cause() {
+    let world = World::plain().start().await;
+    let pr = approved(&world).await;
+    for (rule, refusal) in [("UPDATE", None), ("REQUIRED_SIGNATURES", Some("blocked"))] {
+        world.github.configure("acme/api", |repo| repo.other_rules = vec![rule]);
+        pr.nudge().await;
+        assert_eq!(merging(&world, &pr).await["refusal"], json!(refusal));
+    }
+    world.abandon().await;
+}
+
+#[tokio::test]
+async fn a_reply_is_for_whoever_began_its_thread_or_is_named_and_its_words_are_not_kept() {
+    let world = World::plain().start().await;
+    let pr = world.github.open_for(&[]).await;
+    pr.block("ada").await;
+    pr.block("bo").await;
+    pr.reply_in_thread_of("ada").await;
+    pr.say("pat", "@Bo the xyzzy is gone, and @cy agrees").await;
+    pr.comment("pat").await;
+    world.advance("5s").await;
+
+    let [ada, bo] = ["ada", "bo"].map(|login| world.github.state().user(login).id);
+    let read = snapshot(&world, &pr).await;
+    let addressees: Value =
+        read["replies"].as_array().unwrap().iter().map(|reply| reply["to"].clone()).collect();
+    assert_eq!(addressees, json!([[ada], [bo], []]));
+    world.assert_not_stored(&["xyzzy"]).await;
+    world.abandon().await;
+}
+
+#[tokio::test]
+async fn the_assignees_the_pusher_and_an_author_who_cannot_merge_are_known() {
+    let world = World::plain().start().await;
+    world.github.set_write_access("visitor", false);
+    let (inside, outside) = (approved(&world).await, world.github.open_pr("acme/api", "visitor").await);
+    outside.push_as("bo").await;
+    outside.approve("ada").await;
+    outside.assign("eve").await;
+    world.advance("5s").await;
+
+    let read = snapshot(&world, &outside).await;
+    assert_eq!([&read["pusher_login"], &read["assignees"][0]["login"]], ["bo", "eve"]);
+    assert_eq!(read["author_is_outsider"], true);
+    assert_eq!(snapshot(&world, &inside).await["author_is_outsider"], false);
+    world.abandon().await;
+}

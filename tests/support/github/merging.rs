@@ -1,0 +1,126 @@
+//! What comes between a pull request's approvals and its merge: checks, threads and the queue.
+
+use serde_json::json;
+
+use super::pr::Pr;
+use super::state::{Run, Thread};
+
+impl Pr {
+    /// A run of a check that the base branch requires: `PENDING`, `SUCCESS` or `FAILURE`. From now on
+    /// the repository requires it of every head, so after a push it is awaited until it reports again.
+    pub async fn required_check(&self, name: &str, outcome: &'static str) {
+        self.github.state().repos[self.repo].settings.required_checks.insert(name.into());
+        self.run_check(name, outcome).await;
+    }
+
+    /// The same for a check that nothing requires.
+    pub async fn optional_check(&self, name: &str, outcome: &'static str) {
+        self.run_check(name, outcome).await;
+    }
+
+    /// Ends the pending run, or else adds one beside the old. Only its end sends a webhook.
+    async fn run_check(&self, name: &str, outcome: &'static str) {
+        let id = self.github.state().next_id();
+        self.with(|pull| {
+            match pull.runs.iter_mut().find(|run| run.name == name && run.outcome == "PENDING") {
+                Some(run) => run.outcome = outcome,
+                None => pull.runs.push(Run { id, name: name.into(), outcome }),
+            }
+        });
+        if outcome != "PENDING" {
+            let suite = json!({ "action": "completed", "check_suite": { "head_sha": self.head() } });
+            self.github.state().announce_in(self.repo, "check_suite", suite);
+            self.github.flush_webhooks().await;
+        }
+    }
+
+    /// The base has moved so that it conflicts, or no longer does. GitHub sends no webhook for this:
+    /// a sweep finds it, or any other webhook, such as [`nudge`](Self::nudge).
+    pub fn set_conflicts(&self, conflicts: bool) {
+        self.with(|pull| pull.conflicts = conflicts);
+    }
+
+    /// The base has moved, and must be merged in first. There is no webhook. A push ends it.
+    pub fn fall_behind(&self) {
+        self.with(|pull| pull.behind = true);
+    }
+
+    /// An edit of its description, which changes nothing but has it read again.
+    pub async fn nudge(&self) {
+        self.edit("edited", |_| {}).await;
+    }
+
+    /// A review that comments on a line. Its thread stops a merge only after
+    /// [`require_resolved_threads`](Self::require_resolved_threads).
+    pub async fn open_thread(&self, login: &str) {
+        self.review_and(login, "COMMENTED", |pull, review| {
+            pull.threads.push(Thread { by: review.by, resolved: false, replies: Vec::new() });
+        })
+        .await;
+    }
+
+    pub fn require_resolved_threads(&self) {
+        self.github.state().repos[self.repo].settings.resolved_threads = true;
+    }
+
+    /// The author answers in that reviewer's latest thread. If they have none, their last review began one.
+    pub async fn reply_in_thread_of(&self, reviewer: &str) {
+        let by = self.github.state().user(reviewer).id;
+        let author = self.with(|pull| pull.author);
+        let author = self.github.state().users[&author].login.clone();
+        self.review_and(&author, "COMMENTED", |pull, review| {
+            match pull.threads.iter_mut().rfind(|thread| thread.by == by) {
+                Some(thread) => thread.replies.push(review.id),
+                None => pull.threads.push(Thread { by, resolved: false, replies: vec![review.id] }),
+            }
+        })
+        .await;
+    }
+
+    /// It does not count as an update.
+    pub async fn resolve_threads(&self) {
+        self.with(|pull| pull.threads.iter_mut().for_each(|thread| thread.resolved = true));
+        self.announce(
+            &mut self.github.state(),
+            "pull_request_review_thread",
+            json!({ "action": "resolved" }),
+        );
+        self.github.flush_webhooks().await;
+    }
+
+    /// Turns auto-merge on or off. The stand-in never merges by itself.
+    pub async fn auto_merge(&self, on: bool) {
+        self.edit(if on { "auto_merge_enabled" } else { "auto_merge_disabled" }, |pull| pull.auto_merge = on)
+            .await;
+    }
+
+    /// It enters the merge queue. Returns the commit that the queue wants checked.
+    pub async fn enqueue(&self) -> String {
+        let group = self.github.state().next_hash();
+        self.edit("enqueued", |pull| (pull.queued, pull.dequeued) = (Some(group.clone()), None)).await;
+        group
+    }
+
+    /// The queue's checks have failed. This also turns auto-merge off.
+    pub async fn throw_from_queue(&self) {
+        self.leave_queue("failed_checks").await;
+    }
+
+    /// Somebody takes it out of the queue.
+    pub async fn dequeue(&self) {
+        self.leave_queue("manual").await;
+    }
+
+    async fn leave_queue(&self, reason: &'static str) {
+        self.edit("dequeued", |pull| {
+            (pull.queued, pull.dequeued, pull.auto_merge) = (None, Some(reason), false)
+        })
+        .await;
+    }
+
+    /// Adds an assignee.
+    pub async fn assign(&self, login: &str) {
+        let id = self.github.state().user(login).id;
+        self.edit("assigned", |pull| pull.assignees.push(id)).await;
+    }
+}
