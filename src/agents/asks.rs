@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::Agents;
 use crate::api::{AskView, RequestView, Window};
-use crate::asks::{Amendment, Choice, Declined};
+use crate::asks::{Amendment, Declined};
+use crate::domain::base::choice::Choice;
 use crate::domain::asks::ask::End;
 use crate::domain::asks::command::LONGEST_SNOOZE;
 use crate::domain::asks::ledger::{AskState, Record};

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 pub use self::queue::Queue;
 pub use self::requests::{Amendment, NewRequest};
-pub use self::respond::{Choice, Declined, RESPONSES_KEPT};
+pub use self::respond::{Declined, RESPONSES_KEPT};
 use crate::domain::base::policy::Policies;
 use crate::github::App;
 use crate::people::People;

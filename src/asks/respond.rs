@@ -19,13 +19,6 @@ use crate::store::Changes;
 pub const RESPONSES_KEPT: usize = 200;
 const LONGEST_ABSENCE: Duration = Duration::from_hours(2 * 366 * 24);
 
-pub enum Choice {
-    Keep,
-    Snooze(Duration),
-    /// To a name or login as it was typed, or to whoever is next.
-    Pass(Option<String>),
-    Done,
-}
 
 /// Why a choice was not applied. None of these names a pull request, so each can be said in any room.
 #[derive(Debug, PartialEq, thiserror::Error)]

@@ -71,7 +71,7 @@ mod tests {
 
     #[test]
     fn details_go_first_and_then_entries_from_the_end() {
-        let entry = |name| Entry { line: Line::of(name), details: vec![Line::of("why")], done: false };
+        let entry = |name| Entry { line: Line::of(name), details: vec![Line::of("why")], ..Entry::default() };
         let message = Message {
             entries: ["a", "b", "c"].map(entry).into(),
             more: Some("https://x.example/".into()),

@@ -22,6 +22,7 @@ pub use self::conversation::{Conversation, Posting};
 pub use self::directory::{Directory, Listed, Member};
 pub use self::discord::Discord;
 pub use self::matrix::Matrix;
+use crate::domain::base::choice::Action;
 use crate::domain::base::ids::{MessageId, NoticeId};
 use crate::domain::base::message::Message;
 use crate::domain::base::outcome::Cause;
@@ -222,6 +223,8 @@ pub enum Said {
     /// words that one would type: `pass acme/api#7 to Bo Example`.
     Text(Untrusted),
     Reaction(String),
+    /// A button on a notice.
+    Press(Action),
 }
 
 /// Where an answer goes.

@@ -1,7 +1,8 @@
 //! What is said to Standcall in chat. The text is read for a command, and dropped.
 
 use super::Replies;
-use crate::asks::{Amendment, Choice, Declined, RESPONSES_KEPT};
+use crate::asks::{Amendment, Declined, RESPONSES_KEPT};
+use crate::domain::base::choice::Choice;
 use crate::chat::{Chats, Heard, Said};
 use crate::domain::asks::alert::Alert;
 use crate::domain::asks::command::{self, Command, HELP, Speech};
@@ -49,6 +50,7 @@ impl Replies {
         let speech = match &heard.said {
             Said::Text(text) if heard.addressed || notice.is_some() => command::parse(text),
             Said::Reaction(key) if notice.is_some() => command::of_reaction(key),
+ Said::Press(action) => Speech::Press(action.clone()),
             _ => return Ok(()),
         };
         let about = notice.as_ref().map_or(origin.room.to_string(), |notice| notice.id.to_string());
@@ -116,6 +118,10 @@ impl Replies {
         }
         let command = match speech {
             Speech::Command(command) => command,
+Speech::Press(Action { ask, choice }) => {
+ let asks = Vec::from_iter(self.storage.store.ask(&ask).await?);
+ return self.choose(it, asks, choice).await;
+}
             Speech::Mistyped(how) => return Ok(Answer::Words(Message::saying(Line::default().prose(how)))),
             Speech::Words | Speech::Bounce => return Ok(Answer::Nothing),
         };
@@ -153,7 +159,12 @@ impl Replies {
             Command::Snooze { subject, span } => (subject, Choice::Snooze(span)),
             Command::Pass { subject, to } => (subject, Choice::Pass(to)),
         };
-        let (asks, said) = (self.asks_meant(it, subject, latest).await?, Some(utterance(it.heard)));
+        let asks = self.asks_meant(it, subject, latest).await?;
+self.choose(it, asks, choice).await
+}
+
+async fn choose(&self, it: &mut Exchange<'_>, asks: Vec<Record>, choice: Choice) -> Result<Answer, Error> {
+let said = Some(utterance(it.heard));
         Ok(match self.asks.apply_choice(&mut it.changes, it.context, &it.actor, asks, &choice, said).await {
             Ok(Err(Declined::NotTheirs)) => Answer::Refusal,
             Ok(_) if matches!(it.heard.said, Said::Reaction(_)) => Answer::Nothing,

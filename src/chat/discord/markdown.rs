@@ -105,8 +105,8 @@ mod tests {
     fn a_notice_reads_well() {
         let title = Untrusted::new("Fix Vec<T> in foo_bar.rs");
         let line = Line::of("acme/api#7 ").outside(&title).text(" ").link("https://x.example/pull/7");
-        let open = Entry { line, details: vec![Line::of("+40 −12")], done: false };
-        let done = Entry { line: Line::of("acme/api#8"), details: vec![], done: true };
+        let open = Entry { line, details: vec![Line::of("+40 −12")], ..Entry::default() };
+        let done = Entry { line: Line::of("acme/api#8"), done: true, ..Entry::default() };
         let message = Message { entries: vec![open, done], ..Message::saying(Line::of("2 reviews")) };
         let stand = ChatId::new(Provider::Discord, "42").unwrap();
         assert_eq!(

@@ -146,7 +146,7 @@ mod tests {
     fn an_ask_leads_with_its_mention_in_all_three_forms() {
         let title = Untrusted::new("Fix Vec<T> in foo_bar.rs");
         let line = Line::default().outside(&title).text(" ").link("https://x.example/7");
-        let entry = Entry { line, details: vec![Line::of("say ").code("keep")], done: false };
+        let entry = Entry { line, details: vec![Line::of("say ").code("keep")], ..Entry::default() };
         let ask = Message { entries: vec![entry], ..Message::saying(Line::of("A review")) };
         let content = message(&ask, &[owned_user_id!("@s:hs")]).unwrap();
         let (body, html) = texts(&content);

@@ -149,7 +149,7 @@ impl Listener {
         }
         let under = match utterance.said {
             Said::Text(_) => Some(wire.event_id.as_str().into()),
-            Said::Reaction(_) => utterance.about.clone(),
+            Said::Reaction(_) | Said::Press(_) => utterance.about.clone(),
         };
         let room = room_id(room.room_id());
         let heard = Heard {

@@ -181,6 +181,6 @@ impl Alert {
 
     pub fn entry(&self, bare: bool) -> Entry {
         let (line, fix) = self.words(bare);
-        Entry { line, details: vec![Line::of("Fix: ").prose(fix)], done: false }
+        Entry { line, details: vec![Line::of("Fix: ").prose(fix)], ..Entry::default() }
     }
 }

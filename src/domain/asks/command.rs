@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use jiff::civil::Date;
 
+use crate::domain::base::choice::Action;
 use crate::domain::base::subject::SubjectRef;
 use crate::domain::base::text::Untrusted;
 
@@ -29,6 +30,7 @@ pub enum Command {
 #[derive(Debug, PartialEq)]
 pub enum Speech {
     Command(Command),
+    Press(Action),
     /// A command, badly typed. This says how to type it.
     Mistyped(&'static str),
     /// A Stand's automated refusal of a sender who is not on its allowlist.

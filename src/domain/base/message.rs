@@ -1,5 +1,6 @@
 //! A chat message before a provider has escaped and sized it.
 
+use super::choice::Action;
 use super::text::Untrusted;
 
 /// How many characters of a title are shown.
@@ -40,6 +41,8 @@ pub struct Entry {
     pub details: Vec<Line>,
     /// The turn is over: the line is struck through and ticked.
     pub done: bool,
+ /// What its reader can do with one tap. A provider without buttons shows the footer instead.
+ pub actions: Vec<Action>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]

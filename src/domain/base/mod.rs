@@ -2,6 +2,7 @@
 
 pub mod account;
 pub mod calendar;
+pub mod choice;
 pub mod codeowners;
 pub mod ids;
 pub mod message;

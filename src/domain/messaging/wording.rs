@@ -8,6 +8,7 @@ use crate::domain::asks::cost::{Checks, Cost};
 use crate::domain::asks::ledger::PingKind;
 use crate::domain::asks::reasons::{Rule, Stale};
 use crate::domain::asks::request::{Customer, Event, Provenance};
+use crate::domain::base::choice::{Action, TAPS};
 use crate::domain::base::ids::{Login, Name};
 use crate::domain::base::message::{Entry, Line, Message};
 use crate::domain::base::text::Untrusted;
@@ -19,6 +20,8 @@ pub struct Reader<'a> {
     pub zone: &'a TimeZone,
     /// An opaque address that shows the notice's asks after sign-in.
     pub link: Option<String>,
+    /// A Stand reads text, and presses nothing.
+    pub is_person: bool,
 }
 
 pub fn notice(reader: &Reader, lines: &[(NoticeLine, &Ask)]) -> Message {
@@ -32,8 +35,10 @@ pub fn notice(reader: &Reader, lines: &[(NoticeLine, &Ask)]) -> Message {
         (_, true) => Some("Reply `keep`, `pass` or `snooze 1d`."),
         _ => None,
     };
-    let entry =
-        |(line, ask): &(NoticeLine, &Ask)| entry(reader, line, ask, queue.as_deref().unwrap_or_default());
+    let entry = |(line, ask): &(NoticeLine, &Ask)| Entry {
+        actions: if reader.is_person { actions(ask) } else { Vec::new() },
+        ..entry(reader, line, ask, queue.as_deref().unwrap_or_default())
+    };
     Message {
         headline: Line::of(headline(reader.name, &open().collect::<Vec<_>>())),
         entries: lines.iter().map(entry).collect(),
@@ -41,6 +46,17 @@ pub fn notice(reader: &Reader, lines: &[(NoticeLine, &Ask)]) -> Message {
         more: queue,
         quote: None,
     }
+}
+
+fn actions(ask: &Ask) -> Vec<Action> {
+    let words: &[&str] = match ask.turn.kind {
+        _ if !ask.is_open() => &[],
+        TurnKind::Review => &["keep", "snooze", "pass"],
+        TurnKind::Request => &["done", "keep", "snooze", "pass"],
+        _ => &[],
+    };
+    let taps = words.iter().filter_map(|word| TAPS.iter().find(|tap| tap.word == *word));
+    taps.map(|tap| Action { ask: ask.id.clone(), choice: tap.choice.clone() }).collect()
 }
 
 /// For somebody who only seems to be the holder, and so cannot answer for them.
@@ -89,7 +105,7 @@ fn entry(reader: &Reader, line: &NoticeLine, ask: &Ask, queue: &str) -> Entry {
     let item = &ask.item;
     let subject = subject(ask, line.bare);
     if let Some(ended) = ask.ended {
-        return Entry { line: subject.text(format!(" ({})", ended.how)), details: Vec::new(), done: true };
+        return Entry { line: subject.text(format!(" ({})", ended.how)), done: true, ..Entry::default() };
     }
     let horizon = ask.horizon.max(line.horizon).map(|horizon| format!("by {}", moment(horizon, reader.zone)));
     let question = (line.kind == PingKind::Question).then(|| question(item, line.bare));
@@ -99,7 +115,7 @@ fn entry(reader: &Reader, line: &NoticeLine, ask: &Ask, queue: &str) -> Entry {
     if line.bare {
         details.extend(horizon.map(Line::of));
         let address = if item.request.is_some() { &item.url } else { queue };
-        return Entry { line: linked(subject, address), details, done: false };
+        return Entry { line: linked(subject, address), details, ..Entry::default() };
     }
     details.push(why(item));
     let facts: Vec<_> = match &item.why {
@@ -111,7 +127,7 @@ fn entry(reader: &Reader, line: &NoticeLine, ask: &Ask, queue: &str) -> Entry {
         _ => Vec::new(),
     };
     details.extend((!facts.is_empty()).then(|| Line::of(facts.join(" · "))));
-    Entry { line: linked(subject, &item.url), details, done: false }
+    Entry { line: linked(subject, &item.url), details, ..Entry::default() }
 }
 
 /// A request has an address only if Standcall has a public one.
@@ -123,7 +139,7 @@ fn linked(line: Line, address: &str) -> Line {
 pub fn queued(ask: &Ask, bare: bool, zone: &TimeZone) -> Entry {
     let horizon = ask.horizon.map(|horizon| format!(" · by {}", moment(horizon, zone))).unwrap_or_default();
     let line = if bare { subject(ask, true) } else { linked(subject(ask, false), &ask.item.url) };
-    Entry { line, details: vec![Line::of(format!("{}{horizon}", ask.reason().words()))], done: false }
+    Entry { line, details: vec![Line::of(format!("{}{horizon}", ask.reason().words()))], ..Entry::default() }
 }
 
 /// Names the pull request or, where that may not be heard, only the kind of ask.

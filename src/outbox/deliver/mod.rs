@@ -171,6 +171,7 @@ impl Round<'_> {
         let reader = Reader {
             name: &notice.recipient.clone().unwrap_or_else(|| Name::from("you")),
             zone: calendar.zone(),
+ is_person: notice.detour != Some(Cause::UnknownRecipient) && notice.targets.iter().all(|target| target.addressee == Addressee::Person),
             link: self.outbox.links.to_own(&format!("/n/{}", notice.id)),
         };
         let guessed = lines.first().filter(|_| notice.detour == Some(Cause::UnknownRecipient));

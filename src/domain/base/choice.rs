@@ -1,0 +1,73 @@
+//! What a holder can say about an ask, by a word, a form or a tap.
+
+use std::time::Duration;
+
+use super::ids::AskId;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Choice {
+    Keep,
+    Snooze(Duration),
+    /// To a name or login as it was typed, or to whoever is next.
+    Pass(Option<String>),
+    Done,
+}
+
+/// A choice that takes one tap: a button, or a reaction where there are no buttons.
+pub struct Tap {
+    /// Names it in a button's id.
+    pub word: &'static str,
+    pub label: &'static str,
+    pub emoji: &'static str,
+    pub choice: Choice,
+}
+
+pub const TAPS: &[Tap] = &[
+    Tap { word: "keep", label: "Keep", emoji: "👀", choice: Choice::Keep },
+    Tap {
+        word: "snooze",
+        label: "Snooze a day",
+        emoji: "💤",
+        choice: Choice::Snooze(Duration::from_hours(24)),
+    },
+    Tap { word: "pass", label: "Pass", emoji: "⏭️", choice: Choice::Pass(None) },
+    Tap { word: "done", label: "Done", emoji: "✅", choice: Choice::Done },
+];
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Action {
+    pub ask: AskId,
+    pub choice: Choice,
+}
+
+impl Choice {
+    pub fn tap(&self) -> Option<&'static Tap> {
+        TAPS.iter().find(|tap| tap.choice == *self)
+    }
+}
+
+impl Action {
+    /// For a button. It proves nothing: whoever presses is checked as if they had typed it.
+    pub fn id(&self) -> Option<String> {
+        Some(format!("{}:{}", self.choice.tap()?.word, self.ask))
+    }
+
+    pub fn from_id(id: &str) -> Option<Self> {
+        let (word, ask) = id.split_once(':')?;
+        Some(Self { ask: ask.into(), choice: TAPS.iter().find(|tap| tap.word == word)?.choice.clone() })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_buttons_id_names_its_ask_and_its_choice() {
+        for tap in TAPS {
+            let action = Action { ask: "7.1.0001".into(), choice: tap.choice.clone() };
+            assert_eq!(Action::from_id(&action.id().unwrap()), Some(action));
+        }
+        assert_eq!(Action::from_id("merge:7.1.0001"), None);
+    }
+}
