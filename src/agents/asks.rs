@@ -6,20 +6,21 @@ use serde::{Deserialize, Serialize};
 
 use super::Agents;
 use crate::api::{AskView, RequestView, Window};
-use crate::asks::{Amendment, Declined};
-use crate::domain::base::choice::Choice;
+use crate::asks::Declined;
 use crate::domain::asks::ask::End;
 use crate::domain::asks::command::LONGEST_SNOOZE;
 use crate::domain::asks::ledger::{AskState, Record};
+use crate::domain::base::choice::Choice;
 use crate::domain::base::ids::{Login, Name};
 use crate::domain::base::subject::SubjectRef;
 use crate::domain::base::text::Untrusted;
 use crate::domain::people::disclosure::Secret;
 use crate::domain::people::fact::Scope;
 use crate::domain::people::map::Map;
+use crate::domain::people::principal::Principal;
 use crate::domain::people::roster::Entity;
 use crate::people::ScopedMap;
-use crate::shared::{Actor, Caller, Error, horizon_of, unknown_person};
+use crate::shared::{Error, horizon_of, require_agent, unknown_person};
 use crate::store::{AskQuery, AuditQuery, RequestQuery};
 
 const SHOWN: u32 = 50;
@@ -95,26 +96,31 @@ pub struct Answered {
 impl Agents {
     pub(super) async fn asks_of(
         &self,
-        caller: &Caller,
+        caller: &Principal,
         Whose { room, person }: Whose,
     ) -> Result<Holdings, Error> {
-        let (agent, scoped) = (caller.as_agent()?, self.people.scoped_map(caller, Some(&room)).await?);
+        let (agent, scoped) =
+            (&require_agent(caller)?.name, self.people.scoped_map(caller, Some(&room)).await?);
         let map = scoped.map();
         if person.is_some() && !scoped.admits(&Scope::Internal) {
             return Ok(Holdings { withheld: true, ..Holdings::default() });
         }
-        let typed = person.as_deref().unwrap_or(agent.as_str());
-        let entity = map.named(&typed.into()).or(map.called(typed)).map_err(|_| unknown_person(typed))?;
-        let actor = self.people.actor(map, entity);
+        let entity = match person.as_deref() {
+            Some(typed) => {
+                map.named(&typed.into()).or(map.called(typed)).map_err(|_| unknown_person(typed))?
+            }
+            None => require_agent(caller)?,
+        };
+        let holders = map.answers_for(entity);
         let mut holdings =
-            Holdings { held: briefs(&scoped, self.asks.queue_of(&actor).await?), ..Holdings::default() };
+            Holdings { held: briefs(&scoped, self.asks.queue_of(&holders).await?), ..Holdings::default() };
         if person.is_none() {
             let query = RequestQuery { sender: Some(agent.clone()), open: Some(true), unowned: None };
             let sent = self.storage.store.requests(&query, &Window::first(SHOWN)).await?.items.into_iter();
             let sent = sent.filter(|it| scoped.admits_secret(Some(Secret::Said(it.source.room.as_ref()))));
             holdings.sent = Some(sent.map(|it| RequestView::of(it, map)).collect());
         } else if let Some(since) = self.last_contact(map, agent, entity).await? {
-            let query = AskQuery { holders: Some(actor.accounts), ..AskQuery::default() };
+            let query = AskQuery { holders: Some(holders), ..AskQuery::default() };
             let mut records = self.storage.store.asks(&query, &Window::first(SEARCHED)).await?.items;
             records.retain(|Record { ask, responses, .. }| {
                 let times = responses.iter().map(|it| it.at).chain(ask.ended.map(|it| it.at));
@@ -140,7 +146,7 @@ impl Agents {
 
     pub(super) async fn answer_ask(
         &self,
-        caller: &Caller,
+        caller: &Principal,
         Answer { subject, action, to, span }: Answer,
     ) -> Result<Answered, Error> {
         let choice = match action {
@@ -158,28 +164,14 @@ impl Agents {
             .parse::<SubjectRef>()
             .map_err(|_| Error::Invalid("Name it as acme/api#7 or request#12.".into()))?;
         let (context, mut changes) = (self.map.context().await?, self.storage.changes());
-        let actor = self.acting(&context.map, caller.as_agent()?)?;
+        require_agent(caller)?;
         // What is not theirs looks like what does not exist.
-        let mut asks = self.asks.queue_of(&actor).await?;
+        let mut asks = self.asks.queue_of(caller.holder_ids()).await?;
         asks.retain(|record| record.ask.item.subject.to_string().eq_ignore_ascii_case(&pull.to_string()));
-        let granted = self.asks.apply_choice(&mut changes, &context, &actor, asks, &choice, None).await?;
+        let granted = self.asks.apply_choice(&mut changes, &context, caller, asks, &choice, None).await?;
         let result = granted.map_err(|declined: Declined| Error::Invalid(declined.to_string()))?;
         self.storage.store.commit(changes).await?;
         Ok(Answered { result })
-    }
-
-    pub(super) async fn update_request(
-        &self,
-        caller: &Caller,
-        amendment: Amendment,
-    ) -> Result<RequestView, Error> {
-        let context = self.map.context().await?;
-        let actor = caller.agent().map_or(Ok(Actor::admin()), |agent| self.acting(&context.map, agent))?;
-        self.asks.amend(&actor, caller.may_reach_out(), amendment).await
-    }
-
-    fn acting(&self, map: &Map, agent: &Name) -> Result<Actor, Error> {
-        Ok(self.people.actor(map, map.named(agent).map_err(|_| unknown_person(agent.as_str()))?))
     }
 }
 

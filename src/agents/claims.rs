@@ -13,7 +13,8 @@ use crate::domain::base::text::Untrusted;
 use crate::domain::base::time::Later;
 use crate::domain::people::claim::Area;
 use crate::domain::people::fact::{Fact, Predicate};
-use crate::shared::{Caller, Error, horizon_of, kept_line};
+use crate::domain::people::principal::Principal;
+use crate::shared::{Error, horizon_of, kept_line};
 
 const USUAL: Duration = Duration::from_hours(2);
 const LONGEST: Duration = Duration::from_hours(24);
@@ -60,7 +61,7 @@ impl Claims {
 impl Agents {
     pub(super) async fn claim(
         &self,
-        caller: &Caller,
+        caller: &Principal,
         Claim { room, what, span, release }: Claim,
     ) -> Result<Claims, Error> {
         let in_room = self.agent_in_room(caller, &room).await?;

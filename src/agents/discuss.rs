@@ -12,10 +12,11 @@ use crate::domain::base::provider::Place;
 use crate::domain::base::text::Untrusted;
 use crate::domain::messaging::audit::{AuditEntry, AuditKind};
 use crate::domain::people::map::eligible;
+use crate::domain::people::principal::Principal;
 use crate::domain::people::roster::{Entity, Reach, Room};
 use crate::domain::people::routing::{Addressee, Target, turned_away};
 use crate::outbox::{Destination, Relay, as_requested};
-use crate::shared::{Caller, Error, kept_line};
+use crate::shared::{Error, kept_line};
 use crate::store::Discussion;
 
 const EXCHANGES: u32 = 4;
@@ -60,7 +61,7 @@ pub struct Spoken {
 }
 
 impl Agents {
-    pub(super) async fn say(&self, caller: &Caller, say: Say) -> Result<Spoken, Error> {
+    pub(super) async fn say(&self, caller: &Principal, say: Say) -> Result<Spoken, Error> {
         let (in_room, topic) =
             (self.agent_in_room(caller, &say.room).await?, kept_line("topic", &say.topic, TOPIC_LIMIT)?);
         let _alone = in_room.chats.calls.lock(&Discussion::key(&in_room.room, &topic)).await;
@@ -86,7 +87,7 @@ impl Agents {
         let recipient = named.ok().map(|entity| entity.name.clone());
         let detour =
             if to.as_ref().is_ok_and(|to| to.detour.is_some()) { ", through its owner," } else { "" };
-        let (sender, verb) = (&in_room.agent, if say.agreed { "agrees with" } else { "to" });
+        let (sender, verb) = (&in_room.agent.name, if say.agreed { "agrees with" } else { "to" });
         let headline = Line::of(format!(
             "{sender} {verb} {}{detour} on \"",
             recipient.as_ref().map_or("", Name::as_str)
@@ -112,7 +113,7 @@ impl Agents {
             discussion.exchanges = 0;
         } else if counts && !is_repeat {
             discussion.exchanges += 1;
-            (discussion.from, discussion.to) = (Some(in_room.agent.clone()), Some(to));
+            (discussion.from, discussion.to) = (Some(in_room.agent.name.clone()), Some(to));
         }
         discussion.latest = said;
         self.storage.write(|changes| changes.save_discussion(&discussion)).await?;
@@ -121,7 +122,7 @@ impl Agents {
 
     pub(super) async fn tie_break(
         &self,
-        caller: &Caller,
+        caller: &Principal,
         TieBreak { room, topic, mine, theirs }: TieBreak,
     ) -> Result<AuditEntry, Error> {
         let in_room = self.agent_in_room(caller, &room).await?;
@@ -133,7 +134,7 @@ impl Agents {
             .await?
             .filter(|it| it.exchanges >= EXCHANGES);
         let Some((other, discussion)) =
-            discussion.and_then(|it| Some((it.opponent_of(&in_room.agent)?.clone(), it)))
+            discussion.and_then(|it| Some((it.opponent_of(&in_room.agent.name)?.clone(), it)))
         else {
             let why = "A tie-break follows four of your own exchanges without agreement, and is sent once. For any other decision, `ask`.";
             return Err(Error::Invalid(why.into()));
@@ -141,13 +142,13 @@ impl Agents {
         let position = |what, text| Ok::<_, Error>(kept_line(what, text, OUTSIDE_LIMIT)?.line(OUTSIDE_LIMIT));
         let quote = format!(
             "{}: {}\n{other}: {}",
-            in_room.agent,
+            in_room.agent.name,
             position("mine", &mine)?,
             position("theirs", &theirs)?
         );
-        let headline =
-            Line::of(format!("{} and {other} do not agree on \"", in_room.agent)).outside(&discussion.topic);
-        let headline = headline.text(format!("\". Please decide. As {} puts it:", in_room.agent));
+        let headline = Line::of(format!("{} and {other} do not agree on \"", in_room.agent.name))
+            .outside(&discussion.topic);
+        let headline = headline.text(format!("\". Please decide. As {} puts it:", in_room.agent.name));
         let relay = Relay {
             recipient: in_room.owner().map(|owner| owner.name.clone()),
             key: Some(format!("tie-break {}", discussion.latest)),
@@ -169,7 +170,7 @@ impl AgentInRoom {
     /// An agent that does not accept this one is reached through its owner.
     fn destination(&self, entity: &Entity) -> Result<Destination, Cause> {
         let detour =
-            eligible(entity)?.agent().and_then(|_| turned_away(self.map(), entity, Some(&self.agent)));
+            eligible(entity)?.agent().and_then(|_| turned_away(self.map(), entity, Some(&self.agent.name)));
         let target = match detour {
             Some(cause) => {
                 self.map().person_of(entity).and_then(|owner| self.target(owner)).map_err(|_| cause)?

@@ -6,22 +6,22 @@ use jiff::Timestamp;
 
 use super::Agents;
 use crate::chat::{Chats, Directory};
-use crate::domain::base::ids::Name;
 use crate::domain::base::outcome::{Cause, Outcome};
 use crate::domain::base::provider::{Place, RoomId};
 use crate::domain::messaging::audit::{AuditEntry, AuditKind};
 use crate::domain::people::fact::{Fact, FactOrigin, Key, Predicate, Scope, Source};
 use crate::domain::people::map::Map;
+use crate::domain::people::principal::Principal;
 use crate::domain::people::roster::Entity;
 use crate::people::ScopedMap;
-use crate::shared::{Caller, Error};
+use crate::shared::{Error, require_agent};
 use crate::store::FactQuery;
 
 /// An agent, in a room of the roster that it is known to be in.
 pub struct AgentInRoom {
     pub scoped: ScopedMap,
     pub chats: Arc<Chats>,
-    pub agent: Name,
+    pub agent: Entity,
     pub room: RoomId,
 }
 
@@ -35,11 +35,11 @@ impl AgentInRoom {
     }
 
     pub fn owner(&self) -> Option<&Entity> {
-        self.map().person_of(self.map().named(&self.agent).ok()?).ok()
+        self.map().person_of(&self.agent).ok()
     }
 
     pub fn is_own(&self, fact: &Fact) -> bool {
-        fact.subject == Key::from(&self.agent)
+        fact.subject == Key::from(&self.agent.name)
     }
 
     pub fn entry(
@@ -50,20 +50,20 @@ impl AgentInRoom {
         reason: Option<Cause>,
     ) -> AuditEntry {
         let (senders, via, room) =
-            (vec![self.agent.clone()], Some(self.room.provider), Some(self.room.to_string()));
+            (vec![self.agent.name.clone()], Some(self.room.provider), Some(self.room.to_string()));
         AuditEntry { senders, via, room, ..AuditEntry::new(at, kind, outcome, reason) }
     }
 
     /// A fact about the agent, which stays in this room.
     pub fn says(&self, predicate: Predicate, object: impl ToString, at: Timestamp) -> Fact {
         let origin = FactOrigin::new(Source::Agent, Scope::Room((&self.room).into()), at);
-        FactOrigin { by: Some(self.agent.clone()), ..origin }.says(&self.agent, predicate, object)
+        FactOrigin { by: Some(self.agent.name.clone()), ..origin }.says(&self.agent.name, predicate, object)
     }
 }
 
 impl Agents {
-    pub async fn agent_in_room(&self, caller: &Caller, room: &str) -> Result<AgentInRoom, Error> {
-        let (agent, chats) = (caller.as_agent()?.clone(), self.leader.chats()?);
+    pub async fn agent_in_room(&self, caller: &Principal, room: &str) -> Result<AgentInRoom, Error> {
+        let (agent, chats) = (require_agent(caller)?.clone(), self.leader.chats()?);
         let scoped = self.people.scoped_map(caller, Some(room)).await?;
         let room = scoped.room.as_ref().and_then(Key::room_id).filter(|id| scoped.map().room(id).is_some());
         let room = room.ok_or_else(|| {
@@ -75,7 +75,7 @@ impl Agents {
     /// For what does not go through the relay, which makes the same check.
     pub async fn unless_barred(
         &self,
-        caller: &Caller,
+        caller: &Principal,
         in_room: &AgentInRoom,
         kind: AuditKind,
     ) -> Result<(), Error> {

@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 use super::Agents;
 use crate::chat::Post;
 use crate::domain::people::map::Map;
-use crate::shared::{Caller, Error};
+use crate::domain::people::principal::Principal;
+use crate::shared::{Error, require_agent};
 use crate::store::{Wake, WakeKind};
 
 const SHOWN: u32 = 50;
@@ -41,10 +42,10 @@ struct Item {
 impl Agents {
     pub(super) async fn inbox(
         &self,
-        caller: &Caller,
+        caller: &Principal,
         Wait { wait_seconds, seen }: Wait,
     ) -> Result<Inbox, Error> {
-        let agent = caller.as_agent()?;
+        let agent = &require_agent(caller)?.name;
         if wait_seconds > LONGEST_WAIT || seen.len() > 10 * SHOWN as usize {
             return Err(Error::Invalid(format!(
                 "Wait at most {LONGEST_WAIT} seconds, and give at most {} ids.",
@@ -68,8 +69,7 @@ impl Agents {
                 () = self.storage.store.time_to_poll() => {}
             }
         };
-        let context = self.map.context().await?;
-        let owner = context.map.named(agent).ok().and_then(|it| it.agent()?.owner.as_ref());
+        let owner = caller.agent().and_then(|agent| agent.agent()?.owner.as_ref());
         let item = |wake: Wake| Item { from_owner: owner.is_some() && wake.from.as_ref() == owner, wake };
         Ok(Inbox { items: wakes.into_iter().map(item).collect() })
     }

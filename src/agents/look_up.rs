@@ -11,8 +11,9 @@ use crate::api::{PullView, Suggestion, Wanted};
 use crate::domain::base::ids::RepoName;
 use crate::domain::base::subject::PullRef;
 use crate::domain::people::fact::{Key, Scope};
+use crate::domain::people::principal::Principal;
 use crate::people::{Question, Report, ScopedMap};
-use crate::shared::{Caller, Error};
+use crate::shared::{Error, require_agent};
 
 const SUGGESTED: usize = 5;
 
@@ -93,7 +94,7 @@ pub struct Explained {
 impl Agents {
     pub(super) async fn quick_lookup(
         &self,
-        caller: &Caller,
+        caller: &Principal,
         Quick { room, since }: Quick,
     ) -> Result<Overview, Error> {
         Ok(match since {
@@ -104,7 +105,7 @@ impl Agents {
 
     pub(super) async fn who_is(
         &self,
-        caller: &Caller,
+        caller: &Principal,
         WhoIs { room, about, question }: WhoIs,
     ) -> Result<Answer, Error> {
         self.people.ask_map(caller, question.unwrap_or(Question::Who), &about, Some(&room)).await
@@ -112,19 +113,19 @@ impl Agents {
 
     pub(super) async fn describe_room(
         &self,
-        caller: &Caller,
+        caller: &Principal,
         Room { room, about }: Room,
     ) -> Result<Answer, Error> {
         self.people.ask_map(caller, Question::Room, about.as_ref().unwrap_or(&room), Some(&room)).await
     }
 
-    pub(super) async fn observe(&self, caller: &Caller, report: Report) -> Result<Done, Error> {
+    pub(super) async fn observe(&self, caller: &Principal, report: Report) -> Result<Done, Error> {
         self.people.report(caller, &report).await
     }
 
     pub(super) async fn find_collaborators(
         &self,
-        caller: &Caller,
+        caller: &Principal,
         Collaborators { room, about, paths }: Collaborators,
     ) -> Result<Found, Error> {
         let (scoped, about) = (self.people.scoped_map(caller, Some(&room)).await?, about.trim());
@@ -140,12 +141,8 @@ impl Agents {
         let owners = self.people.owners(&scoped, &part).await?.iter().take(SUGGESTED).map(name).collect();
         let mut reviewers = Vec::new();
         if scoped.admits(&Scope::Internal) && self.may_name(&scoped, &repo).await? {
-            let author = scoped
-                .map()
-                .named(caller.as_agent()?)
-                .and_then(|it| scoped.map().person_of(it))
-                .ok()
-                .and_then(|it| it.github.clone());
+            let author =
+                scoped.map().person_of(require_agent(caller)?).ok().and_then(|owner| owner.github.clone());
             reviewers = self.reviews.suggest(&Wanted { subject: about.to_owned(), paths, author }).await?;
             reviewers.truncate(SUGGESTED);
         }
@@ -154,7 +151,7 @@ impl Agents {
 
     pub(super) async fn explain_pull(
         &self,
-        caller: &Caller,
+        caller: &Principal,
         Pull { room, pull }: Pull,
     ) -> Result<Explained, Error> {
         let scoped = self.people.scoped_map(caller, Some(&room)).await?;

@@ -14,9 +14,10 @@ use crate::domain::base::text::Untrusted;
 use crate::domain::messaging::audit::AuditKind;
 use crate::domain::people::fact::{Fact, FactOrigin, Key, Predicate, Scope, Source};
 use crate::domain::people::map::Map;
+use crate::domain::people::principal::Principal;
 use crate::domain::people::roster::{Entity, Reach};
 use crate::outbox::{Destination, Relay};
-use crate::shared::{Caller, Error, kept_line};
+use crate::shared::{Error, kept_line, require_agent};
 use crate::store::FactQuery;
 
 const USUAL_PERSONALITY: &str = "friendly";
@@ -81,25 +82,25 @@ pub struct Left {
 impl Agents {
     pub(super) async fn join(
         &self,
-        caller: &Caller,
+        caller: &Principal,
         Join { room, personality }: Join,
     ) -> Result<Joined, Error> {
         let context = self.map.context().await?;
         let room = room.or_else(|| coordination_room(&context.map, caller.agent()?).map(RoomName::to_string));
-        caller.as_agent()?;
+        require_agent(caller)?;
         let room = room.ok_or_else(|| {
             Error::Invalid("Your roster entry has no room in its `reach`. Name one.".into())
         })?;
         let in_room = self.agent_in_room(caller, &room).await?;
         let guild_id = in_room.chat()?.server_of(&in_room.room).await?;
         if let Some(label) = &personality {
-            self.set_personality(&in_room.agent, &in_room.agent, label).await?;
+            self.set_personality(&in_room.agent.name, &in_room.agent.name, label).await?;
         }
-        let _alone = in_room.chats.calls.lock(&format!("presence of {}", in_room.agent)).await;
+        let _alone = in_room.chats.calls.lock(&format!("presence of {}", in_room.agent.name)).await;
         let announced =
             !self.stated_in(&in_room, Predicate::PresentIn).await?.iter().any(|fact| in_room.is_own(fact));
         if announced {
-            self.announce(caller, &in_room, format!("👋 {} is here.", in_room.agent)).await?;
+            self.announce(caller, &in_room, format!("👋 {} is here.", in_room.agent.name)).await?;
         }
         self.people
             .learn(vec![in_room.says(Predicate::PresentIn, Key::from(&in_room.room), self.storage.now())])
@@ -114,16 +115,16 @@ impl Agents {
                 .map_or_else(|| in_room.room.id.as_str().into(), |room| room.name.clone()),
             provider: in_room.room.provider,
             room_id: in_room.room.id.clone(),
-            you: in_room.agent.clone(),
+            you: in_room.agent.name.clone(),
             guild_id,
             announced,
         })
     }
 
     /// Its claims are released even if chat is down.
-    pub(super) async fn leave(&self, caller: &Caller, Leave { room }: Leave) -> Result<Left, Error> {
+    pub(super) async fn leave(&self, caller: &Principal, Leave { room }: Leave) -> Result<Left, Error> {
         let in_room = self.agent_in_room(caller, &room).await?;
-        let _alone = in_room.chats.calls.lock(&format!("presence of {}", in_room.agent)).await;
+        let _alone = in_room.chats.calls.lock(&format!("presence of {}", in_room.agent.name)).await;
         let (mut claims, mut presence) = tokio::try_join!(
             self.stated_in(&in_room, Predicate::Claims),
             self.stated_in(&in_room, Predicate::PresentIn)
@@ -133,7 +134,7 @@ impl Agents {
         }
         self.people.unlearn(&claims).await?;
         if !presence.is_empty() {
-            self.announce(caller, &in_room, format!("{} has left, and holds no claim.", in_room.agent))
+            self.announce(caller, &in_room, format!("{} has left, and holds no claim.", in_room.agent.name))
                 .await?;
             self.people.unlearn(&presence).await?;
         }
@@ -168,7 +169,7 @@ impl Agents {
             .await
     }
 
-    async fn announce(&self, caller: &Caller, in_room: &AgentInRoom, words: String) -> Result<(), Error> {
+    async fn announce(&self, caller: &Principal, in_room: &AgentInRoom, words: String) -> Result<(), Error> {
         let to = Destination::new(Place::Room(in_room.room.clone()), Vec::new());
         self.outbox
             .relay(caller, Relay::new(AuditKind::Say, Ok(to), Message::saying(Line::of(words))))
@@ -231,8 +232,8 @@ impl Agents {
     }
 }
 
-fn coordination_room<'a>(map: &'a Map, agent: &Name) -> Option<&'a RoomName> {
-    let rooms = map.named(agent).ok()?.reach.iter().filter_map(|reach| match reach {
+fn coordination_room<'a>(map: &'a Map, agent: &Entity) -> Option<&'a RoomName> {
+    let rooms = agent.reach.iter().filter_map(|reach| match reach {
         Reach::Room(name) => map.room_named(name),
         Reach::Direct(_) => None,
     });

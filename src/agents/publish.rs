@@ -11,8 +11,9 @@ use crate::domain::base::time::Later;
 use crate::domain::messaging::audit::AuditKind;
 use crate::domain::messaging::notice::Bulletin;
 use crate::domain::people::fact::{Key, Predicate};
+use crate::domain::people::principal::Principal;
 use crate::people::{Observation, Report};
-use crate::shared::{Caller, Error, kept_line};
+use crate::shared::{Error, kept_line};
 use crate::store::{Job, Lane};
 
 #[derive(Deserialize, JsonSchema)]
@@ -43,7 +44,7 @@ pub struct Published {
 impl Agents {
     pub(super) async fn publish_context(
         &self,
-        caller: &Caller,
+        caller: &Principal,
         Publish { room, kind, text }: Publish,
     ) -> Result<Published, Error> {
         let in_room = self.agent_in_room(caller, &room).await?;
@@ -75,7 +76,7 @@ impl Agents {
         changes.add_bulletin(&Bulletin {
             id,
             room: in_room.room,
-            sender: in_room.agent,
+            sender: in_room.agent.name,
             kind,
             text,
             outreach,

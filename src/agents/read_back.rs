@@ -13,7 +13,8 @@ use crate::domain::base::ids::{MessageId, Name};
 use crate::domain::base::outcome::Outcome;
 use crate::domain::base::text::Untrusted;
 use crate::domain::messaging::audit::{AuditEntry, AuditKind};
-use crate::shared::{Caller, Error};
+use crate::domain::people::principal::Principal;
+use crate::shared::Error;
 
 const MESSAGES: RangeInclusive<u8> = 20..=50;
 const TEXT_SHOWN: usize = 1600;
@@ -73,13 +74,13 @@ enum Status {
 impl Agents {
     pub(super) async fn catch_up(
         &self,
-        caller: &Caller,
+        caller: &Principal,
         CatchUp { room, limit, topic }: CatchUp,
     ) -> Result<Transcript, Error> {
         let in_room = self.agent_in_room(caller, &room).await?;
         let (map, limit) = (in_room.map(), limit.unwrap_or(0).clamp(*MESSAGES.start(), *MESSAGES.end()));
         // The map may be a day behind a Discord channel, and this gives away more than the map does.
-        let own_id = map.named(&in_room.agent).ok().and_then(|it| it.chat_id(in_room.room.provider));
+        let own_id = in_room.agent.chat_id(in_room.room.provider);
         if !in_room.chats.look(&in_room.room, own_id).await?.present {
             return Err(Error::Forbidden("This token's agent is not in that room.".into()));
         }
@@ -105,7 +106,7 @@ impl Agents {
     /// A reaction can carry no name, so only the audit log says whose it is.
     pub(super) async fn react(
         &self,
-        caller: &Caller,
+        caller: &Principal,
         React { room, message_id, status, topic }: React,
     ) -> Result<AuditEntry, Error> {
         let (in_room, message) =

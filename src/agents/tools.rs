@@ -8,10 +8,11 @@ use serde_json::{Map, Value};
 use super::{Agents, asks, claims, discuss, inbox, look_up, presence, publish, read_back};
 use crate::asks::{Amendment, NewRequest};
 use crate::domain::base::text::Untrusted;
+use crate::domain::people::principal::Principal;
 use crate::domain::people::token::TokenScope;
 use crate::outbox::Tell;
 use crate::people::Report;
-use crate::shared::{Caller, Error};
+use crate::shared::{Error, require_scope};
 
 pub struct Tool {
     pub name: &'static str,
@@ -50,10 +51,10 @@ macro_rules! tools {
         }),+];
 
         impl Agents {
-            pub async fn use_tool(&self, caller: &Caller, name: &str, arguments: &Value) -> Result<Value, Error> {
+            pub async fn use_tool(&self, caller: &Principal, name: &str, arguments: &Value) -> Result<Value, Error> {
                 match name {
                     $(stringify!($name) => {
-                        caller.require(TokenScope::$scope)?;
+                        require_scope(caller, TokenScope::$scope)?;
                         let arguments = <$arguments>::deserialize(arguments).map_err(|why| Error::Invalid(complaint(why)))?;
                         let answer = Box::pin(self.$($method).+(caller, arguments)).await?;
                         Ok(serde_json::to_value(answer).expect("an answer is plain data"))
@@ -86,7 +87,7 @@ tools! {
     ask(NewRequest) => asks.open_request, Ask, false,
         "Ask one person or agent for something, by a horizon. Standcall mentions them once, follows it up, and \
          gives it back to you if they let go. It also records a customer's request, which is no commitment.";
-    update_ask(Amendment) => update_request, Ask, false,
+    update_ask(Amendment) => asks.amend, Ask, false,
         "Give real news on a request, hand it over, record an update to its customer, or close it. There is no nudge.";
     tell(Tell) => outbox.tell, Send, false,
         "Send one direct message to one exact roster name, from you. It asks nothing and is not followed up.";

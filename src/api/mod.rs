@@ -16,4 +16,4 @@ pub use self::page::{Page, Window};
 pub use self::pulls::{Chain, Explanation, Mention, PullView, Suggestion, Wanted};
 pub use self::requests::RequestView;
 pub use self::status::{Problem, ProviderStatus, QueueStatus, QuotaStatus, Status};
-pub use self::tokens::{Grant, NewToken};
+pub use self::tokens::{Grant, NewToken, TokenView};

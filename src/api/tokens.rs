@@ -1,5 +1,6 @@
 //! Agents' tokens.
 
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -11,7 +12,7 @@ pub struct NewToken {
     /// It is shown this once.
     pub token: String,
     #[serde(flatten)]
-    pub about: Token,
+    pub about: TokenView,
 }
 
 #[derive(Serialize, Deserialize, ToSchema)]
@@ -22,4 +23,20 @@ pub struct Grant {
     /// Without any, the usual ones.
     #[serde(default)]
     pub scopes: Vec<TokenScope>,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+#[schema(as = Token)]
+pub struct TokenView {
+    /// Names it, and is no secret.
+    pub id: String,
+    pub agent: Name,
+    pub scopes: Vec<TokenScope>,
+    pub created_at: Timestamp,
+}
+
+impl From<Token> for TokenView {
+    fn from(Token { id, agent, scopes, created_at, .. }: Token) -> Self {
+        Self { id, agent, scopes, created_at }
+    }
 }

@@ -8,9 +8,11 @@ use jiff::tz::TimeZone;
 use super::Asks;
 use crate::api::{AskView, Window};
 use crate::domain::asks::ledger::Record;
+use crate::domain::base::account::HolderId;
 use crate::domain::base::ids::{Name, NoticeId};
 use crate::domain::base::outcome::Cause;
-use crate::shared::{Actor, Error, unknown_person};
+use crate::domain::people::principal::Principal;
+use crate::shared::{Error, unknown_person};
 use crate::store::AskQuery;
 
 /// How many asks are searched for trouble.
@@ -19,6 +21,8 @@ const QUEUE_SHOWN: u32 = 1000;
 
 pub struct Queue {
     pub name: Name,
+    /// It is the queue of whoever asked.
+    pub own: bool,
     /// Oldest first.
     pub asks: Vec<AskView>,
     pub back_at: Option<Timestamp>,
@@ -27,36 +31,38 @@ pub struct Queue {
 
 impl Asks {
     /// Their open asks that have something to do, newest first.
-    pub async fn queue_of(&self, actor: &Actor) -> Result<Vec<Record>, Error> {
-        let query =
-            AskQuery { holders: Some(actor.accounts.clone()), open: Some(true), ..AskQuery::default() };
+    pub async fn queue_of(&self, holders: &[HolderId]) -> Result<Vec<Record>, Error> {
+        let query = AskQuery { holders: Some(holders.to_vec()), open: Some(true), ..AskQuery::default() };
         let mut records = self.storage.store.asks(&query, &Window::first(QUEUE_SHOWN)).await?.items;
         records.retain(|record| record.ask.turn.kind.holds());
         Ok(records)
     }
 
     /// The actor's own queue, or for an operator anybody's.
-    pub async fn queue(&self, actor: &Actor, person: Option<&str>) -> Result<Queue, Error> {
+    pub async fn queue(&self, actor: &Principal, person: Option<&str>) -> Result<Queue, Error> {
         let (context, now) = (self.map.context().await?, self.storage.now());
         let map = &context.map;
-        let whose = match person.filter(|_| actor.operator) {
-            Some(typed) => self.people.actor(map, map.called(typed).map_err(|_| unknown_person(typed))?),
-            None => actor.clone(),
-        };
-        let entity = map.named(&whose.name).ok();
-        let records = self.queue_of(&whose).await?.into_iter().rev().filter(|record| record.pass().is_none());
+        let other = person
+            .filter(|_| actor.is_operator())
+            .map(|typed| map.called(typed).map_err(|_| unknown_person(typed)))
+            .transpose()?;
+        let holders = other.map_or_else(|| actor.holder_ids().to_vec(), |other| map.answers_for(other));
+        let entity = other.or(actor.entity());
+        let records =
+            self.queue_of(&holders).await?.into_iter().rev().filter(|record| record.pass().is_none());
         Ok(Queue {
             asks: records.map(AskView::from).collect(),
             back_at: entity.and_then(|it| map.back_at(it, now)),
             zone: entity.and_then(|it| it.person()).map_or(TimeZone::UTC, |it| it.calendar.zone().clone()),
-            name: whose.name,
+            name: entity.map_or_else(|| actor.label(), |entity| entity.name.clone()),
+            own: !holders.is_empty() && holders == actor.holder_ids(),
         })
     }
 
     /// What a notice was about. To anybody but its holder or an operator, it does not exist.
-    pub async fn asks_behind(&self, actor: &Actor, notice: &NoticeId) -> Result<Vec<AskView>, Error> {
+    pub async fn asks_behind(&self, actor: &Principal, notice: &NoticeId) -> Result<Vec<AskView>, Error> {
         let mut records = self.storage.store.asks_in(notice).await?;
-        records.retain(|record| actor.may_answer(&record.ask));
+        records.retain(|record| actor.may_answer(record.ask.holder.id));
         if records.is_empty() {
             return Err(Error::NotFound(
                 "That link is for somebody else, or what it was about is long over.".into(),

@@ -8,17 +8,18 @@ use super::Asks;
 use crate::domain::asks::ask::{Ask, TurnKind, Why};
 use crate::domain::asks::ledger::{Act, Record, Response, Utterance};
 use crate::domain::base::account::{Account, Holder};
+use crate::domain::base::choice::Choice;
 use crate::domain::base::ids::{AskId, Name};
 use crate::domain::base::time::Later;
 use crate::domain::people::map::{Map, eligible};
+use crate::domain::people::principal::Principal;
 use crate::domain::people::routing::{RouteQuery, route};
-use crate::shared::{Actor, Context, Error};
+use crate::shared::{Context, Error};
 use crate::store::Changes;
 
 /// An ask keeps no more responses than this, a pass aside.
 pub const RESPONSES_KEPT: usize = 200;
 const LONGEST_ABSENCE: Duration = Duration::from_hours(2 * 366 * 24);
-
 
 /// Why a choice was not applied. None of these names a pull request, so each can be said in any room.
 #[derive(Debug, PartialEq, thiserror::Error)]
@@ -51,7 +52,7 @@ impl Asks {
     /// Applies a choice to one ask. The text says what was done.
     pub async fn respond(
         &self,
-        actor: &Actor,
+        actor: &Principal,
         ask: &AskId,
         choice: &Choice,
     ) -> Result<Result<String, Declined>, Error> {
@@ -66,12 +67,12 @@ impl Asks {
         &self,
         changes: &mut Changes,
         context: &Context,
-        actor: &Actor,
+        actor: &Principal,
         mut asks: Vec<Record>,
         choice: &Choice,
         said: Option<Utterance>,
     ) -> Result<Result<String, Declined>, Error> {
-        if !asks.iter().all(|record| actor.may_answer(&record.ask)) {
+        if !asks.iter().all(|record| actor.may_answer(record.ask.holder.id)) {
             return Ok(Err(Declined::NotTheirs));
         }
         asks.retain(|it| it.ask.is_open() && it.ask.turn.kind.holds() && it.pass().is_none());
@@ -112,7 +113,7 @@ impl Asks {
                 (Act::Snooze { span: *span }, words, asks.iter().collect())
             }
         };
-        let response = Response { at: self.storage.now(), by: actor.name.clone(), act, said };
+        let response = Response { at: self.storage.now(), by: actor.label(), act, said };
         concerned.into_iter().for_each(|record| changes.respond(&record.ask, &response));
         Ok(Ok(words))
     }
@@ -167,7 +168,7 @@ impl Asks {
     /// `None` is "back".
     pub async fn set_away(
         &self,
-        actor: &Actor,
+        actor: &Principal,
         until: Option<Date>,
     ) -> Result<Result<String, Declined>, Error> {
         let (context, mut changes) = (self.map.context().await?, self.storage.changes());
@@ -180,10 +181,10 @@ impl Asks {
         &self,
         changes: &mut Changes,
         map: &Map,
-        actor: &Actor,
+        actor: &Principal,
         until: Option<Date>,
     ) -> Result<Result<String, Declined>, Error> {
-        let entity = map.named(&actor.name).ok().map(|it| map.owner_if_stand(it).unwrap_or(it));
+        let entity = actor.entity().map(|it| map.owner_if_stand(it).unwrap_or(it));
         let Some((entity, person)) = entity.and_then(|it| Some((it, it.person()?))) else {
             return Ok(Err(Declined::NotAPerson));
         };

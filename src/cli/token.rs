@@ -7,8 +7,8 @@ use super::failure::Failure;
 use super::print::{self, inert, table, time};
 use super::remote::Remote;
 use super::{Format, one_of};
-use crate::api::{Grant, NewToken, Page};
-use crate::domain::people::token::{Token, TokenScope};
+use crate::api::{Grant, NewToken, Page, TokenView};
+use crate::domain::people::token::TokenScope;
 
 #[derive(Args)]
 pub struct Options {
@@ -44,8 +44,8 @@ pub async fn run(remote: &Remote, Options { command, format }: Options) -> Resul
             print::note(format!("Token {} is for {}. It is not shown again.", new.about.id, new.about.agent));
             format.print(&new, |new| vec![new.token.clone()])
         }
-        Command::List => format.print(&remote.get("tokens", &()).await?, |page: &Page<Token>| {
-            let row = |token: &Token| {
+        Command::List => format.print(&remote.get("tokens", &()).await?, |page: &Page<TokenView>| {
+            let row = |token: &TokenView| {
                 let scopes: Vec<_> = token.scopes.iter().map(ToString::to_string).collect();
                 [token.id.clone(), token.agent.to_string(), scopes.join(","), time(token.created_at)]
             };
@@ -61,7 +61,7 @@ pub async fn run(remote: &Remote, Options { command, format }: Options) -> Resul
                     "That is no token's id.\nFix: take it from `standcall token list`.",
                 ));
             }
-            format.print(&remote.delete(&format!("tokens/{id}")).await?, |token: &Token| {
+            format.print(&remote.delete(&format!("tokens/{id}")).await?, |token: &TokenView| {
                 vec![inert(format!("Revoked {} of {}.", token.id, token.agent))]
             })
         }

@@ -13,7 +13,8 @@ use crate::domain::messaging::audit::{AuditEntry, AuditKind};
 use crate::domain::messaging::notice::{Content, Notice};
 use crate::domain::people::disclosure::is_internal;
 use crate::domain::people::routing::Target;
-use crate::shared::{Caller, Context, Error, new_notice_id, random_text};
+use crate::domain::people::principal::Principal;
+use crate::shared::{Context, Error, new_notice_id, random_text};
 
 /// With what is put around it, this fits one Discord message.
 const TEXT_LIMIT: usize = 1500;
@@ -54,7 +55,7 @@ impl Relay {
 /// How far a relay got.
 struct Attempt<'a> {
     relay: &'a Relay,
-    caller: &'a Caller,
+    caller: &'a Principal,
     key: String,
     chats: &'a Chats,
     context: &'a Context,
@@ -66,28 +67,28 @@ type Setback = (Outcome, Cause);
 
 impl Outbox {
     /// Whatever comes of it is in the audit log.
-    pub async fn relay(&self, caller: &Caller, relay: Relay) -> Result<AuditEntry, Error> {
+    pub async fn relay(&self, caller: &Principal, relay: Relay) -> Result<AuditEntry, Error> {
         let mut entry = self.relay_once(caller, &relay).await?;
-        if caller.agent().is_some() {
+        if caller.agent_name().is_some() {
             // An agent learns ids from the map, which knows what may be said where.
             (entry.target, entry.room) = (None, None);
         }
         if entry.outcome.is_told() { Ok(entry) } else { Err(Error::Unsent(Box::new(entry))) }
     }
 
-    async fn relay_once(&self, caller: &Caller, relay: &Relay) -> Result<AuditEntry, Error> {
+    async fn relay_once(&self, caller: &Principal, relay: &Relay) -> Result<AuditEntry, Error> {
         let (chats, context) = (self.leader.chats()?, self.map.context().await?);
         // A key is the caller's text too, so only its digest is kept. Each caller has their own.
         let key = digest(&format!(
             "{:?} {}",
-            caller.agent().map(Name::as_str),
+            caller.agent_name().map(Name::as_str),
             relay.key.clone().unwrap_or_else(|| random_text(32))
         ));
         let _alone = chats.calls.lock(&key).await;
         let entry = AuditEntry {
             requested: relay.requested.clone(),
             recipient: relay.recipient.clone(),
-            senders: Vec::from_iter(caller.agent().cloned()),
+            senders: Vec::from_iter(caller.agent_name().cloned()),
             ..AuditEntry::new(self.storage.now(), relay.kind, Outcome::Refused, None)
         };
         let mut it = Attempt { relay, caller, key, chats: &chats, context: &context, entry };
@@ -208,7 +209,7 @@ impl Outbox {
         let notice = Notice {
             targets: targets.clone(),
             recipient: it.relay.recipient.clone(),
-            sender: it.caller.agent().cloned(),
+            sender: it.caller.agent_name().cloned(),
             detour: *detour,
             reply_to: reply_to.clone(),
             thread: thread.clone(),
@@ -221,7 +222,7 @@ impl Outbox {
     pub fn objection(
         &self,
         context: &Context,
-        caller: &Caller,
+        caller: &Principal,
         place: &Place,
         text: Option<&Untrusted>,
     ) -> Option<Cause> {

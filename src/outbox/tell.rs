@@ -11,9 +11,10 @@ use crate::domain::base::message::{Line, Message};
 use crate::domain::base::provider::Provider;
 use crate::domain::base::text::Untrusted;
 use crate::domain::messaging::audit::{AuditEntry, AuditKind};
+use crate::domain::people::principal::Principal;
 use crate::domain::people::routing::{Addressee, Target, route_tell};
 use crate::domain::people::token::TokenScope;
-use crate::shared::{Caller, Error};
+use crate::shared::{Error, require_scope};
 
 /// A caller names a person. It cannot name a target or a room.
 #[derive(Serialize, Deserialize, JsonSchema, ToSchema)]
@@ -30,19 +31,20 @@ pub struct Tell {
 }
 
 impl Outbox {
-    pub async fn tell(&self, caller: &Caller, tell: Tell) -> Result<AuditEntry, Error> {
-        caller.require(TokenScope::Send)?;
+    pub async fn tell(&self, caller: &Principal, tell: Tell) -> Result<AuditEntry, Error> {
+        require_scope(caller, TokenScope::Send)?;
         let (context, name) = (self.map.context().await?, Name::from(&*tell.to));
         let map = context.map.stated();
         let entity = map.named(&name).ok();
-        let to =
-            route_tell(map, &name, caller.agent(), tell.via, &self.map.providers()).map(|(place, id)| {
+        let to = route_tell(map, &name, caller.agent_name(), tell.via, &self.map.providers()).map(
+            |(place, id)| {
                 Destination::new(
                     place,
                     vec![Target { id, addressee: entity.map_or(Addressee::Person, Addressee::of) }],
                 )
-            });
-        let from = caller.agent().map(|sender| format!(" from {sender}")).unwrap_or_default();
+            },
+        );
+        let from = caller.agent_name().map(|sender| format!(" from {sender}")).unwrap_or_default();
         let headline = Line::of(format!("A message for {name}{from}, relayed by Standcall:"));
         let message = Message { quote: Some(tell.text), ..Message::saying(headline) };
         let relay = Relay {

@@ -14,7 +14,8 @@ use crate::domain::base::ids::RepoName;
 use crate::domain::base::subject::PullRef;
 use crate::domain::people::fact::{Fact, Key, Predicate, Scope};
 use crate::domain::people::token::TokenScope;
-use crate::shared::{Caller, Error};
+use crate::domain::people::principal::Principal;
+use crate::shared::Error;
 use crate::store::FactQuery;
 
 const MATCHES: usize = 10;
@@ -46,12 +47,12 @@ impl People {
     /// `room` is where the answer will be repeated.
     pub async fn ask_map(
         &self,
-        caller: &Caller,
+        caller: &Principal,
         question: Question,
         about: &str,
         room: Option<&str>,
     ) -> Result<Answer, Error> {
-        caller.require(TokenScope::Read)?;
+        require_scope(caller, TokenScope::Read)?;
         let (scoped, about) = (self.scoped_map(caller, room).await?, about.trim());
         let keys = match question {
             Question::Who => self.named(&scoped, about).await?,

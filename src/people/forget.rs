@@ -11,7 +11,7 @@ use crate::domain::base::account::HolderId;
 use crate::domain::base::ids::{Login, UserId};
 use crate::domain::people::erasure::Erasure;
 use crate::domain::people::fact::{Fact, Key, Predicate};
-use crate::shared::{Caller, Error};
+use crate::shared::Error;
 use crate::store::{AskQuery, AuditQuery, FactQuery};
 
 const EXPORTED: u32 = 100_000;
@@ -31,7 +31,7 @@ impl Person {
 
 impl People {
     pub async fn export_person(&self, typed: &str) -> Result<Dossier, Error> {
-        let scoped = self.scoped_map(&Caller::Operator(None), None).await?;
+        let scoped = self.whole_map().await?;
         let (person, window) =
             (self.person_at(&scoped, &resolve(scoped.map(), typed)?).await?, Window::first(EXPORTED));
         let asks = self
@@ -57,7 +57,7 @@ impl People {
     }
 
     pub(super) async fn forget(&self, key: &Key) -> Result<Done, Error> {
-        let scoped = self.scoped_map(&Caller::Operator(None), None).await?;
+        let scoped = self.whole_map().await?;
         let person = self.person_at(&scoped, key).await?;
         let (names, natives): (Vec<_>, Vec<_>) = person.ids.iter().partition(|id| id.name().is_some());
         let tokens = self.storage.store.tokens().await?;

@@ -10,8 +10,9 @@ use crate::api::Window;
 use crate::api::map::{Index, News};
 use crate::domain::base::time::Later;
 use crate::domain::people::fact::{Fact, Key, Predicate, Scope, Source};
+use crate::domain::people::principal::Principal;
 use crate::domain::people::token::TokenScope;
-use crate::shared::{Caller, Error};
+use crate::shared::{Error, require_scope};
 use crate::store::{FactQuery, PullQuery};
 
 /// For each of the five sections.
@@ -22,8 +23,8 @@ const USUAL_SPAN: Duration = Duration::from_hours(24);
 const STALE_AFTER: Duration = Duration::from_hours(90 * 24);
 
 impl People {
-    pub async fn map_index(&self, caller: &Caller, room: Option<&str>) -> Result<Index, Error> {
-        caller.require(TokenScope::Read)?;
+    pub async fn map_index(&self, caller: &Principal, room: Option<&str>) -> Result<Index, Error> {
+        require_scope(caller, TokenScope::Read)?;
         let scoped = self.scoped_map(caller, room).await?;
         let (map, names) = (scoped.map(), scoped.hears(&Scope::Internal));
         let label = |key: &Key| {
@@ -61,11 +62,11 @@ impl People {
     /// Seeing something again is no change.
     pub async fn map_news(
         &self,
-        caller: &Caller,
+        caller: &Principal,
         room: Option<&str>,
         since: Option<Timestamp>,
     ) -> Result<News, Error> {
-        caller.require(TokenScope::Read)?;
+        require_scope(caller, TokenScope::Read)?;
         let (scoped, as_of) = (self.scoped_map(caller, room).await?, self.storage.now());
         let since = since.unwrap_or(as_of.earlier(USUAL_SPAN));
         let mut updates = scoped.sift(

@@ -57,6 +57,9 @@ impl People {
             self.widen().await?;
         }
         if changed.iter().any(|fact| fact.shapes_the_map() && fact.is_established()) {
+ let mut changes = self.storage.changes();
+ self.promote_guests(&self.map.context().await?.map, &mut changes).await?;
+ self.storage.store.commit(changes).await?;
             self.storage.replan(self.storage.store.open_subjects().await?).await?;
         }
         if changed.iter().any(Fact::shapes_the_map) { self.storage.retry_unsent().await } else { Ok(()) }

@@ -1,5 +1,6 @@
 //! Who is who: the map, signing in, and tokens.
 
+mod auth;
 mod answer;
 mod correct;
 mod forget;
@@ -44,7 +45,7 @@ pub struct People {
     /// Held while the roster is being replaced.
     reloading: tokio::sync::Mutex<()>,
     sightings: observe::Sightings,
-    rates: tokens::Rates,
+    rates: auth::Rates,
 }
 
 /// What the configuration says of who may come in.

@@ -15,7 +15,8 @@ use crate::domain::base::time::Later;
 use crate::domain::people::fact::{Fact, FactOrigin, Key, Object, Predicate, Scope, Source};
 use crate::domain::people::map::Map;
 use crate::domain::people::token::TokenScope;
-use crate::shared::{Caller, Error, horizon_of};
+use crate::domain::people::principal::Principal;
+use crate::shared::{Error, horizon_of};
 use crate::store::FactQuery;
 
 const MOST_AT_ONCE: usize = 1000;
@@ -52,20 +53,18 @@ pub struct Observation {
 
 impl People {
     /// All of it is recorded, or none.
-    pub async fn report(&self, caller: &Caller, report: &Report) -> Result<Done, Error> {
-        caller.require(TokenScope::Observe)?;
+    pub async fn report(&self, caller: &Principal, report: &Report) -> Result<Done, Error> {
+        require_scope(caller, TokenScope::Observe)?;
         self.record_report(caller, report).await
     }
 
-    pub async fn record_report(&self, caller: &Caller, report: &Report) -> Result<Done, Error> {
+    pub async fn record_report(&self, caller: &Principal, report: &Report) -> Result<Done, Error> {
         if report.observations.len() > MOST_AT_ONCE {
             return Err(Error::Invalid(format!("Report at most {MOST_AT_ONCE} observations at a time.")));
         }
         let scoped = self.scoped_map(caller, report.room.as_deref()).await?;
-        let (source, by) = match caller {
-            Caller::Operator(name) => (Source::Operator, name.clone()),
-            Caller::Agent(token) => (Source::Agent, Some(token.agent.clone())),
-        };
+        let source = if caller.agent().is_some() { Source::Agent } else { Source::Operator };
+ let by = (caller.agent().is_some() || caller.account().is_some()).then(|| caller.label());
         let origin = FactOrigin {
             source,
             by,

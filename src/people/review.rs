@@ -6,7 +6,7 @@ use super::People;
 use super::scope::ScopedMap;
 use crate::api::map::Review;
 use crate::domain::people::fact::{Fact, Key, Predicate};
-use crate::shared::{Caller, Error};
+use crate::shared::Error;
 use crate::store::FactQuery;
 
 const SHOWN: usize = 100;
@@ -22,7 +22,7 @@ const CONTESTABLE: [Predicate; 6] = [
 
 impl People {
     pub async fn review_map(&self) -> Result<Review, Error> {
-        self.unsettled(&self.scoped_map(&Caller::Operator(None), None).await?).await
+        self.unsettled(&self.whole_map().await?).await
     }
 
     pub(super) async fn unsettled(&self, scoped: &ScopedMap) -> Result<Review, Error> {

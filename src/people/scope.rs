@@ -11,8 +11,9 @@ use crate::domain::base::provider::Place;
 use crate::domain::people::disclosure::{Secret, is_internal, may_hear};
 use crate::domain::people::fact::{Fact, FactOrigin, Key, Predicate, Scope, Source};
 use crate::domain::people::map::Map;
+use crate::domain::people::principal::Principal;
 use crate::domain::people::roster::{Entity, Reach};
-use crate::shared::{Caller, Context, Error};
+use crate::shared::{Context, Error};
 use crate::store::{FactQuery, Setting};
 
 pub struct ScopedMap {
@@ -85,7 +86,7 @@ pub fn room_key(map: &Map, typed: &str) -> Option<Key> {
 }
 
 impl People {
-    pub async fn scoped_map(&self, caller: &Caller, room: Option<&str>) -> Result<ScopedMap, Error> {
+    pub async fn scoped_map(&self, caller: &Principal, room: Option<&str>) -> Result<ScopedMap, Error> {
         let context = self.map.context().await?;
         let no_room = || {
             Error::Invalid(
@@ -93,24 +94,24 @@ impl People {
             )
         };
         let room = room.map(|typed| room_key(&context.map, typed).ok_or_else(no_room)).transpose()?;
-        let (inside, agent) = match (caller, &room) {
-            (Caller::Operator(_), _) => (true, None),
-            (Caller::Agent(_), None) => {
+        let inside = match (caller.agent(), &room) {
+            (None, _) => true,
+            (Some(_), None) => {
                 return Err(Error::Invalid("Name the room that this is for, as `room`.".into()));
             }
-            (Caller::Agent(token), Some(room)) => {
-                let gone = |_| Error::Forbidden("This token's agent is no longer in the map.".into());
-                let inside =
-                    self.is_in(&context.map, context.map.named(&token.agent).map_err(gone)?, room).await?;
-                if !inside && room.room_id().is_some_and(|id| context.map.room(&id).is_some()) {
-                    return Err(Error::Forbidden(
-                        "This token's agent is not known to be in that room.".into(),
-                    ));
-                }
-                (inside, Some(token.agent.clone()))
-            }
+            (Some(agent), Some(room)) => self.is_in(&context.map, agent, room).await?,
         };
+        if !inside && room.as_ref().and_then(Key::room_id).is_some_and(|id| context.map.room(&id).is_some()) {
+            return Err(Error::Forbidden("This token's agent is not known to be in that room.".into()));
+        }
+        let agent = caller.agent_name().cloned();
         Ok(ScopedMap { context, room, inside, agent, withheld: AtomicBool::new(false) })
+    }
+
+    /// As an operator sees it.
+    pub(super) async fn whole_map(&self) -> Result<ScopedMap, Error> {
+        let context = self.map.context().await?;
+        Ok(ScopedMap { context, room: None, inside: true, agent: None, withheld: AtomicBool::new(false) })
     }
 
     /// No agent's word counts here, or any could read a room by saying that it is there.

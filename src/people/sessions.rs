@@ -9,10 +9,9 @@ use crate::domain::base::account::Account;
 use crate::domain::base::text::digest;
 use crate::domain::base::time::Later;
 use crate::domain::people::map::Map;
-use crate::domain::people::roster::Entity;
 use crate::github::SignIn;
-use crate::shared::{Actor, Error, random_text, same_secret};
-use crate::store::Session;
+use crate::shared::{Error, random_text};
+use crate::store::{Changes, Session};
 
 pub const SESSION_LASTS: Duration = Duration::from_hours(7 * 24);
 
@@ -32,7 +31,7 @@ impl People {
                 self.storage.write(|changes| changes.pin(account)).await?;
             }
             session.guest =
-                self.actor_behind(&self.map.context_knowing(&[account]).await?.map, account, false).is_none();
+                self.behind(&self.map.context_knowing(&[account]).await?.map, account, false).is_none();
             if session.guest && !self.may_link(account).await? {
                 return Ok(None);
             }
@@ -44,30 +43,18 @@ impl People {
         Ok(Some(cookie))
     }
 
-    /// Worked out at each request, so that leaving the roster or `operators` takes effect at once.
-    pub async fn signed_in(&self, cookie: &str) -> Result<Option<Actor>, Error> {
-        Ok(match self.storage.store.session(&self.session_key(cookie), self.storage.now()).await? {
-            None => None,
-            Some(Session { account: None, .. }) => Some(Actor::admin()),
-            Some(Session { account: Some(account), guest }) => {
-                self.actor_behind(&self.map.context().await?.map, &account, guest)
-            }
-        })
-    }
-
     pub async fn sign_out(&self, cookie: &str) -> Result<(), Error> {
         self.storage.write(|changes| changes.close_session(&self.session_key(cookie))).await
     }
 
-    pub fn is_admin_token(&self, token: &str) -> bool {
-        same_secret(token.trim(), self.access.admin_token.expose_secret())
-    }
-
-    pub fn actor(&self, map: &Map, entity: &Entity) -> Actor {
-        let listed = |login: &_| self.access.operators.iter().any(|it| it.folded() == *login);
-        let operator =
-            entity.person().is_some() && entity.github.as_ref().is_some_and(|it| listed(&it.folded()));
-        Actor { name: entity.name.clone(), accounts: map.answers_for(entity), operator, signed_in_as: None }
+    /// A guest who has come into the map is a guest no more, so leaving it again ends their session.
+    pub(super) async fn promote_guests(&self, map: &Map, changes: &mut Changes) -> Result<(), Error> {
+        for (key, Session { account, .. }) in self.storage.store.guest_sessions().await? {
+            if account.as_ref().is_some_and(|account| map.behind(account).is_ok()) {
+                changes.rewrite_session(&key, &Session { account, guest: false });
+            }
+        }
+        Ok(())
     }
 
     /// What every form of a session must send back.
@@ -76,23 +63,7 @@ impl People {
     }
 
     /// The admin token is part of it, so changing that signs everybody out.
-    fn session_key(&self, cookie: &str) -> String {
+    pub(super) fn session_key(&self, cookie: &str) -> String {
         digest(&format!("{cookie} {}", self.access.admin_token.expose_secret()))
-    }
-
-    fn actor_behind(&self, map: &Map, account: &Account, guest: bool) -> Option<Actor> {
-        let operator = self.access.operators.iter().any(|login| map.pinned(login) == Some(account.id));
-        let signed_in_as = Some(account.clone());
-        match map.behind(account) {
-            Ok(entity) if entity.active && entity.disabled.is_none() => {
-                Some(Actor { operator, signed_in_as, ..self.actor(map, entity) })
-            }
-            entity => (operator || (guest && entity.is_err())).then(|| Actor {
-                name: account.login.as_str().into(),
-                accounts: vec![account.id.into()],
-                operator,
-                signed_in_as,
-            }),
-        }
     }
 }

@@ -1,83 +1,53 @@
-//! Who is calling the API: the operator, or one agent with a token of its own.
-
-use std::collections::HashMap;
-use std::sync::Mutex;
+//! Making, listing and revoking agents' tokens.
 
 use super::People;
-use crate::api::{Grant, NewToken};
+use crate::api::{Grant, NewToken, TokenView};
 use crate::domain::base::text::digest;
-use crate::domain::people::map::eligible;
-use crate::domain::people::token::{Token, TokenScope};
-use crate::locks::lock;
-use crate::shared::{Caller, Error, random_text};
-
-/// For each token, on each replica.
-const CALLS_A_MINUTE: u32 = 120;
-
-/// The present minute, and each token's calls in it.
-#[derive(Default)]
-pub struct Rates(Mutex<(i64, HashMap<String, u32>)>);
+use crate::domain::people::map::{Map, eligible};
+use crate::domain::people::token::{Binding, Token, TokenScope};
+use crate::shared::{Error, random_text};
+use crate::store::Changes;
 
 impl People {
-    /// A token stops working when its agent leaves the map or is made inactive.
-    pub async fn caller(&self, bearer: &str) -> Result<Option<Caller>, Error> {
-        if self.is_admin_token(bearer) {
-            return Ok(Some(Caller::Operator(None)));
-        }
-        let Some(token) = self.storage.store.token(&digest(bearer.trim())).await? else { return Ok(None) };
-        if !self
-            .map
-            .context()
-            .await?
-            .map
-            .named(&token.agent)
-            .is_ok_and(|it| it.agent().is_some() && it.active && it.disabled.is_none())
-        {
-            return Ok(None);
-        }
-        let (minute, (counted, calls)) = (self.storage.now().as_second() / 60, &mut *lock(&self.rates.0));
-        if *counted != minute {
-            (*counted, *calls) = (minute, HashMap::new());
-        }
-        let made = calls.entry(token.id.clone()).or_default();
-        *made = made.saturating_add(1);
-        if *made > CALLS_A_MINUTE {
-            Err(Error::TooOften(CALLS_A_MINUTE))
-        } else {
-            Ok(Some(Caller::Agent(token)))
-        }
-    }
-
     pub async fn create_token(&self, Grant { agent, scopes }: &Grant) -> Result<NewToken, Error> {
         let scopes = if scopes.is_empty() { TokenScope::USUAL.to_vec() } else { scopes.clone() };
-        if !self
-            .map
-            .context()
-            .await?
-            .map
-            .named(agent)
-            .and_then(eligible)
-            .is_ok_and(|entity| entity.agent().is_some())
-        {
-            return Err(Error::NotFound("No active agent in the map has exactly that name.".into()));
-        }
-        let about =
-            Token { id: random_text(8), agent: agent.clone(), scopes, created_at: self.storage.now() };
+        let context = self.map.context().await?;
+        let entity =
+            context.map.named(agent).and_then(eligible).ok().filter(|entity| entity.agent().is_some());
+        let entity = entity
+            .ok_or_else(|| Error::NotFound("No active agent in the map has exactly that name.".into()))?;
+        let made_for = Some(Binding::to(&context.map, entity));
+        let about = Token {
+            id: random_text(8),
+            agent: agent.clone(),
+            scopes,
+            created_at: self.storage.now(),
+            made_for,
+        };
         let token = format!("standcall_{}", random_text(48));
         self.storage.write(|changes| changes.add_token(&digest(&token), &about)).await?;
-        Ok(NewToken { token, about })
+        Ok(NewToken { token, about: about.into() })
     }
 
-    pub async fn tokens(&self) -> Result<Vec<Token>, Error> {
-        Ok(self.storage.store.tokens().await?)
+    /// Ties each token that names only an agent to the one that has the name now.
+    pub(super) async fn bind_tokens(&self, map: &Map, changes: &mut Changes) -> Result<(), Error> {
+        for token in self.storage.store.tokens().await?.into_iter().filter(|token| token.made_for.is_none()) {
+            let made_for = map.named(&token.agent).map_or(Binding::Nobody, |agent| Binding::to(map, agent));
+            changes.rewrite_token(&Token { made_for: Some(made_for), ..token });
+        }
+        Ok(())
     }
 
-    pub async fn revoke_token(&self, id: &str) -> Result<Token, Error> {
+    pub async fn tokens(&self) -> Result<Vec<TokenView>, Error> {
+        Ok(self.storage.store.tokens().await?.into_iter().map(TokenView::from).collect())
+    }
+
+    pub async fn revoke_token(&self, id: &str) -> Result<TokenView, Error> {
         let token = self.storage.store.tokens().await?.into_iter().find(|token| token.id == id);
         let token = token.ok_or_else(|| {
             Error::NotFound("No token has that id. `standcall token list` shows them.".into())
         })?;
         self.storage.write(|changes| changes.revoke_token(id)).await?;
-        Ok(token)
+        Ok(token.into())
     }
 }

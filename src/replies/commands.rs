@@ -2,12 +2,12 @@
 
 use super::Replies;
 use crate::asks::{Amendment, Declined, RESPONSES_KEPT};
-use crate::domain::base::choice::Choice;
 use crate::chat::{Chats, Heard, Said};
 use crate::domain::asks::alert::Alert;
 use crate::domain::asks::command::{self, Command, HELP, Speech};
 use crate::domain::asks::ledger::{Act, Record, Response, Utterance};
 use crate::domain::asks::request::Change;
+use crate::domain::base::choice::{Action, Choice};
 use crate::domain::base::message::{Entry, Line, Message};
 use crate::domain::base::provider::Place;
 use crate::domain::base::subject::SubjectRef;
@@ -15,8 +15,9 @@ use crate::domain::base::text::Untrusted;
 use crate::domain::messaging::notice::Notice;
 use crate::domain::messaging::wording;
 use crate::domain::people::disclosure::may_hear;
+use crate::domain::people::principal::Principal;
 use crate::domain::people::roster::Entity;
-use crate::shared::{Actor, Context, Error};
+use crate::shared::{Context, Error};
 use crate::store::{self, Changes, Lane};
 
 /// One thing that somebody in the map said, and what it comes to.
@@ -25,7 +26,7 @@ struct Exchange<'a> {
     chats: &'a Chats,
     context: &'a Context,
     speaker: &'a Entity,
-    actor: Actor,
+    actor: &'a Principal,
     /// The notice that it replies or reacts to.
     notice: Option<Notice>,
     changes: Changes,
@@ -50,18 +51,18 @@ impl Replies {
         let speech = match &heard.said {
             Said::Text(text) if heard.addressed || notice.is_some() => command::parse(text),
             Said::Reaction(key) if notice.is_some() => command::of_reaction(key),
- Said::Press(action) => Speech::Press(action.clone()),
+            Said::Press(action) => Speech::Press(action.clone()),
             _ => return Ok(()),
         };
         let about = notice.as_ref().map_or(origin.room.to_string(), |notice| notice.id.to_string());
-        let speaker = context.map.speaker(&heard.sender);
+        let principal = self.people.speaker(&context.map, &heard.sender);
+        let speaker = principal.as_ref().and_then(Principal::entity);
 
-        let (answer, mut changes) = match speaker {
+        let (answer, mut changes) = match principal.as_ref().zip(speaker) {
             _ if let Speech::Command(Command::Link { code }) = &speech => {
                 (Answer::Words(saying(self.people.redeem(heard, code).await?)), self.storage.changes())
             }
-            Some(speaker) => {
-                let actor = self.people.actor(&context.map, speaker);
+            Some((actor, speaker)) => {
                 let mut it = Exchange {
                     heard,
                     chats,
@@ -118,10 +119,10 @@ impl Replies {
         }
         let command = match speech {
             Speech::Command(command) => command,
-Speech::Press(Action { ask, choice }) => {
- let asks = Vec::from_iter(self.storage.store.ask(&ask).await?);
- return self.choose(it, asks, choice).await;
-}
+            Speech::Press(Action { ask, choice }) => {
+                let asks = Vec::from_iter(self.storage.store.ask(&ask).await?);
+                return self.choose(it, asks, choice).await;
+            }
             Speech::Mistyped(how) => return Ok(Answer::Words(Message::saying(Line::default().prose(how)))),
             Speech::Words | Speech::Bounce => return Ok(Answer::Nothing),
         };
@@ -131,7 +132,7 @@ Speech::Press(Action { ask, choice }) => {
             Command::Queue => return self.show_queue(it).await.map(Answer::Words),
             Command::Away { .. } | Command::Back => {
                 let until = if let Command::Away { until } = command { Some(until) } else { None };
-                let outcome = self.asks.away(&mut it.changes, &it.context.map, &it.actor, until).await?;
+                let outcome = self.asks.away(&mut it.changes, &it.context.map, it.actor, until).await?;
                 return Ok(Answer::Words(outcome.map_or_else(saying, saying)));
             }
             Command::Commit { subject, link } => {
@@ -140,7 +141,7 @@ Speech::Press(Action { ask, choice }) => {
                     ..Amendment::new(&subject, Change::Committed)
                 };
                 return answer(
-                    self.asks.amend(&it.actor, false, amendment).await.map(drop),
+                    self.asks.amend(it.actor, amendment).await.map(drop),
                     "Recorded as a commitment.",
                 );
             }
@@ -160,12 +161,17 @@ Speech::Press(Action { ask, choice }) => {
             Command::Pass { subject, to } => (subject, Choice::Pass(to)),
         };
         let asks = self.asks_meant(it, subject, latest).await?;
-self.choose(it, asks, choice).await
-}
+        self.choose(it, asks, choice).await
+    }
 
-async fn choose(&self, it: &mut Exchange<'_>, asks: Vec<Record>, choice: Choice) -> Result<Answer, Error> {
-let said = Some(utterance(it.heard));
-        Ok(match self.asks.apply_choice(&mut it.changes, it.context, &it.actor, asks, &choice, said).await {
+    async fn choose(
+        &self,
+        it: &mut Exchange<'_>,
+        asks: Vec<Record>,
+        choice: Choice,
+    ) -> Result<Answer, Error> {
+        let said = Some(utterance(it.heard));
+        Ok(match self.asks.apply_choice(&mut it.changes, it.context, it.actor, asks, &choice, said).await {
             Ok(Err(Declined::NotTheirs)) => Answer::Refusal,
             Ok(_) if matches!(it.heard.said, Said::Reaction(_)) => Answer::Nothing,
             Ok(outcome) => Answer::Words(outcome.map_or_else(saying, saying)),
@@ -179,7 +185,7 @@ let said = Some(utterance(it.heard));
     /// The notice replied to, or else the speaker's latest in that room.
     async fn notice_answered(&self, it: &Exchange<'_>) -> Result<Option<Notice>, Error> {
         let mut latest = it.notice.clone();
-        for account in it.actor.accounts.iter().filter(|_| it.notice.is_none()) {
+        for account in it.actor.holder_ids().iter().filter(|_| it.notice.is_none()) {
             let found =
                 self.storage.store.latest_notice(Lane::Holder(*account), &it.heard.origin.room).await?;
             latest = latest.into_iter().chain(found).max_by_key(|notice| notice.created_at);
@@ -202,14 +208,10 @@ let said = Some(utterance(it.heard));
     }
 
     async fn record(&self, it: &mut Exchange<'_>, notice: &Notice, act: Act) -> Result<(), Error> {
-        let response = Response {
-            at: self.storage.now(),
-            by: it.actor.name.clone(),
-            act,
-            said: Some(utterance(it.heard)),
-        };
+        let response =
+            Response { at: self.storage.now(), by: it.actor.label(), act, said: Some(utterance(it.heard)) };
         for record in self.storage.store.asks_in(&notice.id).await? {
-            if it.actor.holds(&record.ask) && record.responses.len() < RESPONSES_KEPT / 2 {
+            if it.actor.holds(record.ask.holder.id) && record.responses.len() < RESPONSES_KEPT / 2 {
                 it.changes.respond(&record.ask, &response);
             }
         }
@@ -230,7 +232,7 @@ let said = Some(utterance(it.heard));
         };
         let Some(subject) = subject else {
             let answers_it = it.notice.is_some() || told.iter().any(|record| record.ask.is_open());
-            return if answers_it { Ok(told) } else { self.asks.queue_of(&it.actor).await };
+            return if answers_it { Ok(told) } else { self.asks.queue_of(it.actor.holder_ids()).await };
         };
         let Ok(key) = self.storage.subject_of(&subject).await else { return Ok(Vec::new()) };
         told.retain(|record| record.ask.subject == key && it.notice.is_some());
@@ -238,9 +240,9 @@ let said = Some(utterance(it.heard));
             return Ok(told);
         }
         let open = self.storage.store.ledger(key).await?.into_iter().filter(|record| record.ask.is_open());
-        let (own, others): (Vec<_>, Vec<_>) = open.partition(|record| it.actor.holds(&record.ask));
+        let (own, others): (Vec<_>, Vec<_>) = open.partition(|record| it.actor.holds(record.ask.holder.id));
         // To anybody else, a pull request that is not theirs looks like one that does not exist.
-        Ok(if own.is_empty() && it.actor.operator { others } else { own })
+        Ok(if own.is_empty() && it.actor.is_operator() { others } else { own })
     }
 
     async fn show_queue(&self, it: &Exchange<'_>) -> Result<Message, Error> {
@@ -250,7 +252,7 @@ let said = Some(utterance(it.heard));
             if alone { Place::Direct(it.heard.sender.clone()) } else { Place::Room(origin.room.clone()) };
         let is_public = !alone && !it.chats.look(&origin.room, None).await.is_ok_and(|sight| !sight.public);
         let public = is_public.then(|| origin.room.clone()).into_iter().collect();
-        let records = self.asks.queue_of(&it.actor).await?;
+        let records = self.asks.queue_of(it.actor.holder_ids()).await?;
         let entry = |Record { ask, .. }: &Record| {
             wording::queued(
                 ask,

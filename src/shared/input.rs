@@ -1,9 +1,12 @@
-//! Checks on what a caller wrote.
+//! Checks on a caller, and on what they wrote.
 
 use std::time::Duration;
 
 use super::error::Error;
 use crate::domain::base::text::Untrusted;
+use crate::domain::people::principal::Principal;
+use crate::domain::people::roster::Entity;
+use crate::domain::people::token::TokenScope;
 
 const LONGEST: Duration = Duration::from_hours(90 * 24);
 
@@ -23,4 +26,16 @@ pub fn kept_line(what: &str, text: &Untrusted, limit: usize) -> Result<Untrusted
         _ => return Ok(Untrusted::new(text.line(limit))),
     };
     Err(Error::Invalid(format!("`{what}` {fault}.")))
+}
+
+pub fn require_scope(principal: &Principal, scope: TokenScope) -> Result<(), Error> {
+    let lacks = || Error::Forbidden(format!("This token lacks the scope {scope}."));
+    principal.has_scope(scope).then_some(()).ok_or_else(lacks)
+}
+
+/// For what only makes sense of an agent.
+pub fn require_agent(principal: &Principal) -> Result<&Entity, Error> {
+    let no_agent =
+        || Error::Forbidden("That takes an agent's token. `standcall token create` makes one.".into());
+    principal.agent().ok_or_else(no_agent)
 }

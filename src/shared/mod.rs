@@ -1,6 +1,5 @@
 //! What every feature is built on.
 
-mod caller;
 mod error;
 mod input;
 mod leader;
@@ -10,9 +9,8 @@ mod roster_file;
 mod secrets;
 mod storage;
 
-pub use self::caller::{Actor, Caller};
 pub use self::error::{Error, quoted, unknown_person};
-pub use self::input::{horizon_of, kept_line};
+pub use self::input::{horizon_of, kept_line, require_agent, require_scope};
 pub use self::leader::Leader;
 pub use self::links::Links;
 pub use self::map_cache::{Context, MapCache};

@@ -20,12 +20,25 @@ impl Store {
         let live = sql!("SELECT body FROM sessions WHERE key = $1 AND expires_at > $2", key, now);
         Ok(self.db.first(live).await?.map(|(Json(session),)| session))
     }
+
+    pub async fn guest_sessions(&self) -> Result<Vec<(String, Session)>, Error> {
+        let rows: Vec<(String, Json<Session>)> = self.db.all(sql!("SELECT key, body FROM sessions")).await?;
+        Ok(rows
+            .into_iter()
+            .map(|(key, Json(session))| (key, session))
+            .filter(|(_, session)| session.guest)
+            .collect())
+    }
 }
 
 impl Changes {
     pub fn open_session(&mut self, key: &str, session: &Session, expires_at: Timestamp) {
         let insert = "INSERT INTO sessions (key, body, expires_at) VALUES ($1, $2, $3)";
         self.run(sql!(insert, key, json(session), expires_at));
+    }
+
+    pub fn rewrite_session(&mut self, key: &str, session: &Session) {
+        self.run(sql!("UPDATE sessions SET body = $2 WHERE key = $1", key, json(session)));
     }
 
     pub fn close_session(&mut self, key: &str) {

@@ -51,6 +51,10 @@ impl Changes {
         ));
     }
 
+    pub fn rewrite_token(&mut self, token: &Token) {
+        self.run(sql!("UPDATE tokens SET body = $2 WHERE id = $1", token.id.as_str(), json(token)));
+    }
+
     pub fn revoke_token(&mut self, id: &str) {
         self.run(sql!("DELETE FROM tokens WHERE id = $1", id));
     }

@@ -12,10 +12,11 @@ use actix_web::web::Data;
 use actix_web::{FromRequest, HttpMessage, HttpRequest};
 
 use super::problem::Problem;
+use crate::domain::people::principal::Principal;
 use crate::people::People;
-use crate::shared::{Caller, Error};
+use crate::shared::Error;
 
-/// Lets only a known token through, and leaves its [`Caller`] with the request.
+/// Lets only a known token through, and leaves its [`Principal`] with the request.
 pub async fn authorize(
     people: Data<People>,
     request: ServiceRequest,
@@ -24,7 +25,7 @@ pub async fn authorize(
     let header = request.headers().get(AUTHORIZATION).and_then(|value| value.to_str().ok());
     let caller = match header.and_then(|it| it.split_once(' ')) {
         Some((scheme, token)) if scheme.eq_ignore_ascii_case("bearer") => {
-            people.caller(token).await.map_err(Problem::from)?
+            people.bearer(token).await.map_err(Problem::from)?
         }
         _ => None,
     };
@@ -44,7 +45,9 @@ impl<F: 'static> FromRequest for Operator<F> {
 
     fn from_request(request: &HttpRequest, _: &mut Payload) -> Self::Future {
         ready(match (request.extensions().get(), request.app_data::<Data<F>>()) {
-            (Some(Caller::Operator(_)), Some(feature)) => Ok(Self(feature.clone())),
+            (Some(principal), Some(feature)) if Principal::is_operator(principal) => {
+                Ok(Self(feature.clone()))
+            }
             _ => Err(Error::Forbidden("Only the operator's token can do that.".into()).into()),
         })
     }

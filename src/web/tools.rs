@@ -9,8 +9,9 @@ use actix_web::web::{Data, ReqData};
 use serde_json::Value;
 
 use super::problem::Problem;
+use crate::domain::people::principal::Principal;
 use crate::ops::Features;
-use crate::shared::{Caller, Error};
+use crate::shared::Error;
 
 /// Marks a request from another replica, which is never passed on again.
 const RELAYED: &str = "x-standcall-relayed";
@@ -20,13 +21,13 @@ const PATIENCE: Duration = Duration::from_secs(60);
 #[derive(Clone)]
 pub struct Toolbox {
     features: Data<Features>,
-    caller: Caller,
+    caller: Principal,
     /// `None` if another replica has passed this on.
     authorization: Option<Vec<u8>>,
 }
 
 impl Toolbox {
-    pub fn new(features: Data<Features>, caller: ReqData<Caller>, request: &HttpRequest) -> Self {
+    pub fn new(features: Data<Features>, caller: ReqData<Principal>, request: &HttpRequest) -> Self {
         let header =
             request.headers().get(AUTHORIZATION).filter(|_| !request.headers().contains_key(RELAYED));
         Self {

@@ -111,6 +111,15 @@ fn imports_point_one_way() {
 }
 
 #[test]
+fn only_one_file_says_who_somebody_is() {
+    let makes = Regex::new(r"\bPrincipal::(?:admin|entity_in|guest)\b").unwrap();
+    let makers = sources()
+        .into_iter()
+        .filter(|source| makes.is_match(source.code.split("#[cfg(test)]").next().unwrap()));
+    assert_eq!(makers.map(|source| source.path).collect::<Vec<_>>(), ["people/auth.rs"]);
+}
+
+#[test]
 fn the_folders_of_the_domain_point_one_way() {
     let row = |folder: &str| DOMAIN.iter().position(|row| row.contains(&folder));
     let named = Regex::new(r"\bcrate::domain::(\w+)").unwrap();

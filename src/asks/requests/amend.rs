@@ -10,15 +10,15 @@ use crate::api::RequestView;
 use crate::asks::Asks;
 use crate::domain::asks::ledger::{Act, Response};
 use crate::domain::asks::request::{Change, EVENTS_KEPT, Event, Request};
-use crate::domain::base::account::HolderId;
 use crate::domain::base::ids::Name;
 use crate::domain::base::message::OUTSIDE_LIMIT;
 use crate::domain::base::subject::SubjectRef;
 use crate::domain::base::text::Untrusted;
 use crate::domain::base::time::Later;
-use crate::domain::people::fact::{Key, Predicate};
+use crate::domain::people::fact::Predicate;
 use crate::domain::people::map::Map;
-use crate::shared::{Actor, Error, kept_line};
+use crate::domain::people::principal::Principal;
+use crate::shared::{Error, kept_line};
 use crate::store::{self, FactQuery};
 
 #[derive(Deserialize, JsonSchema)]
@@ -61,12 +61,7 @@ pub(super) struct Part {
 }
 
 impl Asks {
-    pub async fn amend(
-        &self,
-        actor: &Actor,
-        outreach: bool,
-        amendment: Amendment,
-    ) -> Result<RequestView, Error> {
+    pub async fn amend(&self, actor: &Principal, amendment: Amendment) -> Result<RequestView, Error> {
         let Ok(SubjectRef::Request(number)) = amendment.request.parse() else {
             return Err(Error::Invalid("Name the request as request#12.".into()));
         };
@@ -75,8 +70,12 @@ impl Asks {
         let known = request.events.len();
         let event = self.event(&request, actor, &part, &amendment)?;
         if event.change == Change::HandedOver {
-            request.holder =
-                Some(self.next_holder(&context.map, &request, amendment.to.as_deref(), outreach)?);
+            request.holder = Some(self.next_holder(
+                &context.map,
+                &request,
+                amendment.to.as_deref(),
+                actor.may_reach_out(),
+            )?);
         }
         if let (Some(customer), Some(next)) = (&mut request.customer, &amendment.next_action) {
             customer.next_action = kept_line("next_action", next, OUTSIDE_LIMIT)?;
@@ -101,16 +100,12 @@ impl Asks {
     pub(super) async fn request_of(
         &self,
         map: &Map,
-        actor: &Actor,
+        actor: &Principal,
         number: u32,
     ) -> Result<(Request, Part), Error> {
         let unknown = || Error::NotFound("You have no part in such a request.".into());
         let request = self.storage.store.request(number).await?.ok_or_else(unknown)?;
-        let is_theirs = |name: &Option<Name>| {
-            actor.operator || name.as_ref().is_some_and(|it| actor.accounts.contains(&HolderId::named(it)))
-        };
-        let person = map.named(&actor.name).ok().filter(|it| it.person().is_some() && !it.is_outsider());
-        let keys: Vec<_> = person.into_iter().flat_map(|it| it.ids().chain([Key::from(&it.name)])).collect();
+        let keys = actor.committer_keys();
         let grants = self
             .storage
             .facts(FactQuery { subjects: Some(&keys), ..FactQuery::saying(&[Predicate::MayCommit]) })
@@ -121,12 +116,21 @@ impl Asks {
             };
             grants.iter().any(|fact| fact.is_established() && covers(&fact.object))
         });
-        let part =
-            Part { sent: is_theirs(&request.source.sender), holds: is_theirs(&request.holder), may_commit };
+        let part = Part {
+            sent: actor.may_amend(request.source.sender.as_ref()),
+            holds: actor.may_amend(request.holder.as_ref()),
+            may_commit,
+        };
         if part.sent || part.holds || part.may_commit { Ok((request, part)) } else { Err(unknown()) }
     }
 
-    fn event(&self, request: &Request, actor: &Actor, part: &Part, it: &Amendment) -> Result<Event, Error> {
+    fn event(
+        &self,
+        request: &Request,
+        actor: &Principal,
+        part: &Part,
+        it: &Amendment,
+    ) -> Result<Event, Error> {
         let (change, now, for_customer) = (it.change, self.storage.now(), request.customer.is_some());
         let forbidden = match change {
             Change::Committed => (!part.may_commit).then_some(
@@ -186,7 +190,7 @@ impl Asks {
                 note,
                 link,
                 confirmed: it.confirmed.filter(|_| closes && for_customer),
-                ..Event::new(now, actor.name.clone(), change)
+                ..Event::new(now, actor.label(), change)
             }),
         }
     }

@@ -12,9 +12,10 @@ use crate::domain::asks::request::Change;
 use crate::domain::base::ids::Name;
 use crate::domain::base::outcome::Cause;
 use crate::domain::people::map::Map;
+use crate::domain::people::principal::Principal;
 use crate::domain::people::roster::Entity;
 use crate::domain::people::routing::{RouteQuery, route};
-use crate::shared::{Actor, Error};
+use crate::shared::Error;
 use crate::store::{Lease, Next, RequestQuery, Wake, WakeKind};
 
 impl Asks {
@@ -36,7 +37,7 @@ impl Asks {
     }
 
     /// To somebody who has no part in it, it does not exist.
-    pub async fn request(&self, actor: &Actor, number: u32) -> Result<RequestView, Error> {
+    pub async fn request(&self, actor: &Principal, number: u32) -> Result<RequestView, Error> {
         let context = self.map.context().await?;
         Ok(RequestView::of(self.request_of(&context.map, actor, number).await?.0, &context.map))
     }

@@ -11,9 +11,10 @@ use crate::domain::asks::request::{Customer, Provenance, Request};
 use crate::domain::base::message::{OUTSIDE_LIMIT, TITLE_LIMIT};
 use crate::domain::base::text::Untrusted;
 use crate::domain::people::fact::{Fact, Key, Predicate, Scope};
+use crate::domain::people::principal::Principal;
 use crate::domain::people::roster::Entity;
 use crate::people::ScopedMap;
-use crate::shared::{Caller, Error, horizon_of, kept_line};
+use crate::shared::{Error, horizon_of, kept_line};
 use crate::store::{FactQuery, RequestQuery};
 
 const OPEN_FOR_EACH_SENDER: u32 = 100;
@@ -40,10 +41,10 @@ pub struct NewRequest {
 
 impl Asks {
     /// One that the sender has open already is returned, and nobody is pinged again.
-    pub async fn open_request(&self, caller: &Caller, new: NewRequest) -> Result<RequestView, Error> {
+    pub async fn open_request(&self, caller: &Principal, new: NewRequest) -> Result<RequestView, Error> {
         let (chats, scoped) =
             (self.leader.chats()?, self.people.scoped_map(caller, new.room.as_deref()).await?);
-        let (map, sender) = (scoped.map(), caller.agent());
+        let (map, sender) = (scoped.map(), caller.agent_name());
         let subject = kept_line("subject", &new.subject, TITLE_LIMIT)?;
         let customer = new.customer()?;
         let (owner, expected) = self.terms_with(customer.as_ref()).await?;
@@ -103,13 +104,14 @@ impl Asks {
 
     async fn recipient<'a>(
         &self,
-        caller: &Caller,
+        caller: &Principal,
         scoped: &'a ScopedMap,
         new: &NewRequest,
     ) -> Result<&'a Entity, Error> {
         let (map, outreach) = (scoped.map(), caller.may_reach_out());
-        let objection =
-            |entity: &Entity| self.cannot_hold(map, entity, caller.agent(), new.customer.is_some(), outreach);
+        let objection = |entity: &Entity| {
+            self.cannot_hold(map, entity, caller.agent_name(), new.customer.is_some(), outreach)
+        };
         let problem = match new.to.as_deref().map(|typed| map.called(typed)) {
             None => "An ask needs a recipient. If it is only for others to know, publish it.".to_owned(),
             Some(Err(_)) => "No one person or agent in the map has that name or login.".to_owned(),
@@ -121,7 +123,7 @@ impl Asks {
                 Some(_) => "They cannot take it.".to_owned(),
             },
         };
-        let mut seen = HashSet::from([caller.agent()]);
+        let mut seen = HashSet::from([caller.agent_name()]);
         let likely = self
             .likely(scoped, new)
             .await?

@@ -5,6 +5,9 @@ pub mod disclosure;
 pub mod erasure;
 pub mod fact;
 pub mod map;
+pub mod principal;
 pub mod roster;
 pub mod routing;
+#[cfg(test)]
+pub mod samples;
 pub mod token;

@@ -4,15 +4,58 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::fact::Key;
+use super::map::Map;
+use super::roster::Entity;
 use crate::domain::base::ids::Name;
 
-#[derive(Clone, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Token {
     /// Names it, and is no secret.
     pub id: String,
     pub agent: Name,
     pub scopes: Vec<TokenScope>,
     pub created_at: Timestamp,
+    /// `None` for a token of the first release, until the next start has bound it.
+    #[serde(default)]
+    pub made_for: Option<Binding>,
+}
+
+/// What tells a token's agent from a later one of the same name.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Binding {
+    Agent {
+        ids: Vec<Key>,
+        /// Their ids, or their name if they have none.
+        owner: Vec<Key>,
+    },
+    /// No agent had the name when it was bound.
+    Nobody,
+}
+
+impl Binding {
+    pub fn to(map: &Map, agent: &Entity) -> Self {
+        let owner = map.person_of(agent).map(|owner| match Vec::from_iter(owner.ids()) {
+            ids if ids.is_empty() => vec![Key::from(&owner.name)],
+            ids => ids,
+        });
+        Self::Agent { ids: agent.ids().collect(), owner: owner.unwrap_or_default() }
+    }
+}
+
+impl Token {
+    /// The agent that it was made for, while that is active. Ids may have been added, but one of the old must remain.
+    pub fn agent_in<'a>(&self, map: &'a Map) -> Option<&'a Entity> {
+        let Some(Binding::Agent { ids, owner }) = &self.made_for else { return None };
+        let agent = map.named(&self.agent).ok().filter(|agent| agent.agent().is_some())?;
+        let is = |keys: &[Key], entity: &Entity| {
+            entity.ids().chain([Key::from(&entity.name)]).any(|key| keys.contains(&key))
+        };
+        let same_owner = map.person_of(agent).map_or(owner.is_empty(), |person| is(owner, person));
+        (agent.active && agent.disabled.is_none() && same_owner && (ids.is_empty() || is(ids, agent)))
+            .then_some(agent)
+    }
 }
 
 #[derive(

@@ -8,8 +8,8 @@ use utoipa::IntoParams;
 
 use super::Answer;
 use crate::api::map::{self, Done, Dossier, Index, News, Review, RosterEntries};
+use crate::domain::people::principal::Principal;
 use crate::people::{Correction, Import, People, Question, Report};
-use crate::shared::Caller;
 use crate::web::caller::Operator;
 use crate::web::problem::Problem;
 use crate::web::query;
@@ -58,7 +58,7 @@ struct Person {
 #[get("/map/{question}")]
 pub async fn ask(
     people: Data<People>,
-    caller: ReqData<Caller>,
+    caller: ReqData<Principal>,
     question: Path<Question>,
     request: HttpRequest,
 ) -> Answer<map::Answer> {
@@ -69,7 +69,7 @@ pub async fn ask(
 /// A few dozen lines: priorities, unknowns, recent people, active rooms and open work
 #[utoipa::path(get, path = "/map/index", params(Here), responses((status = 200, description = "The index", body = Index)))]
 #[get("/map/index")]
-pub async fn index(people: Data<People>, caller: ReqData<Caller>, request: HttpRequest) -> Answer<Index> {
+pub async fn index(people: Data<People>, caller: ReqData<Principal>, request: HttpRequest) -> Answer<Index> {
     let Here { room } = query::whole(&request)?;
     Ok(Json(people.map_index(&caller, room.as_deref()).await?))
 }
@@ -77,7 +77,7 @@ pub async fn index(people: Data<People>, caller: ReqData<Caller>, request: HttpR
 /// Only what has changed
 #[utoipa::path(get, path = "/map/changes", params(Since), responses((status = 200, description = "The changes", body = News)))]
 #[get("/map/changes")]
-pub async fn changes(people: Data<People>, caller: ReqData<Caller>, request: HttpRequest) -> Answer<News> {
+pub async fn changes(people: Data<People>, caller: ReqData<Principal>, request: HttpRequest) -> Answer<News> {
     let Since { room, since } = query::whole(&request)?;
     Ok(Json(people.map_news(&caller, room.as_deref(), since).await?))
 }
@@ -88,7 +88,7 @@ pub async fn changes(people: Data<People>, caller: ReqData<Caller>, request: Htt
     (status = 422, description = "Nothing was recorded", body = Problem),
 ))]
 #[post("/map/observations")]
-pub async fn observe(people: Data<People>, caller: ReqData<Caller>, report: Json<Report>) -> Answer<Done> {
+pub async fn observe(people: Data<People>, caller: ReqData<Principal>, report: Json<Report>) -> Answer<Done> {
     Ok(Json(people.report(&caller, &report).await?))
 }
 

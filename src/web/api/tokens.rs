@@ -4,8 +4,7 @@ use actix_web::web::{Json, Path};
 use actix_web::{delete, get, post};
 
 use super::Answer;
-use crate::api::{Grant, NewToken, Page};
-use crate::domain::people::token::Token;
+use crate::api::{Grant, NewToken, Page, TokenView};
 use crate::people::People;
 use crate::web::caller::Operator;
 
@@ -17,15 +16,15 @@ pub async fn create(people: Operator<People>, grant: Json<Grant>) -> Answer<NewT
 }
 
 /// The tokens that work, without their secrets
-#[utoipa::path(get, path = "/tokens", responses((status = 200, description = "All of them", body = Page<Token>)))]
+#[utoipa::path(get, path = "/tokens", responses((status = 200, description = "All of them", body = Page<TokenView>)))]
 #[get("/tokens")]
-pub async fn list(people: Operator<People>) -> Answer<Page<Token>> {
+pub async fn list(people: Operator<People>) -> Answer<Page<TokenView>> {
     Ok(Json(Page { items: people.tokens().await?, next: None }))
 }
 
 /// Revoke a token
-#[utoipa::path(delete, path = "/tokens/{id}", params(("id" = String, Path)), responses((status = 200, description = "Revoked", body = Token)))]
+#[utoipa::path(delete, path = "/tokens/{id}", params(("id" = String, Path)), responses((status = 200, description = "Revoked", body = TokenView)))]
 #[delete("/tokens/{id}")]
-pub async fn revoke(people: Operator<People>, id: Path<String>) -> Answer<Token> {
+pub async fn revoke(people: Operator<People>, id: Path<String>) -> Answer<TokenView> {
     Ok(Json(people.revoke_token(&id).await?))
 }

@@ -7,9 +7,9 @@ use serde_json::{Value, json};
 use super::Answer;
 use crate::agents::tools::TOOLS;
 use crate::domain::messaging::audit::AuditEntry;
+use crate::domain::people::principal::Principal;
 use crate::ops::Features;
 use crate::outbox::Tell;
-use crate::shared::Caller;
 use crate::web::problem::Problem;
 use crate::web::tools::Toolbox;
 
@@ -22,7 +22,7 @@ use crate::web::tools::Toolbox;
 #[post("/tell")]
 pub async fn tell(
     features: Data<Features>,
-    caller: ReqData<Caller>,
+    caller: ReqData<Principal>,
     request: HttpRequest,
     body: Json<Value>,
 ) -> Answer<Value> {
@@ -32,7 +32,7 @@ pub async fn tell(
 #[post("/tools/{name}")]
 pub async fn call(
     features: Data<Features>,
-    caller: ReqData<Caller>,
+    caller: ReqData<Principal>,
     request: HttpRequest,
     name: Path<String>,
     body: Json<Value>,

@@ -31,8 +31,7 @@ pub struct Fields {
 fn account(viewer: &Viewer) -> Result<&Account, Stop> {
     viewer
         .actor
-        .signed_in_as
-        .as_ref()
+        .account()
         .ok_or_else(|| Stop::new(StatusCode::FORBIDDEN, "Sign in with GitHub to link your chat accounts."))
 }
 

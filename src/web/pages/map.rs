@@ -10,8 +10,8 @@ use super::viewer::{Frame, Viewer};
 use super::{Page, Stop, words};
 use crate::api::map::{Answer, Index, Review};
 use crate::domain::people::fact::{Fact, Predicate};
+use crate::domain::people::principal::Principal;
 use crate::people::{Correction, Observation, Question, Report};
-use crate::shared::Caller;
 use crate::web::html::filters;
 use crate::web::query;
 
@@ -63,14 +63,14 @@ fn ends(link: &Fact) -> (&str, &str) {
 
 #[get("/map")]
 pub async fn show(viewer: Viewer) -> Page {
-    let (features, caller) = (viewer.as_operator()?, Caller::Operator(None));
+    let (features, caller) = (viewer.as_operator()?, &viewer.actor);
     let Asked { question, about } = query::whole(&viewer.request)?;
     let question = question.unwrap_or(Question::Who);
     let answer = match about.as_str() {
         "" => None,
-        about => Some(features.people.ask_map(&caller, question, about, None).await?),
+        about => Some(features.people.ask_map(caller, question, about, None).await?),
     };
-    let index = features.people.map_index(&caller, None).await?;
+    let index = features.people.map_index(caller, None).await?;
     viewer.show(|frame| MapPage { frame, question, about, answer, index }).await
 }
 
@@ -95,8 +95,7 @@ pub struct Fields {
 pub async fn correct(viewer: Viewer, fields: Form<Fields>) -> Page {
     let Fields { token, act, id, other, predicate } = fields.into_inner();
     viewer.check_form(&token)?;
-    let (features, by) =
-        (viewer.as_operator()?, viewer.actor.signed_in_as.as_ref().map(|_| viewer.actor.name.clone()));
+    let (features, by) = (viewer.as_operator()?, viewer.actor.account().map(|_| viewer.actor.label()));
     let done = match (act.as_str(), predicate) {
         ("merge", _) => features.people.correct_map(by, &Correction::Merge { id, into: other }).await,
         ("split", _) => features.people.correct_map(by, &Correction::Split { id, from: other }).await,
@@ -115,10 +114,7 @@ pub async fn correct(viewer: Viewer, fields: Form<Fields>) -> Page {
                 confidence: None,
                 expires_in: None,
             };
-            features
-                .people
-                .report(&Caller::Operator(by), &Report { room: None, observations: vec![role] })
-                .await
+            features.people.report(&viewer.actor, &Report { room: None, observations: vec![role] }).await
         }
         _ => return Err(Stop::new(StatusCode::BAD_REQUEST, "A fact can be merged, split or dropped.")),
     };

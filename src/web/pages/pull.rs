@@ -1,20 +1,18 @@
 //! One pull request: its verdict, each person's route, and all that has happened.
 
 use actix_web::get;
-use actix_web::http::StatusCode;
 use actix_web::web::Path;
 use askama::Template;
 use jiff::Timestamp;
 
+use super::Page;
 use super::viewer::{Frame, Viewer};
 use super::words::{self, Tone};
-use super::{Page, Stop};
 use crate::api::Explanation;
 use crate::domain::asks::reasons::Silence;
 use crate::domain::base::subject::PullRef;
 use crate::domain::messaging::wording;
 use crate::domain::review::verdict::Decision;
-use crate::shared::Error;
 use crate::web::html::filters;
 use crate::web::query::PullPath;
 
@@ -36,23 +34,7 @@ struct Event {
 
 #[get("/pulls/{owner}/{repo}/{number}")]
 pub async fn show(viewer: Viewer, path: Path<PullPath>) -> Page {
-    let (actor, pull) = (&viewer.actor, PullRef::from(&*path));
-    let all = match viewer
-        .features
-        .reviews
-        .explain(&pull, (!actor.operator).then_some(actor.name.as_str()))
-        .await
-    {
-        Ok(all) if actor.operator || !all.asks.is_empty() => all,
-        // One answer for both, so that it does not show which private repositories exist.
-        Ok(_) | Err(Error::NotFound(_)) if !actor.operator => {
-            return Err(Stop::new(
-                StatusCode::NOT_FOUND,
-                "You have not been asked about such a pull request.",
-            ));
-        }
-        outcome => outcome?,
-    };
+    let all = viewer.features.reviews.explain_to(&viewer.actor, &PullRef::from(&*path)).await?;
     let (cost, timeline) = (wording::cost(&all.pull.verdict.cost).join(" · "), timeline(&all));
     viewer.show(|frame| Pull { frame, all, cost, timeline }).await
 }

@@ -13,9 +13,9 @@ use super::viewer::{Frame, Viewer};
 use super::words::{self, Tone};
 use super::{Page, Stop};
 use crate::api::AskView;
-use crate::domain::base::choice::Choice;
 use crate::asks::{Declined, Queue};
 use crate::domain::asks::ask::Reason;
+use crate::domain::base::choice::Choice;
 use crate::domain::base::words::moment;
 use crate::web::html::filters;
 use crate::web::query;
@@ -58,7 +58,7 @@ struct Whose {
 pub async fn show(viewer: Viewer) -> Page {
     let Whose { person } = query::whole(&viewer.request)?;
     let queue = viewer.features.asks.queue(&viewer.actor, person.as_deref()).await?;
-    let own = queue.name == viewer.actor.name && !viewer.actor.accounts.is_empty();
+    let own = queue.own;
     let (here, person) = (words::same_filters(&viewer.request, "/queue", None), person.unwrap_or_default());
     viewer.show(|frame| QueuePage { frame, queue, here, own, person, linked: false }).await
 }

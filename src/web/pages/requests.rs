@@ -61,7 +61,7 @@ pub async fn amend(viewer: Viewer, number: Path<u32>, fields: Form<Fields>) -> P
     let note = note.filter(|note| !note.is_blank());
     let amendment =
         Amendment { note, to, link, confirmed: Some(confirmed), ..Amendment::new(&request, change) };
-    let outcome = match viewer.features.asks.amend(&viewer.actor, viewer.actor.operator, amendment).await {
+    let outcome = match viewer.features.asks.amend(&viewer.actor, amendment).await {
         Ok(_) => Ok("Recorded.".to_owned()),
         Err(declined @ (Error::Invalid(_) | Error::Forbidden(_))) => Err(declined),
         Err(error) => return Err(error.into()),

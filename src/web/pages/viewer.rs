@@ -14,8 +14,9 @@ use jiff::Timestamp;
 use super::sign_in::SESSION;
 use super::{Page, Stop};
 use crate::api::Problem;
+use crate::domain::people::principal::Principal;
 use crate::ops::Features;
-use crate::shared::{Actor, same_secret};
+use crate::shared::same_secret;
 use crate::web::html;
 
 /// Carries the result of a form to the page that follows it.
@@ -24,7 +25,7 @@ const FLASH: &str = "standcall_flash";
 /// Asking for one sends anybody else to the sign-in page.
 pub struct Viewer {
     pub features: Data<Features>,
-    pub actor: Actor,
+    pub actor: Principal,
     pub cookie: String,
     pub request: HttpRequest,
 }
@@ -65,7 +66,7 @@ impl Viewer {
     pub fn as_operator(&self) -> Result<&Features, Stop> {
         let refusal =
             || Stop::new(StatusCode::FORBIDDEN, "This page is for operators. Your own queue is open to you.");
-        self.actor.operator.then_some(self.features.get_ref()).ok_or_else(refusal)
+        self.actor.is_operator().then_some(self.features.get_ref()).ok_or_else(refusal)
     }
 
     /// Every form that changes something passes this.
@@ -84,9 +85,9 @@ impl Viewer {
     pub async fn show<T: Template>(&self, page: impl FnOnce(Frame) -> T) -> Page {
         let (features, flash) = (&self.features, self.request.cookie(FLASH));
         let frame = Frame {
-            name: self.actor.name.to_string(),
-            operator: self.actor.operator,
-            links: self.actor.signed_in_as.is_some() && features.people.lets_people_link(),
+            name: self.actor.label().to_string(),
+            operator: self.actor.is_operator(),
+            links: self.actor.account().is_some() && features.people.lets_people_link(),
             token: features.people.form_token(&self.cookie),
             path: self.request.path().to_owned(),
             now: features.storage.now(),
@@ -94,7 +95,7 @@ impl Viewer {
                 ("done", words) => Some(("good", words.to_owned())),
                 (_, words) => Some(("bad", words.to_owned())),
             }),
-            problems: if self.actor.operator { features.ops.problems().await? } else { Vec::new() },
+            problems: if self.actor.is_operator() { features.ops.problems().await? } else { Vec::new() },
             paused: features.ops.is_paused().await?,
             dry_run: features.policies.base.dry_run,
         };

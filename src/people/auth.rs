@@ -1,0 +1,97 @@
+//! The one place where a [`Principal`] is made: from a token, a session or a chat id.
+
+use std::collections::HashMap;
+use std::sync::Mutex;
+
+use jiff::Timestamp;
+use secrecy::ExposeSecret;
+
+use super::People;
+use crate::domain::base::account::Account;
+use crate::domain::base::ids::Login;
+use crate::domain::base::policy::SelfLink;
+use crate::domain::base::provider::ChatId;
+use crate::domain::base::text::digest;
+use crate::domain::people::map::Map;
+use crate::domain::people::principal::Principal;
+use crate::locks::lock;
+use crate::shared::{Error, same_secret};
+use crate::store::Session;
+
+/// For each token, on each replica.
+const CALLS_A_MINUTE: u32 = 120;
+
+/// The present minute, and each token's calls in it.
+#[derive(Default)]
+pub struct Rates(Mutex<(i64, HashMap<String, u32>)>);
+
+impl People {
+    pub fn is_admin_token(&self, token: &str) -> bool {
+        same_secret(token.trim(), self.access.admin_token.expose_secret())
+    }
+
+    /// A token stops working when its agent leaves the map or is made inactive.
+    pub async fn bearer(&self, bearer: &str) -> Result<Option<Principal>, Error> {
+        if self.is_admin_token(bearer) {
+            return Ok(Some(Principal::admin()));
+        }
+        let Some(token) = self.storage.store.token(&digest(bearer.trim())).await? else { return Ok(None) };
+        let context = self.map.context().await?;
+        let Some(agent) = token.agent_in(&context.map) else { return Ok(None) };
+        self.rates.count(&token.id, self.storage.now())?;
+        Ok(Some(Principal::entity_in(&context.map, agent, false).with_scopes(token.scopes)))
+    }
+
+    /// Worked out at each request, so that leaving the roster or `operators` takes effect at once.
+    pub async fn signed_in(&self, cookie: &str) -> Result<Option<Principal>, Error> {
+        Ok(match self.storage.store.session(&self.session_key(cookie), self.storage.now()).await? {
+            None => None,
+            Some(Session { account: None, .. }) => Some(Principal::admin()),
+            Some(Session { account: Some(account), guest }) => {
+                self.behind(&self.map.context().await?.map, &account, guest)
+            }
+        })
+    }
+
+    pub fn speaker(&self, map: &Map, id: &ChatId) -> Option<Principal> {
+        let entity = map.speaker(id)?;
+        let is_listed = |login: &Login| match map.pinned(login) {
+            Some(user) => map.user_id(entity) == Some(user),
+            None => entity.github.as_ref().is_some_and(|own| own.folded() == login.folded()),
+        };
+        Some(Principal::entity_in(
+            map,
+            entity,
+            entity.person().is_some() && self.access.operators.iter().any(is_listed),
+        ))
+    }
+
+    /// `guest` says that they were let in to link themselves.
+    pub(super) fn behind(&self, map: &Map, account: &Account, guest: bool) -> Option<Principal> {
+        let operator = self.access.operators.iter().any(|login| map.pinned(login) == Some(account.id));
+        let principal = match map.behind(account) {
+            Ok(entity) if entity.active && entity.disabled.is_none() => {
+                Principal::entity_in(map, entity, operator)
+            }
+            entity
+                if operator || (guest && entity.is_err() && self.access.self_link == SelfLink::Members) =>
+            {
+                Principal::guest(account, operator)
+            }
+            _ => return None,
+        };
+        Some(principal.signed_in_as(account))
+    }
+}
+
+impl Rates {
+    fn count(&self, token: &str, now: Timestamp) -> Result<(), Error> {
+        let (minute, (counted, calls)) = (now.as_second() / 60, &mut *lock(&self.0));
+        if *counted != minute {
+            (*counted, *calls) = (minute, HashMap::new());
+        }
+        let made = calls.entry(token.to_owned()).or_default();
+        *made = made.saturating_add(1);
+        if *made > CALLS_A_MINUTE { Err(Error::TooOften(CALLS_A_MINUTE)) } else { Ok(()) }
+    }
+}
