@@ -13,14 +13,6 @@ pub struct Page<T> {
 }
 
 impl<T> Page<T> {
-    /// `rows` were fetched with one more than `limit`, to tell whether there is a next page.
-    pub fn of(mut rows: Vec<(String, T)>, limit: u32) -> Self {
-        let more = rows.len() > limit as usize;
-        rows.truncate(limit as usize);
-        let next = rows.last().filter(|_| more).map(|(cursor, _)| cursor.clone());
-        Self { items: rows.into_iter().map(|(_, item)| item).collect(), next }
-    }
-
     pub fn map<U>(self, convert: impl FnMut(T) -> U) -> Page<U> {
         Page { items: self.items.into_iter().map(convert).collect(), next: self.next }
     }

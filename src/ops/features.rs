@@ -41,7 +41,8 @@ impl Features {
     pub async fn open(config: &Config, time: Time) -> Result<(Self, Marks), Error> {
         let (roster, started_at) = (RosterFile::first(&config.roster, time.now())?, time.now());
         let store = Arc::new(Store::open(&config.database).await?);
-        let github = Arc::new(App::new(&config.github, time.clone())?);
+        store.finish_upgrade(started_at).await?;
+ let github = Arc::new(App::new(&config.github, time.clone())?);
         let storage = Storage { store, time, metrics: Arc::new(Metrics::new()) };
         let map = Arc::new(MapCache::new(storage.clone(), config.providers(), roster));
         let (leader, links) = (Arc::new(Leader::default()), Links::new(config));

@@ -3,7 +3,8 @@
 use jiff::Timestamp;
 
 use super::changes::id_prefix;
-use super::sql::{Json, json, sql};
+use super::page::page;
+use super::sql::{json, sql};
 use super::{Changes, Error, Store};
 use crate::api::{Page, Window};
 use crate::domain::base::ids::RepoId;
@@ -45,8 +46,8 @@ impl Store {
         select.push_some(" AND id < ?", query.until.map(id_prefix));
         select.push_some(" AND id < ?", window.cursor.as_deref());
         select.push(" ORDER BY id DESC LIMIT ?", window.limit + 1);
-        let rows = self.db.all(select).await?;
-        Ok(Page::of(rows.into_iter().map(|(id, Json(entry))| (id, entry)).collect(), window.limit))
+        let rows: Vec<(String, String)> = self.db.all(select).await?;
+        Ok(page(rows.into_iter().map(|(id, entry)| (id, self.db.read(&entry))).collect(), window.limit))
     }
 }
 

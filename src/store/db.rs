@@ -1,28 +1,36 @@
 //! The two databases, behind the same few calls.
 
-use std::fs::{File, TryLockError};
-use std::path::Path;
+use std::fs::File;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use secrecy::{ExposeSecret, SecretString};
+use serde::de::DeserializeOwned;
 use sqlx::postgres::{PgConnectOptions, PgPool, PgPoolOptions, PgRow};
-use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePool, SqliteRow, SqliteSynchronous};
+use sqlx::sqlite::{SqliteConnectOptions, SqliteRow};
 use sqlx::{AssertSqlSafe, ConnectOptions, Connection, FromRow};
 use tokio::sync::{Mutex, MutexGuard};
 
 use super::Error;
 use super::migrations::migrator;
 use super::sql::{Arg, Sql};
-use super::sqlite::{Connections, in_time};
+use super::sqlite::{self, Connections, in_time};
 use crate::config::Database;
 
 /// GitHub waits ten seconds for a webhook's answer, so a stuck database must show before that.
 pub const PATIENCE: Duration = Duration::from_secs(8);
-const READERS: usize = 4;
 
-pub enum Db {
+pub struct Db {
+    engine: Engine,
+    /// A row has been left out because it could not be read.
+    has_skipped: AtomicBool,
+}
+
+pub enum Engine {
     /// One writer, since SQLite allows no more. The lock keeps a second process out.
     Sqlite {
+        path: PathBuf,
         writer: Connections,
         /// Writes that can wait queue here first, so only one of them is ever ahead of a webhook.
         line: Mutex<()>,
@@ -45,12 +53,12 @@ pub struct Step {
 /// Expands `$body` once for each database.
 macro_rules! on {
     ($db:expr, $of_sqlite:ident as $connection:ident => $body:expr) => {
-        match $db {
-            Db::Sqlite { $of_sqlite, .. } => {
+        match &$db.engine {
+            Engine::Sqlite { $of_sqlite, .. } => {
                 let $connection = &mut *$of_sqlite.acquire().await?;
                 $body
             }
-            Db::Postgres(pool) => {
+            Engine::Postgres(pool) => {
                 let $connection = &mut *pool.acquire().await?;
                 $body
             }
@@ -69,42 +77,56 @@ macro_rules! bound {
     }};
 }
 
+impl From<Engine> for Db {
+    fn from(engine: Engine) -> Self {
+        Self { engine, has_skipped: AtomicBool::new(false) }
+    }
+}
+
 impl Db {
     pub async fn open(database: &Database) -> Result<Self, Error> {
         match database {
-            Database::Sqlite(path) => Self::sqlite(path).await,
+            Database::Sqlite(path) => {
+                sqlite::open(path).await.map(Self::from).map_err(|error| error.in_file(path))
+            }
             Database::Postgres(url) => {
                 let pool = postgres(url).await?;
                 migrator().run(&pool).await?;
-                Ok(Self::Postgres(pool))
+                Ok(Engine::Postgres(pool).into())
             }
         }
     }
 
-    async fn sqlite(path: &Path) -> Result<Self, Error> {
-        let file = |source| Error::File { path: path.to_owned(), source };
-        let lock = File::create(path.with_added_extension("lock")).map_err(file)?;
-        lock.try_lock().map_err(|error| match error {
-            TryLockError::WouldBlock => Error::InUse(path.to_owned()),
-            TryLockError::Error(source) => file(source),
-        })?;
-        let options = SqliteConnectOptions::new()
-            .filename(path)
-            .create_if_missing(true)
-            .journal_mode(SqliteJournalMode::Wal)
-            .synchronous(SqliteSynchronous::Full)
-            .pragma("secure_delete", "on")
-            .disable_statement_logging();
-        let migrating = SqlitePool::connect_with(options.clone()).await?;
-        migrator().run(&migrating).await?;
-        let writer = Connections::open(&options, 1).await?;
-        migrating.close().await;
-        let readers = Connections::open(&options.read_only(true), READERS).await?;
-        Ok(Self::Sqlite { writer, line: Mutex::default(), readers, lock: Some(lock) })
+    /// A row that cannot be read is left out, so that it takes nothing else down with it.
+    pub async fn all<T: Row>(&self, sql: Sql) -> Result<Vec<T>, Error> {
+        let text = sql.text.clone();
+        let rows = async {
+            Ok(on!(self, readers as connection => {
+                let rows = bound!(sqlx::query, sql).fetch_all(connection).await?;
+                rows.iter().filter_map(|row| T::from_row(row).map_err(|_| self.skip(&text)).ok()).collect()
+            }))
+        };
+        rows.await.map_err(|error| self.locate(error))
     }
 
-    pub async fn all<T: Row>(&self, sql: Sql) -> Result<Vec<T>, Error> {
-        Ok(on!(self, readers as connection => bound!(sqlx::query_as, sql).fetch_all(connection).await?))
+    /// The same for JSON that was fetched as text.
+    pub fn read<T: DeserializeOwned>(&self, json: &str) -> Option<T> {
+        serde_json::from_str(json).map_err(|_| self.skip(std::any::type_name::<T>())).ok()
+    }
+
+    /// A parser's complaint could quote the row, so only where it was met is logged.
+    fn skip(&self, met_in: &str) {
+        if !self.has_skipped.swap(true, Ordering::Relaxed) {
+            tracing::error!(met_in, "a row of the database cannot be read, and is left out");
+        }
+    }
+
+    pub fn has_skipped(&self) -> bool {
+        self.has_skipped.load(Ordering::Relaxed)
+    }
+
+    fn locate(&self, error: Error) -> Error {
+        if let Engine::Sqlite { path, .. } = &self.engine { error.in_file(path) } else { error }
     }
 
     pub async fn first<T: Row>(&self, sql: Sql) -> Result<Option<T>, Error> {
@@ -113,19 +135,26 @@ impl Db {
 
     /// To be held during a write that can wait.
     pub async fn stand_in_line(&self) -> Result<Option<MutexGuard<'_, ()>>, Error> {
-        match self {
-            Self::Sqlite { line, .. } => in_time(line.lock()).await.map(Some),
-            Self::Postgres(_) => Ok(None),
+        match &self.engine {
+            Engine::Sqlite { line, .. } => in_time(line.lock()).await.map(Some),
+            Engine::Postgres(_) => Ok(None),
         }
     }
 
     /// For a single statement that writes and returns rows.
     pub async fn returning<T: Row>(&self, sql: Sql) -> Result<Vec<T>, Error> {
         let _turn = self.stand_in_line().await?;
-        Ok(on!(self, writer as connection => bound!(sqlx::query_as, sql).fetch_all(connection).await?))
+        let rows = async {
+            Ok(on!(self, writer as connection => bound!(sqlx::query_as, sql).fetch_all(connection).await?))
+        };
+        rows.await.map_err(|error| self.locate(error))
     }
 
-    pub async fn transact(&self, mut steps: Vec<Step>) -> Result<(), Error> {
+    pub async fn transact(&self, steps: Vec<Step>) -> Result<(), Error> {
+        self.run(steps).await.map_err(|error| self.locate(error))
+    }
+
+    async fn run(&self, mut steps: Vec<Step>) -> Result<(), Error> {
         // One statement is a transaction by itself, and saves two round trips.
         if steps.len() == 1
             && let Some(Step { sql, required }) = steps.pop()
@@ -146,18 +175,18 @@ impl Db {
     }
 
     pub fn is_shared(&self) -> bool {
-        matches!(self, Self::Postgres(_))
+        matches!(self.engine, Engine::Postgres(_))
     }
 
     pub async fn close(&self) {
-        match self {
-            Self::Sqlite { writer, readers, lock, .. } => {
+        match &self.engine {
+            Engine::Sqlite { writer, readers, lock, .. } => {
                 readers.close().await;
                 writer.close().await;
                 // Ending the process frees it too.
                 lock.as_ref().map(File::unlock);
             }
-            Self::Postgres(pool) => pool.close().await,
+            Engine::Postgres(pool) => pool.close().await,
         }
     }
 }

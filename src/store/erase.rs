@@ -90,7 +90,7 @@ impl Store {
         select.text.to_mut().push_str(&format!(") ORDER BY {id} LIMIT {AT_ONCE}"));
         let (rows, mut changes): (Vec<(String, String)>, _) = (self.db.all(select).await?, Changes::at(now));
         for (key, old) in &rows {
-            let mut record: Value = serde_json::from_str(old)?;
+            let Some(mut record) = self.db.read::<Value>(old) else { continue };
             match (erasure.apply(&mut record), keeps) {
                 (false, _) => {}
                 // A row that has been written since was planned without them.

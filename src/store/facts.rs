@@ -79,9 +79,9 @@ impl Changes {
     pub fn save_fact(&mut self, fact: &Fact, is_news: bool) {
         self.new_version |= is_news && fact.shapes_the_map();
         self.run(sql!(
-            "INSERT INTO facts (id, subject, predicate, object, source, shapes, observed_at, changed_at, expires_at, body)
-             VALUES ($1, $2, $3, $4, $5, $6, $7, $7, $8, $9)
-             ON CONFLICT (id) DO UPDATE SET object = $4, shapes = $6, observed_at = $7, expires_at = $8, body = $9,
+            "INSERT INTO facts (id, subject, predicate, object, source, shapes, observed_at, changed_at, expires_at, body, reporter)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $7, $8, $9, $11)
+             ON CONFLICT (id) DO UPDATE SET object = $4, shapes = $6, observed_at = $7, expires_at = $8, body = $9, reporter = $11,
                  changed_at = CASE WHEN $10 = 1 THEN $7 ELSE facts.changed_at END",
             fact.id(),
             fact.subject.as_str(),
@@ -91,8 +91,7 @@ impl Changes {
             fact.shapes_the_map(),
             fact.observed_at,
             fact.expires_at,
-            json(fact),
-            is_news
+            json(fact), is_news, fact.reporter().map(Name::as_str)
         ));
     }
 

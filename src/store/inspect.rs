@@ -3,10 +3,10 @@
 use sqlx::ConnectOptions;
 use sqlx::sqlite::SqliteConnectOptions;
 
-use super::db::{Db, postgres};
+use super::db::{Db, Engine, postgres};
 use super::migrations::migrator;
 use super::sql::sql;
-use super::sqlite::Connections;
+use super::sqlite::{self, Connections};
 use super::{Error, Store};
 use crate::config::Database;
 
@@ -19,18 +19,27 @@ impl Store {
                 if !path.try_exists().map_err(file)? {
                     return path.with_file_name(".").metadata().map(|_| None).map_err(file);
                 }
+                sqlite::refuse_if_empty(path)?;
                 let options =
                     SqliteConnectOptions::new().filename(path).read_only(true).disable_statement_logging();
                 let open = || Connections::open(&options, 1);
                 let (writer, readers) = (open().await?, open().await?);
-                let db = Db::Sqlite { writer, line: Default::default(), readers, lock: None };
+                let db = Db::from(Engine::Sqlite {
+                    path: path.clone(),
+                    writer,
+                    line: Default::default(),
+                    readers,
+                    lock: None,
+                });
                 match db.first::<(String,)>(sql!("PRAGMA quick_check(1)")).await? {
-                    Some((damage,)) if damage != "ok" => return Err(Error::Database(damage)),
+                    Some((damage,)) if damage != "ok" => {
+                        return Err(Error::Damaged { database: path.display().to_string(), cause: damage });
+                    }
                     _ => (db, sql!("SELECT 1 FROM sqlite_master WHERE name = '_sqlx_migrations'")),
                 }
             }
             Database::Postgres(url) => (
-                Db::Postgres(postgres(url).await?),
+                Db::from(Engine::Postgres(postgres(url).await?)),
                 sql!("SELECT 1 WHERE to_regclass('_sqlx_migrations') IS NOT NULL"),
             ),
         };

@@ -1,5 +1,6 @@
 //! Asks, with their pings and responses.
 
+use crate::store::page::page;
 use std::collections::{BTreeMap, HashMap};
 
 use jiff::Timestamp;
@@ -28,13 +29,13 @@ impl Store {
     /// Every ask that a subject has had, oldest first.
     pub async fn ledger(&self, subject: impl Into<Subject>) -> Result<Vec<Record>, Error> {
         let Stored { repo, number } = subject.into().stored();
-        self.records(sql!("SELECT id, body FROM asks WHERE repo_id = $1 AND number = $2", repo, number)).await
+        self.records(sql!("SELECT id, repo_id, sort_key, body FROM asks WHERE repo_id = $1 AND number = $2", repo, number)).await
     }
 
     /// A holder's asks that have a ping to send, or are in a notice that is unsettled or out of date.
     pub async fn unfinished_asks(&self, holder: HolderId) -> Result<Vec<Record>, Error> {
         let select = sql!(
-            "SELECT id, body FROM asks WHERE id IN (
+            "SELECT id, repo_id, sort_key, body FROM asks WHERE id IN (
                  SELECT ask_id FROM pings WHERE holder_id = $1 AND wanted = 1 AND done = 0
                  UNION
                  SELECT ask_id FROM notice_asks WHERE notice_id IN
@@ -47,24 +48,24 @@ impl Store {
 
     /// Asks whose ping is still to go out, and has been refused or has failed.
     pub async fn troubled_asks(&self, limit: u32) -> Result<Vec<Record>, Error> {
-        let select = "SELECT id, body FROM asks WHERE id IN
+        let select = "SELECT id, repo_id, sort_key, body FROM asks WHERE id IN
                       (SELECT ask_id FROM pings WHERE wanted = 1 AND done = 0 AND troubled = 1 LIMIT $1)";
         self.records(sql!(select, limit)).await
     }
 
     pub async fn asks_in(&self, notice: &NoticeId) -> Result<Vec<Record>, Error> {
         let select =
-            "SELECT id, body FROM asks WHERE id IN (SELECT ask_id FROM notice_asks WHERE notice_id = $1)";
+            "SELECT id, repo_id, sort_key, body FROM asks WHERE id IN (SELECT ask_id FROM notice_asks WHERE notice_id = $1)";
         self.records(sql!(select, notice.as_str())).await
     }
 
     pub async fn ask(&self, id: &AskId) -> Result<Option<Record>, Error> {
-        Ok(self.records(sql!("SELECT id, body FROM asks WHERE id = $1", id.as_str())).await?.pop())
+        Ok(self.records(sql!("SELECT id, repo_id, sort_key, body FROM asks WHERE id = $1", id.as_str())).await?.pop())
     }
 
     /// Newest first.
     pub async fn asks(&self, query: &AskQuery, window: &Window) -> Result<Page<Record>, Error> {
-        let mut select = sql!("SELECT id, body FROM asks WHERE 1 = 1");
+        let mut select = sql!("SELECT id, repo_id, sort_key, body FROM asks WHERE 1 = 1");
         select.push_some(" AND repo_id = ?", query.repo);
         select.push_some(" AND number = ?", query.number);
         select.push_some(" AND open = ?", query.open);
@@ -72,10 +73,9 @@ impl Store {
         select.push_some(" AND sort_key < ?", window.cursor.as_deref());
         select.push_in("holder_id", query.holders.clone());
         select.push(" ORDER BY sort_key DESC LIMIT ?", window.limit + 1);
-        let mut rows: Vec<_> =
-            self.records(select).await?.into_iter().map(|record| (sort_key(&record.ask), record)).collect();
-        rows.sort_by(|(one, _), (other, _)| other.cmp(one));
-        Ok(Page::of(rows, window.limit))
+        let mut rows = self.records_or_gaps(select).await?;
+ rows.sort_by(|(one, _), (other, _)| other.cmp(one));
+ Ok(page(rows, window.limit))
     }
 
     /// How many open reviews, or how many other open asks, a holder has.
@@ -111,11 +111,15 @@ impl Store {
         self.select_keys(select).await
     }
 
-    /// Reads the chosen asks with all their parts in one statement, and so from one moment.
-    async fn records(&self, mut chosen: Sql) -> Result<Vec<Record>, Error> {
+    async fn records(&self, chosen: Sql) -> Result<Vec<Record>, Error> {
+        Ok(self.records_or_gaps(chosen).await?.into_iter().filter_map(|(_, record)| record).collect())
+    }
+
+    /// Reads the chosen asks with all their parts in one statement, and so from one moment. Each comes with its sort key.
+    async fn records_or_gaps(&self, mut chosen: Sql) -> Result<Vec<(String, Option<Record>)>, Error> {
         chosen.text = format!(
             "WITH chosen AS ({})
-             SELECT 'ask', id, id, body, '' FROM chosen
+             SELECT 'ask', id, sort_key, body, '' FROM chosen
              UNION ALL SELECT 'ping', ask_id, id, body, delivery FROM pings WHERE ask_id IN (SELECT id FROM chosen)
              UNION ALL SELECT 'response', ask_id, id, body, '' FROM responses WHERE ask_id IN (SELECT id FROM chosen)",
             chosen.text
@@ -123,23 +127,19 @@ impl Store {
         .into();
         let mut rows: Vec<(String, String, String, String, String)> = self.db.all(chosen).await?;
         rows.sort();
-        let mut records = BTreeMap::new();
-        for (part, ask, _, body, delivery) in rows {
-            match (part.as_str(), records.get_mut(&ask)) {
-                ("ping", Some(Record { pings, .. })) => {
-                    pings.push((serde_json::from_str(&body)?, serde_json::from_str(&delivery)?))
+        let mut records: BTreeMap<String, (String, Option<Record>)> = BTreeMap::new();
+        for (part, ask, order, body, beside) in rows {
+            match (part.as_str(), records.get_mut(&ask).map(|(_, record)| record)) {
+                ("ask", _) => {
+                    let record = self.db.read(&body).map(|ask| Record { ask, pings: Vec::new(), responses: Vec::new() });
+                    records.insert(ask, (order, record));
                 }
-                ("response", Some(Record { responses, .. })) => responses.push(serde_json::from_str(&body)?),
-                _ => {
-                    records.insert(
-                        ask,
-                        Record {
-                            ask: serde_json::from_str(&body)?,
-                            pings: Vec::new(),
-                            responses: Vec::new(),
-                        },
-                    );
-                }
+                ("ping", Some(record)) => match (self.db.read(&body).zip(self.db.read(&beside)), record.as_mut()) {
+                    (Some(ping), Some(Record { pings, .. })) => pings.push(ping),
+                    _ => *record = None,
+                },
+                (_, Some(Some(Record { responses, .. }))) => responses.extend(self.db.read(&body)),
+                _ => {}
             }
         }
         Ok(records.into_values().collect())

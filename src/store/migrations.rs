@@ -4,7 +4,10 @@ use sqlx::SqlStr;
 use sqlx::migrate::{Migration, MigrationType, Migrator};
 
 /// A database keeps the checksum of each one that it has had, so a released one never changes.
-const ALL: [(&str, &str); 1] = [("core", include_str!("../../migrations/0001_core.sql"))];
+const ALL: [(&str, &str); 2] = [
+    ("core", include_str!("../../migrations/0001_core.sql")),
+    ("people", include_str!("../../migrations/0002_people.sql")),
+];
 
 pub fn migrator() -> Migrator {
     let migration = |((name, sql), version): ((&'static str, &'static str), i64)| {

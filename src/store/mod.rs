@@ -8,6 +8,7 @@ mod changes;
 mod db;
 mod discussions;
 mod erase;
+mod error;
 mod facts;
 mod inbox;
 mod inspect;
@@ -17,6 +18,7 @@ mod ledger;
 mod marks;
 mod migrations;
 mod notices;
+mod page;
 mod pulls;
 mod relays;
 mod repos;
@@ -28,8 +30,8 @@ mod sqlite;
 #[cfg(test)]
 mod tests;
 mod tokens;
+mod upgrade;
 
-use std::path::PathBuf;
 use std::time::Duration;
 
 use tokio::sync::Notify;
@@ -39,6 +41,7 @@ pub use self::changes::Changes;
 use self::db::Db;
 pub use self::db::backup;
 pub use self::discussions::Discussion;
+pub use self::error::Error;
 pub use self::facts::FactQuery;
 pub use self::inbox::{Wake, WakeKind};
 pub use self::jobs::{Again, Job, LEASE, Lane, Lease, Next, Queue};
@@ -60,47 +63,6 @@ pub struct Store {
     inbox_bell: Notify,
 }
 
-#[derive(Debug, thiserror::Error)]
-pub enum Error {
-    /// A lease was lost, or a row that the changes relied on has changed.
-    #[error("somebody else got there first")]
-    Superseded,
-    #[error(
-        "{0} is in use by another Standcall.\nFix: stop that one, or use PostgreSQL to run several replicas."
-    )]
-    InUse(PathBuf),
-    #[error("cannot use {path}: {source}.\nFix: make sure that its folder exists and may be written to.")]
-    File { path: PathBuf, source: std::io::Error },
-    #[error(
-        "the database's schema is not this version's: {0}.\nFix: run the newest Standcall that has opened it."
-    )]
-    Schema(String),
-    #[error("the database failed: {0}")]
-    Database(String),
-}
-
-impl From<sqlx::Error> for Error {
-    fn from(error: sqlx::Error) -> Self {
-        Self::Database(error.to_string())
-    }
-}
-
-impl From<sqlx::migrate::MigrateError> for Error {
-    fn from(error: sqlx::migrate::MigrateError) -> Self {
-        use sqlx::migrate::MigrateError::{VersionMismatch, VersionMissing};
-        match error {
-            VersionMismatch(_) | VersionMissing(_) => Self::Schema(error.to_string()),
-            _ => Self::Database(error.to_string()),
-        }
-    }
-}
-
-impl From<serde_json::Error> for Error {
-    fn from(error: serde_json::Error) -> Self {
-        Self::Database(format!("a row cannot be read: {error}"))
-    }
-}
-
 impl Store {
     pub async fn open(database: &Database) -> Result<Self, Error> {
         Ok(Self::on(Db::open(database).await?))
@@ -113,6 +75,11 @@ impl Store {
     /// Whether other replicas may be using the same database.
     pub fn is_shared(&self) -> bool {
         self.db.is_shared()
+    }
+
+    /// Whether a row that could not be read has been left out of an answer since the start.
+    pub fn has_unreadable_rows(&self) -> bool {
+        self.db.has_skipped()
     }
 
     /// Resolves when it is time to look for what another replica has written, and never if there can be none.

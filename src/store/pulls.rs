@@ -1,5 +1,6 @@
 //! Pull requests: the last snapshot, its verdict, and the decisions not to ping.
 
+use crate::store::page::page;
 use std::ops::RangeInclusive;
 
 use jiff::Timestamp;
@@ -40,7 +41,6 @@ pub struct PullQuery {
     pub author: Option<Login>,
 }
 
-const HOLDERS_TAGGED: usize = 40;
 const SELECT_ROW: &str = "SELECT sort_key, verdict, since, read_at, read_error FROM pulls";
 
 impl Store {
@@ -58,7 +58,7 @@ impl Store {
 
     pub async fn pull(&self, pull: PullKey) -> Result<Option<PullRow>, Error> {
         let select = sql!(format!("{SELECT_ROW} WHERE repo_id = $1 AND number = $2"), pull.repo, pull.number);
-        Ok(self.select_rows(select).await?.pop().map(|(_, row)| row))
+        Ok(self.select_rows(select).await?.pop().and_then(|(_, row)| row))
     }
 
     /// What waits on nobody first, then the other findings, then the rest; each by age.
@@ -74,19 +74,30 @@ impl Store {
         select.args.push((ranks.end() + 1).to_string().into());
         select.push_some(" AND findings & ? > 0", query.finding.map(bit));
         select.push_some(" AND repo_id = ?", query.repo);
-        for (kind, login) in [("holder", &query.holder), ("author", &query.author)] {
-            let pattern = login.as_ref().map(|login| containing(&tag(kind, login)));
-            select.push_some(" AND tags LIKE ? ESCAPE '!'", pattern);
+        let named = " AND (repo_id, number) IN (SELECT repo_id, number FROM pull_people WHERE role = ?";
+        for (role, login) in [("holder", &query.holder), ("author", &query.author)] {
+            if let Some(login) = login {
+                select.push(named, role);
+                select.push(" AND folded_login = ?)", login.as_str().to_lowercase());
+            }
         }
         select.push(" ORDER BY sort_key LIMIT ?", window.limit + 1);
-        Ok(Page::of(self.select_rows(select).await?, window.limit))
+        Ok(page(self.select_rows(select).await?, window.limit))
     }
 
-    async fn select_rows(&self, select: Sql) -> Result<Vec<(String, PullRow)>, Error> {
-        type Row = (String, Json<Verdict>, i64, i64, Option<String>);
+    async fn select_rows(&self, select: Sql) -> Result<Vec<(String, Option<PullRow>)>, Error> {
+        type Row = (String, String, i64, i64, Option<String>);
         let rows: Vec<Row> = self.db.all(select).await?;
-        let rows = rows.into_iter().map(|(cursor, Json(verdict), since, read_at, read_error)| {
-            (cursor, PullRow { verdict, since: time(since), read_at: time(read_at), read_error })
+        let rows = rows.into_iter().map(|(cursor, verdict, since, read_at, read_error)| {
+            (
+                cursor,
+                self.db.read(&verdict).map(|verdict| PullRow {
+                    verdict,
+                    since: time(since),
+                    read_at: time(read_at),
+                    read_error,
+                }),
+            )
         });
         Ok(rows.collect())
     }
@@ -171,15 +182,13 @@ impl Changes {
             State::Waiting if !verdict.findings.is_empty() => 1,
             state => *ranks(state).end(),
         };
-        // PostgreSQL bounds the size of an index's row, and one pull request can have any number of holders.
-        let holders = verdict.holders.iter().take(HOLDERS_TAGGED).map(|holder| tag("holder", &holder.login));
-        let tags = holders.chain(verdict.author.iter().map(|author| tag("author", author)));
+
         self.run(sql!(
-            "INSERT INTO pulls (repo_id, number, open, vacant, head, fingerprint, read_at, since, sort_key, tags, verdict, body, findings)
-             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)
+            "INSERT INTO pulls (repo_id, number, open, vacant, head, fingerprint, read_at, since, sort_key, verdict, body, findings)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)
              ON CONFLICT (repo_id, number) DO UPDATE SET open = $3, vacant = $4, head = $5, fingerprint = $6,
                  read_error = CASE WHEN pulls.read_at = $7 THEN pulls.read_error END,
-                 read_at = $7, since = $8, sort_key = $9, tags = $10, verdict = $11, body = $12, findings = $13",
+                 read_at = $7, since = $8, sort_key = $9, verdict = $10, body = $11, findings = $12",
             key.repo,
             key.number,
             verdict.state != State::Closed && !tracked.lost,
@@ -189,11 +198,20 @@ impl Changes {
             tracked.read_at,
             since,
             format!("{rank}{:015}{:019}{:010}", since.as_millisecond().max(0), key.repo.0, key.number),
-            tags.collect::<String>(),
+
             json(verdict),
             json(tracked),
-            verdict.findings.iter().fold(0, |set, finding| set | bit(finding.kind))
-        ));
+            verdict.findings.iter().fold(0, |set, finding| set | bit(finding.kind)) ));
+        self.save_pull_people(key, verdict);
+    }
+
+    pub(super) fn save_pull_people(&mut self, pull: PullKey, verdict: &Verdict) {
+        self.run(sql!("DELETE FROM pull_people WHERE repo_id = $1 AND number = $2", pull.repo, pull.number));
+        let holders = verdict.holders.iter().map(|holder| ("holder", &holder.login));
+        for (role, login) in holders.chain(verdict.author.iter().map(|author| ("author", author))) {
+            let insert = "INSERT INTO pull_people (repo_id, number, role, folded_login) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING";
+            self.run(sql!(insert, pull.repo, pull.number, role, login.as_str().to_lowercase()));
+        }
     }
 
     /// The verdict stands, and now shows why it could not be refreshed.
@@ -238,16 +256,6 @@ fn bit(kind: FindingKind) -> i64 {
         FindingKind::HolderNotTold => 8,
         FindingKind::PingPong => 16,
     }
-}
-
-fn tag(kind: &str, value: &impl ToString) -> String {
-    format!("<{kind} {}>", value.to_string().to_lowercase())
-}
-
-/// A pattern in which no character of `tag` has a meaning. SQLite refuses a long one, and no login is long.
-fn containing(tag: &str) -> String {
-    let tag: String = tag.chars().take(1000).collect();
-    format!("%{}%", tag.replace('!', "!!").replace('%', "!%").replace('_', "!_"))
 }
 
 impl From<PullRow> for PullView {

@@ -7,6 +7,7 @@ use crate::domain::asks::request::Request;
 use crate::domain::base::account::HolderId;
 use crate::domain::base::ids::Name;
 use crate::domain::base::subject::Subject;
+use crate::store::page::page;
 
 #[derive(Default)]
 pub struct RequestQuery {
@@ -23,14 +24,17 @@ impl Store {
 
     /// Newest first.
     pub async fn requests(&self, query: &RequestQuery, window: &Window) -> Result<Page<Request>, Error> {
-        let mut select = sql!("SELECT body FROM requests WHERE 1 = 1");
+        let mut select = sql!("SELECT number, body FROM requests WHERE 1 = 1");
         select.push_some(" AND sender_id = ?", query.sender.as_ref().map(HolderId::named));
         select.push_some(" AND open = ?", query.open);
         select.push_some(" AND unowned = ?", query.unowned);
         select.push_some(" AND number < ?", window.cursor.as_ref().map(|it| it.parse::<u32>().unwrap_or(0)));
         select.push(" ORDER BY number DESC LIMIT ?", window.limit + 1);
-        let rows: Vec<(Json<Request>,)> = self.db.all(select).await?;
-        Ok(Page::of(rows.into_iter().map(|(Json(it),)| (it.number.to_string(), it)).collect(), window.limit))
+        let rows: Vec<(i64, String)> = self.db.all(select).await?;
+        Ok(page(
+            rows.into_iter().map(|(number, body)| (number.to_string(), self.db.read(&body))).collect(),
+            window.limit,
+        ))
     }
 
     /// Every open pull request and request.

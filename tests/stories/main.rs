@@ -10,6 +10,7 @@ mod addressing;
 mod agents;
 mod chat;
 mod commands;
+mod database;
 mod delivery;
 mod encryption;
 mod files;

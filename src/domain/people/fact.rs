@@ -208,16 +208,17 @@ impl Predicate {
         }
     }
 
-    /// How long it holds without being seen again. Teams and ownership last.
-    pub fn lifetime(self) -> Option<Duration> {
+    /// How long it holds without being seen again. Teams and ownership last, unless they are only an agent's word.
+    pub fn lifetime(self, source: Source) -> Option<Duration> {
         use Predicate::*;
         match self {
+            // These end with their pull request.
+            _ if source == Source::Github => None,
             Decision | Blocker | Handoff | Question => Some(DAY * 7),
             Claims | PresentIn => Some(DAY),
-            ActiveIn | Left | Priority | Discusses | Authored | Reviewed | Commented | CodeOwner => {
-                Some(DAY * 30)
-            }
-            _ => None,
+            ActiveIn | Left | Priority | Discusses | Authored | Reviewed | Commented | CodeOwner => Some(DAY * 30),
+            Personality => None,
+            _ => (source == Source::Agent).then_some(DAY * 180),
         }
     }
 
@@ -290,7 +291,7 @@ impl FactOrigin {
     pub fn says(&self, subject: impl Into<Key>, predicate: Predicate, object: impl ToString) -> Fact {
         let Self { source, by, scope, at } = self.clone();
         let (subject, object) = (subject.into(), object.to_string());
-        let expires_at = predicate.lifetime().filter(|_| source != Source::Github).map(|span| at.later(span));
+        let expires_at = predicate.lifetime(source).map(|span| at.later(span));
         Fact {
             subject,
             predicate,
@@ -320,6 +321,11 @@ impl Fact {
 
     pub fn target(&self) -> Option<Key> {
         matches!(self.predicate.object(), Object::Key).then(|| Key(self.object.clone()))
+    }
+
+    /// The agent whose word it is.
+    pub fn reporter(&self) -> Option<&Name> {
+        self.by.as_ref().filter(|_| self.source == Source::Agent)
     }
 
     /// Stated by the operator or proven by the person, and so good enough to send private things on.

@@ -2,12 +2,15 @@
 
 use std::path::Path;
 
+use jiff::Timestamp;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
+use sqlx::migrate::Migrator;
 use sqlx::sqlite::SqliteConnectOptions;
 use sqlx::{AssertSqlSafe, ConnectOptions};
 
+use crate::api::Window;
 use crate::config::Database;
 use crate::domain::asks::alert::Alert;
 use crate::domain::asks::ask::Ask;
@@ -20,8 +23,10 @@ use crate::domain::people::token::Token;
 use crate::domain::review::reading::Tracked;
 use crate::domain::review::snapshot::{Merge, Repo};
 use crate::domain::review::verdict::{Decision, Verdict};
+use crate::store::db::postgres;
+use crate::store::migrations::migrator;
 use crate::store::sql::sql;
-use crate::store::{Discussion, LinkTarget, Session, Store, Wake};
+use crate::store::{Discussion, LinkTarget, PullQuery, Session, Store, Wake};
 
 #[tokio::test]
 async fn every_released_database_opens_with_all_its_rows() {
@@ -37,7 +42,9 @@ async fn every_released_database_opens_with_all_its_rows() {
         std::fs::copy(&fixture, &copy).unwrap();
         let before = counts(&copy).await;
         let store = Store::open(&Database::Sqlite(copy.clone())).await.unwrap();
+        store.finish_upgrade(Timestamp::UNIX_EPOCH).await.unwrap();
         let after = counts(&copy).await;
+        finds_every_holder_and_author(&store).await;
         assert!(before.iter().all(|it| it.1 > 0 && after.contains(it)), "{before:?} became {after:?}");
 
         macro_rules! read {
@@ -53,7 +60,7 @@ async fn every_released_database_opens_with_all_its_rows() {
             relays.result: AuditEntry, repos.body: Repo, requests.body: Request, responses.body: Response,
             sessions.body: Session, tokens.body: Token,
         }
-        let learned = store.learned(jiff::Timestamp::UNIX_EPOCH).await.unwrap();
+        let learned = store.learned(Timestamp::UNIX_EPOCH).await.unwrap();
         assert!(![learned.pins.len(), learned.absences.len(), learned.allowlists.len()].contains(&0));
     }
 }
@@ -89,4 +96,60 @@ fn holds(new: &Value, old: &Value) -> bool {
         Value::Array(items) => items.iter().enumerate().all(|(at, old)| holds(&new[at], old)),
         _ => new == old,
     }
+}
+
+#[tokio::test]
+#[ignore = "needs PostgreSQL: run scripts/test"]
+async fn the_first_releases_rows_are_upgraded_on_postgresql_too() {
+    let (database, schema) = super::new_schema().await;
+    let Database::Postgres(url) = &database else { unreachable!() };
+    let pool = postgres(url).await.unwrap();
+    Migrator::with_migrations(migrator().iter().take(1).cloned().collect()).run(&pool).await.unwrap();
+    sqlx::query("DELETE FROM settings").execute(&pool).await.unwrap();
+
+    let dir = tempfile::tempdir().unwrap();
+    let copy = dir.path().join("standcall.db");
+    std::fs::copy(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/0001.db"), &copy).unwrap();
+    let (tables, mut sqlite) =
+        (counts(&copy).await, SqliteConnectOptions::new().filename(&copy).connect().await.unwrap());
+    for (table, _) in &tables {
+        let columns =
+            sqlx::query_scalar("SELECT group_concat(quote(name) || ',' || name) FROM pragma_table_info($1)");
+        let columns: String = columns.bind(table).fetch_one(&mut sqlite).await.unwrap();
+        let rows = format!("SELECT json_group_array(json_object({columns})) FROM {table}");
+        let rows: String = sqlx::query_scalar(AssertSqlSafe(rows)).fetch_one(&mut sqlite).await.unwrap();
+        let insert =
+            format!("INSERT INTO {table} SELECT * FROM json_populate_recordset(NULL::{table}, $1::json)");
+        sqlx::query(AssertSqlSafe(insert)).bind(rows).execute(&pool).await.unwrap();
+    }
+
+    let store = Store::open(&database).await.unwrap();
+    store.finish_upgrade(Timestamp::UNIX_EPOCH).await.unwrap();
+    for (table, before) in tables {
+        assert_eq!(
+            store.db.first(sql!(format!("SELECT count(*) FROM {table}"))).await.unwrap(),
+            Some((before,)),
+            "{table}"
+        );
+    }
+    finds_every_holder_and_author(&store).await;
+    sqlx::query(AssertSqlSafe(format!("DROP SCHEMA {schema} CASCADE"))).execute(&pool).await.unwrap();
+}
+
+async fn finds_every_holder_and_author(store: &Store) {
+    let list = async |query| store.pulls(&query, &Window::first(100)).await.unwrap().items;
+    let all = list(PullQuery::default()).await;
+    assert!(all.iter().any(|row| !row.verdict.holders.is_empty()));
+    for verdict in all.into_iter().map(|row| row.verdict) {
+        for holder in &verdict.holders {
+            let query = PullQuery {
+                holder: Some(holder.login.clone()),
+                author: verdict.author.clone(),
+                ..PullQuery::default()
+            };
+            assert!(list(query).await.iter().any(|row| row.verdict == verdict));
+        }
+    }
+    let unowned = sql!("SELECT id FROM facts WHERE source = 'agent' AND reporter IS NULL");
+    assert_eq!(store.db.all::<(String,)>(unowned).await.unwrap(), []);
 }

@@ -64,7 +64,8 @@ fn keep(at: &Situation, gate: &Gate, held: &Held, memory: &mut Memory, ledger: &
     let same_turn =
         ledger.iter().rposition(|record| record.ask.holder.id == held.by.id && record.ask.turn == held.turn);
     let Some(position) = same_turn.filter(|position| goes_on(at, memory, &ledger[*position])) else {
-        memory.asks_made += 1;
+        // The count is lost with a row that cannot be read, and no id may be given twice.
+        memory.asks_made = memory.asks_made.max(ledger.len() as u32) + 1;
         let mut record = Record::open(
             at.pull.key().into(),
             memory.asks_made,
