@@ -24,7 +24,10 @@ pub enum Correction {
     /// Removes facts. Dropping a room's `audience` makes it internal again.
     Drop { subject: String, predicate: Predicate, object: Option<String> },
     /// Erases a person and their agents, and keeps observation from bringing them back.
-    Forget { person: String },
+    Forget { person: String,
+ /// Only say what would go.
+ #[serde(default)]
+ preview: bool },
     /// Lets a forgotten id be known again.
     Admit { id: String },
     /// Reads rooms now, however lately they were read.
@@ -88,7 +91,7 @@ impl People {
                     },
                 )
             }
-            Correction::Forget { person } => self.forget(&resolve(map, person)?).await,
+            Correction::Forget { person, preview } => self.forget(&resolve(map, person)?, *preview).await,
             Correction::Admit { id } => {
                 self.admit(&[resolve(map, id)?]).await?;
                 done(0, "That id may be known again.")

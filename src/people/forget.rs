@@ -10,7 +10,7 @@ use crate::api::{AskView, Window};
 use crate::domain::base::account::HolderId;
 use crate::domain::base::ids::{Login, UserId};
 use crate::domain::people::erasure::Erasure;
-use crate::domain::people::fact::{Fact, Key, Predicate};
+use crate::domain::people::fact::{Fact, Key, Predicate, Source};
 use crate::shared::Error;
 use crate::store::{AskQuery, AuditQuery, FactQuery};
 
@@ -26,6 +26,16 @@ struct Person {
 impl Person {
     fn names(&self) -> impl Iterator<Item = String> {
         self.ids.iter().filter_map(|id| id.on("name").or(id.on("github"))).map(str::to_lowercase)
+    }
+
+    fn erasure(&self) -> Erasure {
+        let on = |provider| self.ids.iter().filter_map(|id| id.on(provider)).map(str::to_owned).collect();
+        Erasure {
+            logins: on("github"),
+            names: on("name"),
+            ids: self.ids.iter().filter(|id| id.name().is_none()).cloned().collect(),
+            accounts: self.accounts.iter().map(|id| UserId((*id).into())).collect(),
+        }
     }
 }
 
@@ -56,61 +66,61 @@ impl People {
         Ok(Dossier { facts: person.facts, asks: asks.items.into_iter().map(AskView::from).collect(), audit })
     }
 
-    pub(super) async fn forget(&self, key: &Key) -> Result<Done, Error> {
-        let scoped = self.whole_map().await?;
+    /// All of it goes in one transaction. A `preview` only says what would.
+    pub(super) async fn forget(&self, key: &Key, preview: bool) -> Result<Done, Error> {
+        let (scoped, store) = (self.whole_map().await?, &self.storage.store);
         let person = self.person_at(&scoped, key).await?;
-        let (names, natives): (Vec<_>, Vec<_>) = person.ids.iter().partition(|id| id.name().is_some());
-        let tokens = self.storage.store.tokens().await?;
-        // From this commit on they are out of the map, so nothing writes them back during the rest.
-        self.storage
-            .write(|changes| {
-                let accounts = person.accounts.iter().filter_map(|id| id.user()).map(Key::from);
-                natives
-                    .iter()
-                    .copied()
-                    .cloned()
-                    .chain(accounts)
-                    .for_each(|id| changes.set_forgotten(&id, true));
-                names.iter().filter_map(|it| it.name()).for_each(|name| changes.set_absence(&name, None));
-                tokens
-                    .iter()
-                    .filter(|it| person.ids.contains(&Key::from(&it.agent)))
-                    .for_each(|it| changes.revoke_token(&it.id));
-            })
-            .await?;
-        let mut facts = self
-            .storage
-            .facts(FactQuery {
-                objects: Some(person.ids.iter().map(Key::to_string).collect()),
-                ..FactQuery::default()
-            })
-            .await?;
-        facts.extend(person.facts.iter().cloned());
-        self.storage.mark_each(&facts, |changes, fact| changes.drop_fact(fact)).await?;
-
-        let chat_ids = natives
-            .iter()
-            .filter(|id| id.on("github").is_none())
-            .map(|id| id.chat_id().map_or(id.to_string(), |it| it.id));
-        let erasure = Erasure {
-            names: person.names().collect(),
-            chat_ids: chat_ids.collect(),
-            accounts: person.accounts.iter().map(|id| UserId((*id).into())).collect(),
+        let about_them = FactQuery {
+            objects: Some(person.ids.iter().map(Key::to_string).collect()),
+            ..FactQuery::default()
         };
-        self.storage.store.erase(&erasure, self.storage.now()).await?;
-        self.storage.replan(self.storage.store.open_subjects().await?).await?;
+        let mut facts = self.storage.facts(about_them).await?;
+        facts.retain(|fact| fact.target().is_some());
+        facts.extend(person.facts.iter().filter(|fact| fact.source != Source::Roster).cloned());
+
+        let is_a_place = scoped.map().at(key).is_none()
+            && (key.room_id().is_some_and(|id| key.chat_id().is_none() || scoped.map().room(&id).is_some())
+                || key.on("work").or(key.on("customer")).is_some());
+        if is_a_place || (scoped.map().at(key).is_none() && facts.is_empty() && person.accounts.is_empty()) {
+            return Err(Error::NotFound(format!(
+                "Nothing was forgotten: {key} is nobody whom Standcall knows.\nFix: look them up with `standcall map who`, and give their name or a whole id."
+            )));
+        }
+
+        let (erasure, mut changes) = (person.erasure(), self.storage.changes());
+        let mut rows = store.plan_erasure(&erasure, &mut changes).await?;
+        if preview {
+            *rows.entry("facts").or_default() += facts.len();
+            let ids: Vec<_> = person.ids.iter().map(|id| id.on("name").unwrap_or(id.as_str())).collect();
+            let rows: Vec<_> = rows.iter().map(|(table, count)| format!("{table}: {count}")).collect();
+            let notes = vec![
+                format!("This would forget {}.", ids.join(", ")),
+                format!("They would be taken out of these rows, for good. {}.", rows.join(", ")),
+            ];
+            return Ok(Done { changed: 0, notes });
+        }
+        let accounts = person.accounts.iter().filter_map(|id| id.user()).map(Key::from);
+        erasure.ids.iter().cloned().chain(accounts).for_each(|id| changes.set_forgotten(&id, true));
+        person.ids.iter().filter_map(Key::name).for_each(|name| changes.set_absence(&name, None));
+        let tokens =
+            store.tokens().await?.into_iter().filter(|token| person.ids.contains(&Key::from(&token.agent)));
+        tokens.for_each(|token| changes.revoke_token(&token.id));
+        facts.iter().for_each(|fact| changes.drop_fact(fact));
+        store.commit(changes).await?;
+
+        // A job may have written them once more while that was being gathered. None can from here on.
+        let mut late = self.storage.changes();
+        store.plan_erasure(&erasure, &mut late).await?;
+        store.commit(late).await?;
+        store.drop_old_pages().await?;
+        self.storage.replan(store.open_subjects().await?).await?;
 
         let mut notes = vec![
             "Forgotten. Messages that were sent, backups and logs are not Standcall's to erase.".to_owned(),
         ];
-        let stated = scoped.map().stated();
-        notes.extend(
-            person
-                .ids
-                .iter()
-                .any(|id| stated.at(id).is_some())
-                .then(|| "Delete their entries from the roster too. Until then they are ignored.".into()),
-        );
+        if person.ids.iter().any(|id| scoped.map().stated().at(id).is_some()) {
+            notes.push("Delete their entries from the roster too. Until then they are ignored.".into());
+        }
         Ok(Done { changed: facts.len(), notes })
     }
 

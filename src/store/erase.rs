@@ -1,6 +1,7 @@
 //! Forgetting a person, in every table that could name them.
 
-use jiff::Timestamp;
+use std::collections::{BTreeMap, BTreeSet};
+
 use serde_json::Value;
 
 use super::sql::{Json, sql};
@@ -49,34 +50,68 @@ impl Store {
         Ok(accounts.into_iter().find(|it| it.login.folded() == login.folded()).map(|it| it.id))
     }
 
-    /// It can be run again, and goes on from wherever it was stopped.
-    pub async fn erase(&self, erasure: &Erasure, now: Timestamp) -> Result<(), Error> {
-        for (place, keeps) in REWRITTEN.map(|it| (it, true)).into_iter().chain(DELETED.map(|it| (it, false)))
-        {
-            let mut after = Some(String::new());
-            while let Some(from) = after {
-                after = self.erase_some(erasure, place, keeps, &from, now).await?;
+    /// Adds to `changes` what takes them out of every table. Returns how many rows of each table name them.
+    pub async fn plan_erasure(
+        &self,
+        erasure: &Erasure,
+        changes: &mut Changes,
+    ) -> Result<BTreeMap<&'static str, usize>, Error> {
+        let mut rows: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
+        let places =
+            REWRITTEN.map(|place| (place, true)).into_iter().chain(DELETED.map(|place| (place, false)));
+        for (place @ (table, id, column), stays) in places {
+            let mut after = String::new();
+            loop {
+                let found = self.rows_like(erasure, place, &after).await?;
+                let Some((last, _)) = found.last() else { break };
+                after.clone_from(last);
+                for (key, old) in found {
+                    let Some(mut record) = self.db.read::<Value>(&old).filter(Value::is_object) else {
+                        continue;
+                    };
+                    if !erasure.apply(&mut record) {
+                        continue;
+                    } else if !stays {
+                        changes.run(sql!(format!("DELETE FROM {table} WHERE {id} = $1"), key.as_str()));
+                    } else {
+                        // A row that is written meanwhile is left for the next pass.
+                        let update =
+                            format!("UPDATE {table} SET {column} = $1 WHERE {id} = $2 AND {column} = $3");
+                        changes.run(sql!(update, record.to_string(), key.as_str(), old));
+                    }
+                    if table == "audit" {
+                        let [requested, recipient] = ["requested", "recipient"]
+                            .map(|field| record[field].as_str().map(str::to_lowercase));
+                        changes.run(sql!(
+                            "UPDATE audit SET requested = $2, recipient = $3 WHERE id = $1",
+                            key.as_str(),
+                            requested,
+                            recipient
+                        ));
+                    }
+                    rows.entry(table).or_default().insert(key);
+                }
             }
         }
-        let mut changes = Changes::at(now);
         changes.erase_columns(erasure);
-        self.commit(changes).await?;
+        Ok(rows.into_iter().map(|(table, keys)| (table, keys.len())).collect())
+    }
+
+    /// SQLite's log still holds the pages as they were.
+    pub async fn drop_old_pages(&self) -> Result<(), Error> {
         if !self.is_shared() {
-            // The log still holds the pages as they were.
             self.db.returning::<(i64, i64, i64)>(sql!("PRAGMA wal_checkpoint(TRUNCATE)")).await?;
         }
         Ok(())
     }
 
-    /// Returns where to go on from.
-    async fn erase_some(
+    /// Some rows that may concern them, with their keys.
+    async fn rows_like(
         &self,
         erasure: &Erasure,
         (table, id, column): (&str, &str, &str),
-        keeps: bool,
         after: &str,
-        now: Timestamp,
-    ) -> Result<Option<String>, Error> {
+    ) -> Result<Vec<(String, String)>, Error> {
         let mut select =
             sql!(format!("SELECT {id}, {column} FROM {table} WHERE {id} > $1 AND (1 = 0"), after);
         for needle in erasure.needles() {
@@ -88,24 +123,7 @@ impl Store {
             );
         }
         select.text.to_mut().push_str(&format!(") ORDER BY {id} LIMIT {AT_ONCE}"));
-        let (rows, mut changes): (Vec<(String, String)>, _) = (self.db.all(select).await?, Changes::at(now));
-        for (key, old) in &rows {
-            let Some(mut record) = self.db.read::<Value>(old) else { continue };
-            match (erasure.apply(&mut record), keeps) {
-                (false, _) => {}
-                // A row that has been written since was planned without them.
-                (true, true) => {
-                    let update =
-                        format!("UPDATE {table} SET {column} = $1 WHERE {id} = $2 AND {column} = $3");
-                    changes.run(sql!(update, record.to_string(), key.as_str(), old.as_str()));
-                }
-                (true, false) => {
-                    changes.run(sql!(format!("DELETE FROM {table} WHERE {id} = $1"), key.as_str()))
-                }
-            }
-        }
-        self.commit(changes).await?;
-        Ok(rows.last().map(|(key, _)| key.clone()))
+        self.db.all(select).await
     }
 }
 
@@ -119,21 +137,15 @@ impl Changes {
         self.run(sql!(statement, id.tombstone()));
     }
 
-    fn erase_columns(&mut self, Erasure { names, accounts, .. }: &Erasure) {
+    fn erase_columns(&mut self, Erasure { logins, accounts, .. }: &Erasure) {
         self.new_version = true;
-        for name in names {
-            for column in ["requested", "recipient"] {
-                self.run(sql!(
-                    format!("UPDATE audit SET {column} = $2 WHERE {column} = $1"),
-                    name.as_str(),
-                    Erasure::NAME
-                ));
-            }
-            let tags = "UPDATE pulls SET tags = replace(tags, $1, $2) WHERE replace(tags, $1, '') <> tags";
-            self.run(sql!(tags, format!(" {name}>"), format!(" {}>", Erasure::NAME)));
-            self.run(sql!("DELETE FROM pins WHERE folded_login = $1", name.as_str()));
+        for login in logins {
+            self.run(sql!(
+                "DELETE FROM pull_people WHERE role IN ('holder', 'author') AND folded_login = $1",
+                login.as_str()
+            ));
+            self.run(sql!("DELETE FROM pins WHERE folded_login = $1", login.as_str()));
         }
-
         for &account in accounts {
             for table in ["asks", "pings"] {
                 self.run(sql!(

@@ -2,6 +2,8 @@
 
 mod words;
 
+use dialoguer::Confirm;
+use std::io::{IsTerminal, stderr, stdin};
 use std::path::{Path, PathBuf};
 
 use clap::{Args, Subcommand};
@@ -96,7 +98,15 @@ enum Command {
         roster: bool,
     },
     /// Erase a person and their agents, for good
-    Forget { person: String },
+    Forget {
+        person: String,
+        /// Do not ask first. Without a terminal it never asks
+        #[arg(long, short)]
+        yes: bool,
+        /// Only show what would go
+        #[arg(long, conflicts_with = "yes")]
+        preview: bool,
+    },
     /// Let a forgotten id be known again
     Admit { id: String },
     /// Read who is in the rooms now
@@ -170,7 +180,16 @@ pub async fn run(remote: &Remote, Options { command, room, format }: Options) ->
                 )
             })
         }
-        Command::Forget { person } => correct(Correction::Forget { person }).await,
+        Command::Forget { person, yes, preview } => {
+            if !yes && !preview && stdin().is_terminal() && stderr().is_terminal() {
+                confirm(
+                    remote
+                        .post("map/settle", &Correction::Forget { person: person.clone(), preview: true })
+                        .await?,
+                )?;
+            }
+            correct(Correction::Forget { person, preview }).await
+        }
         Command::Admit { id } => correct(Correction::Admit { id }).await,
         Command::Sweep => correct(Correction::Sweep).await,
     }
@@ -182,4 +201,11 @@ fn format_of(file: &Path) -> ImportFormat {
         name if name.contains("coordination") => ImportFormat::Coordination,
         _ => ImportFormat::Stands,
     }
+}
+
+fn confirm(preview: Done) -> Result<(), Failure> {
+    preview.notes.into_iter().map(print::inert).for_each(print::note);
+    let agreed =
+        Confirm::new().with_prompt("Forget them?").default(false).interact().map_err(Failure::failed)?;
+    agreed.then_some(()).ok_or_else(|| Failure::refused("Nothing was forgotten."))
 }

@@ -18,7 +18,7 @@ impl Map {
         for account in
             pull.accounts().into_iter().chain(groups.flat_map(|it| &it.members)).filter(is_forgotten)
         {
-            erasure.names.push(account.login.folded().to_string());
+            erasure.logins.push(account.login.folded().to_string());
             erasure.accounts.push(account.id);
         }
         erasure.accounts.extend(pull.pusher.filter(|id| self.has_forgotten(&Key::from(*id))));

@@ -1,6 +1,7 @@
 //! The collaboration map.
 
 mod answers;
+mod forgetting;
 mod imports;
 mod on_synapse;
 mod routing;
