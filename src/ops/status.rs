@@ -71,7 +71,7 @@ impl Ops {
         let active = context.alerts.iter().map(|(alert, since)| {
             let (line, fix) = alert.words(false);
             let faults = if let Alert::Roster { error } = alert { Some(error.clone()) } else { None };
-            Problem { since: Some(*since), faults, ..problem(&line.plain(), fix) }
+            Problem { since: Some(*since), faults, ..problem(&line.plain(), &fix.plain()) }
         });
         let mut problems: Vec<_> = active.collect();
         if context.map.entities().is_empty() {

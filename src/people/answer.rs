@@ -13,9 +13,9 @@ use crate::api::map::{Answer, Card, Member};
 use crate::domain::base::ids::RepoName;
 use crate::domain::base::subject::PullRef;
 use crate::domain::people::fact::{Fact, Key, Predicate, Scope};
-use crate::domain::people::token::TokenScope;
 use crate::domain::people::principal::Principal;
-use crate::shared::Error;
+use crate::domain::people::token::TokenScope;
+use crate::shared::{Error, require_scope};
 use crate::store::FactQuery;
 
 const MATCHES: usize = 10;
@@ -236,6 +236,13 @@ impl People {
                 )
         });
         facts.retain(|it| it.predicate != Predicate::Kind || it.object != "unknown" || kind == "unknown");
+        // What agents say is the first to be left out.
+        let mut room_for_reports =
+            FACTS.saturating_sub(facts.iter().filter(|fact| fact.reporter().is_none()).count());
+        facts.retain(|fact| {
+            fact.reporter().is_none()
+                || room_for_reports.checked_sub(1).map(|left| room_for_reports = left).is_some()
+        });
         facts.truncate(FACTS);
         Ok(Some(Card { name, kind, ids: ids.into_iter().collect(), facts, conflicts, members }))
     }

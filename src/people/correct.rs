@@ -24,10 +24,12 @@ pub enum Correction {
     /// Removes facts. Dropping a room's `audience` makes it internal again.
     Drop { subject: String, predicate: Predicate, object: Option<String> },
     /// Erases a person and their agents, and keeps observation from bringing them back.
-    Forget { person: String,
- /// Only say what would go.
- #[serde(default)]
- preview: bool },
+    Forget {
+        person: String,
+        /// Only say what would go.
+        #[serde(default)]
+        preview: bool,
+    },
     /// Lets a forgotten id be known again.
     Admit { id: String },
     /// Reads rooms now, however lately they were read.
@@ -81,6 +83,21 @@ impl People {
                     .storage
                     .facts(FactQuery { subjects: Some(&subjects), objects, ..FactQuery::saying(&predicates) })
                     .await?;
+                if *predicate == Predicate::Audience
+                    && let Some(outsider) = self.rooms_with_outsiders(map).await?.get(&subjects[0])
+                {
+                    let why = match outsider {
+                        Some(id) => format!(
+                            "{} is in it. Remove them from the room, or correct their role",
+                            id.native()
+                        ),
+                        None => "anybody can join or read it. Make the room private".to_owned(),
+                    };
+                    return done(
+                        0,
+                        &format!("It still counts as mixed, because {why}, then run this again."),
+                    );
+                }
                 self.unlearn(&facts).await?;
                 done(
                     facts.len(),

@@ -6,6 +6,7 @@ use super::People;
 use crate::domain::asks::alert::Alert;
 use crate::domain::base::text::Untrusted;
 use crate::domain::people::fact::{Fact, FactOrigin, Key, Predicate, Scope, Source};
+use crate::domain::people::map::Map;
 use crate::domain::people::roster::Audience;
 use crate::shared::Error;
 use crate::store::FactQuery;
@@ -57,9 +58,9 @@ impl People {
             self.widen().await?;
         }
         if changed.iter().any(|fact| fact.shapes_the_map() && fact.is_established()) {
- let mut changes = self.storage.changes();
- self.promote_guests(&self.map.context().await?.map, &mut changes).await?;
- self.storage.store.commit(changes).await?;
+            let mut changes = self.storage.changes();
+            self.promote_guests(&self.map.context().await?.map, &mut changes).await?;
+            self.storage.store.commit(changes).await?;
             self.storage.replan(self.storage.store.open_subjects().await?).await?;
         }
         if changed.iter().any(Fact::shapes_the_map) { self.storage.retry_unsent().await } else { Ok(()) }
@@ -69,33 +70,14 @@ impl People {
     /// so until the operator says otherwise.
     pub(super) async fn widen(&self) -> Result<(), Error> {
         let context = self.map.context().await?;
-        let map = &context.map;
-        let reported = self
-            .storage
-            .facts(FactQuery::pointing(&[Predicate::Role], ["customer", "external_collaborator"]))
-            .await?;
-        let contacts = self.storage.facts(FactQuery::saying(&[Predicate::ContactOf])).await?;
-        let reported =
-            reported.into_iter().chain(contacts).map(|fact| fact.subject).filter(|id| map.at(id).is_none());
-        let outsiders: Vec<Key> = map.outsiders().flat_map(|entity| entity.ids()).chain(reported).collect();
-        let mut rooms: HashMap<_, _> =
-            map.public_rooms().iter().map(|room| (room.clone(), "anybody can join or read it")).collect();
-        for some in outsiders.chunks(AT_ONCE) {
-            let query = FactQuery {
-                subjects: Some(some),
-                ..FactQuery::saying(&[Predicate::MemberOf, Predicate::ActiveIn])
-            };
-            let why = "a customer or an outside collaborator is in it";
-            rooms.extend(
-                self.storage.facts(query).await?.iter().filter_map(Fact::target).map(|room| (room, why)),
-            );
-        }
         let (mut changes, now) = (self.storage.changes(), self.storage.now());
-        for (key, why) in rooms {
-            let Some(room) =
-                key.room_id().and_then(|id| map.room(&id)).filter(|it| it.audience == Audience::Internal)
-            else {
-                continue;
+        for (key, outsider) in self.rooms_with_outsiders(&context.map).await? {
+            let room = key.room_id().and_then(|id| context.map.room(&id));
+            let Some(room) = room.filter(|room| room.audience == Audience::Internal) else { continue };
+            let why = if outsider.is_some() {
+                "a customer or an outside collaborator is in it"
+            } else {
+                "anybody can join or read it"
             };
             let fact = FactOrigin::new(Source::Chat, Scope::Room(key.clone()), now).says(
                 key,
@@ -106,5 +88,28 @@ impl People {
             changes.raise(&Alert::Widened { name: room.name.clone(), why: why.to_owned(), at: now });
         }
         Ok(self.storage.store.commit(changes).await?)
+    }
+
+    /// Each with one of its outsiders, or with none if it is open to anybody. An agent's word puts nobody in a room.
+    pub(super) async fn rooms_with_outsiders(&self, map: &Map) -> Result<HashMap<Key, Option<Key>>, Error> {
+        let roles = self
+            .storage
+            .facts(FactQuery::pointing(&[Predicate::Role], ["customer", "external_collaborator"]))
+            .await?;
+        let contacts = self.storage.facts(FactQuery::saying(&[Predicate::ContactOf])).await?;
+        let reported =
+            roles.into_iter().chain(contacts).map(|fact| fact.subject).filter(|id| map.at(id).is_none());
+        let outsiders: Vec<Key> = map.outsiders().flat_map(|entity| entity.ids()).chain(reported).collect();
+
+        let mut rooms: HashMap<_, _> = map.public_rooms().iter().map(|room| (room.clone(), None)).collect();
+        for some in outsiders.chunks(AT_ONCE) {
+            let query = FactQuery {
+                subjects: Some(some),
+                ..FactQuery::saying(&[Predicate::MemberOf, Predicate::ActiveIn])
+            };
+            let seen = self.storage.facts(query).await?.into_iter().filter(|fact| fact.reporter().is_none());
+            rooms.extend(seen.filter_map(|fact| Some((fact.target()?, Some(fact.subject)))));
+        }
+        Ok(rooms)
     }
 }

@@ -1,7 +1,7 @@
 //! Who is who: the map, signing in, and tokens.
 
-mod auth;
 mod answer;
+mod auth;
 mod correct;
 mod forget;
 mod import;
@@ -29,9 +29,10 @@ pub use self::report::{Observation, Report};
 pub use self::scope::ScopedMap;
 pub use self::sessions::SESSION_LASTS;
 use crate::config::{Config, OAuthConfig};
-use crate::domain::base::ids::Login;
+use crate::domain::base::ids::{Login, Name};
 use crate::domain::base::policy::SelfLink;
 use crate::github::App;
+use crate::locks::Locks;
 use crate::shared::{Leader, Links, MapCache, Storage};
 
 pub struct People {
@@ -44,6 +45,8 @@ pub struct People {
     roster_path: PathBuf,
     /// Held while the roster is being replaced.
     reloading: tokio::sync::Mutex<()>,
+    /// One report of an agent at a time, so that its quota holds.
+    reporting: Locks<Name>,
     sightings: observe::Sightings,
     rates: auth::Rates,
 }
@@ -73,8 +76,20 @@ impl People {
             oauth: config.github.oauth.clone(),
         };
         let (links, roster_path) = (Links::new(config), config.roster.clone());
-        let (reloading, sightings, rates) = Default::default();
-        Self { storage, map, leader, github, links, access, roster_path, reloading, sightings, rates }
+        let (reloading, reporting, sightings, rates) = Default::default();
+        Self {
+            storage,
+            map,
+            leader,
+            github,
+            links,
+            access,
+            roster_path,
+            reloading,
+            reporting,
+            sightings,
+            rates,
+        }
     }
 
     pub fn lets_people_link(&self) -> bool {

@@ -1,5 +1,6 @@
 //! What an agent or the operator says that they have seen, on any provider.
 
+use std::collections::HashSet;
 use std::time::Duration;
 
 use schemars::JsonSchema;
@@ -9,17 +10,19 @@ use utoipa::ToSchema;
 use super::People;
 use super::scope::{ScopedMap, room_key};
 use crate::api::map::Done;
+use crate::domain::base::ids::Name;
 use crate::domain::base::policy::RepoPattern;
 use crate::domain::base::text::Untrusted;
 use crate::domain::base::time::Later;
 use crate::domain::people::fact::{Fact, FactOrigin, Key, Object, Predicate, Scope, Source};
 use crate::domain::people::map::Map;
-use crate::domain::people::token::TokenScope;
 use crate::domain::people::principal::Principal;
-use crate::shared::{Error, horizon_of};
+use crate::domain::people::token::TokenScope;
+use crate::shared::{Error, horizon_of, require_scope};
 use crate::store::FactQuery;
 
 const MOST_AT_ONCE: usize = 1000;
+const FOR_EACH_AGENT: usize = 2000;
 const TEXT_LIMIT: usize = 300;
 const LONGEST: Duration = Duration::from_hours(366 * 24);
 /// A room's context is a short list, never a transcript.
@@ -64,7 +67,7 @@ impl People {
         }
         let scoped = self.scoped_map(caller, report.room.as_deref()).await?;
         let source = if caller.agent().is_some() { Source::Agent } else { Source::Operator };
- let by = (caller.agent().is_some() || caller.account().is_some()).then(|| caller.label());
+        let by = (caller.agent().is_some() || caller.account().is_some()).then(|| caller.label());
         let origin = FactOrigin {
             source,
             by,
@@ -75,7 +78,12 @@ impl People {
             it.fact(&scoped, &origin)
                 .map_err(|why| Error::Invalid(format!("Nothing was recorded. Observation {number}: {why}.")))
         });
-        let news = self.learn(facts.collect::<Result<_, _>>()?).await?;
+        let facts: Vec<_> = facts.collect::<Result<_, _>>()?;
+        let _alone = self.reporting.lock(&caller.label()).await;
+        if let Some(agent) = caller.agent_name() {
+            self.check_quota(agent, &facts).await?;
+        }
+        let news = self.learn(facts).await?;
 
         let mut rooms: Vec<_> =
             news.iter().filter(|it| CONTEXT.contains(&it.predicate)).map(|it| it.subject.clone()).collect();
@@ -87,6 +95,18 @@ impl People {
             self.unlearn(context.get(CONTEXT_KEPT..).unwrap_or_default()).await?;
         }
         Ok(Done { changed: news.len(), notes: Vec::new() })
+    }
+
+    async fn check_quota(&self, agent: &Name, facts: &[Fact]) -> Result<(), Error> {
+        let (store, now) = (&self.storage.store, self.storage.now());
+        let ids = Vec::from_iter(facts.iter().map(Fact::id).collect::<HashSet<_>>());
+        let added = ids.len() - store.facts_with_ids(&ids, now).await?.len();
+        if added > 0 && store.facts_reported_by(agent, now).await? + added > FOR_EACH_AGENT {
+            return Err(Error::Invalid(format!(
+                "Nothing was recorded. An agent may have {FOR_EACH_AGENT} facts at a time. Give short-lived ones an `expires_in`, or ask the operator to drop some."
+            )));
+        }
+        Ok(())
     }
 }
 

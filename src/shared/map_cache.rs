@@ -37,7 +37,7 @@ impl Context {
     pub fn raise(&self, changes: &mut Changes, alert: &Alert) {
         if !self.alerts.iter().any(|(active, _)| active == alert) {
             let (problem, fix) = alert.words(false);
-            tracing::warn!("{} Fix: {fix}", problem.plain());
+            tracing::warn!("{} Fix: {}", problem.plain(), fix.plain());
             changes.raise(alert);
         }
     }

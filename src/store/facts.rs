@@ -1,9 +1,12 @@
 //! The map's facts. No query returns one that has expired.
 
+use std::cmp::Reverse;
+
 use jiff::Timestamp;
 
 use super::sql::{Json, Sql, json, sql, time};
 use super::{Changes, Error, Store};
+use crate::domain::base::ids::Name;
 use crate::domain::people::fact::{Fact, Key, Predicate};
 
 /// The most that one question is answered from.
@@ -45,14 +48,27 @@ impl Store {
         select.push_in(column, query.predicates.map(|all| all.iter().map(ToString::to_string)));
         select.push_some(" AND changed_at >= ?", query.changed_since);
         select.push_some(" AND observed_at < ?", query.unseen_since);
-        select.push(" ORDER BY observed_at DESC, id LIMIT ?", FACT_LIMIT);
-        self.select_facts(select).await
+        // What agents say is the first to be left out.
+        select.push(" ORDER BY reporter IS NOT NULL, observed_at DESC, id LIMIT ?", FACT_LIMIT);
+        let mut facts = self.select_facts(select).await?;
+        facts.sort_by_key(|fact| Reverse(fact.observed_at));
+        Ok(facts)
     }
 
     pub async fn facts_with_ids(&self, ids: &[String], now: Timestamp) -> Result<Vec<Fact>, Error> {
         let mut select = sql!("SELECT body FROM facts WHERE (expires_at IS NULL OR expires_at > $1)", now);
         select.push_in("id", Some(ids.iter().map(String::as_str)));
         self.select_facts(select).await
+    }
+
+    pub async fn facts_reported_by(&self, agent: &Name, now: Timestamp) -> Result<usize, Error> {
+        let count =
+            "SELECT count(*) FROM facts WHERE reporter = $1 AND (expires_at IS NULL OR expires_at > $2)";
+        Ok(self
+            .db
+            .first::<(i64,)>(sql!(count, agent.as_str(), now))
+            .await?
+            .map_or(0, |(count,)| count as usize))
     }
 
     /// Those that routing reads, in the order in which they were learned.

@@ -123,7 +123,16 @@ impl Alert {
     }
 
     /// What is wrong, and the fix. `bare` leaves out which pull request it is.
-    pub fn words(&self, bare: bool) -> (Line, &'static str) {
+    pub fn words(&self, bare: bool) -> (Line, Line) {
+ let (problem, fix) = self.problem_and_fix(bare);
+ let fix = Line::default().prose(fix);
+ match self {
+  Self::Widened { name, .. } if !bare => (problem, fix.code(format!("standcall map drop {} audience", shell_word(name.as_str()))).text(".")),
+  _ => (problem, fix),
+ }
+}
+
+fn problem_and_fix(&self, bare: bool) -> (Line, &'static str) {
         let subject =
             |pull: &SubjectRef| if bare { "a private pull request".to_owned() } else { pull.to_string() };
         match self {
@@ -174,13 +183,13 @@ impl Alert {
             }
             Self::Widened { name, why, .. } => (
                 Line::of(format!("The room {name} now counts as mixed, and hears nothing private: {why}.")),
-                "If that is no longer so, run `standcall map drop ROOM audience`.",
+                "If that is no longer so, run ",
             ),
         }
     }
 
     pub fn entry(&self, bare: bool) -> Entry {
         let (line, fix) = self.words(bare);
-        Entry { line, details: vec![Line::of("Fix: ").prose(fix)], ..Entry::default() }
+        Entry { line, details: vec![Line::of("Fix: ").then(fix)], ..Entry::default() }
     }
 }

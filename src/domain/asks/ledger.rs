@@ -67,6 +67,8 @@ pub struct Delivery {
     pub told_at: Option<Timestamp>,
     pub trouble: Option<Trouble>,
     pub retry: Option<Retry>,
+ /// Somebody who only seems to be the holder has had it. That tells nobody.
+ pub guessed: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema)]

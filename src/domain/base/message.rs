@@ -85,7 +85,12 @@ impl Line {
         self.with(Span::Code(text.into()))
     }
 
-    /// Our own words, with `backticks` around what is to be typed.
+    pub fn then(mut self, rest: Self) -> Self {
+ self.0.extend(rest.0);
+ self
+}
+
+/// Our own words, with `backticks` around what is to be typed.
     pub fn prose(self, text: &'static str) -> Self {
         let parts =
             text.split('`').zip([false, true].into_iter().cycle()).filter(|(part, _)| !part.is_empty());

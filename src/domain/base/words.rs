@@ -32,3 +32,9 @@ pub fn names(logins: &[Login]) -> String {
         [one, two, rest @ ..] => format!("{one}, {two} and {} others", rest.len()),
     }
 }
+
+/// As it must be typed to reach a command as one argument.
+pub fn shell_word(text: &str) -> String {
+    let is_plain = text.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c));
+    if is_plain { text.to_owned() } else { format!("'{}'", text.replace('\'', r"'\''")) }
+}

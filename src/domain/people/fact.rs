@@ -216,7 +216,9 @@ impl Predicate {
             _ if source == Source::Github => None,
             Decision | Blocker | Handoff | Question => Some(DAY * 7),
             Claims | PresentIn => Some(DAY),
-            ActiveIn | Left | Priority | Discusses | Authored | Reviewed | Commented | CodeOwner => Some(DAY * 30),
+            ActiveIn | Left | Priority | Discusses | Authored | Reviewed | Commented | CodeOwner => {
+                Some(DAY * 30)
+            }
             Personality => None,
             _ => (source == Source::Agent).then_some(DAY * 180),
         }
@@ -343,7 +345,8 @@ impl Fact {
     pub fn shapes_the_map(&self) -> bool {
         use Predicate::*;
         match self.predicate {
-            SameAs | DistinctFrom | ActiveIn | Audience | Priority => true,
+            SameAs | DistinctFrom | Audience | Priority => true,
+            ActiveIn => self.source != Source::Agent,
             Visibility => self.source == Source::Chat && self.object == "public",
             Kind | Role | OwnedBy | Allowlisted | Reach => self.is_established(),
             _ => false,

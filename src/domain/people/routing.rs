@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
 
-use super::disclosure::{Secret, may_hear};
+use super::disclosure::{Secret, is_still_internal, may_hear};
 use super::map::{Map, eligible};
 use super::roster::{Entity, Reach};
 use crate::domain::base::account::Identified;
@@ -12,6 +12,9 @@ use crate::domain::base::ids::Name;
 use crate::domain::base::outcome::Cause;
 use crate::domain::base::policy::{Notify, Policy};
 use crate::domain::base::provider::{ChatId, Place, Provider, RoomId};
+
+/// How many internal rooms are asked whether a candidate link's id is in them.
+const ROOMS_SEARCHED: usize = 20;
 
 /// Whom an ask is for.
 #[derive(Clone, Copy)]
@@ -46,6 +49,8 @@ pub struct Reachability {
     pub providers: Vec<Provider>,
     /// Who is proven not to be where.
     pub absent: HashSet<(RoomId, ChatId)>,
+    /// Who was looked for where, and is not proven to be there.
+    pub unproven: HashSet<(RoomId, ChatId)>,
     /// Rooms that anybody can read, whatever the roster says.
     pub public: HashSet<RoomId>,
     /// Places that turned this message away.
@@ -60,6 +65,13 @@ pub struct Route {
     pub detour: Option<Cause>,
     /// Somebody else should have been mentioned too, and cannot be.
     pub partial: bool,
+}
+
+impl Route {
+    /// It rests on a candidate link, so whoever gets it may not be the holder.
+    pub fn is_a_guess(&self) -> bool {
+        self.detour == Some(Cause::UnknownRecipient)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -146,15 +158,21 @@ pub fn turned_away(map: &Map, agent: &Entity, sender: Option<&Name>) -> Option<C
     sender.filter(|sender| !map.accepts(agent, sender)).map(|_| Cause::NotAccepted)
 }
 
-/// A candidate link is good for a direct message that gives nothing private away.
+/// A candidate link is good for a mention that gives nothing private away, among colleagues who can see it.
 fn by_candidate_link(map: &Map, query: &RouteQuery, reachability: &Reachability) -> Result<Route, Cause> {
     let (id, _) = map.candidate_link(query.holder.login()).ok_or(Cause::UnknownRecipient)?;
-    let place = Place::Direct(id.clone());
-    if !reachability.providers.contains(&id.provider) || reachability.closed.contains(&place) {
-        return Err(Cause::UnknownRecipient);
-    }
+    let rooms =
+        map.rooms().iter().map(|room| &room.id).filter(|room| {
+            room.provider == id.provider && is_still_internal(map, room, &reachability.public)
+        });
+    let is_there = |room: &&RoomId| {
+        !reachability.unproven.contains(&((*room).clone(), id.clone()))
+            && !reachability.closed.contains(&Place::Room((*room).clone()))
+    };
+    let room =
+        rooms.take(ROOMS_SEARCHED).find(is_there).filter(|_| reachability.providers.contains(&id.provider));
     let leg = Leg {
-        place,
+        place: Place::Room(room.ok_or(Cause::UnknownRecipient)?.clone()),
         targets: vec![Target { id: id.clone(), addressee: Addressee::Person }],
         bare: query.secret.is_some(),
     };

@@ -60,7 +60,8 @@ impl Round<'_> {
                 self.check_rooms(&it.ask, it.ping.kind).await?;
             }
             let mut delivery = it.delivery.clone();
-            match self.route(&it.ask, it.ping.kind) {
+            let routed = self.route(&it.ask, it.ping.kind);
+match routed.and_then(|route| if route.is_a_guess() && delivery.guessed { Err((Outcome::Refused, Cause::UnknownRecipient)) } else { Ok(route) }) {
                 Ok(route) if roles(&route).iter().all(|role| delivery.told.contains(role)) => {
                     delivery.done = true
                 }

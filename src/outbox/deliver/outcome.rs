@@ -42,8 +42,8 @@ impl Round<'_> {
                     delivery.record_failure(outcome, cause, notice.created_at);
                     delivery.done = true;
                 }
-                _ => {
-                    delivery.tell(notice.targets.iter().map(|it| it.addressee), notice.created_at);
+                Some(Cause::UnknownRecipient) => delivery.guessed = true,
+ _ => { delivery.tell(notice.targets.iter().map(|it| it.addressee), notice.created_at);
                     delivery.done = line.owed.iter().all(|role| delivery.told.contains(role));
                 }
             });

@@ -79,6 +79,9 @@ impl Round<'_> {
                 reachability
                     .absent
                     .extend(who.filter(|_| sight.absent).map(|who| (room.clone(), who.clone())));
+                reachability
+                    .unproven
+                    .extend(who.filter(|_| !sight.present).map(|who| (room.clone(), who.clone())));
                 reachability.public.extend(sight.public.then(|| room.clone()));
             }
             Err(error) => {

@@ -4,6 +4,7 @@ mod answers;
 mod forgetting;
 mod imports;
 mod on_synapse;
+mod reports;
 mod routing;
 mod tokens;
 

@@ -2,7 +2,6 @@
 
 use serde_json::json;
 
-use super::observe;
 use crate::support::world::*;
 
 #[tokio::test]
@@ -29,35 +28,6 @@ async fn a_room_where_somebody_was_seen_is_a_place_to_reach_them_unless_they_are
     assert_eq!(world.outcomes("ada").await, ["refused: no_route", "confirmed"]);
     assert_eq!(world.outcomes("pat").await, ["refused: no_route"]);
     assert_eq!(world.pings(ADA_STAND), 1);
-    world.finish().await;
-}
-
-#[tokio::test]
-async fn a_candidate_link_gets_a_bare_ask_that_says_why() {
-    let world = World::plain().start().await;
-    let token = world.token("Ada's Stand", &[]).await;
-    let evidence = "they linked their own pull request";
-    observe(
-        &world,
-        &token,
-        "reviews",
-        &[
-            &["@zed:example.org", "same_as", "github:zed", evidence],
-            &[CY_MATRIX, "same_as", "github:yan", evidence],
-        ],
-    )
-    .await;
-    world.github.open_for(&["zed", "yan"]).await;
-    world.advance("1m").await;
-
-    let notice = world.only_text("@zed:example.org");
-    assert_says(&notice, &["if you are zed on GitHub", evidence, "A review in a private repository"]);
-    assert_omits(&notice, &["acme/api", "Tighten"]);
-    assert_eq!(
-        world.outcomes("yan").await,
-        ["refused: unknown_recipient"],
-        "Cy is known to be somebody else"
-    );
     world.finish().await;
 }
 

@@ -33,7 +33,10 @@ pub fn extended(stated: &Roster, learned: &Learned) -> Roster {
         }
     }
     let places = learned.established(Predicate::Reach).map(|fact| (fact, named.get(&fact.subject)));
-    let seen = learned.with(Predicate::ActiveIn).map(|fact| (fact, holders.get(&fact.subject)));
+    let seen = learned
+        .with(Predicate::ActiveIn)
+        .filter(|fact| fact.reporter().is_none())
+        .map(|fact| (fact, holders.get(&fact.subject)));
     for (fact, at) in places.chain(seen) {
         let (Some(&at), Some(place)) = (at, fact.target()) else { continue };
         let direct = place.on("dm").and_then(|provider| provider.parse().ok()).map(Reach::Direct);
