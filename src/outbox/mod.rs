@@ -1,5 +1,6 @@
 //! Every message out: notices, alerts, published context and a caller's own words.
 
+mod send;
 mod deliver;
 mod relay;
 mod tell;

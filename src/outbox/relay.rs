@@ -1,8 +1,7 @@
 //! The one way for a caller's own words into chat. They are checked, sent at most once, and never stored.
 
 use super::Outbox;
-use super::deliver::LANDING;
-use crate::chat::{Chat, ChatError, Chats, Outgoing, Receipt, Sight};
+use crate::chat::{Chat, ChatError, Chats, Receipt, Sight};
 use crate::domain::base::ids::{MessageId, Name};
 use crate::domain::base::message::Message;
 use crate::domain::base::outcome::{Cause, Outcome};
@@ -53,7 +52,7 @@ impl Relay {
 }
 
 /// How far a relay got.
-struct Attempt<'a> {
+struct Progress<'a> {
     relay: &'a Relay,
     caller: &'a Principal,
     key: String,
@@ -91,14 +90,14 @@ impl Outbox {
             senders: Vec::from_iter(caller.agent_name().cloned()),
             ..AuditEntry::new(self.storage.now(), relay.kind, Outcome::Refused, None)
         };
-        let mut it = Attempt { relay, caller, key, chats: &chats, context: &context, entry };
+        let mut it = Progress { relay, caller, key, chats: &chats, context: &context, entry };
 
         let sent = match self.storage.store.relay(&it.key).await? {
             Some((notice, _)) if notice.recipient != relay.recipient => {
                 Err((Outcome::Refused, Cause::KeyReused))
             }
             Some((_, Some(result))) => return Ok(result),
-            earlier => self.send_words(&mut it, earlier.map(|(notice, _)| notice)).await?,
+            earlier => self.send_words(&mut it, earlier.map(|(notice, _)| notice)).await.map_err(lost_term)?,
         };
         let mut changes = self.storage.changes();
         match sent {
@@ -129,60 +128,49 @@ impl Outbox {
 
     async fn send_words(
         &self,
-        it: &mut Attempt<'_>,
+        it: &mut Progress<'_>,
         earlier: Option<Notice>,
     ) -> Result<Result<(Notice, Receipt), Setback>, Error> {
-        let (chat, mut notice) = match self.address(it).await {
-            Ok(addressed) => addressed,
-            Err(setback) => return Ok(Err(setback)),
-        };
-        let _turn = it.chats.turn_in(&notice.room).await;
-        let message = it.relay.message.clone();
+        let mut notice = match self.address(it).await {
+ Ok(notice) => notice,
+ Err(setback) => return Ok(Err(setback)),
+};
+let (chats, message) = (it.chats, &it.relay.message);
+let _turn = chats.turn_in(&notice.room).await;
+let may_resend = |notice: &Notice| self.next_attempt(chats, notice, false) == Attempt::Send;
+let mut in_doubt = false;
+match earlier {
+ Some(earlier) if (&earlier.room, &earlier.targets) == (&notice.room, &notice.targets) && may_resend(&earlier) => (notice, in_doubt) = (earlier, true),
+ Some(earlier) => match self.search(chats, &earlier, message.clone()).await {
+  Ok(Some(receipt)) => return Ok(Ok((earlier, receipt))),
+  Ok(None) => {}
+  Err(error) if error.passes() => return Ok(Err((Outcome::Unknown, Cause::NoReply))),
+  Err(_) => return Ok(Err((Outcome::Unknown, Cause::HistoryUnreadable))),
+ },
+ None => {}
+}
 
-        let mut in_doubt = false;
-        if let Some(earlier) = earlier {
-            let same = earlier.room == notice.room && earlier.targets == notice.targets;
-            if same && chat.deduplicates(earlier.created_at, self.storage.now()) {
-                (notice, in_doubt) = (earlier, true);
-            } else {
-                let outgoing = Outgoing::of(&earlier, message.clone());
-                let landed = earlier.attempted_at.later(LANDING) <= self.storage.now();
-                match async { it.chats.on(earlier.room.provider)?.find(&outgoing, earlier.created_at).await }
-                    .await
-                {
-                    Ok(Some(receipt)) => return Ok(Ok((earlier, receipt))),
-                    Ok(None) if landed => {}
-                    Err(error) if !error.passes() => {
-                        return Ok(Err((Outcome::Unknown, Cause::HistoryUnreadable)));
-                    }
-                    _ => return Ok(Err((Outcome::Unknown, Cause::NoReply))),
-                }
-            }
-        }
-
-        notice.attempted_at = self.storage.now();
-        self.storage.write(|changes| changes.save_relay(&it.key, &notice, None)).await?;
-        it.entry = it.entry.clone().of(&notice);
-        let outgoing = Outgoing::of(&notice, message);
-        let mut sent = chat.send(&outgoing).await;
-        if matches!(sent, Err(ChatError::Unknown(_))) {
-            in_doubt = true;
-            if chat.deduplicates(notice.created_at, self.storage.now()) {
-                sent = chat.send(&outgoing).await;
-            }
-        }
-        Ok(match sent {
-            Ok(receipt) => Ok((notice, receipt)),
-            Err(_) if in_doubt => Err((Outcome::Unknown, Cause::NoReply)),
-            Err(error) => {
-                self.storage.write(|changes| changes.discard_relay(&it.key)).await?;
-                Err(setback(error))
-            }
-        })
+it.entry = it.entry.clone().of(&notice);
+let store = |changes: &mut Changes, notice: &Notice| changes.save_relay(&it.key, notice, None);
+let mut sent = self.send_once(chats, &mut notice, message.clone(), store).await?;
+if matches!(sent, Err(ChatError::Unknown(_))) {
+ in_doubt = true;
+ if may_resend(&notice) && let Ok(again) = self.send_once(chats, &mut notice, message.clone(), store).await {
+  sent = again;
+ }
+}
+Ok(match sent {
+ Ok(receipt) => Ok((notice, receipt)),
+ Err(_) if in_doubt => Err((Outcome::Unknown, Cause::NoReply)),
+ Err(error) => {
+  self.storage.write(|changes| changes.discard_relay(&it.key)).await?;
+  Err(setback(error))
+ }
+})
     }
 
     /// Every check that comes before the text leaves this process.
-    async fn address<'a>(&self, it: &mut Attempt<'a>) -> Result<(&'a dyn Chat, Notice), Setback> {
+    async fn address(&self, it: &mut Progress<'_>) -> Result<Notice, Setback> {
         let refused = |cause| (Outcome::Refused, cause);
         let Destination { place, targets, detour, reply_to, thread } =
             it.relay.to.as_ref().map_err(|cause| refused(*cause))?;
@@ -215,7 +203,7 @@ impl Outbox {
             thread: thread.clone(),
             ..Notice::new(new_notice_id(), place.clone(), room, Content::Relayed, self.storage.now())
         };
-        Ok((it.chats.on(place.provider()).map_err(setback)?, notice))
+        Ok(notice)
     }
 
     /// What can be told without asking chat.
@@ -246,6 +234,11 @@ impl Outbox {
 fn setback(error: ChatError) -> Setback {
     tracing::warn!(%error, "a caller's words were not sent");
     (if error == ChatError::TooLong { Outcome::Refused } else { Outcome::Failed }, error.cause())
+}
+
+/// Nothing was sent, and another replica may be able to.
+fn lost_term(error: Error) -> Error {
+    if error.is_superseded() { Error::NotLeading } else { error }
 }
 
 /// A name as the audit log may show it.

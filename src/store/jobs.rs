@@ -231,6 +231,12 @@ impl Changes {
         self.on_job(lease.job, renew, true);
     }
 
+    /// Commits only if the lease is still held, and leaves it as it is.
+    pub fn still_held(&mut self, lease: &Lease) {
+        let check = "UPDATE jobs SET token = token WHERE key = $1 AND token = $2 AND not_before > $3";
+        self.on_job(lease.job, sql!(check, lease.job.to_string(), lease.token.as_str(), self.now), true);
+    }
+
     /// Commits only if the lease is still held, and gives it up.
     pub fn finish(&mut self, lease: &Lease, next: Next) {
         let floor = next.at.filter(|_| next.firm).unwrap_or(self.now);

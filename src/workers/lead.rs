@@ -134,6 +134,7 @@ async fn step(
 fn begin(features: &Arc<Features>, replica: &Replica, lease: Option<Lease>, rest: &Rest) -> Term {
     let (chats, mut listeners) =
         (Arc::new(Chats::new(&replica.chat, &features.storage.time)), JoinSet::new());
+    features.leader.hold(lease.clone());
     features.leader.begin_term(Arc::clone(&chats));
     features.storage.store.ring(Queue::Deliver);
     for &provider in features.map.providers() {

@@ -61,3 +61,14 @@ async fn when_the_leader_stops_another_sends_and_listens() {
     assert_eq!([BO_STAND, PAT_STAND].map(|id| world.pings(id)), [1; 2]);
     world.finish().await;
 }
+
+#[tokio::test]
+#[ignore = "needs PostgreSQL: run scripts/test"]
+async fn a_leader_whose_term_has_passed_to_another_sends_nothing_more() {
+    let world = World::build().database(&postgres::new_database().await).start().await;
+    world.sql("UPDATE jobs SET token = 'another replica' WHERE key = 'lead'").await;
+    let tell = json!({ "to": CY, "text": "Hello" });
+    assert_eq!(world.call(reqwest::Method::POST, "/api/v1/tell", Some(tell)).await.0, 503);
+    assert_eq!(world.pings(CY_MATRIX), 0);
+    world.abandon().await;
+}

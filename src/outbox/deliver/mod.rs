@@ -14,7 +14,6 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 
-pub use self::post::LANDING;
 use self::room_checks::RoomChecks;
 use super::Outbox;
 use crate::chat::Chats;
@@ -127,14 +126,9 @@ impl Round<'_> {
 
     /// Whether it is time for another attempt. If it is not, the lane will run again when it is.
     fn is_time_for(&mut self, retry: Option<RetryState>) -> bool {
-        match retry.map(|retry| retry.retry_at) {
-            Some(Some(at)) if at > self.now() => {
-                self.wake(at);
-                false
-            }
-            Some(None) => self.again,
-            _ => true,
-        }
+        let waiting = retry.filter(|retry| !retry.is_due(self.now(), self.again));
+        waiting.and_then(|retry| retry.retry_at).into_iter().for_each(|at| self.wake(at));
+        waiting.is_none()
     }
 
     fn policy(&self, ask: &Ask) -> Policy {

@@ -89,14 +89,11 @@ impl Round<'_> {
     }
 
     /// One more attempt that settled nothing, with the time for the next.
-    pub(super) fn next_retry(&mut self, retry: Option<RetryState>, error: &ChatError) -> RetryState {
-        let failures = retry.map_or(0, |retry| retry.failures).saturating_add(1);
-        let resting = retry.is_some_and(|retry| retry.retry_at.is_none());
-        let delay =
-            retry::delay(failures, error.wait(), fastrand::f64()).filter(|_| error.passes() && !resting);
-        let retry_at = delay.map(|delay| self.now().later(delay));
-        retry_at.into_iter().for_each(|at| self.wake(at));
-        RetryState { failures, retry_at }
+    pub(super) fn next_retry(&mut self, earlier: Option<RetryState>, error: &ChatError) -> RetryState {
+        let delay = |failures| retry::delay(failures, error.wait(), fastrand::f64()).filter(|_| error.passes());
+        let next = RetryState::after(earlier, self.now(), delay);
+        next.retry_at.into_iter().for_each(|at| self.wake(at));
+        next
     }
 
     /// The message certainly is not in the room, so its pings are free to go in another.

@@ -2,26 +2,22 @@
 //! answer is settled before anything else is sent for its asks.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use super::Round;
 use super::choose::{Batch, roles};
-use crate::chat::{Chat, ChatError, DEADLINE, Outgoing, Receipt};
+use crate::chat::{Chat, ChatError, Receipt};
 use crate::domain::asks::ledger::{Act, Record};
 use crate::domain::base::ids::MessageId;
 use crate::domain::base::outcome::{Cause, Outcome};
 use crate::domain::base::provider::{Place, RoomId};
 use crate::domain::base::text::digest;
 use crate::domain::base::time::Later;
+use crate::domain::messaging::attempt::Attempt;
 use crate::domain::messaging::notice::{Content, Notice};
 use crate::domain::people::routing::Addressee;
 use crate::shared::{Error, new_notice_id};
-use crate::store::{self, Changes, LEASE};
+use crate::store::{self, Changes, LEASE, Lane};
 
-/// A request that timed out may still land. Until this has passed, not finding it proves nothing.
-pub const LANDING: Duration = Duration::from_secs(30);
-/// After this many failed resends, the room's history is asked instead.
-const RESENDS: u32 = 3;
 /// How many of a notice's asks are searched for an answer to reply to.
 const THREADED: usize = 10;
 
@@ -82,67 +78,50 @@ impl Round<'_> {
         }
     }
 
-    /// Stores the notice, and sends it only if its pings are still wanted and the lease will outlast the call.
+    /// Sends it only if its pings are still wanted, and the lane is still ours.
     async fn attempt(
         &mut self,
         notice: &mut Notice,
-        store: impl FnOnce(&mut Changes, store::Lane, &Notice),
+        store: impl FnOnce(&mut Changes, Lane, &Notice),
     ) -> Result<Result<Receipt, ChatError>, Error> {
-        if self.outbox.stopping.is_cancelled() || self.outbox.map.context().await?.is_paused() {
-            return Err(store::Error::Superseded.into());
-        }
-        let outgoing = Outgoing::of(notice, self.message(notice));
-        if digest(&outgoing.message.plain()) != notice.shown {
+        let message = self.message(notice);
+        if digest(&message.plain()) != notice.shown {
             // Either attempt may be the one that the room shows.
             notice.shown.clear();
         }
-        notice.attempted_at = self.now();
-        let mut changes = self.outbox.storage.changes();
-        store(&mut changes, self.lane, notice);
-        notice.lines().iter().for_each(|line| changes.still_wanted(&line.ping));
-        self.commit(changes).await?;
-        if self.now().later(DEADLINE) > notice.attempted_at.later(LEASE) {
-            return Err(store::Error::Superseded.into());
-        }
-        Ok(async { self.chats.on(notice.room.provider)?.send(&outgoing).await }.await)
+        let store = |changes: &mut Changes, notice: &Notice| {
+            store(changes, self.lane, notice);
+            notice.lines().iter().for_each(|line| changes.still_wanted(&line.ping));
+            changes.hold(self.lease, LEASE);
+        };
+        self.outbox.send_once(&self.chats, notice, message, store).await
     }
 
     /// Finds out whether a notice is in its room: by sending it again while that is the same send,
     /// and otherwise by looking.
     pub(super) async fn resolve_unknown(&mut self, mut notice: Notice) -> Result<(), Error> {
-        if !self.is_time_for(notice.retry) {
+        let attempt = self.outbox.next_attempt(&self.chats, &notice, self.again);
+        if let Attempt::Wait(until) = attempt {
+            until.into_iter().for_each(|at| self.wake(at));
             self.unresolved.extend(notice.lines().iter().map(|line| line.ping.clone()));
             return Ok(());
         }
-        let stands =
-            notice.retry.is_none_or(|retry| retry.failures <= RESENDS) && self.still_stands(&notice).await?;
+        let stands = attempt == Attempt::Send && self.still_stands(&notice).await?;
         let chats = Arc::clone(&self.chats);
         let _turn = chats.turn_in(&notice.room).await;
-        let found = match chats.on(notice.room.provider) {
-            Ok(chat) if stands && chat.deduplicates(notice.created_at, self.now()) => {
-                let sent = self
-                    .attempt(&mut notice, |changes, lane, notice| changes.save_notice(lane, notice))
-                    .await?;
-                // This refusal says nothing of the first attempt.
-                sent.map(Some).map_err(|error| {
-                    if error.passes() { error } else { ChatError::Unknown(error.to_string()) }
-                })
-            }
-            Ok(chat) => self.find(chat, &notice).await,
-            Err(error) => Err(error),
+        let found = if stands && self.outbox.next_attempt(&chats, &notice, self.again) == Attempt::Send {
+            let sent =
+                self.attempt(&mut notice, |changes, lane, notice| changes.save_notice(lane, notice)).await?;
+            // This refusal says nothing of the first attempt.
+            sent.map(Some)
+                .map_err(|error| if error.passes() { error } else { ChatError::Unknown(error.to_string()) })
+        } else {
+            self.outbox.search(&chats, &notice, self.message(&notice)).await
         };
         match found {
             Ok(Some(receipt)) => self.delivered(notice, &receipt).await,
             Ok(None) => self.discard(notice, &ChatError::Unknown("it is not in the room".into())).await,
             Err(error) => self.record_unknown(notice, &error).await,
-        }
-    }
-
-    async fn find(&self, chat: &dyn Chat, notice: &Notice) -> Result<Option<Receipt>, ChatError> {
-        let wait = notice.attempted_at.later(LANDING).duration_since(self.now());
-        match chat.find(&Outgoing::of(notice, self.message(notice)), notice.created_at).await? {
-            None if wait.is_positive() => Err(ChatError::RateLimited(wait.unsigned_abs())),
-            found => Ok(found),
         }
     }
 
