@@ -151,13 +151,18 @@ impl Reviews {
         if known.is_some_and(|it| it.repo == *repo && it.installation == installation && !it.gone) {
             return Ok(());
         }
+        let turns_private = repo.private && known.is_some_and(|known| !known.repo.private);
         let (open, read) = (self.storage.store.open_pulls(Some(repo.id)).await?, Read::new(Origin::Refresh));
         self.storage
             .write(|changes| {
                 changes.see_repo(repo, installation);
+                if turns_private {
+                    changes.outdate_notices_of(repo);
+                }
                 open.iter().for_each(|pull| changes.mark_with(Job::Evaluate(*pull), &read));
             })
-            .await
+            .await?;
+        if turns_private { self.storage.retry_unsent().await } else { Ok(()) }
     }
 
     async fn lose(&self, repos: &[KnownRepo]) -> Result<(), Error> {

@@ -1,10 +1,10 @@
 //! Asks, with their pings and responses.
 
-use crate::store::page::page;
 use std::collections::{BTreeMap, HashMap};
 
 use jiff::Timestamp;
 
+use super::page::page;
 use super::sql::{Sql, json, sql};
 use super::{Changes, Error, Job, Lane, Store};
 use crate::api::{Page, Window};
@@ -13,6 +13,7 @@ use crate::domain::asks::ledger::{Delivery, Ping, Record, Response};
 use crate::domain::base::account::HolderId;
 use crate::domain::base::ids::{AskId, NoticeId, PingId, RepoId, UserId};
 use crate::domain::base::subject::{Stored, Subject};
+use crate::domain::review::snapshot::Repo;
 
 #[derive(Default)]
 pub struct AskQuery {
@@ -29,7 +30,12 @@ impl Store {
     /// Every ask that a subject has had, oldest first.
     pub async fn ledger(&self, subject: impl Into<Subject>) -> Result<Vec<Record>, Error> {
         let Stored { repo, number } = subject.into().stored();
-        self.records(sql!("SELECT id, repo_id, sort_key, body FROM asks WHERE repo_id = $1 AND number = $2", repo, number)).await
+        self.records(sql!(
+            "SELECT id, repo_id, sort_key, body FROM asks WHERE repo_id = $1 AND number = $2",
+            repo,
+            number
+        ))
+        .await
     }
 
     /// A holder's asks that have a ping to send, or are in a notice that is unsettled or out of date.
@@ -54,13 +60,15 @@ impl Store {
     }
 
     pub async fn asks_in(&self, notice: &NoticeId) -> Result<Vec<Record>, Error> {
-        let select =
-            "SELECT id, repo_id, sort_key, body FROM asks WHERE id IN (SELECT ask_id FROM notice_asks WHERE notice_id = $1)";
+        let select = "SELECT id, repo_id, sort_key, body FROM asks WHERE id IN (SELECT ask_id FROM notice_asks WHERE notice_id = $1)";
         self.records(sql!(select, notice.as_str())).await
     }
 
     pub async fn ask(&self, id: &AskId) -> Result<Option<Record>, Error> {
-        Ok(self.records(sql!("SELECT id, repo_id, sort_key, body FROM asks WHERE id = $1", id.as_str())).await?.pop())
+        Ok(self
+            .records(sql!("SELECT id, repo_id, sort_key, body FROM asks WHERE id = $1", id.as_str()))
+            .await?
+            .pop())
     }
 
     /// Newest first.
@@ -74,8 +82,8 @@ impl Store {
         select.push_in("holder_id", query.holders.clone());
         select.push(" ORDER BY sort_key DESC LIMIT ?", window.limit + 1);
         let mut rows = self.records_or_gaps(select).await?;
- rows.sort_by(|(one, _), (other, _)| other.cmp(one));
- Ok(page(rows, window.limit))
+        rows.sort_by(|(one, _), (other, _)| other.cmp(one));
+        Ok(page(rows, window.limit))
     }
 
     /// How many open reviews, or how many other open asks, a holder has.
@@ -119,7 +127,7 @@ impl Store {
     async fn records_or_gaps(&self, mut chosen: Sql) -> Result<Vec<(String, Option<Record>)>, Error> {
         chosen.text = format!(
             "WITH chosen AS ({})
-             SELECT 'ask', id, sort_key, body, '' FROM chosen
+             SELECT 'ask', id, sort_key, body, COALESCE((SELECT body FROM repos WHERE id = repo_id), '') FROM chosen
              UNION ALL SELECT 'ping', ask_id, id, body, delivery FROM pings WHERE ask_id IN (SELECT id FROM chosen)
              UNION ALL SELECT 'response', ask_id, id, body, '' FROM responses WHERE ask_id IN (SELECT id FROM chosen)",
             chosen.text
@@ -131,13 +139,22 @@ impl Store {
         for (part, ask, order, body, beside) in rows {
             match (part.as_str(), records.get_mut(&ask).map(|(_, record)| record)) {
                 ("ask", _) => {
-                    let record = self.db.read(&body).map(|ask| Record { ask, pings: Vec::new(), responses: Vec::new() });
+                    let mut record = self.db.read(&body).map(|ask| Record {
+                        ask,
+                        pings: Vec::new(),
+                        responses: Vec::new(),
+                    });
+                    // An ask that has ended is never written again, and its repository may have turned private since.
+                    let is_private = serde_json::from_str::<Repo>(&beside).map_or(true, |repo| repo.private);
+                    record.iter_mut().for_each(|record| record.ask.item.private |= is_private);
                     records.insert(ask, (order, record));
                 }
-                ("ping", Some(record)) => match (self.db.read(&body).zip(self.db.read(&beside)), record.as_mut()) {
-                    (Some(ping), Some(Record { pings, .. })) => pings.push(ping),
-                    _ => *record = None,
-                },
+                ("ping", Some(record)) => {
+                    match (self.db.read(&body).zip(self.db.read(&beside)), record.as_mut()) {
+                        (Some(ping), Some(Record { pings, .. })) => pings.push(ping),
+                        _ => *record = None,
+                    }
+                }
                 (_, Some(Some(Record { responses, .. }))) => responses.extend(self.db.read(&body)),
                 _ => {}
             }

@@ -6,6 +6,7 @@ use crate::domain::base::ids::{MessageId, NoticeId};
 use crate::domain::base::provider::RoomId;
 use crate::domain::base::text::digest;
 use crate::domain::messaging::notice::{Content, Notice};
+use crate::domain::review::snapshot::Repo;
 
 impl Store {
     /// A lane's notices that are unsettled or out of date, each with how often it was marked so.
@@ -89,6 +90,16 @@ impl Changes {
     /// Negative clears the marks that an edit has seen; positive asks for an edit.
     pub fn count_stale(&mut self, id: &NoticeId, by: i64) {
         self.run(sql!("UPDATE notices SET stale = stale + $2 WHERE id = $1", id.as_str(), by));
+    }
+
+    /// Asks for an edit of every message that names this repository.
+    pub fn outdate_notices_of(&mut self, repo: &Repo) {
+        let with_asks = "UPDATE notices SET stale = stale + 1 WHERE id IN
+                         (SELECT notice_id FROM notice_asks JOIN asks ON asks.id = ask_id WHERE repo_id = $1)";
+        self.run(sql!(with_asks, repo.id));
+        let with_alerts =
+            "UPDATE notices SET stale = stale + 1 WHERE body LIKE '%\"alerts\":%' AND body LIKE $1";
+        self.run(sql!(with_alerts, format!("%\"repo\":\"{}\"%", repo.name)));
     }
 
     /// Commits only if this chat event has not been acted on before.

@@ -12,6 +12,7 @@ mod chat;
 mod commands;
 mod database;
 mod delivery;
+mod disclosure;
 mod encryption;
 mod files;
 mod fixture;

@@ -113,8 +113,9 @@ impl Alert {
         }
     }
 
-    pub fn secret(&self) -> Option<Secret<'_>> {
-        match self {
+    /// `turned_private` names repositories that were public when it was raised.
+pub fn secret(&self, turned_private: &HashSet<RepoName>) -> Option<Secret<'_>> { match self {
+_ if let Some(repo) = self.pull()?.repo().filter(|repo| turned_private.contains(repo)) => Some(Secret::Repo(repo)),
             Self::NotTold { pull, private: true, .. } | Self::Stuck { pull, private: true, .. } => {
                 pull.repo().map(Secret::Repo)
             }

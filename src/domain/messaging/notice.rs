@@ -111,6 +111,10 @@ impl Notice {
         }
     }
 
+    pub fn alerts(&self) -> &[Alert] {
+        if let Content::Alerts(alerts) = &self.content { alerts } else { &[] }
+    }
+
     pub fn mentions(&self) -> Vec<ChatId> {
         self.targets.iter().map(|target| target.id.clone()).collect()
     }

@@ -33,13 +33,23 @@ impl Round<'_> {
             self.wake(self.now());
             return self.commit(changes).await;
         };
-        self.look(&room, None).await?;
+        self.read_privacy(&alerts).await?;
+ self.look(&room, None).await?;
         if let Some(error) = self.checks.unseen.get(&room).cloned() {
             self.put_off(&error);
             return Ok(());
         }
         let place = Place::Room(room.clone());
         self.send_new(Notice::new(new_notice_id(), place, room, Content::Alerts(alerts), self.now())).await
+    }
+
+    pub(super) async fn read_privacy(&mut self, alerts: &[Alert]) -> Result<(), Error> {
+        for name in alerts.iter().filter_map(|alert| alert.pull()?.repo()).collect::<HashSet<_>>() {
+            if self.outbox.storage.store.repo_named(name).await?.is_none_or(|known| known.repo.private) {
+                self.private_repos.insert(name.clone());
+            }
+        }
+        Ok(())
     }
 
     /// Once the retries are spent, or if the room will not have them, unaddressed messages wait for the next sweep.

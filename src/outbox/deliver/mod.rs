@@ -19,13 +19,14 @@ use super::Outbox;
 use crate::chat::Chats;
 use crate::domain::asks::ask::Ask;
 use crate::domain::asks::ledger::Record;
-use crate::domain::base::ids::{AskId, Name, PingId};
+use crate::domain::base::ids::{AskId, Name, PingId, RepoName};
 use crate::domain::base::message::{Line, Message};
 use crate::domain::base::outcome::Cause;
 use crate::domain::base::policy::Policy;
 use crate::domain::messaging::notice::{Content, Notice, RetryState};
 use crate::domain::messaging::wording::{self, Reader};
 use crate::domain::people::disclosure::{is_still_internal, may_hear};
+use crate::domain::people::routing::Addressee;
 use crate::shared::{Context, Error};
 use crate::store::{Again, Changes, LEASE, Lane, Lease, Next};
 
@@ -40,6 +41,8 @@ struct Round<'a> {
     /// Pings in a notice that may or may not be in its room. Nothing more is sent for them.
     unresolved: HashSet<PingId>,
     checks: RoomChecks,
+    /// Of those that its alerts name.
+    private_repos: HashSet<RepoName>,
     next: Option<Timestamp>,
     /// The lane as a whole could not be served, which counts against its retries.
     failed: bool,
@@ -67,6 +70,7 @@ impl Outbox {
             asks: asks.into_iter().map(|record| (record.ask.id.clone(), record)).collect(),
             unresolved: HashSet::new(),
             checks: RoomChecks::of(self.map.reachability()),
+            private_repos: HashSet::new(),
             next: None,
             failed: false,
         };
@@ -81,6 +85,9 @@ impl Outbox {
 
 impl Round<'_> {
     async fn run(&mut self, notices: Vec<(Notice, i64)>) -> Result<(), Error> {
+        for (notice, _) in &notices {
+            self.read_privacy(notice.alerts()).await?;
+        }
         let (settled, unsettled): (Vec<_>, _) = notices.into_iter().partition(|(it, _)| it.outcome.is_some());
         for (notice, _) in unsettled {
             self.resolve_unknown(notice).await?;
@@ -150,7 +157,9 @@ impl Round<'_> {
             let inside = is_still_internal(map, &notice.room, &self.checks.reachability.public);
             let entries = alerts
                 .iter()
-                .map(|it| it.entry(barred(it.secret()) || (it.is_about_members() && !inside)))
+                .map(|it| {
+                    it.entry(barred(it.secret(&self.private_repos)) || (it.is_about_members() && !inside))
+                })
                 .collect();
             let more = self.outbox.links.to("/audit");
             return Message { entries, more, ..Message::saying(Line::of("Standcall needs an operator")) };
@@ -165,7 +174,8 @@ impl Round<'_> {
         let reader = Reader {
             name: &notice.recipient.clone().unwrap_or_else(|| Name::from("you")),
             zone: calendar.zone(),
- is_person: notice.detour != Some(Cause::UnknownRecipient) && notice.targets.iter().all(|target| target.addressee == Addressee::Person),
+            is_person: notice.detour != Some(Cause::UnknownRecipient)
+                && notice.targets.iter().all(|target| target.addressee == Addressee::Person),
             link: self.outbox.links.to_own(&format!("/n/{}", notice.id)),
         };
         let guessed = lines.first().filter(|_| notice.detour == Some(Cause::UnknownRecipient));
