@@ -43,6 +43,12 @@ pub struct Problem {
     pub faults: Option<String>,
 }
 
+impl Problem {
+    pub fn new(detail: impl Into<String>, fix: impl Into<String>) -> Self {
+        Self { detail: detail.into(), fix: fix.into(), since: None, faults: None }
+    }
+}
+
 #[derive(Serialize, Deserialize, ToSchema)]
 pub struct ProviderStatus {
     pub provider: Provider,

@@ -65,7 +65,7 @@ enum Command {
     /// Check the App, the tokens, the rooms, the roster and the database
     Doctor(Format),
     /// Show how the service is doing
-    Status(Format),
+    Status(status::Options),
     /// Show a pull request's verdict, and why each person was or was not pinged
     Explain(explain::Options),
     /// List asks, newest first
@@ -119,7 +119,7 @@ async fn run(config: &Path, command: Command) -> Result<(), Failure> {
         Command::Serve(options) => serve::run(config, options).await,
         Command::Init(options) => init::run(config, &options).await,
         Command::Doctor(format) => doctor::run(config, format).await,
-        Command::Status(format) => status::show(&remote()?, format).await,
+        Command::Status(options) => status::show(&remote()?, options).await,
         Command::Explain(options) => explain::run(&remote()?, options).await,
         Command::Asks(options) => lists::asks(&remote()?, options).await,
         Command::Audit(options) => lists::audit(&remote()?, options).await,

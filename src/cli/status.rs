@@ -1,15 +1,29 @@
 //! `standcall status`, `pause` and `resume`
 
+use clap::Args;
+
 use super::Format;
 use super::failure::Failure;
 use super::print::{inert, optional, time};
 use super::remote::Remote;
 use crate::api::Status;
+use crate::domain::base::words::counted;
 
-pub async fn show(remote: &Remote, format: Format) -> Result<(), Failure> {
-    format.print(&remote.get("status", &()).await?, |status: &Status| {
+#[derive(Args)]
+pub struct Options {
+    /// Exit 1 if anything needs an operator
+    #[arg(long)]
+    check: bool,
+    #[command(flatten)]
+    format: Format,
+}
+
+pub async fn show(remote: &Remote, Options { check, format }: Options) -> Result<(), Failure> {
+    let status: Status = remote.get("status", &()).await?;
+    format.print(&status, |status| {
         let mut lines = vec![
             format!("Standcall {}, up since {}", status.version, time(status.started_at)),
+            format!("health      {}", if status.problems.is_empty() { "ready" } else { "degraded" }),
             format!("sending     {}", sending(status)),
             format!("map         people {}, agents {}, rooms {}", status.people, status.agents, status.rooms),
             format!("last sweep  {}, repositories {}", optional(status.swept_at.map(time)), status.repos),
@@ -31,7 +45,13 @@ pub async fn show(remote: &Remote, format: Format) -> Result<(), Failure> {
             lines.extend([String::new(), problem.detail.clone(), format!("Fix: {}", problem.fix)]);
         }
         lines.into_iter().map(inert).collect()
-    })
+    })?;
+    match status.problems.len() {
+        count if check && count > 0 => {
+            Err(Failure::failed(format!("Standcall has {}.", counted(count as u32, "problem"))))
+        }
+        _ => Ok(()),
+    }
 }
 
 pub async fn switch(remote: &Remote, action: &str, format: Format) -> Result<(), Failure> {

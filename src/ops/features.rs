@@ -1,5 +1,6 @@
 //! Builds the features, each from those before it.
 
+use crate::ops::faults::Faults;
 use std::sync::Arc;
 
 use tokio_util::sync::CancellationToken;
@@ -42,7 +43,7 @@ impl Features {
         let (roster, started_at) = (RosterFile::first(&config.roster, time.now())?, time.now());
         let store = Arc::new(Store::open(&config.database).await?);
         store.finish_upgrade(started_at).await?;
- let github = Arc::new(App::new(&config.github, time.clone())?);
+        let github = Arc::new(App::new(&config.github, time.clone())?);
         let storage = Storage { store, time, metrics: Arc::new(Metrics::new()) };
         let map = Arc::new(MapCache::new(storage.clone(), config.providers(), roster));
         let (leader, links) = (Arc::new(Leader::default()), Links::new(config));
@@ -65,8 +66,9 @@ impl Features {
         let agents =
             Arc::new(with!(Agents: storage, map, leader, outbox, people, asks, reviews, policies, stopping));
         let replies = with!(Replies: storage, map, people, asks, agents, policies, links);
+        let faults = Arc::<Faults>::default();
         let ops = Arc::new(
-            with!(Ops: storage, map, leader, people, reviews, github, policies, operator_room, sweep_every, retention, started_at),
+            with!(Ops: storage, map, leader, people, reviews, github, policies, operator_room, sweep_every, retention, started_at, faults),
         );
         Ok((
             Self {

@@ -22,8 +22,10 @@ impl Features {
             Job::SweepRepo(id) => self.reviews.sweep_repo(lease, id).await,
             Job::Backfill(id) => self.reviews.backfill_at_leisure(lease, id).await,
             Job::Observe => self.people.keep_up_the_map(lease, &self.stopping).await,
+            Job::Probe => self.outbox.probe(lease).await,
             Job::Lead => Ok(()),
         };
+        self.ops.faults.note(lease.job, outcome.as_ref().err(), self.storage.now());
         let Err(error) = outcome else { return };
         let mut changes = self.storage.changes();
         changes.finish(lease, self.after_failure(lease, &error));

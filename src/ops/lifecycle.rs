@@ -48,6 +48,7 @@ impl Ops {
         let mut changes = self.storage.changes();
         self.note_alive(&mut changes).await?;
         changes.mark(Job::Observe);
+        changes.mark(Job::Probe);
         self.storage.store.commit(changes).await?;
         self.storage.write(|changes| changes.expire(self.retention)).await?;
         self.people.reload_roster().await?;

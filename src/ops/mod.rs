@@ -1,6 +1,7 @@
 //! Running the service: its jobs, its health, its set-up.
 
 pub mod doctor;
+mod faults;
 mod features;
 mod insights;
 mod jobs;
@@ -37,4 +38,5 @@ pub struct Ops {
     /// How long finished rows are kept.
     retention: Duration,
     started_at: Timestamp,
+    faults: Arc<faults::Faults>,
 }

@@ -3,6 +3,7 @@
 use strum::VariantArray;
 
 use super::Ops;
+use super::faults::database_problem;
 use crate::api::{Problem, ProviderStatus, QueueStatus, QuotaStatus, Status};
 use crate::domain::asks::alert::Alert;
 use crate::domain::base::time::Later;
@@ -17,13 +18,12 @@ const MISSED_SWEEPS: u32 = 3;
 
 impl Ops {
     pub async fn status(&self) -> Result<Status, Error> {
-        let (context, now) = (self.map.context().await?, self.storage.now());
+        let ((context, mut failure), now) = (self.map.context_or_last().await?, self.storage.now());
         let mut queues = Vec::new();
         for &queue in Queue::VARIANTS.iter().filter(|queue| **queue != Queue::Lead) {
-            queues.push(QueueStatus {
-                queue: queue.to_string(),
-                due: self.storage.store.jobs_due(queue, now).await?,
-            });
+            let due =
+                self.storage.store.jobs_due(queue, now).await.map_err(|error| failure = Some(error.into()));
+            queues.push(QueueStatus { queue: queue.to_string(), due: due.unwrap_or(0) });
         }
         let links = self.leader.chats().map(|chats| lock(&chats.links).clone()).unwrap_or_default();
         let providers = self.map.providers().iter().map(|&provider| {
@@ -37,6 +37,7 @@ impl Ops {
             remaining: quota.remaining,
             resets_at: quota.resets_at,
         });
+        let repos = self.storage.store.repos(None).await.map_err(|error| failure = Some(error.into()));
         let agents = context.map.entities().iter().filter(|entity| entity.agent().is_some()).count();
         Ok(Status {
             version: env!("CARGO_PKG_VERSION").to_owned(),
@@ -45,54 +46,56 @@ impl Ops {
             paused_at: context.settings.get(Setting::PausedAt),
             dry_run: self.policies.base.dry_run,
             swept_at: context.settings.get(Setting::SweptAt),
-            problems: self.problems_in(&context),
+            problems: self.problems_in(&context, failure),
             providers: providers.collect(),
             queues,
             quotas: quotas.collect(),
-            repos: self.storage.store.repos(None).await?.len(),
+            repos: repos.map_or(0, |repos| repos.len()),
             people: context.map.entities().len() - agents,
             agents,
             rooms: context.map.rooms().len(),
         })
     }
 
-    /// It fails if the database cannot be read.
+    /// It fails only if the database does not answer at all.
     pub async fn problems(&self) -> Result<Vec<Problem>, Error> {
-        Ok(self.problems_in(&*self.map.context().await?))
+        let (context, failure) = self.map.context_or_last().await?;
+        let queue = self.storage.store.next_due(Queue::Deliver).await.err().map(Error::from);
+        Ok(self.problems_in(&context, failure.or(queue)))
     }
 
-    fn problems_in(&self, context: &Context) -> Vec<Problem> {
-        let problem = |detail: &str, fix: &str| Problem {
-            detail: detail.into(),
-            fix: fix.into(),
-            since: None,
-            faults: None,
-        };
+    fn problems_in(&self, context: &Context, failure: Option<Error>) -> Vec<Problem> {
         let active = context.alerts.iter().map(|(alert, since)| {
             let (line, fix) = alert.words(false);
             let faults = if let Alert::Roster { error } = alert { Some(error.clone()) } else { None };
-            Problem { since: Some(*since), faults, ..problem(&line.plain(), &fix.plain()) }
+            Problem { since: Some(*since), faults, ..Problem::new(line.plain(), fix.plain()) }
         });
         let mut problems: Vec<_> = active.collect();
+        let failure = failure.map(|error| database_problem(&error.to_string()));
+        problems.extend(failure.or_else(|| self.faults.latest(self.storage.now(), 2 * self.sweep_every)));
+        if self.storage.store.has_unreadable_rows() {
+            problems.push(Problem::new("Some rows of the database cannot be read, and are left out.", "Start from a backup with `standcall serve --restored`, or delete those rows and restart. The log names the query that met them."));
+        }
         if context.map.entities().is_empty() {
-            problems.push(problem("The map is empty, so nobody can be told.", "Add people to the roster."));
+            problems
+                .push(Problem::new("The map is empty, so nobody can be told.", "Add people to the roster."));
         }
         if let faults @ [_, ..] = &context.roster.faults[..] {
             let detail = format!("The roster has {}.", counted(faults.len() as u32, "fault"));
             let listed = faults.iter().take(20).map(ToString::to_string).collect::<Vec<_>>().join("\n\n");
             problems.push(Problem {
                 faults: Some(listed),
-                ..problem(&detail, "Correct them; `standcall doctor` lists them all.")
+                ..Problem::new(detail, "Correct them; `standcall doctor` lists them all.")
             });
         }
         if self.map.providers().is_empty() {
-            problems.push(problem(
+            problems.push(Problem::new(
                 "No chat is configured, so nobody can be told.",
                 "Add [matrix] or [discord] to the configuration.",
             ));
         }
         if self.operator_room.as_ref().is_some_and(|room| context.map.room_named(room).is_none()) {
-            problems.push(problem(
+            problems.push(Problem::new(
                 "`operator_room` names no room of the roster, so alerts go nowhere.",
                 "Correct the name, or add the room.",
             ));
@@ -100,7 +103,7 @@ impl Ops {
         let swept_at = context.settings.get(Setting::SweptAt);
         let since = swept_at.map_or(self.started_at, |at| at.max(self.started_at));
         if since.later(self.sweep_every * MISSED_SWEEPS) < self.storage.now() {
-            let overdue = problem(
+            let overdue = Problem::new(
                 "GitHub has not answered the latest sweeps.",
                 "See the log, or run `standcall doctor`.",
             );

@@ -1,8 +1,9 @@
 //! Every message out: notices, alerts, published context and a caller's own words.
 
-mod send;
 mod deliver;
+mod probe;
 mod relay;
+mod send;
 mod tell;
 mod wake;
 

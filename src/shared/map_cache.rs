@@ -12,6 +12,7 @@ use super::storage::Storage;
 use crate::chat::ChatError;
 use crate::domain::asks::alert::Alert;
 use crate::domain::base::account::Account;
+use crate::domain::base::outcome::Cause;
 use crate::domain::base::provider::{Provider, RoomId};
 use crate::domain::people::map::Map;
 use crate::domain::people::routing::Reachability;
@@ -33,6 +34,12 @@ impl Context {
         self.settings.get(Setting::PausedAt).is_some()
     }
 
+    pub fn is_down(&self, provider: Provider) -> bool {
+        self.alerts
+            .iter()
+            .any(|(alert, _)| matches!(alert, Alert::Provider { provider: down, .. } if *down == provider))
+    }
+
     /// Raises a lasting alert, unless it stands already.
     pub fn raise(&self, changes: &mut Changes, alert: &Alert) {
         if !self.alerts.iter().any(|(active, _)| active == alert) {
@@ -44,7 +51,10 @@ impl Context {
 
     /// Ends the lasting alerts that `healed` picks.
     pub fn heal(&self, changes: &mut Changes, healed: impl Fn(&Alert) -> bool) {
-        for (alert, _) in self.alerts.iter().filter(|(alert, _)| healed(alert)) {
+        for (alert, since) in self.alerts.iter().filter(|(alert, _)| healed(alert)) {
+            if let Alert::Provider { provider, cause: Cause::Unreachable | Cause::RateLimited } = *alert {
+                changes.raise(&Alert::Outage { provider, since: *since, until: changes.now() });
+            }
             tracing::info!("No longer so: {}", alert.words(false).0.plain());
             changes.heal(alert);
         }
@@ -120,6 +130,18 @@ impl MapCache {
         )?;
         let map = Map::new(Arc::clone(&roster.roster), learned);
         Ok(Arc::clone(cached.insert(Arc::new(Context { map, downtime, settings, alerts, roster, version }))))
+    }
+
+    /// For saying what is wrong: if the database cannot give all of it, what it last gave, and why.
+    pub async fn context_or_last(&self) -> Result<(Arc<Context>, Option<Error>), Error> {
+        self.storage.store.version().await?;
+        match self.context().await {
+            Ok(context) => Ok((context, None)),
+            Err(error) => match self.context.lock().await.clone() {
+                Some(last) => Ok((last, Some(error))),
+                None => Err(error),
+            },
+        }
     }
 
     /// The context, once every roster login among `accounts` is pinned to its numeric id.

@@ -38,6 +38,10 @@ impl Changes {
         self.steps.is_empty() && self.jobs.is_empty()
     }
 
+    pub fn now(&self) -> Timestamp {
+        self.now
+    }
+
     pub(super) fn run(&mut self, sql: Sql) {
         self.steps.push(Step { sql, required: false });
     }

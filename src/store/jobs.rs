@@ -37,6 +37,8 @@ pub enum Job {
     Backfill(RepoId),
     /// Reads who is in the rooms.
     Observe,
+    /// Checks that each chat provider answers.
+    Probe,
     /// Whoever holds this is the one replica that is connected to chat.
     Lead,
 }
@@ -102,6 +104,7 @@ impl fmt::Display for Job {
             Self::SweepRepo(id) => write!(f, "repo:{id}"),
             Self::Backfill(id) => write!(f, "backfill:{id}"),
             Self::Observe => f.write_str("observe"),
+ Self::Probe => f.write_str("probe"),
             Self::Lead => f.write_str("lead"),
         }
     }
@@ -121,6 +124,7 @@ impl Job {
             ["repo", id] => Self::SweepRepo(RepoId(id.parse().ok()?)),
             ["backfill", id] => Self::Backfill(RepoId(id.parse().ok()?)),
             ["observe"] => Self::Observe,
+ ["probe"] => Self::Probe,
             ["lead"] => Self::Lead,
             _ => return None,
         })
@@ -129,7 +133,7 @@ impl Job {
     fn queue(self) -> Queue {
         match self {
             Self::Evaluate(_) | Self::Publish(_) => Queue::Background,
-            Self::Deliver(_) | Self::Observe => Queue::Deliver,
+            Self::Deliver(_) | Self::Observe | Self::Probe => Queue::Deliver,
             Self::Sweep | Self::SweepInstallation(_) | Self::SweepRepo(_) | Self::Backfill(_) => Queue::Sweep,
             Self::Lead => Queue::Lead,
         }

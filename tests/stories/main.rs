@@ -21,6 +21,7 @@ mod github;
 mod horizons;
 mod layers;
 mod map;
+mod outages;
 mod pages;
 mod picks;
 mod processes;

@@ -1,16 +1,19 @@
 //! What the operator's room is told. Alerts are addressed to nobody.
 
+use std::collections::HashSet;
+
 use jiff::Timestamp;
+use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 
 use super::ask::Ask;
-use crate::domain::base::ids::{Login, Name, ReviewId, RoomName};
+use crate::domain::base::ids::{Login, Name, RepoName, ReviewId, RoomName};
 use crate::domain::base::message::{Entry, Line};
 use crate::domain::base::outcome::{Cause, Outcome};
 use crate::domain::base::provider::{Provider, RoomId};
 use crate::domain::base::subject::SubjectRef;
 use crate::domain::base::text::Untrusted;
-use crate::domain::base::words::counted;
+use crate::domain::base::words::{counted, moment, shell_word, span};
 use crate::domain::people::disclosure::Secret;
 use crate::domain::people::fact::Key;
 
@@ -39,6 +42,12 @@ pub enum Alert {
     Provider {
         provider: Provider,
         cause: Cause,
+    },
+    /// A provider that was down is back. While it was, the operator may have been out of reach too.
+    Outage {
+        provider: Provider,
+        since: Timestamp,
+        until: Timestamp,
     },
     Room {
         room: RoomId,
@@ -86,6 +95,7 @@ impl Alert {
             Self::Stuck { review, .. } => format!("stuck {review}"),
             Self::Bounced { stand } => format!("bounced {stand}"),
             Self::Provider { provider, .. } => format!("provider {provider}"),
+            Self::Outage { provider, since, .. } => format!("outage {provider} {since}"),
             Self::Room { room, .. } => format!("room {room}"),
             Self::Roster { .. } => "roster".to_owned(),
             Self::Unowned { pull, hands } => format!("unowned {pull} {hands}"),
@@ -114,8 +124,11 @@ impl Alert {
     }
 
     /// `turned_private` names repositories that were public when it was raised.
-pub fn secret(&self, turned_private: &HashSet<RepoName>) -> Option<Secret<'_>> { match self {
-_ if let Some(repo) = self.pull()?.repo().filter(|repo| turned_private.contains(repo)) => Some(Secret::Repo(repo)),
+    pub fn secret(&self, turned_private: &HashSet<RepoName>) -> Option<Secret<'_>> {
+        match self {
+            _ if let Some(repo) = self.pull()?.repo().filter(|repo| turned_private.contains(repo)) => {
+                Some(Secret::Repo(repo))
+            }
             Self::NotTold { pull, private: true, .. } | Self::Stuck { pull, private: true, .. } => {
                 pull.repo().map(Secret::Repo)
             }
@@ -125,15 +138,18 @@ _ if let Some(repo) = self.pull()?.repo().filter(|repo| turned_private.contains(
 
     /// What is wrong, and the fix. `bare` leaves out which pull request it is.
     pub fn words(&self, bare: bool) -> (Line, Line) {
- let (problem, fix) = self.problem_and_fix(bare);
- let fix = Line::default().prose(fix);
- match self {
-  Self::Widened { name, .. } if !bare => (problem, fix.code(format!("standcall map drop {} audience", shell_word(name.as_str()))).text(".")),
-  _ => (problem, fix),
- }
-}
+        let (problem, fix) = self.problem_and_fix(bare);
+        let fix = Line::default().prose(fix);
+        match self {
+            Self::Widened { name, .. } if !bare => (
+                problem,
+                fix.code(format!("standcall map drop {} audience", shell_word(name.as_str()))).text("."),
+            ),
+            _ => (problem, fix),
+        }
+    }
 
-fn problem_and_fix(&self, bare: bool) -> (Line, &'static str) {
+    fn problem_and_fix(&self, bare: bool) -> (Line, &'static str) {
         let subject =
             |pull: &SubjectRef| if bare { "a private pull request".to_owned() } else { pull.to_string() };
         match self {
@@ -157,6 +173,14 @@ fn problem_and_fix(&self, bare: bool) -> (Line, &'static str) {
             Self::Provider { provider, cause } => {
                 (Line::of(format!("Nothing can be sent on {provider}: {}.", cause.problem())), cause.fix())
             }
+            Self::Outage { provider, since, until } => (
+                Line::of(format!(
+                    "Nothing could be sent on {provider} for {}, until {}. What waited goes out now.",
+                    span(*since, *until),
+                    moment(*until, &TimeZone::UTC)
+                )),
+                "Nothing, unless it keeps happening. Then check its address and its status.",
+            ),
             Self::Room { name, cause, .. } => (
                 Line::of(format!("Nothing can be sent to the room {name}: {}.", cause.problem())),
                 cause.fix(),

@@ -235,6 +235,11 @@ impl Reason {
 }
 
 impl Why {
+    /// It says that somebody else could not be told.
+    pub fn reports_trouble(&self) -> bool {
+        matches!(self, Self::NeedsReviewer { untold, .. } if !untold.is_empty())
+    }
+
     pub fn is_blocking(&self) -> bool {
         matches!(
             self,

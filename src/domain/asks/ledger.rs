@@ -67,8 +67,8 @@ pub struct Delivery {
     pub told_at: Option<Timestamp>,
     pub trouble: Option<Trouble>,
     pub retry: Option<Retry>,
- /// Somebody who only seems to be the holder has had it. That tells nobody.
- pub guessed: bool,
+    /// Somebody who only seems to be the holder has had it. That tells nobody.
+    pub guessed: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -84,6 +84,11 @@ impl Trouble {
     /// A lost reply is usually settled within seconds, and a dry run is no fault.
     pub fn needs_a_person(&self) -> bool {
         self.cause != Cause::NoReply && self.outcome != Outcome::Withheld
+    }
+
+    /// The provider is down or limiting, which only the operator can do anything about.
+    pub fn is_an_outage(&self) -> bool {
+        self.cause.is_an_outage()
     }
 }
 
@@ -111,15 +116,22 @@ impl Delivery {
     /// Notes what went wrong. Returns whether that is news for the audit log.
     pub fn record_failure(&mut self, outcome: Outcome, cause: Cause, at: Timestamp) -> bool {
         let before = self.trouble;
-        let since =
-            before.filter(|before| before.outcome != Outcome::Withheld).map_or(at, |before| before.since);
+        let since = before
+            .filter(|before| {
+                before.outcome != Outcome::Withheld
+                    && (before.outcome == Outcome::Refused) == (outcome == Outcome::Refused)
+            })
+            .map_or(at, |before| before.since);
         self.trouble = Some(Trouble { outcome, cause, since });
         before.is_none_or(|before| (before.outcome, before.cause) != (outcome, cause))
     }
 
-    /// When it was told or refused: where a horizon starts.
+    /// When it was told or refused: where a horizon starts. A send that failed is no fault of the holder's.
     fn counts_from(&self) -> Option<Timestamp> {
-        self.told_at.or(self.trouble.filter(Trouble::needs_a_person).map(|trouble| trouble.since))
+        self.told_at.or(self
+            .trouble
+            .filter(|trouble| trouble.outcome == Outcome::Refused)
+            .map(|trouble| trouble.since))
     }
 }
 

@@ -189,6 +189,11 @@ impl Cause {
         }
     }
 
+    /// It holds up every message on a provider, whoever that is for.
+    pub fn is_an_outage(self) -> bool {
+        matches!(self, Self::Unreachable | Self::RateLimited | Self::Unauthorized)
+    }
+
     pub fn problem(self) -> &'static str {
         self.explain().0
     }

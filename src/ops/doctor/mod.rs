@@ -15,6 +15,7 @@ use serde::Serialize;
 
 use crate::clock::Time;
 use crate::config::Config;
+use crate::domain::base::words::capitalised;
 use crate::domain::people::map::Map;
 
 /// How many calls to one provider are in flight at a time.
@@ -128,10 +129,7 @@ impl Notes {
     }
 
     fn add(&mut self, status: Status, detail: impl Display, fix: impl Display) {
-        let mut fix = fix.to_string();
-        if let Some(first) = fix.get_mut(..1) {
-            first.make_ascii_uppercase();
-        }
+        let fix = capitalised(&fix.to_string());
         self.findings.push(Finding { area: self.area, status, detail: detail.to_string(), fix: Some(fix) });
     }
 }

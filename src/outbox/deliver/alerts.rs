@@ -1,5 +1,7 @@
 //! The operator's lane: alerts, which are addressed to nobody.
 
+use std::collections::HashSet;
+
 use super::Round;
 use crate::chat::ChatError;
 use crate::domain::asks::alert::Alert;
@@ -20,7 +22,7 @@ impl Round<'_> {
 
     pub(super) async fn send_alerts(&mut self) -> Result<(), Error> {
         if self.again {
-            self.check_on_faults().await?;
+            self.check_on_rooms().await?;
         }
         let alerts = self.outbox.storage.store.unsent_alerts(AT_ONCE).await?;
         if alerts.is_empty() || self.failed {
@@ -34,7 +36,7 @@ impl Round<'_> {
             return self.commit(changes).await;
         };
         self.read_privacy(&alerts).await?;
- self.look(&room, None).await?;
+        self.look(&room, None).await?;
         if let Some(error) = self.checks.unseen.get(&room).cloned() {
             self.put_off(&error);
             return Ok(());
@@ -61,20 +63,13 @@ impl Round<'_> {
         }
     }
 
-    /// Ends the alerts on tokens and rooms that work again, even if nothing is waiting to go there.
-    async fn check_on_faults(&mut self) -> Result<(), Error> {
+    /// Ends the alerts on rooms that work again, even if nothing is waiting to go there.
+    async fn check_on_rooms(&mut self) -> Result<(), Error> {
         let mut changes = self.outbox.storage.changes();
         for (alert, _) in &self.context.alerts {
-            let healed = async {
-                match alert {
-                    Alert::Provider { provider, .. } => {
-                        self.chats.on(*provider)?.whoami().await.map(|_| true)
-                    }
-                    Alert::Room { room, .. } => self.chats.may_post_in(room).await,
-                    _ => Ok(false),
-                }
-            };
-            if healed.await == Ok(true) {
+            if let Alert::Room { room, .. } = alert
+                && self.chats.may_post_in(room).await == Ok(true)
+            {
                 self.context.heal(&mut changes, |active| active == alert);
             }
         }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::Round;
 use crate::domain::asks::alert::Alert;
 use crate::domain::asks::ask::{Ask, TurnKind};
-use crate::domain::asks::ledger::{Delivery, Ping, Record, Timing};
+use crate::domain::asks::ledger::{Delivery, Ping, Record, Retry, Timing};
 use crate::domain::base::ids::{AskId, PingId};
 use crate::domain::base::outcome::{Cause, Outcome};
 use crate::domain::base::provider::Place;
@@ -21,6 +21,7 @@ use crate::store::{Changes, Setting};
 
 /// How long after a start a ping waits for a look at what happened while the service was down.
 const CATCH_UP: Duration = Duration::from_mins(2);
+const OTHERS_FIRST: Duration = Duration::from_mins(1);
 const READ_PATIENCE: Duration = Duration::from_secs(30);
 /// How long a backlog waits for the rest of its sweep, so that the newest really go first.
 const SWEEP_PATIENCE: Duration = Duration::from_mins(10);
@@ -60,8 +61,27 @@ impl Round<'_> {
                 self.check_rooms(&it.ask, it.ping.kind).await?;
             }
             let mut delivery = it.delivery.clone();
+            if self.again
+                && it.ask.item.why.reports_trouble()
+                && delivery.trouble.is_some_and(|trouble| trouble.outcome == Outcome::Failed)
+                && delivery.retry.is_none()
+            {
+                // What kept this back may have kept the others back too. They go first, and may make it untrue.
+                let at = self.now().later(OTHERS_FIRST);
+                self.update(&mut changes, &it.ask.id, &it.ping.id, |stored| {
+                    stored.retry = Some(Retry { failures: 0, since: at, at })
+                });
+                self.wake(at);
+                continue;
+            }
             let routed = self.route(&it.ask, it.ping.kind);
-match routed.and_then(|route| if route.is_a_guess() && delivery.guessed { Err((Outcome::Refused, Cause::UnknownRecipient)) } else { Ok(route) }) {
+            match routed.and_then(|route| {
+                if route.is_a_guess() && delivery.guessed {
+                    Err((Outcome::Refused, Cause::UnknownRecipient))
+                } else {
+                    Ok(route)
+                }
+            }) {
                 Ok(route) if roles(&route).iter().all(|role| delivery.told.contains(role)) => {
                     delivery.done = true
                 }
@@ -253,7 +273,7 @@ match routed.and_then(|route| if route.is_a_guess() && delivery.guessed { Err((O
         if news {
             let entry = AuditEntry::new(self.now(), AuditKind::Ask, outcome, Some(cause));
             self.outbox.storage.audit(changes, &entry.about(&self.context.map, [ask]), &[ask.subject]);
-            if alert {
+            if alert && !cause.is_an_outage() {
                 changes.raise(&Alert::not_told(ask, outcome, cause));
             }
         }

@@ -43,7 +43,8 @@ impl Round<'_> {
                     delivery.done = true;
                 }
                 Some(Cause::UnknownRecipient) => delivery.guessed = true,
- _ => { delivery.tell(notice.targets.iter().map(|it| it.addressee), notice.created_at);
+                _ => {
+                    delivery.tell(notice.targets.iter().map(|it| it.addressee), notice.created_at);
                     delivery.done = line.owed.iter().all(|role| delivery.told.contains(role));
                 }
             });
@@ -53,7 +54,12 @@ impl Round<'_> {
         }
         // The next round sees whether an ask changed while this was on its way.
         self.wake(self.now());
-        self.commit(changes).await
+        self.commit(changes).await?;
+        if self.context.is_down(notice.room.provider) {
+            self.context = self.outbox.map.context().await?;
+            self.outbox.storage.retry_unsent().await?;
+        }
+        Ok(())
     }
 
     /// The message may or may not be in the room.
@@ -90,7 +96,8 @@ impl Round<'_> {
 
     /// One more attempt that settled nothing, with the time for the next.
     pub(super) fn next_retry(&mut self, earlier: Option<RetryState>, error: &ChatError) -> RetryState {
-        let delay = |failures| retry::delay(failures, error.wait(), fastrand::f64()).filter(|_| error.passes());
+        let delay =
+            |failures| retry::delay(failures, error.wait(), fastrand::f64()).filter(|_| error.passes());
         let next = RetryState::after(earlier, self.now(), delay);
         next.retry_at.into_iter().for_each(|at| self.wake(at));
         next
@@ -160,6 +167,9 @@ impl Round<'_> {
                 }
                 None => {
                     let cause = if limited { Cause::RateLimited } else { Cause::Unreachable };
+                    if line.ping == lines[0].ping {
+                        self.context.raise(changes, &Alert::Provider { provider: place.provider(), cause });
+                    }
                     self.fail(changes, std::slice::from_ref(line), Outcome::Failed, cause);
                 }
             }

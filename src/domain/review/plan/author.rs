@@ -78,7 +78,9 @@ fn find_reviewer(
     let vacancies = if at.policy.solicit == Solicit::Off { 0 } else { turns.vacancies() };
     let untold: Vec<_> = ledger
         .iter()
-        .filter(|record| record.trouble().is_some_and(|trouble| trouble.needs_a_person()))
+        .filter(|record| {
+            record.trouble().is_some_and(|trouble| trouble.needs_a_person() && !trouble.is_an_outage())
+        })
         .map(|record| &record.ask)
         .filter(|ask| {
             ask.is_open()
