@@ -1,5 +1,6 @@
 //! `standcall doctor`
 
+use std::collections::HashMap;
 use std::path::Path;
 
 use console::style;
@@ -10,7 +11,11 @@ use super::print::inert;
 use crate::clock::{SystemClock, Time};
 use crate::config::Config;
 use crate::domain::base::words::counted;
-use crate::ops::doctor::{Report, Status, examine};
+use crate::ops::doctor::{Finding, Report, Status, examine};
+
+/// How many of a group are printed.
+const SHOWN: usize = 3;
+const MANY: usize = 20;
 
 pub async fn run(config: &Path, format: Format) -> Result<(), Failure> {
     let report = examine(&Config::load(config)?, &Time::new(SystemClock)).await;
@@ -25,16 +30,27 @@ fn words(report: &Report) -> Vec<String> {
     let mut lines = Vec::new();
     for area in report.findings.chunk_by(|one, next| one.area == next.area) {
         lines.push(style(area[0].area).bold().to_string());
-        for finding in area {
-            let mark = match finding.status {
-                Status::Ok => style("ok  ").green(),
-                Status::Warning => style("warn").yellow(),
-                Status::Failed => style("FAIL").red().bold(),
+        for alike in by_fix(area) {
+            let is_one_fix = alike.iter().all(|finding| finding.fix == alike[0].fix);
+            let fix = |finding: &Finding| {
+                finding.fix.as_ref().map(|fix| format!("        {} {}", style("Fix:").dim(), inert(fix)))
             };
-            lines.push(format!("  {mark}  {}", inert(&finding.detail)));
-            lines.extend(
-                finding.fix.iter().map(|fix| format!("        {} {}", style("Fix:").dim(), inert(fix))),
-            );
+            for finding in alike.iter().take(SHOWN) {
+                let mark = match finding.status {
+                    Status::Ok => style("ok  ").green(),
+                    Status::Warning => style("warn").yellow(),
+                    Status::Failed => style("FAIL").red().bold(),
+                };
+                lines.push(format!("  {mark}  {}", inert(&finding.detail)));
+                lines.extend(fix(finding).filter(|_| !is_one_fix));
+            }
+            if alike.len() > SHOWN {
+                lines.push(format!(
+                    "        … and {} more like these. `standcall doctor --json` lists them all.",
+                    alike.len() - SHOWN
+                ));
+            }
+            lines.extend(fix(alike[0]).filter(|_| is_one_fix));
         }
         lines.push(String::new());
     }
@@ -42,6 +58,25 @@ fn words(report: &Report) -> Vec<String> {
         lines.push(format!("No check failed, with {}.", counted(count(report, Status::Warning), "warning")));
     }
     lines
+}
+
+/// Those whose fixes differ only in the ids and values that they quote, in the order of each group's first.
+fn by_fix(findings: &[Finding]) -> Vec<Vec<&Finding>> {
+    let (mut groups, mut places) = (Vec::<Vec<_>>::new(), HashMap::new());
+    for finding in findings {
+        let is_a_word = |word: &&str| word.trim_end_matches([',', '.']).chars().all(char::is_alphabetic);
+        let words: Vec<_> =
+            finding.fix.as_ref().unwrap_or(&finding.detail).split(' ').filter(is_a_word).collect();
+        // What is in order is grouped only when there is much of it.
+        let key = (
+            finding.status as u8,
+            if finding.fix.is_none() && findings.len() <= MANY { vec![&*finding.detail] } else { words },
+        );
+        let place = *places.entry(key).or_insert(groups.len());
+        groups.resize_with(groups.len().max(place + 1), Vec::new);
+        groups[place].push(finding);
+    }
+    groups
 }
 
 fn count(report: &Report, status: Status) -> u32 {

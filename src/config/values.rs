@@ -14,6 +14,7 @@ use super::document::{Bad, Node, Value};
 use crate::domain::base::calendar::Hours;
 use crate::domain::base::ids::{Login, Name, RoomName};
 use crate::domain::base::policy::{CheckRun, Notify, RepoPattern, SelfLink, Solicit, StaleWhen};
+use crate::domain::base::text::without_hidden;
 use crate::domain::people::roster::{Audience, Owned, Role};
 
 pub const DAY_MS: u64 = 86_400_000;
@@ -47,7 +48,7 @@ fn bounded(node: Node, limit: usize) -> Result<String, Bad> {
 
 /// Names are shown in messages, where a line break could forge a line.
 fn name(node: Node) -> Result<String, Bad> {
-    let text = bounded(node, NAME_LIMIT)?.replace('\u{a0}', " ");
+    let text = without_hidden(&bounded(node, NAME_LIMIT)?).replace('\u{a0}', " ");
     if text.contains(|c: char| c.is_control() || matches!(c, '\u{2028}' | '\u{2029}')) {
         return Err(Bad::value(&text, "a name is one line with no control characters"));
     }

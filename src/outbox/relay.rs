@@ -8,15 +8,18 @@ use crate::domain::base::outcome::{Cause, Outcome};
 use crate::domain::base::provider::{ChatId, Place};
 use crate::domain::base::text::{Untrusted, digest};
 use crate::domain::base::time::Later;
+use crate::domain::messaging::attempt::Attempt;
 use crate::domain::messaging::audit::{AuditEntry, AuditKind};
 use crate::domain::messaging::notice::{Content, Notice};
 use crate::domain::people::disclosure::is_internal;
-use crate::domain::people::routing::Target;
 use crate::domain::people::principal::Principal;
+use crate::domain::people::routing::Target;
 use crate::shared::{Context, Error, new_notice_id, random_text};
+use crate::store::Changes;
 
 /// With what is put around it, this fits one Discord message.
 const TEXT_LIMIT: usize = 1500;
+const KEY_LIMIT: usize = 1000;
 
 pub struct Relay {
     pub kind: AuditKind,
@@ -67,6 +70,11 @@ type Setback = (Outcome, Cause);
 impl Outbox {
     /// Whatever comes of it is in the audit log.
     pub async fn relay(&self, caller: &Principal, relay: Relay) -> Result<AuditEntry, Error> {
+        if relay.key.as_ref().is_some_and(|key| key.chars().count() > KEY_LIMIT) {
+            return Err(Error::Invalid(format!(
+                "Nothing was sent. An idempotency key has at most {KEY_LIMIT} characters."
+            )));
+        }
         let mut entry = self.relay_once(caller, &relay).await?;
         if caller.agent_name().is_some() {
             // An agent learns ids from the map, which knows what may be said where.
@@ -97,7 +105,9 @@ impl Outbox {
                 Err((Outcome::Refused, Cause::KeyReused))
             }
             Some((_, Some(result))) => return Ok(result),
-            earlier => self.send_words(&mut it, earlier.map(|(notice, _)| notice)).await.map_err(lost_term)?,
+            earlier => {
+                self.send_words(&mut it, earlier.map(|(notice, _)| notice)).await.map_err(lost_term)?
+            }
         };
         let mut changes = self.storage.changes();
         match sent {
@@ -132,41 +142,48 @@ impl Outbox {
         earlier: Option<Notice>,
     ) -> Result<Result<(Notice, Receipt), Setback>, Error> {
         let mut notice = match self.address(it).await {
- Ok(notice) => notice,
- Err(setback) => return Ok(Err(setback)),
-};
-let (chats, message) = (it.chats, &it.relay.message);
-let _turn = chats.turn_in(&notice.room).await;
-let may_resend = |notice: &Notice| self.next_attempt(chats, notice, false) == Attempt::Send;
-let mut in_doubt = false;
-match earlier {
- Some(earlier) if (&earlier.room, &earlier.targets) == (&notice.room, &notice.targets) && may_resend(&earlier) => (notice, in_doubt) = (earlier, true),
- Some(earlier) => match self.search(chats, &earlier, message.clone()).await {
-  Ok(Some(receipt)) => return Ok(Ok((earlier, receipt))),
-  Ok(None) => {}
-  Err(error) if error.passes() => return Ok(Err((Outcome::Unknown, Cause::NoReply))),
-  Err(_) => return Ok(Err((Outcome::Unknown, Cause::HistoryUnreadable))),
- },
- None => {}
-}
+            Ok(notice) => notice,
+            Err(setback) => return Ok(Err(setback)),
+        };
+        let (chats, message) = (it.chats, &it.relay.message);
+        let _turn = chats.turn_in(&notice.room).await;
+        let may_resend = |notice: &Notice| self.next_attempt(chats, notice, false) == Attempt::Send;
+        let mut in_doubt = false;
+        match earlier {
+            Some(earlier)
+                if (&earlier.room, &earlier.targets) == (&notice.room, &notice.targets)
+                    && may_resend(&earlier) =>
+            {
+                (notice, in_doubt) = (earlier, true)
+            }
+            Some(earlier) => match self.search(chats, &earlier, message.clone()).await {
+                Ok(Some(receipt)) => return Ok(Ok((earlier, receipt))),
+                Ok(None) => {}
+                Err(error) if error.passes() => return Ok(Err((Outcome::Unknown, Cause::NoReply))),
+                Err(_) => return Ok(Err((Outcome::Unknown, Cause::HistoryUnreadable))),
+            },
+            None => {}
+        }
 
-it.entry = it.entry.clone().of(&notice);
-let store = |changes: &mut Changes, notice: &Notice| changes.save_relay(&it.key, notice, None);
-let mut sent = self.send_once(chats, &mut notice, message.clone(), store).await?;
-if matches!(sent, Err(ChatError::Unknown(_))) {
- in_doubt = true;
- if may_resend(&notice) && let Ok(again) = self.send_once(chats, &mut notice, message.clone(), store).await {
-  sent = again;
- }
-}
-Ok(match sent {
- Ok(receipt) => Ok((notice, receipt)),
- Err(_) if in_doubt => Err((Outcome::Unknown, Cause::NoReply)),
- Err(error) => {
-  self.storage.write(|changes| changes.discard_relay(&it.key)).await?;
-  Err(setback(error))
- }
-})
+        it.entry = it.entry.clone().of(&notice);
+        let store = |changes: &mut Changes, notice: &Notice| changes.save_relay(&it.key, notice, None);
+        let mut sent = self.send_once(chats, &mut notice, message.clone(), store).await?;
+        if matches!(sent, Err(ChatError::Unknown(_))) {
+            in_doubt = true;
+            if may_resend(&notice)
+                && let Ok(again) = self.send_once(chats, &mut notice, message.clone(), store).await
+            {
+                sent = again;
+            }
+        }
+        Ok(match sent {
+            Ok(receipt) => Ok((notice, receipt)),
+            Err(_) if in_doubt => Err((Outcome::Unknown, Cause::NoReply)),
+            Err(error) => {
+                self.storage.write(|changes| changes.discard_relay(&it.key)).await?;
+                Err(setback(error))
+            }
+        })
     }
 
     /// Every check that comes before the text leaves this process.

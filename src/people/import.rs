@@ -33,6 +33,12 @@ pub struct Import {
 impl People {
     /// Nothing is imported from a file that fails its checks.
     pub async fn import(&self, Import { format, text, apply, partial }: &Import) -> Result<Done, Error> {
+        if text.len() as u64 > import::SIZE_LIMIT {
+            return Err(Error::Invalid(format!(
+                "Nothing was imported. The file is over {} KiB: split it.",
+                import::SIZE_LIMIT >> 10
+            )));
+        }
         let context = self.map.context().await?;
         let (map, mut listing) = (&context.map, import::read(*format, text));
         self.check_listing(map, &mut listing, *partial);

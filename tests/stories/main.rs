@@ -20,6 +20,7 @@ mod gate;
 mod github;
 mod horizons;
 mod layers;
+mod limits;
 mod map;
 mod outages;
 mod pages;

@@ -1,7 +1,7 @@
 //! A chat message before a provider has escaped and sized it.
 
 use super::choice::Action;
-use super::text::Untrusted;
+use super::text::{Untrusted, without_hidden};
 
 /// How many characters of a title are shown.
 pub const TITLE_LIMIT: usize = 120;
@@ -41,8 +41,8 @@ pub struct Entry {
     pub details: Vec<Line>,
     /// The turn is over: the line is struck through and ticked.
     pub done: bool,
- /// What its reader can do with one tap. A provider without buttons shows the footer instead.
- pub actions: Vec<Action>,
+    /// What its reader can do with one tap. A provider without buttons shows the footer instead.
+    pub actions: Vec<Action>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -66,7 +66,7 @@ impl Line {
     }
 
     pub fn text(self, text: impl Into<String>) -> Self {
-        self.with(Span::Text(text.into()))
+        self.with(Span::Text(without_hidden(&text.into())))
     }
 
     pub fn outside(self, text: &Untrusted) -> Self {
@@ -82,15 +82,15 @@ impl Line {
     }
 
     pub fn code(self, text: impl Into<String>) -> Self {
-        self.with(Span::Code(text.into()))
+        self.with(Span::Code(without_hidden(&text.into())))
     }
 
     pub fn then(mut self, rest: Self) -> Self {
- self.0.extend(rest.0);
- self
-}
+        self.0.extend(rest.0);
+        self
+    }
 
-/// Our own words, with `backticks` around what is to be typed.
+    /// Our own words, with `backticks` around what is to be typed.
     pub fn prose(self, text: &'static str) -> Self {
         let parts =
             text.split('`').zip([false, true].into_iter().cycle()).filter(|(part, _)| !part.is_empty());

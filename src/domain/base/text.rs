@@ -87,6 +87,11 @@ pub fn is_inert(c: char) -> bool {
     !hides(c) && !breaks(c)
 }
 
+/// Without what could hide or reorder the text around it.
+pub fn without_hidden(text: &str) -> String {
+    text.replace(hides, "")
+}
+
 fn hides(c: char) -> bool {
     matches!(c, '\u{061c}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}')
         || matches!(c, '\u{2060}'..='\u{2069}' | '\u{feff}' | '\u{e0000}'..='\u{e007f}')
