@@ -5,6 +5,7 @@
 #[path = "../../tests/support/mod.rs"]
 mod support;
 
+mod fairness;
 mod figures;
 mod flood;
 mod growth;
@@ -21,7 +22,8 @@ mod site;
 async fn main() {
     let mut names: Vec<_> = std::env::args().skip(1).filter(|it| !it.starts_with('-')).collect();
     if names.is_empty() {
-        names = ["intake", "mention", "flood", "map", "replicas", "growth"].map(String::from).into();
+        names =
+            ["intake", "mention", "fairness", "flood", "map", "replicas", "growth"].map(String::from).into();
     }
     println!("Each figure is a median, with the least and the most of its rounds.");
     for name in names {
@@ -29,6 +31,7 @@ async fn main() {
         match &*name {
             "intake" => intake::run().await,
             "mention" => mention::run().await,
+            "fairness" => fairness::run().await,
             "flood" => flood::run().await,
             "map" => map::run().await,
             "replicas" => replicas::run().await,

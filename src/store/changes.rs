@@ -19,6 +19,7 @@ pub struct Changes {
     /// Something has changed that every replica keeps a copy of.
     pub(super) new_version: bool,
     pub(super) wakes: bool,
+    pub(super) replans: u32,
     steps: Vec<Step>,
 }
 
@@ -30,6 +31,7 @@ impl Changes {
             queues: Vec::new(),
             new_version: false,
             wakes: false,
+            replans: 0,
             steps: Vec::new(),
         }
     }

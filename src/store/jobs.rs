@@ -23,6 +23,7 @@ use crate::domain::base::text::small_digest;
 use crate::domain::base::time::Later;
 
 pub const LEASE: Duration = Duration::from_secs(30);
+const URGENT_REPLANS: u32 = 4;
 const NEVER: i64 = i64::MAX;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -104,7 +105,7 @@ impl fmt::Display for Job {
             Self::SweepRepo(id) => write!(f, "repo:{id}"),
             Self::Backfill(id) => write!(f, "backfill:{id}"),
             Self::Observe => f.write_str("observe"),
- Self::Probe => f.write_str("probe"),
+            Self::Probe => f.write_str("probe"),
             Self::Lead => f.write_str("lead"),
         }
     }
@@ -124,7 +125,7 @@ impl Job {
             ["repo", id] => Self::SweepRepo(RepoId(id.parse().ok()?)),
             ["backfill", id] => Self::Backfill(RepoId(id.parse().ok()?)),
             ["observe"] => Self::Observe,
- ["probe"] => Self::Probe,
+            ["probe"] => Self::Probe,
             ["lead"] => Self::Lead,
             _ => return None,
         })
@@ -213,8 +214,14 @@ impl Changes {
         self.upsert(Job::Evaluate(subject.into()), Queue::Urgent, self.now, hint.map(json));
     }
 
+    /// Past the first few of one commit they go to the background, so that one act cannot hold up everybody else.
     pub fn replan(&mut self, subject: impl Into<Subject>) {
-        self.mark_urgent(subject, None::<&()>);
+        self.replans += 1;
+        if self.replans <= URGENT_REPLANS {
+            self.mark_urgent(subject, None::<&()>)
+        } else {
+            self.mark(Job::Evaluate(subject.into()))
+        }
     }
 
     fn upsert(&mut self, job: Job, queue: Queue, at: Timestamp, hint: Option<String>) {

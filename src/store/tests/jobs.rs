@@ -10,6 +10,7 @@ use crate::domain::base::account::HolderId;
 use crate::store::{Changes, Job, LEASE, Lane, Lease, Next, Queue, Setting, Store};
 
 on_both!(
+    one_act_on_many_pull_requests_leaves_the_urgent_queue_short,
     a_burst_of_marks_costs_one_run,
     a_mark_during_a_run_brings_another_run,
     the_earliest_mark_wins_and_the_oldest_job_goes_first,
@@ -25,6 +26,12 @@ on_both!(
 );
 
 const SENDER: Job = Job::Deliver(Lane::Holder(HolderId::GitHub(ADA)));
+
+async fn one_act_on_many_pull_requests_leaves_the_urgent_queue_short(store: &Bench) {
+    store.write(0, |changes| (1..=500).for_each(|number| changes.replan(key(number)))).await;
+    let due = async |queue| store.jobs_due(queue, at(0)).await.unwrap();
+    assert_eq!((due(Queue::Urgent).await, due(Queue::Background).await), (4, 496));
+}
 
 impl Bench {
     async fn take(&self, queue: Queue, second: i64) -> Option<Lease> {
@@ -210,7 +217,9 @@ async fn replicas_that_start_together_migrate_once_and_never_claim_the_same_job(
     let (database, schema) = new_schema().await;
     let (one, other) = tokio::try_join!(Store::open(&database), Store::open(&database)).unwrap();
     let bench = Bench { store: one, database, home: super::Home::Schema(schema) };
-    bench.write(0, |changes| (1..=300).for_each(|number| changes.replan(key(number)))).await;
+    bench
+        .write(0, |changes| (1..=300).for_each(|number| changes.mark_urgent(key(number), None::<&()>)))
+        .await;
 
     let drain = async |store: &Store| {
         let mut taken = Vec::new();
@@ -234,7 +243,7 @@ async fn replicas_that_mark_the_same_jobs_in_opposite_orders_do_not_deadlock() {
         let mut numbers: Vec<_> = (1..=20).collect();
         fastrand::Rng::with_seed(seed).shuffle(&mut numbers);
         let mut changes = Changes::at(at(0));
-        numbers.into_iter().for_each(|number| changes.replan(key(number)));
+        numbers.into_iter().for_each(|number| changes.mark_urgent(key(number), None::<&()>));
         changes.set(Setting::SweptAt, Some(at(0)));
         store.commit(changes).await.unwrap();
     };
