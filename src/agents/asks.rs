@@ -14,13 +14,14 @@ use crate::domain::base::choice::Choice;
 use crate::domain::base::ids::{Login, Name};
 use crate::domain::base::subject::SubjectRef;
 use crate::domain::base::text::Untrusted;
+use crate::domain::base::time::horizon_of;
 use crate::domain::people::disclosure::Secret;
 use crate::domain::people::fact::Scope;
 use crate::domain::people::map::Map;
 use crate::domain::people::principal::Principal;
 use crate::domain::people::roster::Entity;
 use crate::people::ScopedMap;
-use crate::shared::{Error, horizon_of, require_agent, unknown_person};
+use crate::shared::{Error, require_agent, unknown_person};
 use crate::store::{AskQuery, AuditQuery, RequestQuery};
 
 const SHOWN: u32 = 50;

@@ -1,24 +1,20 @@
-//! Who is working on what. Agents are equals, so the first claim stands and none can be taken over.
-
-use std::time::Duration;
+//! Who is working on what.
 
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Agents;
+use crate::domain::base::denied::kept_line;
 use crate::domain::base::ids::Name;
 use crate::domain::base::message::OUTSIDE_LIMIT;
 use crate::domain::base::text::Untrusted;
 use crate::domain::base::time::Later;
-use crate::domain::people::claim::Area;
-use crate::domain::people::fact::{Fact, Predicate};
+use crate::domain::people::claim::{Area, Weighed, claim_span};
+use crate::domain::people::fact::{Fact, Key, Predicate};
 use crate::domain::people::principal::Principal;
-use crate::shared::{Error, horizon_of, kept_line};
+use crate::shared::Error;
 
-const USUAL: Duration = Duration::from_hours(2);
-const LONGEST: Duration = Duration::from_hours(24);
-const FOR_EACH_AGENT: usize = 50;
 const SHOWN: usize = 200;
 
 #[derive(Deserialize, JsonSchema)]
@@ -74,36 +70,20 @@ impl Agents {
         })?;
         if release {
             let (released, left): (Vec<_>, _) =
-                all.into_iter().partition(|it| in_room.is_own(it) && overlaps(it, &area));
+                all.into_iter().partition(|claim| in_room.is_own(claim) && area.is_in(claim));
             self.people.unlearn(&released).await?;
             return Ok(Claims::of(None, left));
         }
-        let span = span.map_or(Some(USUAL), |typed| horizon_of(&typed).filter(|span| *span <= LONGEST));
-        let span = span.ok_or_else(|| Error::Invalid("A claim lasts from a minute to 24h.".into()))?;
 
-        let in_the_way: Vec<_> =
-            all.iter().filter(|it| !in_room.is_own(it) && overlaps(it, &area)).cloned().collect();
-        if !in_the_way.is_empty() {
-            return Ok(Claims::of(Some(false), in_the_way));
-        }
-        let (mut renewed, rest): (Vec<_>, Vec<_>) = all
-            .into_iter()
-            .partition(|it| in_room.is_own(it) && Area::new(&it.object).as_ref() == Some(&area));
-        if rest.iter().filter(|it| in_room.is_own(it)).count() >= FOR_EACH_AGENT {
-            return Err(Error::Invalid(format!(
-                "You have {FOR_EACH_AGENT} claims. Release some, or claim their folder."
-            )));
-        }
-        // The same area in another spelling is another fact.
-        renewed.retain(|it| it.object != what);
-        self.people.unlearn(&renewed).await?;
+        let span = claim_span(span.as_deref())?;
+        let (respelled, rest) = match area.weigh(&what, &Key::from(&in_room.agent.name), all)? {
+            Weighed::Taken(in_the_way) => return Ok(Claims::of(Some(false), in_the_way)),
+            Weighed::Free { respelled, rest } => (respelled, rest),
+        };
+        self.people.unlearn(&respelled).await?;
         let now = self.storage.now();
         let claim = Fact { expires_at: Some(now.later(span)), ..in_room.says(Predicate::Claims, what, now) };
         self.people.learn(vec![claim.clone()]).await?;
         Ok(Claims::of(Some(true), [claim].into_iter().chain(rest).collect()))
     }
-}
-
-fn overlaps(claim: &Fact, area: &Area) -> bool {
-    Area::new(&claim.object).is_some_and(|claimed| claimed.overlaps(area))
 }

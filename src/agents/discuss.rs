@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Agents;
 use super::in_room::AgentInRoom;
+use crate::domain::base::denied::kept_line;
 use crate::domain::base::ids::Name;
 use crate::domain::base::message::{Line, Message, OUTSIDE_LIMIT};
 use crate::domain::base::outcome::Cause;
@@ -13,10 +14,10 @@ use crate::domain::base::text::Untrusted;
 use crate::domain::messaging::audit::{AuditEntry, AuditKind};
 use crate::domain::people::map::eligible;
 use crate::domain::people::principal::Principal;
-use crate::domain::people::roster::{Entity, Reach, Room};
-use crate::domain::people::routing::{Addressee, Target, turned_away};
+use crate::domain::people::roster::Entity;
+use crate::domain::people::routing::{Addressee, Target, route_say, target_in};
 use crate::outbox::{Destination, Relay, as_requested};
-use crate::shared::{Error, kept_line};
+use crate::shared::Error;
 use crate::store::Discussion;
 
 const EXCHANGES: u32 = 4;
@@ -167,24 +168,9 @@ impl Agents {
 }
 
 impl AgentInRoom {
-    /// An agent that does not accept this one is reached through its owner.
     fn destination(&self, entity: &Entity) -> Result<Destination, Cause> {
-        let detour =
-            eligible(entity)?.agent().and_then(|_| turned_away(self.map(), entity, Some(&self.agent.name)));
-        let target = match detour {
-            Some(cause) => {
-                self.map().person_of(entity).and_then(|owner| self.target(owner)).map_err(|_| cause)?
-            }
-            None => self.target(entity)?,
-        };
+        let (target, detour) = route_say(self.map(), &self.room, &self.agent.name, entity)?;
         Ok(Destination { detour, ..Destination::new(Place::Room(self.room.clone()), vec![target]) })
-    }
-
-    fn target(&self, entity: &Entity) -> Result<Target, Cause> {
-        let is_listed = |room: &Room| entity.reach.contains(&Reach::Room(room.name.clone()));
-        let welcome = !entity.exclusive || self.map().room(&self.room).is_some_and(is_listed);
-        let id = eligible(entity)?.chat_id(self.room.provider).filter(|_| welcome).ok_or(Cause::NoRoute)?;
-        Ok(Target { id: id.clone(), addressee: Addressee::of(entity) })
     }
 
     /// Both owners in the room, or else this agent's own directly.
@@ -195,7 +181,12 @@ impl AgentInRoom {
     ) -> Result<Result<Destination, Cause>, Error> {
         let theirs = self.map().named(other).and_then(|it| self.map().person_of(it)).ok();
         let mut targets = Vec::new();
-        for target in self.owner().into_iter().chain(theirs).filter_map(|owner| self.target(owner).ok()) {
+        for target in self
+            .owner()
+            .into_iter()
+            .chain(theirs)
+            .filter_map(|owner| target_in(self.map(), &self.room, owner).ok())
+        {
             if !targets.contains(&target) && !self.chats.look(&self.room, Some(&target.id)).await?.absent {
                 targets.push(target);
             }

@@ -65,7 +65,8 @@ impl Agents {
     pub async fn agent_in_room(&self, caller: &Principal, room: &str) -> Result<AgentInRoom, Error> {
         let (agent, chats) = (require_agent(caller)?.clone(), self.leader.chats()?);
         let scoped = self.people.scoped_map(caller, Some(room)).await?;
-        let room = scoped.room.as_ref().and_then(Key::room_id).filter(|id| scoped.map().room(id).is_some());
+        let room =
+            scoped.hearing.room.as_ref().and_then(Key::room_id).filter(|id| scoped.map().room(id).is_some());
         let room = room.ok_or_else(|| {
             Error::Invalid("Standcall is only in the rooms of its roster. `join` finds yours.".into())
         })?;

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Agents;
 use super::in_room::AgentInRoom;
+use crate::domain::base::denied::kept_line;
 use crate::domain::base::ids::{Name, RoomName};
 use crate::domain::base::message::{Line, Message};
 use crate::domain::base::provider::{Place, Provider};
@@ -17,7 +18,7 @@ use crate::domain::people::map::Map;
 use crate::domain::people::principal::Principal;
 use crate::domain::people::roster::{Entity, Reach};
 use crate::outbox::{Destination, Relay};
-use crate::shared::{Error, kept_line, require_agent};
+use crate::shared::{Error, require_agent};
 use crate::store::FactQuery;
 
 const USUAL_PERSONALITY: &str = "friendly";

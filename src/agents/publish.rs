@@ -5,15 +5,17 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Agents;
+use crate::domain::base::denied::kept_line;
 use crate::domain::base::message::OUTSIDE_LIMIT;
 use crate::domain::base::text::Untrusted;
 use crate::domain::base::time::Later;
 use crate::domain::messaging::audit::AuditKind;
 use crate::domain::messaging::notice::Bulletin;
 use crate::domain::people::fact::{Key, Predicate};
+use crate::domain::people::observation::Observation;
 use crate::domain::people::principal::Principal;
-use crate::people::{Observation, Report};
-use crate::shared::{Error, kept_line};
+use crate::people::Report;
+use crate::shared::Error;
 use crate::store::{Job, Lane};
 
 #[derive(Deserialize, JsonSchema)]

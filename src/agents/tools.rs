@@ -6,7 +6,8 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use super::{Agents, asks, claims, discuss, inbox, look_up, presence, publish, read_back};
-use crate::asks::{Amendment, NewRequest};
+use crate::asks::NewRequest;
+use crate::domain::asks::amendment::Amendment;
 use crate::domain::base::text::Untrusted;
 use crate::domain::people::principal::Principal;
 use crate::domain::people::token::TokenScope;

@@ -8,7 +8,7 @@ mod respond;
 use std::sync::Arc;
 
 pub use self::queue::Queue;
-pub use self::requests::{Amendment, NewRequest};
+pub use self::requests::NewRequest;
 pub use self::respond::{Declined, RESPONSES_KEPT};
 use crate::domain::base::policy::Policies;
 use crate::github::App;

@@ -130,7 +130,7 @@ impl Asks {
             let is_customers = matches!(ask.item.why, Why::Asked { customer: Some(_), .. });
             let is_holder = context.map.behind(&ask.holder).is_ok_and(|holder| holder.name == named.name);
             let objection =
-                self.cannot_hold(&context.map, named, source.sender.as_ref(), is_customers, false);
+                self.offer(&context.map, source.sender.as_ref(), is_customers, false).objection(named);
             return Ok(match objection.or(is_holder.then_some("it is theirs already")) {
                 Some(why) => Err(Declined::Unable(named.name.clone(), why)),
                 None => Ok((named.name.clone(), context.map.holder_named(&named.name))),

@@ -1,24 +1,21 @@
 //! The one way for a caller's own words into chat. They are checked, sent at most once, and never stored.
 
 use super::Outbox;
-use crate::chat::{Chat, ChatError, Chats, Receipt, Sight};
+use crate::chat::{ChatError, Chats, Receipt, Sight};
 use crate::domain::base::ids::{MessageId, Name};
 use crate::domain::base::message::Message;
 use crate::domain::base::outcome::{Cause, Outcome};
 use crate::domain::base::provider::{ChatId, Place};
 use crate::domain::base::text::{Untrusted, digest};
-use crate::domain::base::time::Later;
 use crate::domain::messaging::attempt::Attempt;
 use crate::domain::messaging::audit::{AuditEntry, AuditKind};
 use crate::domain::messaging::notice::{Content, Notice};
-use crate::domain::people::disclosure::is_internal;
+use crate::domain::people::disclosure::objection;
 use crate::domain::people::principal::Principal;
 use crate::domain::people::routing::Target;
 use crate::shared::{Context, Error, new_notice_id, random_text};
 use crate::store::Changes;
 
-/// With what is put around it, this fits one Discord message.
-const TEXT_LIMIT: usize = 1500;
 const KEY_LIMIT: usize = 1000;
 
 pub struct Relay {
@@ -231,20 +228,11 @@ impl Outbox {
         place: &Place,
         text: Option<&Untrusted>,
     ) -> Option<Cause> {
-        let map = &context.map;
-        let leaves = match place {
-            Place::Room(room) => !is_internal(map, room),
-            Place::Direct(with) => map.speaker(with).is_some_and(|entity| map.is_outside(entity)),
-        };
-        let objections = [
-            (text.is_some_and(|text| text.char_count() > TEXT_LIMIT), Cause::TooLong),
-            (text.is_some_and(Untrusted::is_blank), Cause::EmptyText),
-            (text.is_some_and(Untrusted::looks_secret), Cause::LooksSecret),
-            (leaves && !caller.may_reach_out(), Cause::NoOutreach),
-            (context.is_paused(), Cause::Paused),
-            (self.policies.base.dry_run, Cause::DryRun),
-        ];
-        objections.into_iter().find(|(applies, _)| *applies).map(|(_, cause)| cause)
+        objection(&context.map, caller, place, text).or(context.is_paused().then_some(Cause::Paused)).or(self
+            .policies
+            .base
+            .dry_run
+            .then_some(Cause::DryRun))
     }
 }
 

@@ -7,14 +7,15 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::People;
-use super::review::conflicts;
-use super::scope::{ScopedMap, room_key};
+use super::scope::ScopedMap;
 use crate::api::map::{Answer, Card, Member};
 use crate::domain::base::ids::RepoName;
 use crate::domain::base::subject::PullRef;
 use crate::domain::people::fact::{Fact, Key, Predicate, Scope};
+use crate::domain::people::hearing::room_key;
 use crate::domain::people::principal::Principal;
 use crate::domain::people::token::TokenScope;
+use crate::domain::people::unsettled::conflicts;
 use crate::shared::{Error, require_scope};
 use crate::store::FactQuery;
 

@@ -4,11 +4,12 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::People;
-use super::report::key_of;
 use crate::api::map::Done;
 use crate::domain::base::ids::Name;
 use crate::domain::base::text::Untrusted;
 use crate::domain::people::fact::{Fact, FactOrigin, Key, Predicate, Scope, Source};
+use crate::domain::people::hearing::key_of;
+use crate::domain::people::linking::merge;
 use crate::domain::people::map::Map;
 use crate::shared::Error;
 use crate::store::{Again, FactQuery, Job};
@@ -142,36 +143,4 @@ impl People {
             .await?;
         Ok([forth, back].concat())
     }
-}
-
-/// The facts that establish `id` as whoever `into` is. A login that is not in the map becomes a person.
-pub fn merge(map: &Map, origin: &FactOrigin, id: &Key, into: &Key) -> Result<Vec<Fact>, &'static str> {
-    let (entity, mut facts) = (map.at(into), Vec::new());
-    let name = match (entity, into.on("github")) {
-        (Some(entity), _) => Key::from(&entity.name),
-        (None, Some(login)) => {
-            let name = Key::from(&map.free_name(login));
-            facts.extend([
-                origin.says(name.clone(), Predicate::Kind, "person"),
-                origin.says(into.clone(), Predicate::SameAs, &name),
-            ]);
-            name
-        }
-        (None, None) => return Err("Merge it into somebody who is in the map, or into github:LOGIN."),
-    };
-    let same_provider = |it: &Key| it.as_str().split(':').next() == id.as_str().split(':').next();
-    if id.name().is_some() || map.at(id).is_some_and(|holder| Key::from(&holder.name) != name) {
-        return Err("That is somebody else in the map already.");
-    }
-    if entity.is_some_and(|entity| entity.ids().any(|other| other != *id && same_provider(&other))) {
-        return Err("They have another id on that provider already.");
-    }
-    facts.push(origin.says(id.clone(), Predicate::SameAs, &name));
-    let is_person = entity.is_none_or(|entity| entity.person().is_some());
-    facts.extend(
-        id.chat_id()
-            .filter(|_| is_person)
-            .map(|id| origin.says(name, Predicate::Reach, format!("dm:{}", id.provider))),
-    );
-    Ok(facts)
 }

@@ -4,15 +4,14 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use super::People;
-use super::correct::merge;
 use crate::api::map::Linked;
 use crate::chat::Heard;
 use crate::domain::base::account::Account;
 use crate::domain::base::policy::SelfLink;
 use crate::domain::base::text::digest;
 use crate::domain::base::time::Later;
-use crate::domain::people::fact::{Fact, FactOrigin, Key, Predicate, Scope, Source};
-use crate::domain::people::map::Map;
+use crate::domain::people::fact::Key;
+use crate::domain::people::linking::{CodeSaid, proven};
 use crate::shared::{Error, random_text};
 use crate::store::LinkTarget;
 
@@ -74,7 +73,13 @@ impl People {
         // Somebody who was forgotten may come back by their own choice.
         self.admit(&[id, Key::from(&account.login), Key::from(account.id)]).await?;
         self.storage.write(|changes| changes.pin(account)).await?;
-        match self.proven(&self.map.context().await?.map, &target, heard) {
+        let said = CodeSaid {
+            by: &heard.sender,
+            by_a_bot: heard.automated,
+            room: &heard.origin.room,
+            directly: heard.origin.direct,
+        };
+        match proven(&self.map.context().await?.map, account, target.stand, &said, self.storage.now()) {
             Ok(facts) => self.learn(facts).await?,
             Err(why) => return Ok(format!("That is not linked. {why}")),
         };
@@ -83,45 +88,5 @@ impl People {
             if target.stand { "as the Stand of" } else { "to" },
             account.login
         ))
-    }
-
-    fn proven(
-        &self,
-        map: &Map,
-        LinkTarget { account, stand }: &LinkTarget,
-        heard: &Heard,
-    ) -> Result<Vec<Fact>, &'static str> {
-        let (proof, id) =
-            (FactOrigin::new(Source::Proof, Scope::Internal, self.storage.now()), Key::from(&heard.sender));
-        let entity = map.behind(account).ok();
-        if entity.is_none() && map.pinned(&account.login) != Some(account.id) {
-            return Err("That login was once another account's, so ask the operator.");
-        }
-        let person = entity.map_or_else(|| Key::from(&account.login), |it| Key::from(&it.name));
-        if !stand {
-            return if heard.automated {
-                Err("That code is for a person.")
-            } else {
-                merge(map, &proof, &id, &person)
-            };
-        }
-        let owner = entity.ok_or("Link your own chat account first.")?;
-        if map.at(&id).is_some() || map.stand_of(owner).is_ok() {
-            return Err("This account is in the map already, or its owner has a Stand.");
-        }
-        let room = &heard.origin.room;
-        let reach = match map.room(room) {
-            Some(_) => Key::from(room).to_string(),
-            None if heard.origin.direct => format!("dm:{}", room.provider),
-            None => return Err("Say it in a room of the roster, where it should be mentioned."),
-        };
-        let name = Key::from(&map.free_name(&format!("{}'s Stand", owner.name)));
-        let facts = [
-            (Predicate::Kind, "agent".to_owned()),
-            (Predicate::OwnedBy, person.to_string()),
-            (Predicate::Reach, reach),
-        ];
-        let facts = facts.map(|(predicate, object)| proof.says(name.clone(), predicate, object));
-        Ok(facts.into_iter().chain([proof.says(id, Predicate::SameAs, &name)]).collect())
     }
 }

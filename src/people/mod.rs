@@ -25,7 +25,7 @@ use url::Url;
 pub use self::answer::Question;
 pub use self::correct::Correction;
 pub use self::import::Import;
-pub use self::report::{Observation, Report};
+pub use self::report::Report;
 pub use self::scope::ScopedMap;
 pub use self::sessions::SESSION_LASTS;
 use crate::config::{Config, OAuthConfig};

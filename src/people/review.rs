@@ -1,24 +1,11 @@
-//! What is unsettled: identities that nobody knows, links that are only candidates, and contradictions.
-
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+//! What the operator has yet to settle.
 
 use super::People;
 use super::scope::ScopedMap;
 use crate::api::map::Review;
-use crate::domain::people::fact::{Fact, Key, Predicate};
+use crate::domain::people::unsettled::Unsettled;
 use crate::shared::Error;
 use crate::store::FactQuery;
-
-const SHOWN: usize = 100;
-/// Two display names, or two readings of a room's size, contradict nothing.
-const CONTESTABLE: [Predicate; 6] = [
-    Predicate::Kind,
-    Predicate::Role,
-    Predicate::SameAs,
-    Predicate::OwnedBy,
-    Predicate::PuppetOf,
-    Predicate::Visibility,
-];
 
 impl People {
     pub async fn review_map(&self) -> Result<Review, Error> {
@@ -26,73 +13,10 @@ impl People {
     }
 
     pub(super) async fn unsettled(&self, scoped: &ScopedMap) -> Result<Review, Error> {
-        let (map, roster) = (scoped.map(), scoped.roster());
-        let predicates =
-            [&CONTESTABLE[..], &[Predicate::Resembles, Predicate::DistinctFrom, Predicate::ContactOf]]
-                .concat();
-        let mut facts = self.storage.facts(FactQuery::saying(&predicates)).await?;
+        let facts = self.storage.facts(FactQuery::saying(&Unsettled::predicates())).await?;
 
-        let says_who = |it: &&Fact| {
-            it.joins()
-                || it.predicate == Predicate::ContactOf
-                || (matches!(it.predicate, Predicate::Kind | Predicate::Role) && it.object != "unknown")
-        };
-        let mut known: HashSet<_> = facts.iter().filter(says_who).map(|fact| fact.subject.clone()).collect();
-        let canonical = |key: &Key| map.at(key).map_or_else(|| key.clone(), |entity| Key::from(&entity.name));
-        let pair = |it: &Fact| {
-            it.target().map(|target| BTreeSet::from([canonical(&it.subject), canonical(&target)]))
-        };
-        let split: HashSet<_> =
-            facts.iter().filter(|it| it.predicate == Predicate::DistinctFrom).filter_map(pair).collect();
-        let is_candidate = |it: &Fact| {
-            (it.predicate == Predicate::Resembles
-                || (it.predicate == Predicate::SameAs && !it.is_established()))
-                && pair(it).is_some_and(|pair| pair.len() == 2 && !split.contains(&pair))
-        };
-        let candidates =
-            scoped.sift(facts.iter().filter(|it| is_candidate(it)).take(SHOWN).cloned().collect());
-        let is_unknown = |it: &&Fact| {
-            it.predicate == Predicate::Kind
-                && it.object == "unknown"
-                && map.at(&it.subject).is_none()
-                && known.insert(it.subject.clone())
-        };
-        let unknowns = scoped.sift(facts.iter().filter(is_unknown).take(SHOWN).cloned().collect());
-
-        let contested: BTreeSet<_> =
-            facts.iter().filter(|it| it.object != "unknown").map(|fact| fact.subject.clone()).collect();
-        facts.extend(contested.iter().flat_map(|key| map.stated_about(key, &roster)));
-        let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        for mut fact in facts
-            .into_iter()
-            .filter(|it| pair(it).is_none_or(|pair| !split.contains(&pair)) && scoped.hears(&it.scope))
-        {
-            // A link is about one id. Everything else is about whoever has that id.
-            let is_link = fact.predicate == Predicate::SameAs;
-            if let Some(target) = fact.target().filter(|_| is_link) {
-                fact.object = canonical(&target).to_string();
-            }
-            groups
-                .entry(if is_link { fact.subject.clone() } else { canonical(&fact.subject) })
-                .or_default()
-                .push(fact);
-        }
-        let conflicts = groups.values().flat_map(|facts| conflicts(facts, |_| false)).take(SHOWN).collect();
-        Ok(Review { unknowns, candidates, conflicts })
+        let Unsettled { unknowns, candidates, conflicts } =
+            Unsettled::among(facts, scoped.map(), &scoped.hearing, &scoped.roster());
+        Ok(Review { unknowns: scoped.sift(unknowns), candidates: scoped.sift(candidates), conflicts })
     }
-}
-
-/// Among one entity's facts, each set that cannot all be true.
-pub fn conflicts(facts: &[Fact], skip: impl Fn(&Fact) -> bool) -> Vec<Vec<Fact>> {
-    let claims = |predicate| {
-        let mut seen = HashSet::new();
-        let claims =
-            facts.iter().filter(|it| it.predicate == predicate && it.object != "unknown" && !skip(it));
-        claims.filter(|it| seen.insert(it.id())).cloned().collect::<Vec<_>>()
-    };
-    CONTESTABLE
-        .into_iter()
-        .map(claims)
-        .filter(|claims| claims.iter().any(|it| it.object != claims[0].object))
-        .collect()
 }

@@ -1,9 +1,10 @@
 //! What is said to Standcall in chat. The text is read for a command, and dropped.
 
 use super::Replies;
-use crate::asks::{Amendment, Declined, RESPONSES_KEPT};
+use crate::asks::{Declined, RESPONSES_KEPT};
 use crate::chat::{Chats, Heard, Said};
 use crate::domain::asks::alert::Alert;
+use crate::domain::asks::amendment::Amendment;
 use crate::domain::asks::command::{self, Command, HELP, Speech};
 use crate::domain::asks::ledger::{Act, Record, Response, Utterance};
 use crate::domain::asks::request::Change;

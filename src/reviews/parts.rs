@@ -1,13 +1,8 @@
 //! Tells the map who has which part in a pull request.
 
-use std::collections::BTreeSet;
-
-use jiff::Timestamp;
-
 use super::Reviews;
-use crate::domain::base::text::Untrusted;
-use crate::domain::people::fact::{Fact, FactOrigin, Key, Predicate, Scope, Source};
-use crate::domain::review::snapshot::{ReviewKind, Snapshot, Status};
+use crate::domain::review::parts::pull_facts;
+use crate::domain::review::snapshot::Snapshot;
 use crate::store::Changes;
 
 impl Reviews {
@@ -18,29 +13,4 @@ impl Reviews {
         before.iter().filter(|fact| !after.contains(fact)).for_each(|fact| changes.drop_fact(fact));
         after.iter().filter(|fact| !before.contains(fact)).for_each(|fact| changes.save_fact(fact, true));
     }
-}
-
-/// Who has which part in a pull request. All of it ends with the pull request.
-fn pull_facts(pull: &Snapshot, at: Timestamp) -> Vec<Fact> {
-    if matches!(pull.status, Status::Closed | Status::Merged) || pull.repo.archived {
-        return Vec::new();
-    }
-    let sees = FactOrigin::new(
-        Source::Github,
-        if pull.repo.private { Scope::Repo(pull.repo.name.clone()) } else { Scope::Public },
-        at,
-    );
-    let reviews = pull.reviews.iter().map(|it| {
-        (&it.by, if it.kind == ReviewKind::Commented { Predicate::Commented } else { Predicate::Reviewed })
-    });
-    let owners =
-        pull.code_owners.iter().flat_map(|owners| &owners.members).map(|owner| (owner, Predicate::CodeOwner));
-    let parts = pull.author.iter().map(|author| (author, Predicate::Authored)).chain(reviews).chain(owners);
-    let parts: BTreeSet<_> =
-        parts.filter(|(it, _)| it.id.0 > 0).map(|(it, part)| (Key::from(&it.login), it.bot, part)).collect();
-    let fact = |(id, bot, part): (Key, bool, _)| Fact {
-        detail: bot.then(|| Untrusted::new("a bot")),
-        ..sees.says(id, part, pull.reference())
-    };
-    parts.into_iter().map(fact).collect()
 }

@@ -2,6 +2,7 @@
 
 use crate::chat::ChatError;
 use crate::config::ConfigError;
+use crate::domain::base::denied::Denied;
 use crate::domain::base::outcome::{Cause, Outcome};
 use crate::domain::base::text::Untrusted;
 use crate::domain::messaging::audit::{AuditEntry, AuditKind};
@@ -32,6 +33,15 @@ pub enum Error {
     Chat(#[from] ChatError),
     #[error("Another replica is connected to chat, or none is yet.")]
     NotLeading,
+}
+
+impl From<Denied> for Error {
+    fn from(denied: Denied) -> Self {
+        match denied {
+            Denied::Invalid(why) => Self::Invalid(why),
+            Denied::Forbidden(why) => Self::Forbidden(why),
+        }
+    }
 }
 
 impl Error {

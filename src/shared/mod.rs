@@ -10,7 +10,7 @@ mod secrets;
 mod storage;
 
 pub use self::error::{Error, quoted, unknown_person};
-pub use self::input::{horizon_of, kept_line, require_agent, require_scope};
+pub use self::input::{require_agent, require_scope};
 pub use self::leader::Leader;
 pub use self::links::Links;
 pub use self::map_cache::{Context, MapCache};

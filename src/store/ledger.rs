@@ -172,7 +172,7 @@ impl Changes {
             if old.is_none_or(|old| old.ask != *ask) {
                 self.save_ask(ask);
             }
-            if old.is_some_and(|old| reads_differently(&old.ask, ask)) {
+            if old.is_some_and(|old| ask.reads_differently(&old.ask)) {
                 let notices = "UPDATE notices SET stale = stale + 1 WHERE id IN (SELECT notice_id FROM notice_asks WHERE ask_id = $1)";
                 self.run(sql!(notices, ask.id.as_str()));
                 self.mark(lane);
@@ -245,14 +245,6 @@ impl Changes {
         ));
         self.replan(ask.subject);
     }
-}
-
-/// Whether a message that shows `old` needs an edit. A first horizon is in the message already.
-fn reads_differently(old: &Ask, new: &Ask) -> bool {
-    old.item != new.item
-        || old.ended != new.ended
-        || old.backlog != new.backlog
-        || (old.horizon.is_some() && new.horizon > old.horizon)
 }
 
 /// Hexadecimal, so that every collation orders it as Rust does.

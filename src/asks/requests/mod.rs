@@ -3,18 +3,15 @@
 mod amend;
 mod open;
 
-pub use self::amend::Amendment;
 pub use self::open::NewRequest;
 use super::Asks;
 use crate::api::{Page, RequestFilter, RequestView, Window};
+use crate::domain::asks::amendment::Offer;
 use crate::domain::asks::plan::{Planned, Situation, plan};
 use crate::domain::asks::request::Change;
 use crate::domain::base::ids::Name;
-use crate::domain::base::outcome::Cause;
 use crate::domain::people::map::Map;
 use crate::domain::people::principal::Principal;
-use crate::domain::people::roster::Entity;
-use crate::domain::people::routing::{RouteQuery, route};
 use crate::shared::Error;
 use crate::store::{Lease, Next, RequestQuery, Wake, WakeKind};
 
@@ -39,7 +36,7 @@ impl Asks {
     /// To somebody who has no part in it, it does not exist.
     pub async fn request(&self, actor: &Principal, number: u32) -> Result<RequestView, Error> {
         let context = self.map.context().await?;
-        Ok(RequestView::of(self.request_of(&context.map, actor, number).await?.0, &context.map))
+        Ok(RequestView::of(self.request_of(actor, number).await?.0, &context.map))
     }
 
     pub async fn evaluate_request(&self, lease: &Lease, number: u32) -> Result<(), Error> {
@@ -70,25 +67,14 @@ impl Asks {
         Ok(self.storage.store.commit(changes).await?)
     }
 
-    /// Why somebody cannot be given a request, if they cannot.
-    pub(super) fn cannot_hold(
-        &self,
-        map: &Map,
-        entity: &Entity,
-        sender: Option<&Name>,
+    pub(super) fn offer<'a>(
+        &'a self,
+        map: &'a Map,
+        sender: Option<&'a Name>,
         is_customers: bool,
         outreach: bool,
-    ) -> Option<&'static str> {
-        let account = map.holder_named(&entity.name);
-        let query = RouteQuery { sender, ..RouteQuery::usual(&account, &self.policies.base) };
-        if is_customers && (entity.person().is_none() || entity.is_outsider()) {
-            Some("a customer's request needs an internal person as its owner")
-        } else if map.is_outside(entity) && !outreach {
-            Some("they are outside the organisation, which takes the scope outreach")
-        } else if map.back_at(entity, self.storage.now()).is_some() {
-            Some("they are away")
-        } else {
-            route(map, &query, &self.map.reachability()).err().map(Cause::problem)
-        }
+    ) -> Offer<'a> {
+        let (policy, reachability) = (&self.policies.base, self.map.reachability());
+        Offer { map, policy, reachability, now: self.storage.now(), sender, is_customers, outreach }
     }
 }

@@ -8,13 +8,15 @@ use serde::Deserialize;
 use crate::api::{RequestView, Window};
 use crate::asks::Asks;
 use crate::domain::asks::request::{Customer, Provenance, Request};
+use crate::domain::base::denied::kept_line;
 use crate::domain::base::message::{OUTSIDE_LIMIT, TITLE_LIMIT};
 use crate::domain::base::text::Untrusted;
+use crate::domain::base::time::horizon_of;
 use crate::domain::people::fact::{Fact, Key, Predicate, Scope};
 use crate::domain::people::principal::Principal;
 use crate::domain::people::roster::Entity;
 use crate::people::ScopedMap;
-use crate::shared::{Error, horizon_of, kept_line};
+use crate::shared::Error;
 use crate::store::{FactQuery, RequestQuery};
 
 const OPEN_FOR_EACH_SENDER: u32 = 100;
@@ -51,7 +53,7 @@ impl Asks {
         let holder = match (&new.to, &customer) {
             (None, Some(_)) => owner
                 .and_then(|key| map.at(&key))
-                .filter(|it| self.cannot_hold(map, it, sender, true, false).is_none()),
+                .filter(|it| self.offer(map, sender, true, false).objection(it).is_none()),
             _ => Some(self.recipient(caller, &scoped, &new).await?),
         };
         let span =
@@ -80,6 +82,7 @@ impl Asks {
         }
         // What is to be done about a customer is never said in their own room.
         let room = scoped
+            .hearing
             .room
             .as_ref()
             .and_then(Key::room_id)
@@ -110,7 +113,7 @@ impl Asks {
     ) -> Result<&'a Entity, Error> {
         let (map, outreach) = (scoped.map(), caller.may_reach_out());
         let objection = |entity: &Entity| {
-            self.cannot_hold(map, entity, caller.agent_name(), new.customer.is_some(), outreach)
+            self.offer(map, caller.agent_name(), new.customer.is_some(), outreach).objection(entity)
         };
         let problem = match new.to.as_deref().map(|typed| map.called(typed)) {
             None => "An ask needs a recipient. If it is only for others to know, publish it.".to_owned(),
@@ -152,7 +155,7 @@ impl Asks {
         };
         let here = self
             .storage
-            .facts(FactQuery::pointing(&[Predicate::ActiveIn, Predicate::MemberOf], &scoped.room))
+            .facts(FactQuery::pointing(&[Predicate::ActiveIn, Predicate::MemberOf], &scoped.hearing.room))
             .await?;
         keys.extend(scoped.sift(here).into_iter().map(|fact| fact.subject));
         Ok(near.chain(keys.iter().filter_map(|key| map.at(key)).filter(|it| it.person().is_some())).collect())

@@ -2,11 +2,11 @@
 
 mod words;
 
-use dialoguer::Confirm;
 use std::io::{IsTerminal, stderr, stdin};
 use std::path::{Path, PathBuf};
 
 use clap::{Args, Subcommand};
+use dialoguer::Confirm;
 use jiff::Timestamp;
 use strum::VariantArray;
 
@@ -19,7 +19,8 @@ use crate::config::import::{ImportFormat, SIZE_LIMIT};
 use crate::config::read_text;
 use crate::domain::base::text::Untrusted;
 use crate::domain::people::fact::Predicate;
-use crate::people::{Correction, Import, Observation, Question, Report};
+use crate::domain::people::observation::Observation;
+use crate::people::{Correction, Import, Question, Report};
 
 #[derive(Args)]
 pub struct Options {

@@ -41,6 +41,14 @@ impl Ask {
         self.ended.is_none()
     }
 
+    /// Whether a message that shows `old` needs an edit. A first horizon is in the message already.
+    pub fn reads_differently(&self, old: &Self) -> bool {
+        old.item != self.item
+            || old.ended != self.ended
+            || old.backlog != self.backlog
+            || (old.horizon.is_some() && self.horizon > old.horizon)
+    }
+
     pub fn is_review(&self) -> bool {
         self.turn.kind == TurnKind::Review
     }

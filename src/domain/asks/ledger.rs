@@ -92,6 +92,9 @@ impl Trouble {
     }
 }
 
+/// A rate limit is no failure, so waiting one out uses up no retry. This bounds it instead.
+const LONGEST_LIMIT: Duration = Duration::from_mins(30);
+
 /// A run of attempts that certainly sent nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Retry {
@@ -124,6 +127,21 @@ impl Delivery {
             .map_or(at, |before| before.since);
         self.trouble = Some(Trouble { outcome, cause, since });
         before.is_none_or(|before| (before.outcome, before.cause) != (outcome, cause))
+    }
+
+    /// After an attempt that certainly sent nothing. `delay` gives the wait after so many failures, while there are tries left.
+    pub fn next_retry(
+        &self,
+        now: Timestamp,
+        limited: bool,
+        delay: impl FnOnce(u32) -> Option<Duration>,
+    ) -> Option<Retry> {
+        let (failures, since) = self.retry.map_or((0, now), |retry| (retry.failures, retry.since));
+        let failures = failures + u32::from(!limited);
+        // What has failed already gets one try at each sweep, not a whole schedule.
+        let has_failed = self.trouble.is_some_and(|trouble| trouble.outcome == Outcome::Failed);
+        let goes_on = if limited { now < since.later(LONGEST_LIMIT) } else { !has_failed };
+        delay(failures).filter(|_| goes_on).map(|delay| Retry { failures, since, at: now.later(delay) })
     }
 
     /// When it was told or refused: where a horizon starts. A send that failed is no fault of the holder's.

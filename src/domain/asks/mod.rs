@@ -1,6 +1,7 @@
 //! The ledger of who has been asked for what.
 
 pub mod alert;
+pub mod amendment;
 pub mod ask;
 pub mod command;
 pub mod cost;

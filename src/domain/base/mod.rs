@@ -4,6 +4,7 @@ pub mod account;
 pub mod calendar;
 pub mod choice;
 pub mod codeowners;
+pub mod denied;
 pub mod ids;
 pub mod message;
 pub mod outcome;

@@ -20,3 +20,12 @@ impl Later for Timestamp {
         self.checked_sub(by).unwrap_or(Timestamp::MIN)
     }
 }
+
+const LONGEST: Duration = Duration::from_hours(90 * 24);
+
+/// A span such as `4h`, from a minute to 90 days.
+pub fn horizon_of(typed: &str) -> Option<Duration> {
+    humantime::parse_duration(typed.trim())
+        .ok()
+        .filter(|span| (Duration::from_mins(1)..=LONGEST).contains(span))
+}

@@ -2,5 +2,6 @@
 
 pub mod attempt;
 pub mod audit;
+pub mod batch;
 pub mod notice;
 pub mod wording;

@@ -1,5 +1,7 @@
 //! A notice: one chat message, stored as references and never as text.
 
+use std::collections::HashSet;
+
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
@@ -9,7 +11,9 @@ use crate::domain::base::ids::{AskId, MessageId, Name, NoticeId, PingId};
 use crate::domain::base::outcome::{Cause, Outcome};
 use crate::domain::base::provider::{ChatId, Place, RoomId};
 use crate::domain::base::text::Untrusted;
+use crate::domain::people::disclosure::is_still_internal;
 use crate::domain::people::fact::Predicate;
+use crate::domain::people::map::Map;
 use crate::domain::people::routing::{Addressee, Target};
 
 /// From its first attempt, its room, targets and lines are frozen.
@@ -61,6 +65,13 @@ pub struct Bulletin {
     /// It may go to a room that is not internal.
     pub outreach: bool,
     pub due_at: Timestamp,
+}
+
+impl Bulletin {
+    /// Its room may have widened while it waited.
+    pub fn may_go_out(&self, map: &Map, public: &HashSet<RoomId>) -> bool {
+        is_still_internal(map, &self.room, public) || (self.outreach && map.room(&self.room).is_some())
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

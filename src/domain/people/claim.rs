@@ -1,7 +1,30 @@
 //! What an agent says that it is working on.
 
+use std::time::Duration;
+
+use super::fact::{Fact, Key};
+use crate::domain::base::denied::Denied;
 use crate::domain::base::subject::PullRef;
 use crate::domain::base::text::Untrusted;
+use crate::domain::base::time::horizon_of;
+
+const USUAL: Duration = Duration::from_hours(2);
+
+const LONGEST: Duration = Duration::from_hours(24);
+
+const FOR_EACH_AGENT: usize = 50;
+
+pub enum Weighed {
+    /// The claims of others that are in the way.
+    Taken(Vec<Fact>),
+    /// `respelled` are the claimant's own on the same area in other words, which the new one replaces.
+    Free { respelled: Vec<Fact>, rest: Vec<Fact> },
+}
+
+pub fn claim_span(typed: Option<&str>) -> Result<Duration, Denied> {
+    let span = typed.map_or(Some(USUAL), |typed| horizon_of(typed).filter(|span| *span <= LONGEST));
+    span.ok_or_else(|| Denied::Invalid("A claim lasts from a minute to 24h.".into()))
+}
 
 /// A path such as `acme/api:src/auth`, a pull request, or an area in a few words.
 #[derive(Debug, PartialEq)]
@@ -23,6 +46,30 @@ impl Area {
     pub fn overlaps(&self, other: &Self) -> bool {
         self.0.starts_with(&other.0) || other.0.starts_with(&self.0)
     }
+
+    pub fn is_in(&self, claim: &Fact) -> bool {
+        Self::new(&claim.object).is_some_and(|claimed| claimed.overlaps(self))
+    }
+
+    /// Agents are equals, so the first claim stands and none can be taken over.
+    pub fn weigh(&self, typed: &str, claimant: &Key, claims: Vec<Fact>) -> Result<Weighed, Denied> {
+        let is_own = |claim: &Fact| claim.subject == *claimant;
+        let in_the_way: Vec<_> =
+            claims.iter().filter(|claim| !is_own(claim) && self.is_in(claim)).cloned().collect();
+        if !in_the_way.is_empty() {
+            return Ok(Weighed::Taken(in_the_way));
+        }
+        let (mut respelled, rest): (Vec<_>, Vec<_>) = claims
+            .into_iter()
+            .partition(|claim| is_own(claim) && Self::new(&claim.object).as_ref() == Some(self));
+        if rest.iter().filter(|claim| is_own(claim)).count() >= FOR_EACH_AGENT {
+            return Err(Denied::Invalid(format!(
+                "You have {FOR_EACH_AGENT} claims. Release some, or claim their folder."
+            )));
+        }
+        respelled.retain(|claim| claim.object != typed);
+        Ok(Weighed::Free { respelled, rest })
+    }
 }
 
 #[cfg(test)]
@@ -39,5 +86,19 @@ mod tests {
         assert!(!overlap("acme/api:src/auth", "acme/api:src/author.rs"));
         assert!(!overlap("acme/api#7", "acme/api#70"));
         assert_eq!((Area::new(" / "), Area::new("src/../etc")), (None, None));
+    }
+
+    #[test]
+    fn the_first_claim_stands_against_all_but_its_own_agent() {
+        use crate::domain::people::fact::{FactOrigin, Predicate, Scope, Source};
+        let [first, second] = ["name:A", "name:B"].map(|name| Key::parse(name).unwrap());
+        let held = FactOrigin::new(Source::Agent, Scope::Internal, jiff::Timestamp::UNIX_EPOCH).says(
+            first.clone(),
+            Predicate::Claims,
+            "src/",
+        );
+        let weigh = |claimant| Area::new("src").unwrap().weigh("src", claimant, vec![held.clone()]).unwrap();
+        assert!(matches!(weigh(&second), Weighed::Taken(claims) if claims == [held.clone()]));
+        assert!(matches!(weigh(&first), Weighed::Free { respelled, .. } if respelled == [held.clone()]));
     }
 }

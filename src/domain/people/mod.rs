@@ -4,10 +4,14 @@ pub mod claim;
 pub mod disclosure;
 pub mod erasure;
 pub mod fact;
+pub mod hearing;
+pub mod linking;
 pub mod map;
+pub mod observation;
 pub mod principal;
 pub mod roster;
 pub mod routing;
 #[cfg(test)]
 pub mod samples;
 pub mod token;
+pub mod unsettled;

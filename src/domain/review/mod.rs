@@ -4,6 +4,7 @@ pub mod backtest;
 pub mod expertise;
 pub mod gate;
 mod mask;
+pub mod parts;
 pub mod plan;
 pub mod rank;
 pub mod reading;

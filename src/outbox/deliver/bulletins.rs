@@ -5,7 +5,6 @@ use crate::domain::base::outcome::{Cause, Outcome};
 use crate::domain::base::provider::Place;
 use crate::domain::messaging::audit::{AuditEntry, AuditKind};
 use crate::domain::messaging::notice::{Bulletin, Content, Notice};
-use crate::domain::people::disclosure::is_still_internal;
 use crate::shared::{Error, new_notice_id};
 
 const AT_ONCE: u32 = 100;
@@ -43,10 +42,7 @@ impl Round<'_> {
         self.commit(changes).await
     }
 
-    /// Its room may have widened while it waited.
-    pub(super) fn may_publish(&self, Bulletin { room, outreach, .. }: &Bulletin) -> bool {
-        let map = &self.context.map;
-        is_still_internal(map, room, &self.checks.reachability.public)
-            || (*outreach && map.room(room).is_some())
+    pub(super) fn may_publish(&self, bulletin: &Bulletin) -> bool {
+        bulletin.may_go_out(&self.context.map, &self.checks.reachability.public)
     }
 }

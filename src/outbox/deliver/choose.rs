@@ -1,19 +1,18 @@
 //! Which pings go out now, where, and together with which others.
 
-use std::cmp::Reverse;
 use std::time::Duration;
 
 use super::Round;
 use crate::domain::asks::alert::Alert;
 use crate::domain::asks::ask::{Ask, TurnKind};
-use crate::domain::asks::ledger::{Delivery, Ping, Record, Retry, Timing};
+use crate::domain::asks::ledger::{Delivery, Record, Retry, Timing};
 use crate::domain::base::ids::{AskId, PingId};
 use crate::domain::base::outcome::{Cause, Outcome};
 use crate::domain::base::provider::Place;
 use crate::domain::base::time::Later;
 use crate::domain::messaging::audit::{AuditEntry, AuditKind};
-use crate::domain::messaging::notice::NoticeLine;
-use crate::domain::people::routing::{Addressee, Route, Target};
+use crate::domain::messaging::batch::{Batch, Ready, is_unreleased, ready, roles};
+use crate::domain::people::routing::{Addressee, Route};
 use crate::domain::review::reading::{Origin, Read};
 use crate::domain::review::verdict::State;
 use crate::shared::Error;
@@ -27,28 +26,11 @@ const READ_PATIENCE: Duration = Duration::from_secs(30);
 const SWEEP_PATIENCE: Duration = Duration::from_mins(10);
 const SWEEP_CHECK: Duration = Duration::from_secs(2);
 
-/// One message to be.
-pub struct Batch {
-    pub place: Place,
-    pub targets: Vec<Target>,
-    pub detour: Option<Cause>,
-    pub lines: Vec<NoticeLine>,
-    /// One of its pings is due. The others are only taken along.
-    due: bool,
-}
-
-/// A ping that waits for nothing but `settle`, if for that.
-struct Ready {
-    ask: Ask,
-    ping: Ping,
-    delivery: Delivery,
-    due: bool,
-}
-
 impl Round<'_> {
     /// Also records each ping that cannot go out, with the reason.
     pub(super) async fn choose(&mut self) -> Result<Vec<Batch>, Error> {
-        let ready = self.ready();
+        let (ready, next) = ready(self.sendable(), self.now(), self.again);
+        next.into_iter().for_each(|at| self.wake(at));
         if !ready.iter().any(|it| it.due) {
             return Ok(Vec::new());
         }
@@ -123,35 +105,11 @@ impl Round<'_> {
         Ok(batches)
     }
 
-    /// The backlog comes last, newest first.
-    fn ready(&mut self) -> Vec<Ready> {
-        let now = self.now();
-        let (mut ready, mut later) = (Vec::new(), Vec::new());
-        for record in self.asks.values() {
-            let Some((ping, delivery)) =
-                record.pending().filter(|(ping, _)| !self.unresolved.contains(&ping.id))
-            else {
-                continue;
-            };
-            // Finding out whether these have healed takes calls to the provider.
-            let resting = delivery.trouble.is_some_and(|trouble| {
-                matches!(trouble.outcome, Outcome::Failed | Outcome::Mismatch)
-                    || trouble.cause == Cause::NotInRoom
-            });
-            if resting && delivery.retry.is_none() && !self.again {
-                continue;
-            }
-            let after_retry = |at: jiff::Timestamp| delivery.retry.map_or(at, |retry| retry.at.max(at));
-            let due_at = after_retry(ping.due_at);
-            later.extend((due_at > now).then_some(due_at));
-            if after_retry(ping.ready_at) <= now {
-                let (ask, ping, delivery) = (record.ask.clone(), ping.clone(), delivery.clone());
-                ready.push(Ready { ask, ping, delivery, due: due_at <= now });
-            }
-        }
-        later.into_iter().for_each(|at| self.wake(at));
-        ready.sort_by_key(|Ready { ask, .. }| (ask.backlog.map(Reverse), ask.opened_at, ask.subject));
-        ready
+    /// Those with a ping to send that is in no notice of unknown fate.
+    fn sendable(&self) -> impl Iterator<Item = &Record> {
+        self.asks
+            .values()
+            .filter(|record| record.pending().is_some_and(|(ping, _)| !self.unresolved.contains(&ping.id)))
     }
 
     /// How many more backlog asks the holder may be given: as an author, and as a reviewer.
@@ -168,11 +126,10 @@ impl Round<'_> {
         let limit = map.behind(&ask.holder).map_or(policy.max_open_asks, |it| map.max_open_asks(it, &policy));
         let mut room = [0; 2];
         for reviews in [false, true] {
-            let unreleased = self.asks.values().filter(|it| {
-                let waits = it.pending().is_some_and(|(ping, _)| !self.unresolved.contains(&ping.id));
-                waits && it.ask.backlog.is_some() && it.ask.is_review() == reviews && it.told_at().is_none()
-            });
-            let unreleased = unreleased.count() as u32;
+            let unreleased = self
+                .sendable()
+                .filter(|record| is_unreleased(record) && record.ask.is_review() == reviews)
+                .count() as u32;
             let held = store.open_asks(ask.holder.id, reviews).await?.saturating_sub(unreleased);
             room[usize::from(reviews)] = limit.saturating_sub(held);
         }
@@ -187,7 +144,7 @@ impl Round<'_> {
         it: &Ready,
         route: &Route,
     ) -> Result<bool, Error> {
-        let Ready { ask, ping, delivery, due } = it;
+        let Ready { ask, delivery, .. } = it;
         let Some(runs) = self.horizon_runs(changes, ask).await? else { return Ok(false) };
         let now = self.now();
         let calendar = self.context.map.calendar(&ask.holder);
@@ -199,32 +156,12 @@ impl Round<'_> {
             not_before: None,
         };
         let horizon = runs.then(|| timing.horizon_from(delivery.told_at.unwrap_or(now)));
-        let mut added = false;
-        for leg in &route.legs {
-            let mut targets = leg.targets.clone();
-            targets.retain(|target| !delivery.told.contains(&target.addressee));
-            if at_work > now && targets.iter().any(|target| target.addressee == Addressee::Person) {
-                targets.retain(|target| target.addressee == Addressee::Stand);
-                self.wake(at_work);
-            }
-            if targets.is_empty() {
-                continue;
-            }
-            added = true;
-            let (ask, kind, bare) = (ask.id.clone(), ping.kind, leg.bare);
-            let line = NoticeLine { ask, ping: ping.id.clone(), kind, bare, horizon, owed: roles(route) };
-            match batches.iter_mut().find(|batch| batch.place == leg.place && batch.targets == targets) {
-                Some(batch) => {
-                    batch.lines.push(line);
-                    batch.due |= due;
-                }
-                None => {
-                    let (place, detour) = (leg.place.clone(), route.detour);
-                    batches.push(Batch { place, targets, detour, lines: vec![line], due: *due });
-                }
-            }
+        if at_work > now
+            && roles(route).iter().any(|role| *role == Addressee::Person && !delivery.told.contains(role))
+        {
+            self.wake(at_work);
         }
-        Ok(added)
+        Ok(it.join(batches, route, horizon, at_work <= now))
     }
 
     /// Whether a horizon runs on an ask. `None` while its pull request has to be read again first.
@@ -299,8 +236,4 @@ impl Round<'_> {
             changes.replan(ask.subject);
         }
     }
-}
-
-pub fn roles(route: &Route) -> Vec<Addressee> {
-    route.legs.iter().flat_map(|leg| &leg.targets).map(|target| target.addressee).collect()
 }

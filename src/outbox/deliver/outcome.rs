@@ -1,23 +1,17 @@
 //! What follows from an attempt: for the notice, for its pings, and in the audit log.
 
 use std::collections::BTreeSet;
-use std::time::Duration;
 
 use super::Round;
 use crate::chat::{ChatError, Receipt};
 use crate::domain::asks::alert::Alert;
-use crate::domain::asks::ledger::Retry;
 use crate::domain::base::outcome::{Cause, Outcome};
 use crate::domain::base::provider::{ChatId, Place};
-use crate::domain::base::time::Later;
 use crate::domain::messaging::audit::{AuditEntry, AuditKind};
 use crate::domain::messaging::notice::{Content, Notice, NoticeLine, RetryState};
 use crate::retry;
 use crate::shared::Error;
 use crate::store::Changes;
-
-/// A rate limit is no failure, so waiting one out uses up no retry. This bounds it instead.
-const LONGEST_LIMIT: Duration = Duration::from_mins(30);
 
 impl Round<'_> {
     /// The provider has the message. Whatever its receipt says, it is never sent again.
@@ -150,20 +144,10 @@ impl Round<'_> {
         let jitter = fastrand::f64();
         for line in lines {
             let Some((_, delivery)) = self.asks.get(&line.ask).and_then(|it| it.pending()) else { continue };
-            let (failures, since) = delivery.retry.map_or((0, now), |retry| (retry.failures, retry.since));
-            let failures = failures + u32::from(!limited);
-            // What has failed already gets one try at each sweep, not a whole schedule.
-            let has_failed = delivery.trouble.is_some_and(|trouble| trouble.outcome == Outcome::Failed);
-            let goes_on = if limited { now < since.later(LONGEST_LIMIT) } else { !has_failed };
-            match retry::delay(failures, error.wait(), jitter)
-                .filter(|_| goes_on)
-                .map(|delay| now.later(delay))
-            {
-                Some(at) => {
-                    self.wake(at);
-                    self.update(changes, &line.ask, &line.ping, |it| {
-                        it.retry = Some(Retry { failures, since, at })
-                    });
+            match delivery.next_retry(now, limited, |failures| retry::delay(failures, error.wait(), jitter)) {
+                Some(retry) => {
+                    self.wake(retry.at);
+                    self.update(changes, &line.ask, &line.ping, |delivery| delivery.retry = Some(retry));
                 }
                 None => {
                     let cause = if limited { Cause::RateLimited } else { Cause::Unreachable };

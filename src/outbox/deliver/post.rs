@@ -4,19 +4,18 @@
 use std::sync::Arc;
 
 use super::Round;
-use super::choose::{Batch, roles};
-use crate::chat::{Chat, ChatError, Receipt};
+use crate::chat::{ChatError, Receipt};
 use crate::domain::asks::ledger::{Act, Record};
 use crate::domain::base::ids::MessageId;
 use crate::domain::base::outcome::{Cause, Outcome};
 use crate::domain::base::provider::{Place, RoomId};
 use crate::domain::base::text::digest;
-use crate::domain::base::time::Later;
 use crate::domain::messaging::attempt::Attempt;
+use crate::domain::messaging::batch::Batch;
 use crate::domain::messaging::notice::{Content, Notice};
 use crate::domain::people::routing::Addressee;
 use crate::shared::{Error, new_notice_id};
-use crate::store::{self, Changes, LEASE, Lane};
+use crate::store::{Changes, LEASE, Lane};
 
 /// How many of a notice's asks are searched for an answer to reply to.
 const THREADED: usize = 10;
@@ -142,12 +141,7 @@ impl Round<'_> {
             };
             self.check_rooms(&ask, line.kind).await?;
             let Ok(route) = self.route(&ask, line.kind) else { return Ok(false) };
-            // A notice may hold only some of a leg's targets, since a person's hours can hold theirs back.
-            let same = roles(&route) == line.owed
-                && route.legs.iter().any(|leg| {
-                    leg.place == notice.place && notice.targets.iter().all(|it| leg.targets.contains(it))
-                });
-            if !same || self.policy(&ask).dry_run {
+            if !notice.fits(line, &route) || self.policy(&ask).dry_run {
                 return Ok(false);
             }
         }

@@ -8,6 +8,7 @@ use crate::domain::asks::ask::Ask;
 use crate::domain::asks::ledger::PingKind;
 use crate::domain::base::outcome::{Cause, Outcome};
 use crate::domain::base::provider::{ChatId, Place, RoomId};
+use crate::domain::messaging::batch::outcome_of;
 use crate::domain::people::routing::{Reachability, Route, RouteQuery, route};
 use crate::shared::Error;
 
@@ -30,16 +31,6 @@ impl RoomChecks {
         self.reachability.closed.push(place);
         self.closed_by = Some(error.cause());
     }
-
-    /// Having no route left because places turned the message away is a failure, not a refusal.
-    fn verdict_on(&self, cause: Cause) -> (Outcome, Cause) {
-        match (cause, self.closed_by) {
-            (Cause::NoRoute | Cause::NotInRoom | Cause::OffAllowlist | Cause::NotAccepted, Some(why)) => {
-                (Outcome::Failed, why)
-            }
-            _ => (Outcome::Refused, cause),
-        }
-    }
 }
 
 impl Round<'_> {
@@ -50,7 +41,7 @@ impl Round<'_> {
             &RouteQuery::of(ask, kind, &self.policy(ask)),
             &self.checks.reachability,
         );
-        routed.map_err(|cause| self.checks.verdict_on(cause))
+        routed.map_err(|cause| outcome_of(cause, self.checks.closed_by))
     }
 
     /// Looks into each room that the route would use, until the route no longer changes.

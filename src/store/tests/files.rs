@@ -75,7 +75,8 @@ async fn a_backup_taken_during_writes_holds_whole_transactions() {
 #[tokio::test]
 async fn a_write_that_does_not_fit_fails_whole_and_the_next_one_lands() {
     let store = Bench::sqlite().await;
-    let many = |changes: &mut Changes| (1..=2000).for_each(|number| changes.replan(key(number)));
+    let many =
+        |changes: &mut Changes| (1..=2000).for_each(|number| changes.mark_urgent(key(number), None::<&()>));
     store.limit_pages(1).await;
     let error = store.try_write(0, many).await.unwrap_err();
     assert!(error.to_string().contains("disk is full"), "{error}");

@@ -10,8 +10,8 @@ use super::viewer::{Frame, Viewer};
 use super::{Page, Stop, words};
 use crate::api::map::{Answer, Index, Review};
 use crate::domain::people::fact::{Fact, Predicate};
-use crate::domain::people::principal::Principal;
-use crate::people::{Correction, Observation, Question, Report};
+use crate::domain::people::observation::Observation;
+use crate::people::{Correction, Question, Report};
 use crate::web::html::filters;
 use crate::web::query;
 

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use super::viewer::{Frame, Viewer};
 use super::{Page, words};
 use crate::api::{RequestFilter, RequestView};
-use crate::asks::Amendment;
+use crate::domain::asks::amendment::Amendment;
 use crate::domain::asks::request::Change;
 use crate::domain::base::subject::SubjectRef;
 use crate::domain::base::text::Untrusted;

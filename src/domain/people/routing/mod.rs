@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::disclosure::{Secret, is_still_internal, may_hear};
 use super::map::{Map, eligible};
-use super::roster::{Entity, Reach};
+use super::roster::{Entity, Reach, Room};
 use crate::domain::base::account::Identified;
 use crate::domain::base::ids::Name;
 use crate::domain::base::outcome::Cause;
@@ -265,3 +265,28 @@ pub fn route_tell(
     let id = preferred.or_else(|| entity.chat_ids.iter().find(|id| usable(id))).ok_or(Cause::NoRoute)?;
     Ok((Place::Direct(id.clone()), id.clone()))
 }
+
+/// Whom to mention in `room` for words from `sender`. An agent that does not accept them is reached through its owner.
+pub fn route_say(
+    map: &Map,
+    room: &RoomId,
+    sender: &Name,
+    to: &Entity,
+) -> Result<(Target, Option<Cause>), Cause> {
+    let detour = eligible(to)?.agent().and_then(|_| turned_away(map, to, Some(sender)));
+    let target = match detour {
+        Some(cause) => map.person_of(to).and_then(|owner| target_in(map, room, owner)).map_err(|_| cause)?,
+        None => target_in(map, room, to)?,
+    };
+    Ok((target, detour))
+}
+
+pub fn target_in(map: &Map, room: &RoomId, entity: &Entity) -> Result<Target, Cause> {
+    let is_listed = |room: &Room| entity.reach.contains(&Reach::Room(room.name.clone()));
+    let welcome = !entity.exclusive || map.room(room).is_some_and(is_listed);
+    let id = eligible(entity)?.chat_id(room.provider).filter(|_| welcome).ok_or(Cause::NoRoute)?;
+    Ok(Target { id: id.clone(), addressee: Addressee::of(entity) })
+}
+
+#[cfg(test)]
+mod tests;
