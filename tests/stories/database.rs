@@ -64,7 +64,7 @@ async fn a_row_that_cannot_be_read_takes_down_no_list_and_no_worker() {
 
     assert_eq!(world.list("/api/v1/pulls").await.len(), 1);
     assert_eq!(world.asks().await.len(), 1);
-    assert_eq!(world.get("/api/v1/audit?limit=1").await["items"][0]["target"], ADA_STAND);
+    assert_eq!(world.list("/api/v1/audit").await[0]["target"], ADA_STAND);
     assert_says(&readiness(&world).await.to_string(), &["degraded", "cannot be read", "backup"]);
 
     whole.approve("ada").await;

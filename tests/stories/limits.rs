@@ -8,7 +8,7 @@ use crate::support::world::*;
 #[tokio::test]
 async fn an_import_or_a_key_past_its_limit_is_refused_with_the_limit() {
     let world = World::plain().start().await;
-    let text = format!("github,matrix\nzed,@zed:example.org{}", "\n".repeat(600 << 10));
+    let text = format!("github,matrix\nzed,@zed:example.org{}", " ".repeat(600 << 10));
     let calls = [
         ("map/import", json!({ "format": "csv", "text": text }), "512 KiB"),
         (
