@@ -24,6 +24,7 @@ impl<M: Default + Clone> By<M> {
 pub struct Metrics {
     pub webhooks: By<Counter>,
     pub reads: By<Counter>,
+    pub disagreements: By<Counter>,
     pub messages: By<Counter>,
     pub failed_jobs: Counter,
     pub pulls: By<Gauge>,
@@ -53,6 +54,7 @@ impl Metrics {
         Self {
             webhooks: metric!(Counter, "webhooks" by "status", "Webhooks, by the status of the answer"),
             reads: metric!(Counter, "reads" by "result", "Reads of one pull request"),
+            disagreements: metric!(Counter, "github_disagreements" by "github", "Times that GitHub's review decision came to differ from Standcall's count"),
             messages: metric!(Counter, "audit_entries" by "outcome", "Entries written to the audit log"),
             failed_jobs: metric!(Counter, "failed_jobs", "Runs of background work that failed"),
             pulls: metric!(Gauge, "pulls" by "state", "Open pull requests"),

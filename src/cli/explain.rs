@@ -58,7 +58,11 @@ fn verdict(PullView { verdict, read_at, read_error, .. }: &PullView) -> Branch {
         leaf(format!(
             "{}{of}: {}",
             count.rule,
-            if count.missing == 0 { "met".into() } else { format!("{} missing", count.missing) }
+            match (count.missing, count.overruled) {
+                (0, true) => "met, says GitHub, though not by Standcall's own count".into(),
+                (0, false) => "met".into(),
+                (missing, _) => format!("{missing} missing"),
+            }
         ))
     });
     let findings =

@@ -1,6 +1,5 @@
-//! Who may review: writers, teams and code owners. All of it is cached.
+//! Who may review: writers and teams. All of it is cached.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::sync::Arc;
 
 use serde::Deserialize;
@@ -16,9 +15,6 @@ use crate::domain::base::codeowners::CodeOwners;
 use crate::domain::base::ids::{Login, RepoId, RepoName, UserId};
 use crate::domain::review::snapshot::{Owners, Repo};
 
-/// In the order in which GitHub looks.
-const CODEOWNERS_PATHS: [&[&str]; 3] = [&[".github", "CODEOWNERS"], &["CODEOWNERS"], &["docs", "CODEOWNERS"]];
-
 #[derive(Default)]
 pub struct Access {
     pub rules: Cache<(RepoId, String), Arc<[ReviewRule]>>,
@@ -27,7 +23,7 @@ pub struct Access {
     outsiders: Cache<(RepoId, UserId), bool>,
     members: Cache<String, Vec<Account>>,
     team_slugs: Cache<i64, Option<String>>,
-    code_owners: Cache<(RepoId, String), Arc<CodeOwners>>,
+    pub code_owners: Cache<(RepoId, String), Arc<CodeOwners>>,
 }
 
 #[derive(Deserialize)]
@@ -93,41 +89,6 @@ impl Client {
         self.access.outsiders.get((repo.id, account.id), self.time.now(), read).await
     }
 
-    /// Each distinct set of owners among `paths`, with teams expanded and only writers kept.
-    pub async fn code_owners(
-        &self,
-        repo: &Repo,
-        branch: &str,
-        paths: &[String],
-    ) -> Result<Vec<Owners>, Error> {
-        let key = (repo.id, branch.to_owned());
-        let file =
-            self.access.code_owners.get(key, self.time.now(), self.read_code_owners(repo, branch)).await?;
-        let lines: BTreeSet<_> = paths.iter().map(|path| file.owners_of(path)).collect();
-        let mut distinct = BTreeMap::new();
-        for names in lines.into_iter().filter(|names| !names.is_empty()) {
-            let folded: BTreeSet<_> = names.iter().map(|name| name.to_ascii_lowercase()).collect();
-            distinct.entry(folded).or_insert_with(|| names.join(", "));
-        }
-        if distinct.is_empty() {
-            return Ok(Vec::new());
-        }
-
-        let writers = unless_hidden(self.writers(repo).await)?.unwrap_or_default();
-        let mut sets = Vec::new();
-        for (names, label) in distinct {
-            let mut in_teams = HashSet::new();
-            for team in names.iter().filter(|name| name.contains('/')) {
-                in_teams.extend(self.team(team).await?.members.iter().map(|member| member.id));
-            }
-            let owns = |writer: &&Account| {
-                in_teams.contains(&writer.id) || names.contains(writer.login.folded().as_str())
-            };
-            sets.push(Owners { label, members: writers.iter().filter(owns).cloned().collect() });
-        }
-        Ok(sets)
-    }
-
     pub async fn request_review(&self, repo: &RepoName, number: u32, of: &Login) -> Result<(), Error> {
         let url = self.in_repo(repo, &["pulls", &number.to_string(), "requested_reviewers"]);
         self.call(&RouteQuery::post(url, json!({ "reviewers": [of] }), "Pull requests: write"))
@@ -170,29 +131,10 @@ impl Client {
             None => Ok(Owners { label: format!("team {id}"), members: Vec::new() }),
         }
     }
-
-    async fn read_code_owners(&self, repo: &Repo, branch: &str) -> Result<Arc<CodeOwners>, Error> {
-        for path in CODEOWNERS_PATHS {
-            let url = self.in_repo(&repo.name, &[&["contents"], path].concat());
-            let call = RouteQuery {
-                accept: "application/vnd.github.raw+json",
-                ..RouteQuery::get(url, "Contents: read")
-            };
-            match self.call(&call.query("ref", branch)).await {
-                Ok(reply) => {
-                    return Ok(Arc::new(CodeOwners::parse(&String::from_utf8_lossy(&reply.body))));
-                }
-                Err(Error::Rejected(_)) => break,
-                Err(Error::Gone) => {}
-                Err(other) => return Err(other),
-            }
-        }
-        Ok(Arc::default())
-    }
 }
 
 /// `None` for what these credentials will never see, so that it does not block a read for ever.
-fn unless_hidden<T>(outcome: Result<T, Error>) -> Result<Option<T>, Error> {
+pub(super) fn unless_hidden<T>(outcome: Result<T, Error>) -> Result<Option<T>, Error> {
     match outcome {
         Err(Error::Forbidden(_) | Error::Gone) => Ok(None),
         other => other.map(Some),

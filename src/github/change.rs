@@ -7,6 +7,7 @@ use super::digest;
 use super::error::Error;
 use super::transport::RouteQuery;
 use crate::domain::base::ids::{ChangeId, CommitId, RepoName};
+use crate::domain::review::snapshot::FileChanges;
 
 /// A comparison lists no more, and does not say whether there were more.
 const MAX_FILES: usize = 300;
@@ -27,13 +28,13 @@ struct Diff {
 }
 
 impl Client {
-    /// What `commit` changes since it left `base`, or `None` if GitHub cannot tell.
+    /// What `commit` changes since it left `base`, as a whole and file by file, or `None` if GitHub cannot tell.
     pub async fn change(
         &self,
         repo: &RepoName,
         base: &CommitId,
         commit: &CommitId,
-    ) -> Result<Option<ChangeId>, Error> {
+    ) -> Result<Option<(ChangeId, FileChanges)>, Error> {
         // Paging shortens only the list of commits. The first page has all the files.
         let url = self.in_repo(repo, &["compare", &format!("{base}...{commit}")]);
         let call = RouteQuery::get(url, "Contents: read").query("per_page", "1");
@@ -53,7 +54,7 @@ impl Client {
 
 /// Context lines count, as they do for `git patch-id`: without them, a line that was moved would
 /// look unchanged.
-fn identify(mut files: Vec<Diff>) -> Option<ChangeId> {
+fn identify(mut files: Vec<Diff>) -> Option<(ChangeId, FileChanges)> {
     if files.len() >= MAX_FILES {
         return None;
     }
@@ -68,7 +69,16 @@ fn identify(mut files: Vec<Diff>) -> Option<ChangeId> {
         };
         Some((&file.filename, &file.previous_filename, &file.status, content))
     });
-    Some(digest(&essence.collect::<Option<Vec<_>>>()?).into())
+    let essence = essence.collect::<Option<Vec<_>>>()?;
+    let mut by_path = FileChanges::new();
+    for part in &essence {
+        let (name, former_name, ..) = *part;
+        // A path can be both left and taken anew, and then it has two parts.
+        for path in [name].into_iter().chain(former_name) {
+            by_path.insert(path.clone(), digest(&(part, by_path.get(path))).into());
+        }
+    }
+    Some((digest(&essence).into(), by_path))
 }
 
 #[cfg(test)]

@@ -86,6 +86,7 @@ impl Fault {
     fn is_harmless(&self, operation: &str) -> bool {
         let under = |names: &[&str]| self.fields().iter().any(|field| names.contains(field));
         (self.kind.as_deref() == Some("FORBIDDEN") && under(&OPTIONAL))
+            || under(&["branchProtectionRule"])
             || (asks_for_upgrade(&self.message) && under(&["rules", "refUpdateRule"]))
             // One old diff that GitHub cannot produce must not end the learning of history.
             || (operation == "Merges" && under(&["files"]))

@@ -15,6 +15,7 @@ mod limits;
 mod listing;
 mod nodes;
 mod oauth;
+mod owners;
 mod people;
 mod registration;
 mod rules;

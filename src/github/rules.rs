@@ -19,6 +19,7 @@ const OPAQUE: [&str; 4] = ["REQUIRED_DEPLOYMENTS", "REQUIRED_SIGNATURES", "CODE_
 #[serde(rename_all = "camelCase")]
 pub struct BranchRules {
     ref_update_rule: Option<Classic>,
+    branch_protection_rule: Option<Classic>,
     rules: Option<Page<Rule>>,
 }
 
@@ -28,6 +29,8 @@ struct Classic {
     required_approving_review_count: Option<u32>,
     requires_code_owner_reviews: bool,
     requires_conversation_resolution: bool,
+    #[serde(default)]
+    require_last_push_approval: bool,
     required_status_check_contexts: Option<Vec<Option<String>>>,
 }
 
@@ -76,6 +79,9 @@ pub struct ReviewRule {
     required_review_thread_resolution: bool,
     /// Asked only of REST, where a server that lacks it just leaves it out.
     required_reviewers: Option<Vec<TeamRule>>,
+    /// GraphQL is not documented to list the rules of an enterprise.
+    #[serde(skip)]
+    of_enterprise: bool,
 }
 
 #[derive(Deserialize)]
@@ -94,9 +100,10 @@ impl BranchRules {
     /// As far as GraphQL showed them.
     pub fn shown(&self) -> Rules {
         let mut rules = Rules::default();
-        if let Some(classic) = &self.ref_update_rule {
+        if let Some(classic) = self.classic() {
             rules.classic_approvals = classic.required_approving_review_count.unwrap_or(0);
             rules.code_owners = classic.requires_code_owner_reviews;
+            rules.last_push = classic.require_last_push_approval;
         }
         self.review_rules().for_each(|rule| rule.tighten(&mut rules));
         rules
@@ -115,11 +122,15 @@ impl BranchRules {
                 rules.checks.extend(required_status_checks.iter().map(|check| check.context.clone()));
             }
         }
-        if let Some(classic) = &self.ref_update_rule {
+        if let Some(classic) = self.classic() {
             rules.resolved_threads |= classic.requires_conversation_resolution;
             rules.checks.extend(classic.required_status_check_contexts.iter().flatten().flatten().cloned());
         }
         rules
+    }
+
+    fn classic(&self) -> Option<&Classic> {
+        self.branch_protection_rule.as_ref().or(self.ref_update_rule.as_ref())
     }
 
     fn review_rules(&self) -> impl Iterator<Item = &ReviewRule> {
@@ -159,26 +170,24 @@ impl TeamRule {
 
 impl Client {
     /// Counts come fresh from GraphQL. REST adds the required teams, and whatever GraphQL left out.
+    /// With no `paths`, any file may have changed.
     pub(super) async fn rules(
         &self,
         repo: &Repo,
         organization: Option<i64>,
         branch: &str,
         seen: &BranchRules,
-        paths: &[String],
+        paths: Option<&[String]>,
     ) -> Result<Rules, Error> {
         let mut rules = seen.shown();
-        if seen.is_complete() && seen.review_rules().next().is_none() {
-            return Ok(rules);
-        }
         let key = (repo.id, branch.to_owned());
         let listed = self.access.rules.get(key, self.time.now(), self.list_rules(repo, branch)).await?;
         for rule in listed.iter() {
-            if !seen.is_complete() {
+            if rule.of_enterprise || !seen.is_complete() {
                 rule.tighten(&mut rules);
             }
             for wanted in rule.required_reviewers.iter().flatten() {
-                if !wanted.applies_to(paths) {
+                if !paths.map_or(wanted.minimum_approvals > 0, |paths| wanted.applies_to(paths)) {
                     continue;
                 }
                 let team = self.team_by_id(repo, organization, wanted.reviewer.id).await?;
@@ -198,6 +207,7 @@ impl Client {
             kind: String,
             #[serde(default)]
             parameters: Value,
+            ruleset_source_type: Option<String>,
         }
         let call =
             RouteQuery::get(self.in_repo(&repo.name, &["rules", "branches", branch]), "Metadata: read");
@@ -210,7 +220,12 @@ impl Client {
         listed
             .into_iter()
             .filter(|rule| rule.kind == "pull_request")
-            .map(|rule| serde_json::from_value(rule.parameters).map_err(|error| Error::unreadable(&error)))
+            .map(|rule| {
+                let of_enterprise = rule.ruleset_source_type.as_deref() == Some("Enterprise");
+                let parameters =
+                    serde_json::from_value(rule.parameters).map_err(|error| Error::unreadable(&error))?;
+                Ok(ReviewRule { of_enterprise, ..parameters })
+            })
             .collect()
     }
 }

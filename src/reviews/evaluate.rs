@@ -52,13 +52,13 @@ impl Reviews {
             Some((Reading::Later(next), _)) => return self.storage.finish(lease, next).await,
             Some((Reading::Fresh { snapshot, installation: through, at }, needed)) => {
                 self.see_repo(known.as_ref(), &snapshot.repo, through).await?;
+                deferred = needed.again_for(&snapshot, at);
                 tracked = Some(renewed(last, *snapshot, at, needed.origin, known.as_ref()));
                 installation = Some(through);
             }
             Some((Reading::Deferred(until), needed)) => deferred = Some((until, needed)),
-            // To the rules, what cannot be seen is like what is archived: nobody holds it.
             Some((Reading::Lost, _)) => {
-                tracked.iter_mut().for_each(|it| (it.lost, it.snapshot.repo.archived) = (true, true))
+                tracked.iter_mut().for_each(|it| (it.lost, it.snapshot.lost) = (true, true))
             }
             None => {}
         }
@@ -95,8 +95,9 @@ impl Reviews {
     async fn conclude(&self, lease: &Lease, mut it: Evaluation) -> Result<(), Error> {
         let client = self.github.installation(it.installation);
         let policy = self.policies.of(&it.tracked.snapshot.repo.name);
-        complete(&client, &mut it.tracked.snapshot, &policy, &it.ledger).await?;
-        self.map.context().await?.map.mask(&mut it.tracked.snapshot);
+        let known = self.map.context().await?;
+        complete(&client, &mut it.tracked.snapshot, &policy, &it.ledger, &known.map).await?;
+        known.map.mask(&mut it.tracked.snapshot);
         let mut context = self.map.context_knowing(&it.tracked.snapshot.accounts()).await?;
         let mut plan = self.plan(&it, &policy, &context, &[]);
 
@@ -104,7 +105,7 @@ impl Reviews {
         let mut _picking = None;
         if plan.wants_candidates {
             let pull = &mut it.tracked.snapshot;
-            pull.code_owners = client.code_owners(&pull.repo, &pull.base_branch, &pull.paths).await?;
+            pull.code_owners = client.code_owners(&pull.repo, pull.ruling_branch(), &pull.paths).await?;
             let pool = self.pool(&client, &pull.repo).await?;
             context = self.map.context().await?;
             context.map.mask(pull);
@@ -138,6 +139,7 @@ impl Reviews {
                 verdict.state == State::Waiting && verdict.vacancies > 0 && policy.solicit != Solicit::Off;
             changes.save_pull(&tracked, verdict, vacant);
         }
+        self.count_disagreements(old_verdict, verdict);
         changes.save_ledger(&it.ledger, &plan.ledger);
         self.note_parts(changes, old.map(|old| &old.snapshot), &tracked.snapshot);
         plan.alerts.iter().for_each(|alert| changes.raise(alert));
@@ -206,12 +208,11 @@ fn renewed(
             origin == Origin::Backlog && known.is_some_and(|known| snapshot.created_at <= known.first_seen_at)
         }
     };
-    if let Some(last) = last.filter(|last| last.snapshot.base_branch == snapshot.base_branch) {
-        snapshot.changes.clone_from(&last.snapshot.changes);
-    }
     let earlier = last.iter().flat_map(|last| &last.heads).filter(|head| **head != snapshot.head);
+    let heads: Vec<_> = [&snapshot.head].into_iter().chain(earlier).take(HEADS_KEPT).cloned().collect();
+    snapshot.inherit(last.map(|last| &last.snapshot), &heads);
     Tracked {
-        heads: [&snapshot.head].into_iter().chain(earlier).take(HEADS_KEPT).cloned().collect(),
+        heads,
         snapshot,
         read_at: at,
         read_before_at: last.map(|last| last.read_at),

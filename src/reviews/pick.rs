@@ -91,7 +91,7 @@ impl Reviews {
         let ranked = match &pull {
             Some(pull) => {
                 let mut pull = self.tracked(pull).await?.snapshot;
-                pull.code_owners = client.code_owners(repo, &pull.base_branch, &pull.paths).await?;
+                pull.code_owners = client.code_owners(repo, pull.ruling_branch(), &pull.paths).await?;
                 self.rank(&context.map, &policy, &Work::of(&pull), &pool).await?
             }
             None => {

@@ -6,13 +6,17 @@ use jiff::Timestamp;
 
 use super::Reviews;
 use crate::domain::asks::ledger::Record;
+use crate::domain::asks::reasons::Rule;
 use crate::domain::base::ids::InstallationId;
 use crate::domain::base::policy::Policy;
 use crate::domain::base::subject::PullKey;
 use crate::domain::base::time::Later;
+use crate::domain::people::map::Map;
 use crate::domain::review::plan::commits_to_compare;
 use crate::domain::review::reading::{Address, Origin, Read, Tracked};
+use crate::domain::review::since::since_reviews;
 use crate::domain::review::snapshot::{Snapshot, Status};
+use crate::domain::review::verdict::Verdict;
 use crate::github::{self, Client};
 use crate::retry;
 use crate::shared::Error;
@@ -91,6 +95,19 @@ impl Reviews {
         }
         Err(github::Error::Gone.into())
     }
+
+    /// Each is counted when it begins, by what GitHub says.
+    pub(super) fn count_disagreements(&self, before: Option<&Verdict>, now: &Verdict) {
+        let githubs_word = |verdict: &Verdict| {
+            verdict.approvals.rules.iter().find_map(|count| match count.rule {
+                Rule::Unseen => Some("review_required"),
+                _ => count.overruled.then_some("approved"),
+            })
+        };
+        if let Some(word) = githubs_word(now).filter(|word| before.and_then(githubs_word) != Some(word)) {
+            self.storage.metrics.disagreements.of(word).inc();
+        }
+    }
 }
 
 /// Adds the diffs and code owners that the gate needs. Diffs that the snapshot has already are kept.
@@ -99,21 +116,26 @@ pub async fn complete(
     pull: &mut Snapshot,
     policy: &Policy,
     ledger: &[Record],
+    map: &Map,
 ) -> Result<(), github::Error> {
     let needed = commits_to_compare(pull, policy, ledger);
     pull.changes.retain(|commit, _| needed.contains(commit));
+    pull.file_changes.retain(|commit, _| needed.contains(commit));
     for commit in needed {
         if !pull.changes.contains_key(&commit) {
-            let change = client.change(&pull.repo.name, &pull.base, &commit).await?;
+            let base = pull.bases.get(&commit).unwrap_or(&pull.base);
+            let (change, files) = client.change(&pull.repo.name, base, &commit).await?.unzip();
+            pull.file_changes.extend(files.map(|files| (commit.clone(), files)));
             pull.changes.insert(commit, change);
         }
     }
-    if pull.rules.code_owners
-        && pull.status == Status::Open
-        && !pull.repo.archived
-        && pull.code_owners.is_empty()
-    {
-        pull.code_owners = client.code_owners(&pull.repo, &pull.base_branch, &pull.paths).await?;
+    let changed = pull.paths_changed_since_reviews();
+    let ownership = client.ownership(&pull.repo, pull.ruling_branch(), &changed).await?;
+    pull.since_review = since_reviews(pull, &ownership, map);
+
+    let is_live = pull.status == Status::Open && !pull.repo.archived && !pull.lost;
+    if pull.rules.code_owners && is_live && pull.code_owners.is_empty() {
+        pull.code_owners = client.code_owners(&pull.repo, pull.ruling_branch(), &pull.paths).await?;
     }
     Ok(())
 }

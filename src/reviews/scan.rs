@@ -116,8 +116,8 @@ impl Scan {
         let policy =
             &Policy { solicit: Solicit::Off, ignore_idle_after: Duration::MAX, ..self.policy.clone() };
         let mut pull = self.client.snapshot(&pull.repo, pull.number).await?;
-        complete(&self.client, &mut pull, policy, &[]).await?;
         let (now, map) = (self.time.now(), &Map::default());
+        complete(&self.client, &mut pull, policy, &[], map).await?;
         let at = Situation { pull: &pull, read_at: now, now, policy, map, downtime: &[], candidates: &[] };
         let verdict = plan(&at, Memory::default(), Vec::new()).verdict;
         let turns = verdict

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::cost::Cost;
+use super::cost::{Cost, OwnFiles};
 use super::ground::Ground;
 use super::reasons::{Rule, Silence, Stale};
 use super::request::{Customer, Event, Provenance};
@@ -160,6 +160,8 @@ pub struct Item {
     pub pick: Option<Pick>,
     /// The address of what changed since their last review.
     pub difference: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub own_files: Option<OwnFiles>,
     pub cost: Cost,
     /// The operator has given it, its author or its holder priority.
     pub priority: bool,

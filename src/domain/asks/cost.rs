@@ -3,6 +3,9 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use crate::domain::base::message::Line;
+use crate::domain::base::text::Untrusted;
+
 /// What reviewing it involves.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct Cost {
@@ -15,7 +18,7 @@ pub struct Cost {
     pub stacked_on: Option<u32>,
 }
 
-/// The head's checks and statuses together, Standcall's own check run aside.
+/// The latest run of each required check, or of every check if none is required. Standcall's own is left out.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Checks {
@@ -24,4 +27,32 @@ pub enum Checks {
     Pending,
     Passing,
     Failing,
+}
+
+/// The files of a reviewer's own that have changed since they last looked.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct OwnFiles {
+    first: Vec<Untrusted>,
+    count: usize,
+}
+
+impl OwnFiles {
+    const NAMED: usize = 5;
+
+    /// `None` if there are none.
+    pub fn of(paths: &[&String]) -> Option<Self> {
+        let first = paths.iter().take(Self::NAMED).map(|path| Untrusted::new(*path)).collect();
+        (!paths.is_empty()).then_some(Self { first, count: paths.len() })
+    }
+
+    pub fn line(&self) -> Line {
+        let line =
+            (0..).zip(&self.first).fold(Line::of("Changed among your files"), |line, (place, path)| {
+                line.text(if place == 0 { ": " } else { ", " }).outside(path)
+            });
+        match self.count.saturating_sub(self.first.len()) {
+            0 => line,
+            more => line.text(format!(" and {more} more")),
+        }
+    }
 }

@@ -126,6 +126,7 @@ fn keep(at: &Situation, request: &Request, ledger: &mut Vec<Record>, holder: Hol
             why,
             pick: None,
             difference: None,
+            own_files: None,
             cost: Cost::default(),
             priority: false,
             next: None,

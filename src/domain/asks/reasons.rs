@@ -28,6 +28,8 @@ pub enum Rule {
 pub enum Stale {
     #[strum(to_string = "GitHub dismissed it on a push")]
     DismissedOnPush,
+    #[strum(to_string = "GitHub dismissed it when the merge base changed")]
+    DismissedOnNewBase,
     #[strum(to_string = "the change differs since")]
     ChangeDiffers,
     #[strum(to_string = "the change since cannot be compared")]

@@ -1,11 +1,17 @@
 //! A CODEOWNERS file, as GitHub reads it.
 
+use std::collections::HashMap;
+
 /// GitHub ignores a file of this size or more.
 const SIZE_LIMIT: usize = 3 << 20;
 
 #[derive(Clone, Debug, Default)]
 pub struct CodeOwners {
     rules: Vec<(Pattern, Vec<String>)>,
+    /// The rules that a path can match only if it has this folder or file name, in order.
+    by_name: HashMap<String, Vec<usize>>,
+    /// Those that spell out no name.
+    general: Vec<usize>,
 }
 
 impl CodeOwners {
@@ -14,13 +20,32 @@ impl CodeOwners {
         if text.len() >= SIZE_LIMIT {
             return Self::default();
         }
-        Self { rules: text.trim_start_matches('\u{feff}').lines().filter_map(rule).collect() }
+        let rules: Vec<_> = text.trim_start_matches('\u{feff}').lines().filter_map(rule).collect();
+        let mut uses: HashMap<&str, usize> = HashMap::new();
+        rules
+            .iter()
+            .flat_map(|(pattern, _)| pattern.names())
+            .for_each(|name| *uses.entry(name).or_default() += 1);
+        let (mut by_name, mut general) = (HashMap::<_, Vec<_>>::new(), Vec::new());
+        for (line, (pattern, _)) in rules.iter().enumerate() {
+            match pattern.names().min_by_key(|name| uses.get(name)) {
+                Some(rarest) => by_name.entry(rarest.to_owned()).or_default().push(line),
+                None => general.push(line),
+            }
+        }
+        Self { rules, by_name, general }
     }
 
     /// The owners on the last line that matches: `ada`, `acme/auth` or an email address.
     pub fn owners_of(&self, path: &str) -> &[String] {
         let parts = parts(path);
-        self.rules.iter().rev().find(|(pattern, _)| pattern.covers(&parts)).map_or(&[], |(_, owners)| owners)
+        let last_in =
+            |lines: &[usize]| lines.iter().copied().rfind(|line| self.rules[*line].0.covers(&parts));
+        self.worth_trying(&parts).filter_map(last_in).max().map_or(&[], |line| &self.rules[line].1)
+    }
+
+    fn worth_trying(&self, parts: &[&str]) -> impl Iterator<Item = &[usize]> {
+        parts.iter().filter_map(|part| self.by_name.get(*part)).chain([&self.general]).map(Vec::as_slice)
     }
 }
 
@@ -88,6 +113,14 @@ impl Pattern {
 
     pub fn matches(&self, path: &str) -> bool {
         self.covers(&parts(path))
+    }
+
+    /// The segments without a wildcard.
+    fn names(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().filter_map(|step| match step {
+            Step::One(Segment::Exactly(name)) => Some(name.as_str()),
+            _ => None,
+        })
     }
 
     fn covers(&self, parts: &[&str]) -> bool {
@@ -204,6 +237,16 @@ mod tests {
         assert_eq!(owners.owners_of("src/auth/token.rs"), ["acme/core", "bo@example.org"]);
         assert_eq!(owners.owners_of("User Guide/start.md"), ["eve"]);
         assert!(owners.owners_of("src/generated/api.rs").is_empty());
+    }
+
+    #[test]
+    fn a_path_is_tried_only_against_the_lines_that_could_match_it() {
+        let lines: String = (0..2000).map(|n| format!("**/src/x{n}/**/*.go @owner{n}\n")).collect();
+        let owners = CodeOwners::parse(&format!("* @ada\n{lines}*_test.go @bo\n"));
+        assert_eq!(owners.worth_trying(&parts("src/x7/a/b.go")).flatten().count(), 3);
+        for (path, owner) in [("src/x7/a/b.go", "owner7"), ("src/x7/b_test.go", "bo"), ("x7/b.go", "ada")] {
+            assert_eq!(owners.owners_of(path), [owner]);
+        }
     }
 
     #[test]

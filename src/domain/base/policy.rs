@@ -80,6 +80,8 @@ pub enum SelfLink {
 pub enum StaleWhen {
     /// The code has changed. A clean rebase is no change.
     Content,
+    /// The code has changed in a file that the approver owns, or that nobody else owns.
+    Owned,
     /// The head is another commit.
     Head,
     /// Only when GitHub dismisses it.

@@ -118,6 +118,7 @@ fn entry(reader: &Reader, line: &NoticeLine, ask: &Ask, queue: &str) -> Entry {
         return Entry { line: linked(subject, address), details, ..Entry::default() };
     }
     details.push(why(item));
+    details.extend(item.own_files.iter().filter(|_| ask.is_review()).map(|files| files.line()));
     let facts: Vec<_> = match &item.why {
         Why::Asked { update_due: Some(due), .. } => {
             vec![format!("the customer is owed an update by {}", moment(*due, reader.zone))]

@@ -38,7 +38,9 @@ impl Reviewer<'_> {
             Some(ReviewKind::Approved) => ReviewState::Approved,
             Some(ReviewKind::ChangesRequested) => ReviewState::Blocking,
             _ => match self.latest.map(|review| review.kind) {
-                Some(ReviewKind::Dismissed | ReviewKind::DismissedOnPush) => ReviewState::Dismissed,
+                Some(
+                    ReviewKind::Dismissed | ReviewKind::DismissedOnPush | ReviewKind::DismissedOnNewBase,
+                ) => ReviewState::Dismissed,
                 Some(_) => ReviewState::Commented,
                 None => ReviewState::Pending,
             },
@@ -60,17 +62,36 @@ pub struct Need {
     from: Option<BTreeSet<UserId>>,
     /// Those who are counted already, or may not be.
     except: BTreeSet<UserId>,
+    overruled: bool,
 }
 
 impl Need {
     fn anyone(rule: Rule, missing: u32, except: BTreeSet<UserId>) -> Self {
-        Self { rule, of: None, missing, from: None, except }
+        Self { rule, of: None, missing, from: None, except, overruled: false }
     }
 
     fn among(rule: Rule, owners: &Owners, count: u32, counted: &BTreeSet<UserId>) -> Self {
         let members: BTreeSet<_> = owners.members.iter().map(|member| member.id).collect();
         let missing = count.saturating_sub(members.intersection(counted).count() as u32);
-        Self { rule, of: Some(owners.label.clone()), missing, from: Some(members), except: counted.clone() }
+        Self {
+            rule,
+            of: Some(owners.label.clone()),
+            missing,
+            from: Some(members),
+            except: counted.clone(),
+            overruled: false,
+        }
+    }
+
+    /// GitHub says that it is approved. It knows owners, pushes and approvals that no API shows, but
+    /// has been seen to leave required teams out of that answer.
+    fn yield_to_github(&mut self, uncounted: u32) {
+        let met = match self.rule {
+            Rule::Approvals => uncounted.min(self.missing),
+            Rule::CodeOwner | Rule::LastPush => self.missing,
+            Rule::RequiredTeam | Rule::Unseen | Rule::TeamRequest => 0,
+        };
+        (self.missing, self.overruled) = (self.missing - met, met > 0);
     }
 
     /// Whether this account's approval would bring it closer.
@@ -118,18 +139,34 @@ impl<'a> Gate<'a> {
             });
             needs.push(Need::anyone(Rule::LastPush, u32::from(!met), pull.pusher.into_iter().collect()));
         }
+        let standing = reviewers.iter().filter_map(|reviewer| reviewer.decisive);
+        let standing = standing.filter(|review| review.kind == ReviewKind::Approved).count() as u32;
+        if pull.review_approved {
+            // Our own idea of a stale approval still holds, and so does a count that is not GitHub's.
+            let uncounted = if source == Source::Policy { 0 } else { required.saturating_sub(standing) };
+            needs.iter_mut().for_each(|need| need.yield_to_github(uncounted));
+        }
         if pull.review_required && needs.iter().all(|need| need.missing == 0) {
             needs.push(Need::anyone(Rule::Unseen, 1, fresh.clone()));
         }
 
-        let count = |need: &Need| RuleCount { rule: need.rule, of: need.of.clone(), missing: need.missing };
+        let count = |need: &Need| RuleCount {
+            rule: need.rule,
+            of: need.of.clone(),
+            missing: need.missing,
+            overruled: need.overruled,
+        };
         let approvals = Approvals {
             required,
             source,
             fresh: fresh.len() as u32,
             stale: reviewers.iter().filter(|reviewer| reviewer.stale.is_some()).count() as u32,
             missing: needs.iter().map(|need| need.missing).max().unwrap_or(0),
-            rules: needs.iter().filter(|need| need.rule != Rule::Approvals).map(count).collect(),
+            rules: needs
+                .iter()
+                .filter(|need| need.rule != Rule::Approvals || need.overruled)
+                .map(count)
+                .collect(),
         };
         for request in &pull.requests {
             if let Requested::Team(team) = &request.of {
@@ -172,7 +209,8 @@ fn state(pull: &Snapshot, policy: &Policy, unmet: bool) -> State {
         |ignored: &String| pull.labels.iter().any(|label| label.to_lowercase() == ignored.to_lowercase());
     let by_ignored =
         |author: &Account| policy.ignore_authors.iter().any(|login| login.folded() == author.login.folded());
-    let ignored = pull.repo.archived
+    let ignored = pull.lost
+        || pull.repo.archived
         || policy.ignore_labels.iter().any(labelled)
         || pull.author.as_ref().is_some_and(by_ignored);
     match pull.status {
@@ -203,6 +241,7 @@ fn reviewers<'a>(pull: &'a Snapshot, policy: &Policy) -> Vec<Reviewer<'a>> {
             reviewer.stale = staleness(review, pull, policy.stale);
         }
     }
+    count_bots(pull, &mut found);
     for request in &pull.requests {
         if let Requested::Account(account) = &request.of {
             let reviewer = found.entry(account.id).or_insert_with(|| blank(account));
@@ -215,11 +254,29 @@ fn reviewers<'a>(pull: &'a Snapshot, policy: &Policy) -> Vec<Reviewer<'a>> {
     reviewers
 }
 
+/// A setting that no API shows lets Copilot's approval count. It must have, if GitHub is content with
+/// fewer writers' approvals than its rules ask for.
+fn count_bots(pull: &Snapshot, reviewers: &mut HashMap<UserId, Reviewer>) {
+    let approves = |review: &&Review| review.kind == ReviewKind::Approved;
+    let counted = reviewers.values().filter_map(|reviewer| reviewer.decisive).filter(approves).count() as u32;
+    if pull.review_approved && counted < pull.rules.ruleset_approvals.max(pull.rules.classic_approvals) {
+        for bot in reviewers.values_mut().filter(|reviewer| reviewer.account.bot) {
+            bot.decisive = bot.decisive.or(bot.latest.filter(approves));
+        }
+    }
+}
+
 fn staleness(review: &Review, pull: &Snapshot, when: StaleWhen) -> Option<Stale> {
     let commit = review.commit.as_ref();
     match (review.kind, when) {
         (ReviewKind::DismissedOnPush, _) => Some(Stale::DismissedOnPush),
-        (ReviewKind::Approved, StaleWhen::Content) => {
+        (ReviewKind::DismissedOnNewBase, _) => Some(Stale::DismissedOnNewBase),
+        (ReviewKind::Approved, StaleWhen::Owned)
+            if pull.since_review.get(&review.id).is_some_and(|since| since.only_others) =>
+        {
+            None
+        }
+        (ReviewKind::Approved, StaleWhen::Content | StaleWhen::Owned) => {
             let compared = |commit| pull.changes.get(commit).is_some_and(Option::is_some);
             let known = commit.is_some_and(compared) && compared(&pull.head);
             pull.changed_since(commit).then_some(if known {

@@ -8,5 +8,6 @@ pub mod parts;
 pub mod plan;
 pub mod rank;
 pub mod reading;
+pub mod since;
 pub mod snapshot;
 pub mod verdict;

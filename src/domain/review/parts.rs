@@ -10,7 +10,7 @@ use crate::domain::people::fact::{Fact, FactOrigin, Key, Predicate, Scope, Sourc
 
 /// Who has which part in a pull request. All of it ends with the pull request.
 pub fn pull_facts(pull: &Snapshot, at: Timestamp) -> Vec<Fact> {
-    if matches!(pull.status, Status::Closed | Status::Merged) || pull.repo.archived {
+    if matches!(pull.status, Status::Closed | Status::Merged) || pull.repo.archived || pull.lost {
         return Vec::new();
     }
     let sees = FactOrigin::new(

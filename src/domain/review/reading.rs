@@ -1,11 +1,19 @@
 //! When a pull request must be read again, and what is kept of it in between.
 
+use std::time::Duration;
+
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::plan::Memory;
-use super::snapshot::Snapshot;
+use super::snapshot::{Snapshot, Status};
+use crate::domain::asks::reasons::MergeRefusal;
 use crate::domain::base::ids::{CommitId, Fingerprint, InstallationId, Login, RepoName, ReviewId};
+use crate::domain::base::time::Later;
+
+/// The waits before each further read, while GitHub works out whether a pull request can merge.
+const WHILE_UNKNOWN: [Duration; 3] =
+    [Duration::from_secs(5), Duration::from_secs(30), Duration::from_mins(2)];
 
 /// What one evaluation leaves for the next.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -57,12 +65,55 @@ impl Read {
         Self { origin, address: None, head: None, review: None, rereads: 0 }
     }
 
+    /// No webhook says when GitHub has found out whether it can merge. After a few tries, sweeps take over.
+    pub fn again_for(&self, snapshot: &Snapshot, at: Timestamp) -> Option<(Timestamp, Self)> {
+        let wait = WHILE_UNKNOWN.get(self.rereads as usize)?;
+        let again = Self { rereads: self.rereads + 1, ..Self::new(Origin::Sweep) };
+        (snapshot.merging.unknown && snapshot.status == Status::Open).then(|| (at.later(*wait), again))
+    }
+
     /// A head that was seen earlier means that the webhook is late, not that the snapshot is.
     pub fn is_ahead_of(&self, snapshot: &Snapshot, before: Option<&Tracked>) -> bool {
         let seen =
             |head: &CommitId| *head == snapshot.head || before.is_some_and(|it| it.heads.contains(head));
         let shown = |id: &ReviewId| snapshot.reviews.iter().any(|review| review.id == *id);
         !(self.head.as_ref().is_none_or(seen) && self.review.as_ref().is_none_or(shown))
+    }
+}
+
+impl Snapshot {
+    /// Takes over what an earlier read knew, and this one cannot. `heads` are those worth remembering.
+    pub fn inherit(&mut self, last: Option<&Self>, heads: &[CommitId]) {
+        let was_reviewed = |pull: &Self, commit: &CommitId| {
+            pull.reviews.iter().any(|review| review.commit.as_ref() == Some(commit))
+        };
+        if let Some(last) = last {
+            // The head follows its base until somebody reviews it, since a stack is pushed in any order.
+            let settled = last.bases.iter().filter(|(commit, _)| {
+                was_reviewed(last, commit)
+                    || (**commit != self.head && (heads.contains(commit) || was_reviewed(self, commit)))
+            });
+            let settled: Vec<_> = settled.map(|(commit, base)| (commit.clone(), base.clone())).collect();
+            self.bases.extend(settled);
+        }
+        self.bases.entry(self.head.clone()).or_insert_with(|| self.base.clone());
+        let Some(last) = last else { return };
+
+        let holds = |commit: &CommitId| match last.bases.get(commit) {
+            Some(base) => self.bases.get(commit) == Some(base),
+            None => last.base_branch == self.base_branch,
+        };
+        let (mut changes, mut file_changes) = (last.changes.clone(), last.file_changes.clone());
+        changes.retain(|commit, _| holds(commit));
+        file_changes.retain(|commit, _| holds(commit));
+        (self.changes, self.file_changes) = (changes, file_changes);
+
+        if self.merging.unknown && self.head == last.head {
+            let unseen =
+                |refusal: &MergeRefusal| matches!(refusal, MergeRefusal::Behind | MergeRefusal::Blocked);
+            self.cost.conflicts |= last.cost.conflicts;
+            self.merging.refusal = self.merging.refusal.or(last.merging.refusal.filter(unseen));
+        }
     }
 }
 

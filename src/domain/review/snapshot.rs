@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::domain::asks::cost::Cost;
+use crate::domain::asks::cost::{Cost, OwnFiles};
 use crate::domain::asks::reasons::MergeRefusal;
 use crate::domain::base::account::Account;
 use crate::domain::base::ids::{ChangeId, CommitId, Fingerprint, Login, RepoId, RepoName, ReviewId, UserId};
@@ -30,11 +30,17 @@ pub struct Snapshot {
     pub force_pushed_at: Option<Timestamp>,
     pub base: CommitId,
     pub base_branch: String,
+    /// In a stack, the branch at its bottom, whose rules and code owners apply.
+    #[serde(default)]
+    pub stack_base: Option<String>,
     pub paths: Vec<String>,
     pub cost: Cost,
     pub rules: Rules,
     /// GitHub's `reviewDecision` is `REVIEW_REQUIRED`.
     pub review_required: bool,
+    /// It is `APPROVED`.
+    #[serde(default)]
+    pub review_approved: bool,
     pub requests: Vec<ReviewRequest>,
     /// Submitted reviews by anyone but the author, oldest first.
     pub reviews: Vec<Review>,
@@ -55,11 +61,35 @@ pub struct Snapshot {
     pub merging: Merging,
     /// The diffs that were compared. `None` where GitHub could not tell.
     pub changes: BTreeMap<CommitId, Option<ChangeId>>,
+    /// The same diffs, file by file.
+    #[serde(default)]
+    pub file_changes: BTreeMap<CommitId, FileChanges>,
+    /// The base that an earlier head was made or reviewed on. Against a later base, its diff could take
+    /// in the work of the pull request below.
+    #[serde(default)]
+    pub bases: BTreeMap<CommitId, CommitId>,
+    /// What has changed since each review that still matters, where that can be told.
+    #[serde(default)]
+    pub since_review: BTreeMap<ReviewId, Since>,
     /// Each distinct set of code owners among `paths`. Read only when a rule or a pick needs it.
     pub code_owners: Vec<Owners>,
     /// Equal to what a sweep lists for as long as nothing changes.
     pub fingerprint: Fingerprint,
+    /// Standcall can no longer see it, and this is the last that it saw.
+    #[serde(default)]
+    pub lost: bool,
 }
+
+/// What has changed since a review.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Since {
+    pub own_files: Option<OwnFiles>,
+    /// Every changed file is somebody else's, and none is theirs.
+    pub only_others: bool,
+}
+
+/// A digest of each path's part of a diff.
+pub type FileChanges = BTreeMap<String, ChangeId>;
 
 impl Snapshot {
     pub fn key(&self) -> PullKey {
@@ -68,6 +98,11 @@ impl Snapshot {
 
     pub fn reference(&self) -> PullRef {
         PullRef { repo: self.repo.name.clone(), number: self.number }
+    }
+
+    /// The branch whose rules and CODEOWNERS file apply.
+    pub fn ruling_branch(&self) -> &str {
+        self.stack_base.as_ref().unwrap_or(&self.base_branch)
     }
 
     /// Everyone whom it names, some more than once.
@@ -130,6 +165,10 @@ pub struct Merging {
     pub refusal: Option<MergeRefusal>,
     /// Auto-merge is on, or it is in the merge queue.
     pub automatic: bool,
+    /// GitHub has not yet worked out whether it can merge, so its conflicts are those of an earlier read.
+    pub unknown: bool,
+    /// The commit that the merge queue is checking for it.
+    pub group: Option<CommitId>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -203,6 +242,8 @@ pub enum ReviewKind {
     Commented,
     /// An approval that GitHub dismissed because of a push.
     DismissedOnPush,
+    /// An approval that GitHub dismissed because the merge base changed.
+    DismissedOnNewBase,
     /// Any other dismissed review.
     Dismissed,
 }

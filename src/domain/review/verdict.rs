@@ -111,6 +111,9 @@ pub struct RuleCount {
     /// The team or code owners that it asks for.
     pub of: Option<String>,
     pub missing: u32,
+    /// Standcall would count more as missing, but GitHub says that the pull request is approved.
+    #[serde(default)]
+    pub overruled: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]

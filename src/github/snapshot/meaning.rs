@@ -1,6 +1,6 @@
 //! What GitHub's fields mean in the words of the rules.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashMap};
 
 use jiff::Timestamp;
 
@@ -8,8 +8,12 @@ use super::checks::CheckList;
 use super::wire::{Event, Pull, PullReview};
 use crate::domain::asks::cost::{Checks, Cost};
 use crate::domain::base::account::Account;
+use crate::domain::base::ids::CommitId;
 use crate::domain::review::snapshot::{Review, ReviewKind, Status};
 use crate::github::nodes::{Actor, id_of};
+
+/// Nothing but its message marks this kind of dismissal.
+const NEW_BASE: &str = "The merge-base changed";
 
 impl Pull {
     pub fn status(&self) -> Status {
@@ -22,16 +26,21 @@ impl Pull {
     }
 
     pub fn reviews_by_others(&self) -> Vec<Review> {
-        let mut dismissed_on_push = HashSet::new();
+        let mut by_github = HashMap::new();
         for event in self.timeline_items.iter() {
             if let Event::Dismissed {
                 previous_review_state,
+                dismissal_message,
                 review: Some(review),
-                pull_request_commit: Some(_),
+                pull_request_commit,
             } = event
                 && previous_review_state == "APPROVED"
             {
-                dismissed_on_push.insert(&review.id);
+                if dismissal_message.as_ref().is_some_and(|message| message.starts_with(NEW_BASE)) {
+                    by_github.insert(&review.id, ReviewKind::DismissedOnNewBase);
+                } else if pull_request_commit.is_some() {
+                    by_github.insert(&review.id, ReviewKind::DismissedOnPush);
+                }
             }
         }
         let convert = |review: &PullReview| {
@@ -39,8 +48,7 @@ impl Pull {
                 "APPROVED" => ReviewKind::Approved,
                 "CHANGES_REQUESTED" => ReviewKind::ChangesRequested,
                 "COMMENTED" => ReviewKind::Commented,
-                "DISMISSED" if dismissed_on_push.contains(&review.id) => ReviewKind::DismissedOnPush,
-                "DISMISSED" => ReviewKind::Dismissed,
+                "DISMISSED" => by_github.get(&review.id).copied().unwrap_or(ReviewKind::Dismissed),
                 _ => return None,
             };
             Some(Review {
@@ -74,6 +82,20 @@ impl Pull {
         self.comments.next().is_some()
             && self.reviews.iter().next().is_some()
             && self.author_commented_at().is_none()
+    }
+
+    /// For each reviewed commit, what the base was until it was next force-pushed.
+    pub fn former_bases(&self, reviews: &[Review]) -> BTreeMap<CommitId, CommitId> {
+        let former = |review: &Review| {
+            let base = self.timeline_items.iter().find_map(|event| match event {
+                Event::BaseForcePushed { created_at, before_commit } if *created_at >= review.at => {
+                    Some(before_commit)
+                }
+                _ => None,
+            });
+            Some((review.commit.clone()?, base?.as_ref()?.oid.clone()))
+        };
+        reviews.iter().rev().filter_map(former).collect()
     }
 
     pub fn force_pushed_at(&self) -> Option<Timestamp> {

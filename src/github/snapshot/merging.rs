@@ -48,7 +48,9 @@ impl Pull {
             // takes a rule that could be the cause.
             (blocked && !explained && rules.opaque).then_some(MergeRefusal::Blocked)
         };
-        Merging { failed_checks, pending, refusal, automatic }
+        let group = self.outline.merge_queue_entry.as_ref().and_then(|entry| entry.head_commit.as_ref());
+        let (unknown, group) = (self.outline.is_being_worked_out(), group.map(|commit| commit.oid.clone()));
+        Merging { failed_checks, pending, refusal, automatic, unknown, group }
     }
 
     pub fn has_open_thread(&self) -> bool {

@@ -1,6 +1,7 @@
 //! Reads one pull request, whole or not at all.
 
 mod checks;
+mod extras;
 mod meaning;
 mod merging;
 mod replies;
@@ -31,15 +32,30 @@ impl Client {
         self.read_remaining_pages(&repo.name, &mut pull).await?;
 
         let status = pull.status();
-        let paths: Vec<_> = pull.files.iter().flat_map(Page::iter).map(|file| file.path.clone()).collect();
-        let branch = &pull.outline.base_ref_name;
-        let rules = match (&pull.base_ref, status) {
-            (Some(base), Status::Open | Status::Draft) => {
-                self.rules(&repo, found.owner.database_id, branch, &base.rules, &paths).await?
-            }
-            (Some(base), Status::Closed | Status::Merged) => base.rules.shown(),
-            (None, _) => Rules::default(),
+        let is_live = matches!(status, Status::Open | Status::Draft);
+        let (paths, all_paths) = self.paths(&repo.name, &pull).await?;
+        let mut cost = pull
+            .cost(found.default_branch_ref.is_some_and(|default| default.name == pull.outline.base_ref_name));
+        cost.files = cost.files.max(paths.len() as u32);
+        let decision = pull.outline.review_decision.as_deref();
+
+        let stack = if is_live && cost.stacked_on.is_some() {
+            self.stack_base(&repo.name, number).await?
+        } else {
+            None
         };
+        let own_base = pull.base_ref.as_ref().map(|base| (&pull.outline.base_ref_name, &base.rules));
+        let ruling = stack.as_ref().map(|(branch, rules)| (branch, rules)).or(own_base);
+        let rules = match ruling {
+            Some((branch, seen)) if is_live => {
+                // A file that is not listed may need any team, unless GitHub is content.
+                let paths = (all_paths || decision == Some("APPROVED")).then_some(&paths[..]);
+                self.rules(&repo, found.owner.database_id, branch, seen, paths).await?
+            }
+            Some((_, seen)) => seen.shown(),
+            None => Rules::default(),
+        };
+        let reviews = pull.reviews_by_others();
         let requests = self.requests(&pull).await?;
         let (author, pusher) = (pull.author.as_ref().and_then(Actor::account), pull.pusher());
         let is_open = status == Status::Open;
@@ -51,8 +67,7 @@ impl Client {
             }
             _ => false,
         };
-        let merging =
-            pull.merging(&pull.base_ref.as_ref().map(|base| base.rules.for_merging()).unwrap_or_default());
+        let merging = pull.merging(&ruling.map(|(_, seen)| seen.for_merging()).unwrap_or_default());
         Ok(Snapshot {
             repo,
             number,
@@ -64,14 +79,20 @@ impl Client {
             pusher: pusher.as_ref().map(|pusher| pusher.id),
             force_pushed_at: pull.force_pushed_at(),
             paths,
-            cost: pull.cost(found.default_branch_ref.is_some_and(|default| default.name == *branch)),
+            cost,
             rules,
-            review_required: pull.outline.review_decision.as_deref() == Some("REVIEW_REQUIRED"),
+            review_required: decision == Some("REVIEW_REQUIRED"),
+            review_approved: decision == Some("APPROVED"),
             requests,
-            reviews: pull.reviews_by_others(),
+            bases: pull.former_bases(&reviews),
+            reviews,
             author_replied_at: pull.author_replied_at(),
             changes: BTreeMap::new(),
+            file_changes: BTreeMap::new(),
+            since_review: BTreeMap::new(),
             code_owners: Vec::new(),
+            lost: false,
+            stack_base: stack.map(|(branch, _)| branch),
             replies,
             author_is_outsider,
             pusher_login: pusher.map(|pusher| pusher.login),

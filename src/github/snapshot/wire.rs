@@ -141,12 +141,15 @@ pub enum Event {
     #[serde(rename = "ReviewDismissedEvent")]
     Dismissed {
         previous_review_state: String,
+        dismissal_message: Option<String>,
         review: Option<ReviewRef>,
         /// The push that made the review stale. A person's dismissal has none.
         pull_request_commit: Option<serde::de::IgnoredAny>,
     },
     #[serde(rename = "HeadRefForcePushedEvent")]
     ForcePushed { created_at: Timestamp, actor: Option<Actor>, after_commit: Option<Commit> },
+    #[serde(rename = "BaseRefForcePushedEvent")]
+    BaseForcePushed { created_at: Timestamp, before_commit: Option<Commit> },
     #[serde(other)]
     Other,
 }

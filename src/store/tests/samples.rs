@@ -69,6 +69,12 @@ pub fn pull(number: u32, reviewers: &[UserId]) -> Snapshot {
         pusher_login: None,
         assignees: Vec::new(),
         merging: Default::default(),
+        stack_base: None,
+        review_approved: false,
+        file_changes: Default::default(),
+        bases: Default::default(),
+        since_review: Default::default(),
+        lost: false,
         fingerprint: format!("print {number}").into(),
     }
 }

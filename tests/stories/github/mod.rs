@@ -1,6 +1,8 @@
 //! Where GitHub differs from what one would assume.
 
 mod merging;
+mod stacks;
+mod verdicts;
 
 use serde_json::Value;
 

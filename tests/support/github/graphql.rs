@@ -1,49 +1,64 @@
-//! Answers Standcall's GraphQL operations by name. It does not parse the query itself.
+//! Answers Standcall's GraphQL operations by name.
 
 use serde_json::{Value, json};
 
 use super::APP_ID;
-use super::rest::{NOT_ACCESSIBLE, UPGRADE};
+use super::query::Query;
+use super::rest::NOT_ACCESSIBLE;
 use super::state::{Event, Installation, Pull, Repo, Reviewer, State};
+use crate::support::http::Reply;
 
-pub fn answer(state: &mut State, caller: usize, body: &Value) -> Value {
-    let (operation, variables) = (body["operationName"].as_str().unwrap(), &body["variables"]);
-    assert!(body["query"].as_str().unwrap().contains(&format!("query {operation}(")));
+/// What github.com has, and Enterprise Server 3.17 has not.
+const NEWER: [&str; 5] = [
+    "stack",
+    "stackEntry",
+    "requiredReviewers",
+    "EnterpriseTeam",
+    "requireExtraApprovalForUnattributedChanges",
+];
+
+pub fn answer(state: &mut State, caller: usize, is_admin: bool, body: &Value) -> Reply {
+    let query = &Query::of(body);
+    let (operation, variables) = (query.operation, query.variables);
+    if let Some(field) = NEWER.iter().find(|field| state.server_version.is_some() && query.names(field)) {
+        return Reply::json(
+            200,
+            json!({ "errors": [{ "message": format!("Field '{field}' doesn't exist") }] }),
+        );
+    }
     *state.operations.entry(operation.into()).or_default() += 1;
+    state.points += query.points();
+    // The first point was taken at the door.
+    state.installations[caller].graphql.used += query.points() - 1;
+    if let Some(ids) = variables["ids"].as_array() {
+        return Reply::json(200, super::listings::by_id(state, caller, query, ids));
+    }
     let name = format!("{}/{}", variables["owner"].as_str().unwrap(), variables["name"].as_str().unwrap());
     let Some(repo) = state.repo_for(caller, &name) else {
         let error = error("NOT_FOUND", &["repository"], "Could not resolve to a Repository.");
-        return json!({ "data": { "repository": null }, "errors": [error] });
+        return Reply::json(200, json!({ "data": { "repository": null }, "errors": [error] }));
     };
-    if operation == "OpenPulls" {
-        state.installations[caller].graphql.used += 1;
+    let size = query.page_size(if operation == "Pull" { "files" } else { "pullRequests" });
+    if state.repos[repo].settings.slow_above.is_some_and(|largest| size > largest) {
+        let message = "Something went wrong while executing your query. This may be the result of a timeout.";
+        return Reply::json(502, json!({ "data": null, "errors": [{ "message": message }] }));
     }
     let number = variables["number"].as_u64().map_or(0, |number| number as u32);
     let lagging = (operation == "Pull").then(|| lagging(&mut state.repos[repo], number)).flatten();
-    let cursor = variables["cursor"].as_str().map(|cursor| cursor.parse().unwrap());
     let repo = &state.repos[repo];
-    let mut view =
-        View { state, installation: &state.installations[caller], repo, cursor, errors: Vec::new() };
+    let mut view = View { is_admin, ..View::new(state, caller, repo, query) };
 
-    let mut repository = json!({
-        "databaseId": repo.id,
-        "nameWithOwner": repo.name,
-        "visibility": if repo.settings.public { "PUBLIC" } else { "PRIVATE" },
-        "isArchived": repo.settings.archived,
-    });
+    let mut repository = view.repository();
     match (operation, lagging.as_ref().or(repo.pull(number))) {
-        ("OpenPulls", _) => {
-            repository["defaultBranchRef"] = view.branch(&["repository", "defaultBranchRef"]);
-            let open: Vec<_> = repo.open.iter().filter_map(|number| repo.pull(*number)).collect();
-            repository["pullRequests"] = forwards(&open, cursor, 100, |pull| view.outline(pull));
-        }
+        ("OpenPulls" | "RecentPulls", _) => repository = view.listing(),
         ("Merges", _) => repository["pullRequests"] = view.merges(),
+        ("Statuses", _) => repository["owner"] = view.statuses(),
+        ("Branch", _) => {
+            repository["ref"] = view.branch(&["repository", "ref"], variables["branch"] == "refs/heads/main")
+        }
         (_, None) => {
-            view.errors.push(error(
-                "NOT_FOUND",
-                &["repository", "pullRequest"],
-                "Could not resolve to a PullRequest.",
-            ));
+            let path = ["repository", "pullRequest"];
+            view.errors.push(error("NOT_FOUND", &path, "Could not resolve to a PullRequest."));
             repository["pullRequest"] = Value::Null;
         }
         ("Pull", Some(pull)) => {
@@ -52,6 +67,7 @@ pub fn answer(state: &mut State, caller: usize, body: &Value) -> Value {
             repository["pullRequest"] = view.pull(pull);
         }
         ("Replies", Some(pull)) => repository["pullRequest"] = view.replies(pull),
+        ("EnterpriseTeams", Some(pull)) => repository["pullRequest"] = view.enterprise_teams(pull),
         ("MoreChecks", Some(pull)) => {
             repository["pullRequest"] = json!({ "headRefOid": pull.head.oid, "checks": view.checks(pull) });
         }
@@ -59,10 +75,14 @@ pub fn answer(state: &mut State, caller: usize, body: &Value) -> Value {
             repository["pullRequest"] = json!({ "headRefOid": pull.head.oid, "page": view.list(more, pull) });
         }
     }
+    Reply::json(200, envelope("repository", repository, view.errors))
+}
+
+pub fn envelope(field: &str, data: Value, errors: Vec<Value>) -> Value {
     let mut answer = json!({ "data": {} });
-    answer["data"]["repository"] = repository;
-    if !view.errors.is_empty() {
-        answer["errors"] = view.errors.into();
+    answer["data"][field] = data;
+    if !errors.is_empty() {
+        answer["errors"] = errors.into();
     }
     answer
 }
@@ -74,20 +94,29 @@ fn lagging(repo: &mut Repo, number: u32) -> Option<Pull> {
     Some(Pull::clone(old))
 }
 
-struct View<'a> {
-    state: &'a State,
-    installation: &'a Installation,
-    repo: &'a Repo,
-    cursor: Option<usize>,
-    errors: Vec<Value>,
+pub struct View<'a> {
+    pub state: &'a State,
+    pub installation: &'a Installation,
+    pub repo: &'a Repo,
+    pub query: &'a Query<'a>,
+    pub cursor: Option<usize>,
+    pub is_admin: bool,
+    pub errors: Vec<Value>,
 }
 
-impl View<'_> {
-    fn outline(&mut self, pull: &Pull) -> Value {
+impl<'a> View<'a> {
+    pub fn new(state: &'a State, caller: usize, repo: &'a Repo, query: &'a Query<'a>) -> Self {
+        let cursor = query.variables["cursor"].as_str().map(|cursor| cursor.parse().unwrap());
+        let installation = &state.installations[caller];
+        Self { state, installation, repo, query, cursor, is_admin: false, errors: Vec::new() }
+    }
+
+    pub fn outline(&mut self, pull: &Pull) -> Value {
         let verdicts =
             pull.reviews.iter().filter(|review| matches!(review.state, "APPROVED" | "CHANGES_REQUESTED"));
         json!({
             "number": pull.number,
+            "state": pull.state,
             "isDraft": pull.draft,
             "updatedAt": pull.updated_at,
             "headRefOid": pull.head.oid,
@@ -104,7 +133,8 @@ impl View<'_> {
     }
 
     fn pull(&mut self, pull: &Pull) -> Value {
-        let mut base = self.branch(&["repository", "pullRequest", "baseRef"]);
+        let mut base =
+            self.branch(&["repository", "pullRequest", "baseRef"], !pull.base_branch.starts_with("topic-"));
         let below = pull.base_branch.strip_prefix("topic-").map(|number| number.parse().unwrap());
         let below = below.filter(|number| self.repo.open.contains(number));
         base["stack"] = nodes(below.map(|number| json!({ "number": number, "isCrossRepository": false })));
@@ -113,13 +143,12 @@ impl View<'_> {
             .map(|reason| json!({ "__typename": "RemovedFromMergeQueueEvent", "reason": reason }));
         let other = if pull.queued.is_some() { "AddedToMergeQueueEvent" } else { "PullRequestCommit" };
         let signature = json!({ "user": self.actor(pull.head.by) });
-        let size = pull.head.paths.len();
+        let size = if pull.huge { 0 } else { pull.head.paths.len() };
 
         let mut answer = self.outline(pull);
         let details = [
             ("title", json!(pull.title)),
             ("url", json!(format!("https://github.example/{}/pull/{}", self.repo.name, pull.number))),
-            ("state", json!(pull.state)),
             ("createdAt", json!(pull.created_at)),
             ("author", self.actor(pull.author)),
             ("baseRefOid", json!(pull.head.base)),
@@ -162,7 +191,13 @@ impl View<'_> {
             "MoreThreads" => {
                 forwards(&pull.threads, cursor, 100, |thread| json!({ "isResolved": thread.resolved }))
             }
-            "MoreFiles" => forwards(&pull.head.paths, cursor, 100, |path| json!({ "path": path })),
+            "MoreFiles" if pull.huge => Value::Null,
+            "MoreFiles" => forwards(
+                &pull.head.paths,
+                cursor,
+                self.query.page_size("files"),
+                |path| json!({ "path": path }),
+            ),
             "MoreReviews" => backwards(&pull.reviews, cursor, |review| {
                 json!({
                     "id": format!("PRR_{}", review.id),
@@ -198,54 +233,19 @@ impl View<'_> {
                 "review": { "id": format!("PRR_{review}") },
                 "pullRequestCommit": by_push.as_ref().map(|oid| json!({ "commit": { "oid": oid } })),
             }),
+            Event::DismissedForBase { review } => json!({
+                "__typename": "ReviewDismissedEvent",
+                "previousReviewState": "APPROVED",
+                "review": { "id": format!("PRR_{review}") },
+                "dismissalMessage": "The merge-base changed after approval.",
+            }),
+            Event::BaseForcePushed { from } => {
+                json!({ "__typename": "BaseRefForcePushedEvent", "beforeCommit": { "oid": from } })
+            }
             Event::ForcePushed { by, to } => {
                 json!({ "__typename": "HeadRefForcePushedEvent", "actor": self.actor(*by), "afterCommit": { "oid": to } })
             }
         }
-    }
-
-    fn merges(&self) -> Value {
-        let mut merged: Vec<_> = self.repo.pulls.iter().filter(|pull| pull.state == "MERGED").collect();
-        merged.sort_by_key(|pull| std::cmp::Reverse((pull.updated_at, pull.number)));
-        forwards(&merged, self.cursor, 50, |pull| {
-            json!({
-                "number": pull.number,
-                "mergedAt": pull.updated_at,
-                "author": self.actor(pull.author),
-                "files": nodes(pull.head.paths.iter().take(100).map(|path| json!({ "path": path }))),
-                "reviews": nodes(pull.reviews.iter().take(100).map(|review| json!({ "author": self.actor(review.by) }))),
-            })
-        })
-    }
-
-    fn branch(&mut self, path: &[&str]) -> Value {
-        let settings = &self.repo.settings;
-        if settings.free_plan {
-            self.errors.push(error("FORBIDDEN", &[path, &["rules"]].concat(), UPGRADE));
-            return json!({ "refUpdateRule": null, "rules": null });
-        }
-        let classic = settings.classic.map(|count| {
-            json!({ "requiredApprovingReviewCount": count, "requiresCodeOwnerReviews": settings.code_owner_review,
-                "requiresConversationResolution": settings.resolved_threads })
-        });
-        let reviews = settings.rulesets.iter().map(|count| {
-            json!({ "type": "PULL_REQUEST", "parameters": {
-                "requiredReviewThreadResolution": settings.resolved_threads,
-                "__typename": "PullRequestParameters",
-                "requiredApprovingReviewCount": count,
-                "requireCodeOwnerReview": settings.code_owner_review,
-                "requireLastPushApproval": settings.last_push_approval,
-            }})
-        });
-        let checks = settings.required_checks.iter().map(|name| {
-            json!({ "type": "REQUIRED_STATUS_CHECKS", "parameters": {
-                "__typename": "RequiredStatusChecksParameters",
-                "requiredStatusChecks": [{ "context": name }],
-            }})
-        });
-        let others = settings.other_rules.iter().map(|kind| json!({ "type": kind, "parameters": null }));
-        let rules: Vec<_> = reviews.chain(checks).chain(others).collect();
-        json!({ "refUpdateRule": classic, "rules": forwards(&rules, None, 100, Value::clone) })
     }
 
     fn rollup(&mut self, pull: &Pull) -> Option<Value> {
@@ -301,6 +301,18 @@ impl View<'_> {
         json!({ "comments": nodes(comments), "reviews": nodes(reviews) })
     }
 
+    fn enterprise_teams(&self, pull: &Pull) -> Value {
+        let team = |reviewer: &Reviewer| match reviewer {
+            Reviewer::Team(team) if self.state.teams[*team].name.contains("/ent:") => {
+                let team = &self.state.teams[*team];
+                let members = nodes(team.members.iter().map(|id| self.actor(*id)));
+                json!({ "requestedReviewer": { "combinedSlug": team.name, "members": members } })
+            }
+            _ => json!({ "requestedReviewer": {} }),
+        };
+        json!({ "reviewRequests": nodes(pull.requests.iter().map(team)) })
+    }
+
     fn reviewer(&mut self, reviewer: Reviewer) -> Value {
         match reviewer {
             Reviewer::User(id) => self.actor(id),
@@ -309,6 +321,9 @@ impl View<'_> {
                 self.errors.push(error("FORBIDDEN", &path, NOT_ACCESSIBLE));
                 Value::Null
             }
+            Reviewer::Team(team) if self.state.teams[team].name.contains("/ent:") => {
+                json!({ "__typename": "EnterpriseTeam" })
+            }
             Reviewer::Team(team) => {
                 json!({ "__typename": "Team", "combinedSlug": self.state.teams[team].name })
             }
@@ -316,22 +331,22 @@ impl View<'_> {
     }
 
     /// Null for a deleted account. A bot's login loses its suffix.
-    fn actor(&self, id: i64) -> Value {
+    pub fn actor(&self, id: i64) -> Value {
         self.state.users.get(&id).map_or(Value::Null, |user| {
             json!({ "__typename": user.kind(), "login": user.login.trim_end_matches("[bot]"), "databaseId": id })
         })
     }
 }
 
-fn error(kind: &str, path: &[&str], message: &str) -> Value {
+pub fn error(kind: &str, path: &[&str], message: &str) -> Value {
     json!({ "type": kind, "path": path, "message": message })
 }
 
-fn nodes(nodes: impl IntoIterator<Item = Value>) -> Value {
+pub fn nodes(nodes: impl IntoIterator<Item = Value>) -> Value {
     Value::from_iter([("nodes", Value::from_iter(nodes))])
 }
 
-fn forwards<T>(items: &[T], cursor: Option<usize>, size: usize, node: impl FnMut(&T) -> Value) -> Value {
+pub fn forwards<T>(items: &[T], cursor: Option<usize>, size: usize, node: impl FnMut(&T) -> Value) -> Value {
     let from = cursor.unwrap_or(0).min(items.len());
     let to = (from + size).min(items.len());
     let mut page = nodes(items[from..to].iter().map(node));

@@ -30,6 +30,8 @@ pub enum Webhooks {
 
 #[derive(Default)]
 pub struct Hooks {
+    /// The App has no webhook, and so no events.
+    pub inactive: bool,
     mode: Webhooks,
     target: Option<String>,
     outbox: Vec<Hook>,
@@ -51,7 +53,7 @@ impl State {
         payload["installation"] = json!({ "id": installation.id });
         let guid = format!("00000000-0000-4000-8000-{:012}", self.next_id());
         let hook = Hook { event, guid, body: payload.to_string() };
-        if self.hooks.mode != Webhooks::Lost {
+        if self.hooks.mode != Webhooks::Lost && !self.hooks.inactive {
             self.hooks.outbox.push(hook.clone());
         }
         if self.hooks.recent.len() == KEPT {

@@ -98,6 +98,10 @@ impl Pr {
     pub async fn enqueue(&self) -> String {
         let group = self.github.state().next_hash();
         self.edit("enqueued", |pull| (pull.queued, pull.dequeued) = (Some(group.clone()), None)).await;
+        let head_ref = format!("refs/heads/gh-readonly-queue/main/pr-{}-{}", self.number, self.head());
+        let wanted = json!({ "action": "checks_requested", "merge_group": { "head_sha": group, "head_ref": head_ref } });
+        self.github.state().announce_in(self.repo, "merge_group", wanted);
+        self.github.flush_webhooks().await;
         group
     }
 
@@ -116,6 +120,13 @@ impl Pr {
             (pull.queued, pull.dequeued, pull.auto_merge) = (None, Some(reason), false)
         })
         .await;
+    }
+
+    /// Somebody presses "Re-run" on the App's own check.
+    pub async fn rerun_check(&self) {
+        let rerun = json!({ "action": "rerequested", "check_run": { "head_sha": self.head() } });
+        self.github.state().announce_in(self.repo, "check_run", rerun);
+        self.github.flush_webhooks().await;
     }
 
     /// Adds an assignee.

@@ -5,11 +5,14 @@
 mod auth;
 mod graphql;
 pub mod hooks;
+mod listings;
 mod merging;
 pub mod pr;
+mod query;
 mod rest;
 mod rules;
 pub mod site;
+mod stacks;
 pub mod state;
 
 use std::sync::{Arc, Mutex, MutexGuard};
@@ -56,6 +59,17 @@ impl GitHub {
     /// How often a GraphQL operation was answered: `Pull` is a snapshot, `OpenPulls` a sweep's page.
     pub fn reads(&self, operation: &str) -> usize {
         self.state().operations.get(operation).copied().unwrap_or(0)
+    }
+
+    /// The GraphQL points that have been spent so far, by GitHub's formula.
+    pub fn points(&self) -> u32 {
+        self.state().points
+    }
+
+    /// Sets a "busy" status that expires after so many hours. There is no webhook for it.
+    pub fn set_busy(&self, login: &str, hours: i64) {
+        let mut state = self.state();
+        state.user(login).busy_until = Some(state.now() + jiff::SignedDuration::from_hours(hours));
     }
 
     /// Sends no webhook: only an App with the Administration permission hears of rules.

@@ -85,7 +85,16 @@ impl State {
         let (repo, author, at) = (self.repo(new.repo), self.user(new.author).id, self.now() - new.age);
         let paths = new.paths.iter().map(|path| path.to_string()).collect();
         let base = self.repos[repo].base.clone();
-        let head = Commit { oid: self.next_hash(), base, by: author, paths, content: 1, line: 10 };
+        let head = Commit {
+            oid: self.next_hash(),
+            base,
+            by: author,
+            paths,
+            content: 1,
+            edits: Default::default(),
+            below: [].into(),
+            line: 10,
+        };
         self.commits.insert(head.oid.clone(), head.clone());
         let pulls = &mut self.repos[repo].pulls;
         let number = pulls.len() as u32 + 1;
@@ -100,6 +109,9 @@ impl State {
             labels: Vec::new(),
             head,
             base_branch: new.base_branch.into(),
+            stacked: false,
+            huge: false,
+            last_push: (author, 0),
             conflicts: false,
             checks: new.checks,
             runs: Vec::new(),
@@ -120,7 +132,7 @@ impl State {
         (repo, number)
     }
 
-    fn open(&mut self, new: &NewPr<'_>) -> (usize, u32) {
+    pub(super) fn open(&mut self, new: &NewPr<'_>) -> (usize, u32) {
         let (repo, number) = self.create(new);
         self.repos[repo].open.insert(number);
         self.announce_pull(repo, number, "pull_request", json!({ "action": "opened" }));
@@ -307,25 +319,46 @@ impl Pr {
         self.commit(false, |commit| (commit.content, commit.by) = (commit.content + 1, by)).await;
     }
 
+    /// The author adds a commit that changes this file and no other.
+    pub async fn push_only(&self, path: &str) {
+        self.commit(false, |commit| {
+            *commit.edits.entry(path.into()).or_default() += 1;
+            commit.paths =
+                commit.paths.iter().filter(|old| *old != path).cloned().chain([path.into()]).collect();
+        })
+        .await;
+    }
+
+    /// Somebody presses "Update branch", which merges the base in and changes nothing.
+    pub async fn update_branch(&self, login: &str) {
+        let by = self.github.state().user(login).id;
+        let base = self.github.state().next_hash();
+        self.commit(false, |commit| (commit.base, commit.by) = (base, by)).await;
+    }
+
     /// A force push onto a newer base. The diff only moves down a few lines.
     pub async fn rebase(&self) {
         let base = self.github.state().next_hash();
         self.commit(true, |commit| (commit.base, commit.line) = (base, commit.line + 7)).await;
     }
 
-    async fn commit(&self, forced: bool, change: impl FnOnce(&mut Commit)) {
+    pub(super) async fn commit(&self, forced: bool, change: impl FnOnce(&mut Commit)) {
         self.act(|state| {
             let (oid, dismisses) = (state.next_hash(), state.repos[self.repo].settings.dismiss_stale);
             let pull = state.repos[self.repo].pull_mut(self.number);
-            let (content, now) = (pull.head.content, pull.updated_at);
+            let (before, now) = (pull.head.clone(), pull.updated_at);
             (pull.head.oid, pull.head.by, pull.own_check) = (oid.clone(), pull.author, None);
             (pull.runs, pull.behind, pull.queued, pull.dequeued) = (Vec::new(), false, None, None);
             change(&mut pull.head);
             if forced {
                 pull.events.push((now, Event::ForcePushed { by: pull.head.by, to: oid.clone() }));
             }
+            let differs = (pull.head.content, &pull.head.edits) != (before.content, &before.edits);
+            if differs {
+                pull.last_push = (pull.head.by, pull.reviews.len());
+            }
             for review in &mut pull.reviews {
-                if dismisses && pull.head.content != content && review.state == "APPROVED" {
+                if dismisses && differs && review.state == "APPROVED" {
                     let was = std::mem::replace(&mut review.state, "DISMISSED");
                     pull.events
                         .push((now, Event::Dismissed { review: review.id, was, by_push: Some(oid.clone()) }));

@@ -51,7 +51,10 @@ pub fn answer(state: &mut State, request: &Request) -> Reply {
             json!({ "errors": [{ "type": "RATE_LIMIT", "message": "API rate limit exceeded" }] }),
         ),
         (true, false) => failure(403, "API rate limit exceeded"),
-        (false, true) => Reply::json(200, graphql::answer(state, caller, &request.json())),
+        (false, true) => {
+            let is_admin = token == PERSONAL_TOKEN && state.token_is_admins;
+            graphql::answer(state, caller, is_admin, &request.json())
+        }
         (false, false) => as_installation(state, caller, request, path).unwrap_or_else(not_found),
     };
     reply
@@ -64,13 +67,18 @@ pub fn answer(state: &mut State, request: &Request) -> Reply {
 fn as_app(state: &mut State, request: &Request, path: &[&str]) -> Reply {
     match (request.method.as_str(), path) {
         ("GET", []) => {
-            let (permissions, events) = grant(&[]);
+            let (permissions, mut events) = grant(&[]);
+            let unsubscribed =
+                |event: &Value| state.installations[0].unsubscribed.iter().any(|name| event == name);
+            events.as_array_mut().unwrap().retain(|event| !unsubscribed(event));
+            let events = if state.hooks.inactive { json!([]) } else { events };
             let html_url = "https://github.example/apps/standcall";
             Reply::json(
                 200,
                 json!({ "name": "Standcall", "html_url": html_url, "permissions": permissions, "events": events }),
             )
         }
+        ("GET", ["hook", ..]) if state.hooks.inactive => not_found(),
         ("GET", ["hook", "config"]) => {
             Reply::json(200, json!({ "url": "https://standcall.example/webhooks/github" }))
         }
@@ -125,7 +133,12 @@ fn as_installation(state: &mut State, caller: usize, request: &Request, path: &[
         ("GET", ["installation", "repositories"]) => {
             page(request, covered.map(repo), |repos| json!({ "repositories": repos }))
         }
-        ("GET", ["orgs", owner, "repos"]) if *owner == installation.owner => {
+        ("GET", ["meta"]) => Reply::json(200, json!({ "installed_version": state.server_version })),
+        ("GET", ["users", owner, "repos"]) if *owner == installation.owner => {
+            page(request, covered.filter(|one| one.settings.public).map(repo), Value::from)
+        }
+        ("GET", ["user", "repos"]) if installation.personal => page(request, covered.map(repo), Value::from),
+        ("GET", ["orgs", owner, "repos"]) if *owner == installation.owner && !installation.personal => {
             page(request, covered.map(repo), Value::from)
         }
         ("GET", ["orgs", owner, "members", login]) if *owner == installation.owner => {
@@ -153,8 +166,18 @@ fn as_installation(state: &mut State, caller: usize, request: &Request, path: &[
             let repo = state.repo_for(caller, &format!("{owner}/{name}"))?;
             match request.method.as_str() {
                 "GET" => read(state, repo, request, path)?,
+                _ if state.repos[repo].name != format!("{owner}/{name}") => {
+                    let host = request.header("host")?;
+                    let moved =
+                        format!("http://{host}/repositories/{}/{}", state.repos[repo].id, path.join("/"));
+                    failure(307, "Moved Permanently").header("location", moved)
+                }
                 _ => write(state, caller, repo, request, path)?,
             }
+        }
+        ("POST" | "PATCH", ["repositories", id, path @ ..]) => {
+            let repo = state.repos.iter().position(|repo| repo.id.to_string() == *id)?;
+            write(state, caller, repo, request, path)?
         }
         _ => return None,
     })
@@ -164,6 +187,7 @@ fn read(state: &State, repo: usize, request: &Request, path: &[&str]) -> Option<
     let settings = &state.repos[repo].settings;
     Some(match path {
         ["rules", "branches", _] if settings.free_plan => failure(403, UPGRADE),
+        ["rules", "branches", branch] if branch.starts_with("topic-") => Reply::json(200, json!([])),
         ["rules", "branches", _] => {
             let teams = settings.required_teams.iter().map(|(name, pattern, approvals)| {
                 let team = state.teams.iter().find(|team| team.name == *name).expect("the team exists");
@@ -171,14 +195,17 @@ fn read(state: &State, repo: usize, request: &Request, path: &[&str]) -> Option<
                 json!({ "reviewer": reviewer, "file_patterns": [pattern], "minimum_approvals": approvals })
             });
             let teams: Vec<_> = teams.collect();
-            let rules = settings.rulesets.iter().map(|count| {
-                json!({ "type": "pull_request", "parameters": {
-                    "required_approving_review_count": count,
-                    "require_code_owner_review": settings.code_owner_review,
-                    "require_last_push_approval": settings.last_push_approval,
-                    "required_reviewers": teams,
-                }})
-            });
+            let rules = settings.rulesets.iter().map(|count| (count, "Repository"));
+            let rules = rules
+                .chain(settings.enterprise_ruleset.iter().map(|count| (count, "Enterprise")))
+                .map(|(count, source)| {
+                    json!({ "type": "pull_request", "ruleset_source_type": source, "parameters": {
+                        "required_approving_review_count": count,
+                        "require_code_owner_review": settings.code_owner_review,
+                        "require_last_push_approval": settings.last_push_approval,
+                        "required_reviewers": teams,
+                    }})
+                });
             page(request, rules.chain([json!({ "type": "deletion" })]), Value::from)
         }
         ["collaborators"] => {
@@ -195,17 +222,24 @@ fn read(state: &State, repo: usize, request: &Request, path: &[&str]) -> Option<
             Reply::json(200, json!({ "permission": permission }))
         }
         ["contents", path @ ..] => Reply::text(200, settings.files.get(path.join("/").as_str())?),
+        ["pulls", number] => Reply::json(200, pull(state, state.repos[repo].pull(number.parse().ok()?)?)),
+        ["pulls", number, "files"] => {
+            let paths = state.repos[repo].pull(number.parse().ok()?)?.head.paths.iter().take(3000);
+            page(request, paths.map(|path| json!({ "filename": path })), Value::from)
+        }
         ["compare", range] => {
-            let commit = state.commits.get(range.split_once("...")?.1)?;
-            let patch = format!(
-                "@@ -{0},2 +{0},2 @@\n fn expiry() {{\n-    0\n+    {1}",
-                commit.line, commit.content
-            );
-            let files = commit.paths.iter().take(300);
-            let files = files.map(
-                |path| json!({ "filename": path, "status": "modified", "sha": commit.oid, "patch": patch }),
-            );
-            Reply::json(200, json!({ "files": files.collect::<Value>() }))
+            let (base, commit) = range.split_once("...")?;
+            let commit = state.commits.get(commit)?;
+            let file = |path: &String| {
+                let (line, content, edits) =
+                    (commit.line, commit.content, commit.edits.get(path).unwrap_or(&0));
+                let patch =
+                    format!("@@ -{line},2 +{line},2 @@\n fn expiry() {{\n-    0\n+    {content}.{edits}");
+                json!({ "filename": path, "status": "modified", "sha": commit.oid, "patch": patch })
+            };
+            // A comparison starts at the merge base.
+            let paths = commit.paths.iter().chain(commit.below.iter().filter(|_| base != commit.base));
+            Reply::json(200, json!({ "files": paths.take(300).map(file).collect::<Value>() }))
         }
         _ => return None,
     })
@@ -294,7 +328,7 @@ pub fn user(user: &User) -> Value {
 
 pub fn repo(repo: &Repo) -> Value {
     let settings = &repo.settings;
-    json!({ "id": repo.id, "full_name": repo.name, "private": !settings.public, "archived": settings.archived })
+    json!({ "id": repo.id, "node_id": format!("R_{}", repo.id), "full_name": repo.name, "private": !settings.public, "archived": settings.archived })
 }
 
 pub fn pull(state: &State, pull: &Pull) -> Value {
@@ -304,5 +338,6 @@ pub fn pull(state: &State, pull: &Pull) -> Value {
         "draft": pull.draft,
         "user": user(&state.users[&pull.author]),
         "head": { "sha": pull.head.oid },
+        "stack": pull.stacked.then(|| json!({ "base": { "ref": "main" } })),
     })
 }

@@ -2,25 +2,70 @@
 
 use std::collections::HashMap;
 
-use super::state::{Pull, Repo, State};
+use super::state::{Pull, Repo, State, User};
+
+const COPILOT: &str = "copilot-pull-request-reviewer[bot]";
+
+impl Pull {
+    /// The rules are on `main`, and on whatever is stacked on it.
+    pub fn is_protected(&self) -> bool {
+        self.stacked || !self.base_branch.starts_with("topic-")
+    }
+}
 
 impl State {
-    /// By the plain count alone: code owners, the last push and teams are left for Standcall to find.
+    /// A ruleset's required teams are left out, as GitHub has been seen to leave them out.
     pub fn decision(&self, repo: &Repo, pull: &Pull) -> Option<&'static str> {
         let settings = &repo.settings;
-        let required = settings.rulesets.iter().copied().chain(settings.classic).max();
-        let required = required.filter(|count| *count > 0 && !settings.free_plan)?;
-        let counts = |by| self.users.get(&by).is_some_and(|user| user.can_write);
-        let verdicts = pull.reviews.iter().filter(|review| review.state != "COMMENTED" && counts(review.by));
-        let standings: HashMap<_, _> = verdicts.map(|review| (review.by, review.state)).collect();
-        let count = |wanted| standings.values().filter(|state| **state == wanted).count();
-        Some(if count("CHANGES_REQUESTED") > 0 {
-            "CHANGES_REQUESTED"
-        } else if count("APPROVED") < required as usize || settings.unseen_requirement {
-            "REVIEW_REQUIRED"
-        } else {
-            "APPROVED"
+        let counts =
+            settings.rulesets.iter().copied().chain(settings.classic).chain(settings.enterprise_ruleset);
+        let required =
+            counts.max().filter(|count| *count > 0 && !settings.free_plan && pull.is_protected())?;
+        let counts = |user: &User| user.can_write || (settings.copilot_approves && user.login == COPILOT);
+        let verdicts = pull.reviews.iter().enumerate().filter(|(_, review)| {
+            review.state != "COMMENTED" && self.users.get(&review.by).is_some_and(counts)
+        });
+        let standings: HashMap<_, _> =
+            verdicts.map(|(place, review)| (review.by, (place, review.state))).collect();
+        let approvals = || standings.iter().filter(|(_, (_, state))| *state == "APPROVED");
+
+        let (pusher, reviews_before) = pull.last_push;
+        let push_approved = approvals().any(|(by, (place, _))| *by != pusher && *place >= reviews_before);
+        let owner_approved = |path: &String| {
+            let owners = self.owners(repo, path);
+            owners.iter().all(|owner| *owner == pull.author) || approvals().any(|(by, _)| owners.contains(by))
+        };
+        let unmet = approvals().count() < required as usize
+            || settings.unseen_requirement
+            || (settings.last_push_approval && !push_approved)
+            || (settings.code_owner_review && !pull.head.paths.iter().all(owner_approved));
+        Some(match standings.values().any(|(_, state)| *state == "CHANGES_REQUESTED") {
+            true => "CHANGES_REQUESTED",
+            false if unmet => "REVIEW_REQUIRED",
+            false => "APPROVED",
         })
+    }
+
+    /// It knows the patterns `*`, `*.ext` and `/prefix`. Everybody's address is `LOGIN@example.org`.
+    fn owners(&self, repo: &Repo, path: &str) -> Vec<i64> {
+        let lines = repo.settings.files.get(".github/CODEOWNERS").into_iter().flat_map(|text| text.lines());
+        let covers = |pattern: &str| match pattern.strip_prefix('*') {
+            Some(end) => path.ends_with(end),
+            None => path.starts_with(pattern.trim_start_matches('/')),
+        };
+        let line = lines.filter_map(|line| line.split_once(' ')).rfind(|(pattern, _)| covers(pattern));
+        let accounts = |owner: &str| match self.teams.iter().find(|team| team.name == owner) {
+            Some(_) if repo.settings.read_only_teams.contains(&owner) => Vec::new(),
+            Some(team) => team.members.clone(),
+            None => {
+                Vec::from_iter(self.find_user(owner.trim_end_matches("@example.org")).map(|user| user.id))
+            }
+        };
+        let owners = line.into_iter().flat_map(|(_, owners)| owners.split_whitespace());
+        owners
+            .flat_map(|owner| accounts(owner.trim_start_matches('@')))
+            .filter(|id| self.users[id].can_write)
+            .collect()
     }
 
     /// Each run on the head with its id, name and outcome, the App's own among them.

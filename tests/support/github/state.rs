@@ -25,6 +25,11 @@ pub struct State {
     pub operations: HashMap<String, usize>,
     /// A field of a pull request that comes back null, with an error.
     pub broken_field: Option<&'static str>,
+    pub points: u32,
+    /// It is an Enterprise Server of this version, and knows no newer fields.
+    pub server_version: Option<&'static str>,
+    /// The personal token is an administrator's, whom classic protection does not bind.
+    pub token_is_admins: bool,
     pub last_id: i64,
 }
 
@@ -32,11 +37,12 @@ pub struct User {
     pub id: i64,
     pub login: String,
     pub can_write: bool,
+    pub busy_until: Option<Timestamp>,
 }
 
 pub struct Team {
     pub id: i64,
-    /// `organization/slug`
+    /// `organization/slug`. The slug of an enterprise's team begins with `ent:`.
     pub name: String,
     pub members: Vec<i64>,
 }
@@ -46,6 +52,8 @@ pub struct Installation {
     pub owner: String,
     pub suspended: bool,
     pub removed: bool,
+    /// It is on a person's account, not an organization's.
+    pub personal: bool,
     /// Permissions that were not granted, such as `members` or `checks:write`.
     pub lacks: Vec<&'static str>,
     /// Events that the App is not subscribed to.
@@ -80,7 +88,15 @@ pub struct Settings {
     pub archived: bool,
     /// The approvals that each ruleset asks for. A new repository has one that asks for one.
     pub rulesets: Vec<u32>,
+    /// The same for a ruleset of the enterprise, which only REST lists.
+    pub enterprise_ruleset: Option<u32>,
     pub classic: Option<u32>,
+    /// Copilot's approval counts. No API shows this setting.
+    pub copilot_approves: bool,
+    /// Teams without write access of their own, which are no code owners.
+    pub read_only_teams: Vec<&'static str>,
+    /// A larger page of pull requests or of files takes over ten seconds.
+    pub slow_above: Option<usize>,
     pub dismiss_stale: bool,
     pub code_owner_review: bool,
     pub last_push_approval: bool,
@@ -111,6 +127,12 @@ pub struct Pull {
     pub labels: Vec<String>,
     pub head: Commit,
     pub base_branch: String,
+    /// It is in a stack on `main`, and not merely based on another branch.
+    pub stacked: bool,
+    /// GraphQL cannot list its files.
+    pub huge: bool,
+    /// Who last changed the diff, and how many reviews there were by then.
+    pub last_push: (i64, usize),
     pub conflicts: bool,
     /// The state of the head's one commit status.
     pub checks: Option<&'static str>,
@@ -160,6 +182,10 @@ pub struct Commit {
     pub paths: Arc<[String]>,
     /// Commits with equal `content` and `paths` make the same change.
     pub content: u32,
+    /// How often each file was changed by itself.
+    pub edits: BTreeMap<String, u32>,
+    /// The files of the pull request that it was built on. Against any base but its own, they are in its diff.
+    pub below: Arc<[String]>,
     pub line: u32,
 }
 
@@ -182,7 +208,9 @@ pub struct Review {
 pub enum Event {
     Requested(Reviewer),
     Dismissed { review: i64, was: &'static str, by_push: Option<String> },
+    DismissedForBase { review: i64 },
     ForcePushed { by: i64, to: String },
+    BaseForcePushed { from: String },
 }
 
 #[derive(Clone, Debug)]
@@ -209,6 +237,9 @@ impl State {
             site: Site::default(),
             operations: HashMap::new(),
             broken_field: None,
+            points: 0,
+            server_version: None,
+            token_is_admins: false,
             last_id: 1000,
         }
     }
@@ -240,6 +271,7 @@ impl State {
             id,
             login: login.into(),
             can_write: !login.ends_with("[bot]"),
+            busy_until: None,
         })
     }
 
@@ -265,6 +297,7 @@ impl State {
                 owner: owner.into(),
                 suspended: false,
                 removed: false,
+                personal: false,
                 lacks: Vec::new(),
                 unsubscribed: Vec::new(),
                 hourly_limit: 5000,

@@ -148,6 +148,7 @@ fn item(at: &Situation, gate: &Gate, held: &Held) -> Item {
         why: held.why.clone(),
         pick: held.pick.clone(),
         difference,
+        own_files: last_look.and_then(|review| pull.since_review.get(&review.id)?.own_files.clone()),
         cost: pull.cost,
         priority: at.has_priority(&held.by),
         next: None,

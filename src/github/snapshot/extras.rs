@@ -1,0 +1,66 @@
+//! What takes a further call, and only for a few pull requests.
+
+use serde::Deserialize;
+use serde_json::json;
+
+use super::wire::Pull;
+use crate::domain::base::ids::RepoName;
+use crate::github::access::unless_hidden;
+use crate::github::client::Client;
+use crate::github::error::Error;
+use crate::github::rules::BranchRules;
+use crate::github::transport::RouteQuery;
+
+const NEEDS: &str = "Pull requests: read";
+
+impl Client {
+    /// The branch at the bottom of its stack, with its rules. It is asked of REST, where a server that
+    /// has no stacks just leaves the field out.
+    pub(super) async fn stack_base(
+        &self,
+        repo: &RepoName,
+        number: u32,
+    ) -> Result<Option<(String, BranchRules)>, Error> {
+        #[derive(Deserialize)]
+        struct Stacked {
+            stack: Option<Stack>,
+        }
+        #[derive(Deserialize)]
+        struct Stack {
+            base: Ref<String>,
+        }
+        #[derive(Deserialize)]
+        struct Ref<T> {
+            r#ref: T,
+        }
+        let call = RouteQuery::get(self.in_repo(repo, &["pulls", &number.to_string()]), NEEDS);
+        let Some(stack) = self.call(&call).await?.json::<Stacked>()?.stack else { return Ok(None) };
+        let branch = stack.base.r#ref;
+        let found: Ref<Option<BranchRules>> =
+            self.query("Branch", repo, json!({ "branch": format!("refs/heads/{branch}") })).await?;
+        Ok(found.r#ref.map(|rules| (branch, rules)))
+    }
+
+    /// The changed paths, and whether they are all. For a huge diff GraphQL has no list, and counts no files.
+    pub(super) async fn paths(&self, repo: &RepoName, pull: &Pull) -> Result<(Vec<String>, bool), Error> {
+        #[derive(Deserialize)]
+        struct Listed {
+            filename: String,
+        }
+        const MOST_LISTED: usize = 3000;
+        if let Some(files) = &pull.files {
+            let paths: Vec<_> = files.iter().map(|file| file.path.clone()).collect();
+            let are_all = paths.len() >= pull.changed_files as usize;
+            return Ok((paths, are_all));
+        }
+        let url = self.in_repo(repo, &["pulls", &pull.outline.number.to_string(), "files"]);
+        let listed =
+            match unless_hidden(self.list(RouteQuery::get(url, NEEDS), |page: Vec<Listed>| page).await) {
+                Err(Error::Rejected(_)) => None,
+                listed => listed?,
+            };
+        let paths: Vec<_> = listed.into_iter().flatten().map(|file| file.filename).collect();
+        let are_all = (1..MOST_LISTED).contains(&paths.len());
+        Ok((paths, are_all))
+    }
+}
