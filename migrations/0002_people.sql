@@ -19,3 +19,6 @@ CREATE INDEX pulls_in_order ON pulls (sort_key, repo_id, number, findings);
 -- The agent that reported a fact, for its quota.
 ALTER TABLE facts ADD COLUMN reporter TEXT;
 CREATE INDEX facts_by_reporter ON facts (reporter) WHERE reporter IS NOT NULL;
+
+-- It now holds all that sweeps remember of a repository, as JSON.
+ALTER TABLE repos RENAME COLUMN rules TO swept;

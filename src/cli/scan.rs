@@ -1,5 +1,6 @@
 //! `standcall scan`
 
+use std::cell::Cell;
 use std::collections::BTreeMap;
 
 use clap::Args;
@@ -17,7 +18,7 @@ use crate::domain::base::policy::{Policy, StaleWhen};
 use crate::domain::base::words::{counted, span};
 use crate::domain::review::verdict::{FindingKind, State};
 use crate::github::{Client, Error};
-use crate::reviews::scan::{PULL_LIMIT, Report, Scan, Scanned};
+use crate::reviews::scan::{PULL_LIMIT, Progress, Report, Scan, Scanned, Unread};
 
 /// The findings that need no roster.
 const FINDINGS: &[FindingKind] =
@@ -61,25 +62,58 @@ pub async fn run(
     })?;
     let time = Time::new(SystemClock);
     let client = Client::with_token(&api_url, token.into(), time.clone()).map_err(Failure::usage)?;
-    let scan = Scan { client, policy: Policy { required_approvals, stale, ..Policy::default() }, time };
-
-    let mut report = Report::default();
-    let pulls = scan.list(&target, &mut report).await.map_err(|error| match error {
-        Error::Gone => Failure::failed(format!("GitHub has no {target}, or does not show it to this token.")),
-        error => Failure::failed(error),
-    })?;
-    if pulls.len() > PULL_LIMIT {
-        return Err(Failure::usage(format!(
-            "{target} has over {PULL_LIMIT} open pull requests, more than an hour's quota can read.\nFix: scan fewer repositories at a time, or install the App."
-        )));
-    }
     let style =
-        ProgressStyle::with_template("reading {pos}/{len} {wide_bar} {eta}").map_err(Failure::failed)?;
-    let bar = ProgressBar::new(pulls.len() as u64).with_style(style);
-    scan.judge(&pulls, &mut report, || bar.inc(1)).await;
+        ProgressStyle::with_template("{msg} {pos}/{len} {wide_bar} {eta}").map_err(Failure::failed)?;
+    let (bar, noted) = (ProgressBar::new(0).with_style(style), Cell::new(Timestamp::MIN));
+    let watcher = &|progress: Progress| show(&bar, &noted, progress);
+    let scan =
+        Scan { client, policy: Policy { required_approvals, stale, ..Policy::default() }, time, watcher };
+
+    let (mut report, mut pulls) = (Report::default(), None);
+    let work = async {
+        let listed = scan.list(&target, &mut report).await.map_err(|error| match error {
+            Error::Gone => {
+                Failure::failed(format!("GitHub has no {target}, or does not show it to this token."))
+            }
+            error => Failure::failed(error),
+        })?;
+        if listed.len() > PULL_LIMIT {
+            return Err(Failure::usage(format!(
+                "{target} has over {PULL_LIMIT} open pull requests, more than an hour's quota can read.\nFix: scan fewer repositories at a time, or install the App."
+            )));
+        }
+        scan.judge(pulls.insert(listed), &mut report).await;
+        Ok(())
+    };
+    let outcome = tokio::select! {
+        outcome = work => outcome,
+        Ok(()) = tokio::signal::ctrl_c() => Ok(()),
+    };
     bar.finish_and_clear();
+    outcome?;
+    match pulls {
+        Some(pulls) => report.close(&pulls),
+        None => report.unread.push(Unread::stopped(target)),
+    }
     format.print(&report, |report| words(report, scan.time.now()))?;
     judge(&report, &fail_on)
+}
+
+/// The bar shows only on a terminal. A wait is noted anywhere, and once however many calls share it.
+fn show(bar: &ProgressBar, noted: &Cell<Timestamp>, progress: Progress) {
+    let (doing, done, all) = match progress {
+        Progress::Listed(done, all) => ("listing repositories", done, all),
+        Progress::Read(done, all) => ("reading pull requests", done, all),
+        Progress::Waiting(error, until) => {
+            if noted.replace(until).as_second() != until.as_second() {
+                bar.suspend(|| print::note(format!("{error} Waiting; Ctrl-C prints what has been read.")));
+            }
+            return;
+        }
+    };
+    bar.set_message(doing);
+    bar.set_length(all as u64);
+    bar.set_position(done as u64);
 }
 
 fn words(report: &Report, now: Timestamp) -> Vec<String> {

@@ -16,6 +16,7 @@ use super::access::Access;
 use super::app::AppKey;
 use super::error::{Error, quoted};
 use super::limits::{Limits, Quota};
+use super::sizes::Sizes;
 use super::transport::{Reply, RouteQuery, Transport};
 use crate::clock::Time;
 use crate::domain::base::ids::{InstallationId, RepoName};
@@ -32,6 +33,7 @@ pub struct Client {
     pub(super) time: Time,
     pub(super) limits: Mutex<Limits>,
     pub(super) access: Access,
+    pub(super) sizes: Sizes,
     credentials: Credentials,
     slots: Semaphore,
 }
@@ -58,9 +60,22 @@ impl Client {
         lock(&self.limits).spare_from(self.time.now())
     }
 
+    /// When the latest pause after a rate limit or a run of failures ends, or ended.
+    pub fn held_until(&self) -> Option<Timestamp> {
+        lock(&self.limits).held_until()
+    }
+
     pub(super) fn new(transport: Transport, credentials: Credentials, time: Time) -> Self {
         let slots = Semaphore::new(CONCURRENT_CALLS);
-        Self { transport, time, limits: Mutex::default(), access: Access::default(), credentials, slots }
+        Self {
+            transport,
+            time,
+            limits: Mutex::default(),
+            access: Access::default(),
+            sizes: Sizes::default(),
+            credentials,
+            slots,
+        }
     }
 
     pub(super) fn quota(&self) -> Option<Quota> {
@@ -112,6 +127,11 @@ impl Client {
         let _slot = self.slots.acquire().await;
         lock(&self.limits).admit(self.time.now())?;
         let outcome = self.transport.send(call, Some(token)).await;
+        if call.can_shrink
+            && outcome.as_ref().map_or_else(|error| *error == Error::TimedOut, Reply::is_timeout)
+        {
+            return Err(Error::TimedOut);
+        }
         lock(&self.limits).observe(outcome, self.time.now())
     }
 

@@ -11,6 +11,9 @@ pub enum Error {
     /// Worth another try. An answer with a part missing is one of these.
     #[error("GitHub is unavailable: {0}")]
     Unavailable(String),
+    /// Worth another try too.
+    #[error("GitHub is unavailable: it did not answer in time.")]
+    TimedOut,
     #[error("GitHub has no such repository or pull request, or does not show it to these credentials.")]
     Gone,
     #[error("The GitHub App is uninstalled or suspended on this account.")]

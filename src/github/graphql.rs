@@ -6,11 +6,12 @@ use serde_json::{Value, json};
 
 use super::client::Client;
 use super::error::{Error, asks_for_upgrade, quoted};
+use super::sizes::SMALLEST;
 use super::transport::RouteQuery;
 use crate::domain::base::ids::RepoName;
 use crate::locks::lock;
 
-const QUERIES: &str = include_str!("queries.graphql");
+pub(super) const QUERIES: &str = include_str!("queries.graphql");
 const NEEDS: &str = "read access to Pull requests and Contents";
 
 /// Fields that a missing permission may hide without failing the read. All are mere detail, except
@@ -34,28 +35,75 @@ struct Fault {
 
 #[derive(Deserialize)]
 struct Answer<T> {
-    data: Option<Data<T>>,
+    data: Option<T>,
 }
 
 #[derive(Deserialize)]
-struct Data<T> {
+struct InRepository<T> {
     repository: Option<T>,
 }
 
 impl Client {
-    /// The `repository` of one operation. A null that an error explains never gets past here as
-    /// "empty", outside the optional fields.
+    /// The `repository` of one operation.
     pub(super) async fn query<T: DeserializeOwned>(
         &self,
+        operation: &str,
+        repo: &RepoName,
+        variables: Value,
+    ) -> Result<T, Error> {
+        self.query_in(QUERIES, operation, repo, variables).await
+    }
+
+    /// The same for an operation that takes a `$size`, which is `usual` unless that has timed out.
+    pub(super) async fn query_paged<T: DeserializeOwned>(
+        &self,
+        operation: &str,
+        repo: &RepoName,
+        usual: usize,
+        variables: Value,
+    ) -> Result<T, Error> {
+        let ask = |size: usize| {
+            let mut variables = variables.clone();
+            variables["size"] = size.into();
+            self.query(operation, repo, variables)
+        };
+        self.sizes.fit(&format!("{operation} {repo}"), usual, ask).await
+    }
+
+    pub(super) async fn query_in<T: DeserializeOwned>(
+        &self,
+        document: &str,
         operation: &str,
         repo: &RepoName,
         mut variables: Value,
     ) -> Result<T, Error> {
         let (owner, name) = repo.owner_and_name();
         (variables["owner"], variables["name"]) = (owner.into(), name.into());
-        let body = json!({ "query": QUERIES, "operationName": operation, "variables": variables });
-        let call = RouteQuery::post(self.transport.graphql(), body, NEEDS);
-        let reply = self.call(&call).await.map_err(|error| match error {
+        let data: InRepository<T> = self.run(document, operation, variables).await?;
+        data.repository.ok_or_else(empty)
+    }
+
+    /// A null that an error explains never gets past here as "empty", outside the optional fields.
+    pub(super) async fn run<T: DeserializeOwned>(
+        &self,
+        document: &str,
+        operation: &str,
+        variables: Value,
+    ) -> Result<T, Error> {
+        let size = variables["size"]
+            .as_u64()
+            .map(|size| size as usize)
+            .or(variables["ids"].as_array().map(Vec::len));
+        let body = json!({ "query": document, "operationName": operation, "variables": variables });
+        let call = RouteQuery {
+            can_shrink: size > Some(SMALLEST),
+            ..RouteQuery::post(self.transport.graphql(), body, NEEDS)
+        };
+        let reply = self.answer(&call).await?;
+        if reply.is_timeout() {
+            return Err(Error::TimedOut);
+        }
+        let reply = reply.ok(&call).map_err(|error| match error {
             // Only the answer itself can say that a repository is gone.
             Error::Gone => Error::Unavailable(format!("there is no GraphQL API at {}", call.url)),
             other => other,
@@ -65,12 +113,18 @@ impl Client {
         if faults.iter().any(Fault::is_rate_limit) {
             return Err(lock(&self.limits).limited(&reply, self.time.now()));
         }
+        if faults.iter().any(Fault::is_too_much) {
+            return Err(Error::TimedOut);
+        }
         if let Some(fault) = faults.iter().find(|fault| !fault.is_harmless(operation)) {
             return Err(fault.error());
         }
-        let data = reply.json::<Answer<T>>()?.data;
-        data.and_then(|data| data.repository).ok_or_else(|| Error::Unavailable("its answer is empty".into()))
+        reply.json::<Answer<T>>()?.data.ok_or_else(empty)
     }
+}
+
+fn empty() -> Error {
+    Error::Unavailable("its answer is empty".into())
 }
 
 impl Fault {
@@ -83,11 +137,18 @@ impl Fault {
             || self.message.contains("secondary rate limit")
     }
 
+    fn is_too_much(&self) -> bool {
+        self.kind.as_deref() == Some("RESOURCE_LIMITS_EXCEEDED")
+            || (self.path.is_none() && self.message.contains("timeout"))
+    }
+
     fn is_harmless(&self, operation: &str) -> bool {
         let under = |names: &[&str]| self.fields().iter().any(|field| names.contains(field));
         (self.kind.as_deref() == Some("FORBIDDEN") && under(&OPTIONAL))
             || under(&["branchProtectionRule"])
             || (asks_for_upgrade(&self.message) && under(&["rules", "refUpdateRule"]))
+            // A repository that a probe cannot show is listed by itself, and then its error counts.
+            || (operation == "Pulses" && under(&["nodes"]))
             // One old diff that GitHub cannot produce must not end the learning of history.
             || (operation == "Merges" && under(&["files"]))
     }

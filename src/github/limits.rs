@@ -50,6 +50,10 @@ impl Limits {
         }
     }
 
+    pub fn held_until(&self) -> Option<Timestamp> {
+        self.hold.as_ref().map(|(until, _)| *until)
+    }
+
     pub fn spare_from(&self, now: Timestamp) -> Option<Timestamp> {
         [&self.graphql, &self.rest]
             .into_iter()
@@ -61,10 +65,10 @@ impl Limits {
 
     /// Learns from the outcome of a call, and turns a rate limit into its error.
     pub fn observe(&mut self, outcome: Result<Reply, Error>, now: Timestamp) -> Result<Reply, Error> {
-        let reply = outcome.inspect_err(|error| {
-            if let Error::Unavailable(cause) = error {
-                self.failed(cause, now);
-            }
+        let reply = outcome.inspect_err(|error| match error {
+            Error::Unavailable(cause) => self.failed(cause, now),
+            Error::TimedOut => self.failed("it did not answer in time", now),
+            _ => {}
         })?;
         if let Some(quota) = Quota::of(&reply) {
             match reply.header("x-ratelimit-resource") {

@@ -4,32 +4,65 @@ use std::collections::BTreeSet;
 
 use jiff::Timestamp;
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Value, json};
 
+use super::access::unless_hidden;
 use super::client::Client;
 use super::digest;
 use super::error::Error;
-use super::graphql::Page;
-use super::nodes::{Actor, File, Outline, RepoNode, id_of};
+use super::graphql::{Page, QUERIES};
+use super::nodes::{Actor, Count, File, Outline, RepoNode, id_of};
 use super::rules::BranchRules;
 use super::transport::RouteQuery;
-use crate::domain::base::ids::{Fingerprint, RepoId, RepoName};
+use crate::domain::base::ids::{RepoId, RepoName};
 use crate::domain::review::snapshot::{Merge, Repo};
+use crate::domain::review::sweeping::{Listed, PAGE, Pulse};
 
-/// One page of a repository's open pull requests.
+/// Pages of 50 have been seen to time out.
+const MERGES_AT_ONCE: usize = 25;
+const PULSES_AT_ONCE: usize = 40;
+
+/// One page of a repository's pull requests.
 #[derive(Clone, Debug)]
 pub struct Listing {
     pub repo: Repo,
-    /// Of the default branch's review rules.
-    pub rules: Fingerprint,
-    /// Oldest first.
-    pub pulls: Vec<(u32, Fingerprint)>,
+    pub pulse: Pulse,
+    pub pulls: Vec<Listed>,
     pub next: Option<String>,
+}
+
+/// A repository of the installation.
+pub struct Covered {
+    pub repo: Repo,
+    node_id: String,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct PulseNode {
+    default_branch_ref: Option<BranchRules>,
+    open: Count,
+    latest: Page<Updated>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Updated {
+    updated_at: Timestamp,
+}
+
+impl From<PulseNode> for Pulse {
+    fn from(node: PulseNode) -> Self {
+        let rules = node.default_branch_ref.map(|branch| (branch.shown(), branch.for_merging()));
+        let latest = node.latest.iter().next().map(|pull| pull.updated_at);
+        Self { rules: digest(&rules).into(), open: node.open.total_count, latest }
+    }
 }
 
 #[derive(Deserialize)]
 struct RestRepo {
     id: RepoId,
+    node_id: String,
     full_name: RepoName,
     private: bool,
     archived: bool,
@@ -44,53 +77,92 @@ impl From<RestRepo> for Repo {
 impl Client {
     /// Every repository that the installation covers.
     pub async fn repos(&self) -> Result<Vec<Repo>, Error> {
+        Ok(self.covered().await?.into_iter().map(|covered| covered.repo).collect())
+    }
+
+    /// The same, fit to be probed.
+    pub async fn covered(&self) -> Result<Vec<Covered>, Error> {
         #[derive(Deserialize)]
-        struct Covered {
+        struct Found {
             repositories: Vec<RestRepo>,
         }
         let call = RouteQuery::get(self.transport.rest(&["installation", "repositories"]), "Metadata: read");
-        let repos = self.list(call, |page: Covered| page.repositories).await?;
-        Ok(repos.into_iter().map(Repo::from).collect())
+        let repos = self.list(call, |page: Found| page.repositories).await?.into_iter();
+        Ok(repos.map(|repo| Covered { node_id: repo.node_id.clone(), repo: repo.into() }).collect())
     }
 
     /// Every repository of an organisation or a person that these credentials can see.
     pub async fn repos_of(&self, owner: &str) -> Result<Vec<Repo>, Error> {
-        let list = |kind| {
-            self.list(
-                RouteQuery::get(self.transport.rest(&[kind, owner, "repos"]), "Metadata: read"),
-                |page: Vec<RestRepo>| page,
-            )
+        let get = |path: &[&str]| RouteQuery::get(self.transport.rest(path), "Metadata: read");
+        let list = |call| self.list(call, |page: Vec<RestRepo>| page);
+        let repos = match list(get(&["orgs", owner, "repos"])).await {
+            // A person's own list has only what is public. The rest is in the list of the token's user.
+            Err(Error::Gone) => {
+                let mut repos = list(get(&["users", owner, "repos"])).await?;
+                let mine = list(get(&["user", "repos"]).query("affiliation", "owner,collaborator")).await;
+                let is_hidden = |repo: &RestRepo| {
+                    repo.private && repo.full_name.owner_and_name().0.eq_ignore_ascii_case(owner)
+                };
+                repos.extend(unless_hidden(mine)?.into_iter().flatten().filter(is_hidden));
+                repos
+            }
+            repos => repos?,
         };
-        let repos = match list("orgs").await {
-            Err(Error::Gone) => list("users").await,
-            repos => repos,
-        };
-        Ok(repos?.into_iter().map(Repo::from).collect())
+        Ok(repos.into_iter().map(Repo::from).collect())
     }
 
-    /// Up to 100, for two points.
+    /// Probes the first few of `repos`, and at least one, for one point. `None` where GitHub did not say.
+    pub async fn pulses(&self, repos: &[Covered]) -> Result<Vec<Option<Pulse>>, Error> {
+        #[derive(Deserialize)]
+        struct Found {
+            nodes: Vec<Option<PulseNode>>,
+        }
+        let ask = |size| async move {
+            let ids: Vec<_> = repos.iter().take(size).map(|repo| &repo.node_id).collect();
+            let mut nodes =
+                self.run::<Found>(QUERIES, "Pulses", json!({ "ids": ids })).await?.nodes.into_iter();
+            Ok(ids.iter().map(|_| nodes.next().flatten().map(Pulse::from)).collect())
+        };
+        self.sizes.fit("Pulses", PULSES_AT_ONCE, ask).await
+    }
+
+    /// A page for one point, oldest first.
     pub async fn open_pulls(&self, repo: &RepoName, after: Option<&str>) -> Result<Listing, Error> {
+        self.listing("OpenPulls", repo, json!({ "cursor": after })).await
+    }
+
+    /// One page of those in any state, the most recently updated first.
+    pub async fn recent_pulls(&self, repo: &RepoName) -> Result<Listing, Error> {
+        self.listing("RecentPulls", repo, json!({})).await
+    }
+
+    async fn listing(&self, operation: &str, repo: &RepoName, variables: Value) -> Result<Listing, Error> {
         #[derive(Deserialize)]
         #[serde(rename_all = "camelCase")]
         struct Found {
             #[serde(flatten)]
             repo: RepoNode,
-            default_branch_ref: Option<BranchRules>,
+            #[serde(flatten)]
+            pulse: PulseNode,
             pull_requests: Page<Outline>,
         }
-        let found: Found = self.query("OpenPulls", repo, json!({ "cursor": after })).await?;
+        let found: Found = self.query_paged(operation, repo, PAGE as usize, variables).await?;
+        let listed = |pull: &Outline| Listed {
+            number: pull.number,
+            open: pull.state == "OPEN",
+            updated_at: pull.updated_at,
+            unsettled: pull.is_unsettled(),
+            fingerprint: pull.fingerprint(),
+        };
         Ok(Listing {
             repo: found.repo.into(),
-            rules: digest(
-                &found.default_branch_ref.as_ref().map(|branch| (branch.shown(), branch.for_merging())),
-            )
-            .into(),
-            pulls: found.pull_requests.iter().map(|pull| (pull.number, pull.fingerprint())).collect(),
+            pulse: found.pulse.into(),
+            pulls: found.pull_requests.iter().map(listed).collect(),
             next: found.pull_requests.next(),
         })
     }
 
-    /// Up to 50 for one point, the most recently updated first, each with its first 100 paths.
+    /// A page for one point, the most recently updated first, each with its first 100 paths.
     pub async fn merges(
         &self,
         repo: &RepoName,
@@ -101,7 +173,8 @@ impl Client {
         struct Found {
             pull_requests: Page<Merged>,
         }
-        let found: Found = self.query("Merges", repo, json!({ "cursor": after })).await?;
+        let found: Found =
+            self.query_paged("Merges", repo, MERGES_AT_ONCE, json!({ "cursor": after })).await?;
         Ok((found.pull_requests.iter().filter_map(Merged::merge).collect(), found.pull_requests.next()))
     }
 }

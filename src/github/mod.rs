@@ -1,6 +1,7 @@
 //! GitHub: authentication, reads, the few writes, and webhooks.
 //!
-//! Every call makes one attempt. Whether and when to try again is the caller's decision.
+//! Every call makes one attempt, except that a page which times out is asked for again at half its size.
+//! Otherwise, whether and when to try again is the caller's decision.
 
 mod access;
 mod app;
@@ -19,6 +20,7 @@ mod owners;
 mod people;
 mod registration;
 mod rules;
+mod sizes;
 mod snapshot;
 mod transport;
 pub mod webhook;
@@ -27,6 +29,7 @@ pub use app::App;
 pub use check::{Check, Conclusion};
 pub use client::Client;
 pub use error::Error;
+pub use listing::{Covered, Listing};
 pub use oauth::SignIn;
 pub use registration::{Addresses, Host, Registration};
 

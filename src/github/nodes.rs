@@ -30,6 +30,7 @@ impl From<RepoNode> for Repo {
 #[serde(rename_all = "camelCase")]
 pub struct Outline {
     pub number: u32,
+    pub state: String,
     pub is_draft: bool,
     pub updated_at: Timestamp,
     pub head_ref_oid: CommitId,
@@ -55,6 +56,12 @@ impl Outline {
             (false, false) => &self.merge_state_status,
         };
         format!("{} {merging}", digest(self)).into()
+    }
+
+    /// Something is under way whose end will not count as an update.
+    pub fn is_unsettled(&self) -> bool {
+        let checking = self.status_check_rollup.as_ref().is_some_and(|rollup| rollup.state == "PENDING");
+        self.state == "OPEN" && !self.is_draft && (checking || self.merge_queue_entry.is_some())
     }
 
     pub fn awaits_review(&self) -> bool {
@@ -87,8 +94,8 @@ struct Rollup {
 
 #[derive(Deserialize, Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Count {
-    total_count: u32,
+pub struct Count {
+    pub total_count: u32,
 }
 
 /// An author, or someone whose review is requested.

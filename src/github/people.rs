@@ -73,7 +73,7 @@ impl Client {
             let reviewers = pull.reviews.iter().flat_map(Page::iter).filter_map(person);
             Credits { reviewers: reviewers.filter(|login| Some(login) != author.as_ref()).collect(), author }
         };
-        let found: Found = self.query("Merges", repo, json!({})).await?;
+        let found: Found = self.query("Merges", repo, json!({ "size": 50 })).await?;
         Ok(found.pull_requests.iter().filter(|pull| pull.merged_at > Some(since)).map(credits).collect())
     }
 }

@@ -35,11 +35,20 @@ pub struct RouteQuery {
     pub body: Option<Value>,
     /// The permission to name if GitHub refuses.
     pub needs: &'static str,
+    /// Less could be asked for, so a timeout is no sign of an outage.
+    pub can_shrink: bool,
 }
 
 impl RouteQuery {
     pub fn get(url: Url, needs: &'static str) -> Self {
-        Self { method: Method::GET, url, accept: "application/vnd.github+json", body: None, needs }
+        Self {
+            method: Method::GET,
+            url,
+            accept: "application/vnd.github+json",
+            body: None,
+            needs,
+            can_shrink: false,
+        }
     }
 
     pub fn post(url: Url, body: Value, needs: &'static str) -> Self {
@@ -82,9 +91,7 @@ impl Transport {
 
     /// Any status is a reply. Only getting no answer is an error.
     pub async fn send(&self, call: &RouteQuery, token: Option<&SecretString>) -> Result<Reply, Error> {
-        tokio::time::timeout(TIMEOUT, self.exchange(call, token))
-            .await
-            .map_err(|_| Error::Unavailable(format!("no answer in {} seconds", TIMEOUT.as_secs())))?
+        tokio::time::timeout(TIMEOUT, self.exchange(call, token)).await.map_err(|_| Error::TimedOut)?
     }
 
     async fn exchange(&self, call: &RouteQuery, token: Option<&SecretString>) -> Result<Reply, Error> {
@@ -135,6 +142,11 @@ impl Reply {
 
     pub fn header(&self, name: &str) -> Option<&str> {
         self.headers.get(name)?.to_str().ok()
+    }
+
+    /// How GraphQL says that it ran out of time.
+    pub fn is_timeout(&self) -> bool {
+        matches!(self.status.as_u16(), 502 | 504)
     }
 
     /// What GitHub says about a failure, or else the name of the status.

@@ -3,6 +3,7 @@
 mod evaluate;
 mod explain;
 mod intake;
+mod listing;
 mod lists;
 mod parts;
 mod pick;

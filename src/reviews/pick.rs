@@ -21,8 +21,8 @@ use crate::locks::{Locks, lock};
 use crate::shared::Error;
 use crate::store::{Lease, Next};
 
-/// At 50 merged pull requests and one point a page.
-const BACKFILL_PAGES: usize = 10;
+/// At 25 merged pull requests and one point a page.
+const BACKFILL_PAGES: usize = 20;
 const BACKFILL_REACH: Duration = Duration::from_hours(365 * 24);
 const REPOS_CACHED: usize = 256;
 

@@ -1,5 +1,6 @@
 //! The real gate over open pull requests, with a person's token, no map and no database.
 
+use std::collections::HashSet;
 use std::time::Duration;
 
 use futures_util::{StreamExt, stream};
@@ -12,6 +13,7 @@ use crate::domain::asks::ask::Reason;
 use crate::domain::base::ids::{Login, RepoName};
 use crate::domain::base::policy::{Policy, Solicit};
 use crate::domain::base::subject::PullRef;
+use crate::domain::base::time::Later;
 use crate::domain::people::map::Map;
 use crate::domain::review::plan::{Memory, Situation, plan};
 use crate::domain::review::snapshot::{Requested, Snapshot};
@@ -19,6 +21,9 @@ use crate::domain::review::verdict::{FindingKind, Holding, Verdict};
 use crate::github::{Client, Error};
 
 const AT_ONCE: usize = 8;
+const PAUSE: Duration = Duration::from_secs(1);
+/// So many pull requests that could not be read, each after its retries, mean that GitHub is down.
+const FAILURES_IN_A_ROW: u32 = 16;
 /// An hour's quota has 5,000 points, and each pull request costs one.
 pub const PULL_LIMIT: usize = 4000;
 
@@ -52,57 +57,29 @@ pub struct Unread {
     pub error: String,
 }
 
-pub struct Scan {
+pub struct Scan<'a> {
     pub client: Client,
     pub policy: Policy,
     pub time: Time,
+    pub watcher: &'a dyn Fn(Progress),
 }
 
-impl Scan {
-    /// The open pull requests of `OWNER` or `OWNER/REPO`. It stops once there are too many.
-    pub async fn list(&self, target: &str, report: &mut Report) -> Result<Vec<PullRef>, Error> {
-        if target.contains('/') {
-            return self.open_in(target.into()).await;
-        }
-        let repos = self.client.repos_of(target).await?.into_iter().filter(|repo| !repo.archived);
-        let lists = repos.map(|repo| async { (repo.name.to_string(), self.open_in(repo.name).await) });
-        let (mut lists, mut pulls) = (stream::iter(lists).buffered(AT_ONCE), Vec::new());
-        while let Some((subject, listed)) = lists.next().await.filter(|_| pulls.len() <= PULL_LIMIT) {
-            match listed {
-                Ok(listed) => pulls.extend(listed),
-                Err(error) => report.unread.push(Unread { subject, error: error.to_string() }),
-            }
-        }
-        Ok(pulls)
-    }
+pub enum Progress<'a> {
+    /// Repositories so far, and in all.
+    Listed(usize, usize),
+    /// The same of pull requests.
+    Read(usize, usize),
+    Waiting(&'a Error, Timestamp),
+}
 
-    async fn open_in(&self, repo: RepoName) -> Result<Vec<PullRef>, Error> {
-        let (mut pulls, mut cursor) = (Vec::new(), None);
-        loop {
-            let page = self.client.open_pulls(&repo, cursor.as_deref()).await?;
-            pulls.extend(
-                page.pulls.iter().map(|&(number, _)| PullRef { repo: page.repo.name.clone(), number }),
-            );
-            cursor = page.next;
-            if cursor.is_none() || pulls.len() > PULL_LIMIT {
-                return Ok(pulls);
-            }
-        }
-    }
-
-    pub async fn judge(&self, pulls: &[PullRef], report: &mut Report, progress: impl Fn()) {
-        let reads = pulls.iter().map(|pull| async move { (pull, self.judge_one(pull).await) });
-        let mut reads = stream::iter(reads).buffer_unordered(AT_ONCE);
-        while let Some((pull, judged)) = reads.next().await {
-            match judged {
-                Ok(scanned) => report.items.push(scanned),
-                Err(error) => {
-                    report.unread.push(Unread { subject: pull.to_string(), error: error.to_string() })
-                }
-            }
-            progress();
-        }
-        report.items.sort_by_key(|Scanned { verdict, opened_at, .. }| {
+impl Report {
+    /// Accounts for those of `pulls` that were never got to, and puts the rest in order.
+    pub fn close(&mut self, pulls: &[PullRef]) {
+        let read = self.items.iter().map(|item| format!("{}#{}", item.verdict.repo, item.verdict.number));
+        let tried: HashSet<_> = read.chain(self.unread.iter().map(|unread| unread.subject.clone())).collect();
+        let untried = pulls.iter().map(PullRef::to_string).filter(|subject| !tried.contains(subject));
+        self.unread.extend(untried.map(Unread::stopped));
+        self.items.sort_by_key(|Scanned { verdict, opened_at, .. }| {
             (
                 !verdict.has(FindingKind::QueuedOnNobody),
                 verdict.findings.is_empty(),
@@ -111,13 +88,105 @@ impl Scan {
             )
         });
     }
+}
+
+impl Unread {
+    pub fn stopped(subject: String) -> Self {
+        Self { subject, error: "the scan stopped first.".to_owned() }
+    }
+}
+
+impl Scan<'_> {
+    /// The open pull requests of `OWNER` or `OWNER/REPO`. It stops once there are too many.
+    pub async fn list(&self, target: &str, report: &mut Report) -> Result<Vec<PullRef>, Error> {
+        if target.contains('/') {
+            return self.open_in(&target.into()).await;
+        }
+        let mut repos = self.patiently(|| self.client.repos_of(target)).await?;
+        repos.retain(|repo| !repo.archived);
+        let lists =
+            repos.iter().map(|repo| async { (repo.name.to_string(), self.open_in(&repo.name).await) });
+        let (mut lists, mut pulls) = (stream::iter(lists).buffered(AT_ONCE).enumerate(), Vec::new());
+        while let Some((before, (subject, listed))) = lists.next().await.filter(|_| pulls.len() <= PULL_LIMIT)
+        {
+            match listed {
+                Ok(listed) => pulls.extend(listed),
+                Err(error) => report.unread.push(Unread { subject, error: error.to_string() }),
+            }
+            (self.watcher)(Progress::Listed(before + 1, repos.len()));
+        }
+        Ok(pulls)
+    }
+
+    async fn open_in(&self, repo: &RepoName) -> Result<Vec<PullRef>, Error> {
+        let (mut pulls, mut cursor) = (Vec::new(), None::<String>);
+        loop {
+            let page = self.patiently(|| self.client.open_pulls(repo, cursor.as_deref())).await?;
+            pulls.extend(
+                page.pulls.iter().map(|pull| PullRef { repo: page.repo.name.clone(), number: pull.number }),
+            );
+            cursor = page.next;
+            if cursor.is_none() || pulls.len() > PULL_LIMIT {
+                return Ok(pulls);
+            }
+        }
+    }
+
+    /// Fills `report` as it goes, so that it may be dropped at any time.
+    pub async fn judge(&self, pulls: &[PullRef], report: &mut Report) {
+        let reads = pulls.iter().map(|pull| async move { (pull, self.judge_one(pull).await) });
+        let (mut reads, mut failures) = (stream::iter(reads).buffer_unordered(AT_ONCE).enumerate(), 0);
+        while failures < FAILURES_IN_A_ROW
+            && let Some((before, (pull, judged))) = reads.next().await
+        {
+            failures =
+                if matches!(judged, Err(Error::Unavailable(_) | Error::TimedOut)) { failures + 1 } else { 0 };
+            match judged {
+                Ok(scanned) => report.items.push(scanned),
+                Err(error) => {
+                    report.unread.push(Unread { subject: pull.to_string(), error: error.to_string() })
+                }
+            }
+            (self.watcher)(Progress::Read(before + 1, pulls.len()));
+        }
+    }
+
+    /// Outlasts rate limits, and tries again what may go better.
+    async fn patiently<T, F: Future<Output = Result<T, Error>>>(
+        &self,
+        call: impl Fn() -> F,
+    ) -> Result<T, Error> {
+        let (mut limits, mut failures) = (0, 0);
+        loop {
+            let error = match call().await {
+                Ok(answer) => return Ok(answer),
+                Err(error) => error,
+            };
+            let (count, most) = match error {
+                Error::RateLimited { .. } => (&mut limits, 20),
+                Error::Unavailable(_) | Error::TimedOut => (&mut failures, 2),
+                _ => return Err(error),
+            };
+            *count += 1;
+            if *count > most {
+                return Err(error);
+            }
+            let held = self.client.held_until().filter(|until| *until > self.time.now());
+            held.iter().for_each(|until| (self.watcher)(Progress::Waiting(&error, *until)));
+            self.time.sleep_until(held.unwrap_or(self.time.now().later(PAUSE))).await;
+        }
+    }
 
     async fn judge_one(&self, pull: &PullRef) -> Result<Scanned, Error> {
         let policy =
             &Policy { solicit: Solicit::Off, ignore_idle_after: Duration::MAX, ..self.policy.clone() };
-        let mut pull = self.client.snapshot(&pull.repo, pull.number).await?;
+        let read = &self.patiently(|| self.client.snapshot(&pull.repo, pull.number)).await?;
         let (now, map) = (self.time.now(), &Map::default());
-        complete(&self.client, &mut pull, policy, &[], map).await?;
+        let completed = || async move {
+            let mut pull = read.clone();
+            complete(&self.client, &mut pull, policy, &[], map).await.map(|()| pull)
+        };
+        let pull = self.patiently(completed).await?;
         let at = Situation { pull: &pull, read_at: now, now, policy, map, downtime: &[], candidates: &[] };
         let verdict = plan(&at, Memory::default(), Vec::new()).verdict;
         let turns = verdict

@@ -1,34 +1,25 @@
 //! Sweeps find what no webhook announced. Each level is a job of its own, so a sweep resumes where it
 //! stopped, and one installation's trouble stalls no other.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
-
 use super::Reviews;
+use super::listing::Progress;
 use crate::domain::base::ids::{InstallationId, RepoId};
 use crate::domain::base::policy::Solicit;
-use crate::domain::base::subject::{PullKey, Subject};
+use crate::domain::base::subject::Subject;
 use crate::domain::base::time::Later;
 use crate::domain::review::reading::{Origin, Read};
 use crate::domain::review::snapshot::Repo;
-use crate::github;
+use crate::domain::review::sweeping::{Look, Swept, allowance, look, rotation};
+use crate::github::{self, Client, Covered};
 use crate::shared::Error;
 use crate::store::{Job, KnownRepo, Lease, Next, Setting};
 
 /// A fingerprint misses some changes, such as to a team. So each sweep also reads a few pull
 /// requests that have gone this long unread.
 const ROTATE_AFTER: Duration = Duration::from_hours(24);
-const ROTATED: u32 = 100;
-
-/// How far the listing of a repository has got.
-#[derive(Default, Serialize, Deserialize)]
-struct Progress {
-    cursor: Option<String>,
-    /// The highest number that earlier pages accounted for.
-    reached: u32,
-}
 
 impl Reviews {
     pub async fn sweep(&self, lease: &Lease) -> Result<(), Error> {
@@ -53,91 +44,86 @@ impl Reviews {
     pub async fn revisit(&self) -> Result<(), Error> {
         // Somebody may have come back, or have room again.
         self.storage.replan(self.storage.store.vacant_pulls().await?).await?;
-        let oldest =
-            self.storage.store.pulls_unread_since(self.storage.now().earlier(ROTATE_AFTER), ROTATED).await?;
+        let (since, most) = (self.storage.now().earlier(ROTATE_AFTER), allowance(self.sweep_every));
+        let oldest = self.storage.store.pulls_unread_since(since, most).await?;
         self.read_soon(&oldest, Origin::Sweep).await
     }
 
     pub async fn sweep_installation(&self, lease: &Lease, id: InstallationId) -> Result<(), Error> {
+        let client = self.github.installation(id);
         let known = self.storage.store.repos(Some(id)).await?;
         let mut known: HashMap<_, _> = known.into_iter().map(|known| (known.repo.id, known)).collect();
-        let mut repos = match self.github.installation(id).repos().await {
+        let mut repos = match client.covered().await {
             Err(github::Error::Uninstalled) => Vec::new(),
             repos => repos?,
         };
-        repos.retain(|repo| self.allows(&repo.name));
+        repos.retain(|covered| self.allows(&covered.repo.name));
 
-        let mut jobs = Vec::new();
-        for repo in &repos {
+        let mut seen = HashMap::new();
+        for Covered { repo, .. } in &repos {
             let known = match known.remove(&repo.id) {
                 None => self.storage.store.repo(repo.id).await?,
                 known => known,
             };
             self.see_repo(known.as_ref(), repo, id).await?;
-            if !repo.archived {
-                let picks = self.policies.of(&repo.name).solicit != Solicit::Off;
-                jobs.push(Job::SweepRepo(repo.id));
-                jobs.extend(
-                    (picks && known.is_none_or(|it| !it.backfilled)).then_some(Job::Backfill(repo.id)),
-                );
-            }
+            seen.extend(known.map(|known| (repo.id, known)));
         }
         self.lose(&known.into_values().collect::<Vec<_>>()).await?;
-        self.storage.mark_each(&jobs, |changes, job| changes.mark(*job)).await?;
-        self.storage.finish(lease, Next::default()).await
+
+        repos.retain(|covered| !covered.repo.archived);
+        let next = self.probe(&client, &repos, &seen).await?;
+        self.storage.finish(lease, next).await
     }
 
-    /// One page of open pull requests a run.
-    pub async fn sweep_repo(&self, lease: &Lease, id: RepoId) -> Result<(), Error> {
-        let Some(known) =
-            self.storage.store.repo(id).await?.filter(|it| !it.gone && self.allows(&it.repo.name))
-        else {
-            return self.storage.finish(lease, Next::default()).await;
-        };
-        let client = self.github.installation(known.installation);
-        if let Some(until) = client.spare_from() {
-            return self.storage.finish(lease, lease.postpone(until)).await;
-        }
-        let Progress { cursor, reached } = lease.hint().unwrap_or_default();
-        let listing = match client.open_pulls(&known.repo.name, cursor.as_deref()).await {
-            Ok(listing) if listing.repo.id == id => listing,
-            // The next list of the installation's repositories will say what became of it.
-            Ok(_) | Err(github::Error::Gone | github::Error::Uninstalled) => {
-                return self.storage.finish(lease, Next::default()).await;
+    /// Has those listed that have moved, or whose turn it is.
+    async fn probe(
+        &self,
+        client: &Client,
+        mut repos: &[Covered],
+        known: &HashMap<RepoId, KnownRepo>,
+    ) -> Result<Next, Error> {
+        let tracking = self.storage.store.repos_with_open_pulls().await?;
+        let mut in_rotation = Vec::new();
+        while !repos.is_empty() {
+            if let Some(until) = client.spare_from() {
+                return Ok(Next::at(until));
             }
-            Err(error) => return Err(error.into()),
-        };
-        let new_rules = known.rules.as_ref().is_some_and(|rules| *rules != listing.rules);
-        if new_rules && cursor.is_none() {
-            client.forget_access();
+            let (at, pulses) = (self.storage.now(), client.pulses(repos).await?);
+            let (probed, rest) = repos.split_at(pulses.len());
+            let mut changes = self.storage.changes();
+            for (Covered { repo, .. }, pulse) in probed.iter().zip(pulses) {
+                let Some(pulse) = pulse else {
+                    changes.mark(Job::SweepRepo(repo.id));
+                    continue;
+                };
+                let known = known.get(&repo.id);
+                // Any other repository's history can wait for its first pick.
+                let picks = pulse.open > 0 && self.policies.of(&repo.name).solicit != Solicit::Off;
+                if picks && known.is_none_or(|known| !known.backfilled) {
+                    changes.mark(Job::Backfill(repo.id));
+                }
+                let swept = known.and_then(|known| known.swept.as_ref());
+                match (look(swept, &pulse, tracking.contains(&repo.id)), swept) {
+                    (Look::All, _) => changes.mark(Job::SweepRepo(repo.id)),
+                    (Look::Recent, Some(swept)) => in_rotation.push((repo.id, swept, true)),
+                    (_, Some(swept)) if swept.pulse == pulse => in_rotation.push((repo.id, swept, false)),
+                    _ => changes.swept_repo(repo.id, &Swept::new(pulse, at)),
+                }
+            }
+            self.storage.store.commit(changes).await?;
+            repos = rest;
         }
 
-        let listed: BTreeMap<_, _> = listing.pulls.into_iter().collect();
-        let highest = listed.last_key_value().map_or(reached, |(number, _)| reached.max(*number));
-        let through = if listing.next.is_some() { highest } else { u32::MAX };
-        let from = listed.first_key_value().map_or(reached, |(number, _)| reached.min(*number));
-        let stored: BTreeMap<_, _> =
-            self.storage.store.fingerprints(id, from..=through).await?.into_iter().collect();
-        let changed = listed.iter().filter(|(number, seen)| {
-            new_rules || stored.get(number).is_none_or(|stored| !seen.confirms(stored))
-        });
-        let closed = stored.keys().filter(|number| **number > reached && !listed.contains_key(number));
-        let numbers = changed.map(|(number, _)| number).chain(closed);
-        let pulls: Vec<_> = numbers.map(|&number| Subject::Pull(PullKey { repo: id, number })).collect();
-        self.read_soon(&pulls, if known.rules.is_none() { Origin::Backlog } else { Origin::Sweep }).await?;
-
+        let candidates = in_rotation.iter().map(|(id, swept, _)| (*id, *swept)).collect();
+        let turns = rotation(candidates, self.sweep_every, self.storage.now());
+        self.storage.mark_each(&turns, |changes, id| changes.mark(Job::SweepRepo(*id))).await?;
+        in_rotation.retain(|(id, _, moved)| *moved && !turns.contains(id));
         self.storage
-            .write(|changes| match listing.next {
-                Some(cursor) => {
-                    let progress = Progress { cursor: Some(cursor), reached: highest };
-                    changes.finish(lease, Next::at(self.storage.now()).with(&progress));
-                }
-                None => {
-                    changes.swept_repo(id, &listing.rules);
-                    changes.finish(lease, Next::default());
-                }
+            .mark_each(&in_rotation, |changes, (id, ..)| {
+                changes.mark_with(Job::SweepRepo(*id), &Progress::recent())
             })
-            .await
+            .await?;
+        Ok(Next::default())
     }
 
     /// Stores what GitHub says of a repository. Its name and visibility are in every notice about it,
@@ -179,7 +165,7 @@ impl Reviews {
         Ok(())
     }
 
-    async fn read_soon(&self, pulls: &[Subject], origin: Origin) -> Result<(), Error> {
+    pub(super) async fn read_soon(&self, pulls: &[Subject], origin: Origin) -> Result<(), Error> {
         self.storage
             .mark_each(pulls, |changes, pull| changes.mark_with(Job::Evaluate(*pull), &Read::new(origin)))
             .await

@@ -1,11 +1,14 @@
 //! Repositories, and what their merged pull requests teach.
 
+use std::collections::HashSet;
+
 use jiff::Timestamp;
 
 use super::sql::{Json, Sql, json, sql, time};
 use super::{Changes, Error, Store};
-use crate::domain::base::ids::{Fingerprint, InstallationId, RepoId, RepoName};
+use crate::domain::base::ids::{InstallationId, RepoId, RepoName};
 use crate::domain::review::snapshot::{Merge, Repo};
+use crate::domain::review::sweeping::{Pulse, Swept};
 
 #[derive(Clone, Debug)]
 pub struct KnownRepo {
@@ -14,12 +17,19 @@ pub struct KnownRepo {
     /// The App can no longer see it, or `github.allow` no longer lists it.
     pub gone: bool,
     pub first_seen_at: Timestamp,
-    /// Its review rules at the last sweep. `None` until the first has finished.
-    pub rules: Option<Fingerprint>,
+    /// `None` until its first sweep has finished.
+    pub swept: Option<Swept>,
     pub backfilled: bool,
 }
 
-const SELECT: &str = "SELECT body, installation, gone, seen_at, rules, backfilled FROM repos";
+const SELECT: &str = "SELECT body, installation, gone, seen_at, swept, backfilled FROM repos";
+
+/// The first release kept only the digest of the rules.
+fn read_swept(stored: String) -> Swept {
+    serde_json::from_str(&stored).unwrap_or_else(|_| {
+        Swept::new(Pulse { rules: stored.into(), open: 0, latest: None }, Timestamp::UNIX_EPOCH)
+    })
+}
 
 impl Store {
     pub async fn repo(&self, id: RepoId) -> Result<Option<KnownRepo>, Error> {
@@ -43,15 +53,21 @@ impl Store {
         type Row = (Json<Repo>, i64, i64, i64, Option<String>, i64);
         let rows: Vec<Row> = self.db.all(select).await?;
         let known =
-            rows.into_iter().map(|(Json(repo), installation, gone, seen_at, rules, backfilled)| KnownRepo {
+            rows.into_iter().map(|(Json(repo), installation, gone, seen_at, swept, backfilled)| KnownRepo {
                 repo,
                 installation: InstallationId(installation),
                 gone: gone == 1,
                 first_seen_at: time(seen_at),
-                rules: rules.map(Fingerprint::from),
+                swept: swept.map(read_swept),
                 backfilled: backfilled == 1,
             });
         Ok(known.collect())
+    }
+
+    pub async fn repos_with_open_pulls(&self) -> Result<HashSet<RepoId>, Error> {
+        let rows: Vec<(i64,)> =
+            self.db.all(sql!("SELECT DISTINCT repo_id FROM pulls WHERE open = 1")).await?;
+        Ok(rows.into_iter().map(|(id,)| RepoId(id)).collect())
     }
 
     pub async fn merges(&self, repo: RepoId) -> Result<Vec<Merge>, Error> {
@@ -88,8 +104,8 @@ impl Changes {
         ));
     }
 
-    pub fn swept_repo(&mut self, repo: RepoId, rules: &Fingerprint) {
-        self.run(sql!("UPDATE repos SET rules = $2 WHERE id = $1", repo, rules.as_str()));
+    pub fn swept_repo(&mut self, repo: RepoId, swept: &Swept) {
+        self.run(sql!("UPDATE repos SET swept = $2 WHERE id = $1", repo, json(swept)));
     }
 
     pub fn backfilled(&mut self, repo: RepoId) {

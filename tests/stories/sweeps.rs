@@ -41,7 +41,7 @@ async fn a_sweep_reads_only_what_changed_on_any_page() {
     }
     world.resume().await;
     world.advance("25m").await;
-    assert_eq!((world.github.reads("Pull"), world.github.reads("OpenPulls")), (205, 9));
+    assert_eq!((world.github.reads("Pull"), world.github.reads("OpenPulls")), (205, 27));
 
     world.github.webhooks_are(Webhooks::Lost);
     for closed in [0, 100, 204] {

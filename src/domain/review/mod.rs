@@ -10,4 +10,5 @@ pub mod rank;
 pub mod reading;
 pub mod since;
 pub mod snapshot;
+pub mod sweeping;
 pub mod verdict;

@@ -17,7 +17,7 @@ const NEW_BASE: &str = "The merge-base changed";
 
 impl Pull {
     pub fn status(&self) -> Status {
-        match self.state.as_str() {
+        match self.outline.state.as_str() {
             "MERGED" => Status::Merged,
             "CLOSED" => Status::Closed,
             _ if self.outline.is_draft => Status::Draft,

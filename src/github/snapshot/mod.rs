@@ -27,7 +27,7 @@ const MAX_PAGES: usize = 50;
 impl Client {
     /// One GraphQL point, unless a list runs past 100. `changes` and `code_owners` are left empty.
     pub async fn snapshot(&self, repo: &RepoName, number: u32) -> Result<Snapshot, Error> {
-        let found: Found = self.query("Pull", repo, json!({ "number": number })).await?;
+        let found: Found = self.query_paged("Pull", repo, 100, json!({ "number": number })).await?;
         let (repo, mut pull) = (Repo::from(found.repo), found.pull_request);
         self.read_remaining_pages(&repo.name, &mut pull).await?;
 

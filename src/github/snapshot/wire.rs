@@ -39,7 +39,6 @@ pub struct Pull {
     pub outline: Outline,
     pub title: Untrusted,
     pub url: String,
-    pub state: String,
     pub created_at: Timestamp,
     pub author: Option<Actor>,
     pub base_ref_oid: CommitId,

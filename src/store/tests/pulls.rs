@@ -5,6 +5,7 @@ use super::{Bench, at, in_pages};
 use crate::domain::asks::reasons::Silence;
 use crate::domain::base::ids::{InstallationId, RepoId};
 use crate::domain::review::snapshot::{Merge, Repo, Snapshot, Status};
+use crate::domain::review::sweeping::{Pulse, Swept};
 use crate::domain::review::verdict::{FindingKind, State};
 use crate::store::PullQuery;
 use crate::store::pulls::Published;
@@ -104,19 +105,20 @@ async fn a_name_passes_to_the_repository_that_is_live(store: &Bench) {
     let named = async || store.repo_named(&"acme/api".into()).await.unwrap().unwrap().repo.id;
     store.write(0, |changes| changes.see_repo(&repo(API), INSTALLATION)).await;
     let before = store.repo(API).await.unwrap().unwrap();
-    assert_eq!((&before.rules, before.backfilled, named().await), (&None, false, API));
+    assert_eq!((&before.swept, before.backfilled, named().await), (&None, false, API));
 
+    let swept = Swept::new(Pulse { rules: "rules".into(), open: 1, latest: None }, at(1));
     let moved_to = InstallationId(10);
     store
         .write(1, |changes| {
-            changes.swept_repo(API, &"rules".into());
+            changes.swept_repo(API, &swept);
             changes.backfilled(API);
             changes.see_repo(&repo(API), moved_to);
             changes.lose_repo(&before);
         })
         .await;
     let moved = store.repos(Some(moved_to)).await.unwrap().pop().expect("its former owner cannot lose it");
-    assert_eq!((&moved.rules, moved.backfilled, moved.first_seen_at), (&Some("rules".into()), true, at(0)));
+    assert_eq!((&moved.swept, moved.backfilled, moved.first_seen_at), (&Some(swept), true, at(0)));
 
     let namesake = Repo { id: RepoId(3), ..repo(API) };
     store.write(-1, |changes| changes.see_repo(&namesake, moved_to)).await;

@@ -1,6 +1,9 @@
 //! Where GitHub differs from what one would assume.
 
+mod large;
 mod merging;
+mod quota;
+mod scan;
 mod stacks;
 mod verdicts;
 

@@ -1,0 +1,61 @@
+//! Repositories that are slow to answer, or heavy to think about.
+
+use std::time::{Duration, Instant};
+
+use jiff::SignedDuration;
+
+use crate::support::github::hooks::Webhooks;
+use crate::support::github::pr::NewPr;
+use crate::support::world::*;
+
+#[tokio::test]
+async fn a_page_that_times_out_is_halved_until_it_comes() {
+    let mut world = World::plain().stopped().await;
+    world.github.configure("acme/api", |repo| repo.slow_above = Some(10));
+    for _ in 0..14 {
+        world.github.open_for(&[]).await;
+    }
+    world.resume().await;
+    assert_eq!(world.list("/api/v1/pulls").await.len(), 14);
+    world.finish().await;
+}
+
+#[tokio::test]
+async fn a_change_in_a_big_repository_costs_one_page() {
+    let mut world = World::plain().config("github.sweep_every = '1m'").stopped().await;
+    let mut prs = Vec::new();
+    for age in (1..=130).rev().map(SignedDuration::from_hours) {
+        prs.push(world.github.open(NewPr { age, ..NewPr::default() }).await);
+    }
+    world.resume().await;
+    world.github.webhooks_are(Webhooks::Lost);
+    prs[3].close().await;
+    prs[70].draft().await;
+    let before = world.github.points();
+    world.advance("1m").await;
+    assert_eq!(world.verdict(&prs[3]).await["state"], "closed");
+    assert_eq!(world.verdict(&prs[70]).await["state"], "draft");
+    assert_eq!(world.github.points() - before, 4, "a probe, a page and two reads");
+    world.finish().await;
+}
+
+#[tokio::test]
+async fn a_huge_codeowners_file_holds_up_no_other_ping() {
+    let world = World::build().policy("notify_author = false").start().await;
+    let lines: String = (0..20_000).map(|n| format!("**/x{n}/**/*.go @bo\n")).collect();
+    world.github.code_owners(&lines);
+    let paths: Vec<_> = (0..1000).map(|n| format!("src/pkg/x{}/deep/file{n}.go", n % 7)).collect();
+    let paths: &Vec<_> = &paths.iter().map(String::as_str).collect();
+
+    let began = Instant::now();
+    let heavy = world.github.open(NewPr { paths, ..NewPr::default() }).await;
+    for _ in 0..2 {
+        world.github.open(NewPr { paths, ..NewPr::default() }).await;
+    }
+    world.github.open(NewPr { repo: "acme/web", reviewers: &["ada"], ..NewPr::default() }).await;
+    world.advance("30s").await;
+    assert_eq!(world.pings(ADA_STAND), 1);
+    assert!(began.elapsed() < Duration::from_secs(8), "it took {:?}", began.elapsed());
+    assert_eq!(world.holders(&heavy).await, ["bo: solicited"]);
+    world.abandon().await;
+}

@@ -1,0 +1,92 @@
+//! What sweeps cost. The two large cases are the benchmark that docs/github.md quotes.
+
+use jiff::SignedDuration;
+
+use crate::support::github::hooks::Webhooks;
+use crate::support::github::pr::{NewPr, Pr};
+use crate::support::world::*;
+
+const CHANGES: usize = 20;
+const REST: &str = "^GET /(installation|repos)/";
+
+/// Each repository has one open pull request. All are known, and no webhook will ever come.
+async fn organisation(repos: usize, minutes: usize) -> (World, Vec<Pr>) {
+    let mut world = World::plain().config(&format!("github.sweep_every = '{minutes}m'")).stopped().await;
+    world.github.webhooks_are(Webhooks::Lost);
+    let mut prs = Vec::new();
+    for number in 0..repos {
+        let (repo, age) = (&format!("acme/r{number}"), SignedDuration::from_hours(1));
+        prs.push(world.github.open(NewPr { repo, age, ..NewPr::default() }).await);
+    }
+    // The first sweep is not what is measured, so it need not wait for quota.
+    world.github.installation("acme", |acme| acme.hourly_limit = 100_000);
+    world.resume().await;
+    world
+        .github
+        .installation("acme", |acme| (acme.hourly_limit, acme.graphql.used, acme.rest.used) = (5000, 0, 0));
+    (world, prs)
+}
+
+/// The points of one hour, in which each change must be noticed by the next sweep.
+async fn an_hour(world: &World, prs: &[Pr], minutes: usize, title: &str) -> u32 {
+    let (points, requests) = (world.github.points(), world.github.server.calls(REST));
+    for changed in prs.chunks(CHANGES).cycle().take(60 / minutes) {
+        let next = world.clock.time() + SignedDuration::from_mins(minutes as i64);
+        let title = format!("{title} {next}");
+        world.advance("30s").await;
+        for pr in changed {
+            pr.retitle(&title).await;
+        }
+        world.advance_to(next).await;
+        for pr in changed {
+            assert_eq!(world.verdict(pr).await["title"], title);
+        }
+    }
+    let (points, requests) = (world.github.points() - points, world.github.server.calls(REST) - requests);
+    println!(
+        "{} repositories, every {minutes} minutes, {title}: {points} points, {requests} requests",
+        prs.len()
+    );
+    points
+}
+
+async fn measure(repos: usize, minutes: usize, budget: u32) {
+    let (mut world, prs) = organisation(repos, minutes).await;
+    assert!(an_hour(&world, &prs, minutes, "the first hour").await <= budget);
+    world.stop().await;
+    world.advance("25h").await;
+    world.resume().await;
+    assert!(an_hour(&world, &prs, minutes, "with the daily rotation due").await <= budget);
+    world.abandon().await;
+}
+
+#[tokio::test]
+#[ignore = "a benchmark, which takes minutes"]
+async fn two_thousand_repositories_take_a_quarter_of_the_quota() {
+    measure(2000, 10, 1250).await;
+}
+
+#[tokio::test]
+#[ignore = "a benchmark, which takes minutes"]
+async fn five_hundred_without_webhooks_take_half_of_it() {
+    measure(500, 2, 2500).await;
+}
+
+#[tokio::test]
+async fn a_sweep_costs_what_changed_and_still_finds_a_new_rule() {
+    let (world, prs) = organisation(100, 2).await;
+    world.advance("30s").await;
+    prs[50].retitle("Changed").await;
+    world.github.configure("acme/r99", |repo| repo.rulesets = vec![3]);
+    let before = world.github.points();
+    world.advance("90s").await;
+    assert_eq!(world.verdict(&prs[50]).await["title"], "Changed");
+    assert_eq!(world.verdict(&prs[99]).await["approvals"]["required"], 3);
+    assert!(world.github.points() - before <= 20, "{}", world.github.points() - before);
+
+    // Nothing that a probe sees moves, so it takes the rotation.
+    prs[70].set_conflicts(true);
+    world.advance("22m").await;
+    assert_eq!(world.verdict(&prs[70]).await["cost"]["conflicts"], true);
+    world.finish().await;
+}
