@@ -38,6 +38,17 @@ impl App {
 
     /// Those that are not suspended.
     pub async fn installations(&self) -> Result<Vec<InstallationId>, Error> {
+        Ok(self
+            .all_installations()
+            .await?
+            .into_iter()
+            .filter(|(_, suspended)| !suspended)
+            .map(|(id, _)| id)
+            .collect())
+    }
+
+    /// Each with whether it is suspended.
+    pub async fn all_installations(&self) -> Result<BTreeMap<InstallationId, bool>, Error> {
         #[derive(Deserialize)]
         struct Installation {
             id: InstallationId,
@@ -45,7 +56,7 @@ impl App {
         }
         let call = RouteQuery::get(self.own.transport.rest(&["app", "installations"]), "the App's own key");
         let all = self.own.list(call, |page: Vec<Installation>| page).await.map_err(Error::of_the_app)?;
-        Ok(all.into_iter().filter(|one| one.suspended_at.is_none()).map(|one| one.id).collect())
+        Ok(all.into_iter().map(|one| (one.id, one.suspended_at.is_some())).collect())
     }
 
     pub fn installation(&self, id: InstallationId) -> Arc<Client> {

@@ -120,6 +120,10 @@ impl Client {
         {
             reply = self.send(call, &self.token(Some(&token)).await?).await?;
         }
+        // The library follows a renamed repository only for a call without a body.
+        if let Some(moved) = reply.redirected(call) {
+            reply = self.send(&moved, &self.token(None).await?).await?;
+        }
         self.authenticated(reply)
     }
 

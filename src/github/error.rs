@@ -16,8 +16,10 @@ pub enum Error {
     TimedOut,
     #[error("GitHub has no such repository or pull request, or does not show it to these credentials.")]
     Gone,
-    #[error("The GitHub App is uninstalled or suspended on this account.")]
+    #[error("The GitHub App is uninstalled from this account.")]
     Uninstalled,
+    #[error("The GitHub App is suspended on this account.")]
+    Suspended,
     /// Bad credentials or a missing permission, with the fix.
     #[error("{0}")]
     Forbidden(String),

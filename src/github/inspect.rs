@@ -124,6 +124,21 @@ impl App {
 }
 
 impl Client {
+    /// Only an Enterprise Server has one.
+    pub async fn server_version(&self) -> Result<Option<Untrusted>, Error> {
+        #[derive(Deserialize)]
+        struct Meta {
+            installed_version: Option<Untrusted>,
+        }
+        if !self.transport.is_enterprise_server() {
+            return Ok(None);
+        }
+        match self.call(&RouteQuery::get(self.transport.rest(&["meta"]), "Metadata: read")).await {
+            Err(Error::Gone) => Ok(None),
+            reply => Ok(reply?.json::<Meta>()?.installed_version),
+        }
+    }
+
     /// Who has this login today.
     pub async fn account_named(&self, login: &Login) -> Result<Option<Account>, Error> {
         self.account(&["users", login.as_str()]).await

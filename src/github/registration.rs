@@ -101,12 +101,18 @@ impl Registration {
 
     /// The browser is sent to `created` with a code, and later to `installed`.
     pub fn manifest(&self, created: &str, installed: &str) -> Value {
+        self.manifest_for(false, created, installed)
+    }
+
+    /// Only members of the account that owns a private App can sign in with it. Anybody can sign in
+    /// with a `public` one, and install it, though only what `github.allow` lists is read.
+    pub fn manifest_for(&self, public: bool, created: &str, installed: &str) -> Value {
         let template = template();
         let mut manifest = json!({
             "name": self.name(&template),
             "description": template.description,
             "url": self.homepage(),
-            "public": false,
+            "public": public,
             "redirect_url": created,
             "setup_url": installed,
             "default_permissions": template.default_permissions,
@@ -122,12 +128,16 @@ impl Registration {
 
     /// The same page with its form filled in, for when nothing here can receive a browser.
     pub fn link(&self) -> Url {
+        self.link_for(false)
+    }
+
+    pub fn link_for(&self, public: bool) -> Url {
         let (template, mut link) = (template(), self.page());
         let mut query = link.query_pairs_mut();
         query
             .append_pair("name", &self.name(&template))
             .append_pair("url", self.homepage().as_str())
-            .append_pair("public", "false")
+            .append_pair("public", &public.to_string())
             .append_pair("webhook_active", &self.addresses.is_some().to_string())
             .extend_pairs(&template.default_permissions);
         if let Some(addresses) = &self.addresses {
@@ -162,6 +172,16 @@ impl Registration {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn an_app_is_private_unless_it_is_asked_to_be_public() {
+        let host = Host::at(&"https://github.com".parse().unwrap()).unwrap();
+        let app = Registration { host, organization: None, addresses: None };
+        for public in [false, true] {
+            assert_eq!(app.manifest_for(public, "", "")["public"], public);
+            assert!(app.link_for(public).as_str().contains(&format!("public={public}")));
+        }
+    }
 
     #[test]
     fn any_address_on_a_github_leads_to_its_site_and_its_api() {

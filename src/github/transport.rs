@@ -5,7 +5,7 @@
 
 use std::time::Duration;
 
-use http::header::{ACCEPT, AUTHORIZATION, HeaderValue, LINK};
+use http::header::{ACCEPT, AUTHORIZATION, HeaderValue, LINK, LOCATION};
 use http::{HeaderMap, Method, StatusCode};
 use octocrab::Octocrab;
 use secrecy::{ExposeSecret, SecretString};
@@ -79,6 +79,10 @@ impl Transport {
             path.pop_if_empty().extend(segments);
         }
         url
+    }
+
+    pub fn is_enterprise_server(&self) -> bool {
+        self.api.path().trim_end_matches('/').ends_with("/api/v3")
     }
 
     /// Enterprise Server has GraphQL beside `/api/v3`, not under it.
@@ -165,12 +169,20 @@ impl Reply {
         }
         let message = self.message();
         Err(match self.status.as_u16() {
-            403 if message.contains("installation has been suspended") => Error::Uninstalled,
+            403 if message.contains("installation has been suspended") => Error::Suspended,
             403 => Error::lacks(call.needs, &message),
             404 | 410 | 451 => Error::Gone,
             400 | 405 | 406 | 409 | 422 => Error::Rejected(quoted(&message)),
             status => Error::Unavailable(format!("it answered {status}, {}", quoted(&message))),
         })
+    }
+
+    /// The same call where a redirect says, if that is on the same host: the token goes along.
+    pub fn redirected(&self, call: &RouteQuery) -> Option<RouteQuery> {
+        let location =
+            self.header(LOCATION.as_str()).filter(|_| matches!(self.status.as_u16(), 301 | 307 | 308))?;
+        let url = call.url.join(location).ok().filter(|url| url.origin() == call.url.origin())?;
+        Some(RouteQuery { url, ..call.clone() })
     }
 
     /// The call for the next page. Only the link's query is taken, so the token stays with this host.
@@ -202,6 +214,18 @@ mod tests {
     async fn a_branch_name_cannot_change_the_route() {
         let transport = Transport::new(&"https://git.example.org/api/v3/".parse().unwrap()).unwrap();
         assert_eq!(transport.rest(&["branches", "fix/../#1?"]).path(), "/api/v3/branches/fix%2F..%2F%231%3F");
+    }
+
+    #[test]
+    fn a_redirect_is_followed_only_on_the_same_host() {
+        let call = RouteQuery::get("https://a.example/repos/x".parse().unwrap(), "");
+        for (location, followed) in
+            [("https://a.example/repositories/1", true), ("https://b.example/1", false)]
+        {
+            let headers = HeaderMap::from_iter([(LOCATION, HeaderValue::from_static(location))]);
+            let reply = Reply { status: StatusCode::TEMPORARY_REDIRECT, headers, body: Vec::new() };
+            assert_eq!(reply.redirected(&call).is_some(), followed);
+        }
     }
 
     #[test]

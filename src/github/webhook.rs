@@ -59,6 +59,19 @@ pub enum Hint {
         name: RepoName,
         head: CommitId,
     },
+    /// Somebody wants Standcall's own check run again.
+    Rerun {
+        repo: RepoId,
+        name: RepoName,
+        head: CommitId,
+    },
+    /// The merge queue wants checks on a commit that it made for this pull request.
+    MergeGroup {
+        repo: RepoId,
+        name: RepoName,
+        number: u32,
+        head: CommitId,
+    },
     /// The installation, its repositories, their rules or its people changed.
     Access {
         installation: InstallationId,
@@ -119,6 +132,8 @@ pub fn parse(event: &str, is_form: bool, body: &[u8]) -> Result<Hint, Unreadable
         }
         ("issue_comment", "created") => payload?.comment(),
         ("check_suite", "completed") | ("status", _) => payload?.checks(),
+        ("check_run" | "check_suite", "rerequested") => payload?.rerun(),
+        ("merge_group", "checks_requested") => payload?.merge_group(),
         ("installation", "created" | "deleted" | "suspend" | "unsuspend" | "new_permissions_accepted")
         | ("installation_repositories", "added" | "removed")
         | ("installation_target", "renamed")
@@ -148,6 +163,8 @@ struct Payload {
     issue: Option<Issue>,
     comment: Option<Comment>,
     check_suite: Option<Suite>,
+    check_run: Option<Suite>,
+    merge_group: Option<Group>,
     /// Of a commit status, as is `state`.
     sha: Option<CommitId>,
     state: Option<String>,
@@ -199,6 +216,13 @@ struct Suite {
     head_sha: CommitId,
 }
 
+#[derive(Deserialize)]
+struct Group {
+    head_sha: CommitId,
+    /// It ends in `/pr-NUMBER-SHA`, and nothing else names the pull request.
+    head_ref: String,
+}
+
 impl Payload {
     fn with_pull(mut self) -> Result<(Self, Pull), Unreadable> {
         let pull = self.pull_request.take().ok_or(Unreadable::Lacks("pull_request"))?;
@@ -228,6 +252,20 @@ impl Payload {
             }
             _ => Ok(Hint::Nothing),
         }
+    }
+
+    fn rerun(mut self) -> Result<Hint, Unreadable> {
+        let run = self.check_run.take().or(self.check_suite.take()).ok_or(Unreadable::Lacks("commit"))?;
+        let (_, repo, name) = self.place()?;
+        Ok(Hint::Rerun { repo, name, head: run.head_sha })
+    }
+
+    fn merge_group(mut self) -> Result<Hint, Unreadable> {
+        let Group { head_sha: head, head_ref } =
+            self.merge_group.take().ok_or(Unreadable::Lacks("merge_group"))?;
+        let number = head_ref.rsplit_once("/pr-").and_then(|(_, end)| end.split('-').next()?.parse().ok());
+        let (_, repo, name) = self.place()?;
+        Ok(number.map_or(Hint::Nothing, |number| Hint::MergeGroup { repo, name, number, head }))
     }
 
     fn checks(mut self) -> Result<Hint, Unreadable> {

@@ -16,6 +16,7 @@ impl Features {
             Job::Evaluate(Subject::Request(number)) => self.asks.evaluate_request(lease, number).await,
             Job::Evaluate(Subject::Pull(pull)) => self.reviews.evaluate(lease, pull).await,
             Job::Publish(pull) => self.reviews.publish(lease, pull).await,
+            Job::MergeGroup(pull, _) => self.reviews.answer_merge_group(lease, pull).await,
             Job::Deliver(lane) => self.outbox.deliver(lease, lane).await,
             Job::Sweep => self.ops.sweep(lease).await,
             Job::SweepInstallation(id) => self.reviews.sweep_installation(lease, id).await,

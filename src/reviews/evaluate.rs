@@ -3,6 +3,7 @@
 use jiff::Timestamp;
 
 use super::Reviews;
+use super::publish::check_merge_group;
 use super::read::{Reading, complete};
 use crate::domain::asks::ledger::{Delivery, Record};
 use crate::domain::base::ids::InstallationId;
@@ -20,6 +21,7 @@ use crate::shared::{Context, Error};
 use crate::store::{Changes, Job, KnownRepo, Lease, Next, Setting};
 
 const HEADS_KEPT: usize = 20;
+const HOLDS_KEPT: usize = 8;
 
 /// One evaluation, once it has something to plan from.
 struct Evaluation {
@@ -39,6 +41,9 @@ impl Reviews {
             self.storage.store.repo(pull.repo)
         )?;
         let before = stored.map(|(tracked, verdict, _)| (tracked, verdict));
+        if self.hold(lease, known.as_ref(), before.as_ref()).await? {
+            return Ok(());
+        }
         let last = before.as_ref().map(|(tracked, _)| tracked);
         let needed = self.read_needed(lease, last, &ledger, known.as_ref());
         let reading = match &needed {
@@ -123,7 +128,7 @@ impl Reviews {
 
     fn plan(&self, it: &Evaluation, policy: &Policy, context: &Context, candidates: &[Ranked]) -> Plan {
         let Tracked { snapshot: pull, read_at, memory, .. } = &it.tracked;
-        let (map, downtime) = (&context.map, &context.downtime[..]);
+        let (map, downtime) = (&context.map, &it.tracked.downtime(&context.downtime, self.storage.now())[..]);
         let at =
             Situation { pull, read_at: *read_at, now: self.storage.now(), policy, map, downtime, candidates };
         plan(&at, memory.clone(), it.ledger.clone())
@@ -154,6 +159,12 @@ impl Reviews {
         }
         if tracked.snapshot.status == Status::Merged {
             changes.learn_merge(pull.repo, &tracked.snapshot.merge());
+        }
+        let group = tracked.snapshot.merging.group.as_ref();
+        if let Some(group) =
+            group.filter(|_| old.and_then(|old| old.snapshot.merging.group.as_ref()) != group)
+        {
+            check_merge_group(changes, pull, group);
         }
         let requests = !tracked.requests.is_empty() || old.is_some_and(|old| !old.requests.is_empty());
         if !policy.dry_run && (requests || policy.check_run != CheckRun::Off) {
@@ -219,6 +230,10 @@ fn renewed(
         memory,
         requests: Vec::new(),
         lost: false,
+        held_since: None,
+        holds: last
+            .map(|last| last.downtime(&[], at))
+            .map_or_else(Vec::new, |mut holds| holds.split_off(holds.len().saturating_sub(HOLDS_KEPT))),
     }
 }
 

@@ -8,13 +8,14 @@ use secrecy::SecretString;
 use tokio::sync::{mpsc, oneshot};
 
 use super::Reviews;
-use crate::domain::base::ids::InstallationId;
+use super::publish::check_merge_group;
+use crate::domain::base::ids::{CommitId, InstallationId};
 use crate::domain::base::subject::{PullKey, Subject};
 use crate::domain::base::time::Later;
 use crate::domain::review::reading::{Address, Origin, Read};
 use crate::github::webhook::{Hint, Verifier};
 use crate::shared::Error;
-use crate::store::{self, Job};
+use crate::store::{self, Again, Job};
 
 const GROUP: usize = 1024;
 /// Checks finish one by one. Unless somebody is waiting for them, a minute's worth is one read.
@@ -38,6 +39,8 @@ type Waiting = (Mark, oneshot::Sender<bool>);
 enum Mark {
     Pull(Subject, Read),
     Checks(Subject),
+    Rerun(PullKey),
+    MergeGroup(PullKey, CommitId),
     Installation(InstallationId),
 }
 
@@ -84,6 +87,22 @@ impl Reviews {
                 }
                 Ok(())
             }
+            Hint::Rerun { repo, name, head } if allowed(name) => {
+                for pull in self
+                    .storage
+                    .store
+                    .pulls_at(*repo, head)
+                    .await?
+                    .iter()
+                    .filter_map(|subject| subject.pull())
+                {
+                    self.keep(Mark::Rerun(pull)).await?;
+                }
+                Ok(())
+            }
+            Hint::MergeGroup { repo, name, number, head } if allowed(name) => {
+                self.keep(Mark::MergeGroup(PullKey { repo: *repo, number: *number }, head.clone())).await
+            }
             Hint::Access { installation } => {
                 self.github.installation(*installation).forget_access();
                 self.keep(Mark::Installation(*installation)).await
@@ -125,6 +144,11 @@ impl Reviews {
                     let at = self.storage.now().later(CHECKS_GATHER);
                     changes.mark_at_with(Job::Evaluate(pull), at, &Read::new(Origin::Sweep));
                 }
+                Mark::Rerun(pull) => {
+                    reads.entry(pull.into()).or_insert_with(|| Read::new(Origin::Refresh));
+                    changes.mark_with(Job::Publish(pull), &Again);
+                }
+                Mark::MergeGroup(pull, commit) => check_merge_group(&mut changes, pull, &commit),
                 Mark::Installation(id) => changes.mark(Job::SweepInstallation(id)),
             }
         }

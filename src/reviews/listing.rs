@@ -51,7 +51,7 @@ impl Reviews {
         let listing = match listing {
             Ok(listing) if listing.repo.id == id => listing,
             // The next list of the installation's repositories will say what became of it.
-            Ok(_) | Err(github::Error::Gone | github::Error::Uninstalled) => {
+            Ok(_) | Err(github::Error::Gone | github::Error::Uninstalled | github::Error::Suspended) => {
                 return self.storage.finish(lease, Next::default()).await;
             }
             Err(error) => return Err(error.into()),

@@ -10,6 +10,7 @@ mod pick;
 mod publish;
 mod read;
 pub mod scan;
+mod suspension;
 mod sweep;
 
 use std::sync::Arc;

@@ -1,14 +1,19 @@
 //! The two things that Standcall may write to GitHub: a pick's review request, and its check run.
 
 use super::Reviews;
+use crate::domain::base::ids::CommitId;
 use crate::domain::base::message::Line;
 use crate::domain::base::policy::CheckRun;
 use crate::domain::base::subject::PullKey;
-use crate::domain::base::text::digest;
+use crate::domain::base::text::{digest, small_digest};
 use crate::domain::review::verdict::{State, Verdict};
 use crate::github::{self, Check, Conclusion};
 use crate::shared::Error;
-use crate::store::{Lease, Next};
+use crate::store::{Again, Changes, Job, Lease, Next};
+
+pub(super) fn check_merge_group(changes: &mut Changes, pull: PullKey, commit: &CommitId) {
+    changes.mark_with(Job::MergeGroup(pull, small_digest(commit.as_str())), commit);
+}
 
 impl Reviews {
     pub async fn publish(&self, lease: &Lease, pull: PullKey) -> Result<(), Error> {
@@ -37,7 +42,9 @@ impl Reviews {
         if let Some(check) = self.check(&verdict, policy.check_run) {
             let lines: Vec<_> = check.summary.iter().map(Line::plain).collect();
             let says = digest(&format!("{:?} {} {lines:?}", check.conclusion, check.title));
-            let on_head = published.check.as_ref().filter(|(head, ..)| *head == check.head);
+            // GitHub waits for a new run from whoever is asked to run a check again.
+            let again = lease.hint::<Again>().is_some();
+            let on_head = published.check.as_ref().filter(|(head, ..)| *head == check.head && !again);
             if on_head.is_none_or(|(.., said)| *said != says) {
                 let run = client.publish_check(repo, on_head.map(|(_, id, _)| *id), &check).await;
                 published.check = unless_refused(&verdict, run)?.map(|id| (check.head, id, says));
@@ -49,6 +56,23 @@ impl Reviews {
                 changes.finish(lease, Next::default());
             })
             .await
+    }
+
+    /// A merge queue wants every required check again, on a commit of its own. The pull request's verdict is the answer.
+    pub async fn answer_merge_group(&self, lease: &Lease, pull: PullKey) -> Result<(), Error> {
+        let (stored, known) =
+            tokio::try_join!(self.storage.store.pull(pull), self.storage.store.repo(pull.repo))?;
+        if let (Some(row), Some(known), Some(head)) = (stored, known, lease.hint::<CommitId>()) {
+            let (client, repo) = (self.github.installation(known.installation), &known.repo.name);
+            let policy = self.policies.of(repo);
+            if let Some(check) = self.check(&row.verdict, policy.check_run).filter(|_| !policy.dry_run) {
+                unless_refused(
+                    &row.verdict,
+                    client.publish_check(repo, None, &Check { head, ..check }).await,
+                )?;
+            }
+        }
+        self.storage.finish(lease, Next::default()).await
     }
 
     /// It names GitHub logins, and nothing from the map.

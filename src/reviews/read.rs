@@ -71,7 +71,9 @@ impl Reviews {
             let snapshot = match outcome {
                 // The name may have passed to another repository.
                 Ok(snapshot) if snapshot.repo.id == pull.repo => Box::new(snapshot),
-                Ok(_) | Err(github::Error::Gone | github::Error::Uninstalled) => continue,
+                Ok(_) | Err(github::Error::Gone | github::Error::Uninstalled | github::Error::Suspended) => {
+                    continue;
+                }
                 Err(error) => return Err(error.into()),
             };
             return Ok(if !self.allows(&snapshot.repo.name) {

@@ -25,15 +25,17 @@ impl Reviews {
     pub async fn sweep(&self, lease: &Lease) -> Result<(), Error> {
         let now = self.storage.now();
 
-        let installations = self.github.installations().await?;
+        let installations = self.github.all_installations().await?;
         let mut orphans = self.storage.store.repos(None).await?;
         // One that was first seen during the call above is not missing from it.
-        orphans.retain(|known| !installations.contains(&known.installation) && known.first_seen_at < now);
+        orphans.retain(|known| !installations.contains_key(&known.installation) && known.first_seen_at < now);
         orphans.iter().for_each(|known| self.github.forget(known.installation));
         self.lose(&orphans).await?;
+        self.note_installations(&installations).await?;
+        let active = installations.iter().filter(|(_, suspended)| !**suspended);
         self.storage
             .write(|changes| {
-                installations.iter().for_each(|id| changes.mark(Job::SweepInstallation(*id)));
+                active.for_each(|(id, _)| changes.mark(Job::SweepInstallation(*id)));
                 changes.set(Setting::SweptAt, Some(now));
                 changes.finish(lease, Next::at(now.later(self.sweep_every)));
             })
@@ -54,8 +56,21 @@ impl Reviews {
         let known = self.storage.store.repos(Some(id)).await?;
         let mut known: HashMap<_, _> = known.into_iter().map(|known| (known.repo.id, known)).collect();
         let mut repos = match client.covered().await {
-            Err(github::Error::Uninstalled) => Vec::new(),
-            repos => repos?,
+            Ok(repos) => self.resume(id).await.map(|()| repos)?,
+            Err(github::Error::Suspended) => {
+                if !known.is_empty() {
+                    self.suspend(id).await?;
+                }
+                return self.storage.finish(lease, Next::default()).await;
+            }
+            Err(github::Error::Uninstalled) => {
+                // It may have been the last one.
+                if !known.is_empty() {
+                    self.storage.write(|changes| changes.mark(Job::Sweep)).await?;
+                }
+                Vec::new()
+            }
+            Err(error) => return Err(error.into()),
         };
         repos.retain(|covered| self.allows(&covered.repo.name));
 

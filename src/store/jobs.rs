@@ -31,6 +31,8 @@ pub enum Job {
     Evaluate(Subject),
     /// Review requests and the check run.
     Publish(PullKey),
+    /// The check run on a commit of the merge queue, by a digest of that commit.
+    MergeGroup(PullKey, i64),
     Deliver(Lane),
     Sweep,
     SweepInstallation(InstallationId),
@@ -99,6 +101,7 @@ impl fmt::Display for Job {
                 write!(f, "evaluate:{}:{}", subject.stored().repo, subject.stored().number)
             }
             Self::Publish(pull) => write!(f, "publish:{}:{}", pull.repo, pull.number),
+            Self::MergeGroup(pull, digest) => write!(f, "group:{}:{}:{digest}", pull.repo, pull.number),
             Self::Deliver(lane) => write!(f, "deliver:{lane}"),
             Self::Sweep => f.write_str("sweep"),
             Self::SweepInstallation(id) => write!(f, "installation:{id}"),
@@ -119,6 +122,9 @@ impl Job {
         Some(match key.split(':').collect::<Vec<_>>()[..] {
             ["evaluate", repo, number] => Self::Evaluate(subject(repo, number)?),
             ["publish", repo, number] => Self::Publish(subject(repo, number)?.pull()?),
+            ["group", repo, number, digest] => {
+                Self::MergeGroup(subject(repo, number)?.pull()?, digest.parse().ok()?)
+            }
             ["deliver", lane] => Self::Deliver(Lane::parse(lane)?),
             ["sweep"] => Self::Sweep,
             ["installation", id] => Self::SweepInstallation(InstallationId(id.parse().ok()?)),
@@ -133,6 +139,7 @@ impl Job {
 
     fn queue(self) -> Queue {
         match self {
+            Self::MergeGroup(..) => Queue::Urgent,
             Self::Evaluate(_) | Self::Publish(_) => Queue::Background,
             Self::Deliver(_) | Self::Observe | Self::Probe => Queue::Deliver,
             Self::Sweep | Self::SweepInstallation(_) | Self::SweepRepo(_) | Self::Backfill(_) => Queue::Sweep,

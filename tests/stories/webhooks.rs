@@ -114,21 +114,6 @@ async fn a_renamed_or_transferred_repository_keeps_its_asks() {
 }
 
 #[tokio::test]
-async fn a_suspension_ends_asks_and_they_come_back_without_a_ping() {
-    let world = World::plain().start().await;
-    let pr = world.github.open_for(&["ada"]).await;
-    world.advance("1m").await;
-    world.github.change_installation("acme", "suspend").await;
-    world.advance("1m").await;
-    assert_says(&world.only_text(ADA_STAND), &["no longer tracked"]);
-    world.github.change_installation("acme", "unsuspend").await;
-    world.advance("1m").await;
-    assert_eq!(world.holders(&pr).await, ["ada: review_requested"]);
-    assert_says(&world.only_text(ADA_STAND), &["1 review is waiting"]);
-    world.finish().await;
-}
-
-#[tokio::test]
 async fn what_the_app_can_no_longer_see_has_no_holder() {
     for loss in ["uninstalled", "deleted", "archived", "moved away", "no longer allowed"] {
         let mut world = World::plain().start().await;

@@ -7,7 +7,7 @@ use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 
 use super::ask::Ask;
-use crate::domain::base::ids::{Login, Name, RepoName, ReviewId, RoomName};
+use crate::domain::base::ids::{InstallationId, Login, Name, RepoName, ReviewId, RoomName};
 use crate::domain::base::message::{Entry, Line};
 use crate::domain::base::outcome::{Cause, Outcome};
 use crate::domain::base::provider::{Provider, RoomId};
@@ -54,6 +54,11 @@ pub enum Alert {
         name: RoomName,
         cause: Cause,
     },
+    /// The App is suspended on an account, whose asks are held as they are.
+    Suspended {
+        installation: InstallationId,
+    },
+    NotInstalled,
     /// The roster file cannot be read, and the last good one is in force.
     Roster {
         error: String,
@@ -97,6 +102,8 @@ impl Alert {
             Self::Provider { provider, .. } => format!("provider {provider}"),
             Self::Outage { provider, since, .. } => format!("outage {provider} {since}"),
             Self::Room { room, .. } => format!("room {room}"),
+            Self::Suspended { installation } => format!("suspended {installation}"),
+            Self::NotInstalled => "not_installed".to_owned(),
             Self::Roster { .. } => "roster".to_owned(),
             Self::Unowned { pull, hands } => format!("unowned {pull} {hands}"),
             Self::Overdue { pull, due } => format!("overdue {pull} {due}"),
@@ -107,7 +114,15 @@ impl Alert {
 
     /// It describes a state, and stays on the status page until that heals.
     pub fn lasts(&self) -> bool {
-        matches!(self, Self::Bounced { .. } | Self::Provider { .. } | Self::Room { .. } | Self::Roster { .. })
+        matches!(
+            self,
+            Self::Suspended { .. }
+                | Self::NotInstalled
+                | Self::Bounced { .. }
+                | Self::Provider { .. }
+                | Self::Room { .. }
+                | Self::Roster { .. }
+        )
     }
 
     /// It tells of who is in another room, which only an internal room may hear.
@@ -184,6 +199,16 @@ impl Alert {
             Self::Room { name, cause, .. } => (
                 Line::of(format!("Nothing can be sent to the room {name}: {}.", cause.problem())),
                 cause.fix(),
+            ),
+            Self::Suspended { installation } => (
+                Line::of(format!(
+                    "The GitHub App is suspended on an account (installation {installation}), so nothing is read there and its asks are on hold."
+                )),
+                "Unsuspend it in that account's settings on GitHub, or uninstall it to end those asks.",
+            ),
+            Self::NotInstalled => (
+                Line::of("The GitHub App is not installed on any account, so no pull request is watched."),
+                "Install it from the App's page on GitHub; `standcall doctor` gives the address.",
             ),
             Self::Roster { .. } => (
                 Line::of("The roster cannot be read, so the last good one is still in force."),

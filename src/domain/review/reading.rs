@@ -1,5 +1,6 @@
 //! When a pull request must be read again, and what is kept of it in between.
 
+use std::ops::Range;
 use std::time::Duration;
 
 use jiff::Timestamp;
@@ -29,6 +30,19 @@ pub struct Tracked {
     pub requests: Vec<Login>,
     /// Standcall can no longer see it.
     pub lost: bool,
+    /// Since when the App has been suspended on its account, until the first read after that.
+    #[serde(default)]
+    pub held_since: Option<Timestamp>,
+    /// The latest suspensions that are over.
+    #[serde(default)]
+    pub holds: Vec<Range<Timestamp>>,
+}
+
+impl Tracked {
+    /// The time in which none of its horizons runs: the service's own downtime, and its suspensions.
+    pub fn downtime(&self, of_service: &[Range<Timestamp>], now: Timestamp) -> Vec<Range<Timestamp>> {
+        of_service.iter().chain(&self.holds).cloned().chain(self.held_since.map(|since| since..now)).collect()
+    }
 }
 
 /// A need for a fresh snapshot, left with a mark. A mark without one plans from the stored snapshot.

@@ -13,6 +13,8 @@ use crate::github::{App, Client};
 
 pub const UNREACHED: &str = "check github.api_url, and that this machine can reach it.";
 
+const OLDEST_SERVER: [u32; 2] = [3, 17];
+
 /// A repository that the App may read and `allow` lets in.
 pub struct Watched {
     pub repo: Repo,
@@ -65,8 +67,58 @@ pub async fn check(config: &Config, time: &Time, notes: &mut Notes) -> Option<(A
             );
         }
     }
-    grants(&wanted(config, &watched), &about.grant, &in_use, notes);
+    if let Some(first) = watched.first() {
+        server(&first.client, notes).await;
+    }
+    let mut wanted = wanted(config, &watched);
+    // An App without a webhook can have no events, and lives on sweeps.
+    let has_webhook = !matches!(app.webhook_url().await, Ok(None));
+    if !has_webhook {
+        wanted.events.clear();
+    }
+    grants(&wanted, &about.grant, &in_use, notes);
+    if has_webhook {
+        extras(&wanted, &about.grant, notes);
+    }
     Some((app, watched))
+}
+
+async fn server(client: &Client, notes: &mut Notes) {
+    let version = match client.server_version().await {
+        Ok(Some(version)) => version.line(20),
+        Ok(None) => return,
+        Err(error) => return notes.error(error, UNREACHED),
+    };
+    let numbers: Vec<u32> = version.split('.').map_while(|number| number.parse().ok()).collect();
+    if numbers.len() >= 2 && numbers[..] < OLDEST_SERVER[..] {
+        let [major, minor] = OLDEST_SERVER;
+        notes.fail(
+            format!("Enterprise Server {version} may lack fields that every read asks for."),
+            format!("upgrade it to {major}.{minor} or later."),
+        );
+    } else {
+        notes.ok(format!("It is on Enterprise Server {version}."));
+    }
+}
+
+/// What nothing needs, but would bring some news sooner.
+fn extras(wanted: &Grant, asked: &Grant, notes: &mut Notes) {
+    let offers = [
+        (
+            "merge_queues",
+            "merge_group",
+            wanted.allows("checks", Level::Write),
+            "a merge queue gets the check at once",
+        ),
+        ("administration", "repository_ruleset", true, "a changed ruleset is seen at once"),
+    ];
+    for (permission, event, applies, gain) in offers {
+        if applies && !asked.events.contains(event) {
+            notes.ok(format!(
+                "Optional: with {permission}: read and the event {event}, {gain}, not at a later sweep."
+            ));
+        }
+    }
 }
 
 fn repositories(repos: &[Repo]) -> String {

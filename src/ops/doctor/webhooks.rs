@@ -13,6 +13,7 @@ use crate::github::App;
 use crate::github::inspect::Delivery;
 
 const ROUTE: &str = "/webhooks/github";
+const OFTEN_ENOUGH: Duration = Duration::from_mins(3);
 const RECENT: Duration = Duration::from_hours(3 * 24);
 
 pub async fn check(config: &Config, app: &App, now: Timestamp, notes: &mut Notes) {
@@ -21,7 +22,14 @@ pub async fn check(config: &Config, app: &App, now: Timestamp, notes: &mut Notes
     let fix =
         format!("in the App's settings on GitHub, make the webhook active and set its URL to {expected}");
     match app.webhook_url().await {
-        Ok(None) => return notes.warn("The App has no webhook, so every change waits for a sweep.", fix),
+        Ok(None) => {
+            let every = humantime::format_duration(config.github.sweep_every);
+            let detail = format!("The App has no webhook, so changes are found by sweeps, every {every}.");
+            if config.github.sweep_every <= OFTEN_ENOUGH {
+                return notes.ok(detail);
+            }
+            return notes.warn(detail, format!("set github.sweep_every to \"2m\", or {fix}"));
+        }
         // Its query is not shown, since a proxy's key may be there.
         Ok(Some(url)) => match url.split('?').next().unwrap_or_default() {
             url if url == expected || base.is_none() && url.ends_with(ROUTE) => {

@@ -140,6 +140,8 @@ impl Bench {
             memory: plan.memory.clone(),
             requests: Vec::new(),
             lost: false,
+            held_since: None,
+            holds: Vec::new(),
         };
         self.write(second, |changes| {
             changes.see_repo(&pull.repo, INSTALLATION);

@@ -1,5 +1,6 @@
 //! Where GitHub differs from what one would assume.
 
+mod apps;
 mod large;
 mod merging;
 mod quota;
