@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, ValueHint};
+use jiff::SignedDuration;
 
 use super::Format;
 use super::failure::Failure;
@@ -14,6 +15,9 @@ pub struct Options {
     /// One merged change a line: {"at": <Unix seconds>, "author": "ada", "files": […], "reviewers": […]}
     #[arg(value_hint = ValueHint::FilePath)]
     file: PathBuf,
+    /// Rank each change only from those at least this much older. With 0s, work in flight counts too
+    #[arg(long, default_value = "1d", value_parser = gap, value_name = "DURATION")]
+    gap: SignedDuration,
     /// Count each first pick as an open ask for two days, to see what load balancing costs
     #[arg(long)]
     balance_load: bool,
@@ -21,11 +25,20 @@ pub struct Options {
     format: Format,
 }
 
+fn gap(typed: &str) -> Result<SignedDuration, &'static str> {
+    let gap = humantime::parse_duration(typed).ok().and_then(|gap| gap.try_into().ok());
+    gap.ok_or("write a duration such as 0s, 6h or 1d")
+}
+
 pub fn run(options: &Options) -> Result<(), Failure> {
     let history = history::load(&options.file)?;
-    options.format.print(&score(&history, options.balance_load), |scores| {
+    options.format.print(&score(&history, options.gap, options.balance_load), |scores| {
         vec![
-            format!("The last quarter of {} changes, each ranked from those a day older:", history.len()),
+            format!(
+                "The last quarter of {} changes, each ranked from those at least {:#} older:",
+                history.len(),
+                options.gap
+            ),
             String::new(),
             format!("top-1    {:.3}  the first name was a real reviewer", scores.top1),
             format!("top-3    {:.3}  one of the first three was", scores.top3),

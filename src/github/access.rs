@@ -5,6 +5,7 @@ use std::sync::Arc;
 use serde::Deserialize;
 use serde_json::json;
 
+use super::busy::Busy;
 use super::cache::Cache;
 use super::client::Client;
 use super::error::Error;
@@ -21,6 +22,7 @@ pub struct Access {
     /// A refusal is kept too, so that it is not asked for again at every read.
     writers: Cache<RepoId, Result<Vec<Account>, Error>>,
     outsiders: Cache<(RepoId, UserId), bool>,
+    pub busy: Cache<String, Busy>,
     members: Cache<String, Vec<Account>>,
     team_slugs: Cache<i64, Option<String>>,
     pub code_owners: Cache<(RepoId, String), Arc<CodeOwners>>,
@@ -49,10 +51,11 @@ impl From<User> for Account {
 impl Client {
     /// Drops the cached members, writers, rules and CODEOWNERS files.
     pub fn forget_access(&self) {
-        let Access { rules, writers, outsiders, members, team_slugs, code_owners } = &self.access;
+        let Access { rules, writers, outsiders, busy, members, team_slugs, code_owners } = &self.access;
         rules.clear();
         writers.clear();
         outsiders.clear();
+        busy.clear();
         members.clear();
         team_slugs.clear();
         code_owners.clear();

@@ -5,6 +5,7 @@
 
 mod access;
 mod app;
+mod busy;
 mod cache;
 mod change;
 mod check;

@@ -113,7 +113,9 @@ pub enum Actor {
     Team {
         combined_slug: String,
     },
-    /// A mannequin, an enterprise team, or a kind that GitHub adds later.
+    /// Its name and members take a query of their own.
+    EnterpriseTeam,
+    /// A mannequin, or a kind that GitHub adds later.
     #[serde(other)]
     Other,
 }
@@ -129,7 +131,7 @@ impl Actor {
                 let login = format!("{}[bot]", login.trim_end_matches("[bot]"));
                 Some(Account { id: *database_id, login: login.into(), bot: true })
             }
-            Self::Team { .. } | Self::Other => None,
+            Self::Team { .. } | Self::EnterpriseTeam | Self::Other => None,
         }
     }
 }
@@ -137,7 +139,7 @@ impl Actor {
 pub fn id_of(actor: Option<&Actor>) -> Option<UserId> {
     match actor? {
         Actor::User { database_id, .. } | Actor::Bot { database_id, .. } => Some(*database_id),
-        Actor::Team { .. } | Actor::Other => None,
+        Actor::Team { .. } | Actor::EnterpriseTeam | Actor::Other => None,
     }
 }
 

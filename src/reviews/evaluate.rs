@@ -12,7 +12,7 @@ use crate::domain::base::policy::{CheckRun, Policy, Solicit};
 use crate::domain::base::subject::PullKey;
 use crate::domain::messaging::audit::{AuditEntry, AuditKind};
 use crate::domain::people::routing::{RouteQuery, route};
-use crate::domain::review::plan::{Memory, Plan, Situation, Work, plan};
+use crate::domain::review::plan::{Memory, Plan, Situation, plan};
 use crate::domain::review::rank::Ranked;
 use crate::domain::review::reading::{Origin, Read, Tracked};
 use crate::domain::review::snapshot::{Snapshot, Status};
@@ -115,7 +115,7 @@ impl Reviews {
             context = self.map.context().await?;
             context.map.mask(pull);
             _picking = Some(self.picking.turn.lock().await);
-            let candidates = self.rank(&context.map, &policy, &Work::of(pull), &pool).await?;
+            let candidates = self.rank_for(&context.map, &policy, pull, &pool).await?;
             plan = self.plan(&it, &policy, &context, &candidates);
         }
 

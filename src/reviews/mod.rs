@@ -9,6 +9,7 @@ mod parts;
 mod pick;
 mod publish;
 mod read;
+mod related;
 pub mod scan;
 mod suspension;
 mod sweep;

@@ -1,21 +1,22 @@
 //! Who could review a change, best first.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use super::Reviews;
 use crate::api::{Suggestion, Wanted};
 use crate::domain::base::account::Account;
-use crate::domain::base::ids::RepoId;
+use crate::domain::base::ids::{RepoId, UserId};
 use crate::domain::base::policy::Policy;
 use crate::domain::base::subject::PullRef;
 use crate::domain::base::time::Later;
 use crate::domain::people::map::Map;
 use crate::domain::review::expertise::Expertise;
+use crate::domain::review::in_flight::InFlight;
 use crate::domain::review::plan::{Work, candidates};
 use crate::domain::review::rank::{Ranked, rank};
-use crate::domain::review::snapshot::Repo;
+use crate::domain::review::snapshot::{Repo, Snapshot};
 use crate::github::{self, Client};
 use crate::locks::{Locks, lock};
 use crate::shared::Error;
@@ -40,6 +41,7 @@ type Learned = ((i64, Option<i64>), Arc<Expertise>);
 pub struct Pool {
     writers: Vec<Account>,
     expertise: Arc<Expertise>,
+    busy: HashSet<UserId>,
 }
 
 impl Reviews {
@@ -56,23 +58,42 @@ impl Reviews {
         if let Err(error) = self.backfill(client, repo.id).await {
             tracing::warn!(repo = %repo.name, "its history cannot be read: {error}");
         }
-        Ok(Pool { writers, expertise: self.expertise(repo.id).await? })
+        let busy = client.busy(&repo.name).await.unwrap_or_else(|error| {
+            tracing::warn!(repo = %repo.name, "who is busy cannot be read: {error}");
+            HashSet::new()
+        });
+        Ok(Pool { writers, expertise: self.expertise(repo.id).await?, busy })
     }
 
-    pub(super) async fn rank(
+    pub(super) async fn rank_for(
+        &self,
+        map: &Map,
+        policy: &Policy,
+        pull: &Snapshot,
+        pool: &Pool,
+    ) -> Result<Vec<Ranked>, Error> {
+        self.rank(map, policy, &Work::of(pull), &self.in_flight(pull).await?, pool).await
+    }
+
+    async fn rank(
         &self,
         map: &Map,
         policy: &Policy,
         work: &Work<'_>,
+        in_flight: &InFlight,
         pool: &Pool,
     ) -> Result<Vec<Ranked>, Error> {
-        let mapped: Vec<_> = pool.writers.iter().filter(|writer| map.behind(*writer).is_ok()).collect();
+        let mapped: Vec<_> = pool
+            .writers
+            .iter()
+            .filter(|writer| !pool.busy.contains(&writer.id) && map.behind(*writer).is_ok())
+            .collect();
         let loads =
             self.storage.store.loads(&mapped.iter().map(|writer| writer.id).collect::<Vec<_>>()).await?;
         let loaded = |writer: &Account| (writer.clone(), loads.get(&writer.id).copied().unwrap_or(0));
         let (writers, now): (Vec<_>, _) = (mapped.into_iter().map(loaded).collect(), self.storage.now());
         let free = candidates(map, policy, &self.map.reachability(), work, &writers, now);
-        Ok(rank(free, &pool.expertise, work.paths, work.author.map(|author| author.id), now))
+        Ok(rank(free, &pool.expertise, in_flight, work.paths, work.author.map(|author| author.id), now))
     }
 
     /// The ranking that a pick would be made from. It asks nobody.
@@ -92,7 +113,7 @@ impl Reviews {
             Some(pull) => {
                 let mut pull = self.tracked(pull).await?.snapshot;
                 pull.code_owners = client.code_owners(repo, pull.ruling_branch(), &pull.paths).await?;
-                self.rank(&context.map, &policy, &Work::of(&pull), &pool).await?
+                self.rank_for(&context.map, &policy, &pull, &pool).await?
             }
             None => {
                 let paths: &Vec<_> = &paths
@@ -104,7 +125,7 @@ impl Reviews {
                     |it: &&Account| author.as_ref().is_some_and(|login| login.folded() == it.login.folded());
                 let author = pool.writers.iter().find(is_author);
                 let work = Work { repo: &repo.name, author, paths, teams: Vec::new(), code_owners };
-                self.rank(&context.map, &policy, &work, &pool).await?
+                self.rank(&context.map, &policy, &work, &InFlight::default(), &pool).await?
             }
         };
         Ok(ranked.into_iter().map(|ranked| Suggestion::of(ranked, &context.map)).collect())

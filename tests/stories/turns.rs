@@ -248,7 +248,8 @@ async fn a_backlog_is_released_a_few_at_a_time_newest_first() {
 async fn a_dry_run_tells_nobody_and_its_asks_go_out_when_it_ends() {
     let mut world =
         World::build().policy("dry_run = true\nsolicit = 'request'\ncheck_run = 'report'").start().await;
-    let (asked, vacant) = (world.github.open_for(&["ada"]).await, world.github.open_for(&[]).await);
+    let asked = world.github.open_for(&["ada"]).await;
+    let vacant = world.github.open(NewPr { paths: &["web/app.js"], ..NewPr::default() }).await;
     world.advance("5d").await;
     assert!(world.matrix.messages().is_empty() && world.discord.sent().is_empty());
     assert!(vacant.requested().is_empty() && asked.check_runs().is_empty());

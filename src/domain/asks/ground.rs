@@ -13,6 +13,7 @@ pub enum Ground {
     Team { team: Untrusted },
     Owns { paths: Untrusted },
     CodeOwner { owners: Untrusted },
+    Reviewing { number: u32, in_stack: bool },
     Reviewed { count: Count, folder: Option<Untrusted> },
     Wrote { count: Count, folder: Option<Untrusted> },
     ReviewedAuthor { count: Count },
@@ -42,6 +43,12 @@ impl Ground {
             Self::Team { team } => Line::of("is in the team ").outside(team),
             Self::Owns { paths } => Line::of("owns ").outside(paths),
             Self::CodeOwner { owners } => Line::of("is a code owner (").outside(owners).text(")"),
+            Self::Reviewing { number, in_stack: true } => {
+                Line::of(format!("is reviewing #{number} in the same stack"))
+            }
+            Self::Reviewing { number, .. } => {
+                Line::of(format!("is reviewing #{number} by this author, on the same paths"))
+            }
             Self::Reviewed { count, folder } => work("reviewed", count, folder),
             Self::Wrote { count, folder } => work("wrote", count, folder),
             Self::ReviewedAuthor { count } => {

@@ -6,13 +6,14 @@ use jiff::SignedDuration;
 use serde::Serialize;
 
 use super::expertise::Expertise;
+use super::in_flight::{InFlight, Related};
 use super::rank::{self, Candidate};
 use super::snapshot::Merge;
 use crate::domain::base::account::Account;
 use crate::domain::base::ids::UserId;
 
-/// A series that lands together must not predict itself.
-const BLIND_FOR: SignedDuration = SignedDuration::from_hours(24);
+/// A history has no open changes. The author's own that landed within this time stand in for them.
+const IN_FLIGHT_FOR: SignedDuration = SignedDuration::from_hours(24);
 /// A history does not say how long a review took, so a pick is load for as long as the default horizon.
 const OPEN_FOR: SignedDuration = SignedDuration::from_hours(48);
 
@@ -29,18 +30,21 @@ pub struct Scores {
 }
 
 /// Scores the last quarter of `history`, which is oldest first. The candidates for a change are
-/// all who had written or reviewed one by a day earlier, except its author.
-pub fn score(history: &[Merge], balance_load: bool) -> Scores {
+/// all who had written or reviewed one by `gap` earlier, except its author. With a gap of a day, a
+/// series that lands together cannot predict itself.
+pub fn score(history: &[Merge], gap: SignedDuration, balance_load: bool) -> Scores {
     let mut expertise = Expertise::default();
     let mut candidates = BTreeMap::new();
-    let mut unlearned = history.iter().peekable();
+    let mut learned = 0;
     let mut open: VecDeque<(&Merge, UserId)> = VecDeque::new();
     let mut firsts: BTreeMap<UserId, usize> = BTreeMap::new();
     let mut ranks = Vec::new();
 
     let scored = &history[history.len() * 3 / 4..];
-    for change in scored {
-        while let Some(merge) = unlearned.next_if(|merge| change.at.duration_since(merge.at) >= BLIND_FOR) {
+    for (place, change) in (history.len() - scored.len()..).zip(scored) {
+        let age = |merge: &Merge| change.at.duration_since(merge.at);
+        while let Some(merge) = history[learned..place].first().filter(|merge| age(merge) >= gap) {
+            learned += 1;
             expertise.learn(merge);
             for id in merge.author.iter().chain(&merge.reviewers) {
                 candidates.entry(*id).or_insert_with(|| candidate(*id));
@@ -50,8 +54,12 @@ pub fn score(history: &[Merge], balance_load: bool) -> Scores {
             candidates.entry(id).and_modify(|holder| holder.open_asks -= 1);
         }
 
+        let lately = history[..learned].iter().rev().take_while(|merge| age(merge) < IN_FLIGHT_FOR);
+        let own = lately.filter(|merge| merge.author.is_some() && merge.author == change.author);
+        let in_flight =
+            InFlight::of(&change.paths, &own.take(Related::MOST).map(related).collect::<Vec<_>>());
         let others = candidates.values().filter(|candidate| Some(candidate.account.id) != change.author);
-        let order = rank::order(others, &expertise, &change.paths, change.author, change.at);
+        let order = rank::order(others, &expertise, &in_flight, &change.paths, change.author, change.at);
         ranks.extend(
             order.iter().position(|pick| change.reviewers.contains(&pick.account.id)).map(|at| at + 1),
         );
@@ -74,6 +82,15 @@ pub fn score(history: &[Merge], balance_load: bool) -> Scores {
     }
 }
 
+fn related(merge: &Merge) -> Related {
+    Related {
+        number: merge.number,
+        in_stack: false,
+        paths: merge.paths.clone(),
+        reviewers: merge.reviewers.clone(),
+    }
+}
+
 fn candidate(id: UserId) -> Candidate {
     let account = Account { id, login: id.to_string().into(), bot: false };
     Candidate { account, responsibility: None, room: None, at_work: true, open_asks: 0 }
@@ -84,6 +101,10 @@ mod tests {
     use jiff::Timestamp;
 
     use super::*;
+
+    fn score(history: &[Merge], balance_load: bool) -> Scores {
+        super::score(history, SignedDuration::from_hours(24), balance_load)
+    }
 
     fn change(hour: i64, path: &str, reviewer: i64) -> Merge {
         let at = Timestamp::from_second(hour * 3600).unwrap();

@@ -3,6 +3,7 @@
 pub mod backtest;
 pub mod expertise;
 pub mod gate;
+pub mod in_flight;
 mod mask;
 pub mod parts;
 pub mod plan;

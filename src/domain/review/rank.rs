@@ -3,6 +3,7 @@
 use jiff::Timestamp;
 
 use super::expertise::{Counts, Expertise, Shares};
+use super::in_flight::InFlight;
 use crate::domain::asks::ground::Ground;
 use crate::domain::base::account::Account;
 use crate::domain::base::ids::{RoomName, UserId};
@@ -13,6 +14,7 @@ use crate::domain::base::text::Untrusted;
 const REVIEWED: f64 = 4.0;
 const WROTE: f64 = 2.5;
 const REVIEWED_AUTHOR: f64 = 3.0;
+const IN_FLIGHT: f64 = 3.0;
 const LATELY: f64 = 7.0;
 /// Taken off, so that someone who has stopped reviewing drops within weeks.
 const USUAL: f64 = 4.0;
@@ -52,6 +54,7 @@ pub struct Ranked {
 pub fn rank(
     candidates: Vec<Candidate>,
     expertise: &Expertise,
+    in_flight: &InFlight,
     paths: &[String],
     author: Option<UserId>,
     now: Timestamp,
@@ -59,15 +62,16 @@ pub fn rank(
     let counts = expertise.counts(paths, author, now);
     let explain = |candidate: &Candidate| Ranked {
         account: candidate.account.clone(),
-        grounds: grounds(candidate, counts.of(candidate.account.id)),
+        grounds: grounds(candidate, in_flight, counts.of(candidate.account.id)),
     };
-    order(&candidates, expertise, paths, author, now).into_iter().map(explain).collect()
+    order(&candidates, expertise, in_flight, paths, author, now).into_iter().map(explain).collect()
 }
 
 /// The order of [`rank`], without the reasons. Responsibility outranks any score.
 pub(super) fn order<'a>(
     candidates: impl IntoIterator<Item = &'a Candidate>,
     expertise: &Expertise,
+    in_flight: &InFlight,
     paths: &[String],
     author: Option<UserId>,
     now: Timestamp,
@@ -81,7 +85,7 @@ pub(super) fn order<'a>(
             None => 3,
         };
         // Whole millionths, so that rounding in the order of learning cannot break a tie.
-        let points = (score(candidate, shares.of(candidate.account.id)) * 1e6).round() as i64;
+        let points = (score(candidate, in_flight, shares.of(candidate.account.id)) * 1e6).round() as i64;
         ((tier, -points, candidate.account.id.0), candidate)
     };
     let mut keyed: Vec<_> = candidates.into_iter().map(key).collect();
@@ -90,10 +94,11 @@ pub(super) fn order<'a>(
 }
 
 /// Square roots, because someone's first review of a folder says more than their tenth.
-fn score(candidate: &Candidate, shares: Shares) -> f64 {
+fn score(candidate: &Candidate, in_flight: &InFlight, shares: Shares) -> f64 {
     REVIEWED * shares.reviewed.sqrt()
         + WROTE * shares.wrote.sqrt()
         + REVIEWED_AUTHOR * shares.reviewed_author.sqrt()
+        + IN_FLIGHT * in_flight.closeness(candidate.account.id).sqrt()
         + LATELY * shares.lately.sqrt()
         - USUAL * shares.usual.sqrt()
         + IN_ROOM * f64::from(candidate.room.is_some())
@@ -101,7 +106,7 @@ fn score(candidate: &Candidate, shares: Shares) -> f64 {
         - PER_OPEN_ASK * f64::from(candidate.open_asks)
 }
 
-fn grounds(candidate: &Candidate, counts: Counts) -> Vec<Ground> {
+fn grounds(candidate: &Candidate, in_flight: &InFlight, counts: Counts) -> Vec<Ground> {
     let folder = |path: &str| (!path.is_empty()).then(|| Untrusted::new(path));
     let grounds = [
         candidate.responsibility.as_ref().map(|responsibility| match responsibility {
@@ -109,6 +114,7 @@ fn grounds(candidate: &Candidate, counts: Counts) -> Vec<Ground> {
             Responsibility::Owns(paths) => Ground::Owns { paths: Untrusted::new(paths) },
             Responsibility::CodeOwner(owners) => Ground::CodeOwner { owners: Untrusted::new(owners) },
         }),
+        in_flight.ground(candidate.account.id),
         counts.reviewed.map(|(count, path)| Ground::Reviewed { count, folder: folder(path) }),
         counts.wrote.map(|(count, path)| Ground::Wrote { count, folder: folder(path) }),
         counts.reviewed_author.map(|count| Ground::ReviewedAuthor { count }),
@@ -151,7 +157,14 @@ mod tests {
     }
 
     fn ranked(candidates: Vec<Candidate>, expertise: &Expertise) -> Vec<Ranked> {
-        rank(candidates, expertise, &["src/auth/new.rs".into()], Some(UserId(PAT)), days_ago(0))
+        rank(
+            candidates,
+            expertise,
+            &InFlight::default(),
+            &["src/auth/new.rs".into()],
+            Some(UserId(PAT)),
+            days_ago(0),
+        )
     }
 
     fn ids(candidates: Vec<Candidate>, expertise: &Expertise) -> Vec<i64> {

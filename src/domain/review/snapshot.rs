@@ -219,7 +219,7 @@ pub struct ReviewRequest {
 pub enum Requested {
     Account(Account),
     Team(Owners),
-    /// A mannequin, an enterprise team, or a team that the App may not see.
+    /// A mannequin, or a team that the App may not see.
     Unreachable,
 }
 

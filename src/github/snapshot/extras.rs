@@ -5,9 +5,12 @@ use serde_json::json;
 
 use super::wire::Pull;
 use crate::domain::base::ids::RepoName;
+use crate::domain::review::snapshot::Owners;
 use crate::github::access::unless_hidden;
 use crate::github::client::Client;
 use crate::github::error::Error;
+use crate::github::graphql::Page;
+use crate::github::nodes::Actor;
 use crate::github::rules::BranchRules;
 use crate::github::transport::RouteQuery;
 
@@ -39,6 +42,41 @@ impl Client {
         let found: Ref<Option<BranchRules>> =
             self.query("Branch", repo, json!({ "branch": format!("refs/heads/{branch}") })).await?;
         Ok(found.r#ref.map(|rules| (branch, rules)))
+    }
+
+    /// The enterprise teams among the requests, in their order, each with its first 100 members.
+    pub(super) async fn enterprise_teams(&self, repo: &RepoName, number: u32) -> Result<Vec<Owners>, Error> {
+        #[derive(Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        struct Found {
+            pull_request: Requests,
+        }
+        #[derive(Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        struct Requests {
+            review_requests: Page<Request>,
+        }
+        #[derive(Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        struct Request {
+            requested_reviewer: Option<Team>,
+        }
+        /// Empty for any other kind of reviewer.
+        #[derive(Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        struct Team {
+            combined_slug: Option<String>,
+            members: Option<Page<Actor>>,
+        }
+        let (document, variables) = (include_str!("../newer.graphql"), json!({ "number": number }));
+        let found = self.query_in::<Found>(document, "EnterpriseTeams", repo, variables).await;
+        let Some(found) = unless_hidden(found)? else { return Ok(Vec::new()) };
+        let owners = |request: &Request| {
+            let team = request.requested_reviewer.as_ref()?;
+            let members = team.members.iter().flat_map(Page::iter).filter_map(Actor::account).collect();
+            Some(Owners { label: team.combined_slug.clone()?, members })
+        };
+        Ok(found.pull_request.review_requests.iter().filter_map(owners).collect())
     }
 
     /// The changed paths, and whether they are all. For a huge diff GraphQL has no list, and counts no files.

@@ -56,7 +56,7 @@ impl Client {
             None => Rules::default(),
         };
         let reviews = pull.reviews_by_others();
-        let requests = self.requests(&pull).await?;
+        let requests = self.requests(&repo.name, &pull).await?;
         let (author, pusher) = (pull.author.as_ref().and_then(Actor::account), pull.pusher());
         let is_open = status == Status::Open;
         let replies = if is_open { self.replies(&repo.name, &pull).await? } else { Vec::new() };
@@ -174,17 +174,24 @@ impl Client {
         Ok(more.pull_request.page)
     }
 
-    async fn requests(&self, pull: &Pull) -> Result<Vec<ReviewRequest>, Error> {
+    async fn requests(&self, repo: &RepoName, pull: &Pull) -> Result<Vec<ReviewRequest>, Error> {
         let mut last_made = HashMap::new();
         for event in pull.timeline_items.iter() {
             if let Event::Requested { created_at, requested_reviewer } = event {
                 last_made.insert(requested_reviewer, *created_at);
             }
         }
-        let mut requests = Vec::new();
+        let of_enterprise = pull
+            .review_requests
+            .iter()
+            .any(|request| request.requested_reviewer == Some(Actor::EnterpriseTeam));
+        let teams =
+            if of_enterprise { self.enterprise_teams(repo, pull.outline.number).await? } else { Vec::new() };
+        let (mut teams, mut requests) = (teams.into_iter(), Vec::new());
         for request in pull.review_requests.iter() {
             let of = match &request.requested_reviewer {
                 Some(Actor::Team { combined_slug }) => Requested::Team(self.team(combined_slug).await?),
+                Some(Actor::EnterpriseTeam) => teams.next().map_or(Requested::Unreachable, Requested::Team),
                 other => {
                     other.as_ref().and_then(Actor::account).map_or(Requested::Unreachable, Requested::Account)
                 }

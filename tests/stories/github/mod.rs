@@ -3,6 +3,7 @@
 mod apps;
 mod large;
 mod merging;
+mod picks;
 mod quota;
 mod scan;
 mod stacks;
