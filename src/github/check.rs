@@ -1,38 +1,22 @@
 //! Standcall's own check run.
 
 use http::Method;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use serde_json::json;
 
 use super::client::Client;
 use super::error::Error;
 use super::transport::RouteQuery;
-use crate::domain::base::ids::{CommitId, RepoName};
+use crate::domain::base::ids::RepoName;
 use crate::domain::base::message::{Line, OUTSIDE_LIMIT, Span};
 use crate::domain::base::text::Untrusted;
+use crate::domain::review::check::Check;
 
 pub(super) const CHECK_NAME: &str = "Standcall";
 const NEEDS: &str = "Checks: write";
 const TITLE_LIMIT: usize = 200;
 /// GitHub takes 65,535 bytes.
 const SUMMARY_LIMIT: usize = 60_000;
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Check {
-    pub head: CommitId,
-    pub conclusion: Conclusion,
-    pub title: String,
-    pub summary: Vec<Line>,
-    pub details_url: Option<String>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Conclusion {
-    Success,
-    Neutral,
-    Failure,
-}
 
 impl Client {
     /// Updates `existing`, which must be a run on the same head, or adds a run. Returns its id.

@@ -27,7 +27,6 @@ mod transport;
 pub mod webhook;
 
 pub use app::App;
-pub use check::{Check, Conclusion};
 pub use client::Client;
 pub use error::Error;
 pub use listing::{Covered, Listing};

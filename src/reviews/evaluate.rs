@@ -12,16 +12,13 @@ use crate::domain::base::policy::{CheckRun, Policy, Solicit};
 use crate::domain::base::subject::PullKey;
 use crate::domain::messaging::audit::{AuditEntry, AuditKind};
 use crate::domain::people::routing::{RouteQuery, route};
-use crate::domain::review::plan::{Memory, Plan, Situation, plan};
+use crate::domain::review::plan::{Plan, Situation, plan};
 use crate::domain::review::rank::Ranked;
-use crate::domain::review::reading::{Origin, Read, Tracked};
-use crate::domain::review::snapshot::{Snapshot, Status};
+use crate::domain::review::reading::{Read, Tracked, read_needed, renewed};
+use crate::domain::review::snapshot::Status;
 use crate::domain::review::verdict::{State, Verdict};
 use crate::shared::{Context, Error};
-use crate::store::{Changes, Job, KnownRepo, Lease, Next, Setting};
-
-const HEADS_KEPT: usize = 20;
-const HOLDS_KEPT: usize = 8;
+use crate::store::{Changes, Job, Lease, Next, Setting};
 
 /// One evaluation, once it has something to plan from.
 struct Evaluation {
@@ -45,7 +42,8 @@ impl Reviews {
             return Ok(());
         }
         let last = before.as_ref().map(|(tracked, _)| tracked);
-        let needed = self.read_needed(lease, last, &ledger, known.as_ref());
+        let in_reach = known.as_ref().is_some_and(|known| !known.gone && self.allows(&known.repo.name));
+        let needed = read_needed(lease.hint(), last, &ledger, in_reach, self.storage.now());
         let reading = match &needed {
             Some(needed) => Some(self.read(lease, pull, needed, known.as_ref(), last).await?),
             None => None,
@@ -58,7 +56,8 @@ impl Reviews {
             Some((Reading::Fresh { snapshot, installation: through, at }, needed)) => {
                 self.see_repo(known.as_ref(), &snapshot.repo, through).await?;
                 deferred = needed.again_for(&snapshot, at);
-                tracked = Some(renewed(last, *snapshot, at, needed.origin, known.as_ref()));
+                let first_seen_at = known.as_ref().map(|known| known.first_seen_at);
+                tracked = Some(renewed(last, *snapshot, at, needed.origin, first_seen_at));
                 installation = Some(through);
             }
             Some((Reading::Deferred(until), needed)) => deferred = Some((until, needed)),
@@ -72,28 +71,6 @@ impl Reviews {
                 self.conclude(lease, Evaluation { tracked, before, ledger, installation, deferred }).await
             }
             None => self.storage.finish(lease, next(None, deferred)).await,
-        }
-    }
-
-    /// Whether the stored snapshot will not do. A horizon passes only in one that is newer than it.
-    fn read_needed(
-        &self,
-        lease: &Lease,
-        last: Option<&Tracked>,
-        ledger: &[Record],
-        known: Option<&KnownRepo>,
-    ) -> Option<Read> {
-        let hinted = lease.hint::<Read>();
-        let Some(last) = last.filter(|last| !last.lost) else { return hinted };
-        let unread = |horizon| last.read_at < horizon && horizon <= self.storage.now();
-        let at_horizon = ledger
-            .iter()
-            .any(|Record { ask, .. }| ask.is_open() && ask.is_review() && ask.horizon.is_some_and(unread));
-        let in_reach = known.is_some_and(|it| !it.gone && self.allows(&it.repo.name));
-        match hinted {
-            Some(read) if read.origin == Origin::Webhook => Some(read),
-            _ if at_horizon || !in_reach => Some(Read::new(Origin::Refresh)),
-            hinted => hinted,
         }
     }
 
@@ -200,40 +177,6 @@ impl Reviews {
                 self.storage.audit(changes, &entry.about(&context.map, [ask]), &[ask.subject]);
             }
         }
-    }
-}
-
-fn renewed(
-    last: Option<&Tracked>,
-    mut snapshot: Snapshot,
-    at: Timestamp,
-    origin: Origin,
-    known: Option<&KnownRepo>,
-) -> Tracked {
-    let mut memory = last.map_or_else(Memory::default, |last| last.memory.clone());
-    memory.backlog = match last {
-        Some(last) => {
-            memory.backlog && origin != Origin::Webhook && last.snapshot.updated_at == snapshot.updated_at
-        }
-        None => {
-            origin == Origin::Backlog && known.is_some_and(|known| snapshot.created_at <= known.first_seen_at)
-        }
-    };
-    let earlier = last.iter().flat_map(|last| &last.heads).filter(|head| **head != snapshot.head);
-    let heads: Vec<_> = [&snapshot.head].into_iter().chain(earlier).take(HEADS_KEPT).cloned().collect();
-    snapshot.inherit(last.map(|last| &last.snapshot), &heads);
-    Tracked {
-        heads,
-        snapshot,
-        read_at: at,
-        read_before_at: last.map(|last| last.read_at),
-        memory,
-        requests: Vec::new(),
-        lost: false,
-        held_since: None,
-        holds: last
-            .map(|last| last.downtime(&[], at))
-            .map_or_else(Vec::new, |mut holds| holds.split_off(holds.len().saturating_sub(HOLDS_KEPT))),
     }
 }
 

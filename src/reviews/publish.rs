@@ -6,8 +6,9 @@ use crate::domain::base::message::Line;
 use crate::domain::base::policy::CheckRun;
 use crate::domain::base::subject::PullKey;
 use crate::domain::base::text::{digest, small_digest};
-use crate::domain::review::verdict::{State, Verdict};
-use crate::github::{self, Check, Conclusion};
+use crate::domain::review::check::Check;
+use crate::domain::review::verdict::Verdict;
+use crate::github;
 use crate::shared::Error;
 use crate::store::{Again, Changes, Job, Lease, Next};
 
@@ -75,26 +76,8 @@ impl Reviews {
         self.storage.finish(lease, Next::default()).await
     }
 
-    /// It names GitHub logins, and nothing from the map.
     fn check(&self, verdict: &Verdict, mode: CheckRun) -> Option<Check> {
-        let conclusion = match (verdict.state, mode) {
-            (State::Closed, _) | (_, CheckRun::Off) => return None,
-            (State::Ready, _) => Conclusion::Success,
-            (State::Waiting, CheckRun::Enforce) => Conclusion::Failure,
-            _ => Conclusion::Neutral,
-        };
-        let holders = verdict.holders.iter().map(|it| format!("With {}: {}.", it.login, it.reason.words()));
-        let findings = verdict.findings.iter().map(|finding| format!("{}.", finding.kind.words()));
-        let mut summary: Vec<_> =
-            [verdict.approvals.words() + "."].into_iter().chain(holders).chain(findings).collect();
-        summary.dedup();
-        Some(Check {
-            head: verdict.head.clone(),
-            conclusion,
-            title: verdict.headline(),
-            summary: summary.into_iter().map(Line::of).collect(),
-            details_url: self.links.to(&format!("/pulls/{}/{}", verdict.repo, verdict.number)),
-        })
+        Check::of(verdict, mode, self.links.to(&format!("/pulls/{}/{}", verdict.repo, verdict.number)))
     }
 }
 

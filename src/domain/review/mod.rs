@@ -1,6 +1,7 @@
 //! Whose turn it is on a pull request.
 
 pub mod backtest;
+pub mod check;
 pub mod expertise;
 pub mod gate;
 pub mod in_flight;

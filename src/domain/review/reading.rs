@@ -8,10 +8,13 @@ use serde::{Deserialize, Serialize};
 
 use super::plan::Memory;
 use super::snapshot::{Snapshot, Status};
+use crate::domain::asks::ledger::Record;
 use crate::domain::asks::reasons::MergeRefusal;
 use crate::domain::base::ids::{CommitId, Fingerprint, InstallationId, Login, RepoName, ReviewId};
 use crate::domain::base::time::Later;
 
+const HEADS_KEPT: usize = 20;
+const HOLDS_KEPT: usize = 8;
 /// The waits before each further read, while GitHub works out whether a pull request can merge.
 const WHILE_UNKNOWN: [Duration; 3] =
     [Duration::from_secs(5), Duration::from_secs(30), Duration::from_mins(2)];
@@ -95,9 +98,62 @@ impl Read {
     }
 }
 
+/// Whether the stored snapshot will not do. A horizon passes only in one that is newer than it.
+/// `in_reach` says that its repository is still watched.
+pub fn read_needed(
+    hinted: Option<Read>,
+    last: Option<&Tracked>,
+    ledger: &[Record],
+    in_reach: bool,
+    now: Timestamp,
+) -> Option<Read> {
+    let Some(last) = last.filter(|last| !last.lost) else { return hinted };
+    let unread = |horizon| last.read_at < horizon && horizon <= now;
+    let at_horizon = ledger
+        .iter()
+        .any(|Record { ask, .. }| ask.is_open() && ask.is_review() && ask.horizon.is_some_and(unread));
+    match hinted {
+        Some(read) if read.origin == Origin::Webhook => Some(read),
+        _ if at_horizon || !in_reach => Some(Read::new(Origin::Refresh)),
+        hinted => hinted,
+    }
+}
+
+/// What is tracked once `snapshot` has been read. `first_seen_at` is its repository's.
+pub fn renewed(
+    last: Option<&Tracked>,
+    mut snapshot: Snapshot,
+    at: Timestamp,
+    origin: Origin,
+    first_seen_at: Option<Timestamp>,
+) -> Tracked {
+    let mut memory = last.map_or_else(Memory::default, |last| last.memory.clone());
+    memory.backlog = match last {
+        Some(last) => {
+            memory.backlog && origin != Origin::Webhook && last.snapshot.updated_at == snapshot.updated_at
+        }
+        None => origin == Origin::Backlog && first_seen_at.is_some_and(|seen| snapshot.created_at <= seen),
+    };
+    let earlier = last.iter().flat_map(|last| &last.heads).filter(|head| **head != snapshot.head);
+    let heads: Vec<_> = [&snapshot.head].into_iter().chain(earlier).take(HEADS_KEPT).cloned().collect();
+    snapshot.inherit(last.map(|last| &last.snapshot), &heads);
+    let mut holds = last.map(|last| last.downtime(&[], at)).unwrap_or_default();
+    Tracked {
+        heads,
+        snapshot,
+        read_at: at,
+        read_before_at: last.map(|last| last.read_at),
+        memory,
+        requests: Vec::new(),
+        lost: false,
+        held_since: None,
+        holds: holds.split_off(holds.len().saturating_sub(HOLDS_KEPT)),
+    }
+}
+
 impl Snapshot {
     /// Takes over what an earlier read knew, and this one cannot. `heads` are those worth remembering.
-    pub fn inherit(&mut self, last: Option<&Self>, heads: &[CommitId]) {
+    fn inherit(&mut self, last: Option<&Self>, heads: &[CommitId]) {
         let was_reviewed = |pull: &Self, commit: &CommitId| {
             pull.reviews.iter().any(|review| review.commit.as_ref() == Some(commit))
         };

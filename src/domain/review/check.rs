@@ -1,0 +1,49 @@
+//! What Standcall's check run on GitHub says.
+
+use serde::Serialize;
+
+use super::verdict::{State, Verdict};
+use crate::domain::base::ids::CommitId;
+use crate::domain::base::message::Line;
+use crate::domain::base::policy::CheckRun;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Check {
+    pub head: CommitId,
+    pub conclusion: Conclusion,
+    pub title: String,
+    pub summary: Vec<Line>,
+    pub details_url: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Conclusion {
+    Success,
+    Neutral,
+    Failure,
+}
+
+impl Check {
+    /// It names GitHub logins, and nothing from the map.
+    pub fn of(verdict: &Verdict, mode: CheckRun, details_url: Option<String>) -> Option<Self> {
+        let conclusion = match (verdict.state, mode) {
+            (State::Closed, _) | (_, CheckRun::Off) => return None,
+            (State::Ready, _) => Conclusion::Success,
+            (State::Waiting, CheckRun::Enforce) => Conclusion::Failure,
+            _ => Conclusion::Neutral,
+        };
+        let holders = verdict.holders.iter().map(|it| format!("With {}: {}.", it.login, it.reason.words()));
+        let findings = verdict.findings.iter().map(|finding| format!("{}.", finding.kind.words()));
+        let mut summary: Vec<_> =
+            [verdict.approvals.words() + "."].into_iter().chain(holders).chain(findings).collect();
+        summary.dedup();
+        Some(Self {
+            head: verdict.head.clone(),
+            conclusion,
+            title: verdict.headline(),
+            summary: summary.into_iter().map(Line::of).collect(),
+            details_url,
+        })
+    }
+}
