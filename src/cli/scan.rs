@@ -117,7 +117,7 @@ fn show(bar: &ProgressBar, noted: &Cell<Timestamp>, progress: Progress) {
 }
 
 fn words(report: &Report, now: Timestamp) -> Vec<String> {
-    let shown = || report.items.iter().filter(|it| it.verdict.state.has_holders());
+    let shown = || report.items.iter().filter(|item| item.verdict.state.has_holders());
     let row = |Scanned { verdict, opened_at, turns, .. }: &Scanned| {
         let mut findings: Vec<_> =
             verdict.findings.iter().map(|finding| finding.kind.words().to_lowercase()).collect();
@@ -138,7 +138,7 @@ fn words(report: &Report, now: Timestamp) -> Vec<String> {
         lines.push(String::new());
     }
     let count = |kind: &FindingKind| format!("{} {}", with(report, &[*kind]), kind.words().to_lowercase());
-    let drafts = report.items.iter().filter(|it| it.verdict.state == State::Draft).count() as u32;
+    let drafts = report.items.iter().filter(|item| item.verdict.state == State::Draft).count() as u32;
     lines.push(format!(
         "{}: {}. Not shown: {}.",
         counted(report.items.len() as u32, "open pull request"),
@@ -149,12 +149,12 @@ fn words(report: &Report, now: Timestamp) -> Vec<String> {
 }
 
 fn with(report: &Report, kinds: &[FindingKind]) -> u32 {
-    report.items.iter().filter(|it| kinds.iter().any(|kind| it.verdict.has(*kind))).count() as u32
+    report.items.iter().filter(|item| kinds.iter().any(|kind| item.verdict.has(*kind))).count() as u32
 }
 
 fn judge(report: &Report, fail_on: &[FindingKind]) -> Result<(), Failure> {
     let mut errors: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
-    report.unread.iter().for_each(|it| errors.entry(&it.error).or_default().push(&it.subject));
+    report.unread.iter().for_each(|unread| errors.entry(&unread.error).or_default().push(&unread.subject));
     for (error, subjects) in &errors {
         let others =
             if subjects.len() > 1 { format!(" and {} more", subjects.len() - 1) } else { String::new() };

@@ -67,7 +67,8 @@ impl Client {
             merged_at: Option<Timestamp>,
             reviews: Option<Page<Work>>,
         }
-        let person = |work: &Work| Some(work.author.as_ref()?.account().filter(|it| !it.bot)?.login);
+        let person =
+            |work: &Work| Some(work.author.as_ref()?.account().filter(|account| !account.bot)?.login);
         let credits = |pull: &Work| {
             let author = person(pull);
             let reviewers = pull.reviews.iter().flat_map(Page::iter).filter_map(person);

@@ -104,7 +104,7 @@ impl Reviews {
         let pull = subject.parse::<PullRef>().ok();
         let known = self
             .storage
-            .known_repo(&pull.as_ref().map_or(subject.trim().into(), |it| it.repo.clone()))
+            .known_repo(&pull.as_ref().map_or(subject.trim().into(), |pull| pull.repo.clone()))
             .await?;
         let (client, repo) = (self.github.installation(known.installation), &known.repo);
         let (pool, policy) = (self.pool(&client, repo).await?, self.policies.of(&repo.name));
@@ -121,8 +121,9 @@ impl Reviews {
                     .map(|path| path.trim_start_matches("./").trim_matches('/').into())
                     .collect();
                 let code_owners = &client.code_owners(repo, "HEAD", paths).await?;
-                let is_author =
-                    |it: &&Account| author.as_ref().is_some_and(|login| login.folded() == it.login.folded());
+                let is_author = |writer: &&Account| {
+                    author.as_ref().is_some_and(|login| login.folded() == writer.login.folded())
+                };
                 let author = pool.writers.iter().find(is_author);
                 let work = Work { repo: &repo.name, author, paths, teams: Vec::new(), code_owners };
                 self.rank(&context.map, &policy, &work, &InFlight::default(), &pool).await?

@@ -21,7 +21,7 @@ impl Reviews {
         let (stored, known) =
             tokio::try_join!(self.storage.store.tracked(pull), self.storage.store.repo(pull.repo))?;
         let Some(((tracked, verdict, mut published), known)) =
-            stored.zip(known).filter(|((it, ..), _)| !it.lost)
+            stored.zip(known).filter(|((tracked, ..), _)| !tracked.lost)
         else {
             return self.storage.finish(lease, Next::default()).await;
         };

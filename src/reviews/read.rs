@@ -51,13 +51,14 @@ impl Reviews {
         before: Option<&Tracked>,
     ) -> Result<Reading, Error> {
         let live = known.filter(|known| !known.gone);
-        let stored = live.map(|it| Address { installation: it.installation, name: it.repo.name.clone() });
+        let stored =
+            live.map(|known| Address { installation: known.installation, name: known.repo.name.clone() });
         let mut addresses: Vec<_> = needed.address.iter().cloned().chain(stored).collect();
         addresses.retain(|address| self.allows(&address.name));
         addresses.dedup();
 
         let at = self.storage.now();
-        let calm = before.and_then(|it| it.read_before_at).map(|first| first.later(BURST));
+        let calm = before.and_then(|before| before.read_before_at).map(|first| first.later(BURST));
         if let Some(calm) = calm.filter(|calm| *calm > at) {
             return Ok(Reading::Later(lease.postpone(calm).firmly()));
         }
@@ -92,7 +93,9 @@ impl Reviews {
         }
         if lease.failures == 0 {
             self.storage
-                .mark_each(&addresses, |changes, it| changes.mark(Job::SweepInstallation(it.installation)))
+                .mark_each(&addresses, |changes, address| {
+                    changes.mark(Job::SweepInstallation(address.installation))
+                })
                 .await?;
         }
         Err(github::Error::Gone.into())

@@ -192,7 +192,7 @@ impl Scan<'_> {
         let turns = verdict
             .holders
             .iter()
-            .map(|it| Turn { login: it.login.clone(), since: since(&pull, it) })
+            .map(|holder| Turn { login: holder.login.clone(), since: since(&pull, holder) })
             .collect();
         Ok(Scanned { verdict, opened_at: pull.created_at, updated_at: pull.updated_at, turns })
     }
@@ -208,7 +208,7 @@ fn since(pull: &Snapshot, holder: &Holding) -> Timestamp {
         }),
         Reason::AuthorReplied => pull.author_replied_at,
         Reason::ChangesRequested | Reason::Feedback | Reason::ReadyToMerge => {
-            pull.reviews.last().map(|it| it.at)
+            pull.reviews.last().map(|review| review.at)
         }
         _ => None,
     };

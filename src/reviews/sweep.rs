@@ -149,7 +149,8 @@ impl Reviews {
         repo: &Repo,
         installation: InstallationId,
     ) -> Result<(), Error> {
-        if known.is_some_and(|it| it.repo == *repo && it.installation == installation && !it.gone) {
+        if known.is_some_and(|known| known.repo == *repo && known.installation == installation && !known.gone)
+        {
             return Ok(());
         }
         let turns_private = repo.private && known.is_some_and(|known| !known.repo.private);

@@ -5,7 +5,7 @@ use crate::support::world::*;
 
 #[tokio::test]
 async fn a_pull_request_with_nobody_who_can_act_is_queued_on_nobody() {
-    let world = World::plain().roster(|it| it.set(ADA, "active = false")).start().await;
+    let world = World::plain().roster(|roster| roster.set(ADA, "active = false")).start().await;
     for reviewers in [&[][..], &["copilot[bot]"], &["ada"], &["acme/auth"]] {
         let pr = world.github.open_for(reviewers).await;
         world.advance("1m").await;

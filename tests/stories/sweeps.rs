@@ -141,7 +141,7 @@ async fn a_token_that_expired_or_was_revoked_is_replaced() {
 #[tokio::test]
 async fn sweeps_leave_half_the_quota_to_webhooks_and_go_on_in_the_next_hour() {
     let mut world = World::plain().stopped().await;
-    world.github.installation("acme", |it| it.hourly_limit = 60);
+    world.github.installation("acme", |acme| acme.hourly_limit = 60);
     for _ in 0..50 {
         world.github.open_for(&[]).await;
     }
@@ -160,7 +160,7 @@ async fn sweeps_leave_half_the_quota_to_webhooks_and_go_on_in_the_next_hour() {
 #[tokio::test]
 async fn one_installation_out_of_quota_stalls_no_other() {
     let world = World::plain().config("github.allow = ['acme/*', 'apex/*']").start().await;
-    world.github.installation("acme", |it| it.graphql.used = it.hourly_limit);
+    world.github.installation("acme", |acme| acme.graphql.used = acme.hourly_limit);
     world.github.open_for(&["ada"]).await;
     world.github.open(NewPr { repo: "apex/web", reviewers: &["bo"], ..NewPr::default() }).await;
     world.advance("1m").await;

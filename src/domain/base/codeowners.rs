@@ -149,7 +149,9 @@ impl Segment {
     fn matches(&self, part: &str) -> bool {
         match self {
             Self::Exactly(text) => text == part,
-            Self::Like(steps) => wildcard(steps, part.chars(), |wanted, c| wanted.is_none_or(|it| it == c)),
+            Self::Like(steps) => {
+                wildcard(steps, part.chars(), |wanted, c| wanted.is_none_or(|wanted| wanted == c))
+            }
         }
     }
 }

@@ -33,7 +33,8 @@ impl Check {
             (State::Waiting, CheckRun::Enforce) => Conclusion::Failure,
             _ => Conclusion::Neutral,
         };
-        let holders = verdict.holders.iter().map(|it| format!("With {}: {}.", it.login, it.reason.words()));
+        let holders =
+            verdict.holders.iter().map(|holder| format!("With {}: {}.", holder.login, holder.reason.words()));
         let findings = verdict.findings.iter().map(|finding| format!("{}.", finding.kind.words()));
         let mut summary: Vec<_> =
             [verdict.approvals.words() + "."].into_iter().chain(holders).chain(findings).collect();

@@ -210,7 +210,9 @@ impl Expertise {
             reviewed.iter().for_each(|(who, tally)| keep_better(&mut values[*who].reviewed, tally));
             wrote.iter().for_each(|(who, tally)| keep_better(&mut values[*who].wrote, tally));
         }
-        for (who, tally) in self.who(author).and_then(|it| self.reviewers_of.get(&it)).into_iter().flatten() {
+        for (who, tally) in
+            self.who(author).and_then(|author| self.reviewers_of.get(&author)).into_iter().flatten()
+        {
             values[*who].reviewed_author = tally.count(now);
         }
         PerAccount { accounts: &self.accounts, values }
@@ -308,13 +310,15 @@ mod tests {
         merges.iter().for_each(|merge| forwards.learn(merge));
         merges.iter().rev().for_each(|merge| backwards.learn(merge));
         let paths = ["src/a.rs".to_owned()];
-        let [a, b] = [&forwards, &backwards].map(|it| it.shares(&paths, None, day(210)).of(ADA));
+        let [a, b] =
+            [&forwards, &backwards].map(|expertise| expertise.shares(&paths, None, day(210)).of(ADA));
         assert!(
             a.reviewed > 0.5
                 && (a.reviewed - b.reviewed).abs() < 1e-12
                 && (a.lately - b.lately).abs() < 1e-12
         );
-        let [a, b] = [&forwards, &backwards].map(|it| it.counts(&paths, None, day(210)).of(ADA));
+        let [a, b] =
+            [&forwards, &backwards].map(|expertise| expertise.counts(&paths, None, day(210)).of(ADA));
         assert_eq!(a, b);
         assert_eq!(a.reviewed, Some((Count { pulls: 2, days: 90 }, "src")));
     }

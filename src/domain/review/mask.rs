@@ -9,14 +9,14 @@ use crate::domain::people::map::Map;
 impl Map {
     /// GitHub goes on naming those who were forgotten, so each snapshot has them taken out.
     pub fn mask(&self, pull: &mut Snapshot) {
-        let is_forgotten = |it: &&Account| {
-            self.has_forgotten(&Key::from(it.id))
-                || (it.id.0 > 0 && self.has_forgotten(&Key::from(&it.login)))
+        let is_forgotten = |account: &&Account| {
+            self.has_forgotten(&Key::from(account.id))
+                || (account.id.0 > 0 && self.has_forgotten(&Key::from(&account.login)))
         };
         let groups = pull.code_owners.iter().chain(pull.rules.teams.iter().map(|rule| &rule.team));
         let mut erasure = Erasure::default();
         for account in
-            pull.accounts().into_iter().chain(groups.flat_map(|it| &it.members)).filter(is_forgotten)
+            pull.accounts().into_iter().chain(groups.flat_map(|group| &group.members)).filter(is_forgotten)
         {
             erasure.logins.push(account.login.folded().to_string());
             erasure.accounts.push(account.id);

@@ -219,7 +219,8 @@ mod tests {
     fn every_pick_has_grounds_that_name_their_unit_and_window() {
         let expertise = history(&[(5, PAT, "src/auth/a.rs", 1), (200, 1, "README.md", 8)]);
         let picks = ranked(vec![candidate(1), candidate(2)], &expertise);
-        let lines = |pick: &Ranked| pick.grounds.iter().map(|it| it.line().plain()).collect::<Vec<_>>();
+        let lines =
+            |pick: &Ranked| pick.grounds.iter().map(|ground| ground.line().plain()).collect::<Vec<_>>();
         assert_eq!(
             lines(&picks[0]),
             [

@@ -91,8 +91,9 @@ impl Read {
 
     /// A head that was seen earlier means that the webhook is late, not that the snapshot is.
     pub fn is_ahead_of(&self, snapshot: &Snapshot, before: Option<&Tracked>) -> bool {
-        let seen =
-            |head: &CommitId| *head == snapshot.head || before.is_some_and(|it| it.heads.contains(head));
+        let seen = |head: &CommitId| {
+            *head == snapshot.head || before.is_some_and(|before| before.heads.contains(head))
+        };
         let shown = |id: &ReviewId| snapshot.reviews.iter().any(|review| review.id == *id);
         !(self.head.as_ref().is_none_or(seen) && self.review.as_ref().is_none_or(shown))
     }

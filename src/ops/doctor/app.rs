@@ -56,7 +56,7 @@ pub async fn check(config: &Config, time: &Time, notes: &mut Notes) -> Option<(A
         }
     }
     for pattern in config.github.allow.iter().filter(|_| all_listed) {
-        if !watched.iter().any(|it| pattern.matches(&it.repo.name)) {
+        if !watched.iter().any(|watched| pattern.matches(&watched.repo.name)) {
             notes.add(
                 if watched.is_empty() { Status::Failed } else { Status::Warning },
                 format!(
@@ -136,7 +136,7 @@ fn owner(installation: &Installed) -> String {
 /// The manifest, and the writes that the policies ask for.
 fn wanted(config: &Config, watched: &[Watched]) -> Grant {
     let mut wanted = Grant::least();
-    for policy in watched.iter().map(|it| config.policies.of(&it.repo.name)) {
+    for policy in watched.iter().map(|watched| config.policies.of(&watched.repo.name)) {
         let writes = [
             ("pull_requests", policy.solicit == Solicit::Request),
             ("checks", policy.check_run != CheckRun::Off),
@@ -153,8 +153,11 @@ fn grants(wanted: &Grant, asked: &Grant, installations: &[&Installed], notes: &m
     for (name, level) in &wanted.permissions {
         let (status, loss) = without(name, *level);
         let lacking = || {
-            let applies = |it: &&&Installed| name != "members" || !it.is_personal();
-            installations.iter().filter(applies).filter(|it| !it.grant.allows(name, *level))
+            let applies = |installation: &&&Installed| name != "members" || !installation.is_personal();
+            installations
+                .iter()
+                .filter(applies)
+                .filter(|installation| !installation.grant.allows(name, *level))
         };
         if asked.allows(name, *level) {
             for installation in lacking() {

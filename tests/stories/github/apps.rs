@@ -101,7 +101,7 @@ async fn a_write_follows_a_repository_that_was_renamed_unseen() {
 }
 
 async fn doctored() -> World {
-    World::plain().system_clock().roster(|it| it.set(CY, "notify = 'person'")).start().await
+    World::plain().system_clock().roster(|roster| roster.set(CY, "notify = 'person'")).start().await
 }
 
 #[tokio::test]

@@ -103,8 +103,9 @@ async fn files_that_graphql_cannot_list_still_need_their_team() {
 
 #[tokio::test]
 async fn an_owned_approval_goes_stale_only_for_what_is_theirs_or_nobodys() {
-    let world =
-        World::plain().policy("stale = 'owned'").roster(|it| it.set(EVE, "owns = ['acme/api:/ops/']"));
+    let world = World::plain()
+        .policy("stale = 'owned'")
+        .roster(|roster| roster.set(EVE, "owns = ['acme/api:/ops/']"));
     let world = world.start().await;
     world.github.code_owners("/src/ @ada\n/web/ @bo\n");
     let cases = [

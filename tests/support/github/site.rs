@@ -29,7 +29,8 @@ pub fn answer(state: &mut State, request: &Request, path: &[&str]) -> Option<Rep
         Some(Reply::text(302, "").header("location", format!("{to}?{query}")))
     };
     let (code, codes) = (state.next_hash(), &mut state.site.codes);
-    let mut redeem = |wanted: (String, Option<String>)| codes.extract_if(.., |it| *it == wanted).count() == 1;
+    let mut redeem =
+        |wanted: (String, Option<String>)| codes.extract_if(.., |code| *code == wanted).count() == 1;
     match (request.method.as_str(), path) {
         ("POST", ["organizations", _, "settings", "apps", "new"] | ["settings", "apps", "new"]) => {
             let (_, manifest) =
