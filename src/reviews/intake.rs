@@ -13,6 +13,7 @@ use crate::domain::base::ids::{CommitId, InstallationId};
 use crate::domain::base::subject::{PullKey, Subject};
 use crate::domain::base::time::Later;
 use crate::domain::review::reading::{Address, Origin, Read};
+use crate::domain::review::verdict::State;
 use crate::github::webhook::{Hint, Verifier};
 use crate::shared::Error;
 use crate::store::{self, Again, Job};
@@ -83,7 +84,12 @@ impl Reviews {
                 let awaited = self.policies.of(name).wait_for_checks;
                 for pull in self.storage.store.pulls_at(*repo, head).await? {
                     let urgent = Mark::Pull(pull, Read::new(Origin::Refresh));
-                    self.keep(if awaited { urgent } else { Mark::Checks(pull) }).await?;
+                    self.keep(if awaited || self.is_ready(pull).await? {
+                        urgent
+                    } else {
+                        Mark::Checks(pull)
+                    })
+                    .await?;
                 }
                 Ok(())
             }
@@ -109,6 +115,12 @@ impl Reviews {
             }
             _ => Ok(()),
         }
+    }
+
+    /// Then its checks decide the next step.
+    async fn is_ready(&self, subject: Subject) -> Result<bool, Error> {
+        let Some(pull) = subject.pull() else { return Ok(false) };
+        Ok(self.storage.store.pull(pull).await?.is_some_and(|row| row.verdict.state == State::Ready))
     }
 
     async fn keep(&self, mark: Mark) -> Result<(), Error> {

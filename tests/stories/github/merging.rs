@@ -31,7 +31,7 @@ async fn only_the_latest_run_of_a_required_check_stands_in_the_way() {
     assert_eq!(world.verdict(&pr).await["cost"]["checks"], "failing");
 
     pr.required_check("build", "SUCCESS").await;
-    let now = merging(&world, &pr).await;
+    let now = snapshot(&world, &pr).await["merging"].take();
     assert_eq!((&now["failed_checks"], &now["pending"]), (&json!([]), &json!(false)));
     assert_eq!(world.verdict(&pr).await["cost"]["checks"], "passing");
 
