@@ -5,19 +5,23 @@ use std::sync::Mutex;
 
 use tokio::sync::{OwnedMutexGuard, mpsc, watch};
 
-use super::{Ability, ChatError, Directory, Discord, Event, Matrix, Sight};
+use super::allowance::{Allowances, Favour};
+use super::fence::Fenced;
+use super::{Ability, ChatError, Directory, Discord, Incoming, Matrix, Sight};
 use crate::clock::Time;
 use crate::config::ChatConfig;
 use crate::domain::base::provider::{ChatId, Provider, RoomId};
-use crate::locks::Locks;
+use crate::locks::{Locks, lock};
 
 pub struct Chats {
-    providers: BTreeMap<Provider, Box<dyn Directory>>,
+    providers: BTreeMap<Provider, Fenced>,
     /// What each listener last said of its connection.
     pub links: Mutex<BTreeMap<Provider, Result<(), ChatError>>>,
     /// By idempotency key, or by whatever else two callers must not change at once.
     pub calls: Locks<String>,
     rooms: Locks<RoomId>,
+    allowances: Mutex<Allowances>,
+    time: Time,
 }
 
 impl Chats {
@@ -29,11 +33,30 @@ impl Chats {
         if let Some(discord) = &config.discord {
             providers.insert(Provider::Discord, Box::new(Discord::new(discord, time.clone())));
         }
-        Self { providers, links: Mutex::default(), calls: Locks::default(), rooms: Locks::default() }
+        let providers =
+            providers.into_iter().map(|(provider, client)| (provider, Fenced::new(client))).collect();
+        Self {
+            providers,
+            links: Mutex::default(),
+            calls: Locks::default(),
+            rooms: Locks::default(),
+            allowances: Mutex::default(),
+            time: time.clone(),
+        }
+    }
+
+    /// Cuts off every call that is under way, refuses any later one, and lets go of the clients.
+    pub fn end(&self) {
+        self.providers.values().for_each(Fenced::end);
+    }
+
+    /// Whether `who` may have the bot do this for them now. If so, it is counted.
+    pub fn grants(&self, favour: Favour, who: &ChatId) -> bool {
+        lock(&self.allowances).grant(favour, who, self.time.now())
     }
 
     pub fn on(&self, provider: Provider) -> Result<&dyn Directory, ChatError> {
-        let chat = self.providers.get(&provider).map(Box::as_ref);
+        let chat = self.providers.get(&provider).map(|chat| chat as &dyn Directory);
         chat.ok_or_else(|| ChatError::Rejected(format!("{provider} is not configured")))
     }
 
@@ -42,7 +65,7 @@ impl Chats {
         &self,
         provider: Provider,
         rooms: watch::Receiver<Vec<RoomId>>,
-        events: mpsc::Sender<Event>,
+        events: mpsc::Sender<Incoming>,
     ) {
         if let Ok(chat) = self.on(provider) {
             chat.listen(rooms, events).await;

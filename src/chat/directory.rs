@@ -15,6 +15,11 @@ pub trait Directory: Chat + Conversation {
     /// Gets the bot into the room that an id or alias names, or finds that it cannot post there.
     async fn join(&self, room: &str) -> Result<Listed, ChatError>;
 
+    /// Takes up an invitation to a direct conversation, on a provider that has them.
+    async fn accept(&self, _room: &RoomId) -> Result<(), ChatError> {
+        Ok(())
+    }
+
     /// Empty where the provider will not say.
     async fn members(&self, room: &RoomId) -> Result<Vec<Member>, ChatError>;
 }

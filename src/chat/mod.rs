@@ -1,11 +1,14 @@
 //! Chat providers, behind one trait. Each escapes and sizes a neutral message, and makes exactly
 //! one attempt at what it is asked to do.
 
+mod allowance;
 mod chats;
 mod conversation;
 mod defuse;
 mod directory;
 mod discord;
+mod event;
+mod fence;
 mod layout;
 mod matrix;
 mod pace;
@@ -14,20 +17,19 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use jiff::Timestamp;
-use secrecy::SecretString;
 use tokio::sync::{mpsc, watch};
 
+pub use self::allowance::Favour;
 pub use self::chats::Chats;
 pub use self::conversation::{Conversation, Posting};
 pub use self::directory::{Directory, Listed, Member};
 pub use self::discord::Discord;
+pub use self::event::{Event, Heard, Incoming, Origin, Post, Said};
 pub use self::matrix::Matrix;
-use crate::domain::base::choice::Action;
 use crate::domain::base::ids::{MessageId, NoticeId};
 use crate::domain::base::message::Message;
 use crate::domain::base::outcome::Cause;
 use crate::domain::base::provider::{ChatId, RoomId};
-use crate::domain::base::text::Untrusted;
 use crate::domain::messaging::notice::{Notice, Proof};
 
 /// No call to a provider outlasts this.
@@ -38,7 +40,13 @@ const CLOCK_SKEW: Duration = Duration::from_mins(5);
 #[async_trait]
 pub trait Chat: Send + Sync {
     /// Stays connected until dropped: joins `rooms`, and reports what people say.
-    async fn listen(&self, rooms: watch::Receiver<Vec<RoomId>>, events: mpsc::Sender<Event>);
+    async fn listen(&self, rooms: watch::Receiver<Vec<RoomId>>, events: mpsc::Sender<Incoming>);
+
+    /// Fills in what it takes a request to learn about where something was said. A listener makes no
+    /// such request, since every room would wait for it.
+    async fn locate(&self, _heard: &mut Heard) -> Result<(), ChatError> {
+        Ok(())
+    }
 
     /// The bot's own account, which also proves that its token works.
     async fn whoami(&self) -> Result<ChatId, ChatError>;
@@ -180,65 +188,6 @@ impl ChatError {
     pub fn wait(&self) -> Duration {
         if let Self::RateLimited(wait) = self { *wait } else { Duration::ZERO }
     }
-}
-
-#[derive(Clone, Debug)]
-pub enum Event {
-    /// Somebody else spoke to the bot or reacted to a message.
-    Heard(Heard),
-    /// Who is in this room has changed, the bot included.
-    Membership(RoomId),
-    /// One member has joined or left.
-    Member { room: RoomId, member: Member, joined: bool },
-    /// Somebody else posted. What they wrote is left out.
-    Posted(Post),
-    /// The listener connected, or could not.
-    Connection(Result<(), ChatError>),
-}
-
-#[derive(Clone, Debug)]
-pub struct Post {
-    pub room: RoomId,
-    pub id: MessageId,
-    pub sender: Member,
-    pub mentions: Vec<Member>,
-}
-
-#[derive(Clone, Debug)]
-pub struct Heard {
-    pub origin: Origin,
-    pub sender: ChatId,
-    /// The provider marks the sender as a bot, or the message as automated.
-    pub automated: bool,
-    /// The message that this replies or reacts to.
-    pub about: Option<MessageId>,
-    /// It mentions the bot, is a slash command, or is in a direct conversation.
-    pub addressed: bool,
-    pub said: Said,
-}
-
-#[derive(Clone, Debug)]
-pub enum Said {
-    /// Without quoted reply text or a leading mention of the bot. A slash command arrives as the
-    /// words that one would type: `pass acme/api#7 to Bo Example`.
-    Text(Untrusted),
-    Reaction(String),
-    /// A button on a notice.
-    Press(Action),
-}
-
-/// Where an answer goes.
-#[derive(Clone, Debug)]
-pub struct Origin {
-    pub room: RoomId,
-    /// Unique for each event, and the same if the provider delivers it again.
-    pub id: MessageId,
-    /// The message that an answer is shown under: what was said, or what was reacted to.
-    pub under: Option<MessageId>,
-    /// The room is a direct conversation between the sender and the bot.
-    pub direct: bool,
-    /// A slash command's token. Only its sender sees the answer.
-    pub interaction: Option<SecretString>,
 }
 
 /// Whether a request can leave a message behind, which decides what a lost reply means.

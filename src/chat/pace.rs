@@ -5,10 +5,10 @@ use std::sync::Mutex;
 use std::time::Duration;
 
 use jiff::Timestamp;
-use tokio::sync::mpsc;
+use tokio::sync::{mpsc, oneshot};
 use tokio::time::Instant;
 
-use super::{ChatError, DEADLINE, Effect, Event};
+use super::{ChatError, DEADLINE, Effect, Event, Incoming};
 use crate::clock::Time;
 use crate::locks::lock;
 
@@ -89,14 +89,14 @@ impl Holds {
 
 /// A listener's state of connection: reported when it changes, and retried ever more slowly.
 pub struct Link {
-    events: mpsc::Sender<Event>,
+    events: mpsc::Sender<Incoming>,
     reported: Option<Result<(), ChatError>>,
     pause: Duration,
     longest_pause: Duration,
 }
 
 impl Link {
-    pub fn new(events: mpsc::Sender<Event>, longest_pause: Duration) -> Self {
+    pub fn new(events: mpsc::Sender<Incoming>, longest_pause: Duration) -> Self {
         Self { events, reported: None, pause: FIRST_PAUSE, longest_pause }
     }
 
@@ -121,8 +121,29 @@ impl Link {
 }
 
 /// The receiver only goes away when the listener is about to be dropped too.
-pub async fn emit(events: &mpsc::Sender<Event>, event: Event) {
-    events.send(event).await.ok();
+pub async fn emit(events: &mpsc::Sender<Incoming>, event: Event) {
+    events.send(Incoming { event, stored: None }).await.ok();
+}
+
+/// Reports `events` in order. The future tells whether all that they lead to has been stored.
+pub async fn emit_all(
+    to: &mpsc::Sender<Incoming>,
+    events: Vec<Event>,
+) -> impl Future<Output = bool> + Send + use<> {
+    let mut receipts = Vec::new();
+    for event in events {
+        let (stored, receipt) = oneshot::channel();
+        to.send(Incoming { event, stored: Some(stored) }).await.ok();
+        receipts.push(receipt);
+    }
+    async move {
+        for receipt in receipts {
+            if receipt.await.is_err() {
+                return false;
+            }
+        }
+        true
+    }
 }
 
 #[cfg(test)]

@@ -12,7 +12,19 @@ impl Replies {
         let context = self.map.context().await?;
         let mut changes = self.storage.changes();
         match event {
-            Event::Heard(heard) => return self.heard(chats, &context, &heard).await,
+            Event::Heard(mut heard) => {
+                if !self.is_heeded(chats, &context, &heard).await? {
+                    return Ok(());
+                }
+                if let Err(error) = chats.on(provider)?.locate(&mut heard).await {
+                    tracing::warn!(room = %heard.origin.room, %error, "a room could not be looked at");
+                }
+                return self.heard(chats, &context, &heard).await;
+            }
+            Event::Invited { room, by } => {
+                self.invited(chats, &context, &room, &by).await;
+                return Ok(());
+            }
             Event::Posted(post) => {
                 self.agents.wake_mentioned(&context.map, &post).await?;
                 return self.people.saw_post(&context.map, post).await;
@@ -32,7 +44,7 @@ impl Replies {
                 match state {
                     Ok(()) => {
                         tracing::info!(%provider, "listening");
-                        let was_down = |it: &Alert| matches!(it, Alert::Provider { provider: down, .. } if *down == provider);
+                        let was_down = |alert: &Alert| matches!(alert, Alert::Provider { provider: down, .. } if *down == provider);
                         context.heal(&mut changes, was_down);
                     }
                     Err(error) => {

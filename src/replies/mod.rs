@@ -2,9 +2,11 @@
 
 mod commands;
 mod events;
+mod screen;
 
 use std::sync::Arc;
 
+pub use self::screen::Weight;
 use crate::agents::Agents;
 use crate::asks::Asks;
 use crate::domain::base::policy::Policies;

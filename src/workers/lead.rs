@@ -6,21 +6,21 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use jiff::Timestamp;
-use tokio::sync::mpsc;
 use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
 
+use super::listen;
 use super::rest::{Probe, Question, Rest};
 use crate::chat::Chats;
 use crate::config::{ChatConfig, Config, from_here};
-use crate::domain::base::provider::Provider;
 use crate::domain::base::time::Later;
 use crate::ops::Features;
 use crate::store::{self, Changes, Job, Lease, Next, Queue};
 
 const TERM: Duration = Duration::from_secs(15);
 const RENEW_EVERY: Duration = Duration::from_secs(5);
-const EVENTS_WAITING: usize = 256;
+/// How long a clean stop goes on with events that have arrived. Discord will not deliver them again.
+const LAST_EVENTS: Duration = Duration::from_secs(3);
 
 /// What this replica needs in order to lead.
 pub struct Replica {
@@ -45,12 +45,15 @@ struct Term {
     /// `None` on SQLite.
     lease: Option<Lease>,
     renewed_at: Timestamp,
+    chats: Arc<Chats>,
     listeners: JoinSet<()>,
+    closing: CancellationToken,
 }
 
 impl Drop for Term {
     fn drop(&mut self) {
         self.features.leader.end_term();
+        self.chats.end();
     }
 }
 
@@ -74,7 +77,7 @@ pub async fn run(
             probe.stir();
         }
         let renew_at =
-            term.as_ref().filter(|it| it.lease.is_some()).map(|it| it.renewed_at.later(RENEW_EVERY));
+            term.as_ref().filter(|term| term.lease.is_some()).map(|term| term.renewed_at.later(RENEW_EVERY));
         let renewal = features.storage.time.sleep_until(renew_at.unwrap_or(Timestamp::MAX));
         drop(question.take());
         tokio::select! {
@@ -85,7 +88,12 @@ pub async fn run(
         }
     }
     let Some(mut term) = term else { return };
+    term.closing.cancel();
+    let drained = async { while term.listeners.join_next().await.is_some() {} };
+    tokio::time::timeout(LAST_EVENTS, drained).await.ok();
     term.listeners.shutdown().await;
+    // The next leader may take up the device as soon as the lease is given back.
+    term.chats.end();
     if let Some(lease) = &term.lease {
         let mut changes = Changes::at(features.storage.now());
         changes.finish(lease, Next::at(features.storage.now()));
@@ -137,29 +145,17 @@ fn begin(features: &Arc<Features>, replica: &Replica, lease: Option<Lease>, rest
     features.leader.hold(lease.clone());
     features.leader.begin_term(Arc::clone(&chats));
     features.storage.store.ring(Queue::Deliver);
+    let closing = CancellationToken::new();
     for &provider in features.map.providers() {
-        listeners.spawn(listen(Arc::clone(features), Arc::clone(&chats), provider, rest.probe()));
+        let (features, chats) = (Arc::clone(features), Arc::clone(&chats));
+        listeners.spawn(listen::run(features, chats, provider, rest.probe(), closing.clone()));
     }
-    Term { features: Arc::clone(features), lease, renewed_at: features.storage.now(), listeners }
-}
-
-/// One provider's events, in order.
-async fn listen(features: Arc<Features>, chats: Arc<Chats>, provider: Provider, mut probe: Probe) {
-    let (sender, mut events) = mpsc::channel(EVENTS_WAITING);
-    let hearing = async {
-        loop {
-            tokio::select! {
-                biased;
-                Some(event) = events.recv() => {
-                    if let Err(error) = Box::pin(features.replies.hear(&chats, provider, event)).await {
-                        tracing::error!(%provider, "a chat event was not acted on: {error}");
-                    }
-                    probe.stir();
-                }
-                Some(_at_rest) = probe.asked() => {}
-                else => break,
-            }
-        }
-    };
-    tokio::join!(chats.listen(provider, features.map.watch_rooms(), sender), hearing);
+    Term {
+        features: Arc::clone(features),
+        lease,
+        renewed_at: features.storage.now(),
+        chats,
+        listeners,
+        closing,
+    }
 }

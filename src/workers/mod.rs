@@ -1,6 +1,8 @@
 //! The loops that keep the service going. They decide when something runs, never what it does.
 
+mod backlog;
 mod lead;
+mod listen;
 mod reload;
 mod rest;
 mod runner;

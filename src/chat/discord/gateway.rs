@@ -20,7 +20,7 @@ use super::rest::decode;
 use super::wire::{Posted, User, chat_id};
 use super::{Discord, heard, slash};
 use crate::chat::pace::{Deadline, Link, emit};
-use crate::chat::{ChatError, DEADLINE, Event, root_cause};
+use crate::chat::{ChatError, DEADLINE, Event, Incoming, root_cause};
 use crate::domain::base::provider::{Provider, RoomId};
 
 /// None of these is privileged.
@@ -58,7 +58,7 @@ struct Application {
 struct Listener<'a> {
     discord: &'a Discord,
     rooms: watch::Receiver<Vec<RoomId>>,
-    events: mpsc::Sender<Event>,
+    events: mpsc::Sender<Incoming>,
     link: Link,
     session: Option<Session>,
     resume_url: Option<String>,
@@ -66,7 +66,7 @@ struct Listener<'a> {
     errands: FuturesUnordered<BoxFuture<'a, ()>>,
 }
 
-pub async fn listen(discord: &Discord, rooms: watch::Receiver<Vec<RoomId>>, events: mpsc::Sender<Event>) {
+pub async fn listen(discord: &Discord, rooms: watch::Receiver<Vec<RoomId>>, events: mpsc::Sender<Incoming>) {
     let link = Link::new(events.clone(), LONGEST_PAUSE);
     let errands = FuturesUnordered::new();
     let mut listener = Listener { discord, rooms, events, link, session: None, resume_url: None, errands };

@@ -7,7 +7,6 @@ use twilight_model::id::marker::UserMarker;
 use super::wire::{Posted, User, chat_id, room_id};
 use crate::chat::{Heard, Origin, Said};
 use crate::domain::base::ids::MessageId;
-use crate::domain::base::text::Untrusted;
 
 #[derive(Deserialize)]
 pub struct Reaction {
@@ -47,18 +46,12 @@ pub fn message(posted: Posted, me: Id<UserMarker>) -> Option<Heard> {
     let text = rest.map_or(text, |rest| rest.trim_start_matches([':', ',']));
     let id = MessageId::from(posted.id?);
     Some(Heard {
-        origin: Origin {
-            room: room_id(posted.channel_id?),
-            under: Some(id.clone()),
-            id,
-            direct,
-            interaction: None,
-        },
+        origin: Origin { under: Some(id.clone()), direct, ..Origin::new(room_id(posted.channel_id?), id) },
         sender: chat_id(author.id),
         automated: author.bot,
         about,
         addressed,
-        said: Said::Text(Untrusted::new(text.trim())),
+        said: Said::text(text),
     })
 }
 
@@ -71,7 +64,7 @@ pub fn reaction(reaction: Reaction, place: String, me: Id<UserMarker>) -> Option
     let about = Some(MessageId::from(reaction.message_id));
     let room = room_id(reaction.channel_id);
     Some(Heard {
-        origin: Origin { room, id: place.into(), under: about.clone(), direct, interaction: None },
+        origin: Origin { under: about.clone(), direct, ..Origin::new(room, place.into()) },
         sender: chat_id(reaction.user_id),
         automated: reaction.member.is_some_and(|member| member.user.bot),
         about,

@@ -29,7 +29,8 @@ use self::rest::{Rest, UNKNOWN_MESSAGE, decode};
 use self::wire::{Posted, User, chat_id, room_id, snowflake};
 use super::pace::Deadline;
 use super::{
-    Ability, CLOCK_SKEW, Chat, ChatError, DEADLINE, Direct, Effect, Event, Origin, Outgoing, Receipt, Sight,
+    Ability, CLOCK_SKEW, Chat, ChatError, DEADLINE, Direct, Effect, Incoming, Origin, Outgoing, Receipt,
+    Sight,
 };
 use crate::clock::Time;
 use crate::config::DiscordConfig;
@@ -128,7 +129,7 @@ fn body(content: String, mentions: &[ChatId]) -> Value {
 
 #[async_trait]
 impl Chat for Discord {
-    async fn listen(&self, rooms: watch::Receiver<Vec<RoomId>>, events: mpsc::Sender<Event>) {
+    async fn listen(&self, rooms: watch::Receiver<Vec<RoomId>>, events: mpsc::Sender<Incoming>) {
         gateway::listen(self, rooms, events).await;
     }
 

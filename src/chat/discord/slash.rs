@@ -15,7 +15,6 @@ use super::rest::Rest;
 use super::wire::{User, chat_id, room_id};
 use crate::chat::pace::Deadline;
 use crate::chat::{ChatError, Effect, Heard, Origin, Said};
-use crate::domain::base::text::Untrusted;
 
 struct Command {
     name: &'static str,
@@ -132,17 +131,15 @@ pub async fn accept(rest: &Rest, interaction: Interaction) -> Option<Heard> {
     rest.call(Method::Post, &path, Some(&body), Effect::Reads, Deadline::start()).await.ok()?;
     Some(Heard {
         origin: Origin {
-            room: room_id(interaction.channel_id),
-            id: interaction.id.to_string().into(),
-            under: None,
             direct: interaction.guild_id.is_none(),
             interaction: Some(interaction.token.into()),
+            ..Origin::new(room_id(interaction.channel_id), interaction.id.to_string().into())
         },
         sender: chat_id(user.id),
         automated: user.bot,
         about: None,
         addressed: true,
-        said: Said::Text(Untrusted::new(words)),
+        said: Said::text(&words),
     })
 }
 

@@ -18,12 +18,13 @@ use serde_json::Value;
 use url::Url;
 
 use super::errors::reading;
-use super::{Matrix, chat_id, native_room, room_id};
+use super::{JOINS, Matrix, chat_id, native_room, room_id};
 use crate::chat::directory::{Directory, Listed, Member};
 use crate::chat::pace::Deadline;
 use crate::chat::{ChatError, Effect, root_cause};
 use crate::domain::base::provider::RoomId;
 use crate::domain::base::text::Untrusted;
+use crate::locks::lock;
 
 /// The events that can name a room, the best first, each with the field that does.
 const NAMES: [(&str, &str); 2] = [("m.room.name", "name"), ("m.room.canonical_alias", "alias")];
@@ -97,6 +98,17 @@ impl Directory for Matrix {
             Ok(Listed { id: room_id(&id), name: name["name"].as_str().map(Untrusted::new) })
         })
         .await
+    }
+
+    async fn accept(&self, room: &RoomId) -> Result<(), ChatError> {
+        let id = native_room(room)?;
+        let joining = async {
+            let session = self.writable_session().await?;
+            let Some(inviter) = session.direct_inviter(&id).await else { return Ok(()) };
+            lock(&session.directs).insert(id.clone(), inviter);
+            session.client.join_room_by_id(&id).await.map(drop).map_err(reading)
+        };
+        self.stage(JOINS, Deadline::start(), Effect::Reads, joining).await
     }
 
     async fn members(&self, room: &RoomId) -> Result<Vec<Member>, ChatError> {

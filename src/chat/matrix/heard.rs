@@ -135,7 +135,7 @@ impl Wire {
             || after(text, me.as_str()).is_some()
             || (after_name.is_some() && html.contains(me.as_str()));
         Some(Utterance {
-            said: Said::Text(Untrusted::new(after_name.unwrap_or(text))),
+            said: Said::text(after_name.unwrap_or(text)),
             about: about.map(MessageId::from),
             mentions_me,
             automated: kind == "m.notice",

@@ -1,4 +1,5 @@
-//! Gets the bot into its rooms, and into direct conversations that people invite it to.
+//! Gets the bot into its configured rooms. Any other invitation is left open, in case its room is
+//! configured later.
 
 use std::collections::BTreeSet;
 use std::time::Duration;
@@ -10,11 +11,9 @@ use tokio::time::sleep;
 
 use super::Matrix;
 use super::errors::reading;
-use super::session::Session;
 use crate::chat::pace::Deadline;
 use crate::chat::{ChatError, Effect};
 use crate::domain::base::provider::RoomId;
-use crate::locks::lock;
 
 const RETRY_AFTER: Duration = Duration::from_secs(5);
 
@@ -35,7 +34,9 @@ pub async fn run(matrix: &Matrix, mut configured: watch::Receiver<Vec<RoomId>>) 
         let state = |room: &OwnedRoomId| session.client.get_room(room).map(|room| room.state());
         refused_invitations.retain(|room| state(room) == Some(RoomState::Invited));
 
-        let mut due = &(&wanted - &tried) | &(&invitations(session, &wanted).await - &refused_invitations);
+        let invited: BTreeSet<_> =
+            wanted.iter().filter(|room| state(room) == Some(RoomState::Invited)).cloned().collect();
+        let mut due = &(&wanted - &tried) | &(&invited - &refused_invitations);
         tried.extend(wanted);
         due.retain(|room| state(room) != Some(RoomState::Joined));
         let mut pause = None;
@@ -58,21 +59,4 @@ pub async fn run(matrix: &Matrix, mut configured: watch::Receiver<Vec<RoomId>>) 
             synced.mark_changed();
         }
     }
-}
-
-/// Any other invitation is left open, in case its room is configured later.
-async fn invitations(session: &Session, wanted: &BTreeSet<OwnedRoomId>) -> BTreeSet<OwnedRoomId> {
-    let mut accepted = BTreeSet::new();
-    for room in session.client.invited_rooms() {
-        let id = room.room_id().to_owned();
-        if wanted.contains(&id) {
-            accepted.insert(id);
-        } else if room.is_direct().await.unwrap_or(false)
-            && let Ok(invitation) = room.invite_details().await
-        {
-            lock(&session.directs).insert(id.clone(), invitation.inviter_id);
-            accepted.insert(id);
-        }
-    }
-    accepted
 }

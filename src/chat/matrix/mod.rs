@@ -11,6 +11,7 @@ mod joining;
 mod rooms;
 mod session;
 mod sync;
+mod timeline;
 
 use std::path::{Path, PathBuf};
 
@@ -28,7 +29,7 @@ use tokio::sync::{Mutex, Notify, OnceCell, mpsc, watch};
 use self::errors::{classify, is_garbled_success, not_in_room, reading};
 use self::session::Session;
 use super::pace::{Deadline, Holds};
-use super::{Ability, Chat, ChatError, Direct, Effect, Event, Origin, Outgoing, Receipt, Sight};
+use super::{Ability, Chat, ChatError, Direct, Effect, Heard, Incoming, Origin, Outgoing, Receipt, Sight};
 use crate::clock::Time;
 use crate::config::MatrixConfig;
 use crate::domain::base::ids::MessageId;
@@ -41,6 +42,7 @@ const TRANSACTION_WINDOW: SignedDuration = SignedDuration::from_hours(1);
 /// Homeservers limit an account's messages as a whole, and its new rooms apart from them.
 const MESSAGES: &str = "messages";
 const NEW_ROOMS: &str = "new rooms";
+const JOINS: &str = "joins";
 
 pub struct Matrix {
     config: MatrixConfig,
@@ -48,6 +50,7 @@ pub struct Matrix {
     data_dir: Option<PathBuf>,
     /// Transactions belong to a device, and an earlier process may have had another.
     made_at: Timestamp,
+    time: Time,
     holds: Holds,
     session: OnceCell<Session>,
     /// Whether the latest sync succeeded. It is set again after each one.
@@ -78,7 +81,8 @@ impl Matrix {
             config: config.clone(),
             data_dir: None,
             made_at: time.now(),
-            holds: Holds::new(time),
+            holds: Holds::new(time.clone()),
+            time,
             session: OnceCell::new(),
             synced: watch::Sender::new(false),
             sync_wanted: Notify::new(),
@@ -257,10 +261,24 @@ fn native_users(mentions: &[ChatId]) -> Result<Vec<OwnedUserId>, ChatError> {
 
 #[async_trait]
 impl Chat for Matrix {
-    async fn listen(&self, rooms: watch::Receiver<Vec<RoomId>>, events: mpsc::Sender<Event>) {
+    async fn listen(&self, rooms: watch::Receiver<Vec<RoomId>>, events: mpsc::Sender<Incoming>) {
         if self.data_dir.is_some() {
-            tokio::join!(sync::run(self, events), joining::run(self, rooms));
+            tokio::join!(sync::run(self, &events), joining::run(self, rooms));
         }
+    }
+
+    /// Private things are said in a direct conversation, so one that has gained a member is none.
+    async fn locate(&self, heard: &mut Heard) -> Result<(), ChatError> {
+        let (session, room) = (self.session().await?, native_room(&heard.origin.room)?);
+        let Some(partner) = session.partner(&room).filter(|partner| *partner == heard.sender.id) else {
+            return Ok(());
+        };
+        let alone =
+            Deadline::start().run(Effect::Reads, Box::pin(session.is_private_with(&room, &partner))).await;
+        heard.origin.direct = alone == Ok(true);
+        // If it cannot be told, a command is obeyed, and answered as if others could read along.
+        heard.addressed |= alone != Ok(false);
+        alone.map(drop)
     }
 
     async fn whoami(&self) -> Result<ChatId, ChatError> {

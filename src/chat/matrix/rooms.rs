@@ -76,6 +76,13 @@ impl Session {
         })
     }
 
+    /// Who has invited the bot to `room`, if that invitation is open and is to a direct conversation.
+    pub async fn direct_inviter(&self, room: &RoomId) -> Option<OwnedUserId> {
+        let room = self.client.get_room(room).filter(|room| room.state() == RoomState::Invited)?;
+        let inviter = room.invite_details().await.ok()?.inviter_id;
+        room.is_direct().await.ok()?.then_some(inviter)
+    }
+
     /// The conversation with `who`, and everyone else who is in it or invited.
     pub async fn open_direct(&self, who: &UserId) -> Result<(OwnedRoomId, Vec<OwnedUserId>), ChatError> {
         for room in self.earlier_directs(who).await?.into_iter().rev().take(DIRECT_CANDIDATES) {

@@ -15,7 +15,7 @@ use matrix_sdk::ruma::api::client::account::whoami;
 use matrix_sdk::ruma::api::client::keys::get_keys;
 use matrix_sdk::ruma::encryption::DeviceKeys;
 use matrix_sdk::ruma::{OwnedRoomId, OwnedUserId, UserId};
-use matrix_sdk::store::StateStoreDataKey;
+use matrix_sdk::store::{StateStoreDataKey, StateStoreDataValue};
 use matrix_sdk::{
     Client, HttpError, SessionMeta, SessionTokens, SqliteCryptoStore, SqliteStateStore, SqliteStoreConfig,
 };
@@ -27,6 +27,8 @@ use crate::config::MatrixConfig;
 
 /// Set in the store of a device whose keys were made by another store.
 const FOREIGN_DEVICE: &[u8] = b"standcall.foreign_device";
+/// The sync token up to which all that was said has been stored.
+const POSITION: &[u8] = b"standcall.position";
 
 pub struct Session {
     pub client: Client,
@@ -77,6 +79,7 @@ impl Session {
             access_token: config.access_token.expose_secret().to_owned(),
             refresh_token: None,
         };
+        rewind(&client).await?;
         client.restore_session(MatrixSession { meta, tokens }).await.map_err(reading)?;
 
         let mut session = Self { client, me, owns_device: false, directs: Mutex::default() };
@@ -89,6 +92,11 @@ impl Session {
         let stored =
             self.client.state_store().get_kv_data(StateStoreDataKey::SyncToken).await.map_err(reading)?;
         Ok(stored.and_then(|stored| stored.into_sync_token()))
+    }
+
+    /// The next start syncs from here.
+    pub async fn keep_position(&self, token: &str) -> Result<(), ChatError> {
+        self.client.state_store().set_custom_value_no_read(POSITION, token.into()).await.map_err(reading)
     }
 
     /// The keys that `user`'s devices have published.
@@ -120,6 +128,17 @@ impl Session {
         }
         Ok(!is_foreign)
     }
+}
+
+/// matrix-sdk stores its token as soon as a sync arrives, which is before anything in it is acted on.
+async fn rewind(client: &Client) -> Result<(), ChatError> {
+    let store = client.state_store();
+    let position = store.get_custom_value(POSITION).await.map_err(reading)?;
+    let Some(token) = position.and_then(|bytes| String::from_utf8(bytes).ok()) else { return Ok(()) };
+    store
+        .set_kv_data(StateStoreDataKey::SyncToken, StateStoreDataValue::SyncToken(token))
+        .await
+        .map_err(reading)
 }
 
 /// matrix-sdk makes no request with a token until it is told whose token that is.

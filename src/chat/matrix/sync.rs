@@ -1,63 +1,98 @@
 //! The sync loop: it keeps the device's keys and rooms current, and reports what was said.
+//!
+//! It runs ahead of what has been stored. The position that the next start syncs from follows behind.
 
-use std::collections::VecDeque;
+use std::collections::HashMap;
 use std::time::Duration;
 
-use matrix_sdk::Room;
+use futures_util::future::{BoxFuture, join_all};
+use futures_util::stream::{FuturesOrdered, StreamExt};
+use jiff::Timestamp;
 use matrix_sdk::config::SyncSettings;
-use matrix_sdk::deserialized_responses::TimelineEvent;
-use matrix_sdk::room::MessagesOptions;
 use matrix_sdk::ruma::api::client::filter::{Filter, FilterDefinition, LazyLoadOptions, RoomEventFilter};
-use matrix_sdk::ruma::events::room::encrypted::OriginalSyncRoomEncryptedEvent;
-use matrix_sdk::ruma::uint;
+use matrix_sdk::ruma::{OwnedRoomId, OwnedUserId, uint};
 use matrix_sdk::sync::Timeline;
+use matrix_sdk::{Room, RoomState};
 use tokio::sync::mpsc;
 use tokio::time::{Instant, sleep, sleep_until};
+use tokio_util::sync::CancellationToken;
 
 use super::errors::reading;
-use super::heard::Wire;
 use super::session::Session;
+use super::timeline::{Locked, Reader};
 use super::{Matrix, chat_id, room_id};
-use crate::chat::pace::{Deadline, Link, emit};
-use crate::chat::{ChatError, Effect, Event, Heard, Origin, Said};
+use crate::chat::pace::{Deadline, Link, emit, emit_all};
+use crate::chat::{ChatError, Effect, Event, Incoming};
+use crate::domain::base::time::Later;
 
 const LONG_POLL: Duration = Duration::from_secs(30);
 const LONGEST_PAUSE: Duration = Duration::from_secs(30);
 /// The least time between syncs that bring nothing, should a server not hold them open.
 const IDLE_PACE: Duration = Duration::from_millis(500);
-/// How many pages of 100 events are read back, per room, after downtime.
-const MAX_GAP_PAGES: usize = 10;
-/// How many encrypted messages may wait for their keys.
-const MAX_LOCKED: usize = 100;
+/// How many syncs may be ahead of the stored position.
+const MAX_AHEAD: usize = 10_000;
+/// How often open invitations are reported again, and from how many people each time.
+const OFFER_EVERY: Duration = Duration::from_mins(1);
+const OFFERED_AGAIN: usize = 100;
 
-struct Listener {
-    events: mpsc::Sender<Event>,
-    /// Messages that came before their keys.
-    locked: VecDeque<(Room, TimelineEvent)>,
+/// Resolves to a sync's token once all that it brought is stored, or to `None` if that will not be.
+type Pending<'a> = BoxFuture<'a, Option<String>>;
+
+struct Listener<'a> {
+    matrix: &'a Matrix,
+    events: &'a mpsc::Sender<Incoming>,
+    locked: &'a Locked,
+    pending: mpsc::Sender<Pending<'a>>,
+    /// Rooms that are being read back. Each token is cancelled once its room has been reported.
+    behind: HashMap<OwnedRoomId, CancellationToken>,
+    is_first: bool,
 }
 
-pub async fn run(matrix: &Matrix, events: mpsc::Sender<Event>) {
-    let mut link = Link::new(events.clone(), LONGEST_PAUSE);
-    let mut listener = Listener { events, locked: VecDeque::new() };
-    let mut wait = Duration::ZERO;
+pub async fn run(matrix: &Matrix, events: &mpsc::Sender<Incoming>) {
+    let locked = Locked::default();
+    let (pending, unstored) = mpsc::channel(1);
+    let listener =
+        Listener { matrix, events, locked: &locked, pending, behind: HashMap::new(), is_first: true };
+    tokio::join!(listener.run(), keep_position(matrix, unstored), offer_again(matrix, events));
+}
+
+async fn keep_position(matrix: &Matrix, mut syncs: mpsc::Receiver<Pending<'_>>) {
+    let (mut ahead, mut is_whole) = (FuturesOrdered::new(), true);
     loop {
-        let outcome = listener.sync(matrix, wait).await;
-        link.report(outcome.clone()).await;
-        match outcome {
-            Ok(()) => {
-                link.steady();
-                wait = LONG_POLL;
-            }
-            Err(error) => {
-                matrix.synced.send_replace(false);
-                wait = Duration::ZERO;
-                let pause = sleep(link.next_pause());
-                sleep(error.wait().max(IDLE_PACE)).await;
-                tokio::select! {
-                    () = pause => {}
-                    () = matrix.sync_wanted.notified() => {}
+        tokio::select! {
+            Some(sync) = syncs.recv(), if ahead.len() < MAX_AHEAD => ahead.push_back(sync),
+            Some(token) = ahead.next() => {
+                is_whole &= token.is_some();
+                if let (true, Some(token), Some(session)) = (is_whole, token, matrix.session.get())
+                    && let Err(error) = session.keep_position(&token).await
+                {
+                    tracing::warn!(%error, "the next start will read some messages again");
                 }
             }
+            else => return,
+        }
+    }
+}
+
+/// An invitation that was not accepted may only have come at a busy time. One for each inviter.
+async fn offer_again(matrix: &Matrix, events: &mpsc::Sender<Incoming>) {
+    let (mut synced, mut due) = (matrix.synced.subscribe(), None);
+    loop {
+        let timer = matrix.time.sleep_until(due.unwrap_or(Timestamp::MAX));
+        let is_due = tokio::select! {
+            () = timer => true,
+            _ = synced.changed(), if due.is_none() => false,
+        };
+        let Some(session) = matrix.session.get() else { continue };
+        let mut rooms = session.client.invited_rooms();
+        fastrand::shuffle(&mut rooms);
+        let mut open: HashMap<OwnedUserId, &Room> = HashMap::new();
+        for room in rooms.iter().take(OFFERED_AGAIN) {
+            open.extend(session.direct_inviter(room.room_id()).await.map(|inviter| (inviter, room)));
+        }
+        due = (!open.is_empty()).then(|| matrix.time.now().later(OFFER_EVERY));
+        for (inviter, room) in open.into_iter().filter(|_| is_due) {
+            emit(events, Event::Invited { room: room_id(room.room_id()), by: chat_id(inviter) }).await;
         }
     }
 }
@@ -71,126 +106,99 @@ fn filter() -> FilterDefinition {
     filter
 }
 
-impl Listener {
-    async fn sync(&mut self, matrix: &Matrix, wait: Duration) -> Result<(), ChatError> {
-        let session = Deadline::start().run(Effect::Reads, matrix.session()).await?;
+impl<'a> Listener<'a> {
+    async fn run(mut self) {
+        let mut link = Link::new(self.events.clone(), LONGEST_PAUSE);
+        let mut wait = Duration::ZERO;
+        loop {
+            let outcome = self.sync(wait).await;
+            link.report(outcome.clone()).await;
+            match outcome {
+                Ok(()) => {
+                    link.steady();
+                    wait = LONG_POLL;
+                }
+                Err(error) => {
+                    self.matrix.synced.send_replace(false);
+                    wait = Duration::ZERO;
+                    let pause = sleep(link.next_pause());
+                    sleep(error.wait().max(IDLE_PACE)).await;
+                    tokio::select! {
+                        () = pause => {}
+                        () = self.matrix.sync_wanted.notified() => {}
+                    }
+                }
+            }
+        }
+    }
+
+    async fn sync(&mut self, wait: Duration) -> Result<(), ChatError> {
+        let session = Deadline::start().run(Effect::Reads, self.matrix.session()).await?;
         let since = session.sync_token().await?;
+        if let Some(since) = since.as_ref().filter(|_| self.is_first) {
+            session.keep_position(since).await?;
+            self.is_first = false;
+        }
         let began = Instant::now();
         let settings = SyncSettings::new().filter(filter().into()).timeout(wait);
         let response = session.client.sync_once(settings).await.map_err(reading)?;
-        matrix.synced.send_replace(true);
-        // The very first sync is history, from before anyone could have been speaking to us.
-        let Some(since) = since else { return Ok(()) };
+        self.matrix.synced.send_replace(true);
 
+        let mut events = Vec::new();
+        for id in response.rooms.invited.keys() {
+            let inviter = session.direct_inviter(id).await;
+            events.extend(inviter.map(|inviter| Event::Invited { room: room_id(id), by: chat_id(inviter) }));
+        }
+        // The very first sync is history, from before anyone could have been speaking to us.
+        let Some(since) = since else {
+            drop(emit_all(self.events, events).await);
+            return Ok(());
+        };
         if !response.to_device.is_empty() {
-            self.unlock(session).await;
+            events.extend(self.locked.unlock(session).await);
         }
-        for id in response.rooms.left.keys() {
-            emit(&self.events, Event::Membership(room_id(id))).await;
-        }
+        events.extend(response.rooms.left.keys().map(|id| Event::Membership(room_id(id))));
+        let mut parts: Vec<BoxFuture<'a, bool>> = vec![Box::pin(emit_all(self.events, events).await)];
+        self.behind.retain(|_, reported| !reported.is_cancelled());
         for (id, update) in response.rooms.joined {
-            if let Some(room) = session.client.get_room(&id) {
-                self.read(session, &room, update.timeline, &since).await;
+            if let Some(room) = session.client.get_room(&id).filter(|room| room.state() == RoomState::Joined)
+            {
+                parts.push(self.read(session, room, update.timeline, since.clone()).await);
             }
         }
-        if response.next_batch == since && !wait.is_zero() {
+        let token = response.next_batch;
+        if token != since {
+            let stored =
+                async move { join_all(parts).await.into_iter().all(|stored| stored).then_some(token) };
+            self.pending.send(Box::pin(stored)).await.ok();
+        } else if !wait.is_zero() {
             sleep_until(began + IDLE_PACE).await;
         }
         Ok(())
     }
 
-    async fn read(&mut self, session: &Session, room: &Room, timeline: Timeline, since: &str) {
-        let mut events = match timeline.prev_batch {
-            Some(from) if timeline.limited => gap(room, from, since).await,
-            _ => Vec::new(),
-        };
-        events.extend(timeline.events);
-        let wires: Vec<_> = events.iter().map(Wire::of).collect();
-        if timeline.limited || wires.iter().any(Wire::changes_audience) {
-            emit(&self.events, Event::Membership(room_id(room.room_id()))).await;
+    /// A room that has to be read back is left to the future that is returned, so no other waits for it.
+    async fn read(
+        &mut self,
+        session: &'a Session,
+        room: Room,
+        timeline: Timeline,
+        since: String,
+    ) -> BoxFuture<'a, bool> {
+        let (id, events) = (room.room_id().to_owned(), self.events);
+        let reader = Reader::new(session, self.locked, room).await;
+        if !timeline.limited && !self.behind.contains_key(&id) {
+            return Box::pin(emit_all(events, reader.read(timeline, &since).await).await);
         }
-        let admitted = wires.iter().rposition(|wire| wire.admits(&session.me)).unwrap_or(0);
-        for (event, wire) in events.into_iter().zip(wires).skip(admitted) {
-            self.hear(session, room, event, wire).await;
-        }
-    }
-
-    async fn unlock(&mut self, session: &Session) {
-        for (room, event) in std::mem::take(&mut self.locked) {
-            let sealed = event.raw().cast_ref_unchecked::<OriginalSyncRoomEncryptedEvent>();
-            let event = room.decrypt_event(sealed, None).await.unwrap_or(event);
-            let wire = Wire::of(&event);
-            self.hear(session, &room, event, wire).await;
-        }
-    }
-
-    async fn hear(&mut self, session: &Session, room: &Room, event: TimelineEvent, wire: Wire) {
-        if wire.is_undecrypted() {
-            if self.locked.len() == MAX_LOCKED {
-                self.locked.pop_front();
+        let reported = CancellationToken::new();
+        let earlier = self.behind.insert(id, reported.clone());
+        Box::pin(async move {
+            if let Some(earlier) = earlier {
+                earlier.cancelled().await;
             }
-            self.locked.push_back((room.clone(), event));
-            return;
-        }
-        if let Some((member, joined)) = wire.member(&session.me) {
-            emit(&self.events, Event::Member { room: room_id(room.room_id()), member, joined }).await;
-        }
-        if let Some(post) = wire.post(room_id(room.room_id())).filter(|_| wire.sender != session.me.as_str())
-        {
-            emit(&self.events, Event::Posted(post)).await;
-        }
-        let member = room.get_member_no_sync(&session.me).await.ok().flatten();
-        let name = member.as_ref().and_then(|member| member.display_name());
-        let Some(utterance) = wire.utterance(&session.me, name) else { return };
-        let direct = is_alone_with(session, room, &wire.sender).await;
-        let addressed = direct || utterance.mentions_me;
-        if !addressed && utterance.about.is_none() {
-            return;
-        }
-        let under = match utterance.said {
-            Said::Text(_) => Some(wire.event_id.as_str().into()),
-            Said::Reaction(_) | Said::Press(_) => utterance.about.clone(),
-        };
-        let room = room_id(room.room_id());
-        let heard = Heard {
-            origin: Origin { room, id: wire.event_id.into(), under, direct, interaction: None },
-            sender: chat_id(&wire.sender),
-            automated: utterance.automated,
-            about: utterance.about,
-            addressed,
-            said: utterance.said,
-        };
-        emit(&self.events, Event::Heard(heard)).await;
+            let stored = emit_all(events, reader.read(timeline, &since).await).await;
+            reported.cancel();
+            stored.await
+        })
     }
-}
-
-/// Private things are said in a direct conversation, so one that has gained a member is none.
-async fn is_alone_with(session: &Session, room: &Room, sender: &str) -> bool {
-    let Some(partner) = session.partner(room.room_id()).filter(|partner| partner == sender) else {
-        return false;
-    };
-    session.is_private_with(room.room_id(), &partner).await.unwrap_or(false)
-}
-
-/// What a sync left out between `since` and `from`, oldest first.
-async fn gap(room: &Room, mut from: String, since: &str) -> Vec<TimelineEvent> {
-    let mut events = Vec::new();
-    for _ in 0..MAX_GAP_PAGES {
-        let mut options = MessagesOptions::backward().from(from.as_str());
-        options.to = Some(since.to_owned());
-        options.limit = uint!(100);
-        let page = match room.messages(options).await {
-            Ok(page) => page,
-            Err(error) => {
-                tracing::warn!(room = %room.room_id(), error = %reading(error), "missed messages cannot be read");
-                break;
-            }
-        };
-        let next = page.end.filter(|_| !page.chunk.is_empty());
-        events.extend(page.chunk);
-        let Some(next) = next else { break };
-        from = next;
-    }
-    events.reverse();
-    events
 }

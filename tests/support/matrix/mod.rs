@@ -8,7 +8,9 @@ mod state;
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
+use regex::Regex;
 use serde_json::{Value, json};
+use tokio_util::sync::{CancellationToken, DropGuard};
 
 pub use self::state::Message;
 use self::state::State;
@@ -64,6 +66,43 @@ impl Matrix {
 
     pub async fn invite(&self, room: &str, user: &str) {
         self.act(|state| state.set_membership(room, user, "invite")).await;
+    }
+
+    /// `inviter` makes a room, and invites the bot to it as a direct conversation.
+    pub async fn invite_direct(&self, room: &str, inviter: &str) {
+        self.act(|state| {
+            state.create(room, inviter);
+            state.set(room, "m.room.member", BOT, json!({ "membership": "invite", "is_direct": true }));
+        })
+        .await;
+    }
+
+    pub fn has_bot(&self, room: &str) -> bool {
+        self.state().membership(room, BOT) == Some("join")
+    }
+
+    /// Replies that all arrive at once, each as its sender and its text. It does not wait for the bot.
+    pub fn pile_up<'a>(&self, replies: impl IntoIterator<Item = (&'a Message, &'a str, &'a str)>) {
+        let mut state = self.state();
+        for (to, sender, text) in replies {
+            let relation = json!({ "m.in_reply_to": { "event_id": to.id } });
+            let content = json!({ "msgtype": "m.text", "body": text, "m.relates_to": relation });
+            state.append(&to.room, json!({ "type": "m.room.message", "sender": sender, "content": content }));
+        }
+    }
+
+    /// From now on a sync has no more of a room's events than its filter asks for, as on a homeserver.
+    /// The bot reads the rest in the background, which `heard` does not wait for.
+    pub fn limit_timelines(&self) {
+        self.state().limits_timelines = true;
+    }
+
+    /// Requests whose `METHOD /path` matches are not looked at until the guard is dropped.
+    #[must_use]
+    pub fn hang(&self, pattern: &str) -> DropGuard {
+        let released = CancellationToken::new();
+        self.state().hangs.push((Regex::new(pattern).unwrap(), released.clone()));
+        released.drop_guard()
     }
 
     /// `kind` is an event type such as `m.room.join_rules`.

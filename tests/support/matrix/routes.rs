@@ -13,6 +13,10 @@ use crate::support::http::{Reply, Request};
 const ONE_TIME_KEYS: u32 = 50;
 
 pub async fn answer(state: Arc<Mutex<State>>, request: Request) -> Reply {
+    let (line, hangs) = (format!("{} {}", request.method, request.path), state.lock().unwrap().hangs.clone());
+    for (_, released) in hangs.iter().filter(|(pattern, _)| pattern.is_match(&line)) {
+        released.cancelled().await;
+    }
     let segments = request.segments();
     let path = match &segments[..] {
         ["_matrix", "client", "versions"] => return Reply::json(200, json!({ "versions": ["v1.12"] })),
@@ -119,10 +123,12 @@ async fn long_poll(state: &Mutex<State>, request: &Request) -> Value {
         let timeout = Duration::from_millis(number(request, "timeout").unwrap_or(0) as u64);
         drop(tokio::time::timeout(timeout, news.wait_for(|end| *end > since)).await);
     }
-    sync(&state.lock().unwrap(), since.unwrap_or(0))
+    let filter: Value = request.query("filter").and_then(|text| text.parse().ok()).unwrap_or_default();
+    let limit = filter["room"]["timeline"]["limit"].as_u64().unwrap_or(10) as usize;
+    sync(&state.lock().unwrap(), since.unwrap_or(0), limit)
 }
 
-fn sync(state: &State, since: usize) -> Value {
+fn sync(state: &State, since: usize, limit: usize) -> Value {
     let mut rooms = json!({});
     for (id, room) in &state.rooms {
         let Some(place) = room.state.get(&("m.room.member".into(), BOT.into())) else { continue };
@@ -137,8 +143,18 @@ fn sync(state: &State, since: usize) -> Value {
             }
             // A room that was just joined comes whole.
             Some("join") if room.timeline.last() >= Some(&since) => {
-                let new = room.timeline.iter().filter(|place| changed || **place >= since);
-                rooms["join"][id] = json!({ "timeline": { "events": events(state, new) } });
+                let new: Vec<_> = room.timeline.iter().filter(|place| changed || **place >= since).collect();
+                let left_out = if state.limits_timelines { new.len().saturating_sub(limit) } else { 0 };
+                let (earlier, shown) = new.split_at(left_out);
+                let changes = earlier.iter().filter(|place| state.events[***place]["state_key"].is_string());
+                rooms["join"][id] = json!({
+                    "state": { "events": events(state, changes.copied()) },
+                    "timeline": {
+                        "events": events(state, shown.iter().copied()),
+                        "limited": left_out > 0,
+                        "prev_batch": shown.first().map(ToString::to_string),
+                    },
+                });
             }
             _ => {}
         }

@@ -3,8 +3,10 @@
 use std::collections::{BTreeMap, HashMap};
 
 use jiff::Timestamp;
+use regex::Regex;
 use serde_json::{Value, json};
 use tokio::sync::watch;
+use tokio_util::sync::CancellationToken;
 
 use super::BOT;
 use crate::support::checked::Checked;
@@ -42,6 +44,8 @@ pub struct State {
     pub read: watch::Sender<usize>,
     pub listening: bool,
     pub token_is_valid: bool,
+    pub limits_timelines: bool,
+    pub hangs: Vec<(Regex, CancellationToken)>,
 }
 
 #[derive(Default)]
@@ -69,6 +73,8 @@ impl State {
             read: watch::Sender::new(0),
             listening: false,
             token_is_valid: true,
+            limits_timelines: false,
+            hangs: Vec::new(),
         }
     }
 

@@ -100,15 +100,24 @@ impl World {
         self.launch(|config| config).await;
     }
 
+    /// Starts the service, and waits for nothing.
+    pub async fn resume_busy(&mut self) {
+        self.spawn(|config| config).await;
+    }
+
     async fn launch(&mut self, adjust: fn(Config) -> Config) {
+        self.spawn(adjust).await;
+        self.idle().await;
+        self.matrix.heard().await;
+        self.idle().await;
+    }
+
+    async fn spawn(&mut self, adjust: fn(Config) -> Config) {
         self.write("standcall.toml", &self.config.to_string());
         let config =
             Config::load(self.dir().join("standcall.toml")).unwrap_or_else(|error| panic!("{error}"));
         self.replicas.push(standcall::start(adjust(config), self.clock.clone()).await.unwrap());
         self.connect();
-        self.idle().await;
-        self.matrix.heard().await;
-        self.idle().await;
     }
 
     /// Webhooks are lost until it resumes.
@@ -167,6 +176,16 @@ impl World {
         };
         tokio::time::timeout(PATIENCE, poll).await.expect("what was waited for happens");
         self.idle().await;
+    }
+
+    /// The same, for a story in which the service cannot come to rest.
+    pub async fn until_busy(&self, mut condition: impl AsyncFnMut() -> bool) {
+        let poll = async {
+            while !condition().await {
+                tokio::time::sleep(Duration::from_millis(20)).await;
+            }
+        };
+        tokio::time::timeout(PATIENCE, poll).await.expect("what was waited for happens");
     }
 
     /// Lets a span such as `90s` or `2d` pass.
