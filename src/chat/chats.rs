@@ -7,7 +7,8 @@ use tokio::sync::{OwnedMutexGuard, mpsc, watch};
 
 use super::allowance::{Allowances, Favour};
 use super::fence::Fenced;
-use super::{Ability, ChatError, Directory, Discord, Incoming, Matrix, Sight};
+use super::registry::{self, Purpose};
+use super::{Ability, ChatError, Directory, Incoming, Sight};
 use crate::clock::Time;
 use crate::config::ChatConfig;
 use crate::domain::base::provider::{ChatId, Provider, RoomId};
@@ -26,13 +27,7 @@ pub struct Chats {
 
 impl Chats {
     pub fn new(config: &ChatConfig, time: &Time) -> Self {
-        let mut providers: BTreeMap<_, Box<dyn Directory>> = BTreeMap::new();
-        if let Some(matrix) = &config.matrix {
-            providers.insert(Provider::Matrix, Box::new(Matrix::new(matrix, &config.data_dir, time.clone())));
-        }
-        if let Some(discord) = &config.discord {
-            providers.insert(Provider::Discord, Box::new(Discord::new(discord, time.clone())));
-        }
+        let providers = registry::clients(config, Purpose::Serve, time);
         let providers =
             providers.into_iter().map(|(provider, client)| (provider, Fenced::new(client))).collect();
         Self {

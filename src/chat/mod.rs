@@ -12,6 +12,7 @@ mod fence;
 mod layout;
 mod matrix;
 mod pace;
+pub mod registry;
 
 use std::time::Duration;
 
@@ -23,7 +24,6 @@ pub use self::allowance::Favour;
 pub use self::chats::Chats;
 pub use self::conversation::{Conversation, Posting};
 pub use self::directory::{Directory, Listed, Member};
-pub use self::discord::Discord;
 pub use self::event::{Event, Heard, Incoming, Origin, Post, Said};
 pub use self::matrix::Matrix;
 use crate::domain::base::ids::{MessageId, NoticeId};

@@ -161,7 +161,7 @@ async fn people(setup: &mut Setup) -> Result<(), Halt> {
         rows.push(row(login.as_str(), &ask(&format!("{login} (reviewed {reviews} of the latest merged)"))?));
     }
     while let Some(line) =
-        Some(ask("Anybody else, as login then ids (blank to go on)")?).filter(|it| !it.is_empty())
+        Some(ask("Anybody else, as login then ids (blank to go on)")?).filter(|line| !line.is_empty())
     {
         let (login, ids) = line.split_once(' ').unwrap_or((&line, ""));
         rows.push(row(login, ids));

@@ -13,7 +13,6 @@ use crate::agents::Joined;
 use crate::agents::tools::complaint;
 use crate::config::import::SIZE_LIMIT;
 use crate::config::read_text;
-use crate::domain::base::provider::Provider;
 
 #[derive(Args)]
 pub struct Options {
@@ -38,7 +37,7 @@ pub async fn run(
     let joined: Joined =
         remote.post("tools/join", &json!({ "room": room, "personality": personality })).await?;
     if let Some((old, path)) = file {
-        if joined.provider != Provider::Discord {
+        if joined.guild_id.is_none() {
             return Err(Failure::usage("It has joined, but that file is only for a room on Discord."));
         }
         let text = format!("{:#}\n", coordination(old, &joined));
@@ -48,15 +47,20 @@ pub async fn run(
     }
     format.print(&joined, |joined| {
         let owner = joined.owner.as_ref().map_or("nobody", |owner| owner.name.as_str());
-        let rows = joined.agents.iter().map(|it| {
-            let state = if it.present {
+        let rows = joined.agents.iter().map(|agent| {
+            let state = if agent.present {
                 "here"
-            } else if it.known {
+            } else if agent.known {
                 "away"
             } else {
                 "not in the map"
             };
-            [it.name.clone().unwrap_or_default(), it.id.clone(), it.personality.clone(), state.to_owned()]
+            [
+                agent.name.clone().unwrap_or_default(),
+                agent.id.clone(),
+                agent.personality.clone(),
+                state.to_owned(),
+            ]
         });
         let headline = inert(format!("{} is in {}, and obeys {owner}.", joined.you, joined.room));
         [vec![headline], table(["AGENT", "ID", "PERSONALITY", "STATE"], rows)].concat()
@@ -80,8 +84,9 @@ fn read(path: &Path) -> Result<serde_json::Map<String, Value>, Failure> {
 fn coordination(mut file: serde_json::Map<String, Value>, joined: &Joined) -> Value {
     file.remove("personality");
     let listed = |old: &Value| {
-        joined.agents.iter().any(|it| {
-            old["bot_id"] == it.id || (old["bot_id"].is_null() && it.known && old["name"] == json!(it.name))
+        joined.agents.iter().any(|agent| {
+            old["bot_id"] == agent.id
+                || (old["bot_id"].is_null() && agent.known && old["name"] == json!(agent.name))
         })
     };
     let others = file
@@ -94,11 +99,11 @@ fn coordination(mut file: serde_json::Map<String, Value>, joined: &Joined) -> Va
     let agents = joined
         .agents
         .iter()
-        .map(|it| json!({ "name": it.name, "bot_id": it.id, "personality": it.personality }));
+        .map(|agent| json!({ "name": agent.name, "bot_id": agent.id, "personality": agent.personality }));
     let agents: Value = agents.chain(others).collect();
     let mut channels = file.get("channels").and_then(Value::as_object).cloned().unwrap_or_default();
     channels.insert("coordination".into(), json!(joined.room_id));
-    let owner = joined.owner.as_ref().map(|it| json!({ "user_id": it.id, "username": it.name }));
+    let owner = joined.owner.as_ref().map(|owner| json!({ "user_id": owner.id, "username": owner.name }));
     let found = [
         ("guild_id", json!(joined.guild_id)),
         ("channels", channels.into()),

@@ -176,7 +176,7 @@ impl Listing {
 
     fn set(&mut self, place: &str, entry: &mut Entry, stand: &mut AgentEntry, column: &str, text: &str) {
         let text = text.trim();
-        let provider = if text.starts_with(['@', '!']) { Provider::Matrix } else { Provider::Discord };
+        let provider = Provider::of_bare(text);
         let read = match column {
             _ if text.is_empty() => Some(()),
             "name" => {

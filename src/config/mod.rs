@@ -138,6 +138,18 @@ pub struct ChatConfig {
     pub data_dir: PathBuf,
 }
 
+impl ChatConfig {
+    /// One provider, by its address and its token.
+    pub fn only(provider: Provider, url: Url, token: SecretString, data_dir: PathBuf) -> Self {
+        let mut config = Self { matrix: None, discord: None, data_dir };
+        match provider {
+            Provider::Matrix => config.matrix = Some(MatrixConfig { homeserver: url, access_token: token }),
+            Provider::Discord => config.discord = Some(DiscordConfig { token, api_url: url }),
+        }
+        config
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct MatrixConfig {
     pub homeserver: Url,

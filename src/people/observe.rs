@@ -11,7 +11,7 @@ use super::People;
 use super::learn::AT_ONCE;
 use crate::chat::{ChatError, Chats, Member, Post};
 use crate::domain::asks::alert::Alert;
-use crate::domain::base::provider::{ChatId, Provider, RoomId};
+use crate::domain::base::provider::{ChatId, RoomId};
 use crate::domain::base::time::Later;
 use crate::domain::people::fact::{Fact, FactOrigin, Key, Predicate, Scope, Source};
 use crate::domain::people::map::Map;
@@ -24,7 +24,7 @@ const REREAD_AFTER: Duration = Duration::from_hours(24);
 const ROOMS_A_RUN: usize = 10;
 /// From this size on, a room is kept up member by member between its daily reads.
 const LARGE: usize = 100;
-/// Discord lists no channel's members, so this many known ids are asked about one by one.
+/// Where a room's members are not listed, this many known ids are asked about one by one.
 const ASKED_ABOUT: usize = 50;
 const ACTIVITY_GRAIN: Duration = Duration::from_hours(1);
 
@@ -49,7 +49,7 @@ impl People {
             .facts(FactQuery::saying(&[Predicate::Coverage]))
             .await?
             .into_iter()
-            .filter(|it| it.source == Source::Chat);
+            .filter(|fact| fact.source == Source::Chat);
         let read_at: HashMap<_, _> = reads.map(|fact| (fact.subject, fact.observed_at)).collect();
         let mut due: Vec<_> = context
             .map
@@ -85,7 +85,9 @@ impl People {
             .storage
             .facts(FactQuery { subjects: Some(&about), ..FactQuery::pointing(&[Predicate::Size], ["large"]) })
             .await?;
-        if sizes.iter().any(|fact| fact.source == Source::Chat) || room.id.provider == Provider::Discord {
+        if sizes.iter().any(|fact| fact.source == Source::Chat)
+            || !room.id.provider.capabilities().lists_members
+        {
             return self.learn(Vec::from_iter(self.visibility(&room.id, public))).await.map(drop);
         }
         self.read_room(chats, map, room).await.map(drop)
@@ -232,9 +234,8 @@ impl People {
         FactOrigin::new(Source::Chat, Scope::Room(room.into()), self.storage.now())
     }
 
-    /// Discord does not say how open a channel is.
     fn visibility(&self, room: &RoomId, public: bool) -> Option<Fact> {
-        (room.provider == Provider::Matrix).then(|| {
+        room.provider.capabilities().shows_visibility.then(|| {
             self.origin_in(room).says(room, Predicate::Visibility, if public { "public" } else { "private" })
         })
     }
@@ -242,11 +243,11 @@ impl People {
 
 async fn census(chats: &Chats, map: &Map, room: &Room) -> Result<Census, ChatError> {
     let (chat, public) = (chats.on(room.id.provider)?, chats.look(&room.id, None).await?.public);
-    if room.id.provider == Provider::Matrix {
+    if room.id.provider.capabilities().lists_members {
         let (bot, mut members) = tokio::try_join!(chat.whoami(), chat.members(&room.id))?;
         // A list that lacks the bot itself, or holds a cut-off id, is not trusted to be whole.
-        let is_whole =
-            members.iter().any(|it| it.id == bot) && map.cut_off(members.iter().map(|it| &it.id)).is_empty();
+        let is_whole = members.iter().any(|member| member.id == bot)
+            && map.cut_off(members.iter().map(|member| &member.id)).is_empty();
         members.retain(|member| member.id != bot);
         return Ok(Census {
             members,

@@ -43,7 +43,7 @@ struct Account {
 
 impl Discord {
     /// Where a server's manager adds the bot, with the permissions that it needs.
-    pub async fn invitation(&self) -> Result<String, ChatError> {
+    pub(super) async fn invitation_link(&self) -> Result<String, ChatError> {
         #[derive(Deserialize)]
         struct Application {
             id: Id<ApplicationMarker>,
@@ -63,8 +63,9 @@ impl Discord {
 
     async fn channels(&self, server: &Server, by: Deadline) -> Result<Vec<Listed>, ChatError> {
         let all: Vec<Channel> = self.rest.get(&format!("guilds/{}/channels", server.id), by).await?;
-        let takes_text =
-            |it: &Channel| matches!(it.kind, ChannelType::GuildText | ChannelType::GuildAnnouncement);
+        let takes_text = |channel: &Channel| {
+            matches!(channel.kind, ChannelType::GuildText | ChannelType::GuildAnnouncement)
+        };
         let listed = |channel: Channel| Listed {
             name: channel.name.map(|name| Untrusted::new(format!("#{name} in {}", server.name))),
             id: room_id(channel.id),

@@ -169,7 +169,7 @@ impl Listener<'_> {
             ("MESSAGE_CREATE", Some(me)) => {
                 let Ok(posted) = decode::<Posted>(data) else { return };
                 if let Some(mut post) = posted.post().filter(|_| !posted.is_by(me)) {
-                    post.mentions.retain(|it| it.id != chat_id(me));
+                    post.mentions.retain(|member| member.id != chat_id(me));
                     emit(&self.events, Event::Posted(post)).await;
                 }
                 heard::message(posted, me)

@@ -1,11 +1,29 @@
 //! What the bot itself may do in a channel.
 
+use async_trait::async_trait;
 use twilight_model::guild::Permissions;
 
 use super::Discord;
 use crate::chat::pace::Deadline;
+use crate::chat::registry::{Advice, Client};
 use crate::chat::{Ability, ChatError};
 use crate::domain::base::provider::RoomId;
+
+pub const ADVICE: Advice = Advice {
+    address_key: "api_url",
+    token_key: "token",
+    let_in: |_| "check the channel's id, add the bot to that server, and give it View Channel there.".into(),
+    let_post: |_| "give it View Channel and Send Messages there.".into(),
+    let_read_history: "give it Read Message History there.",
+    find_user_id: "turn on Developer Mode in Discord, right-click the user and choose Copy User ID.",
+};
+
+#[async_trait]
+impl Client for Discord {
+    async fn invitation(&self) -> Option<String> {
+        self.invitation_link().await.ok()
+    }
+}
 
 pub async fn lacks(discord: &Discord, room: &RoomId) -> Result<Vec<Ability>, ChatError> {
     let by = Deadline::start();

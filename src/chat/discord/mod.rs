@@ -25,6 +25,7 @@ use twilight_model::id::Id;
 use twilight_model::id::marker::{ApplicationMarker, ChannelMarker, MessageMarker, UserMarker};
 
 use self::access::{Access, Channel};
+pub(super) use self::inspect::ADVICE;
 use self::rest::{Rest, UNKNOWN_MESSAGE, decode};
 use self::wire::{Posted, User, chat_id, room_id, snowflake};
 use super::pace::Deadline;

@@ -50,7 +50,7 @@ impl Conversation for Matrix {
         });
         let events = events.await?;
         let mut postings: Vec<_> =
-            events.iter().filter_map(|it| Wire::of(it).posting(room)).take(limit.into()).collect();
+            events.iter().filter_map(|event| Wire::of(event).posting(room)).take(limit.into()).collect();
         postings.reverse();
         Ok(postings)
     }

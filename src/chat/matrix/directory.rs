@@ -34,7 +34,9 @@ impl Matrix {
     pub async fn discover(server: &str) -> Result<Url, ChatError> {
         let finding = async {
             let client = Client::builder().server_name_or_homeserver_url(server).build().await;
-            client.map(|it| it.homeserver()).map_err(|error| ChatError::Unavailable(root_cause(&error)))
+            client
+                .map(|client| client.homeserver())
+                .map_err(|error| ChatError::Unavailable(root_cause(&error)))
         };
         Deadline::start().run(Effect::Reads, Box::pin(finding)).await
     }
@@ -116,7 +118,11 @@ impl Directory for Matrix {
         let asking = async { self.session().await?.client.send(request).await.map_err(reading) };
         let joined = self.read(asking).await?.joined.into_iter();
         Ok(joined
-            .map(|(id, it)| Member { id: chat_id(id), bot: false, name: it.display_name.map(Untrusted::new) })
+            .map(|(id, member)| Member {
+                id: chat_id(id),
+                bot: false,
+                name: member.display_name.map(Untrusted::new),
+            })
             .collect())
     }
 }

@@ -2,13 +2,25 @@
 
 use std::path::Path;
 
+use async_trait::async_trait;
 use matrix_sdk::ruma::RoomId;
 use matrix_sdk::ruma::events::StateEventType;
 use serde_json::Value;
+use tokio::sync::{mpsc, watch};
 
 use super::Matrix;
 use super::session::{Session, store_dir};
-use crate::chat::{Ability, ChatError};
+use crate::chat::registry::{Advice, Ailment, Client};
+use crate::chat::{Ability, Chat, ChatError, Outgoing, Receipt};
+
+pub const ADVICE: Advice = Advice {
+    address_key: "homeserver",
+    token_key: "access_token",
+    let_in: |bot| format!("check the room's id, and invite {}. The running service joins by itself.", bot.id),
+    let_post: |bot| format!("raise the power level of {} to the one for sending messages.", bot.id),
+    let_read_history: "let members read the room's history.",
+    find_user_id: "write it in full, like @ada:example.org.",
+};
 
 impl Session {
     pub async fn lacks(&self, room: &RoomId) -> Result<Vec<Ability>, ChatError> {
@@ -27,7 +39,7 @@ impl Session {
 
 impl Matrix {
     /// Whether the token's device has published keys that `data_dir` does not hold.
-    pub async fn has_lost_its_keys(&self, data_dir: &Path) -> Result<bool, ChatError> {
+    async fn has_lost_its_keys(&self, data_dir: &Path) -> Result<bool, ChatError> {
         self.read(async {
             let session = self.session().await?;
             let Some(meta) = session.client.session_meta() else { return Ok(false) };
@@ -36,5 +48,28 @@ impl Matrix {
                 && store_dir(data_dir, meta).try_exists().is_ok_and(|exists| !exists))
         })
         .await
+    }
+}
+
+#[async_trait]
+impl Client for Matrix {
+    async fn ailments(&self, data_dir: &Path) -> Vec<Ailment> {
+        let lost = Ailment {
+            problem: format!(
+                "The keys of the Matrix token's device are not in {}, so no encrypted room can be used.",
+                data_dir.display()
+            ),
+            fix: "put data_dir back, or log in again for a token with a new device.".into(),
+        };
+        Vec::from_iter((self.has_lost_its_keys(data_dir).await == Ok(true)).then_some(lost))
+    }
+
+    /// A device that does not sync has no keys, and knows of no room.
+    async fn send_alone(&self, outgoing: &Outgoing) -> Result<Receipt, ChatError> {
+        let (rooms, (events, _)) = (watch::Sender::new(vec![outgoing.room.clone()]), mpsc::channel(1));
+        tokio::select! {
+            sent = self.send(outgoing) => sent,
+            () = self.listen(rooms.subscribe(), events) => Err(ChatError::Unavailable("the connection ended".into())),
+        }
     }
 }

@@ -27,6 +27,7 @@ use serde_json::{Value, json};
 use tokio::sync::{Mutex, Notify, OnceCell, mpsc, watch};
 
 use self::errors::{classify, is_garbled_success, not_in_room, reading};
+pub(super) use self::inspect::ADVICE;
 use self::session::Session;
 use super::pace::{Deadline, Holds};
 use super::{Ability, Chat, ChatError, Direct, Effect, Heard, Incoming, Origin, Outgoing, Receipt, Sight};
@@ -70,16 +71,12 @@ struct Cleared<'a> {
 }
 
 impl Matrix {
-    /// Does not touch the network. Sending needs [`Chat::listen`] to be running.
-    pub fn new(config: &MatrixConfig, data_dir: &Path, time: Time) -> Self {
-        Self { data_dir: Some(data_dir.to_owned()), ..Self::inspect(config, time) }
-    }
-
-    /// Only for `whoami` and `look`. It has no key store, so it can run beside the service.
-    pub fn inspect(config: &MatrixConfig, time: Time) -> Self {
+    /// Without `data_dir` it has no key store, and can only look. Sending needs [`Chat::listen`] to
+    /// be running.
+    pub(super) fn new(config: &MatrixConfig, data_dir: Option<&Path>, time: Time) -> Self {
         Self {
             config: config.clone(),
-            data_dir: None,
+            data_dir: data_dir.map(Path::to_owned),
             made_at: time.now(),
             holds: Holds::new(time.clone()),
             time,

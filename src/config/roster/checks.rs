@@ -86,9 +86,10 @@ fn reach(
 ) -> Result<Reach, (String, String)> {
     let direct = text.split_once(':').filter(|(dm, _)| dm.trim().eq_ignore_ascii_case("dm"));
     let (reach, provider) = match (direct.and_then(|(_, name)| name.trim().parse().ok()), rooms.get(text)) {
-        (Some(Provider::Discord), _) if entity.agent().is_some() => {
-            let fix = "name a Discord channel that the agent reads.";
-            return Err(("one Discord bot cannot message another directly".to_owned(), fix.to_owned()));
+        (Some(provider), _) if entity.agent().is_some() && !Provider::capabilities(provider).bot_dms => {
+            let on = Provider::title(provider);
+            let fix = format!("name a {on} channel that the agent reads.");
+            return Err((format!("one {on} bot cannot message another directly"), fix));
         }
         (Some(provider), _) => (Reach::Direct(provider), provider),
         (None, Some(room)) => (Reach::Room(room.name.clone()), room.id.provider),

@@ -31,6 +31,45 @@ pub enum Provider {
     Discord,
 }
 
+/// What a provider can do, for the rules that depend on it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Capabilities {
+    /// A message can carry buttons.
+    pub buttons: bool,
+    /// It lists everybody who is in a room.
+    pub lists_members: bool,
+    /// It says whether outsiders can read a room.
+    pub shows_visibility: bool,
+    /// One bot can message another directly.
+    pub bot_dms: bool,
+}
+
+impl Provider {
+    pub fn capabilities(self) -> Capabilities {
+        match self {
+            Self::Matrix => {
+                Capabilities { buttons: false, lists_members: true, shows_visibility: true, bot_dms: true }
+            }
+            Self::Discord => {
+                Capabilities { buttons: true, lists_members: false, shows_visibility: false, bot_dms: false }
+            }
+        }
+    }
+
+    /// Its name in a sentence.
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Matrix => "Matrix",
+            Self::Discord => "Discord",
+        }
+    }
+
+    /// The only provider that could have given an id which is written without one.
+    pub fn of_bare(id: &str) -> Self {
+        if id.starts_with(['@', '!']) { Self::Matrix } else { Self::Discord }
+    }
+}
+
 /// A chat account: a Matrix user id or a Discord snowflake, compared exactly.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct ChatId {

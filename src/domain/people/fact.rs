@@ -24,14 +24,14 @@ const DAY: Duration = Duration::from_hours(24);
 pub struct Key(String);
 
 impl Key {
-    /// Matrix and Discord ids may come without their provider.
+    /// A chat id may come without its provider.
     pub fn parse(typed: &str) -> Option<Self> {
         let typed = typed.trim();
+        let bare = |id| (Provider::of_bare(id).to_string(), id);
         let (provider, id) = match typed.split_once(':') {
-            Some(_) if typed.starts_with(['@', '!']) => ("matrix".to_owned(), typed),
-            None if typed.starts_with('!') => ("matrix".to_owned(), typed),
-            None => ("discord".to_owned(), typed),
-            Some(("user", id)) => ("discord".to_owned(), id),
+            Some(("user", id)) if !id.starts_with(['@', '!']) => bare(id),
+            Some(_) if typed.starts_with(['@', '!']) => bare(typed),
+            None => bare(typed),
             Some((provider, id)) => (provider.to_ascii_lowercase(), id.trim()),
         };
         let plain = (2..=20).contains(&provider.len())

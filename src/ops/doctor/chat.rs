@@ -3,7 +3,8 @@
 use futures_util::{StreamExt, stream};
 
 use super::{AT_ONCE, Notes};
-use crate::chat::{Ability, Chat, ChatError, Discord, Matrix};
+use crate::chat::registry::{self, Advice, Ailment, Purpose, advice};
+use crate::chat::{Ability, Chat, ChatError};
 use crate::clock::Time;
 use crate::config::Config;
 use crate::domain::base::provider::{ChatId, Provider};
@@ -14,22 +15,11 @@ use crate::domain::people::routing::Reachability;
 /// Returns what was seen, for routing to be tried on.
 pub async fn check(config: &Config, map: &Map, time: &Time, notes: &mut Notes) -> Reachability {
     let mut reachability = Reachability::default();
-    if let Some(settings) = &config.matrix {
-        let matrix = Matrix::inspect(settings, time.clone());
-        provider(&matrix, Provider::Matrix, map, &mut reachability, notes).await;
-        if matrix.has_lost_its_keys(&config.data_dir).await == Ok(true) {
-            notes.warn(
-                format!(
-                    "The keys of the Matrix token's device are not in {}, so no encrypted room can be used.",
-                    config.data_dir.display()
-                ),
-                "put data_dir back, or log in again for a token with a new device.",
-            );
+    for (on, client) in registry::clients(&config.chat(), Purpose::Inspect, time) {
+        provider(&*client, on, map, &mut reachability, notes).await;
+        for Ailment { problem, fix } in client.ailments(&config.data_dir).await {
+            notes.warn(problem, fix);
         }
-    }
-    if let Some(settings) = &config.discord {
-        provider(&Discord::new(settings, time.clone()), Provider::Discord, map, &mut reachability, notes)
-            .await;
     }
     if reachability.providers.is_empty() {
         notes.fail(
@@ -54,18 +44,15 @@ async fn provider(
 ) {
     // Even with a bad token, so that one fault is not reported again for every person.
     reachability.providers.push(provider);
-    let (name, token, address) = match provider {
-        Provider::Matrix => ("Matrix", "matrix.access_token", "matrix.homeserver"),
-        Provider::Discord => ("Discord", "discord.token", "discord.api_url"),
-    };
+    let (name, Advice { token_key, address_key, let_in, .. }) = (provider.title(), advice(provider));
     let bot = match chat.whoami().await {
         Ok(bot) => bot,
         Err(error) => {
             let fix = match error {
                 ChatError::Unauthorized | ChatError::Rejected(_) => {
-                    format!("set {token} to a working token.")
+                    format!("set {provider}.{token_key} to a working token.")
                 }
-                _ => format!("check {address}, and that this machine can reach it."),
+                _ => format!("check {provider}.{address_key}, and that this machine can reach it."),
             };
             return notes.fail(format!("{name}: {error}."), fix);
         }
@@ -73,17 +60,8 @@ async fn provider(
     notes.ok(format!("{name} accepts the token of {}.", bot.id));
     for room in map.rooms().iter().filter(|room| room.id.provider == provider) {
         if let Err(error) = inspect(chat, &bot, room, map, reachability, notes).await {
-            let fix = match (&error, provider) {
-                (ChatError::Forbidden(_) | ChatError::Rejected(_), Provider::Matrix) => {
-                    format!(
-                        "check the room's id, and invite {}. The running service joins by itself.",
-                        bot.id
-                    )
-                }
-                (ChatError::Forbidden(_) | ChatError::Rejected(_), Provider::Discord) => {
-                    "check the channel's id, add the bot to that server, and give it View Channel there."
-                        .to_owned()
-                }
+            let fix = match &error {
+                ChatError::Forbidden(_) | ChatError::Rejected(_) => let_in(&bot),
                 _ => "run this again in a minute.".to_owned(),
             };
             notes.fail(format!("The room {} cannot be looked at: {error}.", room.name), fix);
@@ -102,12 +80,7 @@ async fn inspect(
     let name = &room.name;
     let (sight, lacks) = (chat.look(&room.id, None).await?, chat.lacks(&room.id).await?);
     if lacks.contains(&Ability::Post) {
-        let fix = match room.id.provider {
-            Provider::Matrix => {
-                format!("raise the power level of {} to the one for sending messages.", bot.id)
-            }
-            Provider::Discord => "give it View Channel and Send Messages there.".to_owned(),
-        };
+        let fix = (advice(room.id.provider).let_post)(bot);
         notes.fail(format!("The bot may not post in the room {name}."), fix);
     } else {
         notes.ok(format!("The bot may post in the room {name}."));
@@ -116,7 +89,7 @@ async fn inspect(
         let detail = format!(
             "The bot may not read the history of the room {name}, so a send that times out stays unknown."
         );
-        notes.warn(detail, "give it Read Message History there.");
+        notes.warn(detail, advice(room.id.provider).let_read_history);
     }
     if sight.public {
         reachability.public.insert(room.id.clone());

@@ -1,13 +1,13 @@
 //! The bot's account, its room, and a first mention.
 
 use secrecy::{ExposeSecret, SecretString};
-use tokio::sync::{mpsc, watch};
 use url::Url;
 
 use super::files::Secret;
 use super::{Bot, Setback, Setup, web_address};
-use crate::chat::{ChatError, Directory, Discord, Listed, Matrix, Member, Outgoing, Receipt};
-use crate::config::{DiscordConfig, MatrixConfig};
+use crate::chat::registry::{self, Client, Purpose};
+use crate::chat::{ChatError, Listed, Matrix, Member, Outgoing};
+use crate::config::ChatConfig;
 use crate::domain::base::message::{Line, Message};
 use crate::domain::base::provider::{Place, Provider};
 use crate::domain::messaging::notice::{Content, Notice};
@@ -48,7 +48,11 @@ impl Setup {
                 (Provider::Matrix, url, token)
             }
         };
-        let id = self.chat_as(provider, &url, token.clone()).whoami().await.map_err(unreached)?;
+        let id = self
+            .chat_as(provider, &url, token.clone(), Purpose::Inspect)?
+            .whoami()
+            .await
+            .map_err(unreached)?;
         self.keep(Secret::Chat(provider), token.expose_secret())?;
         if self.draft.bot.as_ref().is_none_or(|bot| bot.id != id) {
             (self.draft.room, self.draft.people) = (None, None);
@@ -57,19 +61,10 @@ impl Setup {
         self.save()
     }
 
-    /// The rooms to choose from, and on Discord the link that adds the bot to a server.
+    /// The rooms to choose from, and the link that adds the bot, if there is one.
     pub async fn rooms(&self) -> Result<(Vec<Listed>, Option<String>), Setback> {
-        let (bot, token) = self.bot()?;
-        let invitation = match bot.id.provider {
-            Provider::Matrix => None,
-            Provider::Discord => {
-                Discord::new(&DiscordConfig { token, api_url: bot.url.clone() }, self.time.clone())
-                    .invitation()
-                    .await
-                    .ok()
-            }
-        };
-        Ok((self.chat()?.rooms().await.map_err(unreached)?, invitation))
+        let chat = self.chat()?;
+        Ok((chat.rooms().await.map_err(unreached)?, chat.invitation().await))
     }
 
     pub async fn choose_room(&mut self, room: &str, audience: Audience) -> Result<(), Setback> {
@@ -98,8 +93,10 @@ impl Setup {
         let ((bot, token), (room, _)) =
             (self.bot()?, self.draft.room.as_ref().ok_or_else(Setback::too_soon)?);
         let person =
-            self.draft.people.iter().flatten().find(|it| it.login.eq_ignore_ascii_case(login.trim()));
-        let ids = person.iter().flat_map(|it| [(&it.stand, Addressee::Stand), (&it.id, Addressee::Person)]);
+            self.draft.people.iter().flatten().find(|person| person.login.eq_ignore_ascii_case(login.trim()));
+        let ids = person
+            .iter()
+            .flat_map(|person| [(&person.stand, Addressee::Stand), (&person.id, Addressee::Person)]);
         let targets: Vec<_> =
             ids.filter_map(|(id, addressee)| Some(Target { id: id.clone()?, addressee })).collect();
         if targets.is_empty() {
@@ -120,23 +117,15 @@ impl Setup {
             "This is a test from Standcall. Reviews will be announced like this. There is nothing to do.";
         let outgoing = Outgoing::of(&notice, Message::saying(Line::of(words)));
 
-        let sent = if bot.id.provider == Provider::Matrix {
-            // The service's own key store, so that its device can be read in an encrypted room later.
-            let matrix = Matrix::new(
-                &MatrixConfig { homeserver: bot.url.clone(), access_token: token },
-                &self.beside("data"),
-                self.time.clone(),
-            );
-            send_while_listening(&matrix, &outgoing).await
-        } else {
-            self.chat()?.send(&outgoing).await
-        };
+        // The service's own key store, so that its device can be read in an encrypted room later.
+        let sent =
+            self.chat_as(bot.id.provider, &bot.url, token, Purpose::Serve)?.send_alone(&outgoing).await;
         let receipt = sent
             .map_err(|error| Setback::new(format!("The test was not sent: {error}."), error.cause().fix()))?;
         let verdicts = notice
             .targets
             .iter()
-            .map(|it| format!("{} is {}", it.id.id, notice.judge(&receipt.proof(), Some(&it.id)).0));
+            .map(|Target { id, .. }| format!("{} is {}", id.id, notice.judge(&receipt.proof(), Some(id)).0));
         Ok(format!("Sent. The mention of {}.", verdicts.collect::<Vec<_>>().join(", and that of ")))
     }
 
@@ -145,26 +134,20 @@ impl Setup {
         Ok((bot, self.secret(Secret::Chat(bot.id.provider))?))
     }
 
-    fn chat(&self) -> Result<Box<dyn Directory>, Setback> {
-        self.bot().map(|(bot, token)| self.chat_as(bot.id.provider, &bot.url, token))
+    fn chat(&self) -> Result<Box<dyn Client>, Setback> {
+        let (bot, token) = self.bot()?;
+        self.chat_as(bot.id.provider, &bot.url, token, Purpose::Inspect)
     }
 
-    fn chat_as(&self, provider: Provider, url: &Url, token: SecretString) -> Box<dyn Directory> {
-        let (url, time) = (url.clone(), self.time.clone());
-        match provider {
-            Provider::Matrix => {
-                Box::new(Matrix::inspect(&MatrixConfig { homeserver: url, access_token: token }, time))
-            }
-            Provider::Discord => Box::new(Discord::new(&DiscordConfig { token, api_url: url }, time)),
-        }
-    }
-}
-
-async fn send_while_listening(chat: &dyn Directory, outgoing: &Outgoing) -> Result<Receipt, ChatError> {
-    let (rooms, (events, _)) = (watch::Sender::new(vec![outgoing.room.clone()]), mpsc::channel(1));
-    tokio::select! {
-        sent = chat.send(outgoing) => sent,
-        () = chat.listen(rooms.subscribe(), events) => Err(ChatError::Unavailable("the connection ended".into())),
+    fn chat_as(
+        &self,
+        provider: Provider,
+        url: &Url,
+        token: SecretString,
+        purpose: Purpose,
+    ) -> Result<Box<dyn Client>, Setback> {
+        let config = ChatConfig::only(provider, url.clone(), token, self.beside("data"));
+        registry::client(&config, provider, purpose, &self.time).ok_or_else(Setback::too_soon)
     }
 }
 

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use secrecy::{ExposeSecret, SecretString};
 
 use super::{Draft, Setback, Setup};
+use crate::chat::registry::{Advice, advice};
 use crate::config::read_text;
 use crate::domain::base::provider::{ChatId, Provider};
 use crate::shared::random_text;
@@ -25,14 +26,13 @@ pub enum Secret {
 }
 
 impl Secret {
-    fn file(self) -> &'static str {
+    fn file(self) -> String {
         match self {
-            Self::Admin => "secrets/admin-token",
-            Self::AppKey => "secrets/app.pem",
-            Self::Webhook => "secrets/webhook-secret",
-            Self::Client => "secrets/client-secret",
-            Self::Chat(Provider::Matrix) => "secrets/matrix-token",
-            Self::Chat(Provider::Discord) => "secrets/discord-token",
+            Self::Admin => "secrets/admin-token".into(),
+            Self::AppKey => "secrets/app.pem".into(),
+            Self::Webhook => "secrets/webhook-secret".into(),
+            Self::Client => "secrets/client-secret".into(),
+            Self::Chat(provider) => format!("secrets/{provider}-token"),
         }
     }
 
@@ -42,8 +42,8 @@ impl Secret {
 }
 
 impl Setup {
-    pub(super) fn beside(&self, name: &str) -> PathBuf {
-        self.config.with_file_name(name)
+    pub(super) fn beside(&self, name: impl AsRef<Path>) -> PathBuf {
+        self.config.with_file_name(name.as_ref())
     }
 
     pub fn admin_token_file(&self) -> PathBuf {
@@ -126,7 +126,8 @@ impl Setup {
         else {
             return None;
         };
-        let (provider, home) = (bot.id.provider, registration.addresses.as_ref().map(|it| &it.home));
+        let (provider, home) =
+            (bot.id.provider, registration.addresses.as_ref().map(|addresses| &addresses.home));
         let mut config = vec![
             "# Standcall's configuration. A change takes effect at the next start.".to_owned(),
             key("listen", self.listen),
@@ -151,8 +152,7 @@ impl Setup {
             .extend(home.is_none().then(|| {
                 "sweep_every = \"2m\"  # there is no webhook, so sweeps find everything".to_owned()
             }));
-        let (address, token) =
-            if provider == Provider::Matrix { ("homeserver", "access_token") } else { ("api_url", "token") };
+        let Advice { address_key: address, token_key: token, .. } = advice(provider);
         config.extend([format!("\n[{provider}]"), key(address, &bot.url), Secret::Chat(provider).key(token)]);
         config.push(format!("\n[policy]\ndry_run = {dry_run}\nnotify = \"either\"  # their Stand if they have one, else them\n"));
 
@@ -193,7 +193,8 @@ fn key(name: &str, value: impl ToString) -> String {
 
 /// Keeps a file that was there before, under a name that is free.
 fn set_aside(path: &Path) -> Result<(), Setback> {
-    let free = (1..).map(|count| path.with_added_extension(format!("old{count}"))).find(|it| !it.exists());
+    let free =
+        (1..).map(|count| path.with_added_extension(format!("old{count}"))).find(|name| !name.exists());
     match free.filter(|_| path.exists()) {
         Some(free) => fs::rename(path, free).map_err(|error| unwritable(path, &error)),
         None => Ok(()),

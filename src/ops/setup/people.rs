@@ -7,6 +7,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::{Setback, Setup};
+use crate::chat::registry::advice;
 use crate::domain::base::ids::Login;
 use crate::domain::base::provider::{ChatId, Provider};
 use crate::domain::base::text::Untrusted;
@@ -44,8 +45,11 @@ impl Setup {
             .take(REPOS)
             .map(async |(_, id, name)| app.installation(*id).credits(name, since).await);
         for credits in futures_util::future::try_join_all(reads).await?.into_iter().flatten() {
-            for (login, count) in
-                credits.reviewers.into_iter().map(|it| (it, 1)).chain(credits.author.map(|it| (it, 0)))
+            for (login, count) in credits
+                .reviewers
+                .into_iter()
+                .map(|login| (login, 1))
+                .chain(credits.author.map(|login| (login, 0)))
             {
                 *reviews.entry(login).or_default() += count;
             }
@@ -71,7 +75,8 @@ impl Setup {
                     "give one with each chat id.",
                 ));
             };
-            let keys = id.iter().chain(&stand).map(|it| it.id.clone()).chain([login.folded().to_string()]);
+            let keys =
+                id.iter().chain(&stand).map(|account| account.id.clone()).chain([login.folded().to_string()]);
             if let Some(twice) = keys.into_iter().find(|key| !seen.insert(key.clone())) {
                 return Err(Setback::new(
                     format!("{} is there twice.", quoted(&twice)),
@@ -92,16 +97,11 @@ impl Setup {
 }
 
 fn chat_id(provider: Provider, typed: &str) -> Result<Option<ChatId>, Setback> {
-    let fix = match provider {
-        Provider::Matrix => "write it in full, like @ada:example.org.",
-        Provider::Discord => {
-            "turn on Developer Mode in Discord, right-click the user and choose Copy User ID."
-        }
-    };
+    let fix = advice(provider).find_user_id;
     let wrong = || Setback::new(format!("{} is not an id on {provider}.", quoted(typed)), fix);
     Some(typed.trim())
-        .filter(|it| !it.is_empty())
-        .map(|it| ChatId::new(provider, it).ok_or_else(wrong))
+        .filter(|id| !id.is_empty())
+        .map(|id| ChatId::new(provider, id).ok_or_else(wrong))
         .transpose()
 }
 

@@ -64,8 +64,9 @@ async fn save_step(setup: &mut Setup, step: Step, typed: &Typed) -> Result<(), S
             setup.connect_chat(Credentials::Matrix { homeserver, user, secret }).await
         }
         (Step::Room, _) => {
-            let room =
-                Some(typed.get("other")).filter(|it| !it.trim().is_empty()).unwrap_or(typed.get("room"));
+            let room = Some(typed.get("other"))
+                .filter(|other| !other.trim().is_empty())
+                .unwrap_or(typed.get("room"));
             setup
                 .choose_room(
                     room,

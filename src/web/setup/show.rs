@@ -114,8 +114,8 @@ async fn look_up(setup: &mut Setup, shown: Step, typed: &Typed, found: &mut Foun
 
 async fn draft_people(setup: &Setup, rows: &mut Vec<[String; 3]>) -> Result<(), Setback> {
     for person in setup.draft.people.iter().flatten() {
-        let [id, stand] =
-            [&person.id, &person.stand].map(|it| it.as_ref().map(|it| it.id.clone()).unwrap_or_default());
+        let [id, stand] = [&person.id, &person.stand]
+            .map(|given| given.as_ref().map(|account| account.id.clone()).unwrap_or_default());
         rows.push([person.login.clone(), id, stand]);
     }
     for (login, _) in setup.recent_reviewers().await? {

@@ -209,8 +209,7 @@ fn first_usable(
 
 fn resolve<'a>(map: &Map, entity: &'a Entity, reach: &Reach) -> Option<(Place, &'a ChatId)> {
     match reach {
-        // Discord lets no bot message another.
-        Reach::Direct(Provider::Discord) if entity.agent().is_some() => None,
+        Reach::Direct(provider) if entity.agent().is_some() && !provider.capabilities().bot_dms => None,
         Reach::Direct(provider) => entity.chat_id(*provider).map(|id| (Place::Direct(id.clone()), id)),
         Reach::Room(name) => {
             let room = &map.room_named(name)?.id;

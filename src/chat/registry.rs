@@ -1,0 +1,83 @@
+//! The one list of providers: how each one's client is built, and what to advise when it fails.
+
+use std::path::Path;
+
+use async_trait::async_trait;
+use strum::VariantArray;
+
+use super::discord::{self, Discord};
+use super::matrix::{self, Matrix};
+use super::{ChatError, Directory, Outgoing, Receipt};
+use crate::clock::Time;
+use crate::config::ChatConfig;
+use crate::domain::base::provider::{ChatId, Provider};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose {
+    /// It sends and listens, and holds whatever keys that takes. There is only ever one such.
+    Serve,
+    /// It only looks, so it can run beside the service.
+    Inspect,
+}
+
+/// A whole provider, with what only doctor and the set-up ask of it.
+#[async_trait]
+pub trait Client: Directory {
+    /// What is wrong with the bot's own account, apart from its token.
+    async fn ailments(&self, _data_dir: &Path) -> Vec<Ailment> {
+        Vec::new()
+    }
+
+    /// Where somebody adds the bot, if that is done by a link.
+    async fn invitation(&self) -> Option<String> {
+        None
+    }
+
+    /// Sends from a client that is not listening.
+    async fn send_alone(&self, outgoing: &Outgoing) -> Result<Receipt, ChatError> {
+        self.send(outgoing).await
+    }
+}
+
+pub struct Ailment {
+    pub problem: String,
+    pub fix: String,
+}
+
+/// Each fix ends the sentence that begins with "Fix: ".
+pub struct Advice {
+    /// The keys of its table in the configuration.
+    pub address_key: &'static str,
+    pub token_key: &'static str,
+    /// For a room that the bot cannot look at, and for one that it may not post in.
+    pub let_in: fn(bot: &ChatId) -> String,
+    pub let_post: fn(bot: &ChatId) -> String,
+    pub let_read_history: &'static str,
+    pub find_user_id: &'static str,
+}
+
+/// `None` if the provider is not configured. It does not touch the network.
+pub fn client(
+    config: &ChatConfig,
+    provider: Provider,
+    purpose: Purpose,
+    time: &Time,
+) -> Option<Box<dyn Client>> {
+    let (time, keys) = (time.clone(), (purpose == Purpose::Serve).then_some(&*config.data_dir));
+    Some(match provider {
+        Provider::Matrix => Box::new(Matrix::new(config.matrix.as_ref()?, keys, time)),
+        Provider::Discord => Box::new(Discord::new(config.discord.as_ref()?, time)),
+    })
+}
+
+pub fn clients(config: &ChatConfig, purpose: Purpose, time: &Time) -> Vec<(Provider, Box<dyn Client>)> {
+    let built = |provider: &Provider| Some((*provider, client(config, *provider, purpose, time)?));
+    Provider::VARIANTS.iter().filter_map(built).collect()
+}
+
+pub fn advice(provider: Provider) -> &'static Advice {
+    match provider {
+        Provider::Matrix => &matrix::ADVICE,
+        Provider::Discord => &discord::ADVICE,
+    }
+}
