@@ -1,6 +1,6 @@
 //! Stops text from being taken for a mention or an address, without changing how it looks.
 //!
-//! Neither provider can be told not to link, and some agents wake on an id anywhere in a message.
+//! No provider can be told not to link, and some agents wake on an id anywhere in a message.
 //! So a zero-width space goes in wherever such a pattern would have to be unbroken.
 
 use std::sync::LazyLock;

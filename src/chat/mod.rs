@@ -13,6 +13,7 @@ mod layout;
 mod matrix;
 mod pace;
 pub mod registry;
+mod slack;
 
 use std::time::Duration;
 
@@ -26,6 +27,7 @@ pub use self::conversation::{Conversation, Posting};
 pub use self::directory::{Directory, Listed, Member};
 pub use self::event::{Event, Heard, Incoming, Origin, Post, Said};
 pub use self::matrix::Matrix;
+pub use self::slack::Slack;
 use crate::domain::base::ids::{MessageId, NoticeId};
 use crate::domain::base::message::Message;
 use crate::domain::base::outcome::Cause;

@@ -7,7 +7,8 @@ use strum::VariantArray;
 
 use super::discord::{self, Discord};
 use super::matrix::{self, Matrix};
-use super::{ChatError, Directory, Outgoing, Receipt};
+use super::slack::{self, Slack};
+use super::{ChatError, Directory, Member, Outgoing, Receipt};
 use crate::clock::Time;
 use crate::config::ChatConfig;
 use crate::domain::base::provider::{ChatId, Provider};
@@ -31,6 +32,11 @@ pub trait Client: Directory {
     /// Where somebody adds the bot, if that is done by a link.
     async fn invitation(&self) -> Option<String> {
         None
+    }
+
+    /// The account that has confirmed this e-mail address as its own, where the provider tells.
+    async fn by_email(&self, _address: &str) -> Result<Option<Member>, ChatError> {
+        Ok(None)
     }
 
     /// Sends from a client that is not listening.
@@ -67,6 +73,7 @@ pub fn client(
     Some(match provider {
         Provider::Matrix => Box::new(Matrix::new(config.matrix.as_ref()?, keys, time)),
         Provider::Discord => Box::new(Discord::new(config.discord.as_ref()?, time)),
+        Provider::Slack => Box::new(Slack::new(config.slack.as_ref()?, time)),
     })
 }
 
@@ -79,5 +86,6 @@ pub fn advice(provider: Provider) -> &'static Advice {
     match provider {
         Provider::Matrix => &matrix::ADVICE,
         Provider::Discord => &discord::ADVICE,
+        Provider::Slack => &slack::ADVICE,
     }
 }

@@ -9,8 +9,9 @@ use url::Url;
 
 use super::failure::Failure;
 use super::print::{note, table};
+use crate::chat::Slack;
 use crate::clock::{SystemClock, Time};
-use crate::config::{DiscordConfig, LISTEN, read_text, starter};
+use crate::config::{DiscordConfig, LISTEN, SlackConfig, read_text, starter};
 use crate::domain::people::roster::Audience;
 use crate::ops::setup::{Credentials, NewApp, Setback, Setup, Step};
 use crate::shared::random_text;
@@ -28,6 +29,9 @@ pub struct Options {
     /// Discord's API, if it is reached through a proxy
     #[arg(long, default_value_t = DiscordConfig::usual_url(), value_name = "URL")]
     discord_url: Url,
+    /// Slack's API, if it is reached through a proxy
+    #[arg(long, default_value_t = SlackConfig::usual_url(), value_name = "URL")]
+    slack_url: Url,
 }
 
 /// Why a step did not get done.
@@ -56,7 +60,7 @@ pub async fn run(config: &Path, options: &Options) -> Result<(), Failure> {
         let outcome = match step {
             Step::App => app(&mut setup).await,
             Step::Install => install(&mut setup).await,
-            Step::Chat => chat(&mut setup, &options.discord_url).await,
+            Step::Chat => chat(&mut setup, options).await,
             Step::Room => room(&mut setup).await,
             Step::People => people(&mut setup).await,
             Step::Launch => launch(&mut setup).await,
@@ -107,8 +111,19 @@ async fn install(setup: &mut Setup) -> Result<(), Halt> {
     Ok(setup.find_installations().await?)
 }
 
-async fn chat(setup: &mut Setup, discord_url: &Url) -> Result<(), Halt> {
-    let homeserver = &ask("Matrix homeserver (blank to use Discord)")?;
+async fn chat(setup: &mut Setup, Options { discord_url, slack_url, .. }: &Options) -> Result<(), Halt> {
+    let homeserver = &ask("Matrix homeserver (or the word slack; blank to use Discord)")?;
+    if homeserver.eq_ignore_ascii_case("slack") {
+        note(format!(
+            "\nCreate the app here, and install it. The form is filled in:\n  {}\n",
+            Slack::creation_link()
+        ));
+        let bot_token = &ask_secret("Bot User OAuth Token, from OAuth & Permissions")?;
+        let app_token = &ask_secret("App-level token with connections:write, from Basic Information")?;
+        return Ok(setup
+            .connect_chat(Credentials::Slack { api_url: slack_url.clone(), bot_token, app_token })
+            .await?);
+    }
     if homeserver.is_empty() {
         let token = &ask_secret("Discord bot token")?;
         return Ok(setup.connect_chat(Credentials::Discord { api_url: discord_url.clone(), token }).await?);
@@ -150,7 +165,7 @@ async fn people(setup: &mut Setup) -> Result<(), Halt> {
     }
     let recent = setup.recent_reviewers().await.inspect_err(note_of).unwrap_or_default();
     note(
-        "\nFor each person give their chat id, then their Stand's if they have one. A blank line skips them.",
+        "\nFor each person give their chat id (on Slack, or their e-mail address), then their Stand's if they have one. A blank line skips them.",
     );
     let row = |login: &str, ids: &str| {
         let (id, stand) = ids.trim().split_once(' ').unwrap_or((ids, ""));
@@ -165,6 +180,11 @@ async fn people(setup: &mut Setup) -> Result<(), Halt> {
     {
         let (login, ids) = line.split_once(' ').unwrap_or((&line, ""));
         rows.push(row(login, ids));
+    }
+    let suggestions = setup.suggest_ids(&mut rows).await?;
+    suggestions.iter().for_each(note);
+    if !suggestions.is_empty() && !confirm("Is that right?")? {
+        return Err(Setback::new("Nobody was added.", "give their chat ids instead.").into());
     }
     Ok(setup.set_people(&rows)?)
 }

@@ -13,7 +13,8 @@ use crate::domain::base::text::Untrusted;
 use crate::domain::people::roster::Role;
 
 pub const SIZE_LIMIT: u64 = 512 << 10;
-const COLUMNS: [&str; 8] = ["name", "github", "matrix", "discord", "stand", "room", "allowlisted", "role"];
+const COLUMNS: [&str; 9] =
+    ["name", "github", "matrix", "discord", "slack", "stand", "room", "allowlisted", "role"];
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize, ToSchema, strum::Display, strum::VariantArray)]
 #[serde(rename_all = "snake_case")]
@@ -184,7 +185,7 @@ impl Listing {
                 Some(())
             }
             "github" => Login::typed(text).map(|login| entry.login = Some(login)),
-            "matrix" | "discord" => {
+            "matrix" | "discord" | "slack" => {
                 column.parse().ok().and_then(|on| ChatId::new(on, text)).map(|id| entry.ids.push(id))
             }
             "stand" => ChatId::new(provider, text).map(|id| stand.ids.push(id)),

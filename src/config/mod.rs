@@ -48,6 +48,7 @@ pub struct Config {
     pub(crate) github: GitHubConfig,
     pub(crate) matrix: Option<MatrixConfig>,
     pub(crate) discord: Option<DiscordConfig>,
+    pub(crate) slack: Option<SlackConfig>,
     pub(crate) policies: Policies,
     /// The database came from an old backup.
     pub(crate) restored: bool,
@@ -67,13 +68,15 @@ impl Config {
 
     pub(crate) fn providers(&self) -> Vec<Provider> {
         let matrix = self.matrix.as_ref().map(|_| Provider::Matrix);
-        matrix.into_iter().chain(self.discord.as_ref().map(|_| Provider::Discord)).collect()
+        let discord = self.discord.as_ref().map(|_| Provider::Discord);
+        [matrix, discord, self.slack.as_ref().map(|_| Provider::Slack)].into_iter().flatten().collect()
     }
 
     pub(crate) fn chat(&self) -> ChatConfig {
         ChatConfig {
             matrix: self.matrix.clone(),
             discord: self.discord.clone(),
+            slack: self.slack.clone(),
             data_dir: self.data_dir.clone(),
         }
     }
@@ -135,16 +138,20 @@ pub struct OAuthConfig {
 pub struct ChatConfig {
     pub matrix: Option<MatrixConfig>,
     pub discord: Option<DiscordConfig>,
+    pub slack: Option<SlackConfig>,
     pub data_dir: PathBuf,
 }
 
 impl ChatConfig {
     /// One provider, by its address and its token.
     pub fn only(provider: Provider, url: Url, token: SecretString, data_dir: PathBuf) -> Self {
-        let mut config = Self { matrix: None, discord: None, data_dir };
+        let mut config = Self { matrix: None, discord: None, slack: None, data_dir };
         match provider {
             Provider::Matrix => config.matrix = Some(MatrixConfig { homeserver: url, access_token: token }),
             Provider::Discord => config.discord = Some(DiscordConfig { token, api_url: url }),
+            Provider::Slack => {
+                config.slack = Some(SlackConfig { bot_token: token, app_token: None, api_url: url })
+            }
         }
         config
     }
@@ -159,5 +166,13 @@ pub struct MatrixConfig {
 #[derive(Clone, Debug)]
 pub struct DiscordConfig {
     pub token: SecretString,
+    pub api_url: Url,
+}
+
+#[derive(Clone, Debug)]
+pub struct SlackConfig {
+    pub bot_token: SecretString,
+    /// For Socket Mode. Without it nothing is heard.
+    pub app_token: Option<SecretString>,
     pub api_url: Url,
 }

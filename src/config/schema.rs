@@ -65,6 +65,7 @@ pub fn id(provider: Provider) -> Schema {
     match provider {
         Provider::Matrix => json_schema!({ "type": "string", "pattern": r"^[@!]\S+$" }),
         Provider::Discord => json_schema!({ "type": ["string", "integer"], "pattern": "^[1-9][0-9]*$" }),
+        Provider::Slack => json_schema!({ "type": "string", "pattern": "^[UWCGD][A-Z0-9]{2,31}$" }),
     }
 }
 

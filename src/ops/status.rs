@@ -91,7 +91,7 @@ impl Ops {
         if self.map.providers().is_empty() {
             problems.push(Problem::new(
                 "No chat is configured, so nobody can be told.",
-                "Add [matrix] or [discord] to the configuration.",
+                "Add [matrix], [discord] or [slack] to the configuration.",
             ));
         }
         if self.operator_room.as_ref().is_some_and(|room| context.map.room_named(room).is_none()) {

@@ -77,7 +77,7 @@ impl People {
             let why = if outsider.is_some() {
                 "a customer or an outside collaborator is in it"
             } else {
-                "anybody can join or read it"
+                room.id.provider.openness()
             };
             let fact = FactOrigin::new(Source::Chat, Scope::Room(key.clone()), now).says(
                 key,

@@ -9,7 +9,7 @@ use crate::support::github::pr::NewPr;
 use crate::support::http::Fault;
 use crate::support::process::Process;
 use crate::support::world::*;
-use crate::support::{matrix, postgres, setting};
+use crate::support::{matrix, postgres, setting, slack};
 
 const POST: &str = "^POST .*/messages$";
 const PEOPLE: usize = 60;
@@ -59,21 +59,28 @@ async fn kill_nine_loses_nothing_and_repeats_nothing_on_two_replicas() {
 }
 
 fn id(person: usize) -> String {
-    if person.is_multiple_of(2) { format!("@r{person}:example.org") } else { format!("4{person:017}") }
+    match person % 3 {
+        0 => format!("@r{person}:example.org"),
+        1 => format!("4{person:017}"),
+        _ => format!("U4{person:09}"),
+    }
 }
 
 async fn survive(builder: Builder, replicas: usize) {
     let (kills, mut random) = (setting("KILLS").unwrap_or(3), fastrand::Rng::with_seed(9));
-    let builder =
-        builder.system_clock().config("github.sweep_every = '5s'").policy("settle = '0s'\nnotify = 'person'");
+    let builder = builder
+        .on_slack()
+        .system_clock()
+        .config("github.sweep_every = '5s'")
+        .policy("settle = '0s'\nnotify = 'person'");
     let world = builder.stopped().await;
     world.github.installation("acme", |it| it.hourly_limit = 1_000_000);
     for person in 0..PEOPLE {
-        let (provider, room) =
-            if person.is_multiple_of(2) { ("matrix", "reviews") } else { ("discord", "channel") };
+        let (provider, room) = [("matrix", "reviews"), ("discord", "channel"), ("slack", "team")][person % 3];
         match provider {
             "matrix" => world.matrix.join(REVIEWS, &id(person)).await,
-            _ => world.discord.join(CHANNEL, &id(person)),
+            "discord" => world.discord.join(CHANNEL, &id(person)),
+            _ => world.slack.add_channel(TEAM, &[&id(person)]),
         }
         let keys = format!("github = 'r{person}'\n{provider} = '{}'\nreach = ['{room}']", id(person));
         world.edit_roster(|it| it.person(&format!("R{person} Example"), &keys)).await;
@@ -87,13 +94,20 @@ async fn survive(builder: Builder, replicas: usize) {
         .await;
 
     let (mut expected, mut caught_sending) = (BTreeMap::new(), 0);
-    let sent = || world.matrix.messages_in(REVIEWS).len() + world.discord.sent().len();
-    for _ in 0..kills {
+    let sent = |provider: usize| {
+        [world.slack.sent().len(), world.matrix.messages_in(REVIEWS).len(), world.discord.sent().len()]
+            [provider]
+    };
+    let posts = [
+        (&world.slack.server, slack::POST),
+        (&world.matrix.server, matrix::SEND),
+        (&world.discord.server, POST),
+    ];
+    for provider in (0..posts.len()).cycle().take(kills as usize) {
         // The provider takes this message and is slow to say so, which is the worst moment to die.
-        let (server, route) =
-            random.choice([(&world.matrix.server, matrix::SEND), (&world.discord.server, POST)]).unwrap();
-        server.fail(route, 1, Fault::Late(Duration::from_millis(300)));
-        let before = sent();
+        let (server, route) = posts[provider];
+        server.fail(route, 1, Fault::Late(Duration::from_secs(5)));
+        let before = sent(provider);
         for _ in 0..10 {
             world.github.send_webhooks_to(Some(random.choice(&processes).unwrap().url.clone()));
             let person = expected.len() % PEOPLE;
@@ -103,7 +117,7 @@ async fn survive(builder: Builder, replicas: usize) {
                 .await;
             expected.insert((pr.number, id(person)), 1);
         }
-        world.until(async || sent() > before).await;
+        world.until(async || sent(provider) > before).await;
         tokio::time::sleep(Duration::from_millis(random.u64(..100))).await;
         drop(processes.swap_remove(random.usize(..replicas)));
         caught_sending +=
@@ -126,8 +140,9 @@ async fn survive(builder: Builder, replicas: usize) {
 fn pings(world: &World) -> BTreeMap<(u32, String), usize> {
     let on_matrix = world.matrix.messages_in(REVIEWS).into_iter().map(|it| (it.woke, it.text));
     let on_discord = world.discord.sent().into_iter().map(|it| (it.pinged, it.content));
+    let on_slack = world.slack.sent().into_iter().map(|message| (message.pinged, message.text));
     let (address, mut pings) = (Regex::new("/pull/([0-9]+)").unwrap(), BTreeMap::new());
-    for (woke, text) in on_matrix.chain(on_discord) {
+    for (woke, text) in on_matrix.chain(on_discord).chain(on_slack) {
         for (found, id) in address
             .captures_iter(&text)
             .flat_map(|found| woke.iter().map(move |id| (found[1].parse().unwrap(), id)))

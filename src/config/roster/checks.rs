@@ -95,9 +95,11 @@ fn reach(
         (None, Some(room)) => (Reach::Room(room.name.clone()), room.id.provider),
         (None, None) => {
             let known = declared.iter().take(SUGGESTED_FROM).map(String::as_str);
-            let fix = match nearest(text, known.chain(["dm:matrix", "dm:discord"])) {
+            let fix = match nearest(text, known.chain(["dm:matrix", "dm:discord", "dm:slack"])) {
                 Some(known) => format!("did you mean {}?", quoted(known)),
-                None => "use the NAME of a [rooms.NAME] header, dm:matrix or dm:discord.".to_owned(),
+                None => {
+                    "use the NAME of a [rooms.NAME] header, dm:matrix, dm:discord or dm:slack.".to_owned()
+                }
             };
             return Err(("there is no such room".to_owned(), fix));
         }

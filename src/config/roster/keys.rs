@@ -26,6 +26,8 @@ table! {
         matrix: MatrixRoom = r#""!abc:example.org""#,
         /// The id of a Discord channel.
         discord: DiscordChannel = r#""100000000000000009""#,
+        /// The id of a Slack channel.
+        slack: SlackChannel = r#""C0000000009""#,
         /// It says who reads the room: internal, mixed or external. Only an internal room hears
         /// about private repositories.
         audience (required): Audience = r#""internal""#,
@@ -46,7 +48,9 @@ table! {
         matrix: At<MatrixUser> = r#""@ada:example.org""#,
         /// Their Discord user id.
         discord: At<DiscordUser> = r#""100000000000000001""#,
-        /// Where to reach them, in order: room names, dm:matrix and dm:discord.
+        /// Their Slack member id.
+        slack: At<SlackUser> = r#""U0000000001""#,
+        /// Where to reach them, in order: room names, dm:matrix, dm:discord and dm:slack.
         reach: Vec<At<String>> = r#"["dm:discord", "reviews"]"#,
         /// Whether to use only the places in reach, and never a room where they were seen.
         exclusive: bool = "false",
@@ -118,4 +122,8 @@ ids! {
         "turn on Developer Mode in Discord, right-click the user and choose Copy User ID.";
     DiscordChannel(RoomId, Discord): "a Discord id is all digits",
         "turn on Developer Mode in Discord, right-click the channel and choose Copy Channel ID.";
+    SlackUser(ChatId, Slack): "a Slack member id looks like U024BE7LH",
+        "open their profile in Slack, and choose Copy member ID from its menu.";
+    SlackChannel(RoomId, Slack): "a Slack channel id looks like C024BE91L, unlike its name",
+        "open the channel's details in Slack, and copy the Channel ID at the bottom.";
 }

@@ -89,12 +89,15 @@ fn room(name: String, keys: Apart<keys::Room>, faults: &mut Vec<RosterFault>) ->
     if name.is_empty() || name.chars().count() > NAME_LIMIT || name.contains(char::is_control) {
         report("its name is empty, too long or not one line", "give it a short name, like [rooms.reviews].");
     }
-    if keys.matrix.is_some() && keys.discord.is_some() {
-        report("it has both a matrix and a discord id", "make it two rooms, with one id each.");
+    let ids = [keys.matrix.map(|id| id.0), keys.discord.map(|id| id.0), keys.slack.map(|id| id.0)];
+    let mut ids = ids.into_iter().flatten();
+    let id = ids.next();
+    if let Some((one, other)) = id.as_ref().zip(ids.next()) {
+        let cause = format!("it has both a {} and a {} id", one.provider, other.provider);
+        problems.push(Problem::new(place.clone(), cause, "make it two rooms, with one id each."));
     }
-    let id = keys.matrix.map(|id| id.0).or(keys.discord.map(|id| id.0));
     if id.is_none() && !problems.iter().any(is_about_an_id) {
-        let fix = r#"add `matrix = "!abc:example.org"`, or `discord` with a channel id."#;
+        let fix = r#"add `matrix = "!abc:example.org"`, or `discord` or `slack` with a channel id."#;
         problems.push(Problem::new(place.clone(), "it has no id", fix));
     }
     if !problems.is_empty() {
@@ -139,6 +142,7 @@ fn entry<K>(
         keys.github_id.as_ref().map(|id| claim("github_id", &id.place, id.value.0.to_string())),
         keys.matrix.as_ref().map(|id| claim("matrix", &id.place, id.value.0.id.clone())),
         keys.discord.as_ref().map(|id| claim("discord", &id.place, id.value.0.id.clone())),
+        keys.slack.as_ref().map(|id| claim("slack", &id.place, id.value.0.id.clone())),
     ];
     let (kind, link) = kind(own_keys);
     let entity = Entity {
@@ -151,6 +155,7 @@ fn entry<K>(
             .map(|id| id.value.0)
             .into_iter()
             .chain(keys.discord.map(|id| id.value.0))
+            .chain(keys.slack.map(|id| id.value.0))
             .collect(),
         reach: Vec::new(),
         exclusive: keys.exclusive.unwrap_or(false),
@@ -189,5 +194,5 @@ fn agent(keys: keys::Agent) -> (Kind, Option<At<Name>>) {
 }
 
 fn is_about_an_id(problem: &Problem) -> bool {
-    matches!(problem.key, Some("github" | "github_id" | "matrix" | "discord"))
+    matches!(problem.key, Some("github" | "github_id" | "matrix" | "discord" | "slack"))
 }

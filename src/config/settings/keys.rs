@@ -53,6 +53,8 @@ table! {
         matrix: Matrix = "[matrix]",
         /// The Discord bot that Standcall speaks through.
         discord: Discord = "[discord]",
+        /// The Slack app that Standcall speaks through.
+        slack: Slack = "[slack]",
         /// The policy for every repository.
         policy: Policy = "[policy]",
         /// The policy for some repositories. Later entries win.
@@ -90,6 +92,16 @@ table! {
         token (required): Token = r#"{ env = "DISCORD_TOKEN" }"#,
         /// Standcall appends /api/v10 to it.
         api_url: Url = r#""https://discord.com""#,
+    }
+
+    struct Slack {
+        /// It starts with xoxb-, and is on the app's page OAuth & Permissions once the app is installed.
+        bot_token (required): Token = r#"{ env = "SLACK_BOT_TOKEN" }"#,
+        /// An app-level token with the scope connections:write, which starts with xapp-. Without it,
+        /// Standcall sends but does not listen.
+        app_token: Token = r#"{ env = "SLACK_APP_TOKEN" }"#,
+        /// Standcall appends each method's name to it.
+        api_url: Url = r#""https://slack.com/api""#,
     }
 
     struct Scope {

@@ -12,7 +12,9 @@ use url::Url;
 
 use super::document::{Document, Table};
 use super::error::{ConfigError, Place, Problem};
-use super::{Config, Database, DiscordConfig, Endpoint, GitHubConfig, MatrixConfig, OAuthConfig};
+use super::{
+    Config, Database, DiscordConfig, Endpoint, GitHubConfig, MatrixConfig, OAuthConfig, SlackConfig,
+};
 use crate::domain::base::policy::{Overrides, Policies, Policy, SelfLink};
 
 const SIZE_LIMIT: u64 = 1 << 20;
@@ -86,6 +88,7 @@ fn assemble(document: &Document, (access, (storage, service)): keys::File) -> Op
         github,
         matrix: service.matrix.and_then(matrix),
         discord: service.discord.and_then(discord),
+        slack: service.slack.and_then(slack),
         policies: Policies {
             base: service.policy.map(overrides).unwrap_or_default().over(Policy::default()),
             repos: repos.filter_map(|(scope, policy)| Some((scope.r#match?, overrides(policy)))).collect(),
@@ -144,6 +147,18 @@ fn discord(keys: keys::Discord) -> Option<DiscordConfig> {
 impl DiscordConfig {
     pub fn usual_url() -> Url {
         known("https://discord.com")
+    }
+}
+
+fn slack(keys: keys::Slack) -> Option<SlackConfig> {
+    let (app_token, api_url) =
+        (keys.app_token.map(|token| token.0), keys.api_url.unwrap_or_else(SlackConfig::usual_url));
+    Some(SlackConfig { bot_token: keys.bot_token?.0, app_token, api_url })
+}
+
+impl SlackConfig {
+    pub fn usual_url() -> Url {
+        known("https://slack.com/api")
     }
 }
 

@@ -29,6 +29,7 @@ use utoipa::ToSchema;
 pub enum Provider {
     Matrix,
     Discord,
+    Slack,
 }
 
 /// What a provider can do, for the rules that depend on it.
@@ -53,6 +54,9 @@ impl Provider {
             Self::Discord => {
                 Capabilities { buttons: true, lists_members: false, shows_visibility: false, bot_dms: false }
             }
+            Self::Slack => {
+                Capabilities { buttons: true, lists_members: true, shows_visibility: true, bot_dms: false }
+            }
         }
     }
 
@@ -61,16 +65,38 @@ impl Provider {
         match self {
             Self::Matrix => "Matrix",
             Self::Discord => "Discord",
+            Self::Slack => "Slack",
         }
+    }
+
+    /// Why a room that it shows as open hears nothing private.
+    pub fn openness(self) -> &'static str {
+        match self {
+            Self::Matrix | Self::Discord => "anybody can join or read it",
+            Self::Slack => "a guest or another organisation can read it",
+        }
+    }
+
+    /// Agents named its accounts and rooms before Standcall could check them, in any form.
+    pub fn has_free_form_keys(self) -> bool {
+        self == Self::Slack
     }
 
     /// The only provider that could have given an id which is written without one.
     pub fn of_bare(id: &str) -> Self {
-        if id.starts_with(['@', '!']) { Self::Matrix } else { Self::Discord }
+        // A name in capitals is no Slack id: a whole one is longer than most, and has a digit.
+        let is_whole = id.len() >= 9 && id.contains(|c: char| c.is_ascii_digit());
+        if id.starts_with(['@', '!']) {
+            Self::Matrix
+        } else if is_whole && is_slack_id(b"UWCGD", id) {
+            Self::Slack
+        } else {
+            Self::Discord
+        }
     }
 }
 
-/// A chat account: a Matrix user id or a Discord snowflake, compared exactly.
+/// A chat account: a Matrix user id, a Discord snowflake or a Slack member id, compared exactly.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct ChatId {
     pub provider: Provider,
@@ -83,6 +109,7 @@ impl ChatId {
         let valid = match provider {
             Provider::Matrix => is_matrix_id('@', id) && has_server(id),
             Provider::Discord => is_snowflake(id),
+            Provider::Slack => is_slack_id(b"UW", id),
         };
         valid.then(|| Self { provider, id: id.to_owned() })
     }
@@ -93,12 +120,12 @@ impl fmt::Display for ChatId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.provider {
             Provider::Matrix => f.write_str(&self.id),
-            Provider::Discord => write!(f, "user:{}", self.id),
+            Provider::Discord | Provider::Slack => write!(f, "user:{}", self.id),
         }
     }
 }
 
-/// A Matrix room or a Discord channel, direct conversations included.
+/// A Matrix room, or a channel on Discord or Slack, direct conversations included.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct RoomId {
     pub provider: Provider,
@@ -111,6 +138,7 @@ impl RoomId {
         let valid = match provider {
             Provider::Matrix => is_matrix_id('!', id),
             Provider::Discord => is_snowflake(id),
+            Provider::Slack => is_slack_id(b"CGD", id),
         };
         valid.then(|| Self { provider, id: id.to_owned() })
     }
@@ -153,6 +181,12 @@ fn has_server(id: &str) -> bool {
 
 fn is_snowflake(id: &str) -> bool {
     id.starts_with(|first: char| ('1'..='9').contains(&first)) && id.parse::<u64>().is_ok()
+}
+
+fn is_slack_id(kinds: &[u8], id: &str) -> bool {
+    (3..=32).contains(&id.len())
+        && id.bytes().next().is_some_and(|kind| kinds.contains(&kind))
+        && id.bytes().all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit())
 }
 
 #[cfg(test)]

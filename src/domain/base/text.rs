@@ -52,7 +52,7 @@ impl Untrusted {
                 r"\bglpat-[\w-]{20}",                        // GitLab
                 r"\b(?:syt|syr|mct|mat|mar)_\w{20}",         // Matrix
                 r"\b[MNO][\w-]{22,27}\.[\w-]{6}\.[\w-]{27}", // Discord
-                r"\bxox[abeprs]-[\w-]{10}",                  // Slack
+                r"\b(?:xox[abeprs]|xapp)-[\w-]{10}",         // Slack
                 r"\b(?:AKIA|ASIA)[A-Z0-9]{16}\b",            // AWS
                 r"\bAIza[\w-]{35}",                          // Google
                 r"\bsk-[\w-]{32}|\b[rs]k_live_\w{16}",       // model providers, Stripe

@@ -24,7 +24,7 @@ pub async fn check(config: &Config, map: &Map, time: &Time, notes: &mut Notes) -
     if reachability.providers.is_empty() {
         notes.fail(
             "No chat is configured, so nobody can be told.",
-            "add [matrix] or [discord] to the configuration.",
+            "add [matrix], [discord] or [slack] to the configuration.",
         );
     }
     for room in map.rooms().iter().filter(|room| !reachability.providers.contains(&room.id.provider)) {
@@ -95,8 +95,11 @@ async fn inspect(
         reachability.public.insert(room.id.clone());
         if room.audience == Audience::Internal {
             notes.warn(
-                format!("The room {name} is called internal, but anybody can join or read it, so it hears of no private repository."),
-                "make the room private, or set its audience to \"mixed\".",
+                format!(
+                    "The room {name} is called internal, but {}, so it hears of no private repository.",
+                    room.id.provider.openness()
+                ),
+                "close the room to outsiders, or set its audience to \"mixed\".",
             );
         }
     }

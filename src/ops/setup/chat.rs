@@ -6,8 +6,8 @@ use url::Url;
 use super::files::Secret;
 use super::{Bot, Setback, Setup, web_address};
 use crate::chat::registry::{self, Client, Purpose};
-use crate::chat::{ChatError, Listed, Matrix, Member, Outgoing};
-use crate::config::ChatConfig;
+use crate::chat::{ChatError, Listed, Matrix, Member, Outgoing, Slack};
+use crate::config::{ChatConfig, SlackConfig};
 use crate::domain::base::message::{Line, Message};
 use crate::domain::base::provider::{Place, Provider};
 use crate::domain::messaging::notice::{Content, Notice};
@@ -26,11 +26,36 @@ pub enum Credentials<'a> {
         api_url: Url,
         token: &'a str,
     },
+    /// Without the app's token, nothing will be heard.
+    Slack {
+        api_url: Url,
+        bot_token: &'a str,
+        app_token: &'a str,
+    },
 }
 
 impl Setup {
     pub async fn connect_chat(&mut self, credentials: Credentials<'_>) -> Result<(), Setback> {
+        let mut listening = None;
         let (provider, url, token) = match credentials {
+            Credentials::Slack { api_url, bot_token, app_token } => {
+                let bot_token = SecretString::from(bot_token.trim());
+                listening = Some(app_token.trim()).filter(|token| !token.is_empty());
+                if let Some(app_token) = listening {
+                    let config = SlackConfig {
+                        bot_token: bot_token.clone(),
+                        app_token: Some(app_token.into()),
+                        api_url: api_url.clone(),
+                    };
+                    Slack::new(&config, self.time.clone()).could_listen().await.map_err(|error| {
+                        Setback::new(
+                            format!("The app-level token cannot be used: {error}."),
+                            "make one with the scope connections:write, under Basic Information. It starts with xapp-.",
+                        )
+                    })?;
+                }
+                (Provider::Slack, api_url, bot_token)
+            }
             Credentials::Discord { api_url, token } => {
                 (Provider::Discord, api_url, token.trim().trim_start_matches("Bot ").into())
             }
@@ -57,7 +82,8 @@ impl Setup {
         if self.draft.bot.as_ref().is_none_or(|bot| bot.id != id) {
             (self.draft.room, self.draft.people) = (None, None);
         }
-        self.draft.bot = Some(Bot { id, url });
+        listening.map_or(Ok(()), |token| self.keep(Secret::Listening(provider), token))?;
+        self.draft.bot = Some(Bot { id, url, listening_token: listening.is_some() });
         self.save()
     }
 
@@ -134,7 +160,7 @@ impl Setup {
         Ok((bot, self.secret(Secret::Chat(bot.id.provider))?))
     }
 
-    fn chat(&self) -> Result<Box<dyn Client>, Setback> {
+    pub(super) fn chat(&self) -> Result<Box<dyn Client>, Setback> {
         let (bot, token) = self.bot()?;
         self.chat_as(bot.id.provider, &bot.url, token, Purpose::Inspect)
     }
@@ -151,7 +177,7 @@ impl Setup {
     }
 }
 
-fn unreached(error: ChatError) -> Setback {
+pub(super) fn unreached(error: ChatError) -> Setback {
     match error {
         ChatError::Unauthorized | ChatError::Forbidden(_) => Setback::new(
             "Those credentials were not accepted.",

@@ -23,6 +23,7 @@ pub enum Secret {
     Webhook,
     Client,
     Chat(Provider),
+    Listening(Provider),
 }
 
 impl Secret {
@@ -33,6 +34,7 @@ impl Secret {
             Self::Webhook => "secrets/webhook-secret".into(),
             Self::Client => "secrets/client-secret".into(),
             Self::Chat(provider) => format!("secrets/{provider}-token"),
+            Self::Listening(provider) => format!("secrets/{provider}-app-token"),
         }
     }
 
@@ -154,6 +156,7 @@ impl Setup {
             }));
         let Advice { address_key: address, token_key: token, .. } = advice(provider);
         config.extend([format!("\n[{provider}]"), key(address, &bot.url), Secret::Chat(provider).key(token)]);
+        config.extend(bot.listening_token.then(|| Secret::Listening(provider).key("app_token")));
         config.push(format!("\n[policy]\ndry_run = {dry_run}\nnotify = \"either\"  # their Stand if they have one, else them\n"));
 
         let mut roster = vec![

@@ -61,6 +61,9 @@ pub struct App {
 pub struct Bot {
     pub id: ChatId,
     url: Url,
+    /// It has a second token, to listen with.
+    #[serde(default)]
+    listening_token: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, PartialOrd, Deserialize, strum::Display, strum::VariantArray)]

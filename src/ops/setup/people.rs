@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use super::chat::unreached;
 use super::{Setback, Setup};
 use crate::chat::registry::advice;
 use crate::domain::base::ids::Login;
@@ -58,6 +59,27 @@ impl Setup {
         people.sort_by_key(|(_, count)| Reverse(*count));
         people.truncate(MOST_PEOPLE);
         Ok(people)
+    }
+
+    /// Puts a chat id in the place of each e-mail address that the provider has verified, and says whose
+    /// each is. That is a suggestion: the operator confirms it before the rows are kept.
+    pub async fn suggest_ids(&self, rows: &mut [[String; 3]]) -> Result<Vec<String>, Setback> {
+        let is_address = |typed: &str| typed.trim().split_once('@').is_some_and(|(name, _)| !name.is_empty());
+        let mut suggestions = Vec::new();
+        let mut wanted = rows.iter_mut().filter(|[_, id, _]| is_address(id)).take(MOST_PEOPLE).peekable();
+        let Some(chat) = wanted.peek().map(|_| self.chat()).transpose()? else { return Ok(suggestions) };
+        for [_, id, _] in wanted {
+            let member = chat.by_email(id.trim()).await.map_err(unreached)?.ok_or_else(|| {
+                Setback::new(
+                    format!("No account is known to have confirmed {}.", quoted(id)),
+                    "give their chat id instead.",
+                )
+            })?;
+            let name = member.name.unwrap_or_default().line(60);
+            suggestions.push(format!("{} is {} ({name}).", quoted(id), member.id.id));
+            *id = member.id.id;
+        }
+        Ok(suggestions)
     }
 
     /// Each row is a login, a chat id and a Stand's chat id, as typed. One without ids is left out.

@@ -7,7 +7,7 @@ use askama::Template;
 
 use super::show::page;
 use super::{Owner, Typed};
-use crate::config::DiscordConfig;
+use crate::config::{DiscordConfig, SlackConfig};
 use crate::domain::people::roster::Audience;
 use crate::github::Registration;
 use crate::ops::setup::{Credentials, Setback, Setup, Step};
@@ -44,6 +44,17 @@ pub async fn submit(owner: Owner, step: Path<Step>, Form(typed): Form<Typed>) ->
             return Ok(page(&owner, &mut setup, *step, &typed, Some(outcome)).await);
         }
         (Step::Launch, act) => finish(&owner, &mut setup, act == "live").await,
+        (Step::People, _) => {
+            let mut rows = typed.people();
+            let outcome = match setup.suggest_ids(&mut rows).await {
+                Ok(found) if found.is_empty() => match setup.set_people(&rows) {
+                    Ok(()) => return Ok(onward()),
+                    Err(setback) => Err(setback),
+                },
+                found => found.map(|found| format!("{} If that is right, continue.", found.join(" "))),
+            };
+            return Ok(page(&owner, &mut setup, *step, &Typed::of_people(rows), Some(outcome)).await);
+        }
         (step, _) => save_step(&mut setup, step, &typed).await.map(|()| onward()),
     };
     Ok(or_again(&owner, &mut setup, *step, &typed, outcome).await)
@@ -57,6 +68,12 @@ async fn save_step(setup: &mut Setup, step: Step, typed: &Typed) -> Result<(), S
                     api_url: DiscordConfig::usual_url(),
                     token: typed.get("secret"),
                 })
+                .await
+        }
+        (Step::Chat, "slack") => {
+            let [bot_token, app_token] = ["secret", "app_token"].map(|name| typed.get(name));
+            setup
+                .connect_chat(Credentials::Slack { api_url: SlackConfig::usual_url(), bot_token, app_token })
                 .await
         }
         (Step::Chat, _) => {
@@ -74,7 +91,6 @@ async fn save_step(setup: &mut Setup, step: Step, typed: &Typed) -> Result<(), S
                 )
                 .await
         }
-        (Step::People, _) => setup.set_people(&typed.people()),
         _ => setup.find_installations().await,
     }
 }

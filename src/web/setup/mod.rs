@@ -132,6 +132,14 @@ impl Typed {
         self.0.iter().find(|(key, _)| key == name).map_or("", |(_, value)| value)
     }
 
+    fn of_people(rows: Vec<[String; 3]>) -> Self {
+        Self(
+            rows.into_iter()
+                .flat_map(|row| ["login", "id", "stand"].map(str::to_owned).into_iter().zip(row))
+                .collect(),
+        )
+    }
+
     /// Login, chat id and Stand.
     fn people(&self) -> Vec<[String; 3]> {
         let all = |name: &'static str| {

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use strum::VariantArray;
 
 use super::{Owner, Typed};
-use crate::chat::{Listed, Member};
+use crate::chat::{Listed, Member, Slack};
 use crate::ops::Rehearsal;
 use crate::ops::setup::{Draft, Setback, Setup, Step};
 use crate::web::html::{self, filters};
@@ -49,6 +49,10 @@ impl StepPage<'_> {
             Step::People => "People",
             Step::Launch => "Go live",
         }
+    }
+
+    fn slack_link(&self) -> String {
+        Slack::creation_link()
     }
 
     fn testable(&self) -> Vec<&str> {

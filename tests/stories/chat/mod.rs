@@ -1,6 +1,8 @@
 //! Chat as its servers and clients really behave.
 
 mod listening;
+mod slack_listening;
+mod slack_sending;
 mod strangers;
 mod terms;
 

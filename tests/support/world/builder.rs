@@ -12,6 +12,7 @@ use crate::support::github::site::{CLIENT_ID, CLIENT_SECRET};
 use crate::support::github::{self, GitHub};
 use crate::support::http;
 use crate::support::matrix::{self, Matrix};
+use crate::support::slack::{self, Slack};
 
 /// A Monday morning.
 const OPENING: &str = "2027-01-04T09:00:00Z";
@@ -23,12 +24,20 @@ pub struct Builder {
     omitted: Vec<&'static str>,
     roster: Roster,
     gateway: bool,
+    on_slack: bool,
 }
 
 impl Builder {
     pub(super) fn new() -> Self {
         let clock = TestClock::at(OPENING.parse().unwrap());
-        Self { clock, edits: Vec::new(), omitted: Vec::new(), roster: Roster::cast(), gateway: false }
+        Self {
+            clock,
+            edits: Vec::new(),
+            omitted: Vec::new(),
+            roster: Roster::cast(),
+            gateway: false,
+            on_slack: false,
+        }
     }
 
     /// TOML that is laid over the `standcall.toml`.
@@ -67,6 +76,17 @@ impl Builder {
         Self { gateway: true, ..self }
     }
 
+    /// Ada and Cy themselves, and Bo's Stand, are reached in the Slack channel `team`.
+    pub fn on_slack(mut self) -> Self {
+        let reach = |id| format!("slack = '{id}'\nreach = ['team']");
+        self.roster.room("team", &format!("slack = '{}'\naudience = 'internal'", cast::TEAM));
+        self.roster.set(cast::BO, &reach(cast::BO_SLACK)).set("Bo's Stand", &reach(cast::BO_STAND_SLACK));
+        for (name, id) in [(cast::ADA, cast::ADA_SLACK), (cast::CY, cast::CY_SLACK)] {
+            self.roster.set(name, &reach(id)).set(name, "notify = 'person'");
+        }
+        Self { on_slack: true, ..self }
+    }
+
     /// `boss` is an operator. The address is fixed now, since GitHub must send browsers back to it.
     pub fn with_github_sign_in(self) -> Self {
         let address = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
@@ -94,7 +114,7 @@ impl Builder {
 
     /// Everything but the service, which [`World::resume`] starts.
     pub async fn stopped(self) -> World {
-        let Self { clock, edits, omitted, roster, gateway } = self;
+        let Self { clock, edits, omitted, roster, gateway, on_slack } = self;
         let github = GitHub::start(clock.clone()).await;
         github.state().repo("acme/api");
         for login in cast::LOGINS {
@@ -113,6 +133,16 @@ impl Builder {
 
         let mut config = Table::new();
         merge(&mut config, &usual_config(&github, &matrix, &discord));
+        let slack = Slack::start(clock.clone(), on_slack).await;
+        if on_slack {
+            slack.state().user(cast::BO_STAND_SLACK).bot = true;
+            slack.add_channel(
+                cast::TEAM,
+                &[cast::ADA_SLACK, cast::BO_SLACK, cast::BO_STAND_SLACK, cast::CY_SLACK],
+            );
+            let tokens = format!("bot_token = '{}'\napp_token = '{}'", slack::BOT_TOKEN, slack::APP_TOKEN);
+            merge(&mut config, &format!("[slack]\napi_url = '{}'\n{tokens}", slack.url()));
+        }
         config.retain(|key, _| !omitted.contains(&key));
         edits.iter().for_each(|edit| merge(&mut config, edit));
 
@@ -121,6 +151,7 @@ impl Builder {
             github,
             matrix,
             discord,
+            slack,
             replicas: Vec::new(),
             config,
             roster: Mutex::new(roster),

@@ -33,6 +33,13 @@ pub const OPS: &str = "!ops:example.org";
 /// `channel`, on Discord.
 pub const CHANNEL: &str = "300000000000000001";
 
+/// `team`, and who is in it, in a world that is on Slack.
+pub const TEAM: &str = "C0000000001";
+pub const ADA_SLACK: &str = "U0000000001";
+pub const BO_SLACK: &str = "U0000000002";
+pub const BO_STAND_SLACK: &str = "U00000000B2";
+pub const CY_SLACK: &str = "U0000000003";
+
 pub const LOGINS: [&str; 6] = ["ada", "bo", "cy", "di", "eve", "pat"];
 pub const ON_MATRIX: [&str; 9] =
     [ADA_MATRIX, ADA_STAND, CY_MATRIX, DI_MATRIX, DI_STAND, EVE_MATRIX, EVE_STAND, PAT_MATRIX, PAT_STAND];

@@ -24,6 +24,7 @@ use super::clock::TestClock;
 use super::discord::Discord;
 use super::github::GitHub;
 use super::matrix::{self, Matrix};
+use super::slack::{self, Slack};
 
 pub const ADMIN_TOKEN: &str = "the-operators-token-in-the-stories";
 /// How long the service may stay busy, in real time, before it is taken to be stuck.
@@ -34,6 +35,7 @@ pub struct World {
     pub github: GitHub,
     pub matrix: Matrix,
     pub discord: Discord,
+    pub slack: Slack,
     /// The first takes webhooks and API calls.
     pub replicas: Vec<Running>,
     config: Table,
@@ -109,6 +111,10 @@ impl World {
         self.spawn(adjust).await;
         self.idle().await;
         self.matrix.heard().await;
+        let app_token = self.config.get("slack").and_then(|slack| slack.get("app_token")?.as_str());
+        if app_token == Some(slack::APP_TOKEN) {
+            self.until(async || self.slack.is_listening()).await;
+        }
         self.idle().await;
     }
 
@@ -203,10 +209,12 @@ impl World {
         }
     }
 
-    /// The present text of each message that woke this Matrix or Discord id, oldest first.
+    /// The present text of each message that woke this chat id, oldest first.
     pub fn texts(&self, id: &str) -> Vec<String> {
         if id.starts_with('@') {
             self.matrix.messages_to(id).iter().map(|message| as_seen(&message.text)).collect()
+        } else if id.starts_with('U') {
+            self.slack.sent_to(id).iter().map(|message| as_seen(&message.text)).collect()
         } else {
             self.discord.sent_to(id).iter().map(|message| as_seen(&message.content)).collect()
         }

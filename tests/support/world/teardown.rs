@@ -5,7 +5,7 @@ use std::path::Path;
 use sqlx::{AssertSqlSafe, Connection, PgConnection, SqliteConnection};
 
 use super::{ADMIN_TOKEN, World};
-use crate::support::{discord, github, matrix};
+use crate::support::{discord, github, matrix, slack};
 
 const LEFTOVERS: &str = "SELECT 'the job ' || key || ' is failing' FROM jobs WHERE failures > 0
     UNION ALL SELECT 'the notice ' || id || ' is unsettled' FROM notices WHERE settled = 0
@@ -17,7 +17,7 @@ impl World {
     pub async fn finish(self) {
         self.advance("1m").await;
         assert_eq!(self.sql(LEFTOVERS).await, [""; 0], "work is left over");
-        let unchecked = [self.matrix.unchecked(), self.discord.unchecked()].concat();
+        let unchecked = [self.matrix.unchecked(), self.discord.unchecked(), self.slack.unchecked()].concat();
         assert!(unchecked.is_empty(), "pings were not checked:\n{}", unchecked.join("\n"));
         self.abandon().await;
     }
@@ -31,6 +31,8 @@ impl World {
             github::WEBHOOK_SECRET,
             matrix::TOKEN,
             discord::TOKEN,
+            slack::BOT_TOKEN,
+            slack::APP_TOKEN,
             "ghs_1_",
             key.lines().nth(2).unwrap(),
         ];

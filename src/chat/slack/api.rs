@@ -1,0 +1,220 @@
+//! One attempt at one call to Slack's Web API.
+
+use std::time::Duration;
+
+use reqwest::header::{HeaderMap, RETRY_AFTER};
+use reqwest::{Client, RequestBuilder};
+use secrecy::{ExposeSecret, SecretString};
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use url::Url;
+
+use crate::chat::pace::{Deadline, Holds};
+use crate::chat::{ChatError, DEADLINE, Effect, root_cause};
+use crate::clock::Time;
+use crate::config::SlackConfig;
+
+/// A page of a thousand members, or of two hundred long messages, is well below this.
+const REPLY_LIMIT: usize = 32 << 20;
+
+pub type Fields<'a> = [(&'a str, &'a str)];
+
+pub struct Api {
+    /// `Err` if the system's certificates could not be loaded.
+    http: Result<Client, ChatError>,
+    config: SlackConfig,
+    holds: Holds,
+}
+
+/// A failed call, with Slack's own word for it if it gave one.
+pub struct Failure {
+    code: Option<String>,
+    error: ChatError,
+}
+
+impl Failure {
+    pub fn is(&self, code: &str) -> bool {
+        self.code.as_deref() == Some(code)
+    }
+}
+
+impl From<ChatError> for Failure {
+    fn from(error: ChatError) -> Self {
+        Self { code: None, error }
+    }
+}
+
+impl From<Failure> for ChatError {
+    fn from(failure: Failure) -> Self {
+        failure.error
+    }
+}
+
+impl Api {
+    pub fn new(config: &SlackConfig, time: Time) -> Self {
+        let http = Client::builder()
+            .user_agent(concat!("standcall/", env!("CARGO_PKG_VERSION")))
+            .connect_timeout(DEADLINE / 2)
+            .redirect(reqwest::redirect::Policy::none())
+            .retry(reqwest::retry::never())
+            .build()
+            .map_err(|error| ChatError::Unavailable(root_cause(&error)));
+        Self { http, config: config.clone(), holds: Holds::new(time) }
+    }
+
+    pub fn can_listen(&self) -> bool {
+        self.config.app_token.is_some()
+    }
+
+    /// For a call that leaves no message behind.
+    pub async fn read(&self, method: &str, fields: &Fields<'_>, by: Deadline) -> Result<Value, Failure> {
+        Ok(self.call(&self.config.bot_token, method, fields, Effect::Reads, by).await?.0)
+    }
+
+    pub async fn post(&self, method: &str, fields: &Fields<'_>, by: Deadline) -> Result<Value, Failure> {
+        Ok(self.call(&self.config.bot_token, method, fields, Effect::Posts, by).await?.0)
+    }
+
+    /// What the bot's token was granted, if Slack says.
+    pub async fn scopes(&self, by: Deadline) -> Result<Option<Vec<String>>, ChatError> {
+        let (_, headers) = self.call(&self.config.bot_token, "auth.test", &[], Effect::Reads, by).await?;
+        let granted = headers.get("x-oauth-scopes").and_then(|value| value.to_str().ok());
+        Ok(granted.map(|all| all.split(',').map(|scope| scope.trim().to_owned()).collect()))
+    }
+
+    /// Good for one connection. It is a secret, so no error quotes it.
+    pub async fn socket_address(&self, by: Deadline) -> Result<http::Uri, ChatError> {
+        let token = self.config.app_token.as_ref().ok_or(ChatError::Unauthorized)?;
+        let (reply, _) = self.call(token, "apps.connections.open", &[], Effect::Reads, by).await?;
+        let is_safe = |address: &http::Uri| match address.scheme_str() {
+            Some("ws") => self.config.api_url.scheme() == "http",
+            scheme => scheme == Some("wss"),
+        };
+        reply["url"].as_str().and_then(|url| url.parse().ok()).filter(is_safe).ok_or_else(not_understood)
+    }
+
+    /// Answers a command or a press. The address comes from outside, so it must be Slack's own.
+    pub async fn respond(&self, address: &SecretString, body: &Value, by: Deadline) -> Result<(), ChatError> {
+        let is_slacks = |url: &Url| {
+            url.origin() == self.config.api_url.origin()
+                || (url.scheme() == "https"
+                    && matches!(url.domain(), Some("hooks.slack.com" | "hooks.slack-gov.com")))
+        };
+        let url = address.expose_secret().parse().ok().filter(is_slacks);
+        let url =
+            url.ok_or_else(|| ChatError::Rejected("the address for the answer is not Slack's".into()))?;
+        match by.run(Effect::Posts, exchange(self.http.clone()?.post(url).json(body), Effect::Posts)).await?.0
+        {
+            200..300 => Ok(()),
+            status => Err(ChatError::Rejected(format!("Slack answered {status}"))),
+        }
+    }
+
+    async fn call(
+        &self,
+        token: &SecretString,
+        method: &str,
+        fields: &Fields<'_>,
+        effect: Effect,
+        by: Deadline,
+    ) -> Result<(Value, HeaderMap), Failure> {
+        // Slack limits each method by itself, and posting for each channel.
+        let channel = fields.iter().find(|(name, _)| *name == "channel" && method == "chat.postMessage");
+        let scope = format!("{method} {}", channel.map_or("", |(_, channel)| channel));
+        self.holds.check(&scope)?;
+        let url = format!("{}/{method}", self.config.api_url.as_str().trim_end_matches('/'));
+        // A form, since some methods ignore a body of JSON.
+        let request = self.http.clone()?.post(url).bearer_auth(token.expose_secret()).form(fields);
+        let (status, headers, body) = by.run(effect, exchange(request, effect)).await?;
+        let reply: Value = serde_json::from_slice(&body).unwrap_or_default();
+        if status == 200 && reply["ok"] == true {
+            self.holds.relax(&scope);
+            return Ok((reply, headers));
+        }
+        // Anything else in that field could be a quote of the message.
+        let is_word = |code: &&str| {
+            code.len() <= 60 && code.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_')
+        };
+        let code = reply["error"].as_str().filter(is_word);
+        let error = match (status, code) {
+            (429, _) | (_, Some("ratelimited" | "rate_limited")) => {
+                let seconds = headers.get(RETRY_AFTER).and_then(|value| value.to_str().ok()?.parse().ok());
+                self.holds.impose(&scope, seconds.filter(|seconds| *seconds > 0).map(Duration::from_secs))
+            }
+            (408 | 500.., _) | (200, None) => effect.unanswered(format!("Slack answered {status}")),
+            (_, Some(code)) => refusal(code, effect),
+            // Not Slack's own refusal: a proxy, or a wrong address.
+            (_, None) => ChatError::Unavailable(format!("Slack answered {status}")),
+        };
+        Err(Failure { code: code.map(str::to_owned), error })
+    }
+}
+
+async fn exchange(request: RequestBuilder, effect: Effect) -> Result<(u16, HeaderMap, Vec<u8>), ChatError> {
+    let failed = |error: reqwest::Error| {
+        let effect = if error.is_connect() || error.is_builder() { Effect::Reads } else { effect };
+        effect.unanswered(root_cause(&error.without_url()))
+    };
+    let (mut response, mut body) = (request.send().await.map_err(failed)?, Vec::new());
+    while let Some(chunk) = response.chunk().await.map_err(failed)? {
+        body.extend_from_slice(&chunk);
+        if body.len() > REPLY_LIMIT {
+            return Err(effect.unanswered("Slack's reply is too large"));
+        }
+    }
+    Ok((response.status().as_u16(), response.headers().clone(), body))
+}
+
+fn refusal(code: &str, effect: Effect) -> ChatError {
+    let forbidden = |why: &str| ChatError::Forbidden(why.into());
+    let answered = format!("Slack answered {code}");
+    match code {
+        // Part of the call may have been carried out.
+        "fatal_error" | "internal_error" | "service_unavailable" | "request_timeout" => {
+            effect.unanswered(answered)
+        }
+        "team_added_to_org" | "org_login_required" => ChatError::Unavailable(answered),
+        "invalid_auth"
+        | "not_authed"
+        | "token_revoked"
+        | "token_expired"
+        | "account_inactive"
+        | "not_allowed_token_type" => ChatError::Unauthorized,
+        "missing_scope" => forbidden("the app lacks a scope, which `standcall doctor` names"),
+        "channel_not_found" | "not_in_channel" => not_in_channel(),
+        "is_archived" => archived(),
+        "user_not_found" | "user_disabled" | "user_not_visible" => {
+            forbidden("Slack has no such active member")
+        }
+        "cannot_dm_bot" => forbidden("one bot cannot message another directly"),
+        "messages_tab_disabled" => forbidden("the app's Messages tab is switched off"),
+        "access_denied" | "no_permission" | "ekm_access_denied" => ChatError::Forbidden(answered),
+        _ if code.starts_with("restricted_action") => {
+            forbidden("the workspace does not let the bot post there")
+        }
+        "msg_too_long" | "msg_blocks_too_long" => ChatError::TooLong,
+        _ => ChatError::Rejected(answered),
+    }
+}
+
+pub fn not_in_channel() -> ChatError {
+    ChatError::Forbidden("the bot is not in the channel".into())
+}
+
+pub fn archived() -> ChatError {
+    ChatError::Forbidden("the channel is archived".into())
+}
+
+pub fn not_understood() -> ChatError {
+    ChatError::Unavailable("Slack's reply was not understood".into())
+}
+
+/// serde's own error is dropped, because it can quote a message.
+pub fn decode<T: DeserializeOwned>(part: &Value) -> Result<T, ChatError> {
+    T::deserialize(part).map_err(|_| not_understood())
+}
+
+/// Where the next page begins. A page can be short and still not be the last.
+pub fn next_cursor(page: &Value) -> Option<String> {
+    page["response_metadata"]["next_cursor"].as_str().filter(|cursor| !cursor.is_empty()).map(str::to_owned)
+}

@@ -1,0 +1,136 @@
+//! A message as Slack's blocks, and as the text beside them.
+//!
+//! People see the blocks, whose rich text cannot be formatted or linked by what is in it. Agents and
+//! notifications read only the text, so that holds the whole message too.
+
+use serde_json::{Value, json};
+
+use crate::chat::layout::{self, Row};
+use crate::chat::{ChatError, defuse};
+use crate::domain::base::message::{Line, Message, OUTSIDE_LIMIT, Span};
+use crate::domain::base::provider::ChatId;
+
+/// The most that an edit may have, in characters.
+const TEXT_LIMIT: usize = 4000;
+
+pub struct Rendered {
+    pub text: String,
+    pub blocks: Value,
+}
+
+pub fn message(message: &Message, mentions: &[ChatId]) -> Result<Rendered, ChatError> {
+    let lead: String = mentions.iter().map(|who| format!("<@{}> ", who.id)).collect();
+    layout::fit(message, |rows| {
+        let text = lead.clone() + rows.iter().map(text_row).collect::<Vec<_>>().join("\n").as_str();
+        (text.chars().count() <= TEXT_LIMIT).then(|| Rendered { text, blocks: blocks(rows, mentions).into() })
+    })
+}
+
+fn numbered(number: Option<usize>, done: bool) -> String {
+    let number = number.map(|number| format!("{number}. ")).unwrap_or_default();
+    if done { number + "✓ " } else { number }
+}
+
+/// Slack has no list of who may be pinged. Without these three, text cannot mention or link.
+fn escape(text: &str) -> String {
+    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
+}
+
+fn inert(span: &Span) -> String {
+    match span {
+        Span::Text(text) | Span::Code(text) => defuse::mentions(text),
+        Span::Outside(text) => defuse::mentions_and_links(&text.line(OUTSIDE_LIMIT)),
+        Span::Link(text) => defuse::mentions_and_links(text),
+    }
+}
+
+fn text_row(row: &Row) -> String {
+    let span = |span: &Span| match span {
+        Span::Link(text) if let Some(address) = defuse::address(text) => {
+            format!("<{}>", escape(&address).replace('|', "%7C"))
+        }
+        Span::Code(_) => format!("`{}`", escape(&inert(span))),
+        _ => escape(&inert(span)),
+    };
+    let text = |line: &Line| line.0.iter().map(span).collect::<String>();
+    match row {
+        Row::Headline(line) => text(line),
+        Row::Quote(words) => format!("&gt; {}", escape(&defuse::mentions_and_links(words))),
+        Row::Entry { number, line, done, .. } => numbered(*number, *done) + text(line).as_str(),
+        Row::Detail(line) => format!("   {}", text(line)),
+        Row::Closing(line) => text(line),
+    }
+}
+
+fn blocks(rows: &[Row], mentions: &[ChatId]) -> Vec<Value> {
+    Vec::from_iter(rich_text(rows, mentions))
+}
+
+/// Slack refuses an element, a section or a block that is empty.
+fn rich_text(rows: &[Row], mentions: &[ChatId]) -> Option<Value> {
+    let is_quote = |row: &Row| matches!(row, Row::Quote(_));
+    let mut lead: Vec<_> =
+        mentions.iter().flat_map(|who| [json!({ "type": "user", "user_id": who.id }), plain(" ")]).collect();
+    let section = |rows: &[Row]| {
+        let mut parts = std::mem::take(&mut lead);
+        parts.extend(rows.iter().map(elements).collect::<Vec<_>>().join(&plain("\n")));
+        parts.retain(|part| part["text"] != "");
+        let kind = if rows.iter().any(is_quote) { "rich_text_quote" } else { "rich_text_section" };
+        (!parts.is_empty()).then(|| json!({ "type": kind, "elements": parts }))
+    };
+    let sections: Vec<_> = rows.chunk_by(|a, b| is_quote(a) == is_quote(b)).filter_map(section).collect();
+    (!sections.is_empty()).then(|| json!({ "type": "rich_text", "elements": sections }))
+}
+
+fn plain(text: &str) -> Value {
+    json!({ "type": "text", "text": text })
+}
+
+fn elements(row: &Row) -> Vec<Value> {
+    let (lead, line, struck) = match row {
+        Row::Quote(words) => return vec![plain(&defuse::mentions_and_links(words))],
+        Row::Headline(line) => (String::new(), *line, false),
+        Row::Entry { number, line, done, .. } => (numbered(*number, *done), *line, *done),
+        Row::Detail(line) => ("    ".to_owned(), *line, false),
+        Row::Closing(line) => (String::new(), line, false),
+    };
+    let element = |span: &Span| {
+        let mut element = match span {
+            Span::Link(text) if let Some(address) = defuse::address(text) => {
+                json!({ "type": "link", "url": address })
+            }
+            _ => plain(&inert(span)),
+        };
+        for (style, applies) in [("code", matches!(span, Span::Code(_))), ("strike", struck)] {
+            if applies {
+                element["style"][style] = json!(true);
+            }
+        }
+        element
+    };
+    [plain(&lead)].into_iter().chain(line.0.iter().map(element)).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::chat::defuse::testing::{as_seen, hostile, is_live, seeded};
+    use crate::domain::base::message::TITLE_LIMIT;
+    use crate::domain::base::text::Untrusted;
+
+    proptest! {
+        #![proptest_config(seeded())]
+
+        #[test]
+        fn no_title_adds_a_mention_link_or_line(title in hostile()) {
+            let title = Untrusted::new(format!("x{title}"));
+            let Rendered { text, blocks } = message(&Message::saying(Line::default().outside(&title)), &[]).unwrap();
+            prop_assert!(!text.contains(['<', '>', '\n']) && !is_live(&text));
+            let shown = text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&");
+            prop_assert_eq!(as_seen(&shown), title.line(TITLE_LIMIT));
+            prop_assert_eq!(&blocks[0]["elements"][0]["elements"], &json!([plain(&shown)]));
+        }
+    }
+}

@@ -1,0 +1,80 @@
+//! The app's Home tab. Opening it is the command `queue`, whose answer becomes the tab.
+
+use std::collections::HashMap;
+use std::sync::Mutex;
+
+use secrecy::ExposeSecret;
+use serde_json::json;
+
+use super::wire::{chat_id, room_id};
+use super::{Slack, blocks};
+use crate::chat::pace::Deadline;
+use crate::chat::{ChatError, Heard, Origin, Said};
+use crate::domain::base::message::{Line, Message};
+use crate::locks::lock;
+
+/// These stand where other interactions have the address for their answer.
+const OPENED: &str = "home";
+const PRESSED: &str = "press in home";
+/// How many outcomes of presses may wait to be shown.
+const OUTCOMES_KEPT: usize = 1000;
+
+/// What came of each person's latest press, until their tab is next drawn.
+#[derive(Default)]
+pub struct Home(Mutex<HashMap<String, Line>>);
+
+pub struct Visit<'a> {
+    user: &'a str,
+    pressed: bool,
+}
+
+impl<'a> Visit<'a> {
+    pub fn of(origin: &'a Origin) -> Option<Self> {
+        let kind = origin.interaction.as_ref()?.expose_secret();
+        [OPENED, PRESSED].contains(&kind).then(|| Self { user: &origin.room.id, pressed: kind == PRESSED })
+    }
+}
+
+/// The tab is no channel, so its owner's id stands in for one.
+pub fn heard(user: &str, id: String, press: Option<Said>) -> Heard {
+    let kind = if press.is_some() { PRESSED } else { OPENED };
+    Heard {
+        origin: Origin {
+            direct: true,
+            interaction: Some(kind.into()),
+            ..Origin::new(room_id(user), id.into())
+        },
+        sender: chat_id(user),
+        automated: false,
+        about: None,
+        addressed: true,
+        said: press.unwrap_or_else(|| Said::text("queue")),
+    }
+}
+
+impl Slack {
+    pub(super) async fn show_home(
+        &self,
+        visit: Visit<'_>,
+        message: &Message,
+        by: Deadline,
+    ) -> Result<(), ChatError> {
+        let outcome = {
+            let mut outcomes = lock(&self.home.0);
+            if visit.pressed {
+                if outcomes.len() < OUTCOMES_KEPT {
+                    outcomes.insert(visit.user.to_owned(), message.headline.clone());
+                }
+                return Ok(());
+            }
+            outcomes.remove(visit.user)
+        };
+        let mut message = message.clone();
+        if let Some(outcome) = outcome {
+            message.headline = Line([outcome.text(" ").0, message.headline.0].concat());
+        }
+        let view = json!({ "type": "home", "blocks": blocks::message(&message, &[])?.blocks }).to_string();
+        self.api.read("views.publish", &[("user_id", visit.user), ("view", &view)], by).await?;
+        Ok(())
+    }
+}

@@ -1,0 +1,232 @@
+//! Slack, through its Web API. Sending needs only that; Socket Mode is for listening.
+
+mod api;
+mod audience;
+mod blocks;
+mod conversation;
+mod directory;
+mod heard;
+mod home;
+mod inspect;
+mod socket;
+mod wire;
+
+use async_trait::async_trait;
+use jiff::Timestamp;
+use serde_json::{Value, json};
+use tokio::sync::{OnceCell, mpsc, watch};
+
+use self::api::{Api, decode, next_cursor};
+use self::audience::Remembered;
+use self::blocks::Rendered;
+use self::home::Home;
+pub(super) use self::inspect::ADVICE;
+use self::wire::{Channel, Me, Posted, chat_id, room_id};
+use super::pace::Deadline;
+use super::{Ability, CLOCK_SKEW, Chat, ChatError, Direct, Incoming, Origin, Outgoing, Receipt, Sight};
+use crate::clock::Time;
+use crate::config::SlackConfig;
+use crate::domain::base::ids::MessageId;
+use crate::domain::base::message::Message;
+use crate::domain::base::provider::{ChatId, RoomId};
+use crate::domain::base::time::Later;
+
+/// The kind of metadata in which a message carries its notice's id. Slack drops one with a dot.
+const NOTICE_KIND: &str = "standcall_notice";
+/// Of two hundred messages each.
+const MAX_PAGES: usize = 20;
+
+pub struct Slack {
+    api: Api,
+    time: Time,
+    me: OnceCell<Me>,
+    memory: Remembered,
+    home: Home,
+}
+
+impl Slack {
+    /// It does not touch the network.
+    pub fn new(config: &SlackConfig, time: Time) -> Self {
+        let api = Api::new(config, time.clone());
+        Self { api, time, me: OnceCell::new(), memory: Remembered::default(), home: Home::default() }
+    }
+
+    async fn ask_who_i_am(&self, by: Deadline) -> Result<Me, ChatError> {
+        let me: Me = decode(&self.api.read("auth.test", &[], by).await?)?;
+        match me.bot_id {
+            Some(_) => Ok(me),
+            None => Err(ChatError::Rejected("that is a person's token, not the bot's".into())),
+        }
+    }
+
+    async fn me(&self, by: Deadline) -> Result<&Me, ChatError> {
+        self.me.get_or_try_init(|| self.ask_who_i_am(by)).await
+    }
+
+    /// Posts or edits. Nothing in the text is to be taken for a name or unfurled.
+    async fn write(
+        &self,
+        method: &str,
+        room: &RoomId,
+        rendered: Rendered,
+        more: &api::Fields<'_>,
+        by: Deadline,
+    ) -> Result<Value, ChatError> {
+        let blocks = rendered.blocks.to_string();
+        let mut fields =
+            vec![("channel", &*room.id), ("text", &*rendered.text), ("blocks", &*blocks), ("parse", "none")];
+        if method == "chat.postMessage" {
+            fields.extend([("unfurl_links", "false"), ("unfurl_media", "false")]);
+        }
+        fields.extend(more.iter().copied().filter(|(_, value)| !value.is_empty()));
+        Ok(self.api.post(method, &fields, by).await?)
+    }
+
+    /// Slack does not say whom a message reached. That is whoever its echo mentions and is a member.
+    async fn receipt(
+        &self,
+        outgoing: &Outgoing,
+        room: Option<RoomId>,
+        echo: &Posted,
+        by: Deadline,
+    ) -> Receipt {
+        let mut reached = Vec::new();
+        if let Some(room) = &room
+            && let Ok(audience) = self.audience(room, by).await
+        {
+            let is_reached = |who: &&ChatId| {
+                audience.members.contains(&who.id) && echo.text.contains(&format!("<@{}>", who.id))
+            };
+            match &audience.channel.user {
+                Some(partner) => reached.push(chat_id(partner)),
+                None => reached.extend(outgoing.mentions.iter().filter(is_reached).cloned()),
+            }
+        }
+        let broadcast =
+            ["<!channel", "<!here", "<!everyone", "<!subteam"].iter().any(|all| echo.text.contains(all));
+        let message_id = (!echo.ts.is_empty()).then(|| echo.ts.as_str().into());
+        Receipt { message_id, room, reached, broadcast }
+    }
+
+    /// One page of a channel, newest first, or of a thread, oldest first.
+    async fn history(
+        &self,
+        room: &RoomId,
+        thread: Option<&MessageId>,
+        more: &api::Fields<'_>,
+        by: Deadline,
+    ) -> Result<(Vec<Posted>, Option<String>), ChatError> {
+        let mut fields = vec![("channel", &*room.id), ("include_all_metadata", "true")];
+        fields.extend(thread.map(|root| ("ts", root.as_str())).into_iter().chain(more.iter().copied()));
+        let method = if thread.is_some() { "conversations.replies" } else { "conversations.history" };
+        let page = match self.api.read(method, &fields, by).await {
+            Err(failure) if failure.is("missing_scope") => return Err(ChatError::HistoryUnreadable),
+            page => page?,
+        };
+        match next_cursor(&page) {
+            None if page["has_more"] == true => Err(ChatError::HistoryUnreadable),
+            cursor => Ok((decode(&page["messages"])?, cursor)),
+        }
+    }
+}
+
+#[async_trait]
+impl Chat for Slack {
+    async fn listen(&self, rooms: watch::Receiver<Vec<RoomId>>, events: mpsc::Sender<Incoming>) {
+        if self.api.can_listen() {
+            socket::listen(self, &rooms, &events).await;
+        }
+    }
+
+    async fn whoami(&self) -> Result<ChatId, ChatError> {
+        Ok(chat_id(&self.ask_who_i_am(Deadline::start()).await?.user_id))
+    }
+
+    /// A channel that the whole workspace may join is still the organisation's own. A guest in it, or
+    /// a share with another organisation, is what opens it.
+    async fn look(&self, room: &RoomId, who: Option<&ChatId>) -> Result<Sight, ChatError> {
+        let by = Deadline::start();
+        let audience = self.audience(room, by).await?;
+        let is_shared = audience.channel.is_ext_shared || audience.channel.is_pending_ext_shared;
+        let accounts = if is_shared { Vec::new() } else { self.accounts(&audience, by).await? };
+        let there = who.map(|who| {
+            audience.members.contains(&who.id)
+                && !accounts.iter().any(|account| account.deactivated && account.member.id == *who)
+        });
+        let public = is_shared || accounts.iter().any(|account| account.outsider);
+        Ok(Sight { absent: there == Some(false), present: there == Some(true), public })
+    }
+
+    async fn lacks(&self, room: &RoomId) -> Result<Vec<Ability>, ChatError> {
+        inspect::lacks(self, room).await
+    }
+
+    async fn open_direct(&self, who: &ChatId) -> Result<Direct, ChatError> {
+        let by = Deadline::start();
+        let opened =
+            self.api.read("conversations.open", &[("users", &who.id), ("return_im", "true")], by).await?;
+        let mut channel: Channel = decode(&opened["channel"])?;
+        if channel.user.is_none() {
+            channel = self.channel(&channel.id, by).await?;
+        }
+        Ok(Direct { room: room_id(&channel.id), with: Vec::from_iter(channel.user.as_deref().map(chat_id)) })
+    }
+
+    /// Slack has no replies but threads, where a notice would be overlooked, so `reply_to` is not used.
+    async fn send(&self, outgoing: &Outgoing) -> Result<Receipt, ChatError> {
+        let (by, rendered) = (Deadline::start(), blocks::message(&outgoing.message, &outgoing.mentions)?);
+        let metadata =
+            json!({ "event_type": NOTICE_KIND, "event_payload": { "id": outgoing.id } }).to_string();
+        let more =
+            [("metadata", &*metadata), ("thread_ts", outgoing.thread.as_ref().map_or("", MessageId::as_str))];
+        let reply = self.write("chat.postMessage", &outgoing.room, rendered, &more, by).await?;
+        let ts = reply["ts"].as_str().unwrap_or_default().to_owned();
+        let echo = Posted { ts, ..decode(&reply["message"]).unwrap_or_default() };
+        Ok(self.receipt(outgoing, reply["channel"].as_str().map(room_id), &echo, by).await)
+    }
+
+    fn deduplicates(&self, _: Timestamp, _: Timestamp) -> bool {
+        false
+    }
+
+    async fn find(&self, outgoing: &Outgoing, since: Timestamp) -> Result<Option<Receipt>, ChatError> {
+        let by = Deadline::start();
+        let (me, oldest) =
+            (self.me(by).await?, format!("{}.000000", since.earlier(CLOCK_SKEW).as_second().max(0)));
+        let mut cursor = String::new();
+        for _ in 0..MAX_PAGES {
+            let fields = [("oldest", &*oldest), ("limit", "200"), ("cursor", &*cursor)];
+            let (page, next) = self.history(&outgoing.room, outgoing.thread.as_ref(), &fields, by).await?;
+            let is_it = |posted: &&Posted| {
+                posted.is_by(me) && posted.metadata["event_payload"]["id"] == outgoing.id.as_str()
+            };
+            if let Some(ours) = page.iter().find(is_it) {
+                return Ok(Some(self.receipt(outgoing, Some(outgoing.room.clone()), ours, by).await));
+            }
+            let Some(next) = next else { return Ok(None) };
+            cursor = next;
+        }
+        Err(ChatError::HistoryUnreadable)
+    }
+
+    async fn edit(&self, room: &RoomId, id: &MessageId, message: &Message) -> Result<(), ChatError> {
+        let rendered = blocks::message(message, &[])?;
+        self.write("chat.update", room, rendered, &[("ts", id.as_str())], Deadline::start()).await.map(drop)
+    }
+
+    async fn answer(&self, origin: &Origin, message: &Message) -> Result<(), ChatError> {
+        let by = Deadline::start();
+        if let Some(visit) = home::Visit::of(origin) {
+            return self.show_home(visit, message, by).await;
+        }
+        let rendered = blocks::message(message, &[])?;
+        let Some(address) = &origin.interaction else {
+            let thread = [("thread_ts", origin.under.as_ref().map_or("", MessageId::as_str))];
+            return self.write("chat.postMessage", &origin.room, rendered, &thread, by).await.map(drop);
+        };
+        // Unless it is told not to, Slack puts the answer to a press in the notice's place.
+        let Rendered { text, blocks } = rendered;
+        let body = json!({ "response_type": "ephemeral", "replace_original": false, "text": text, "blocks": blocks });
+        self.api.respond(address, &body, by).await
+    }
+}

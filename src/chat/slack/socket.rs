@@ -1,0 +1,183 @@
+//! Socket Mode. An event is acknowledged once it is stored, so Slack sends again what a crash lost.
+
+use std::pin::pin;
+use std::time::Duration;
+
+use futures_util::SinkExt;
+use futures_util::future::BoxFuture;
+use futures_util::stream::{FuturesUnordered, StreamExt};
+use serde_json::{Value, json};
+use tokio::net::TcpStream;
+use tokio::sync::{mpsc, watch};
+use tokio::time::{Instant, sleep, sleep_until, timeout};
+use tokio_websockets::{ClientBuilder, Limits, MaybeTlsStream, Message, WebSocketStream};
+
+use super::wire::Me;
+use super::{Slack, heard};
+use crate::chat::pace::{Deadline, Link, emit, emit_all};
+use crate::chat::{ChatError, DEADLINE, Effect, Incoming, root_cause};
+use crate::domain::base::provider::RoomId;
+
+const LONGEST_PAUSE: Duration = Duration::from_secs(60);
+/// After this much silence Slack is pinged, and after as much again it is given up.
+const SILENCE: Duration = Duration::from_secs(20);
+/// How long a connection that Slack is about to close is still read, beside its successor.
+const OVERLAP: Duration = Duration::from_secs(15);
+const FRAME_LIMIT: usize = 4 << 20;
+
+struct Connection<'a> {
+    slack: &'a Slack,
+    me: &'a Me,
+    rooms: &'a watch::Receiver<Vec<RoomId>>,
+    events: &'a mpsc::Sender<Incoming>,
+    socket: WebSocketStream<MaybeTlsStream<TcpStream>>,
+    /// Each gives its envelope's id once what that brought is stored.
+    storing: FuturesUnordered<BoxFuture<'static, Option<Value>>>,
+}
+
+pub async fn listen(slack: &Slack, rooms: &watch::Receiver<Vec<RoomId>>, events: &mpsc::Sender<Incoming>) {
+    let mut link = Link::new(events.clone(), LONGEST_PAUSE);
+    let mut retiring: FuturesUnordered<BoxFuture<'_, ()>> = FuturesUnordered::new();
+    let mut pause = Duration::ZERO;
+    loop {
+        let (outcome, lasted) = {
+            let mut current = pin!(async {
+                sleep(pause).await;
+                let began = Instant::now();
+                let outcome = async {
+                    let opening = Box::pin(Connection::open(slack, rooms, events));
+                    let mut connection = Deadline::start().run(Effect::Reads, opening).await?;
+                    slack.forget_channels();
+                    link.report(Ok(())).await;
+                    Ok::<_, ChatError>(connection.follow().await?.then_some(connection))
+                };
+                (outcome.await, began.elapsed())
+            });
+            loop {
+                tokio::select! {
+                    ended = &mut current => break ended,
+                    Some(()) = retiring.next() => {}
+                }
+            }
+        };
+        if lasted >= LONGEST_PAUSE {
+            link.steady();
+        }
+        pause = link.next_pause();
+        match outcome {
+            Ok(None) => {}
+            Ok(Some(mut old)) => retiring.push(Box::pin(async move {
+                timeout(OVERLAP, async { while old.follow().await == Ok(true) {} }).await.ok();
+            })),
+            Err(error) => {
+                pause = pause.max(error.wait());
+                link.report(Err(error)).await;
+            }
+        }
+    }
+}
+
+impl<'a> Connection<'a> {
+    async fn open(
+        slack: &'a Slack,
+        rooms: &'a watch::Receiver<Vec<RoomId>>,
+        events: &'a mpsc::Sender<Incoming>,
+    ) -> Result<Self, ChatError> {
+        let by = Deadline::start();
+        let me = slack.me(by).await?;
+        let address = slack.api.socket_address(by).await.map_err(|error| match error {
+            // That would say that nothing can be sent, and sending needs only the bot's token.
+            ChatError::Unauthorized => ChatError::Rejected("Slack does not accept slack.app_token".into()),
+            error => error,
+        })?;
+        let builder =
+            ClientBuilder::from_uri(address).limits(Limits::default().max_payload_len(Some(FRAME_LIMIT)));
+        let (mut socket, _) = builder.connect().await.map_err(|error| down(&root_cause(&error)))?;
+        loop {
+            let message =
+                socket.next().await.and_then(Result::ok).ok_or_else(|| down("it closed the connection"))?;
+            match envelope(&message) {
+                hello if hello["type"] == "hello" => break,
+                other if other["reason"] == "link_disabled" => return Err(switched_off()),
+                _ => {}
+            }
+        }
+        Ok(Self { slack, me, rooms, events, socket, storing: FuturesUnordered::new() })
+    }
+
+    /// Ends with `true` when Slack asks for a successor, and with `false` when it has just closed.
+    async fn follow(&mut self) -> Result<bool, ChatError> {
+        let (mut heard_at, mut pinged) = (Instant::now(), false);
+        loop {
+            let message = tokio::select! {
+                message = self.socket.next() => message,
+                Some(stored) = self.storing.next() => {
+                    if let Some(id) = stored {
+                        self.acknowledge(&id).await;
+                    }
+                    continue;
+                }
+                () = sleep_until(heard_at + SILENCE) => {
+                    if pinged {
+                        return Err(down("it has fallen silent"));
+                    }
+                    (heard_at, pinged) = (Instant::now(), true);
+                    self.send(Message::ping("standcall")).await;
+                    continue;
+                }
+            };
+            // Slack may leave the connection open after closing the socket.
+            let Some(message) = message.and_then(Result::ok).filter(|message| !message.is_close()) else {
+                return Ok(false);
+            };
+            let envelope = envelope(&message);
+            match envelope["type"].as_str() {
+                Some("disconnect") if envelope["reason"] == "link_disabled" => return Err(switched_off()),
+                Some("disconnect") => return Ok(true),
+                Some(kind) => self.take(kind, &envelope["envelope_id"], &envelope["payload"]).await,
+                None => {}
+            }
+            (heard_at, pinged) = (Instant::now(), false);
+        }
+    }
+
+    async fn take(&mut self, kind: &str, id: &Value, payload: &Value) {
+        if kind == "events_api" {
+            let events = heard::event(self.slack, self.me, payload, &self.rooms.borrow()).unwrap_or_default();
+            let (stored, id) = (emit_all(self.events, events).await, id.clone());
+            return self.storing.push(Box::pin(async move { stored.await.then_some(id) }));
+        }
+        // Slack does not send these again, and shows an error unless they are acknowledged at once.
+        self.acknowledge(id).await;
+        let events = match kind {
+            "slash_commands" => heard::slash_command(payload),
+            _ => None,
+        };
+        for event in events.unwrap_or_default() {
+            emit(self.events, event).await;
+        }
+    }
+
+    async fn acknowledge(&mut self, id: &Value) {
+        if id.is_string() {
+            self.send(Message::text(json!({ "envelope_id": id }).to_string())).await;
+        }
+    }
+
+    /// A socket that cannot be written to shows that when it is next read.
+    async fn send(&mut self, message: Message) {
+        timeout(DEADLINE, self.socket.send(message)).await.ok();
+    }
+}
+
+fn envelope(message: &Message) -> Value {
+    message.as_text().and_then(|text| text.parse().ok()).unwrap_or_default()
+}
+
+fn switched_off() -> ChatError {
+    ChatError::Rejected("Socket Mode is switched off for the app".into())
+}
+
+fn down(why: &str) -> ChatError {
+    ChatError::Unavailable(format!("Slack's socket: {why}"))
+}
