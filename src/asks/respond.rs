@@ -11,6 +11,7 @@ use crate::domain::base::account::{Account, Holder};
 use crate::domain::base::choice::Choice;
 use crate::domain::base::ids::{AskId, Name};
 use crate::domain::base::time::Later;
+use crate::domain::people::fact::Key;
 use crate::domain::people::map::{Map, eligible};
 use crate::domain::people::principal::Principal;
 use crate::domain::people::routing::{RouteQuery, route};
@@ -125,7 +126,10 @@ impl Asks {
         ask: &Ask,
         typed: &str,
     ) -> Result<Result<(Name, Holder), Declined>, Error> {
-        let Ok(named) = context.map.called(typed) else { return Ok(Err(Declined::Stranger)) };
+        let mentioned = Key::parse(typed).and_then(|key| context.map.speaker(&key.chat_id()?));
+        let Some(named) = mentioned.or(context.map.called(typed).ok()) else {
+            return Ok(Err(Declined::Stranger));
+        };
         if let Some(source) = &ask.item.request {
             let is_customers = matches!(ask.item.why, Why::Asked { customer: Some(_), .. });
             let is_holder = context.map.behind(&ask.holder).is_ok_and(|holder| holder.name == named.name);

@@ -86,6 +86,8 @@ pub enum Said {
     Reaction(String),
     /// A button on a notice.
     Press(Action),
+    /// The provider keeps the text from the bot. This says how to be heard.
+    Withheld(&'static str),
 }
 
 impl Said {
@@ -109,6 +111,8 @@ pub struct Origin {
     pub id: MessageId,
     /// The message that an answer is shown under: what was said, or what was reacted to.
     pub under: Option<MessageId>,
+    /// The thread that it was said in, on a provider where that is not known from `under`.
+    pub thread: Option<MessageId>,
     /// The room is a direct conversation between the sender and the bot.
     pub direct: bool,
     /// A slash command's token. Only its sender sees the answer.
@@ -120,6 +124,6 @@ pub struct Origin {
 
 impl Origin {
     pub(super) fn new(room: RoomId, id: MessageId) -> Self {
-        Self { room, id, under: None, direct: false, interaction: None, flooded: false }
+        Self { room, id, under: None, thread: None, direct: false, interaction: None, flooded: false }
     }
 }

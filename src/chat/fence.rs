@@ -92,8 +92,14 @@ impl Chat for Fenced {
         self.run(Effect::Reads, self.client()?.find(outgoing, since)).await
     }
 
-    async fn edit(&self, room: &RoomId, id: &MessageId, message: &Message) -> Result<(), ChatError> {
-        self.run(Effect::Posts, self.client()?.edit(room, id, message)).await
+    async fn edit(
+        &self,
+        room: &RoomId,
+        id: &MessageId,
+        message: &Message,
+        people: &[ChatId],
+    ) -> Result<(), ChatError> {
+        self.run(Effect::Posts, self.client()?.edit(room, id, message, people)).await
     }
 
     async fn answer(&self, origin: &Origin, message: &Message) -> Result<(), ChatError> {

@@ -9,6 +9,7 @@ mod directory;
 mod discord;
 mod event;
 mod fence;
+mod http;
 mod layout;
 mod matrix;
 mod pace;
@@ -70,8 +71,15 @@ pub trait Chat: Send + Sync {
     /// Looks in the room for a send that began at `since`. `None` proves that it is not there.
     async fn find(&self, outgoing: &Outgoing, since: Timestamp) -> Result<Option<Receipt>, ChatError>;
 
-    /// Replaces a message's text. An edit mentions nobody and carries no recipient's id.
-    async fn edit(&self, room: &RoomId, id: &MessageId, message: &Message) -> Result<(), ChatError>;
+    /// Replaces a message's text. An edit wakes nobody, and carries no Stand's id. `people` are
+    /// the persons whom it mentioned, who stay shown where a provider can do that in silence.
+    async fn edit(
+        &self,
+        room: &RoomId,
+        id: &MessageId,
+        message: &Message,
+        people: &[ChatId],
+    ) -> Result<(), ChatError>;
 
     /// Answers something that was heard, mentioning nobody.
     async fn answer(&self, origin: &Origin, message: &Message) -> Result<(), ChatError>;
@@ -167,13 +175,21 @@ pub enum ChatError {
     Rejected(String),
 }
 
+const UPGRADED: &str = "the room has been upgraded";
+
 impl ChatError {
+    /// A room that another has replaced is closed like any in which the bot may not post.
+    fn upgraded(successor: Option<RoomId>) -> Self {
+        Self::Forbidden(successor.map_or(UPGRADED.into(), |room| format!("{UPGRADED} to {room}")))
+    }
+
     pub fn cause(&self) -> Cause {
         match self {
             Self::RateLimited(_) => Cause::RateLimited,
             Self::Unavailable(_) => Cause::Unreachable,
             Self::Unknown(_) => Cause::NoReply,
             Self::Unauthorized => Cause::Unauthorized,
+            Self::Forbidden(why) if why.starts_with(UPGRADED) => Cause::RoomUpgraded,
             Self::Forbidden(_) => Cause::Forbidden,
             Self::HistoryUnreadable => Cause::HistoryUnreadable,
             Self::TooLong => Cause::TooLong,

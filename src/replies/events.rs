@@ -1,7 +1,7 @@
 //! What each event from chat leads to.
 
 use super::Replies;
-use crate::chat::{ChatError, Chats, Event};
+use crate::chat::{ChatError, Chats, Event, Said};
 use crate::domain::asks::alert::Alert;
 use crate::domain::base::provider::Provider;
 use crate::locks::lock;
@@ -19,7 +19,10 @@ impl Replies {
                 if let Err(error) = chats.on(provider)?.locate(&mut heard).await {
                     tracing::warn!(room = %heard.origin.room, %error, "a room could not be looked at");
                 }
-                return self.heard(chats, &context, &heard).await;
+                return match heard.said {
+                    Said::Withheld(how) => self.hint(chats, &context, &heard, how).await,
+                    _ => self.heard(chats, &context, &heard).await,
+                };
             }
             Event::Invited { room, by } => {
                 self.invited(chats, &context, &room, &by).await;

@@ -2,6 +2,7 @@
 
 mod commands;
 mod events;
+mod hint;
 mod screen;
 
 use std::sync::Arc;

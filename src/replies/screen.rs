@@ -32,6 +32,7 @@ fn speech(heard: &Heard) -> Option<Speech> {
         Said::Press(action) => Some(Speech::Press(action.clone())),
         Said::Text(text) => Some(command::parse(text)),
         Said::Reaction(key) => Some(command::of_reaction(key)),
+        Said::Withheld(_) => Some(Speech::Words),
     }
 }
 

@@ -2,7 +2,6 @@
 
 use std::time::Duration;
 
-use jiff::SignedDuration;
 use reqwest::Method;
 use serde_json::json;
 
@@ -135,11 +134,12 @@ async fn a_rate_limit_is_a_floor_and_holds_up_no_other_provider() {
 #[tokio::test]
 async fn an_endless_429_from_discord_is_given_up_and_tried_again_at_the_sweep() {
     let world = World::plain().start().await;
-    world.discord.rate_limit(CHANNEL, SignedDuration::from_hours(3));
+    world.discord.server.fail(POST, usize::MAX, Fault::Reply(Reply::text(429, "")));
     world.github.open_for(&["bo"]).await;
     world.advance("3h").await;
     assert!(world.discord.server.calls(POST) < 12, "the waits double");
     assert_eq!(world.outcomes("bo").await, ["failed: rate_limited"]);
+    world.discord.server.heal();
     world.advance("10h").await;
     assert_eq!(world.pings(BO_STAND), 1);
     world.finish().await;

@@ -131,6 +131,14 @@ async fn init_does_the_same_without_a_browser_and_goes_on_after_a_wrong_answer()
 }
 
 #[tokio::test]
+async fn a_matrix_token_that_expires_within_minutes_is_refused() {
+    let (world, folder) = (acme().await, tempfile::tempdir().unwrap());
+    let key = world.dir().join("app.pem").display().to_string();
+    let answers = ["acme", "", &world.github.url(), "1", &key, &world.matrix.url(), "", "mat_from_element"];
+    assert_says(&init(&world, folder.path(), &answers).await.stderr, &["expires within minutes"]);
+}
+
+#[tokio::test]
 async fn an_address_that_the_configuration_would_refuse_is_refused_before_an_app_is_made() {
     let (world, folder) = (acme().await, tempfile::tempdir().unwrap());
     let ran =

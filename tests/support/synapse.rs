@@ -106,6 +106,15 @@ impl Account {
         self.set_state(room, "m.room.encryption", json!({ "algorithm": "m.megolm.v1.aes-sha2" })).await;
     }
 
+    /// Whether this device bears the signature of its user's self-signing key.
+    pub async fn is_cross_signed(&self) -> bool {
+        let keys =
+            self.call(Method::POST, &["keys", "query"], json!({ "device_keys": { &self.id: [] } })).await;
+        let signatures = &keys["device_keys"][&self.id][&self.device]["signatures"][&self.id];
+        let signers = keys["self_signing_keys"][&self.id]["keys"].as_object();
+        signers.is_some_and(|signers| signers.keys().any(|key| signatures[key].is_string()))
+    }
+
     pub async fn has_joined(&self, room: &str) -> bool {
         self.get(&["joined_rooms"], &[]).await["joined_rooms"].as_array().unwrap().contains(&json!(room))
     }

@@ -14,7 +14,7 @@ use twilight_model::id::Id;
 use twilight_model::id::marker::{ChannelMarker, GuildMarker, RoleMarker, UserMarker};
 use twilight_util::permission_calculator::PermissionCalculator;
 
-use super::rest::{Rest, UNKNOWN_MEMBER, decode};
+use super::rest::{Rest, UNKNOWN_MEMBER, decode, takes_no_messages};
 use super::wire::{User, snowflake};
 use crate::chat::ChatError;
 use crate::chat::pace::Deadline;
@@ -22,6 +22,7 @@ use crate::clock::Time;
 use crate::locks::lock;
 
 const REMEMBER_FOR: SignedDuration = SignedDuration::from_secs(30);
+const PARENTS_KEPT: usize = 10_000;
 
 #[derive(Deserialize)]
 pub struct Channel {
@@ -30,7 +31,7 @@ pub struct Channel {
     #[serde(rename = "type")]
     pub kind: ChannelType,
     pub guild_id: Option<Id<GuildMarker>>,
-    parent_id: Option<String>,
+    pub parent_id: Option<String>,
     #[serde(default)]
     permission_overwrites: Vec<PermissionOverwrite>,
     /// Empty unless this is a direct conversation.
@@ -59,11 +60,12 @@ pub struct Access {
     time: Time,
     /// Successful reads by path, with when each was made.
     recent: Mutex<HashMap<String, (Timestamp, Value)>>,
+    parents: Mutex<HashMap<String, Option<String>>>,
 }
 
 impl Access {
     pub fn new(rest: Arc<Rest>, time: Time) -> Self {
-        Self { rest, time, recent: Mutex::default() }
+        Self { rest, time, recent: Mutex::default(), parents: Mutex::default() }
     }
 
     pub fn forget(&self) {
@@ -72,6 +74,31 @@ impl Access {
 
     pub async fn channel(&self, id: &str, by: Deadline) -> Result<Channel, ChatError> {
         self.read(format!("channels/{}", snowflake::<ChannelMarker>(id)?), by).await
+    }
+
+    /// A channel in which messages can be posted.
+    pub async fn room(&self, id: &str, by: Deadline) -> Result<Channel, ChatError> {
+        use ChannelType::{GuildCategory, GuildDirectory, GuildForum, GuildMedia};
+        let channel = self.channel(id, by).await?;
+        match channel.kind {
+            GuildCategory | GuildDirectory | GuildForum | GuildMedia => Err(takes_no_messages()),
+            _ => Ok(channel),
+        }
+    }
+
+    /// The channel that `id` is a thread of. That never changes, so it is asked only once.
+    pub async fn parent_of(&self, id: &str, by: Deadline) -> Result<Option<String>, ChatError> {
+        if let Some(known) = lock(&self.parents).get(id) {
+            return Ok(known.clone());
+        }
+        let channel = self.channel(id, by).await?;
+        let (parent, mut parents) =
+            (channel.parent_id.filter(|_| channel.kind.is_thread()), lock(&self.parents));
+        if parents.len() >= PARENTS_KEPT {
+            parents.clear();
+        }
+        parents.insert(id.to_owned(), parent.clone());
+        Ok(parent)
     }
 
     /// Whether `user` can see `channel` and has `wanted` there. An error means that it cannot be told.

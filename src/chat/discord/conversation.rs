@@ -1,8 +1,8 @@
 //! Reading a channel back, and its reactions and threads. A thread is a channel with its first message's id.
 
 use async_trait::async_trait;
+use reqwest::Method;
 use serde_json::json;
-use twilight_http::request::Method;
 use twilight_model::id::marker::MessageMarker;
 
 use super::wire::{Posted, snowflake};
@@ -55,7 +55,7 @@ impl Conversation for Discord {
         let emoji: String = url::form_urlencoded::byte_serialize(emoji.as_bytes()).collect();
         let place = messages(room, thread.filter(|root| *root != to))?;
         let path = format!("{place}/{message}/reactions/{emoji}/@me");
-        self.rest.call(Method::Put, &path, None, Effect::Posts, Deadline::start()).await?;
+        self.rest.call(Method::PUT, &path, None, Effect::Posts, Deadline::start()).await?;
         Ok(())
     }
 
@@ -63,7 +63,7 @@ impl Conversation for Discord {
         let path =
             format!("{}/{}/threads", messages(room, None)?, snowflake::<MessageMarker>(root.as_str())?);
         let body = json!({ "name": defuse::mentions_and_links(&name.line(40)) });
-        match self.rest.call(Method::Post, &path, Some(&body), Effect::Reads, Deadline::start()).await {
+        match self.rest.call(Method::POST, &path, Some(&body), Effect::Reads, Deadline::start()).await {
             Err(failure) if failure.code != Some(HAS_THREAD) => Err(failure.into()),
             _ => Ok(()),
         }

@@ -86,7 +86,7 @@ impl Directory for Discord {
 
     async fn join(&self, room: &str) -> Result<Listed, ChatError> {
         let by = Deadline::start();
-        let channel = self.access.channel(room, by).await?;
+        let channel = self.access.room(room, by).await?;
         if !self.access.allows(&channel, self.me(by).await?, Permissions::SEND_MESSAGES, by).await? {
             return Err(ChatError::Forbidden("the bot may not send messages in the channel".into()));
         }

@@ -1,5 +1,6 @@
 //! The gateway connection. Each shard is used for one connection, so that the pauses are ours.
 
+use std::collections::HashSet;
 use std::time::Duration;
 
 use futures_util::future::BoxFuture;
@@ -62,6 +63,7 @@ struct Listener<'a> {
     link: Link,
     session: Option<Session>,
     resume_url: Option<String>,
+    own_roles: HashSet<String>,
     /// Requests that must not keep the shard from its heartbeat.
     errands: FuturesUnordered<BoxFuture<'a, ()>>,
 }
@@ -69,7 +71,16 @@ struct Listener<'a> {
 pub async fn listen(discord: &Discord, rooms: watch::Receiver<Vec<RoomId>>, events: mpsc::Sender<Incoming>) {
     let link = Link::new(events.clone(), LONGEST_PAUSE);
     let errands = FuturesUnordered::new();
-    let mut listener = Listener { discord, rooms, events, link, session: None, resume_url: None, errands };
+    let mut listener = Listener {
+        discord,
+        rooms,
+        events,
+        link,
+        session: None,
+        resume_url: None,
+        own_roles: HashSet::new(),
+        errands,
+    };
     loop {
         let began = Instant::now();
         match listener.connect().await {
@@ -157,6 +168,11 @@ impl Listener<'_> {
 
     async fn handle(&mut self, Dispatch { t: kind, s: sequence, d: data }: Dispatch, session: String) {
         let discord = self.discord;
+        if let (true, Some(me)) = (kind.starts_with("GUILD_"), discord.me.get()) {
+            let roles = data["roles"].as_array().into_iter().flatten().chain([&data["role"]]);
+            let own = roles.filter(|role| role["tags"]["bot_id"] == me.to_string());
+            self.own_roles.extend(own.filter_map(|role| role["id"].as_str().map(str::to_owned)));
+        }
         let heard = match (kind.as_str(), discord.me.get().copied()) {
             ("READY", _) => {
                 if let Ok(ready) = decode::<Ready>(data) {
@@ -172,7 +188,10 @@ impl Listener<'_> {
                     post.mentions.retain(|member| member.id != chat_id(me));
                     emit(&self.events, Event::Posted(post)).await;
                 }
-                heard::message(posted, me)
+                heard::message(
+                    posted,
+                    &heard::Surroundings { me, own_roles: &self.own_roles, rooms: &self.rooms.borrow() },
+                )
             }
             ("MESSAGE_REACTION_ADD", Some(me)) => {
                 let place = format!("{session}/{sequence}");

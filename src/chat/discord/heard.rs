@@ -1,5 +1,9 @@
 //! Picks out the messages and reactions that could be for us.
 
+use std::collections::HashSet;
+use std::sync::LazyLock;
+
+use regex::Regex;
 use serde::Deserialize;
 use twilight_model::id::Id;
 use twilight_model::id::marker::UserMarker;
@@ -7,6 +11,7 @@ use twilight_model::id::marker::UserMarker;
 use super::wire::{Posted, User, chat_id, room_id};
 use crate::chat::{Heard, Origin, Said};
 use crate::domain::base::ids::MessageId;
+use crate::domain::base::provider::RoomId;
 
 #[derive(Deserialize)]
 pub struct Reaction {
@@ -29,30 +34,56 @@ struct Emoji {
     name: String,
 }
 
-pub fn message(posted: Posted, me: Id<UserMarker>) -> Option<Heard> {
+const HOW_TO_BE_HEARD: &str = "Discord does not show me that message. Mention me rather than my role, leave the \
+                               ping on when you reply, or use a slash command such as `/keep`.";
+
+/// What the gateway knows that a message does not say.
+pub struct Surroundings<'a> {
+    pub me: Id<UserMarker>,
+    /// The roles that Discord has made for the bot, which a client offers under the bot's own name.
+    pub own_roles: &'a HashSet<String>,
+    pub rooms: &'a [RoomId],
+}
+
+pub fn message(posted: Posted, &Surroundings { me, own_roles, rooms }: &Surroundings) -> Option<Heard> {
     let author = posted.author.filter(|author| author.id != me)?;
-    let direct = posted.guild_id.is_none();
-    let addressed = direct || posted.mentions.iter().any(|user| user.id == me);
+    let (room, direct) = (room_id(posted.channel_id?), posted.guild_id.is_none());
+    let role = posted.mention_roles.iter().find(|role| own_roles.contains(*role));
+    let is_legible = direct || posted.mentions.iter().any(|user| user.id == me);
+    let addressed = is_legible || role.is_some();
     let parent = posted.referenced_message.filter(|parent| parent.is_by(me));
     let about = parent.and_then(|parent| parent.id).map(MessageId::from);
-    // Discord withholds the text of a reply that does not ping us. It might be an automated bounce,
-    // so it must not pass for an answer.
-    if !addressed && (about.is_none() || posted.content.is_empty()) {
+    // It may be a thread under a notice, which only a request can tell.
+    let thread = (!direct && !rooms.contains(&room)).then(|| MessageId::from(&*room.id));
+    if !addressed && about.is_none() && thread.is_none() {
         return None;
     }
     let text = posted.content.trim_start();
-    let mentions = [format!("<@{me}>"), format!("<@!{me}>")];
-    let rest = mentions.iter().find_map(|mention| text.strip_prefix(mention));
-    let text = rest.map_or(text, |rest| rest.trim_start_matches([':', ',']));
+    let mut mentions =
+        [format!("<@{me}>"), format!("<@!{me}>")].into_iter().chain(role.map(|role| format!("<@&{role}>")));
+    let rest = mentions.find_map(|mention| text.strip_prefix(&mention));
+    let said = match rest {
+        // It might be an automated bounce, so it must not pass for an answer.
+        _ if text.is_empty() && !is_legible => Said::Withheld(HOW_TO_BE_HEARD),
+        Some(rest) => said(rest.trim_start_matches([':', ','])),
+        None => said(text),
+    };
     let id = MessageId::from(posted.id?);
     Some(Heard {
-        origin: Origin { under: Some(id.clone()), direct, ..Origin::new(room_id(posted.channel_id?), id) },
+        origin: Origin { under: Some(id.clone()), thread, direct, ..Origin::new(room, id) },
         sender: chat_id(author.id),
         automated: author.bot,
         about,
         addressed,
-        said: Said::text(text),
+        said,
     })
+}
+
+/// With each mention as an id that the map can look up.
+pub fn said(text: &str) -> Said {
+    static MENTION: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new("<@!?([0-9]+)>").expect("the pattern is valid"));
+    Said::text(&MENTION.replace_all(text, "discord:$1"))
 }
 
 /// A reaction has no id of its own. Its place in the gateway's session stands in for one.

@@ -12,7 +12,10 @@ use crate::domain::base::provider::RoomId;
 pub const ADVICE: Advice = Advice {
     address_key: "api_url",
     token_key: "token",
-    let_in: |_| "check the channel's id, add the bot to that server, and give it View Channel there.".into(),
+    let_in: |_| {
+        "check that the id is a text channel's, add the bot to that server, and give it View Channel there."
+            .into()
+    },
     let_post: |_| "give it View Channel and Send Messages there.".into(),
     let_read_history: "give it Read Message History there.",
     find_user_id: "turn on Developer Mode in Discord, right-click the user and choose Copy User ID.",

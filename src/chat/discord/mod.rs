@@ -15,10 +15,10 @@ use std::sync::{Arc, OnceLock};
 
 use async_trait::async_trait;
 use jiff::{SignedDuration, Timestamp};
+use reqwest::Method;
 use secrecy::{ExposeSecret, SecretString};
 use serde_json::{Value, json};
 use tokio::sync::{mpsc, watch};
-use twilight_http::request::Method;
 use twilight_model::channel::message::MessageFlags;
 use twilight_model::guild::Permissions;
 use twilight_model::id::Id;
@@ -30,8 +30,8 @@ use self::rest::{Rest, UNKNOWN_MESSAGE, decode};
 use self::wire::{Posted, User, chat_id, room_id, snowflake};
 use super::pace::Deadline;
 use super::{
-    Ability, CLOCK_SKEW, Chat, ChatError, DEADLINE, Direct, Effect, Incoming, Origin, Outgoing, Receipt,
-    Sight,
+    Ability, CLOCK_SKEW, Chat, ChatError, DEADLINE, Direct, Effect, Heard, Incoming, Origin, Outgoing,
+    Receipt, Sight,
 };
 use crate::clock::Time;
 use crate::config::DiscordConfig;
@@ -134,13 +134,24 @@ impl Chat for Discord {
         gateway::listen(self, rooms, events).await;
     }
 
+    /// A message in a thread comes as one in a channel of its own, whose id is that of the message
+    /// that the thread is under.
+    async fn locate(&self, heard: &mut Heard) -> Result<(), ChatError> {
+        let Some(root) = heard.origin.thread.take() else { return Ok(()) };
+        if let Some(parent) = self.access.parent_of(root.as_str(), Deadline::start()).await? {
+            (heard.origin.room, heard.origin.thread) = (room_id(parent), Some(root.clone()));
+            heard.about = Some(root);
+        }
+        Ok(())
+    }
+
     async fn whoami(&self) -> Result<ChatId, ChatError> {
         self.ask_who_i_am(Deadline::start()).await.map(chat_id)
     }
 
     async fn look(&self, room: &RoomId, who: Option<&ChatId>) -> Result<Sight, ChatError> {
         let by = Deadline::start();
-        let channel = self.access.channel(&room.id, by).await?;
+        let channel = self.access.room(&room.id, by).await?;
         let there = match who {
             None => None,
             Some(who) if channel.recipients.is_empty() => {
@@ -158,7 +169,7 @@ impl Chat for Discord {
     async fn open_direct(&self, who: &ChatId) -> Result<Direct, ChatError> {
         let body = json!({ "recipient_id": who.id });
         let opening =
-            self.rest.call(Method::Post, "users/@me/channels", Some(&body), Effect::Reads, Deadline::start());
+            self.rest.call(Method::POST, "users/@me/channels", Some(&body), Effect::Reads, Deadline::start());
         let channel: Channel = decode(opening.await?)?;
         let with = channel.recipients.iter().map(|user| chat_id(user.id)).collect();
         Ok(Direct { room: room_id(channel.id), with })
@@ -174,7 +185,7 @@ impl Chat for Discord {
             body["message_reference"] = reference;
         }
         let path = messages(&outgoing.room, outgoing.thread.as_ref())?;
-        let reply = match self.rest.call(Method::Post, &path, Some(&body), Effect::Posts, by).await {
+        let reply = match self.rest.call(Method::POST, &path, Some(&body), Effect::Posts, by).await {
             // An earlier attempt with this nonce arrived, and somebody has deleted it since.
             Err(failure) if failure.code == Some(UNKNOWN_MESSAGE) => Value::Null,
             reply => reply?,
@@ -217,10 +228,16 @@ impl Chat for Discord {
         Err(ChatError::HistoryUnreadable)
     }
 
-    async fn edit(&self, room: &RoomId, id: &MessageId, message: &Message) -> Result<(), ChatError> {
+    async fn edit(
+        &self,
+        room: &RoomId,
+        id: &MessageId,
+        message: &Message,
+        _: &[ChatId],
+    ) -> Result<(), ChatError> {
         let path = format!("{}/{}", messages(room, None)?, snowflake::<MessageMarker>(id.as_str())?);
         let body = body(markdown::render(message, &[], None)?, &[]);
-        self.rest.call(Method::Patch, &path, Some(&body), Effect::Posts, Deadline::start()).await?;
+        self.rest.call(Method::PATCH, &path, Some(&body), Effect::Posts, Deadline::start()).await?;
         Ok(())
     }
 
@@ -229,7 +246,7 @@ impl Chat for Discord {
         let mut body = body(markdown::render(message, &[], None)?, &[]);
         let (method, path) = match (&origin.interaction, self.application.get()) {
             (Some(token), Some(application)) => (
-                Method::Patch,
+                Method::PATCH,
                 format!("webhooks/{application}/{}/messages/@original", token.expose_secret()),
             ),
             (Some(_), None) => return Err(ChatError::Rejected("the command came to another process".into())),
@@ -237,7 +254,7 @@ impl Chat for Discord {
                 if let Some(reference) = self.reference(&origin.room, origin.under.as_ref(), by).await {
                     body["message_reference"] = reference;
                 }
-                (Method::Post, messages(&origin.room, None)?)
+                (Method::POST, messages(&origin.room, origin.thread.as_ref())?)
             }
         };
         self.rest.call(method, &path, Some(&body), Effect::Posts, by).await?;

@@ -1,28 +1,31 @@
 //! One attempt at one request to Discord's API.
+//!
+//! twilight's client waits out a 429 unseen, which looks just like a reply that was lost. So this one
+//! is plain HTTP.
 
-use std::error::Error as _;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicU32, Ordering};
+use std::time::Duration;
 
+use reqwest::header::{AUTHORIZATION, CONTENT_LENGTH, HeaderValue, RETRY_AFTER};
+use reqwest::{Client, Method};
 use secrecy::ExposeSecret;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-use twilight_http::api_error::ApiError;
-use twilight_http::error::ErrorType;
-use twilight_http::request::{Method, RequestBuilder};
-use twilight_http::{Client, Error};
-use url::Position;
 
 use crate::chat::pace::{Deadline, Holds};
-use crate::chat::{ChatError, DEADLINE, Effect, root_cause};
+use crate::chat::{ChatError, Effect, http};
 use crate::clock::Time;
 use crate::config::DiscordConfig;
 
+/// The form that Discord asks of a bot.
+const USER_AGENT: &str = concat!("DiscordBot (standcall, ", env!("CARGO_PKG_VERSION"), ")");
+/// The hold that covers every route.
+const GLOBAL: &str = "global";
 pub const UNKNOWN_MEMBER: u64 = 10007;
 pub const UNKNOWN_MESSAGE: u64 = 10008;
 
 pub struct Rest {
-    client: Client,
+    client: Result<Client, ChatError>,
+    config: DiscordConfig,
     holds: Holds,
 }
 
@@ -46,18 +49,15 @@ impl From<Failure> for ChatError {
 
 impl Rest {
     pub fn new(config: &DiscordConfig, time: Time) -> Self {
-        let host = config.api_url[Position::BeforeHost..Position::AfterPath].trim_end_matches('/');
-        let client = Client::builder()
-            .token(config.token.expose_secret().to_owned())
-            .proxy(host.to_owned(), config.api_url.scheme() == "http")
-            .remember_invalid_token(false)
-            .timeout(DEADLINE)
-            .build();
-        Self { client, holds: Holds::new(time) }
+        Self {
+            client: http::client(USER_AGENT, &config.api_url),
+            config: config.clone(),
+            holds: Holds::new(time),
+        }
     }
 
     pub async fn get<T: DeserializeOwned>(&self, path: &str, by: Deadline) -> Result<T, Failure> {
-        Ok(decode(self.call(Method::Get, path, None, Effect::Reads, by).await?)?)
+        Ok(decode(self.call(Method::GET, path, None, Effect::Reads, by).await?)?)
     }
 
     /// The body of a 2xx, which is `Null` if it could not be read: the request succeeded all the same.
@@ -72,33 +72,45 @@ impl Rest {
         // Discord limits each channel or guild by itself, so one that is held holds up no other.
         let scope = path.split(['/', '?']).take(2).collect::<Vec<_>>().join("/");
         self.holds.check(&scope)?;
-        let mut request = RequestBuilder::raw(method, path.to_owned());
-        if let Some(body) = body {
-            request = request.json(body);
+        // Interactions are not counted towards the bot's own limit.
+        if !path.starts_with("interactions/") && !path.starts_with("webhooks/") {
+            self.holds.check(GLOBAL)?;
         }
-        let mut pending =
-            self.client.request::<Value>(request.build().map_err(|error| failure(&error, effect))?);
-
-        // twilight retries a 429 for ever and never shows it. A second attempt is how we learn of one.
-        let attempts = Arc::new(AtomicU32::new(0));
-        let counter = Arc::clone(&attempts);
-        pending.set_pre_flight(move || counter.fetch_add(1, Ordering::Relaxed) == 0);
-        let response = match by.run(effect, async { Ok(pending.await) }).await {
-            Ok(Ok(response)) => response,
-            Ok(Err(error)) if matches!(error.kind(), ErrorType::RequestCanceled) => {
-                return Err(self.holds.impose(&scope, None).into());
-            }
-            Ok(Err(error)) => return Err(failure(&error, effect)),
-            Err(_) if attempts.load(Ordering::Relaxed) == 0 => {
-                return Err(ChatError::Unavailable("timed out behind earlier requests".into()).into());
-            }
-            Err(timeout) => return Err(timeout.into()),
+        let token = HeaderValue::try_from(format!("Bot {}", self.config.token.expose_secret()));
+        let mut token = token.map_err(|_| ChatError::Unauthorized)?;
+        token.set_sensitive(true);
+        let url = format!("{}/api/v10/{path}", self.config.api_url.as_str().trim_end_matches('/'));
+        let request = self.client.clone()?.request(method.clone(), url).header(AUTHORIZATION, token);
+        let request = match body {
+            Some(body) => request.json(body),
+            None if method == Method::GET => request,
+            None => request.header(CONTENT_LENGTH, 0),
         };
-        if method != Method::Get {
-            self.holds.relax(&scope);
+        let http::Reply { status, headers, body } = by.run(effect, http::exchange(request, effect)).await?;
+        match status {
+            200..300 => {
+                if method != Method::GET {
+                    self.holds.relax(&scope);
+                }
+                Ok(body)
+            }
+            429 => {
+                let header = headers.get(RETRY_AFTER).and_then(|value| value.to_str().ok()?.parse().ok());
+                let wait = body["retry_after"]
+                    .as_f64()
+                    .or(header)
+                    .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+                let scope = if body["global"] == true { GLOBAL } else { &scope };
+                Err(self.holds.impose(scope, wait.filter(|wait| !wait.is_zero())).into())
+            }
+            _ if status != 401 && !body.is_object() => {
+                Err(effect.unanswered("an error that is not Discord's own").into())
+            }
+            _ => Err(Failure {
+                code: body["code"].as_u64(),
+                error: refusal(status, body["code"].as_u64(), effect),
+            }),
         }
-        let bytes = by.run(effect, async { Ok(response.bytes().await.ok()) }).await.ok().flatten();
-        Ok(bytes.and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default())
     }
 }
 
@@ -106,21 +118,6 @@ impl Rest {
 pub fn decode<T: DeserializeOwned>(body: Value) -> Result<T, ChatError> {
     serde_json::from_value(body)
         .map_err(|_| ChatError::Unavailable("Discord's reply was not understood".into()))
-}
-
-fn failure(error: &Error, effect: Effect) -> Failure {
-    let unsent = match error.kind() {
-        ErrorType::Response { status, error, .. } => {
-            let code = if let ApiError::General(error) = error { Some(error.code) } else { None };
-            return Failure { code, error: refusal(status.get(), code, effect) };
-        }
-        ErrorType::Unauthorized | ErrorType::CreatingHeader { .. } => return ChatError::Unauthorized.into(),
-        ErrorType::Parsing { .. } => return effect.unanswered("an error that is not Discord's own").into(),
-        ErrorType::BuildingRequest | ErrorType::Json | ErrorType::Validation => true,
-        // hyper's error type is hidden behind twilight's, so only its name says "while connecting".
-        _ => error.source().is_some_and(|source| source.to_string().ends_with("(Connect)")),
-    };
-    if unsent { Effect::Reads } else { effect }.unanswered(root_cause(error)).into()
 }
 
 fn refusal(status: u16, code: Option<u64>, effect: Effect) -> ChatError {
@@ -132,6 +129,7 @@ fn refusal(status: u16, code: Option<u64>, effect: Effect) -> ChatError {
         (_, Some(10003)) => forbidden("Discord knows no such channel"),
         (_, Some(10013)) => forbidden("Discord knows no such user"),
         (_, Some(50001)) => forbidden("the bot cannot see the channel"),
+        (_, Some(50008)) => takes_no_messages(),
         (_, Some(50013)) => forbidden("the bot lacks a permission in the channel"),
         (_, Some(50007)) => forbidden("they take no direct messages from the bot"),
         (_, Some(50278)) => forbidden("they share no server with the bot"),
@@ -143,4 +141,8 @@ fn refusal(status: u16, code: Option<u64>, effect: Effect) -> ChatError {
         (403, _) => forbidden("Discord answered 403"),
         (_, code) => ChatError::Rejected(format!("Discord answered {status}, code {}", code.unwrap_or(0))),
     }
+}
+
+pub fn takes_no_messages() -> ChatError {
+    ChatError::Forbidden("a category or a forum takes no messages".into())
 }

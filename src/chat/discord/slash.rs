@@ -1,8 +1,8 @@
 //! Slash commands: what is registered, and how one that was used becomes the words it stands for.
 
+use reqwest::Method;
 use serde::Deserialize;
 use serde_json::{Value, json};
-use twilight_http::request::Method;
 use twilight_model::application::command::{CommandOptionType, CommandType};
 use twilight_model::application::interaction::InteractionType;
 use twilight_model::channel::message::MessageFlags;
@@ -10,7 +10,7 @@ use twilight_model::http::interaction::InteractionResponseType;
 use twilight_model::id::Id;
 use twilight_model::id::marker::{ApplicationMarker, InteractionMarker};
 
-use super::heard::Member;
+use super::heard::{Member, said};
 use super::rest::Rest;
 use super::wire::{User, chat_id, room_id};
 use crate::chat::pace::Deadline;
@@ -110,7 +110,7 @@ pub async fn register(rest: &Rest, application: Id<ApplicationMarker>) {
     };
     let (path, body) =
         (format!("applications/{application}/commands"), COMMANDS.iter().map(command).collect());
-    if let Err(failure) = rest.call(Method::Put, &path, Some(&body), Effect::Reads, Deadline::start()).await {
+    if let Err(failure) = rest.call(Method::PUT, &path, Some(&body), Effect::Reads, Deadline::start()).await {
         tracing::warn!(error = %ChatError::from(failure), "Discord's slash commands were not registered");
     }
 }
@@ -128,7 +128,7 @@ pub async fn accept(rest: &Rest, interaction: Interaction) -> Option<Heard> {
         "type": InteractionResponseType::DeferredChannelMessageWithSource,
         "data": { "flags": MessageFlags::EPHEMERAL },
     });
-    rest.call(Method::Post, &path, Some(&body), Effect::Reads, Deadline::start()).await.ok()?;
+    rest.call(Method::POST, &path, Some(&body), Effect::Reads, Deadline::start()).await.ok()?;
     Some(Heard {
         origin: Origin {
             direct: interaction.guild_id.is_none(),
@@ -139,7 +139,7 @@ pub async fn accept(rest: &Rest, interaction: Interaction) -> Option<Heard> {
         automated: user.bot,
         about: None,
         addressed: true,
-        said: Said::text(&words),
+        said: said(&words),
     })
 }
 

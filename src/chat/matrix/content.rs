@@ -46,11 +46,12 @@ pub fn replying(mut content: Value, to: Option<&MessageId>) -> Value {
     content
 }
 
-pub fn edit(original: &MessageId, new: &Message) -> Result<Value, ChatError> {
-    let new = message(new, &[])?;
+/// Only the outer `m.mentions` notifies, so `people` keep their pills and highlights in silence.
+pub fn edit(original: &MessageId, new: &Message, people: &[OwnedUserId]) -> Result<Value, ChatError> {
+    let (fallback, new) = (message(new, &[])?, message(new, people)?);
     Ok(json!({
         "msgtype": "m.notice",
-        "body": format!("* {}", new["body"].as_str().unwrap_or_default()),
+        "body": format!("* {}", fallback["body"].as_str().unwrap_or_default()),
         "m.mentions": {},
         "m.new_content": new,
         "m.relates_to": { "rel_type": "m.replace", "event_id": original },
@@ -167,7 +168,7 @@ mod tests {
     fn the_longest_edit_still_fits_an_event_when_encrypted() {
         let entry = Entry { line: Line::of("\"🦀\"".repeat(20)), ..Entry::default() };
         let long = Message { entries: vec![entry; 1000], ..Message::default() };
-        let size = edit(&"$e".into(), &long).unwrap().to_string().len();
+        let size = edit(&"$e".into(), &long, &[]).unwrap().to_string().len();
         assert!((LIMIT..60_000 * 3 / 4).contains(&size), "{size}");
     }
 

@@ -11,8 +11,9 @@ use matrix_sdk::ruma::api::client::session::login;
 use matrix_sdk::ruma::api::client::sync::sync_events;
 use matrix_sdk::ruma::api::client::uiaa::{MatrixUserIdentifier, UserIdentifier};
 use matrix_sdk::ruma::events::StateEventType;
+use matrix_sdk::ruma::matrix_uri::MatrixId;
 use matrix_sdk::ruma::serde::Raw;
-use matrix_sdk::ruma::{OwnedRoomId, OwnedRoomOrAliasId};
+use matrix_sdk::ruma::{MatrixToUri, OwnedRoomId, OwnedRoomOrAliasId};
 use secrecy::{ExposeSecret, SecretString};
 use serde_json::Value;
 use url::Url;
@@ -39,6 +40,11 @@ impl Matrix {
                 .map_err(|error| ChatError::Unavailable(root_cause(&error)))
         };
         Deadline::start().run(Effect::Reads, Box::pin(finding)).await
+    }
+
+    /// A token that is copied from a client which signed in with OAuth lasts some five minutes.
+    pub fn is_short_lived(token: &SecretString) -> bool {
+        token.expose_secret().starts_with("mat_")
     }
 
     /// An access token for a new device. A wrong user or password is [`ChatError::Forbidden`].
@@ -89,12 +95,25 @@ impl Directory for Matrix {
     }
 
     async fn join(&self, room: &str) -> Result<Listed, ChatError> {
-        let room: OwnedRoomOrAliasId = room
-            .parse()
-            .map_err(|_| ChatError::Rejected("that is neither a Matrix room id nor an alias".into()))?;
+        // A link names servers that are in the room, which a recent room's id no longer does.
+        let link = MatrixToUri::parse(room).ok();
+        let room: OwnedRoomOrAliasId = match link.as_ref().map(MatrixToUri::id) {
+            Some(MatrixId::Room(id)) => id.clone().into(),
+            Some(MatrixId::RoomAlias(alias)) => alias.clone().into(),
+            _ => room
+                .parse()
+                .map_err(|_| ChatError::Rejected("that is no Matrix room's id, alias or link".into()))?,
+        };
+        let via = link
+            .iter()
+            .flat_map(MatrixToUri::via)
+            .cloned()
+            .chain(room.server_name().map(ToOwned::to_owned))
+            .collect();
         self.read(async {
             let session = self.session().await?;
-            let request = join_room_by_id_or_alias::v3::Request::new(room);
+            let mut request = join_room_by_id_or_alias::v3::Request::new(room);
+            request.via = via;
             let id = session.client.send(request).await.map_err(reading)?.room_id;
             let name = session.state(&id, StateEventType::RoomName, "").await?;
             Ok(Listed { id: room_id(&id), name: name["name"].as_str().map(Untrusted::new) })

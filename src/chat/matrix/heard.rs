@@ -6,6 +6,7 @@ use matrix_sdk::ruma::UserId;
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::pills;
 use crate::chat::{Member, Post, Posting, Said};
 use crate::domain::base::ids::MessageId;
 use crate::domain::base::provider::{ChatId, Provider, RoomId};
@@ -48,7 +49,7 @@ impl Wire {
     pub fn changes_audience(&self) -> bool {
         match self.kind.as_str() {
             "m.room.member" => self.content["membership"] != self.unsigned["prev_content"]["membership"],
-            kind => matches!(kind, "m.room.join_rules" | "m.room.history_visibility"),
+            kind => matches!(kind, "m.room.join_rules" | "m.room.history_visibility" | "m.room.tombstone"),
         }
     }
 
@@ -124,13 +125,13 @@ impl Wire {
         let parent = relation["m.in_reply_to"]["event_id"].as_str();
         let root = target.filter(|_| relation["rel_type"] == "m.thread");
         let about = if relation["is_falling_back"] == true { root.or(parent) } else { parent.or(root) };
-        let text = if parent.is_some() { without_quote(body) } else { body.trim() };
+        let html = self.content["formatted_body"].as_str().unwrap_or_default();
+        let text = &pills::as_ids(if parent.is_some() { without_quote(body) } else { body.trim() }, html);
 
         let listed = self.content["m.mentions"]["user_ids"].as_array();
         let names = [Some(me.as_str()), name, Some(me.localpart())];
         let after_name = names.into_iter().flatten().find_map(|name| after(text, name));
         // Clients from before `m.mentions` only write the id, or link to it.
-        let html = self.content["formatted_body"].as_str().unwrap_or_default();
         let mentions_me = listed.is_some_and(|ids| ids.iter().any(|id| id == me.as_str()))
             || after(text, me.as_str()).is_some()
             || (after_name.is_some() && html.contains(me.as_str()));

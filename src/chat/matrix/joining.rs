@@ -10,7 +10,6 @@ use tokio::sync::watch;
 use tokio::time::sleep;
 
 use super::Matrix;
-use super::errors::reading;
 use crate::chat::pace::Deadline;
 use crate::chat::{ChatError, Effect};
 use crate::domain::base::provider::RoomId;
@@ -41,9 +40,9 @@ pub async fn run(matrix: &Matrix, mut configured: watch::Receiver<Vec<RoomId>>) 
         due.retain(|room| state(room) != Some(RoomState::Joined));
         let mut pause = None;
         for room in due {
-            let joining = async { session.client.join_room_by_id(&room).await.map_err(reading) };
+            let joining = Box::pin(session.join(&room));
             match Deadline::start().run(Effect::Reads, joining).await {
-                Ok(_) => tracing::info!(%room, "joined a Matrix room"),
+                Ok(()) => tracing::info!(%room, "joined a Matrix room"),
                 Err(error @ (ChatError::Forbidden(_) | ChatError::Rejected(_))) => {
                     tracing::warn!(%room, %error, "cannot join a Matrix room; invite {}", session.me);
                     refused_invitations.extend((state(&room) == Some(RoomState::Invited)).then_some(room));

@@ -8,8 +8,10 @@ mod heard;
 mod history;
 mod inspect;
 mod joining;
+mod pills;
 mod rooms;
 mod session;
+mod signing;
 mod sync;
 mod timeline;
 
@@ -142,7 +144,12 @@ impl Matrix {
         let reached = reached(session, room, mentions).await?;
         // Asked last, to leave the least time in which encryption could be switched on unseen.
         let sealed = match session.is_encrypted(room).await? {
-            true => Some(self.ready_to_encrypt(session, room, &reached).await?),
+            true => {
+                // Somebody who is invited to their direct conversation reads it when they join.
+                let invited = session.partner(room).filter(|partner| !reached.contains(partner));
+                let readers: Vec<_> = reached.iter().cloned().chain(invited).collect();
+                Some(self.ready_to_encrypt(session, room, &readers).await?)
+            }
             false => None,
         };
         Ok(Cleared { session, sealed, reached })
@@ -260,7 +267,7 @@ fn native_users(mentions: &[ChatId]) -> Result<Vec<OwnedUserId>, ChatError> {
 impl Chat for Matrix {
     async fn listen(&self, rooms: watch::Receiver<Vec<RoomId>>, events: mpsc::Sender<Incoming>) {
         if self.data_dir.is_some() {
-            tokio::join!(sync::run(self, &events), joining::run(self, rooms));
+            tokio::join!(sync::run(self, &events), joining::run(self, rooms), signing::run(self));
         }
     }
 
@@ -339,8 +346,16 @@ impl Chat for Matrix {
         .await
     }
 
-    async fn edit(&self, room: &RoomId, id: &MessageId, message: &Message) -> Result<(), ChatError> {
-        self.post(room, &[], TransactionId::new(), content::edit(id, message)?).await.map(drop)
+    async fn edit(
+        &self,
+        room: &RoomId,
+        id: &MessageId,
+        message: &Message,
+        people: &[ChatId],
+    ) -> Result<(), ChatError> {
+        self.post(room, &[], TransactionId::new(), content::edit(id, message, &native_users(people)?)?)
+            .await
+            .map(drop)
     }
 
     async fn answer(&self, origin: &Origin, message: &Message) -> Result<(), ChatError> {

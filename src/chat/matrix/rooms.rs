@@ -15,21 +15,37 @@ use tokio::try_join;
 use super::errors::{is_not_found, not_in_room, reading};
 use super::session::Session;
 use crate::chat::{ChatError, Sight};
+use crate::domain::base::provider::{self, Provider};
 use crate::locks::lock;
 
 /// How many earlier conversations with one person are considered for reuse.
 const DIRECT_CANDIDATES: usize = 5;
 
+#[derive(PartialEq)]
+enum Openness {
+    InviteOnly,
+    /// Somebody in it must still let each newcomer in.
+    Guarded,
+    /// It can be joined or read without anybody's leave.
+    Open,
+}
+
 impl Session {
     /// Joins a room that the listener has not got to yet. After a kick it takes a new invitation.
     pub async fn enter(&self, room: &RoomId) -> Result<(), ChatError> {
         if self.client.get_room(room).is_none_or(|room| room.state() == RoomState::Invited) {
-            self.client.join_room_by_id(room).await.map_err(|error| match reading(error) {
+            self.join(room).await.map_err(|error| match error {
                 ChatError::Forbidden(_) | ChatError::Rejected(_) => not_in_room(),
                 error => error,
             })?;
         }
         Ok(())
+    }
+
+    /// Without an invitation, our server needs to be told of one that is in the room.
+    pub async fn join(&self, room: &RoomId) -> Result<(), ChatError> {
+        let via = Vec::from_iter(room.server_name().map(ToOwned::to_owned));
+        self.client.join_room_by_id_or_alias(room.into(), &via).await.map(drop).map_err(reading)
     }
 
     pub async fn look(&self, room: &RoomId, who: Option<&UserId>) -> Result<Sight, ChatError> {
@@ -39,13 +55,8 @@ impl Session {
                 None => Ok(true),
             }
         };
-        let ((), present, (join_rule, world_readable)) =
-            try_join!(self.require_joined(room), present, self.openness(room))?;
-        Ok(Sight {
-            absent: !present,
-            present: present && who.is_some(),
-            public: join_rule == "public" || world_readable,
-        })
+        let ((), present, openness) = try_join!(self.require_joined(room), present, self.openness(room))?;
+        Ok(Sight { absent: !present, present: present && who.is_some(), public: openness == Openness::Open })
     }
 
     /// A former member can still read a room's state, as it was when they left.
@@ -53,10 +64,9 @@ impl Session {
         if self.membership(room, &self.me).await? == "join" { Ok(()) } else { Err(not_in_room()) }
     }
 
-    /// An invitation to a direct conversation reaches its recipient. A mention reaches only a member.
+    /// Somebody who is only invited is told of the invitation, and of no message.
     pub async fn reaches(&self, room: &RoomId, who: &UserId) -> Result<bool, ChatError> {
-        let membership = self.membership(room, who).await?;
-        Ok(membership == "join" || (membership == "invite" && self.partner(room).as_deref() == Some(who)))
+        Ok(self.membership(room, who).await? == "join")
     }
 
     pub async fn is_encrypted(&self, room: &RoomId) -> Result<bool, ChatError> {
@@ -108,9 +118,7 @@ impl Session {
     /// Whether the bot and `who` have the room to themselves, and nobody else can join or read it.
     pub async fn is_private_with(&self, room: &RoomId, who: &UserId) -> Result<bool, ChatError> {
         match try_join!(self.require_joined(room), self.others(room), self.openness(room)) {
-            Ok(((), others, (join_rule, world_readable))) => {
-                Ok(others == [who] && join_rule == "invite" && !world_readable)
-            }
+            Ok(((), others, openness)) => Ok(others == [who] && openness == Openness::InviteOnly),
             Err(ChatError::Forbidden(_) | ChatError::Rejected(_)) => Ok(false),
             Err(error) => Err(error),
         }
@@ -144,13 +152,26 @@ impl Session {
         }
     }
 
-    /// The join rule, and whether history is open to anyone.
-    async fn openness(&self, room: &RoomId) -> Result<(Value, bool), ChatError> {
-        let (rules, history) = try_join!(
+    /// An error for a room that has been upgraded, where a post may still succeed and nobody reads it.
+    /// Its successor can have another audience, so only the operator moves Standcall there.
+    async fn openness(&self, room: &RoomId) -> Result<Openness, ChatError> {
+        let (rules, history, tombstone) = try_join!(
             self.state(room, StateEventType::RoomJoinRules, ""),
             self.state(room, StateEventType::RoomHistoryVisibility, ""),
+            self.state(room, StateEventType::RoomTombstone, ""),
         )?;
-        Ok((rules["join_rule"].clone(), history["history_visibility"] == "world_readable"))
+        if let Some(successor) = tombstone["replacement_room"].as_str() {
+            return Err(ChatError::upgraded(provider::RoomId::new(Provider::Matrix, successor)));
+        }
+        // Any member of an allowed space may join, and the space may be public.
+        let allows_a_space = rules["allow"].as_array().is_some_and(|allowed| !allowed.is_empty());
+        Ok(match rules["join_rule"].as_str() {
+            _ if history["history_visibility"] == "world_readable" => Openness::Open,
+            Some("public") => Openness::Open,
+            Some("restricted" | "knock_restricted") if allows_a_space => Openness::Open,
+            Some("invite") => Openness::InviteOnly,
+            _ => Openness::Guarded,
+        })
     }
 
     async fn membership(&self, room: &RoomId, who: &UserId) -> Result<Value, ChatError> {

@@ -2,20 +2,20 @@
 
 use std::time::Duration;
 
+use reqwest::Client;
 use reqwest::header::{HeaderMap, RETRY_AFTER};
-use reqwest::{Client, RequestBuilder};
 use secrecy::{ExposeSecret, SecretString};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use url::Url;
 
+use crate::chat::http::{Reply, client, exchange};
 use crate::chat::pace::{Deadline, Holds};
-use crate::chat::{ChatError, DEADLINE, Effect, root_cause};
+use crate::chat::{ChatError, Effect};
 use crate::clock::Time;
 use crate::config::SlackConfig;
 
-/// A page of a thousand members, or of two hundred long messages, is well below this.
-const REPLY_LIMIT: usize = 32 << 20;
+const USER_AGENT: &str = concat!("standcall/", env!("CARGO_PKG_VERSION"));
 
 pub type Fields<'a> = [(&'a str, &'a str)];
 
@@ -52,13 +52,7 @@ impl From<Failure> for ChatError {
 
 impl Api {
     pub fn new(config: &SlackConfig, time: Time) -> Self {
-        let http = Client::builder()
-            .user_agent(concat!("standcall/", env!("CARGO_PKG_VERSION")))
-            .connect_timeout(DEADLINE / 2)
-            .redirect(reqwest::redirect::Policy::none())
-            .retry(reqwest::retry::never())
-            .build()
-            .map_err(|error| ChatError::Unavailable(root_cause(&error)));
+        let http = client(USER_AGENT, &config.api_url);
         Self { http, config: config.clone(), holds: Holds::new(time) }
     }
 
@@ -103,7 +97,10 @@ impl Api {
         let url = address.expose_secret().parse().ok().filter(is_slacks);
         let url =
             url.ok_or_else(|| ChatError::Rejected("the address for the answer is not Slack's".into()))?;
-        match by.run(Effect::Posts, exchange(self.http.clone()?.post(url).json(body), Effect::Posts)).await?.0
+        match by
+            .run(Effect::Posts, exchange(self.http.clone()?.post(url).json(body), Effect::Posts))
+            .await?
+            .status
         {
             200..300 => Ok(()),
             status => Err(ChatError::Rejected(format!("Slack answered {status}"))),
@@ -125,8 +122,7 @@ impl Api {
         let url = format!("{}/{method}", self.config.api_url.as_str().trim_end_matches('/'));
         // A form, since some methods ignore a body of JSON.
         let request = self.http.clone()?.post(url).bearer_auth(token.expose_secret()).form(fields);
-        let (status, headers, body) = by.run(effect, exchange(request, effect)).await?;
-        let reply: Value = serde_json::from_slice(&body).unwrap_or_default();
+        let Reply { status, headers, body: reply } = by.run(effect, exchange(request, effect)).await?;
         if status == 200 && reply["ok"] == true {
             self.holds.relax(&scope);
             return Ok((reply, headers));
@@ -148,21 +144,6 @@ impl Api {
         };
         Err(Failure { code: code.map(str::to_owned), error })
     }
-}
-
-async fn exchange(request: RequestBuilder, effect: Effect) -> Result<(u16, HeaderMap, Vec<u8>), ChatError> {
-    let failed = |error: reqwest::Error| {
-        let effect = if error.is_connect() || error.is_builder() { Effect::Reads } else { effect };
-        effect.unanswered(root_cause(&error.without_url()))
-    };
-    let (mut response, mut body) = (request.send().await.map_err(failed)?, Vec::new());
-    while let Some(chunk) = response.chunk().await.map_err(failed)? {
-        body.extend_from_slice(&chunk);
-        if body.len() > REPLY_LIMIT {
-            return Err(effect.unanswered("Slack's reply is too large"));
-        }
-    }
-    Ok((response.status().as_u16(), response.headers().clone(), body))
 }
 
 fn refusal(code: &str, effect: Effect) -> ChatError {

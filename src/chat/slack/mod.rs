@@ -209,7 +209,13 @@ impl Chat for Slack {
         Err(ChatError::HistoryUnreadable)
     }
 
-    async fn edit(&self, room: &RoomId, id: &MessageId, message: &Message) -> Result<(), ChatError> {
+    async fn edit(
+        &self,
+        room: &RoomId,
+        id: &MessageId,
+        message: &Message,
+        _: &[ChatId],
+    ) -> Result<(), ChatError> {
         let rendered = blocks::message(message, &[])?;
         self.write("chat.update", room, rendered, &[("ts", id.as_str())], Deadline::start()).await.map(drop)
     }

@@ -91,6 +91,7 @@ pub enum Cause {
     HistoryUnreadable,
     WrongRecipient,
     WrongRoom,
+    RoomUpgraded,
 }
 
 impl Cause {
@@ -182,6 +183,10 @@ impl Cause {
             Self::WrongRecipient => (
                 "the provider named somebody else",
                 "Check the id in the roster, and who is in that conversation.",
+            ),
+            Self::RoomUpgraded => (
+                "the room has been upgraded, and its members have moved on",
+                "Check who can read the new room, invite the bot to it, and put its id in the roster.",
             ),
             Self::WrongRoom => {
                 ("the provider named another room", "Check the room's id, and any proxy in between.")

@@ -7,6 +7,7 @@ use crate::chat::registry::{self, Advice, Ailment, Purpose, advice};
 use crate::chat::{Ability, Chat, ChatError};
 use crate::clock::Time;
 use crate::config::Config;
+use crate::domain::base::outcome::Cause;
 use crate::domain::base::provider::{ChatId, Provider};
 use crate::domain::people::map::{Map, eligible};
 use crate::domain::people::roster::{Audience, Reach, Room};
@@ -61,6 +62,7 @@ async fn provider(
     for room in map.rooms().iter().filter(|room| room.id.provider == provider) {
         if let Err(error) = inspect(chat, &bot, room, map, reachability, notes).await {
             let fix = match &error {
+                _ if error.cause() == Cause::RoomUpgraded => error.cause().fix().to_owned(),
                 ChatError::Forbidden(_) | ChatError::Rejected(_) => let_in(&bot),
                 _ => "run this again in a minute.".to_owned(),
             };

@@ -70,6 +70,12 @@ impl Setup {
                     "" => secret.trim().into(),
                     user => Matrix::log_in(&url, user, &secret.into()).await.map_err(unreached)?,
                 };
+                if Matrix::is_short_lived(&token) {
+                    return Err(Setback::new(
+                        "That token is a chat client's own, and expires within minutes.",
+                        "give the bot's user and password, or a token from `mas-cli manage issue-compatibility-token`.",
+                    ));
+                }
                 (Provider::Matrix, url, token)
             }
         };

@@ -4,6 +4,7 @@ use super::Round;
 use crate::chat::ChatError;
 use crate::domain::base::text::digest;
 use crate::domain::messaging::notice::Notice;
+use crate::domain::people::routing::Addressee;
 use crate::shared::Error;
 
 impl Round<'_> {
@@ -45,9 +46,12 @@ impl Round<'_> {
             return Ok(self.checks.unseen.get(&notice.room).cloned().map_or(Ok(()), Err));
         }
         let message = self.message(notice);
+        let people = notice.targets.iter().filter(|target| target.addressee == Addressee::Person);
+        let people: Vec<_> = people.map(|target| target.id.clone()).collect();
         let _turn = self.chats.turn_in(&notice.room).await;
         let edited =
-            async { self.chats.on(notice.room.provider)?.edit(&notice.room, &id, &message).await }.await;
+            async { self.chats.on(notice.room.provider)?.edit(&notice.room, &id, &message, &people).await }
+                .await;
         Ok(edited.map(|()| notice.shown = digest(&message.plain())))
     }
 }

@@ -1,6 +1,9 @@
 //! Chat as its servers and clients really behave.
 
+mod discord;
 mod listening;
+mod matrix;
+mod mentions;
 mod slack_listening;
 mod slack_sending;
 mod strangers;

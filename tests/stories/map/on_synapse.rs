@@ -118,7 +118,8 @@ async fn a_self_link_leads_to_a_mention() {
     };
 
     let used = link("Link an account", &scene.ada, "now linked to ada").await;
-    assert_eq!(world.outcomes("ada").await, ["refused: unknown_recipient", "confirmed"]);
+    // It went to a direct conversation, whose invitation is still open.
+    assert_eq!(world.outcomes("ada").await, ["refused: unknown_recipient", "unconfirmed"]);
     scene.stand.say_to(&scene.room, &scene.bot, &used).await;
     world.until(async || said_in(&scene, &scene.room).await.concat().contains("wrong, used or")).await;
     link("Claim my Stand", &scene.stand, "linked as the Stand of ada").await;

@@ -11,7 +11,7 @@ use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
 use twilight_model::gateway::Intents;
 
 use super::state::State;
-use super::{BOT, GUILD, TOKEN};
+use super::{BOT, BOT_ROLE, GUILD, TOKEN};
 
 const PRIVILEGED: Intents =
     Intents::GUILD_MEMBERS.union(Intents::GUILD_PRESENCES).union(Intents::MESSAGE_CONTENT);
@@ -166,7 +166,10 @@ fn identify(state: &mut State, data: &Value, connection: &UnboundedSender<Out>) 
     });
     let mut session = Session { id, intents, log: Vec::new(), connection: Some(connection.clone()) };
     session.dispatch("READY", &ready);
-    session.dispatch("GUILD_CREATE", &json!({ "id": GUILD }));
+    session.dispatch(
+        "GUILD_CREATE",
+        &json!({ "id": GUILD, "roles": [{ "id": GUILD }, { "id": BOT_ROLE, "tags": { "bot_id": BOT } }] }),
+    );
     state.sessions.push(session);
     state.identifies += 1;
     None

@@ -22,6 +22,8 @@ pub const TOKEN: &str = "the-stand-ins-discord-token";
 /// Standcall's own account, and its application.
 pub const BOT: &str = "900000000000000001";
 pub const GUILD: &str = "900000000000000002";
+/// The role that Discord makes for the bot, and offers beside it under the same name.
+pub const BOT_ROLE: &str = "900000000000000004";
 
 #[derive(Clone)]
 pub struct Discord {
@@ -150,6 +152,22 @@ impl Discord {
     pub fn reply(&self, to: &Message, user: &str, text: &str) -> Message {
         let body = json!({ "content": text, "message_reference": { "message_id": to.id } });
         self.state().post(&to.channel, user, &body)
+    }
+
+    pub fn reply_without_ping(&self, to: &Message, user: &str, text: &str) -> Message {
+        let allowed = json!({ "parse": ["users"], "replied_user": false });
+        let body = json!({ "content": text, "message_reference": { "message_id": to.id }, "allowed_mentions": allowed });
+        self.state().post(&to.channel, user, &body)
+    }
+
+    /// Gives the thread's id, which is the message's.
+    pub fn open_thread(&self, under: &Message) -> String {
+        let mut state = self.state();
+        let (parent, granted) = (Some(under.channel.clone()), state.channels[&under.channel].granted.clone());
+        state
+            .channels
+            .insert(under.id.clone(), state::Channel { parent, granted, ..state::Channel::default() });
+        under.id.clone()
     }
 
     pub fn react(&self, to: &Message, user: &str, emoji: &str) {

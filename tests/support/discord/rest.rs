@@ -144,7 +144,7 @@ fn channel_json(state: &State, id: &str) -> Value {
         json!({ "id": user, "type": 1, "allow": granted, "deny": super::state::MEMBER - *granted })
     });
     let overwrites: Value = members.chain([private]).collect();
-    json!({ "id": id, "type": 0, "guild_id": GUILD, "name": "channel", "permission_overwrites": overwrites })
+    json!({ "id": id, "type": channel.kind, "guild_id": GUILD, "name": "channel", "permission_overwrites": overwrites })
 }
 
 /// Newest first. With `after`, the page is the one that follows it.
@@ -169,6 +169,7 @@ fn create(state: &mut State, channel: &str, body: &Value) -> Answer {
     if let Some(until) = place.limited_until.filter(|until| *until > now) {
         return Err(rate_limited(until.duration_since(now).as_secs_f64()));
     }
+    require(place.kind == 0, 400, 50008, "Cannot send messages in a non-text channel")?;
     if let Some(recipient) = &place.recipient {
         let user = &state.users[recipient];
         require(!user.refuses_direct_messages, 403, 50007, "Cannot send messages to this user")?;
@@ -251,7 +252,7 @@ fn take_quirk(state: &mut State, applies: impl Fn(&Quirk) -> bool) -> Option<Qui
     Some(state.quirks.remove(index))
 }
 
-/// Without the headers that describe a bucket, so twilight would repeat the request at once, for ever.
+/// Without the headers that describe a bucket.
 fn rate_limited(seconds: f64) -> Reply {
     Reply::json(
         429,
@@ -260,7 +261,7 @@ fn rate_limited(seconds: f64) -> Reply {
     .header("retry-after", seconds.ceil())
 }
 
-/// A 429 that twilight waits out by itself, in the operating system's time.
+/// A 429 for one route.
 pub fn empty_bucket(seconds: f64) -> Reply {
     rate_limited(seconds)
         .header("x-ratelimit-scope", "user")

@@ -53,6 +53,8 @@ pub struct User {
 pub struct Channel {
     /// Set for a direct conversation.
     pub recipient: Option<String>,
+    /// Its `type`, if it is in a server and is no thread: 0 for text, 4 for a category, 15 for a forum.
+    pub kind: u8,
     /// Set for a thread.
     pub parent: Option<String>,
     pub granted: BTreeMap<String, Permissions>,

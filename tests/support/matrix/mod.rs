@@ -77,6 +77,17 @@ impl Matrix {
         .await;
     }
 
+    /// A room that anybody may join, to which the bot is not invited.
+    pub fn public_room(&self, room: &str, creator: &str) {
+        let mut state = self.state();
+        state.create(room, creator);
+        state.set(room, "m.room.join_rules", "", json!({ "join_rule": "public" }));
+    }
+
+    pub fn leave_invitations_open(&self) {
+        self.state().leaves_invitations_open = true;
+    }
+
     pub fn has_bot(&self, room: &str) -> bool {
         self.state().membership(room, BOT) == Some("join")
     }

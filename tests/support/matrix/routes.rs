@@ -54,11 +54,15 @@ fn of_account(state: &mut State, request: &Request, path: &[&str]) -> Result<Val
             state.account_data.insert(kind.to_string(), request.json());
             json!({})
         }
+        ("POST", ["join", room]) => in_room(state, request, room, &["join"])?,
         ("POST", ["createRoom"]) => {
             let room = format!("!direct{}:example.org", state.rooms.len());
             let guest = request.json()["invite"][0].as_str().unwrap().to_owned();
             state.create(&room, BOT);
             state.set_membership(&room, &guest, "invite");
+            if !state.leaves_invitations_open {
+                state.set_membership(&room, &guest, "join");
+            }
             state.rooms.get_mut(&room).unwrap().direct = Some(guest);
             json!({ "room_id": room })
         }
@@ -71,7 +75,14 @@ fn in_room(state: &mut State, request: &Request, room: &str, path: &[&str]) -> R
         state.get(room, "m.room.join_rules", "").is_some_and(|rule| rule["join_rule"] == "public");
     let membership = state.membership(room, BOT);
     let joined = membership == Some("join");
+    // A room of another server is found only through an invitation, or a server that is in it.
+    let home = room.split_once(':').map(|(_, server)| server).filter(|server| *server != "example.org");
+    let is_named =
+        |server| ["via", "server_name"].iter().any(|key| request.query(key).as_deref() == Some(server));
     Ok(match (request.method.as_str(), path) {
+        ("POST", ["join"]) if membership.is_none() && home.is_some_and(|server| !is_named(server)) => {
+            return Err(failure(404, "M_UNKNOWN"));
+        }
         ("POST", ["join"]) if joined || is_public || membership == Some("invite") => {
             if !joined {
                 state.set_membership(room, BOT, "join");

@@ -45,6 +45,8 @@ pub struct State {
     pub listening: bool,
     pub token_is_valid: bool,
     pub limits_timelines: bool,
+    /// Otherwise people accept the bot's invitations at once.
+    pub leaves_invitations_open: bool,
     pub hangs: Vec<(Regex, CancellationToken)>,
 }
 
@@ -74,6 +76,7 @@ impl State {
             listening: false,
             token_is_valid: true,
             limits_timelines: false,
+            leaves_invitations_open: false,
             hangs: Vec::new(),
         }
     }
