@@ -1,6 +1,7 @@
 //! Which lines of a message are shown, so that it fits a provider's limit.
 
 use super::ChatError;
+use crate::domain::base::choice::Action;
 use crate::domain::base::message::{Line, Message};
 
 /// One line of a message, not yet escaped.
@@ -12,6 +13,7 @@ pub enum Row<'a> {
         number: Option<usize>,
         line: &'a Line,
         done: bool,
+        actions: &'a [Action],
     },
     Detail(&'a Line),
     /// The footer, or the count of what was left out.
@@ -37,7 +39,7 @@ fn rows(message: &Message, shown: usize, detailed: bool) -> Vec<Row<'_>> {
     rows.extend(message.quote.iter().flat_map(|quote| quote.lines()).map(Row::Quote));
     for (entry, number) in message.entries.iter().take(shown).zip(1..) {
         let number = (message.entries.len() > 1).then_some(number);
-        rows.push(Row::Entry { number, line: &entry.line, done: entry.done });
+        rows.push(Row::Entry { number, line: &entry.line, done: entry.done, actions: &entry.actions });
         rows.extend(entry.details.iter().filter(|_| detailed).map(Row::Detail));
     }
     let left_out = message.entries.len() - shown;

@@ -58,6 +58,11 @@ impl Replies {
         let about = notice.as_ref().map_or(origin.room.to_string(), |notice| notice.id.to_string());
         let principal = self.people.speaker(&context.map, &heard.sender);
         let speaker = principal.as_ref().and_then(Principal::entity);
+        let speech = match speech {
+            // A Stand reacts to show its status, not to choose.
+            Speech::Tap(_) if speaker.and_then(Entity::person).is_none() => Speech::Words,
+            speech => speech,
+        };
 
         let (answer, mut changes) = match principal.as_ref().zip(speaker) {
             _ if let Speech::Command(Command::Link { code }) = &speech => {
@@ -124,6 +129,10 @@ impl Replies {
                 let asks = Vec::from_iter(self.storage.store.ask(&ask).await?);
                 return self.choose(it, asks, choice).await;
             }
+            Speech::Tap(choice) => {
+                let asks = self.asks_meant(it, None, latest).await?;
+                return self.choose(it, asks, choice).await;
+            }
             Speech::Mistyped(how) => return Ok(Answer::Words(Message::saying(Line::default().prose(how)))),
             Speech::Words | Speech::Bounce => return Ok(Answer::Nothing),
         };
@@ -174,6 +183,7 @@ impl Replies {
         let said = Some(utterance(it.heard));
         Ok(match self.asks.apply_choice(&mut it.changes, it.context, it.actor, asks, &choice, said).await {
             Ok(Err(Declined::NotTheirs)) => Answer::Refusal,
+            Ok(Err(which @ Declined::WhichOne)) => Answer::Words(saying(which)),
             Ok(_) if matches!(it.heard.said, Said::Reaction(_)) => Answer::Nothing,
             Ok(outcome) => Answer::Words(outcome.map_or_else(saying, saying)),
             Err(Error::GitHub(_)) => {
@@ -253,9 +263,13 @@ impl Replies {
             if alone { Place::Direct(it.heard.sender.clone()) } else { Place::Room(origin.room.clone()) };
         let is_public = !alone && !it.chats.look(&origin.room, None).await.is_ok_and(|sight| !sight.public);
         let public = is_public.then(|| origin.room.clone()).into_iter().collect();
-        let records = self.asks.queue_of(it.actor.holder_ids()).await?;
-        let entry = |Record { ask, .. }: &Record| {
-            wording::queued(
+        let mut records = self.asks.queue_of(it.actor.holder_ids()).await?;
+        records.retain(|record| record.pass().is_none());
+        // What answers an interaction is seen by one person, on a provider that has buttons.
+        let has_buttons = origin.interaction.is_some() && it.speaker.person().is_some();
+        let entry = |Record { ask, .. }: &Record| Entry {
+            actions: if has_buttons { wording::actions(ask) } else { Vec::new() },
+            ..wording::queued(
                 ask,
                 !may_hear(map, &place, ask.item.secret(), &public),
                 map.calendar(&ask.holder).zone(),

@@ -12,11 +12,11 @@ use crate::support::github::pr::NewPr;
 use crate::support::process::Process;
 use crate::support::synapse::{self, Scene};
 use crate::support::world::*;
-use crate::support::{discord, http};
+use crate::support::{discord, http, slack};
 
 /// Only its stand-ins are used. Ada has reviewed before, and is asked now.
 async fn acme() -> World {
-    let world = World::build().system_clock().stopped().await;
+    let world = World::build().system_clock().on_slack().stopped().await;
     let age = SignedDuration::from_hours(5);
     world.github.merged_earlier(NewPr { age, reviewers: &["ada"], ..NewPr::default() });
     world.github.open(NewPr { age, reviewers: &["ada"], ..NewPr::default() }).await;
@@ -97,6 +97,7 @@ async fn init(world: &World, folder: &Path, answers: &[&str]) -> Ran {
     let mut command = world.command();
     command.current_dir(folder).stdin(Stdio::from(reader));
     command.args(["init", "--listen", "127.0.0.1:0", "--discord-url", &world.discord.url()]);
+    command.args(["--slack-url", &world.slack.url()]);
     world.run(command).await
 }
 
@@ -128,6 +129,44 @@ async fn init_does_the_same_without_a_browser_and_goes_on_after_a_wrong_answer()
     assert_eq!(report.code, 0, "{}", report.stdout);
     assert_says(&report.stdout, &["This is a dry run"]);
     assert_eq!(init(&world, folder.path(), &[]).await.code, 2, "it never overwrites a configuration");
+}
+
+#[tokio::test]
+async fn from_an_empty_folder_to_a_slack_mention_a_press_of_pass_and_the_next_reviewer() {
+    let (world, folder) = (acme().await, tempfile::tempdir().unwrap());
+    world.slack.state().user(ADA_SLACK).email = Some(("ada@example.org".into(), true));
+    world.slack.state().user(CY_SLACK).email = Some(("cy@example.org".into(), false));
+    let key = world.dir().join("app.pem").display().to_string();
+    let run = async |answers: &[&str]| init(&world, folder.path(), answers).await;
+    let swapped =
+        run(&["acme", "", &world.github.url(), "1", &key, "slack", slack::APP_TOKEN, slack::BOT_TOKEN]).await;
+    assert_says(&swapped.stderr, &["manifest_json=", "The app-level token cannot be used"]);
+    let unconfirmed =
+        run(&["slack", slack::BOT_TOKEN, slack::APP_TOKEN, "1", "y", "", "", "cy cy@example.org", ""]).await;
+    assert_says(&unconfirmed.stderr, &["No account is known to have confirmed"]);
+    let cy = format!("cy {CY_SLACK}");
+    assert_says(
+        &run(&["ada@example.org", "", &cy, "", "n"]).await.stderr,
+        &[&format!("is {ADA_SLACK}"), "Nobody was added"],
+    );
+    let ran = run(&["ada@example.org", "", &cy, "", "y", "cy", "y"]).await;
+    assert_eq!(ran.code, 0, "{}", ran.stderr);
+    assert_says(&ran.stderr, &["is confirmed", &format!("user:{ADA_SLACK} in reviews")]);
+    assert_private(folder.path());
+
+    let config = folder.path().join("standcall.toml");
+    let hasty = std::fs::read_to_string(&config)
+        .unwrap()
+        .replace("[policy]", "[policy]\nsettle = '0s'\ngrace = '0s'");
+    std::fs::write(config, hasty).unwrap();
+    let mut command = world.command();
+    command.current_dir(&folder).arg("serve");
+    let process = Process::spawn(command, world.dir().join("serve.log"));
+    world.until(async || world.pings(ADA_SLACK) == 1 && world.slack.is_listening()).await;
+    world.slack.press(&world.slack.sent_to(ADA_SLACK)[0], ADA_SLACK, "Pass");
+    world.until(async || world.pings(CY_SLACK) == 2 && world.texts(ADA_SLACK)[0].contains("(passed)")).await;
+    assert_says(&world.texts(CY_SLACK)[1], &["/pull/2"]);
+    assert_omits(&process.log(), &["xoxb-", "xapp-", "ticket=", "/respond/"]);
 }
 
 #[tokio::test]

@@ -27,7 +27,7 @@ fn row(row: &Row) -> String {
     match row {
         Row::Headline(text) => line(text),
         Row::Quote(text) => format!("> {}", no_block(escape(&defuse::mentions_and_links(text)))),
-        Row::Entry { number, line: text, done } => {
+        Row::Entry { number, line: text, done, .. } => {
             let number = number.map(|number| format!("{number}. ")).unwrap_or_default();
             if *done { format!("{number}✓ ~~{}~~", line(text)) } else { number + line(text).as_str() }
         }

@@ -1,6 +1,7 @@
 //! Discord, through twilight. Sending needs only the REST API; the gateway is for listening.
 
 mod access;
+mod buttons;
 mod conversation;
 mod directory;
 mod gateway;
@@ -35,7 +36,7 @@ use super::{
 };
 use crate::clock::Time;
 use crate::config::DiscordConfig;
-use crate::domain::base::ids::MessageId;
+use crate::domain::base::ids::{MessageId, NoticeId};
 use crate::domain::base::message::Message;
 use crate::domain::base::provider::{ChatId, RoomId};
 use crate::domain::base::time::Later;
@@ -119,13 +120,15 @@ fn messages(room: &RoomId, thread: Option<&MessageId>) -> Result<String, ChatErr
 }
 
 /// Every body names who may be pinged, an edit's too: without that Discord pings whoever is written.
-fn body(content: String, mentions: &[ChatId]) -> Value {
+fn body(message: &Message, mentions: &[ChatId], id: Option<&NoticeId>) -> Result<Value, ChatError> {
     let users: Vec<_> = mentions.iter().map(|who| &who.id).collect();
-    json!({
-        "content": content,
+    Ok(json!({
+        "content": markdown::render(message, mentions, id)?,
+        // An edit that left this out would keep the old buttons.
+        "components": buttons::rows(message),
         "allowed_mentions": { "parse": [], "users": users },
         "flags": MessageFlags::SUPPRESS_EMBEDS,
-    })
+    }))
 }
 
 #[async_trait]
@@ -177,8 +180,7 @@ impl Chat for Discord {
 
     async fn send(&self, outgoing: &Outgoing) -> Result<Receipt, ChatError> {
         let by = Deadline::start();
-        let content = markdown::render(&outgoing.message, &outgoing.mentions, Some(&outgoing.id))?;
-        let mut body = body(content, &outgoing.mentions);
+        let mut body = body(&outgoing.message, &outgoing.mentions, Some(&outgoing.id))?;
         body["nonce"] = json!(outgoing.id);
         body["enforce_nonce"] = json!(true);
         if let Some(reference) = self.reference(&outgoing.room, outgoing.reply_to.as_ref(), by).await {
@@ -236,14 +238,14 @@ impl Chat for Discord {
         _: &[ChatId],
     ) -> Result<(), ChatError> {
         let path = format!("{}/{}", messages(room, None)?, snowflake::<MessageMarker>(id.as_str())?);
-        let body = body(markdown::render(message, &[], None)?, &[]);
+        let body = body(message, &[], None)?;
         self.rest.call(Method::PATCH, &path, Some(&body), Effect::Posts, Deadline::start()).await?;
         Ok(())
     }
 
     async fn answer(&self, origin: &Origin, message: &Message) -> Result<(), ChatError> {
         let by = Deadline::start();
-        let mut body = body(markdown::render(message, &[], None)?, &[]);
+        let mut body = body(message, &[], None)?;
         let (method, path) = match (&origin.interaction, self.application.get()) {
             (Some(token), Some(application)) => (
                 Method::PATCH,

@@ -1,4 +1,5 @@
 //! Slash commands: what is registered, and how one that was used becomes the words it stands for.
+//! A press of a button arrives in the same way.
 
 use reqwest::Method;
 use serde::Deserialize;
@@ -12,9 +13,10 @@ use twilight_model::id::marker::{ApplicationMarker, InteractionMarker};
 
 use super::heard::{Member, said};
 use super::rest::Rest;
-use super::wire::{User, chat_id, room_id};
+use super::wire::{Posted, User, chat_id, room_id};
 use crate::chat::pace::Deadline;
 use crate::chat::{ChatError, Effect, Heard, Origin, Said};
+use crate::domain::base::choice::Action;
 
 struct Command {
     name: &'static str,
@@ -76,12 +78,15 @@ pub struct Interaction {
     member: Option<Member>,
     user: Option<User>,
     data: Used,
+    /// The one whose button was pressed.
+    message: Option<Posted>,
 }
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
+#[serde(default)]
 struct Used {
     name: String,
-    #[serde(default)]
+    custom_id: String,
     options: Vec<Given>,
 }
 
@@ -118,10 +123,11 @@ pub async fn register(rest: &Rest, application: Id<ApplicationMarker>) {
 /// Defers the answer, which Discord wants within three seconds. If that fails the user is shown an
 /// error, so the command is not obeyed either.
 pub async fn accept(rest: &Rest, interaction: Interaction) -> Option<Heard> {
-    if interaction.kind != InteractionType::ApplicationCommand {
-        return None;
-    }
-    let words = words(&interaction.data)?;
+    let said = match interaction.kind {
+        InteractionType::ApplicationCommand => said(&words(&interaction.data)?),
+        InteractionType::MessageComponent => Said::Press(Action::from_id(&interaction.data.custom_id)?),
+        _ => return None,
+    };
     let user = interaction.member.map(|member| member.user).or(interaction.user)?;
     let path = format!("interactions/{}/{}/callback", interaction.id, interaction.token);
     let body = json!({
@@ -137,9 +143,9 @@ pub async fn accept(rest: &Rest, interaction: Interaction) -> Option<Heard> {
         },
         sender: chat_id(user.id),
         automated: user.bot,
-        about: None,
+        about: interaction.message.and_then(|message| message.id).map(Into::into),
         addressed: true,
-        said: said(&words),
+        said,
     })
 }
 

@@ -1,11 +1,14 @@
 //! A message as the content of a Matrix event: plain text, HTML and whom it mentions.
 
+use std::borrow::Cow;
+
 use html_escape::{encode_double_quoted_attribute, encode_text};
 use matrix_sdk::ruma::OwnedUserId;
 use serde_json::{Value, json};
 
 use crate::chat::layout::{self, Row};
 use crate::chat::{ChatError, defuse};
+use crate::domain::base::choice::TAPS;
 use crate::domain::base::ids::MessageId;
 use crate::domain::base::message::{Line, Message, OUTSIDE_LIMIT, Span};
 
@@ -27,7 +30,7 @@ pub fn message(message: &Message, mentions: &[OwnedUserId]) -> Result<Value, Cha
     } else {
         ("m.text", json!({ "user_ids": mentions }))
     };
-    layout::fit(message, |rows| {
+    layout::fit(&with_reactions(message), |rows| {
         let content = json!({
             "msgtype": kind,
             "body": format!("{ids}{}", rows.iter().map(plain_row).collect::<Vec<_>>().join("\n")),
@@ -37,6 +40,19 @@ pub fn message(message: &Message, mentions: &[OwnedUserId]) -> Result<Value, Cha
         });
         (content.to_string().len() <= LIMIT).then_some(content)
     })
+}
+
+/// Matrix has no buttons, so the footer names the reaction for each. The bot does not add them itself:
+/// each would count against its rate limit like a message, and hold up the next notice.
+fn with_reactions(message: &Message) -> Cow<'_, Message> {
+    let actions = || message.entries.iter().flat_map(|entry| &entry.actions);
+    let offered = TAPS.iter().filter(|tap| actions().any(|action| action.choice == tap.choice));
+    let legend: Vec<_> = offered.map(|tap| format!("{} {}", tap.emoji, tap.label.to_lowercase())).collect();
+    if legend.is_empty() {
+        return Cow::Borrowed(message);
+    }
+    let lead = message.footer.clone().map_or(Line::of("React: "), |footer| footer.text(" Or react: "));
+    Cow::Owned(Message { footer: Some(lead.text(legend.join(", ") + ".")), ..message.clone() })
 }
 
 pub fn replying(mut content: Value, to: Option<&MessageId>) -> Value {
@@ -68,7 +84,7 @@ fn plain_row(row: &Row) -> String {
     match row {
         Row::Headline(line) => plain(line),
         Row::Quote(text) => format!("> {}", defuse::mentions_and_links(text)),
-        Row::Entry { number, line, done } => numbered(*number, *done) + plain(line).as_str(),
+        Row::Entry { number, line, done, .. } => numbered(*number, *done) + plain(line).as_str(),
         Row::Detail(line) => format!("   {}", plain(line)),
         Row::Closing(line) => plain(line),
     }
@@ -97,10 +113,10 @@ fn html_row(row: &Row) -> String {
     match row {
         Row::Headline(line) => html(line),
         Row::Quote(text) => encode_text(&defuse::mentions_and_links(text)).into_owned(),
-        Row::Entry { number, line, done: true } => {
+        Row::Entry { number, line, done: true, .. } => {
             format!("{}<del>{}</del>", numbered(*number, true), html(line))
         }
-        Row::Entry { number, line, done: false } => numbered(*number, false) + html(line).as_str(),
+        Row::Entry { number, line, done: false, .. } => numbered(*number, false) + html(line).as_str(),
         Row::Detail(line) => format!("&emsp;{}", html(line)),
         Row::Closing(line) => html(line),
     }

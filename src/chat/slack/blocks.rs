@@ -7,11 +7,14 @@ use serde_json::{Value, json};
 
 use crate::chat::layout::{self, Row};
 use crate::chat::{ChatError, defuse};
+use crate::domain::base::choice::Action;
 use crate::domain::base::message::{Line, Message, OUTSIDE_LIMIT, Span};
 use crate::domain::base::provider::ChatId;
 
 /// The most that an edit may have, in characters.
 const TEXT_LIMIT: usize = 4000;
+/// How many entries get buttons. Each takes two blocks, and a message may have fifty.
+const WITH_BUTTONS: usize = 24;
 
 pub struct Rendered {
     pub text: String,
@@ -62,8 +65,31 @@ fn text_row(row: &Row) -> String {
     }
 }
 
+/// Each entry's buttons follow its details.
 fn blocks(rows: &[Row], mentions: &[ChatId]) -> Vec<Value> {
-    Vec::from_iter(rich_text(rows, mentions))
+    let (mut blocks, mut start, mut mentions) = (Vec::new(), 0, mentions);
+    let with_buttons = rows.iter().enumerate().filter_map(|(at, row)| match row {
+        Row::Entry { actions, .. } => Some((at, buttons(actions)?)),
+        _ => None,
+    });
+    for (at, buttons) in with_buttons.take(WITH_BUTTONS) {
+        let end = at + 1 + rows[at + 1..].iter().take_while(|row| matches!(row, Row::Detail(_))).count();
+        blocks.extend(rich_text(&rows[start..end], std::mem::take(&mut mentions)));
+        blocks.push(buttons);
+        start = end;
+    }
+    blocks.extend(rich_text(&rows[start..], mentions));
+    blocks
+}
+
+fn buttons(actions: &[Action]) -> Option<Value> {
+    let button = |action: &Action| {
+        let tap = action.choice.tap()?;
+        let text = json!({ "type": "plain_text", "text": tap.label });
+        Some(json!({ "type": "button", "text": text, "action_id": tap.word, "value": action.id()? }))
+    };
+    let buttons: Vec<_> = actions.iter().filter_map(button).collect();
+    (!buttons.is_empty()).then(|| json!({ "type": "actions", "elements": buttons }))
 }
 
 /// Slack refuses an element, a section or a block that is empty.

@@ -7,6 +7,7 @@ use super::wire::{Me, Posted, User, as_typed, chat_id, emoji_named, room_id};
 use super::{Slack, home};
 use crate::chat::{Event, Heard, Member, Origin, Said};
 use crate::domain::asks::command::{self, Speech};
+use crate::domain::base::choice::Action;
 use crate::domain::base::ids::MessageId;
 use crate::domain::base::provider::{ChatId, Provider, RoomId};
 
@@ -112,6 +113,30 @@ pub fn slash_command(payload: &Value) -> Option<Vec<Event>> {
         sender: user(&payload["user_id"])?,
         automated: false,
         about: None,
+        addressed: true,
+        said,
+    })])
+}
+
+/// Anybody who sees a button can press it, so this says only who did.
+pub fn press(payload: &Value) -> Option<Vec<Event>> {
+    let value = payload["actions"][0]["value"].as_str().filter(|_| payload["type"] == "block_actions")?;
+    let (said, sender) = (Said::Press(Action::from_id(value)?), user(&payload["user"]["id"])?);
+    let id = payload["trigger_id"].as_str()?;
+    if payload["view"]["type"] == "home" {
+        let redrawn = home::heard(&sender.id, format!("{id} redrawn"), None);
+        return Some([home::heard(&sender.id, id.to_owned(), Some(said)), redrawn].map(Event::Heard).into());
+    }
+    let container = &payload["container"];
+    let room = room(&container["channel_id"]).or_else(|| room(&payload["channel"]["id"]))?;
+    Some(vec![Event::Heard(Heard {
+        origin: Origin {
+            interaction: Some(payload["response_url"].as_str()?.into()),
+            ..Origin::new(room, id.into())
+        },
+        sender,
+        automated: false,
+        about: container["message_ts"].as_str().map(MessageId::from),
         addressed: true,
         said,
     })])

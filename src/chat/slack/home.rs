@@ -71,7 +71,7 @@ impl Slack {
         };
         let mut message = message.clone();
         if let Some(outcome) = outcome {
-            message.headline = Line([outcome.text(" ").0, message.headline.0].concat());
+            message.headline = outcome.text(" ").then(message.headline);
         }
         let view = json!({ "type": "home", "blocks": blocks::message(&message, &[])?.blocks }).to_string();
         self.api.read("views.publish", &[("user_id", visit.user), ("view", &view)], by).await?;

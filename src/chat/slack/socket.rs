@@ -151,6 +151,7 @@ impl<'a> Connection<'a> {
         self.acknowledge(id).await;
         let events = match kind {
             "slash_commands" => heard::slash_command(payload),
+            "interactive" => heard::press(payload),
             _ => None,
         };
         for event in events.unwrap_or_default() {

@@ -14,7 +14,9 @@ use crate::domain::base::text::Untrusted;
 const MENTIONS_READ: usize = 100;
 
 /// Slack writes an emoji as its name. These are the ones that mean something to Standcall.
-const EMOJI: [(&str, &str); 5] = [
+const EMOJI: [(&str, &str); 7] = [
+    ("zzz", "💤"),
+    ("black_right_pointing_double_triangle_with_vertical_bar", "⏭️"),
     ("eyes", "👀"),
     ("wave", "👋"),
     ("arrows_counterclockwise", "🔄"),

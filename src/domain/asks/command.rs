@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use jiff::civil::Date;
 
-use crate::domain::base::choice::Action;
+use crate::domain::base::choice::{Action, Choice, TAPS};
 use crate::domain::base::subject::SubjectRef;
 use crate::domain::base::text::Untrusted;
 
@@ -31,6 +31,8 @@ pub enum Command {
 pub enum Speech {
     Command(Command),
     Press(Action),
+    /// A reaction that stands for a button, if a person made it.
+    Tap(Choice),
     /// A command, badly typed. This says how to type it.
     Mistyped(&'static str),
     /// A Stand's automated refusal of a sender who is not on its allowlist.
@@ -52,7 +54,12 @@ pub const HELP: [&str; 10] = [
 ];
 
 pub fn of_reaction(key: &str) -> Speech {
-    if key.starts_with('👀') { Speech::Command(Command::Keep { subject: None }) } else { Speech::Words }
+    // Clients differ in whether an emoji ends with a variation selector.
+    match TAPS.iter().find(|tap| key.starts_with(tap.emoji.trim_end_matches('\u{fe0f}'))) {
+        Some(tap) if tap.choice == Choice::Keep => Speech::Command(Command::Keep { subject: None }),
+        Some(tap) => Speech::Tap(tap.choice.clone()),
+        None => Speech::Words,
+    }
 }
 
 pub fn parse(text: &Untrusted) -> Speech {

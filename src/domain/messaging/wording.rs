@@ -48,7 +48,7 @@ pub fn notice(reader: &Reader, lines: &[(NoticeLine, &Ask)]) -> Message {
     }
 }
 
-fn actions(ask: &Ask) -> Vec<Action> {
+pub fn actions(ask: &Ask) -> Vec<Action> {
     let words: &[&str] = match ask.turn.kind {
         _ if !ask.is_open() => &[],
         TurnKind::Review => &["keep", "snooze", "pass"],

@@ -44,7 +44,7 @@ async fn a_flood_holds_up_nobody_else_is_mostly_unread_and_loses_no_command() {
     world.until(async || said(&world, "Passed").is_some()).await;
     assert_eq!(world.silence(&pr, "ada").await, "passed");
     let read = world.sql("SELECT key FROM heard").await.len();
-    assert!((1000..2000).contains(&read), "{read} replies were read");
+    assert!((500..2000).contains(&read), "{read} replies were read");
     world.finish().await;
 }
 

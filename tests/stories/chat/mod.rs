@@ -7,6 +7,7 @@ mod mentions;
 mod slack_listening;
 mod slack_sending;
 mod strangers;
+mod taps;
 mod terms;
 
 use crate::support::github::pr::Pr;

@@ -204,6 +204,20 @@ impl Discord {
         id
     }
 
+    /// Presses a button of the message as it was when it was looked at. Gives the interaction's id.
+    pub fn press(&self, message: &Message, user: &str, label: &str) -> String {
+        let button = message.buttons().into_iter().find(|button| button["label"] == label);
+        let button = button.unwrap_or_else(|| panic!("no button {label} in {}", message.components));
+        let mut state = self.state();
+        let (id, mut event) = (state.next_id(), state.acting(&message.channel, user));
+        (event["id"], event["token"], event["type"]) = (json!(id), json!(format!("token-{id}")), json!(3));
+        event["data"] = json!({ "custom_id": button["custom_id"], "component_type": 2 });
+        event["message"] = state.message_json(message);
+        state.interactions.insert(id.clone(), Interaction::default());
+        state.dispatch("INTERACTION_CREATE", event);
+        id
+    }
+
     pub fn interaction(&self, id: &str) -> Interaction {
         self.state().interactions[id].clone()
     }

@@ -1,10 +1,12 @@
 //! The part of Discord's REST API that a bot needs to post, edit and find a message.
 
+use std::collections::HashSet;
+
 use jiff::SignedDuration;
 use serde_json::{Value, json};
 use twilight_model::guild::Permissions;
 
-use super::state::{Channel, Message, Quirk, State};
+use super::state::{Channel, Message, Quirk, State, buttons};
 use super::{BOT, GUILD, TOKEN};
 use crate::support::http::{Reply, Request};
 
@@ -241,7 +243,20 @@ fn validate(body: &Value) -> Result<(), Reply> {
     let allowed = &body["allowed_mentions"];
     let parses_users = allowed["parse"].as_array().is_some_and(|kinds| kinds.contains(&json!("users")));
     let lists_users = allowed["users"].as_array().is_some_and(|users| !users.is_empty());
+    let (rows, mut ids) = (body["components"].as_array().map_or(&[][..], Vec::as_slice), HashSet::new());
+    let fits =
+        |text: &Value, limit| text.as_str().is_some_and(|text| (1..=limit).contains(&text.chars().count()));
     let is_valid = text.chars().count() <= 2000
+        && rows.len() <= 5
+        && rows.iter().all(|row| {
+            row["type"] == 1 && row["components"].as_array().is_some_and(|all| (1..=5).contains(&all.len()))
+        })
+        && buttons(&body["components"]).iter().all(|button| {
+            button["type"] == 2
+                && fits(&button["label"], 80)
+                && fits(&button["custom_id"], 100)
+                && ids.insert(button["custom_id"].to_string())
+        })
         && body["nonce"].as_str().is_none_or(|nonce| nonce.len() <= 25)
         && !(parses_users && lists_users);
     require(is_valid, 400, 50035, "Invalid Form Body")

@@ -77,11 +77,27 @@ pub struct Message {
     pub mentions: Vec<String>,
     pub mention_roles: Vec<String>,
     pub mention_everyone: bool,
+    /// Rows of buttons. An edit that names none keeps them.
+    pub components: Value,
     pub reply_to: Option<String>,
     pub nonce: Option<String>,
     pub deleted: bool,
     /// The bot's own.
     pub reactions: Vec<String>,
+}
+
+impl Message {
+    pub fn buttons(&self) -> Vec<Value> {
+        buttons(&self.components)
+    }
+}
+
+pub fn buttons(rows: &Value) -> Vec<Value> {
+    rows.as_array()
+        .into_iter()
+        .flatten()
+        .flat_map(|row| row["components"].as_array().unwrap().clone())
+        .collect()
 }
 
 /// A reply that does not tell the truth.
@@ -179,6 +195,7 @@ impl State {
             mentions: Vec::new(),
             mention_roles: Vec::new(),
             mention_everyone: false,
+            components: json!([]),
             reply_to,
             nonce: body["nonce"].as_str().map(str::to_owned),
             deleted: false,
@@ -222,6 +239,9 @@ impl State {
         users.dedup();
 
         message.content = text.into();
+        if body["components"].is_array() {
+            message.components = body["components"].clone();
+        }
         (message.mentions, message.mention_roles) = (users, roles);
         message.mention_everyone =
             parses("everyone") && (text.contains("@everyone") || text.contains("@here"));
