@@ -48,3 +48,31 @@ impl Check {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::super::plan::{Memory, Situation, plan};
+    use super::super::sample::{at, pull};
+    use super::*;
+    use crate::domain::base::policy::Policy;
+    use crate::domain::people::map::Map;
+
+    #[test]
+    fn only_an_enforced_check_fails_and_only_while_reviews_are_missing() {
+        let (pull, policy, map) = (&pull(), &Policy::default(), &Map::default());
+        let situation =
+            Situation { pull, read_at: at(1), now: at(1), policy, map, downtime: &[], candidates: &[] };
+        let verdict = plan(&situation, Memory::default(), Vec::new()).verdict;
+        for (state, mode, expected) in [
+            (State::Waiting, CheckRun::Enforce, Some(Conclusion::Failure)),
+            (State::Waiting, CheckRun::Report, Some(Conclusion::Neutral)),
+            (State::Ready, CheckRun::Enforce, Some(Conclusion::Success)),
+            (State::Ignored, CheckRun::Enforce, Some(Conclusion::Neutral)),
+            (State::Ready, CheckRun::Off, None),
+            (State::Closed, CheckRun::Enforce, None),
+        ] {
+            let check = Check::of(&Verdict { state, ..verdict.clone() }, mode, None);
+            assert_eq!(check.map(|check| check.conclusion), expected, "{state}, {mode}");
+        }
+    }
+}

@@ -292,3 +292,6 @@ fn staleness(review: &Review, pull: &Snapshot, when: StaleWhen) -> Option<Stale>
         _ => None,
     }
 }
+
+#[cfg(test)]
+mod tests;

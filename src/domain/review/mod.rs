@@ -10,6 +10,8 @@ pub mod parts;
 pub mod plan;
 pub mod rank;
 pub mod reading;
+#[cfg(test)]
+mod sample;
 pub mod since;
 pub mod snapshot;
 pub mod sweeping;

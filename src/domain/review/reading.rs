@@ -59,7 +59,7 @@ pub struct Read {
     pub rereads: u32,
 }
 
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Origin {
     Webhook,
@@ -195,3 +195,6 @@ impl Fingerprint {
         stored.as_str().starts_with(self.as_str())
     }
 }
+
+#[cfg(test)]
+mod tests;
