@@ -11,6 +11,7 @@ use crate::domain::base::ids::UserId;
 const DAY: i64 = 86_400;
 const HALF_LIFE_DAYS: f64 = 60.0;
 const SHORT_HALF_LIFE_DAYS: f64 = 14.0;
+const BRIEF_HALF_LIFE_DAYS: f64 = 2.0;
 /// A folder's shares start out as its parent's, with the weight of this many fresh merges.
 const PRIOR: f64 = 1.0;
 /// GitHub lists no more files than this for a pull request.
@@ -52,6 +53,7 @@ struct Tally {
     /// Faded counts as of `latest`.
     long: f64,
     short: f64,
+    brief: f64,
     latest: i64,
 }
 
@@ -60,6 +62,7 @@ impl Tally {
         let latest = if self.times.is_empty() { at } else { self.latest.max(at) };
         self.long = self.long(latest) + fade(latest - at, HALF_LIFE_DAYS);
         self.short = self.short(latest) + fade(latest - at, SHORT_HALF_LIFE_DAYS);
+        self.brief = self.brief(latest) + fade(latest - at, BRIEF_HALF_LIFE_DAYS);
         self.latest = latest;
         self.times.insert(self.times.partition_point(|time| *time <= at), at);
     }
@@ -70,6 +73,10 @@ impl Tally {
 
     fn short(&self, now: i64) -> f64 {
         self.short * fade(now - self.latest, SHORT_HALF_LIFE_DAYS)
+    }
+
+    fn brief(&self, now: i64) -> f64 {
+        self.brief * fade(now - self.latest, BRIEF_HALF_LIFE_DAYS)
     }
 
     fn count(&self, now: i64) -> Option<Count> {
@@ -93,6 +100,8 @@ pub struct Shares {
     pub wrote: f64,
     /// Of the reviews of this author.
     pub reviewed_author: f64,
+    /// The same, over the last days.
+    pub just_reviewed_author: f64,
     /// Of all reviews, over the last months and over the last weeks.
     pub usual: f64,
     pub lately: f64,
@@ -169,6 +178,8 @@ impl Expertise {
         if let Some(tallies) = author.and_then(|author| self.reviewers_of.get(&author)) {
             let Weights { each, total } = weigh(tallies);
             each.into_iter().for_each(|(who, weight)| values[who].reviewed_author = weight / total);
+            let Weights { each, total } = weights(tallies, author, |tally| tally.brief(now));
+            each.into_iter().for_each(|(who, weight)| values[who].just_reviewed_author = weight / total);
         }
         let long = weigh(&self.places[0].reviewed);
         let short = weights(&self.places[0].reviewed, author, |tally| tally.short(now));
@@ -321,6 +332,17 @@ mod tests {
             [&forwards, &backwards].map(|expertise| expertise.counts(&paths, None, day(210)).of(ADA));
         assert_eq!(a, b);
         assert_eq!(a.reviewed, Some((Count { pulls: 2, days: 90 }, "src")));
+    }
+
+    #[test]
+    fn yesterdays_review_of_an_author_says_more_of_today_than_several_last_month() {
+        let (mut expertise, bo) = (Expertise::default(), UserId(2));
+        (0..5).for_each(|on| expertise.learn(&merge(on, &["a"], &[ADA])));
+        expertise.learn(&merge(29, &["a"], &[bo]));
+        let [ada, bo] = [ADA, bo].map(|who| expertise.shares(&[], Some(PAT), day(30)).of(who));
+        assert!(
+            ada.reviewed_author > bo.reviewed_author && ada.just_reviewed_author < bo.just_reviewed_author
+        );
     }
 
     #[test]

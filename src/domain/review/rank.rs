@@ -14,6 +14,7 @@ use crate::domain::base::text::Untrusted;
 const REVIEWED: f64 = 4.0;
 const WROTE: f64 = 2.5;
 const REVIEWED_AUTHOR: f64 = 3.0;
+const JUST_REVIEWED_AUTHOR: f64 = 2.0;
 const IN_FLIGHT: f64 = 3.0;
 const LATELY: f64 = 7.0;
 /// Taken off, so that someone who has stopped reviewing drops within weeks.
@@ -98,6 +99,7 @@ fn score(candidate: &Candidate, in_flight: &InFlight, shares: Shares) -> f64 {
     REVIEWED * shares.reviewed.sqrt()
         + WROTE * shares.wrote.sqrt()
         + REVIEWED_AUTHOR * shares.reviewed_author.sqrt()
+        + JUST_REVIEWED_AUTHOR * shares.just_reviewed_author.sqrt()
         + IN_FLIGHT * in_flight.closeness(candidate.account.id).sqrt()
         + LATELY * shares.lately.sqrt()
         - USUAL * shares.usual.sqrt()
