@@ -86,9 +86,9 @@ pub fn look(swept: Option<&Swept>, pulse: &Pulse, tracks_open: bool) -> Look {
     }
 }
 
-/// The points that one sweep may spend on a rotation: 300 an hour, and at least 10.
+/// The points that one sweep may spend on a rotation: 300 an hour, but from 10 to 100.
 pub fn allowance(every: Duration) -> u32 {
-    u32::try_from(every.as_secs() / 12).unwrap_or(u32::MAX).max(10)
+    u32::try_from(every.as_secs() / 12).unwrap_or(u32::MAX).clamp(10, 100)
 }
 
 /// Those whose turn it is to be listed, though no probe has seen them move.
