@@ -10,7 +10,7 @@ async fn ask_and_read(world: &World, scene: &Scene, device: &Device) -> String {
     world.advance("30s").await;
     let find = async || {
         let mut opened = device.decrypted_from(&scene.bot, &scene.room).await.into_iter();
-        opened.find(|it| it.content["body"].as_str().is_some_and(|body| body.contains(&pr.url())))
+        opened.find(|event| event.content["body"].as_str().is_some_and(|body| body.contains(&pr.url())))
     };
     world.until(async || find().await.is_some()).await;
     let mention = find().await.unwrap();
@@ -19,7 +19,13 @@ async fn ask_and_read(world: &World, scene: &Scene, device: &Device) -> String {
 }
 
 async fn in_the_clear(scene: &Scene, room: &str) -> usize {
-    scene.ada.events_from(&scene.bot, room).await.iter().filter(|it| it["type"] != "m.room.encrypted").count()
+    scene
+        .ada
+        .events_from(&scene.bot, room)
+        .await
+        .iter()
+        .filter(|event| event["type"] != "m.room.encrypted")
+        .count()
 }
 
 #[tokio::test]

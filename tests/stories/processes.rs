@@ -35,7 +35,7 @@ async fn an_edit_of_the_roster_is_noticed_without_a_restart() {
     let _process = Process::serve(&world, &[]).await;
     world.github.open_for(&["cy"]).await;
     world.until(async || world.alerts().contains("they have no Stand")).await;
-    world.edit_roster(|it| it.set(CY, "notify = 'person'")).await;
+    world.edit_roster(|roster| roster.set(CY, "notify = 'person'")).await;
     world.until(async || world.pings(CY_MATRIX) == 1).await;
 
     // An editor may also write to the file in place.
@@ -74,7 +74,7 @@ async fn survive(builder: Builder, replicas: usize) {
         .config("github.sweep_every = '5s'")
         .policy("settle = '0s'\nnotify = 'person'");
     let world = builder.stopped().await;
-    world.github.installation("acme", |it| it.hourly_limit = 1_000_000);
+    world.github.installation("acme", |installation| installation.hourly_limit = 1_000_000);
     for person in 0..PEOPLE {
         let (provider, room) = [("matrix", "reviews"), ("discord", "channel"), ("slack", "team")][person % 3];
         match provider {
@@ -83,7 +83,7 @@ async fn survive(builder: Builder, replicas: usize) {
             _ => world.slack.add_channel(TEAM, &[&id(person)]),
         }
         let keys = format!("github = 'r{person}'\n{provider} = '{}'\nreach = ['{room}']", id(person));
-        world.edit_roster(|it| it.person(&format!("R{person} Example"), &keys)).await;
+        world.edit_roster(|roster| roster.person(&format!("R{person} Example"), &keys)).await;
     }
     let mut processes = Vec::new();
     for _ in 0..replicas {
@@ -138,8 +138,8 @@ async fn survive(builder: Builder, replicas: usize) {
 
 /// How often each id was woken for each pull request.
 fn pings(world: &World) -> BTreeMap<(u32, String), usize> {
-    let on_matrix = world.matrix.messages_in(REVIEWS).into_iter().map(|it| (it.woke, it.text));
-    let on_discord = world.discord.sent().into_iter().map(|it| (it.pinged, it.content));
+    let on_matrix = world.matrix.messages_in(REVIEWS).into_iter().map(|message| (message.woke, message.text));
+    let on_discord = world.discord.sent().into_iter().map(|message| (message.pinged, message.content));
     let on_slack = world.slack.sent().into_iter().map(|message| (message.pinged, message.text));
     let (address, mut pings) = (Regex::new("/pull/([0-9]+)").unwrap(), BTreeMap::new());
     for (woke, text) in on_matrix.chain(on_discord).chain(on_slack) {

@@ -141,7 +141,7 @@ impl Account {
             .as_array()
             .unwrap()
             .iter()
-            .map(|it| text(&it["content"]["m.relates_to"]["key"]))
+            .map(|event| text(&event["content"]["m.relates_to"]["key"]))
             .collect()
     }
 

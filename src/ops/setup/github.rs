@@ -38,8 +38,8 @@ impl Setup {
             ));
         }
         let home = Some(public_url.trim())
-            .filter(|it| !it.is_empty())
-            .map(|it| web_address(it, "The public address"))
+            .filter(|typed| !typed.is_empty())
+            .map(|typed| web_address(typed, "The public address"))
             .transpose()?;
         if host.is_cloud() && home.as_ref().is_some_and(is_local) {
             return Err(Setback::new(
@@ -93,8 +93,14 @@ impl Setup {
     }
 
     pub async fn find_installations(&mut self) -> Result<(), Setback> {
-        let installed = self.github()?.installed().await?.into_iter().filter(|it| it.suspended_at.is_none());
-        self.draft.owners = installed.filter_map(|it| Some(it.account?.login.to_string())).collect();
+        let installed = self
+            .github()?
+            .installed()
+            .await?
+            .into_iter()
+            .filter(|installation| installation.suspended_at.is_none());
+        self.draft.owners =
+            installed.filter_map(|installation| Some(installation.account?.login.to_string())).collect();
         if self.draft.owners.is_empty() {
             return Err(Setback::new(
                 "The App is not installed anywhere yet.",

@@ -100,7 +100,10 @@ fn open_direct(state: &mut State, body: &Value) -> Answer {
 }
 
 fn message_in<'a>(state: &'a State, channel: &str, id: &str) -> Result<&'a Message, Reply> {
-    state.message(id).filter(|it| it.channel == channel).ok_or_else(|| refuse(404, 10008, "Unknown Message"))
+    state
+        .message(id)
+        .filter(|message| message.channel == channel)
+        .ok_or_else(|| refuse(404, 10008, "Unknown Message"))
 }
 
 /// It has its first message's id.
@@ -108,7 +111,7 @@ fn open_thread(state: &mut State, channel: &str, id: &str, body: &Value) -> Answ
     require(state.may(BOT, Permissions::CREATE_PUBLIC_THREADS, channel), 403, 50013, "Missing Permissions")?;
     message_in(state, channel, id)?;
     require(
-        body["name"].as_str().is_some_and(|it| (1..=100).contains(&it.chars().count())),
+        body["name"].as_str().is_some_and(|name| (1..=100).contains(&name.chars().count())),
         400,
         50035,
         "Invalid Form Body",
@@ -127,8 +130,8 @@ fn open_thread(state: &mut State, channel: &str, id: &str, body: &Value) -> Answ
 fn react(state: &mut State, channel: &str, id: &str, emoji: &str) -> Answer {
     require(state.may(BOT, Permissions::ADD_REACTIONS, channel), 403, 50013, "Missing Permissions")?;
     message_in(state, channel, id)?;
-    let reactions = &mut state.messages.iter_mut().find(|it| it.id == id).unwrap().reactions;
-    reactions.retain(|it| it != emoji);
+    let reactions = &mut state.messages.iter_mut().find(|message| message.id == id).unwrap().reactions;
+    reactions.retain(|old| old != emoji);
     reactions.push(emoji.into());
     Ok(Value::Null)
 }

@@ -13,7 +13,7 @@ pub struct Visitor {
 
 fn cookies(response: &Response) -> String {
     let set = response.headers().get_all("set-cookie").iter();
-    set.map(|it| it.to_str().unwrap().split(';').next().unwrap()).collect::<Vec<_>>().join("; ")
+    set.map(|cookie| cookie.to_str().unwrap().split(';').next().unwrap()).collect::<Vec<_>>().join("; ")
 }
 
 impl World {
