@@ -4,12 +4,14 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::domain::asks::ask::{End, Reason};
-use crate::domain::asks::ledger::{AskState, PingKind, Record, Trouble};
+use crate::domain::asks::delivery::Trouble;
+use crate::domain::asks::end::End;
+use crate::domain::asks::ledger::{AskState, PingKind, Record};
+use crate::domain::asks::why::Reason;
 use crate::domain::base::ids::{AskId, Login, Name, RepoName};
 use crate::domain::base::subject::Stored;
 use crate::domain::base::text::Untrusted;
-use crate::domain::messaging::wording;
+use crate::domain::messaging::reasons::why;
 
 /// One person's turn on one pull request or request.
 #[derive(Serialize, Deserialize, ToSchema)]
@@ -62,7 +64,7 @@ impl From<Record> for AskView {
         let Stored { repo, number } = ask.item.subject.clone().into();
         Self {
             reason: ask.reason(),
-            detail: wording::why(&ask.item).plain(),
+            detail: why(&ask.item).plain(),
             horizon: ask.horizon.filter(|_| ask.is_open()),
             id: ask.id,
             subject: ask.item.subject.to_string(),

@@ -4,10 +4,11 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use utoipa::IntoParams;
 
+use crate::domain::asks::finding::FindingKind;
 use crate::domain::base::ids::{Login, RepoName};
 use crate::domain::base::outcome::{Cause, Outcome};
 use crate::domain::base::provider::Provider;
-use crate::domain::review::verdict::{FindingKind, State};
+use crate::domain::review::verdict::State;
 
 #[derive(Default, Serialize, Deserialize, IntoParams)]
 #[serde(deny_unknown_fields)]

@@ -5,8 +5,9 @@ use std::time::Duration;
 use jiff::civil::Date;
 
 use super::Asks;
-use crate::domain::asks::ask::{Ask, TurnKind, Why};
+use crate::domain::asks::ask::{Ask, TurnKind};
 use crate::domain::asks::ledger::{Act, Record, Response, Utterance};
+use crate::domain::asks::why::Why;
 use crate::domain::base::account::{Account, Holder};
 use crate::domain::base::choice::Choice;
 use crate::domain::base::ids::{AskId, Name};

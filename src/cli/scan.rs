@@ -13,10 +13,11 @@ use super::failure::Failure;
 use super::print::{self, table};
 use super::{Format, one_of};
 use crate::clock::{SystemClock, Time};
+use crate::domain::asks::finding::FindingKind;
 use crate::domain::base::ids::RepoName;
 use crate::domain::base::policy::{Policy, StaleWhen};
 use crate::domain::base::words::{counted, span};
-use crate::domain::review::verdict::{FindingKind, State};
+use crate::domain::review::verdict::State;
 use crate::github::{Client, Error};
 use crate::reviews::scan::{PULL_LIMIT, Progress, Report, Scan, Scanned, Unread};
 

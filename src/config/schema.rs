@@ -14,7 +14,7 @@ use super::Database;
 use super::document::{Apart, At, Named, Table};
 use super::secret::{AdminToken, OwnUrl, PrivateKey, Token};
 use super::values::{Count, GitHubId, NAME_LIMIT, Period, TEXT_LIMIT};
-use crate::domain::base::calendar::Hours;
+use crate::domain::base::hours::Hours;
 use crate::domain::base::ids::{Login, Name, RoomName};
 use crate::domain::base::policy::{CheckRun, Notify, RepoPattern, SelfLink, Solicit, StaleWhen};
 use crate::domain::base::provider::Provider;

@@ -11,7 +11,7 @@ use strum::VariantArray;
 use url::Url;
 
 use super::document::{Bad, Node, Value};
-use crate::domain::base::calendar::Hours;
+use crate::domain::base::hours::Hours;
 use crate::domain::base::ids::{Login, Name, RoomName};
 use crate::domain::base::policy::{CheckRun, Notify, RepoPattern, SelfLink, Solicit, StaleWhen};
 use crate::domain::base::text::without_hidden;

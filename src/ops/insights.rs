@@ -7,7 +7,7 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::Ops;
 use crate::api::{AskView, Window};
-use crate::domain::asks::ask::End;
+use crate::domain::asks::end::End;
 use crate::domain::asks::ledger::{Act, Record};
 use crate::domain::base::ids::Login;
 use crate::domain::base::time::Later;

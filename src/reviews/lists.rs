@@ -2,10 +2,10 @@
 
 use super::Reviews;
 use crate::api::{Page, PullFilter, PullView, Window};
+use crate::domain::asks::finding::FindingKind;
 use crate::domain::base::ids::RepoName;
 use crate::domain::base::subject::PullRef;
 use crate::domain::review::reading::Tracked;
-use crate::domain::review::verdict::FindingKind;
 use crate::shared::{Error, quoted};
 use crate::store::PullQuery;
 

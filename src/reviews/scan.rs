@@ -9,7 +9,8 @@ use serde::Serialize;
 
 use super::read::complete;
 use crate::clock::Time;
-use crate::domain::asks::ask::Reason;
+use crate::domain::asks::finding::FindingKind;
+use crate::domain::asks::why::Reason;
 use crate::domain::base::ids::{Login, RepoName};
 use crate::domain::base::policy::{Policy, Solicit};
 use crate::domain::base::subject::PullRef;
@@ -17,7 +18,7 @@ use crate::domain::base::time::Later;
 use crate::domain::people::map::Map;
 use crate::domain::review::plan::{Memory, Situation, plan};
 use crate::domain::review::snapshot::{Requested, Snapshot};
-use crate::domain::review::verdict::{FindingKind, Holding, Verdict};
+use crate::domain::review::verdict::{Holding, Verdict};
 use crate::github::{Client, Error};
 
 const AT_ONCE: usize = 8;

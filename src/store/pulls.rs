@@ -1,20 +1,21 @@
 //! Pull requests: the last snapshot, its verdict, and the decisions not to ping.
 
-use crate::store::page::page;
 use std::ops::RangeInclusive;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use strum::VariantArray;
 
+use super::page::page;
 use super::sql::{Json, Sql, json, sql, time};
 use super::{Changes, Error, Store};
 use crate::api::{Page, PullView, Window};
+use crate::domain::asks::finding::FindingKind;
 use crate::domain::asks::reasons::Silence;
 use crate::domain::base::ids::{CommitId, Fingerprint, Login, RepoId};
 use crate::domain::base::subject::{PullKey, Stored, Subject};
 use crate::domain::review::reading::Tracked;
-use crate::domain::review::verdict::{Decision, FindingKind, State, Verdict};
+use crate::domain::review::verdict::{Decision, State, Verdict};
 
 /// What has been written to GitHub about it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -5,7 +5,7 @@ use jiff::tz::TimeZone;
 
 use crate::config::document::{Apart, At, Bad, Named, Node, Value, table};
 use crate::config::values::{Count, GitHubId};
-use crate::domain::base::calendar::Hours;
+use crate::domain::base::hours::Hours;
 use crate::domain::base::ids::{Login, Name};
 use crate::domain::base::policy::{Notify, RepoPattern};
 use crate::domain::base::provider::{ChatId, Provider, RoomId};

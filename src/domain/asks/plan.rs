@@ -6,10 +6,12 @@ use std::ops::Range;
 use jiff::Timestamp;
 
 use super::alert::Alert;
-use super::ask::{Ask, End, Ended, Item, Turn, TurnKind, Why};
+use super::ask::{Ask, Item, Turn, TurnKind};
 use super::cost::Cost;
+use super::end::{End, Ended};
 use super::ledger::{Act, PingKind, Record, Timing};
 use super::request::{Change, Event, Request};
+use super::why::Why;
 use crate::domain::base::account::Holder;
 use crate::domain::base::outcome::Cause;
 use crate::domain::base::policy::Policy;

@@ -5,6 +5,7 @@ pub mod calendar;
 pub mod choice;
 pub mod codeowners;
 pub mod denied;
+pub mod hours;
 pub mod ids;
 pub mod message;
 pub mod outcome;

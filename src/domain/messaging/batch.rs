@@ -6,7 +6,8 @@ use jiff::Timestamp;
 
 use super::notice::{Notice, NoticeLine};
 use crate::domain::asks::ask::Ask;
-use crate::domain::asks::ledger::{Delivery, Ping, Record};
+use crate::domain::asks::delivery::Delivery;
+use crate::domain::asks::ledger::{Ping, Record};
 use crate::domain::base::outcome::{Cause, Outcome};
 use crate::domain::base::provider::Place;
 use crate::domain::people::routing::{Addressee, Leg, Route, Target};

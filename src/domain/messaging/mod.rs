@@ -4,4 +4,5 @@ pub mod attempt;
 pub mod audit;
 pub mod batch;
 pub mod notice;
+pub mod reasons;
 pub mod wording;

@@ -5,7 +5,8 @@ use std::collections::{BTreeSet, HashMap};
 use jiff::Timestamp;
 
 use super::snapshot::{Owners, Requested, Review, ReviewKind, Snapshot, Status};
-use super::verdict::{Approvals, Finding, FindingKind, ReviewState, RuleCount, Source, State};
+use super::verdict::{Approvals, Finding, ReviewState, RuleCount, Source, State};
+use crate::domain::asks::finding::FindingKind;
 use crate::domain::asks::reasons::{Rule, Stale};
 use crate::domain::base::account::{Account, HolderId};
 use crate::domain::base::ids::UserId;

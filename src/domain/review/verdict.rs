@@ -4,9 +4,10 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::domain::asks::ask::Reason;
 use crate::domain::asks::cost::Cost;
+use crate::domain::asks::finding::FindingKind;
 use crate::domain::asks::reasons::{Rule, Silence};
+use crate::domain::asks::why::Reason;
 use crate::domain::base::account::Account;
 use crate::domain::base::ids::{CommitId, Login, RepoName};
 use crate::domain::base::text::Untrusted;
@@ -120,31 +121,6 @@ pub struct RuleCount {
 pub struct Finding {
     pub kind: FindingKind,
     pub detail: String,
-}
-
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema, strum::Display, strum::VariantArray,
-)]
-#[serde(rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case")]
-pub enum FindingKind {
-    QueuedOnNobody,
-    ShortOfApprovals,
-    StaleApproval,
-    HolderNotTold,
-    PingPong,
-}
-
-impl FindingKind {
-    pub fn words(self) -> &'static str {
-        match self {
-            Self::QueuedOnNobody => "Queued on nobody",
-            Self::ShortOfApprovals => "Short of approvals",
-            Self::StaleApproval => "Stale approval",
-            Self::HolderNotTold => "Holder not told",
-            Self::PingPong => "Too many pings",
-        }
-    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]

@@ -4,7 +4,8 @@ use std::collections::HashMap;
 
 use super::samples::{ADA, API, BO, WEB, approved, closed, key, notice, pull, repo, room};
 use super::{Bench, at, in_pages};
-use crate::domain::asks::ledger::{Act, Delivery, Record, Response};
+use crate::domain::asks::delivery::Delivery;
+use crate::domain::asks::ledger::{Act, Record, Response};
 use crate::domain::base::account::HolderId;
 use crate::domain::base::ids::UserId;
 use crate::domain::base::outcome::Outcome;

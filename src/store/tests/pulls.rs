@@ -2,11 +2,12 @@
 
 use super::samples::{ADA, API, BO, INSTALLATION, WEB, approved, closed, key, pull, repo};
 use super::{Bench, at, in_pages};
+use crate::domain::asks::finding::FindingKind;
 use crate::domain::asks::reasons::Silence;
 use crate::domain::base::ids::{InstallationId, RepoId};
 use crate::domain::review::snapshot::{Merge, Repo, Snapshot, Status};
 use crate::domain::review::sweeping::{Pulse, Swept};
-use crate::domain::review::verdict::{FindingKind, State};
+use crate::domain::review::verdict::State;
 use crate::store::PullQuery;
 use crate::store::pulls::Published;
 

@@ -33,7 +33,7 @@ pub const BODY_LIMIT: usize = 1 << 20;
         map::ask, map::index, map::changes, map::observe, map::review, map::correct, map::import, map::export, map::roster,
         tokens::create, tokens::list, tokens::revoke,
     ),
-    components(schemas(Problem, crate::domain::review::verdict::FindingKind)),
+    components(schemas(Problem, crate::domain::asks::finding::FindingKind)),
 )]
 struct Api;
 

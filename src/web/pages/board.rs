@@ -8,7 +8,8 @@ use super::Page;
 use super::viewer::{Frame, Viewer};
 use super::words::{self, Tone};
 use crate::api::{PullFilter, PullView, RequestFilter, RequestView, Window};
-use crate::domain::review::verdict::{FindingKind, State};
+use crate::domain::asks::finding::FindingKind;
+use crate::domain::review::verdict::State;
 use crate::web::html::{self, filters};
 use crate::web::query;
 

@@ -14,7 +14,7 @@ use super::words::{self, Tone};
 use super::{Page, Stop};
 use crate::api::AskView;
 use crate::asks::{Declined, Queue};
-use crate::domain::asks::ask::Reason;
+use crate::domain::asks::why::Reason;
 use crate::domain::base::choice::Choice;
 use crate::domain::base::words::moment;
 use crate::web::html::filters;

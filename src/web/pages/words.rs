@@ -5,11 +5,12 @@ use jiff::Timestamp;
 use url::form_urlencoded::{Serializer, parse};
 
 use crate::api::AskView;
+use crate::domain::asks::finding::FindingKind;
 use crate::domain::asks::ledger::AskState;
 use crate::domain::base::outcome::Outcome;
 use crate::domain::base::subject::SubjectRef;
 pub use crate::domain::base::words::span;
-use crate::domain::review::verdict::{FindingKind, State};
+use crate::domain::review::verdict::State;
 
 pub fn address<'a>(path: &str, query: impl IntoIterator<Item = (&'a str, &'a str)>) -> String {
     format!("{path}?{}", Serializer::new(String::new()).extend_pairs(query).finish())

@@ -2,10 +2,12 @@
 
 use super::Situation;
 use super::turns::{Held, Turns, is_current};
-use crate::domain::asks::ask::{Ask, End, Turn, TurnKind, Why};
+use crate::domain::asks::ask::{Ask, Turn, TurnKind};
 use crate::domain::asks::cost::Checks;
+use crate::domain::asks::end::End;
 use crate::domain::asks::ledger::Record;
 use crate::domain::asks::reasons::Silence;
+use crate::domain::asks::why::Why;
 use crate::domain::base::ids::Login;
 use crate::domain::base::policy::Solicit;
 use crate::domain::review::gate::Gate;

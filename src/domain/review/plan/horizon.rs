@@ -1,7 +1,7 @@
 //! What passes and horizons do to open reviews.
 
 use super::{Memory, Situation};
-use crate::domain::asks::ask::{End, Ended};
+use crate::domain::asks::end::{End, Ended};
 use crate::domain::asks::ledger::{PingKind, Record};
 use crate::domain::review::gate::Gate;
 use crate::domain::review::verdict::State;

@@ -7,9 +7,10 @@ use jiff::Timestamp;
 
 use super::Situation;
 use super::turns::{Turns, current, inability, is_current};
-use crate::domain::asks::ask::{End, Pick, Why};
+use crate::domain::asks::end::End;
 use crate::domain::asks::ledger::{Act, Record};
 use crate::domain::asks::reasons::Rule;
+use crate::domain::asks::why::{Pick, Why};
 use crate::domain::base::account::Account;
 use crate::domain::base::ids::{Login, RepoName, UserId};
 use crate::domain::base::policy::Policy;

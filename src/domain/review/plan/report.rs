@@ -7,17 +7,17 @@ use super::asks::unasked;
 use super::schedule::capped_until;
 use super::turns::Turns;
 use crate::domain::asks::alert::Alert;
-use crate::domain::asks::ask::{Reason, TurnKind};
+use crate::domain::asks::ask::TurnKind;
+use crate::domain::asks::finding::FindingKind;
 use crate::domain::asks::ledger::Record;
 use crate::domain::asks::reasons::Silence;
+use crate::domain::asks::why::Reason;
 use crate::domain::base::account::Account;
 use crate::domain::base::ids::AskId;
 use crate::domain::base::subject::SubjectRef;
 use crate::domain::review::gate::Gate;
 use crate::domain::review::snapshot::{Requested, Review};
-use crate::domain::review::verdict::{
-    Finding, FindingKind, Holding, Participant, ReviewState, State, Verdict,
-};
+use crate::domain::review::verdict::{Finding, Holding, Participant, ReviewState, State, Verdict};
 
 pub fn verdict(
     at: &Situation,

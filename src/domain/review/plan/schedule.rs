@@ -6,10 +6,11 @@ use std::time::Duration;
 use jiff::Timestamp;
 
 use super::{Memory, Situation};
-use crate::domain::asks::ask::{Ask, TurnKind, Why};
+use crate::domain::asks::ask::{Ask, TurnKind};
 use crate::domain::asks::cost::Checks;
 use crate::domain::asks::ledger::{PingKind, Record};
 use crate::domain::asks::reasons::{Rule, Silence};
+use crate::domain::asks::why::Why;
 use crate::domain::base::account::HolderId;
 use crate::domain::base::ids::{AskId, Login};
 use crate::domain::base::policy::Solicit;

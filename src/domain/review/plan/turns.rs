@@ -5,9 +5,10 @@ use std::collections::HashMap;
 
 use super::Situation;
 use super::horizon::is_unheard;
-use crate::domain::asks::ask::{Ask, Pick, Turn, TurnKind, Why};
+use crate::domain::asks::ask::{Ask, Turn, TurnKind};
 use crate::domain::asks::ledger::Record;
 use crate::domain::asks::reasons::{Rule, Silence, Stale};
+use crate::domain::asks::why::{Pick, Why};
 use crate::domain::base::account::{Account, HolderId};
 use crate::domain::base::ids::UserId;
 use crate::domain::review::gate::{Gate, Need, Reviewer};

@@ -1,0 +1,29 @@
+//! What can be wrong with a pull request.
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema, strum::Display, strum::VariantArray,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum FindingKind {
+    QueuedOnNobody,
+    ShortOfApprovals,
+    StaleApproval,
+    HolderNotTold,
+    PingPong,
+}
+
+impl FindingKind {
+    pub fn words(self) -> &'static str {
+        match self {
+            Self::QueuedOnNobody => "Queued on nobody",
+            Self::ShortOfApprovals => "Short of approvals",
+            Self::StaleApproval => "Stale approval",
+            Self::HolderNotTold => "Holder not told",
+            Self::PingPong => "Too many pings",
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! Times of the week, as people write them.
+
+use std::str::FromStr;
+use std::time::Duration;
+
+const DAY_MINUTES: i64 = 24 * 60;
+
+/// One shift on some days of the week, such as `Mon-Fri 09:00-18:00`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Hours {
+    /// The days on which a shift starts, with Monday as the lowest bit. Never empty.
+    pub(super) days: u8,
+    /// Minutes after that day's midnight. An overnight shift ends past 24:00.
+    pub(super) start: i64,
+    pub(super) end: i64,
+}
+
+impl Hours {
+    pub(super) const WEEKDAYS: Self = Self { days: 0b001_1111, start: 0, end: DAY_MINUTES };
+
+    pub(super) fn length(self) -> Duration {
+        Duration::from_mins(self.end.abs_diff(self.start))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum BadHours {
+    #[error("its days are not English day names such as Mon-Fri or Mon,Wed")]
+    Days,
+    #[error("it does not end in one range of 24-hour times such as 09:00-18:00")]
+    Times,
+    #[error("it starts and ends at the same time")]
+    Empty,
+}
+
+impl FromStr for Hours {
+    type Err = BadHours;
+
+    fn from_str(text: &str) -> Result<Self, BadHours> {
+        let text = text.to_ascii_lowercase().replace(['–', '—'], "-");
+        let (days, times) = text.split_at(text.find(|c: char| c.is_ascii_digit()).ok_or(BadHours::Times)?);
+        let days = if days.trim().is_empty() { Some(Self::WEEKDAYS.days) } else { day_set(days) };
+        let (from, to) = times.split_once('-').ok_or(BadHours::Times)?;
+        let start = minutes(from).filter(|start| *start < DAY_MINUTES).ok_or(BadHours::Times)?;
+        let end = minutes(to).ok_or(BadHours::Times)?;
+        if start == end {
+            return Err(BadHours::Empty);
+        }
+        // "9:00-5:00" more likely means five in the afternoon than a shift of twenty hours.
+        if end < start && start < 13 * 60 && !to.trim().starts_with('0') {
+            return Err(BadHours::Times);
+        }
+        let end = if end < start { end + DAY_MINUTES } else { end };
+        Ok(Self { days: days.ok_or(BadHours::Days)?, start, end })
+    }
+}
+
+fn day_set(text: &str) -> Option<u8> {
+    const NAMES: [&str; 7] = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
+    let day = |word: &str| NAMES.iter().position(|name| word.len() >= 2 && name.starts_with(word));
+    let mut days = 0;
+    for range in text.trim().trim_end_matches([',', ':']).split(',') {
+        let (first, last) = range.split_once('-').unwrap_or((range, range));
+        let (first, last) = (day(first.trim())?, day(last.trim())?);
+        for offset in 0..=(last + 7 - first) % 7 {
+            days |= 1 << ((first + offset) % 7);
+        }
+    }
+    Some(days)
+}
+
+fn minutes(text: &str) -> Option<i64> {
+    let (hour, minute) = text.trim().split_once(':').unwrap_or((text.trim(), "00"));
+    let (hour, minute) = (hour.parse::<u8>().ok()?, minute.parse::<u8>().ok().filter(|_| minute.len() == 2)?);
+    let total = i64::from(hour) * 60 + i64::from(minute);
+    (minute < 60 && total <= DAY_MINUTES).then_some(total)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn hours_are_read_as_people_write_them() {
+        let office: Hours = "Mon-Fri 09:00-18:00".parse().unwrap();
+        for text in ["monday – friday 9:00 – 18:00", " MON-WED, Thu,Fri 9-18 ", "09:00-18:00"] {
+            assert_eq!(text.parse(), Ok(office), "{text}");
+        }
+        assert_eq!("Sun-Tue 09:00-18:00".parse::<Hours>().unwrap().days, 0b100_0011);
+        assert_eq!("Lun-Ven 09:00-18:00".parse::<Hours>(), Err(BadHours::Days));
+        assert_eq!("Mon 09:00-09:00".parse::<Hours>(), Err(BadHours::Empty));
+        for text in
+            ["Mon-Fri", "Mon 9am-5pm", "Mon 9-5", "Mon 09:00-24:01", "Mon 09:60-18:00", "Mon 9-12, 13-17"]
+        {
+            assert_eq!(text.parse::<Hours>(), Err(BadHours::Times), "{text}");
+        }
+    }
+}
