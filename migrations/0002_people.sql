@@ -22,3 +22,25 @@ CREATE INDEX facts_by_reporter ON facts (reporter) WHERE reporter IS NOT NULL;
 
 -- It now holds all that sweeps remember of a repository, as JSON.
 ALTER TABLE repos RENAME COLUMN rules TO swept;
+
+-- What people have said of a pull request as a whole: park, mute, take and reassign.
+CREATE TABLE remarks (
+    id      TEXT PRIMARY KEY,
+    repo_id BIGINT NOT NULL,
+    number  BIGINT NOT NULL,
+    body    TEXT NOT NULL,
+    FOREIGN KEY (repo_id, number) REFERENCES pulls (repo_id, number) ON DELETE CASCADE
+);
+CREATE INDEX remarks_by_pull ON remarks (repo_id, number);
+
+-- Leave and digests that people have chosen for themselves.
+CREATE TABLE preferences (
+    name TEXT PRIMARY KEY,
+    body TEXT NOT NULL
+);
+
+-- Bots' pull requests count towards nobody's load.
+ALTER TABLE asks ADD COLUMN by_bot BIGINT NOT NULL DEFAULT 0;
+
+-- An alert for an alert room, or for one operator, is sent apart from the others.
+ALTER TABLE alerts ADD COLUMN lane TEXT NOT NULL DEFAULT 'operator';

@@ -6,15 +6,15 @@ use serde::{Deserialize, Serialize};
 
 use super::Agents;
 use crate::api::{AskView, RequestView, Window};
-use crate::asks::Declined;
-use crate::domain::asks::command::LONGEST_SNOOZE;
+use crate::asks::Answering;
+use crate::domain::asks::answer::{Declined, among_open};
 use crate::domain::asks::end::End;
 use crate::domain::asks::ledger::{AskState, Record};
 use crate::domain::base::choice::Choice;
 use crate::domain::base::ids::{Login, Name};
 use crate::domain::base::subject::SubjectRef;
 use crate::domain::base::text::Untrusted;
-use crate::domain::base::time::horizon_of;
+use crate::domain::base::when::When;
 use crate::domain::people::disclosure::Secret;
 use crate::domain::people::fact::Scope;
 use crate::domain::people::map::Map;
@@ -76,7 +76,7 @@ pub struct Answer {
     action: Action,
     /// For pass: a name or a login. Without it, whoever is next.
     to: Option<String>,
-    /// For snooze: working time such as 1d.
+    /// For snooze, remind and park: a span such as 1d, or a day such as friday or 2027-01-08.
     span: Option<String>,
 }
 
@@ -87,6 +87,12 @@ enum Action {
     Snooze,
     Pass,
     Done,
+    Remind,
+    NotMine,
+    Take,
+    Park,
+    Unpark,
+    Mute,
 }
 
 #[derive(Serialize)]
@@ -150,29 +156,37 @@ impl Agents {
         caller: &Principal,
         Answer { subject, action, to, span }: Answer,
     ) -> Result<Answered, Error> {
-        let choice = match action {
+        let span = span.unwrap_or_default().to_lowercase();
+        let when = || {
+            When::read(&span.split_whitespace().collect::<Vec<_>>()).ok_or_else(|| {
+                Error::Invalid("Give a `span` of up to 30 days, such as 1d, or a day such as friday.".into())
+            })
+        };
+        let choice = &match action {
             Action::Keep => Choice::Keep,
             Action::Done => Choice::Done,
             Action::Pass => Choice::Pass(to),
-            Action::Snooze => {
-                let span = span.as_deref().and_then(horizon_of).filter(|span| *span <= LONGEST_SNOOZE);
-                Choice::Snooze(
-                    span.ok_or_else(|| Error::Invalid("Give a `span` of up to 30 days, such as 1d.".into()))?,
-                )
-            }
+            Action::Snooze => Choice::Snooze(when()?),
+            Action::Remind => Choice::Remind(when()?),
+            Action::NotMine => Choice::NotMine,
+            Action::Take => Choice::Take,
+            Action::Park => Choice::Park(Some(when()?)),
+            Action::Unpark => Choice::Park(None),
+            Action::Mute => Choice::Mute,
         };
-        let pull = subject
+        let named = subject
             .parse::<SubjectRef>()
             .map_err(|_| Error::Invalid("Name it as acme/api#7 or request#12.".into()))?;
-        let (context, mut changes) = (self.map.context().await?, self.storage.changes());
         require_agent(caller)?;
+        let declined = |why: Declined| Error::Invalid(why.to_string());
         // What is not theirs looks like what does not exist.
-        let mut asks = self.asks.queue_of(caller.holder_ids()).await?;
-        asks.retain(|record| record.ask.item.subject.to_string().eq_ignore_ascii_case(&pull.to_string()));
-        let granted = self.asks.apply_choice(&mut changes, &context, caller, asks, &choice, None).await?;
-        let result = granted.map_err(|declined: Declined| Error::Invalid(declined.to_string()))?;
-        self.storage.store.commit(changes).await?;
-        Ok(Answered { result })
+        let subject = self.storage.subject_of(&named).await.map_err(|_| declined(Declined::NothingOpen))?;
+        let asks = among_open(caller, self.storage.store.ledger(subject).await?);
+        let reply = self
+            .asks
+            .answer(Answering { actor: caller, choice, asks, subject: Some(subject), said: None })
+            .await?;
+        Ok(Answered { result: reply.map_err(declined)? })
     }
 }
 

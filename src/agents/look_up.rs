@@ -7,14 +7,16 @@ use serde::{Deserialize, Serialize};
 use super::Agents;
 use super::tools::complaint;
 use crate::api::map::{Answer, Done, Index, News};
-use crate::api::{PullView, Suggestion, Wanted};
+use crate::api::{PullFilter, PullView, Suggestion, Wanted, Window};
 use crate::domain::base::ids::RepoName;
 use crate::domain::base::subject::PullRef;
+use crate::domain::people::disclosure::Secret;
 use crate::domain::people::fact::{Key, Scope};
 use crate::domain::people::principal::Principal;
 use crate::people::{Question, Report, ScopedMap};
 use crate::shared::{Error, require_agent};
 
+const STUCK_SHOWN: usize = 50;
 const SUGGESTED: usize = 5;
 
 #[derive(Deserialize, JsonSchema)]
@@ -64,6 +66,21 @@ pub struct Collaborators {
     /// For a repository: the files concerned.
     #[serde(default)]
     paths: Vec<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Stuck {
+    /// The room that the answer is for.
+    room: String,
+}
+
+#[derive(Serialize)]
+pub struct Flagged {
+    pulls: Vec<PullView>,
+    /// There are more than these.
+    more: bool,
+    withheld: bool,
 }
 
 #[derive(Serialize)]
@@ -163,16 +180,37 @@ impl Agents {
             ));
         }
         let mut pull = self.reviews.pull(&pull).await?;
-        if !scoped.admits(&Scope::Internal) {
-            // These can say who is away, or not in the map.
-            pull.verdict.participants.clear();
-            pull.verdict.findings.iter_mut().for_each(|finding| finding.detail.clear());
-        }
-        Ok(Explained { headline: pull.verdict.headline(), pull, withheld: scoped.has_withheld() })
+        withhold_people(&scoped, &mut pull);
+        Ok(Explained { headline: pull.verdict.headline.clone(), pull, withheld: scoped.has_withheld() })
+    }
+
+    pub(super) async fn stuck(&self, caller: &Principal, Stuck { room }: Stuck) -> Result<Flagged, Error> {
+        let scoped = self.people.scoped_map(caller, Some(&room)).await?;
+        let page = self
+            .reviews
+            .pulls(&PullFilter { stuck: Some(true), ..PullFilter::default() }, &Window::first(1000))
+            .await?;
+        let mut pulls = page.items;
+        pulls.retain(|PullView { verdict, .. }| {
+            scoped.admits_secret(verdict.private.then_some(Secret::Repo(&verdict.repo)))
+        });
+        let more = pulls.len() > STUCK_SHOWN;
+        pulls.truncate(STUCK_SHOWN);
+        pulls.iter_mut().for_each(|pull| withhold_people(&scoped, pull));
+        Ok(Flagged { pulls, more, withheld: scoped.has_withheld() })
     }
 
     async fn may_name(&self, scoped: &ScopedMap, name: &RepoName) -> Result<bool, Error> {
         let known = self.storage.store.repo_named(name).await?.map(|known| known.repo);
         Ok(known.is_some_and(|repo| !repo.private || scoped.hears(&Scope::Repo(repo.name))))
+    }
+}
+
+/// These can say who is away, or not in the map.
+fn withhold_people(scoped: &ScopedMap, PullView { verdict, .. }: &mut PullView) {
+    if !scoped.admits(&Scope::Internal) {
+        verdict.participants.clear();
+        verdict.findings.iter_mut().for_each(|finding| finding.detail.clear());
+        verdict.holders.iter_mut().for_each(|holder| holder.due = None);
     }
 }

@@ -80,11 +80,14 @@ tools! {
         "The best people for a pull request, some paths or a component, with reasons. It asks nobody.";
     explain_pull(look_up::Pull) => explain_pull, Read, true,
         "Who holds a pull request, whether they were told, and what it lacks. Use it after you open or update one.";
+    stuck(look_up::Stuck) => stuck, Read, true,
+        "The pull requests that are flagged: queued on nobody, overdue, unable to merge, or held by somebody who was not told.";
     asks(asks::Whose) => asks_of, Read, true,
         "What waits for you and your owner, and what you have asked of others. With `person`: what they hold, \
          and what has changed since you last contacted them. Look before you ask anybody for anything.";
     respond(asks::Answer) => answer_ask, Ask, false,
-        "Answer an ask that you or your owner hold: keep it, snooze it, pass it on, or say that a request is done.";
+        "Answer an ask that you or your owner hold: keep it, snooze it, pass it on, or say that a request is done. \
+         On a pull request also: remind, not_mine, take, park, unpark and mute.";
     ask(NewRequest) => asks.open_request, Ask, false,
         "Ask one person or agent for something, by a horizon. Standcall mentions them once, follows it up, and \
          gives it back to you if they let go. It also records a customer's request, which is no commitment.";

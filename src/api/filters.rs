@@ -18,6 +18,8 @@ pub struct PullFilter {
     /// Without it, all that are not closed.
     pub state: Option<State>,
     pub finding: Option<FindingKind>,
+    /// Whether it is flagged: it has a finding other than `short_of_approvals` and `stale_approval`.
+    pub stuck: Option<bool>,
     pub holder: Option<Login>,
     pub author: Option<Login>,
 }

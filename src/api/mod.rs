@@ -9,6 +9,7 @@ mod pulls;
 mod requests;
 mod status;
 mod tokens;
+mod verdict;
 
 pub use self::asks::AskView;
 pub use self::filters::{AskFilter, AuditFilter, PullFilter, RequestFilter};
@@ -17,3 +18,5 @@ pub use self::pulls::{Chain, Explanation, Mention, PullView, Suggestion, Wanted}
 pub use self::requests::RequestView;
 pub use self::status::{Problem, ProviderStatus, QueueStatus, QuotaStatus, Status};
 pub use self::tokens::{Grant, NewToken, TokenView};
+
+pub use self::verdict::VerdictView;

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::asks::AskView;
+use super::verdict::VerdictView;
 use crate::domain::base::ids::{Login, Name};
 use crate::domain::base::outcome::Cause;
 use crate::domain::base::provider::Provider;
@@ -12,12 +13,12 @@ use crate::domain::messaging::audit::AuditEntry;
 use crate::domain::people::map::Map;
 use crate::domain::people::routing::Addressee;
 use crate::domain::review::rank::Ranked;
-use crate::domain::review::verdict::{Decision, Participant, Verdict};
+use crate::domain::review::verdict::{Decision, Participant};
 
 #[derive(Serialize, Deserialize, ToSchema)]
 pub struct PullView {
     #[serde(flatten)]
-    pub verdict: Verdict,
+    pub verdict: VerdictView,
     /// When it entered its present state.
     pub since: Timestamp,
     /// When GitHub was last read for it. The verdict is as old as this.
@@ -49,6 +50,8 @@ pub struct Chain {
     pub mentions: Vec<Mention>,
     /// Why there is nobody to mention.
     pub refusal: Option<Cause>,
+    /// What a ping that has not gone out is waiting for.
+    pub waits_for: Option<String>,
     /// The latest audit entry for them on this pull request.
     pub receipt: Option<AuditEntry>,
 }
@@ -91,7 +94,7 @@ pub struct Suggestion {
 }
 
 impl Suggestion {
-    pub fn of(Ranked { account, grounds }: Ranked, map: &Map) -> Self {
+    pub fn of(Ranked { account, grounds, .. }: Ranked, map: &Map) -> Self {
         let name = map.behind(&account).ok().map(|entity| entity.name.clone());
         Self {
             login: account.login,

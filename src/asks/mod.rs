@@ -1,15 +1,17 @@
 //! Answering asks, making requests, and what waits for whom.
 
 mod lists;
+mod preferences;
 mod queue;
 mod requests;
 mod respond;
+mod successor;
 
 use std::sync::Arc;
 
 pub use self::queue::Queue;
 pub use self::requests::NewRequest;
-pub use self::respond::{Declined, RESPONSES_KEPT};
+pub use self::respond::{Answering, Reply};
 use crate::domain::base::policy::Policies;
 use crate::github::App;
 use crate::people::People;

@@ -9,6 +9,7 @@ use super::Asks;
 use crate::api::{AskView, Window};
 use crate::domain::asks::ledger::Record;
 use crate::domain::base::account::HolderId;
+use crate::domain::base::calendar::Leave;
 use crate::domain::base::ids::{Name, NoticeId};
 use crate::domain::base::outcome::Cause;
 use crate::domain::people::principal::Principal;
@@ -26,6 +27,8 @@ pub struct Queue {
     /// Oldest first.
     pub asks: Vec<AskView>,
     pub back_at: Option<Timestamp>,
+    /// The leave that has not begun.
+    pub leave: Vec<Leave>,
     pub zone: TimeZone,
 }
 
@@ -50,10 +53,12 @@ impl Asks {
         let entity = other.or(actor.entity());
         let records =
             self.queue_of(&holders).await?.into_iter().rev().filter(|record| record.pass().is_none());
+        let calendar = entity.map(|entity| map.calendar_of(entity)).unwrap_or_default();
         Ok(Queue {
             asks: records.map(AskView::from).collect(),
-            back_at: entity.and_then(|it| map.back_at(it, now)),
-            zone: entity.and_then(|it| it.person()).map_or(TimeZone::UTC, |it| it.calendar.zone().clone()),
+            back_at: calendar.back_at(now),
+            leave: calendar.leave_ahead(now),
+            zone: calendar.zone().clone(),
             name: entity.map_or_else(|| actor.label(), |entity| entity.name.clone()),
             own: !holders.is_empty() && holders == actor.holder_ids(),
         })

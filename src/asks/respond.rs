@@ -1,125 +1,65 @@
 //! What a holder, their Stand or an operator may do about an ask, from chat or from a page.
 
-use std::time::Duration;
-
-use jiff::civil::Date;
-
 use super::Asks;
-use crate::domain::asks::ask::{Ask, TurnKind};
-use crate::domain::asks::ledger::{Act, Record, Response, Utterance};
-use crate::domain::asks::why::Why;
-use crate::domain::base::account::{Account, Holder};
+use crate::domain::asks::answer::{self, Declined, Effect};
+use crate::domain::asks::ledger::{Record, Response, Utterance};
+use crate::domain::asks::remark::{Remark, Says};
 use crate::domain::base::choice::Choice;
 use crate::domain::base::ids::{AskId, Name};
 use crate::domain::base::time::Later;
 use crate::domain::people::fact::Key;
 use crate::domain::people::map::{Map, eligible};
+use crate::domain::base::ids::AskId;
+use crate::domain::base::subject::{PullKey, Subject, SubjectRef};
 use crate::domain::people::principal::Principal;
-use crate::domain::people::routing::{RouteQuery, route};
+use crate::domain::review::choices::remarker;
 use crate::shared::{Context, Error};
-use crate::store::Changes;
+use crate::store::{self, Changes};
 
-/// An ask keeps no more responses than this, a pass aside.
-pub const RESPONSES_KEPT: usize = 200;
-const LONGEST_ABSENCE: Duration = Duration::from_hours(2 * 366 * 24);
+/// What to say back: what was done, or why nothing was.
+pub type Reply = Result<String, Declined>;
 
-/// Why a choice was not applied. None of these names a pull request, so each can be said in any room.
-#[derive(Debug, PartialEq, thiserror::Error)]
-pub enum Declined {
-    #[error("Sorry, only the holder, their Stand or an operator can answer for that.")]
-    NotTheirs,
-    #[error("Nothing is waiting there any more.")]
-    NothingOpen,
-    #[error("There is more than one. Say which, as in pass acme/api#7 or done request#12.")]
-    WhichOne,
-    #[error("Only a review or a request can be passed on.")]
-    NotPassable,
-    #[error("Only a request can be done. A review ends on GitHub.")]
-    NotARequest,
-    #[error("A customer's request is closed with its outcome, on its page or by an agent.")]
-    NeedsOutcome,
-    #[error("That has been kept or snoozed too often. Review it, or pass it on.")]
-    TooOften,
-    #[error("Nobody in the roster has exactly that name or login.")]
-    Stranger,
-    #[error("{0} cannot take it: {1}.")]
-    Unable(Name, &'static str),
-    #[error("Only a person, or their Stand, can be away.")]
-    NotAPerson,
-    #[error("Give the day you are back: after today, and within two years.")]
-    BadDay,
+/// A choice, and what it is about.
+pub struct Answering<'a> {
+    pub actor: &'a Principal,
+    pub choice: &'a Choice,
+    pub asks: Vec<Record>,
+    /// What was named. Parking and muting need no ask on it.
+    pub subject: Option<Subject>,
+    pub said: Option<Utterance>,
 }
 
 impl Asks {
-    /// Applies a choice to one ask. The text says what was done.
-    pub async fn respond(
-        &self,
-        actor: &Principal,
-        ask: &AskId,
-        choice: &Choice,
-    ) -> Result<Result<String, Declined>, Error> {
-        let (context, mut changes) = (self.map.context().await?, self.storage.changes());
+    /// Applies a choice to one ask.
+    pub async fn respond(&self, actor: &Principal, ask: &AskId, choice: &Choice) -> Result<Reply, Error> {
         let asks = Vec::from_iter(self.storage.store.ask(ask).await?);
-        let outcome = self.apply_choice(&mut changes, &context, actor, asks, choice, None).await?;
-        self.storage.store.commit(changes).await?;
-        Ok(outcome)
+        self.answer(Answering { actor, choice, asks, subject: None, said: None }).await
+    }
+
+    /// Of two calls that say the same at once, one is recorded and both are answered.
+    pub async fn answer(&self, answering: Answering<'_>) -> Result<Reply, Error> {
+        let (context, mut changes) = (self.map.context().await?, self.storage.changes());
+        if let Some(record) = answering.asks.first() {
+            let (id, count, now) = (&record.ask.id, record.responses.len(), self.storage.now().as_second());
+            changes.hear_once(&format!("{id} {count} {now} {:?}", answering.choice));
+        }
+        let reply = self.apply_choice(&mut changes, &context, answering).await?;
+        match self.storage.store.commit(changes).await {
+            Ok(()) | Err(store::Error::Superseded) => Ok(reply),
+            Err(error) => Err(error.into()),
+        }
     }
 
     pub async fn apply_choice(
         &self,
         changes: &mut Changes,
         context: &Context,
-        actor: &Principal,
-        mut asks: Vec<Record>,
-        choice: &Choice,
-        said: Option<Utterance>,
-    ) -> Result<Result<String, Declined>, Error> {
-        if !asks.iter().all(|record| actor.may_answer(record.ask.holder.id)) {
-            return Ok(Err(Declined::NotTheirs));
-        }
-        asks.retain(|it| it.ask.is_open() && it.ask.turn.kind.holds() && it.pass().is_none());
-        let meant: Vec<_> = asks
-            .iter()
-            .filter(|record| match choice {
-                Choice::Done => record.ask.turn.kind == TurnKind::Request,
-                _ => record.ask.can_be_passed(),
-            })
-            .collect();
-        let (act, words, concerned) = match (choice, meant.as_slice()) {
-            _ if asks.is_empty() => return Ok(Err(Declined::NothingOpen)),
-            (Choice::Pass(_), []) => return Ok(Err(Declined::NotPassable)),
-            (Choice::Done, []) => return Ok(Err(Declined::NotARequest)),
-            (Choice::Done, [only]) if matches!(only.ask.item.why, Why::Asked { customer: Some(_), .. }) => {
-                return Ok(Err(Declined::NeedsOutcome));
-            }
-            (Choice::Done, [_]) => (Act::Done, "Closed as done.".to_owned(), meant),
-            (Choice::Pass(None), [only]) if only.ask.item.why.is_blocking() => {
-                let words =
-                    "A block cannot be passed on, so the author and the operator will hear that it is stuck.";
-                (Act::Pass { to: None }, words.to_owned(), meant)
-            }
-            (Choice::Pass(None), [_]) => (Act::Pass { to: None }, "Passed on.".to_owned(), meant),
-            (Choice::Pass(Some(name)), [only]) => match self.successor(context, &only.ask, name).await? {
-                Ok((name, account)) => (Act::Pass { to: Some(account) }, format!("Passed to {name}."), meant),
-                Err(declined) => return Ok(Err(declined)),
-            },
-            (Choice::Pass(_) | Choice::Done, _) => return Ok(Err(Declined::WhichOne)),
-            _ if asks.iter().any(|it| it.responses.len() >= RESPONSES_KEPT) => {
-                return Ok(Err(Declined::TooOften));
-            }
-            (Choice::Keep, _) => {
-                (Act::Keep, "Kept. The horizon starts again.".to_owned(), asks.iter().collect())
-            }
-            (Choice::Snooze(span), _) => {
-                let words = format!("Snoozed for {} of working time.", humantime::format_duration(*span));
-                (Act::Snooze { span: *span }, words, asks.iter().collect())
-            }
-        };
-        let response = Response { at: self.storage.now(), by: actor.label(), act, said };
-        concerned.into_iter().for_each(|record| changes.respond(&record.ask, &response));
-        Ok(Ok(words))
+        answering: Answering<'_>,
+    ) -> Result<Reply, Error> {
+        split(self.record_choice(changes, context, answering).await)
     }
 
+<<<<<<< HEAD
     /// The account of somebody who is named to take an ask over, if they could.
     async fn successor(
         &self,
@@ -183,33 +123,127 @@ impl Asks {
     }
 
     pub async fn away(
+=======
+    async fn record_choice(
+>>>>>>> 06910ab (Give every pull request a next step)
         &self,
         changes: &mut Changes,
-        map: &Map,
-        actor: &Principal,
-        until: Option<Date>,
-    ) -> Result<Result<String, Declined>, Error> {
-        let entity = actor.entity().map(|it| map.owner_if_stand(it).unwrap_or(it));
-        let Some((entity, person)) = entity.and_then(|it| Some((it, it.person()?))) else {
-            return Ok(Err(Declined::NotAPerson));
-        };
-        let (now, name) = (self.storage.now(), &entity.name);
-        if until
-            .map(|day| person.calendar.start_of(day))
-            .is_some_and(|back| back <= now || back > now.later(LONGEST_ABSENCE))
-        {
-            return Ok(Err(Declined::BadDay));
-        }
-        changes.set_absence(name, until);
-        for user in map.holder_ids(entity) {
-            self.storage.store.pulls_of(user).await?.into_iter().for_each(|pull| changes.replan(pull));
-        }
-        Ok(Ok(match (until, person.away_until.filter(|day| person.calendar.start_of(*day) > now)) {
-            (Some(day), _) => format!("{name} is away until {day}. Others will be asked meanwhile."),
-            (None, Some(day)) => {
-                format!("The roster says that {name} is away until {day}. Only the operator can change that.")
+        context: &Context,
+        answering: Answering<'_>,
+    ) -> Result<String, Stop> {
+        let Answering { actor, choice, asks, subject, said } = answering;
+        let about: Vec<_> = subject
+            .into_iter()
+            .chain(asks.iter().filter(|_| subject.is_none()).map(|record| record.ask.subject))
+            .collect();
+        let mut asks = answer::meant(actor, choice, asks)?;
+        let successor = match (choice, asks.first()) {
+            (Choice::Pass(Some(typed)), Some(record)) => {
+                Some(self.successor(context, &record.ask, typed).await?)
             }
-            (None, None) => format!("Welcome back, {name}."),
-        }))
+            _ => None,
+        };
+        let mut speaker = None;
+        if let Choice::Park(_) | Choice::Mute | Choice::Take = choice {
+            let pull = answer::only_pull(asks.iter().map(|record| record.ask.subject), &about)?;
+            let (tracked, verdict, _) =
+                self.storage.store.tracked(pull).await?.ok_or(Declined::NothingOpen)?;
+            asks.retain(|record| actor.holds(record.ask.holder.id));
+            let by = remarker(actor, choice, &asks, &tracked.snapshot, &verdict, &context.map)?;
+            speaker = Some((pull, by));
+        }
+        let calendar = match (asks.first(), actor.entity()) {
+            (Some(record), _) => context.map.calendar(&record.ask.holder),
+            (_, entity) => entity
+                .map(|entity| context.map.calendar_of(context.map.person_of(entity).unwrap_or(entity)))
+                .unwrap_or_default(),
+        };
+        let now = self.storage.now();
+        let Effect { act, remark, words } = answer::effect(choice, &asks, successor, &calendar, now)?;
+        if let Some((says, (pull, by))) = remark.zip(speaker) {
+            self.remark(changes, pull, Remark { at: now, by, says }).await?;
+        }
+        // Somebody who types a thing twice means it twice. A form, a press or a tool call may only have come twice.
+        let is_typed = said.as_ref().is_some_and(|said| said.message.is_some());
+        let Some(response) = act.map(|act| Response { at: now, by: actor.label(), act, said }) else {
+            return Ok(words);
+        };
+        for record in asks
+            .iter()
+            .filter(|record| is_typed || !answer::is_an_echo(record, &response.act, &response.by, now))
+        {
+            changes.respond(&record.ask, &response);
+        }
+        Ok(words)
+    }
+
+    async fn remark(&self, changes: &mut Changes, pull: PullKey, remark: Remark) -> Result<(), Stop> {
+        if self.storage.store.remarks(pull).await?.len() >= answer::RESPONSES_KEPT {
+            return Err(Declined::TooOften.into());
+        }
+        changes.remark(pull, &remark);
+        Ok(())
+    }
+
+    /// An operator gives what somebody holds, or a review that nobody does, to somebody else.
+    pub async fn reassign(
+        &self,
+        changes: &mut Changes,
+        context: &Context,
+        actor: &Principal,
+        subject: &SubjectRef,
+        from: Option<&str>,
+        to: &str,
+    ) -> Result<Reply, Error> {
+        let reassign = async {
+            if !actor.is_operator() {
+                return Err(Declined::NotAnOperator.into());
+            }
+            let subject = self.storage.subject_of(subject).await.map_err(|_| Declined::NothingOpen)?;
+            let holders =
+                from.map(|typed| context.map.called(typed).map(|entity| context.map.answers_for(entity)));
+            let holders = holders.transpose().map_err(|_| Declined::Stranger)?;
+            let asks = answer::to_reassign(self.storage.store.ledger(subject).await?, holders.as_deref())?;
+            if let Some(pull) = subject.pull().filter(|_| asks.is_empty()) {
+                let (name, to) = self.successor_on(context, pull, None, to).await?;
+                self.remark(
+                    changes,
+                    pull,
+                    Remark { at: self.storage.now(), by: None, says: Says::Assign { to } },
+                )
+                .await?;
+                return Ok(format!("Its review goes to {name}."));
+            }
+            let choice = &Choice::Pass(Some(to.to_owned()));
+            self.record_choice(changes, context, Answering { actor, choice, asks, subject: None, said: None })
+                .await
+        };
+        split(reassign.await)
+    }
+}
+
+/// Why a choice was not recorded.
+pub(super) enum Stop {
+    Declined(Declined),
+    Failed(Error),
+}
+
+impl<E: Into<Error>> From<E> for Stop {
+    fn from(error: E) -> Self {
+        Self::Failed(error.into())
+    }
+}
+
+impl From<Declined> for Stop {
+    fn from(declined: Declined) -> Self {
+        Self::Declined(declined)
+    }
+}
+
+fn split(outcome: Result<String, Stop>) -> Result<Reply, Error> {
+    match outcome {
+        Ok(words) => Ok(Ok(words)),
+        Err(Stop::Declined(declined)) => Ok(Err(declined)),
+        Err(Stop::Failed(error)) => Err(error),
     }
 }

@@ -68,7 +68,7 @@ fn verdict(PullView { verdict, read_at, read_error, .. }: &PullView) -> Branch {
     let findings =
         verdict.findings.iter().map(|finding| leaf(format!("{}: {}", finding.kind.words(), finding.detail)));
     let mut below = vec![
-        Branch(verdict.headline(), findings.collect()),
+        Branch(verdict.headline.clone(), findings.collect()),
         Branch(verdict.approvals.words(), rules.collect()),
     ];
     below.push(leaf(wording::cost(&verdict.cost).join(" · ")));
@@ -82,13 +82,22 @@ fn participant(all: &Explanation, chain: &Chain) -> Branch {
     let login = &chain.participant.account.login;
     let mut below = Vec::new();
     for ask in all.asks.iter().filter(|ask| ask.holder == *login && ask.end.is_none()) {
-        let horizon = ask.horizon.map(|at| format!(", horizon {}", time(at))).unwrap_or_default();
+        let horizon = ask.horizon.map(|at| format!(", due {}", time(at))).unwrap_or_default();
         let responses =
             ask.responses.iter().map(|it| leaf(format!("{} by {} at {}", it.act, it.by, time(it.at))));
         let state = ask.state.to_string().replace('_', " ");
         below
             .push(Branch(format!("turn:    {} ({state}{horizon})", ask.reason.words()), responses.collect()));
     }
+    let let_go = all
+        .asks
+        .iter()
+        .filter(|ask| ask.holder == *login)
+        .filter_map(|ask| Some((ask, ask.end.filter(|end| end.is_letting_go())?, ask.ended_at?)));
+    below.extend(
+        let_go.map(|(ask, end, at)| leaf(format!("earlier: {} ({end}, {})", ask.reason.words(), time(at)))),
+    );
+    below.extend(chain.waits_for.iter().map(|what| leaf(format!("waits:   for {what}"))));
     below.extend(chain.participant.silence.map(|silence| leaf(format!("no ping: {silence}"))));
     below.extend(chain.name.iter().map(|name| leaf(format!("person:  {name}"))));
     below.extend(

@@ -89,9 +89,7 @@ pub async fn asks(remote: &Remote, Asks { scope, all }: Asks) -> Result<(), Fail
             if all { "No ask matches." } else { "No open ask matches. --all adds those that have ended." }
                 .into(),
         ],
-        false => {
-            table(["SUBJECT", "HOLDER", "REASON", "STATE", "HORIZON", "TITLE"], page.items.iter().map(row))
-        }
+        false => table(["SUBJECT", "HOLDER", "REASON", "STATE", "DUE", "TITLE"], page.items.iter().map(row)),
     })?;
     say_if_cut(&page);
     Ok(())

@@ -16,6 +16,7 @@ mod scan;
 mod serve;
 mod skill;
 mod status;
+mod stuck;
 mod suggest;
 mod tell;
 mod token;
@@ -66,6 +67,8 @@ enum Command {
     Doctor(Format),
     /// Show how the service is doing
     Status(status::Options),
+    /// List the pull requests that are flagged, oldest first
+    Stuck(stuck::Options),
     /// Show a pull request's verdict, and why each person was or was not pinged
     Explain(explain::Options),
     /// List asks, newest first
@@ -120,6 +123,7 @@ async fn run(config: &Path, command: Command) -> Result<(), Failure> {
         Command::Init(options) => init::run(config, &options).await,
         Command::Doctor(format) => doctor::run(config, format).await,
         Command::Status(options) => status::show(&remote()?, options).await,
+        Command::Stuck(options) => stuck::run(&remote()?, options).await,
         Command::Explain(options) => explain::run(&remote()?, options).await,
         Command::Asks(options) => lists::asks(&remote()?, options).await,
         Command::Audit(options) => lists::audit(&remote()?, options).await,

@@ -22,8 +22,13 @@ use crate::github::{Client, Error};
 use crate::reviews::scan::{PULL_LIMIT, Progress, Report, Scan, Scanned, Unread};
 
 /// The findings that need no roster.
-const FINDINGS: &[FindingKind] =
-    &[FindingKind::QueuedOnNobody, FindingKind::ShortOfApprovals, FindingKind::StaleApproval];
+const FINDINGS: &[FindingKind] = &[
+    FindingKind::QueuedOnNobody,
+    FindingKind::ShortOfApprovals,
+    FindingKind::StaleApproval,
+    FindingKind::Overdue,
+    FindingKind::CannotMerge,
+];
 
 #[derive(Args)]
 pub struct Options {
@@ -146,6 +151,7 @@ fn words(report: &Report, now: Timestamp) -> Vec<String> {
         FINDINGS.iter().map(count).collect::<Vec<_>>().join(", "),
         counted(drafts, "draft")
     ));
+    lines.push("A scan cannot know who was told, is away or has parked something. It calls overdue only what has not changed for three horizons.".to_owned());
     lines
 }
 

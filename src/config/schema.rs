@@ -1,5 +1,8 @@
 //! The JSON Schemas in `docs/schemas/`, made from the same declarations that read the files.
 
+use super::roster::{Booked, Holiday};
+use crate::domain::base::hours::Daily;
+use crate::domain::base::policy::Bots;
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 
@@ -37,16 +40,17 @@ macro_rules! describe {
 
 describe! {
     bool => json_schema!({ "type": "boolean" });
-    String, PathBuf, SocketAddr, TimeZone, Hours => json_schema!({ "type": "string", "minLength": 1, "maxLength": TEXT_LIMIT });
+    String, PathBuf, SocketAddr, TimeZone, Hours, Daily, Holiday => json_schema!({ "type": "string", "minLength": 1, "maxLength": TEXT_LIMIT });
     Name, RoomName => json_schema!({ "type": "string", "minLength": 1, "maxLength": NAME_LIMIT });
     Login => json_schema!({ "type": "string", "pattern": r"^@?[A-Za-z0-9_-]+(\[bot\])?$" });
     RepoPattern => json_schema!({ "type": "string", "pattern": "^[A-Za-z0-9_.*?-]+/[A-Za-z0-9_.*?-]+$" });
     Owned => json_schema!({ "type": "string", "pattern": "^[A-Za-z0-9_.*?-]+/[A-Za-z0-9_.*?-]+(:.+)?$" });
     Url => json_schema!({ "type": "string", "pattern": "^https?://" });
     Date => json_schema!({ "type": "string", "format": "date" });
+    Booked => json_schema!({ "type": "object", "properties": { "from": Date::schema(), "until": Date::schema() }, "required": ["from", "until"], "additionalProperties": false });
     GitHubId => json_schema!({ "type": "integer", "minimum": 1 });
     SecretString, Token, AdminToken, PrivateKey, OwnUrl, Database => secret();
-    Audience, CheckRun, Notify, Role, SelfLink, Solicit, StaleWhen => Self::json_schema(&mut SchemaGenerator::default());
+    Audience, Bots, CheckRun, Notify, Role, SelfLink, Solicit, StaleWhen => Self::json_schema(&mut SchemaGenerator::default());
 }
 
 fn secret() -> Schema {

@@ -11,9 +11,9 @@ use strum::VariantArray;
 use url::Url;
 
 use super::document::{Bad, Node, Value};
-use crate::domain::base::hours::Hours;
+use crate::domain::base::hours::{Daily, Hours};
 use crate::domain::base::ids::{Login, Name, RoomName};
-use crate::domain::base::policy::{CheckRun, Notify, RepoPattern, SelfLink, Solicit, StaleWhen};
+use crate::domain::base::policy::{Bots, CheckRun, Notify, RepoPattern, SelfLink, Solicit, StaleWhen};
 use crate::domain::base::text::without_hidden;
 use crate::domain::people::roster::{Audience, Owned, Role};
 
@@ -182,6 +182,14 @@ impl Value for Hours {
     }
 }
 
+impl Value for Daily {
+    fn read(node: Node) -> Result<Self, Bad> {
+        let text = bounded(node, NAME_LIMIT)?;
+        text.parse()
+            .map_err(|()| Bad::value(&text, "must be a 24-hour time, which may follow days such as Mon-Fri"))
+    }
+}
+
 impl Value for Date {
     fn read(node: Node) -> Result<Self, Bad> {
         let text = node.text()?;
@@ -208,4 +216,4 @@ macro_rules! choices {
     )+};
 }
 
-choices!(Audience, CheckRun, Notify, Role, SelfLink, Solicit, StaleWhen);
+choices!(Audience, Bots, CheckRun, Notify, Role, SelfLink, Solicit, StaleWhen);

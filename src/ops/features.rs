@@ -51,11 +51,13 @@ impl Features {
         let (operator_room, sweep_every, retention) =
             (config.operator_room.clone(), config.github.sweep_every, config.retention);
 
+        let operators = config.operators.clone();
+
         macro_rules! with {
             ($feature:ident: $($part:ident),+) => { $feature { $($part: $part.clone()),+ } };
         }
         let outbox = Arc::new(
-            with!(Outbox: storage, map, leader, policies, links, operator_room, started_at, stopping),
+            with!(Outbox: storage, map, leader, policies, links, operator_room, operators, started_at, stopping),
         );
         let people =
             Arc::new(People::new(config, storage.clone(), map.clone(), leader.clone(), github.clone()));

@@ -49,6 +49,7 @@ impl Ops {
         self.note_alive(&mut changes).await?;
         changes.mark(Job::Observe);
         changes.mark(Job::Probe);
+        self.map.context().await?.schedule_digests(&mut changes);
         self.storage.store.commit(changes).await?;
         self.storage.write(|changes| changes.expire(self.retention)).await?;
         self.people.reload_roster().await?;
@@ -67,13 +68,23 @@ impl Ops {
         Ok(())
     }
 
-    /// Holds for every replica, and across restarts. Reading and deciding go on.
+    /// Holds for every replica, and across restarts. Reading and deciding go on, and no horizon runs.
     pub async fn pause(&self, paused: bool) -> Result<(), Error> {
-        if self.is_paused().await? != paused {
+        let (context, mut changes, now) =
+            (self.map.context().await?, self.storage.changes(), self.storage.now());
+        if context.is_paused() != paused {
             tracing::warn!(paused, "the operator changed whether messages are sent");
-            self.storage
-                .write(|changes| changes.set(Setting::PausedAt, paused.then(|| self.storage.now())))
-                .await?;
+            changes.set(Setting::PausedAt, paused.then_some(now));
+            context
+                .settings
+                .get(Setting::PausedAt)
+                .into_iter()
+                .for_each(|since| changes.add_downtime(since..now));
+            context.schedule_digests(&mut changes);
+            self.storage.store.commit(changes).await?;
+            if !paused {
+                self.storage.replan(self.storage.store.open_subjects().await?).await?;
+            }
         }
         self.storage.retry_unsent().await
     }

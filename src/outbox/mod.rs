@@ -1,6 +1,7 @@
 //! Every message out: notices, alerts, published context and a caller's own words.
 
 mod deliver;
+mod places;
 mod probe;
 mod relay;
 mod send;
@@ -14,7 +15,7 @@ use tokio_util::sync::CancellationToken;
 
 pub use self::relay::{Destination, Relay, as_requested};
 pub use self::tell::Tell;
-use crate::domain::base::ids::RoomName;
+use crate::domain::base::ids::{Login, RoomName};
 use crate::domain::base::policy::Policies;
 use crate::shared::{Leader, Links, MapCache, Storage};
 
@@ -25,6 +26,7 @@ pub struct Outbox {
     pub policies: Arc<Policies>,
     pub links: Links,
     pub operator_room: Option<RoomName>,
+    pub operators: Vec<Login>,
     pub started_at: Timestamp,
     /// Once this is cancelled, no new send begins.
     pub stopping: CancellationToken,

@@ -11,6 +11,7 @@ use crate::domain::base::account::HolderId;
 use crate::domain::base::ids::{Login, UserId};
 use crate::domain::people::erasure::Erasure;
 use crate::domain::people::fact::{Fact, Key, Predicate, Source};
+use crate::domain::people::map::Preferences;
 use crate::shared::Error;
 use crate::store::{AskQuery, AuditQuery, FactQuery};
 
@@ -101,7 +102,10 @@ impl People {
         }
         let accounts = person.accounts.iter().filter_map(|id| id.user()).map(Key::from);
         erasure.ids.iter().cloned().chain(accounts).for_each(|id| changes.set_forgotten(&id, true));
-        person.ids.iter().filter_map(Key::name).for_each(|name| changes.set_absence(&name, None));
+        for name in person.ids.iter().filter_map(Key::name) {
+            changes.end_absence(&name);
+            changes.set_preferences(&name, &Preferences::default());
+        }
         let tokens =
             store.tokens().await?.into_iter().filter(|token| person.ids.contains(&Key::from(&token.agent)));
         tokens.for_each(|token| changes.revoke_token(&token.id));

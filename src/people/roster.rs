@@ -43,6 +43,7 @@ impl People {
             tracing::warn!("The map is empty, so nobody can be told. Fix: add people to the roster.");
         }
         changes.mark(Job::Observe);
+        context.schedule_digests(&mut changes);
         self.storage.store.commit(changes).await?;
         self.widen().await?;
         self.storage.replan(self.storage.store.open_subjects().await?).await?;

@@ -1,36 +1,34 @@
 //! What is said to Standcall in chat. The text is read for a command, and dropped.
 
 use super::Replies;
-use crate::asks::{Declined, RESPONSES_KEPT};
+use crate::asks::{Answering, Reply};
 use crate::chat::{Chats, Heard, Said};
 use crate::domain::asks::alert::Alert;
 use crate::domain::asks::amendment::Amendment;
-use crate::domain::asks::command::{self, Command, HELP, Speech};
+use crate::domain::asks::answer::{Declined, RESPONSES_KEPT, among_open, without_a_subject};
+use crate::domain::asks::command::{self, Command, HELP, Speaker, Speech};
 use crate::domain::asks::ledger::{Act, Record, Response, Utterance};
 use crate::domain::asks::request::Change;
 use crate::domain::base::choice::{Action, Choice};
 use crate::domain::base::message::{Entry, Line, Message};
-use crate::domain::base::provider::Place;
-use crate::domain::base::subject::SubjectRef;
+use crate::domain::base::subject::Subject;
 use crate::domain::base::text::Untrusted;
 use crate::domain::messaging::notice::Notice;
-use crate::domain::messaging::wording;
-use crate::domain::people::disclosure::may_hear;
 use crate::domain::people::principal::Principal;
 use crate::domain::people::roster::Entity;
 use crate::shared::{Context, Error};
 use crate::store::{self, Changes, Lane};
 
 /// One thing that somebody in the map said, and what it comes to.
-struct Exchange<'a> {
-    heard: &'a Heard,
-    chats: &'a Chats,
-    context: &'a Context,
-    speaker: &'a Entity,
-    actor: &'a Principal,
+pub(super) struct Exchange<'a> {
+    pub heard: &'a Heard,
+    pub chats: &'a Chats,
+    pub context: &'a Context,
+    pub speaker: &'a Entity,
+    pub actor: &'a Principal,
     /// The notice that it replies or reacts to.
-    notice: Option<Notice>,
-    changes: Changes,
+    pub notice: Option<Notice>,
+    pub changes: Changes,
 }
 
 /// What to say back.
@@ -49,13 +47,18 @@ impl Replies {
             None => None,
         };
         let notice = notice.filter(|notice| !notice.lines().is_empty());
+        let principal = self.people.speaker(&context.map, &heard.sender);
+        let speaker = principal.as_ref().and_then(Principal::entity);
+        let is_bot = heard.automated || speaker.is_some_and(|speaker| speaker.agent().is_some());
+        let kind = if is_bot { Speaker::Agent } else { Speaker::Person };
         let speech = match &heard.said {
-            Said::Text(text) if heard.addressed || notice.is_some() => command::parse(text),
+            Said::Text(text) if heard.addressed || notice.is_some() => command::parse(text, kind),
             Said::Reaction(key) if notice.is_some() => command::of_reaction(key),
             Said::Press(action) => Speech::Press(action.clone()),
             _ => return Ok(()),
         };
         let about = notice.as_ref().map_or(origin.room.to_string(), |notice| notice.id.to_string());
+<<<<<<< HEAD
         let principal = self.people.speaker(&context.map, &heard.sender);
         let speaker = principal.as_ref().and_then(Principal::entity);
         let speech = match speech {
@@ -63,13 +66,15 @@ impl Replies {
             Speech::Tap(_) if speaker.and_then(Entity::person).is_none() => Speech::Words,
             speech => speech,
         };
+=======
+>>>>>>> 06910ab (Give every pull request a next step)
 
         let (answer, mut changes) = match principal.as_ref().zip(speaker) {
             _ if let Speech::Command(Command::Link { code }) = &speech => {
                 (Answer::Words(saying(self.people.redeem(heard, code).await?)), self.storage.changes())
             }
             Some((actor, speaker)) => {
-                let mut it = Exchange {
+                let mut exchange = Exchange {
                     heard,
                     chats,
                     context,
@@ -78,12 +83,12 @@ impl Replies {
                     notice,
                     changes: self.storage.changes(),
                 };
-                (self.take_in(&mut it, speech).await?, it.changes)
+                (self.take_in(&mut exchange, speech).await?, exchange.changes)
             }
             None if matches!(speech, Speech::Words | Speech::Bounce) => return Ok(()),
             None => (Answer::Refusal, self.storage.changes()),
         };
-        let is_bot = heard.automated || speaker.is_some_and(|it| it.agent().is_some());
+
         let message = match answer {
             Answer::Words(message) => Some(message),
             // Two bots could refuse each other for ever.
@@ -111,23 +116,29 @@ impl Replies {
         Ok(())
     }
 
-    async fn take_in(&self, it: &mut Exchange<'_>, speech: Speech) -> Result<Answer, Error> {
-        let latest = self.notice_answered(it).await?;
+    async fn take_in(&self, exchange: &mut Exchange<'_>, speech: Speech) -> Result<Answer, Error> {
+        let latest = self.notice_answered(exchange).await?;
         // Only an answer to a mention shows how a Stand treats Standcall's mentions.
-        if let Some(notice) = latest.as_ref().filter(|notice| notice.mentions().contains(&it.heard.sender)) {
-            self.note_allowlisted(it, speech != Speech::Bounce);
+        if let Some(notice) =
+            latest.as_ref().filter(|notice| notice.mentions().contains(&exchange.heard.sender))
+        {
+            self.note_allowlisted(exchange, speech != Speech::Bounce);
             if matches!(speech, Speech::Words | Speech::Bounce) {
-                self.record(it, notice, if speech == Speech::Bounce { Act::Bounce } else { Act::Reply })
-                    .await?;
+                self.record(
+                    exchange,
+                    notice,
+                    if speech == Speech::Bounce { Act::Bounce } else { Act::Reply },
+                )
+                .await?;
             }
-        } else if let (Speech::Words, Some(notice)) = (&speech, it.notice.clone()) {
-            self.record(it, &notice, Act::Reply).await?;
+        } else if let (Speech::Words, Some(notice)) = (&speech, exchange.notice.clone()) {
+            self.record(exchange, &notice, Act::Reply).await?;
         }
         let command = match speech {
             Speech::Command(command) => command,
             Speech::Press(Action { ask, choice }) => {
                 let asks = Vec::from_iter(self.storage.store.ask(&ask).await?);
-                return self.choose(it, asks, choice).await;
+                return self.choose(exchange, asks, None, choice).await;
             }
             Speech::Tap(choice) => {
                 let asks = self.asks_meant(it, None, latest).await?;
@@ -139,11 +150,36 @@ impl Replies {
         let (subject, choice) = match command {
             Command::Link { .. } => return Ok(Answer::Nothing),
             Command::Help => return Ok(Answer::Words(help())),
-            Command::Queue => return self.show_queue(it).await.map(Answer::Words),
-            Command::Away { .. } | Command::Back => {
-                let until = if let Command::Away { until } = command { Some(until) } else { None };
-                let outcome = self.asks.away(&mut it.changes, &it.context.map, it.actor, until).await?;
-                return Ok(Answer::Words(outcome.map_or_else(saying, saying)));
+            Command::Queue => return self.show_queue(exchange).await.map(Answer::Words),
+            Command::Stuck => return self.show_stuck(exchange).await.map(Answer::Words),
+            Command::Digest(daily) => {
+                return Ok(reply(self.asks.choose_digest(
+                    &mut exchange.changes,
+                    &exchange.context.map,
+                    exchange.actor,
+                    daily,
+                )));
+            }
+            Command::Leave(change) => {
+                return self
+                    .asks
+                    .change_leave(&mut exchange.changes, &exchange.context.map, exchange.actor, change)
+                    .await
+                    .map(reply);
+            }
+            Command::Reassign { subject, from, to } => {
+                return patiently(
+                    self.asks
+                        .reassign(
+                            &mut exchange.changes,
+                            exchange.context,
+                            exchange.actor,
+                            &subject,
+                            from.as_deref(),
+                            &to,
+                        )
+                        .await,
+                );
             }
             Command::Commit { subject, link } => {
                 let amendment = Amendment {
@@ -151,35 +187,43 @@ impl Replies {
                     ..Amendment::new(&subject, Change::Committed)
                 };
                 return answer(
-                    self.asks.amend(it.actor, amendment).await.map(drop),
+                    self.asks.amend(exchange.actor, amendment).await.map(drop),
                     "Recorded as a commitment.",
                 );
             }
             Command::Personality { label } => {
-                let own = it.speaker.agent().map(|_| it.speaker);
-                let Some(agent) = own.or(it.context.map.stand_of(it.speaker).ok()) else {
+                let own = exchange.speaker.agent().map(|_| exchange.speaker);
+                let Some(agent) = own.or(exchange.context.map.stand_of(exchange.speaker).ok()) else {
                     return Ok(Answer::Words(saying("You have no Stand.")));
                 };
                 return answer(
-                    self.agents.set_personality(&agent.name, &it.speaker.name, &Untrusted::new(label)).await,
+                    self.agents
+                        .set_personality(&agent.name, &exchange.speaker.name, &Untrusted::new(label))
+                        .await,
                     "Noted.",
                 );
             }
-            Command::Done { subject } => (subject, Choice::Done),
-            Command::Keep { subject } => (subject, Choice::Keep),
-            Command::Snooze { subject, span } => (subject, Choice::Snooze(span)),
-            Command::Pass { subject, to } => (subject, Choice::Pass(to)),
+            Command::Choose { subject, choice } => (subject, choice),
         };
-        let asks = self.asks_meant(it, subject, latest).await?;
-        self.choose(it, asks, choice).await
+        let subject = match subject {
+            Some(named) => match self.storage.subject_of(&named).await {
+                Ok(subject) => Some(subject),
+                Err(_) => return Ok(reply(Err(Declined::NothingOpen))),
+            },
+            None => None,
+        };
+        let asks = self.asks_meant(exchange, subject, latest).await?;
+        self.choose(exchange, asks, subject, choice).await
     }
 
     async fn choose(
         &self,
-        it: &mut Exchange<'_>,
+        exchange: &mut Exchange<'_>,
         asks: Vec<Record>,
+        subject: Option<Subject>,
         choice: Choice,
     ) -> Result<Answer, Error> {
+<<<<<<< HEAD
         let said = Some(utterance(it.heard));
         Ok(match self.asks.apply_choice(&mut it.changes, it.context, it.actor, asks, &choice, said).await {
             Ok(Err(Declined::NotTheirs)) => Answer::Refusal,
@@ -191,39 +235,59 @@ impl Replies {
             }
             Err(error) => return Err(error),
         })
+=======
+        let answering = Answering {
+            actor: exchange.actor,
+            choice: &choice,
+            asks,
+            subject,
+            said: Some(utterance(exchange.heard)),
+        };
+        match self.asks.apply_choice(&mut exchange.changes, exchange.context, answering).await {
+            Ok(Err(Declined::NotTheirs)) => Ok(Answer::Refusal),
+            Ok(_) if matches!(exchange.heard.said, Said::Reaction(_)) => Ok(Answer::Nothing),
+            outcome => patiently(outcome),
+        }
+>>>>>>> 06910ab (Give every pull request a next step)
     }
 
     /// The notice replied to, or else the speaker's latest in that room.
-    async fn notice_answered(&self, it: &Exchange<'_>) -> Result<Option<Notice>, Error> {
-        let mut latest = it.notice.clone();
-        for account in it.actor.holder_ids().iter().filter(|_| it.notice.is_none()) {
+    async fn notice_answered(&self, exchange: &Exchange<'_>) -> Result<Option<Notice>, Error> {
+        let mut latest = exchange.notice.clone();
+        for account in exchange.actor.holder_ids().iter().filter(|_| exchange.notice.is_none()) {
             let found =
-                self.storage.store.latest_notice(Lane::Holder(*account), &it.heard.origin.room).await?;
+                self.storage.store.latest_notice(Lane::Holder(*account), &exchange.heard.origin.room).await?;
             latest = latest.into_iter().chain(found).max_by_key(|notice| notice.created_at);
         }
         Ok(latest)
     }
 
     /// A real reply confirms that a Stand allows Standcall, and its bounce that it does not.
-    fn note_allowlisted(&self, it: &mut Exchange, allowed: bool) {
-        let Some(agent) = it.speaker.agent() else { return };
-        let contradiction = Alert::Bounced { stand: it.speaker.name.clone() };
-        if it.context.map.seen_allowing(it.speaker) != Some(allowed) {
-            it.speaker.chat_ids.iter().for_each(|id| it.changes.set_allowlisted(id, allowed));
+    fn note_allowlisted(&self, exchange: &mut Exchange, allowed: bool) {
+        let Some(agent) = exchange.speaker.agent() else { return };
+        let contradiction = Alert::Bounced { stand: exchange.speaker.name.clone() };
+        if exchange.context.map.seen_allowing(exchange.speaker) != Some(allowed) {
+            exchange.speaker.chat_ids.iter().for_each(|id| exchange.changes.set_allowlisted(id, allowed));
         }
         match agent.allowlisted {
-            Some(true) if allowed => it.context.heal(&mut it.changes, |alert| *alert == contradiction),
-            Some(true) => it.context.raise(&mut it.changes, &contradiction),
+            Some(true) if allowed => {
+                exchange.context.heal(&mut exchange.changes, |alert| *alert == contradiction)
+            }
+            Some(true) => exchange.context.raise(&mut exchange.changes, &contradiction),
             _ => {}
         }
     }
 
-    async fn record(&self, it: &mut Exchange<'_>, notice: &Notice, act: Act) -> Result<(), Error> {
-        let response =
-            Response { at: self.storage.now(), by: it.actor.label(), act, said: Some(utterance(it.heard)) };
+    async fn record(&self, exchange: &mut Exchange<'_>, notice: &Notice, act: Act) -> Result<(), Error> {
+        let response = Response {
+            at: self.storage.now(),
+            by: exchange.actor.label(),
+            act,
+            said: Some(utterance(exchange.heard)),
+        };
         for record in self.storage.store.asks_in(&notice.id).await? {
-            if it.actor.holds(record.ask.holder.id) && record.responses.len() < RESPONSES_KEPT / 2 {
-                it.changes.respond(&record.ask, &response);
+            if exchange.actor.holds(record.ask.holder.id) && record.responses.len() < RESPONSES_KEPT / 2 {
+                exchange.changes.respond(&record.ask, &response);
             }
         }
         Ok(())
@@ -233,18 +297,22 @@ impl Replies {
     /// speaker's whole queue.
     async fn asks_meant(
         &self,
-        it: &Exchange<'_>,
-        subject: Option<SubjectRef>,
+        exchange: &Exchange<'_>,
+        subject: Option<Subject>,
         latest: Option<Notice>,
     ) -> Result<Vec<Record>, Error> {
+        let is_a_reply = exchange.notice.is_some();
         let mut told = match &latest {
             Some(notice) => self.storage.store.asks_in(&notice.id).await?,
             None => Vec::new(),
         };
         let Some(subject) = subject else {
-            let answers_it = it.notice.is_some() || told.iter().any(|record| record.ask.is_open());
-            return if answers_it { Ok(told) } else { self.asks.queue_of(it.actor.holder_ids()).await };
+            return match without_a_subject(told, is_a_reply) {
+                Some(told) => Ok(told),
+                None => self.asks.queue_of(exchange.actor.holder_ids()).await,
+            };
         };
+<<<<<<< HEAD
         let Ok(key) = self.storage.subject_of(&subject).await else { return Ok(Vec::new()) };
         told.retain(|record| record.ask.subject == key && it.notice.is_some());
         if !told.is_empty() {
@@ -278,14 +346,32 @@ impl Replies {
         let name = &map.owner_if_stand(it.speaker).unwrap_or(it.speaker).name;
         let headline = if records.is_empty() {
             format!("Nothing is waiting for {name}.")
+=======
+        told.retain(|record| {
+            record.ask.subject == subject
+                && record.ask.is_open()
+                && record.ask.turn.kind.holds()
+                && is_a_reply
+        });
+        Ok(if told.is_empty() {
+            among_open(exchange.actor, self.storage.store.ledger(subject).await?)
+>>>>>>> 06910ab (Give every pull request a next step)
         } else {
-            format!("Waiting for {name}:")
-        };
-        Ok(Message {
-            entries: records.iter().rev().map(entry).collect(),
-            more: self.links.to("/queue"),
-            ..saying(headline)
+            told
         })
+    }
+}
+
+fn reply(reply: Reply) -> Answer {
+    Answer::Words(reply.map_or_else(saying, saying))
+}
+
+fn patiently(outcome: Result<Reply, Error>) -> Result<Answer, Error> {
+    match outcome {
+        Err(Error::GitHub(_)) => {
+            Ok(Answer::Words(saying("GitHub did not answer, so nothing was done. Say it again later.")))
+        }
+        outcome => outcome.map(reply),
     }
 }
 

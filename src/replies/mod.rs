@@ -4,15 +4,16 @@ mod commands;
 mod events;
 mod hint;
 mod screen;
+mod lists;
 
 use std::sync::Arc;
 
-pub use self::screen::Weight;
 use crate::agents::Agents;
 use crate::asks::Asks;
 use crate::domain::base::policy::Policies;
 use crate::people::People;
 use crate::shared::{Links, MapCache, Storage};
+pub use self::screen::Weight;
 
 pub struct Replies {
     pub storage: Storage,

@@ -7,6 +7,7 @@ use super::publish::check_merge_group;
 use super::read::{Reading, complete};
 use crate::domain::asks::delivery::Delivery;
 use crate::domain::asks::ledger::Record;
+use crate::domain::asks::remark::Remark;
 use crate::domain::base::ids::InstallationId;
 use crate::domain::base::outcome::{Cause, Outcome};
 use crate::domain::base::policy::{CheckRun, Policy, Solicit};
@@ -17,7 +18,7 @@ use crate::domain::review::plan::{Plan, Situation, plan};
 use crate::domain::review::rank::Ranked;
 use crate::domain::review::reading::{Read, Tracked, read_needed, renewed};
 use crate::domain::review::snapshot::Status;
-use crate::domain::review::verdict::{State, Verdict};
+use crate::domain::review::verdict::Verdict;
 use crate::shared::{Context, Error};
 use crate::store::{Changes, Job, Lease, Next, Setting};
 
@@ -26,6 +27,7 @@ struct Evaluation {
     tracked: Tracked,
     before: Option<(Tracked, Verdict)>,
     ledger: Vec<Record>,
+    remarks: Vec<Remark>,
     installation: InstallationId,
     /// A read that is still owed, and when there is quota for it.
     deferred: Option<(Timestamp, Read)>,
@@ -33,9 +35,10 @@ struct Evaluation {
 
 impl Reviews {
     pub async fn evaluate(&self, lease: &Lease, pull: PullKey) -> Result<(), Error> {
-        let (stored, ledger, known) = tokio::try_join!(
+        let (stored, ledger, remarks, known) = tokio::try_join!(
             self.storage.store.tracked(pull),
             self.storage.store.ledger(pull),
+            self.storage.store.remarks(pull),
             self.storage.store.repo(pull.repo)
         )?;
         let before = stored.map(|(tracked, verdict, _)| (tracked, verdict));
@@ -69,61 +72,83 @@ impl Reviews {
         }
         match tracked.zip(installation) {
             Some((tracked, installation)) => {
-                self.conclude(lease, Evaluation { tracked, before, ledger, installation, deferred }).await
+                self.conclude(lease, Evaluation { tracked, before, ledger, remarks, installation, deferred })
+                    .await
             }
             None => self.storage.finish(lease, next(None, deferred)).await,
         }
     }
 
-    async fn conclude(&self, lease: &Lease, mut it: Evaluation) -> Result<(), Error> {
-        let client = self.github.installation(it.installation);
-        let policy = self.policies.of(&it.tracked.snapshot.repo.name);
+    async fn conclude(&self, lease: &Lease, mut evaluation: Evaluation) -> Result<(), Error> {
+        let client = self.github.installation(evaluation.installation);
+        let policy = self.policies.of(&evaluation.tracked.snapshot.repo.name);
         let known = self.map.context().await?;
-        complete(&client, &mut it.tracked.snapshot, &policy, &it.ledger, &known.map).await?;
-        known.map.mask(&mut it.tracked.snapshot);
-        let mut context = self.map.context_knowing(&it.tracked.snapshot.accounts()).await?;
-        let mut plan = self.plan(&it, &policy, &context, &[]);
+        complete(&client, &mut evaluation.tracked.snapshot, &policy, &evaluation.ledger, &known.map).await?;
+        known.map.mask(&mut evaluation.tracked.snapshot);
+        let mut context = self.map.context_knowing(&evaluation.tracked.snapshot.accounts()).await?;
+        let mut plan = self.plan(&evaluation, &policy, &context, &[]);
 
         // Held until the commit, so that the next pick sees the load that this one adds.
         let mut _picking = None;
         if plan.wants_candidates {
-            let pull = &mut it.tracked.snapshot;
+            let pull = &mut evaluation.tracked.snapshot;
             pull.code_owners = client.code_owners(&pull.repo, pull.ruling_branch(), &pull.paths).await?;
             let pool = self.pool(&client, &pull.repo).await?;
             context = self.map.context().await?;
             context.map.mask(pull);
             _picking = Some(self.picking.turn.lock().await);
             let candidates = self.rank_for(&context.map, &policy, pull, &pool).await?;
-            plan = self.plan(&it, &policy, &context, &candidates);
+            plan = self.plan(&evaluation, &policy, &context, &candidates);
         }
 
         let mut changes = self.storage.changes();
-        self.save(&mut changes, &it, &policy, &plan);
-        self.adopt_if_restored(&mut changes, &it, &policy, &context, &plan.ledger);
-        changes.finish(lease, next(plan.wake_at, it.deferred));
+        self.save(&mut changes, &evaluation, &policy, &plan);
+        self.adopt_if_restored(&mut changes, &evaluation, &policy, &context, &plan.ledger);
+        changes.finish(lease, next(plan.wake_at, evaluation.deferred));
         Ok(self.storage.store.commit(changes).await?)
     }
 
-    fn plan(&self, it: &Evaluation, policy: &Policy, context: &Context, candidates: &[Ranked]) -> Plan {
-        let Tracked { snapshot: pull, read_at, memory, .. } = &it.tracked;
-        let (map, downtime) = (&context.map, &it.tracked.downtime(&context.downtime, self.storage.now())[..]);
-        let at =
-            Situation { pull, read_at: *read_at, now: self.storage.now(), policy, map, downtime, candidates };
-        plan(&at, memory.clone(), it.ledger.clone())
+    fn plan(
+        &self,
+        evaluation: &Evaluation,
+        policy: &Policy,
+        context: &Context,
+        candidates: &[Ranked],
+    ) -> Plan {
+        let Tracked { snapshot: pull, read_at, memory, .. } = &evaluation.tracked;
+        let (map, downtime) =
+            (&context.map, &evaluation.tracked.downtime(&context.downtime, self.storage.now())[..]);
+        let at = Situation {
+            pull,
+            read_at: *read_at,
+            now: self.storage.now(),
+            policy,
+            map,
+            downtime,
+            remarks: &evaluation.remarks,
+            candidates,
+        };
+        plan(&at, memory.clone(), evaluation.ledger.clone())
     }
 
-    fn save(&self, changes: &mut Changes, it: &Evaluation, policy: &Policy, plan: &Plan) {
-        let tracked =
-            Tracked { memory: plan.memory.clone(), requests: plan.requests.clone(), ..it.tracked.clone() };
+    fn save(&self, changes: &mut Changes, evaluation: &Evaluation, policy: &Policy, plan: &Plan) {
+        let tracked = Tracked {
+            memory: plan.memory.clone(),
+            requests: plan.requests.clone(),
+            ..evaluation.tracked.clone()
+        };
         let (pull, verdict) = (tracked.snapshot.key(), &plan.verdict);
-        let (old, old_verdict) = it.before.as_ref().map(|(tracked, verdict)| (tracked, verdict)).unzip();
+        let (old, old_verdict) =
+            evaluation.before.as_ref().map(|(tracked, verdict)| (tracked, verdict)).unzip();
         if (old, old_verdict) != (Some(&tracked), Some(verdict)) {
-            let vacant =
-                verdict.state == State::Waiting && verdict.vacancies > 0 && policy.solicit != Solicit::Off;
+            let vacant = plan.is_vacant && policy.solicit != Solicit::Off;
             changes.save_pull(&tracked, verdict, vacant);
         }
         self.count_disagreements(old_verdict, verdict);
-        changes.save_ledger(&it.ledger, &plan.ledger);
+        changes.save_ledger(&evaluation.ledger, &plan.ledger);
+        plan.adopted
+            .iter()
+            .for_each(|ping| changes.save_delivery(ping, &Delivery::adopted(self.storage.now())));
         self.note_parts(changes, old.map(|old| &old.snapshot), &tracked.snapshot);
         plan.alerts.iter().for_each(|alert| changes.raise(alert));
 
@@ -155,15 +180,15 @@ impl Reviews {
     fn adopt_if_restored(
         &self,
         changes: &mut Changes,
-        it: &Evaluation,
+        evaluation: &Evaluation,
         policy: &Policy,
         context: &Context,
         ledger: &[Record],
     ) {
         let Some(restored) = context.settings.get(Setting::RestoredAt) else { return };
-        let first_since = it.before.as_ref().is_none_or(|(old, _)| old.read_at < restored)
-            && it.tracked.read_at >= restored;
-        if !first_since || it.tracked.snapshot.updated_at > restored || policy.dry_run {
+        let first_since = evaluation.before.as_ref().is_none_or(|(old, _)| old.read_at < restored)
+            && evaluation.tracked.read_at >= restored;
+        if !first_since || evaluation.tracked.snapshot.updated_at > restored || policy.dry_run {
             return;
         }
         let now = self.storage.now();

@@ -1,7 +1,7 @@
 //! Answers "why was Bo pinged?" and "why was Bo not?" from what was stored and from the real router.
 
 use super::Reviews;
-use crate::api::{AskView, Chain, Explanation, Mention, Window};
+use crate::api::{AskView, Chain, Explanation, Mention, VerdictView, Window};
 use crate::domain::asks::ledger::Record;
 use crate::domain::asks::reasons::Silence;
 use crate::domain::base::account::Account;
@@ -9,12 +9,13 @@ use crate::domain::base::ids::UserId;
 use crate::domain::base::provider::Place;
 use crate::domain::base::subject::PullRef;
 use crate::domain::messaging::audit::AuditEntry;
+use crate::domain::messaging::batch::waits_for;
 use crate::domain::people::disclosure::Secret;
 use crate::domain::people::map::Map;
 use crate::domain::people::principal::Principal;
 use crate::domain::people::routing::{Leg, RouteQuery, route};
-use crate::domain::review::verdict::{Participant, ReviewState, Verdict};
-use crate::shared::{Error, unknown_person};
+use crate::domain::review::verdict::{Participant, ReviewState};
+use crate::shared::{Context, Error, unknown_person};
 use crate::store::AuditQuery;
 
 const ENTRIES_SHOWN: u32 = 1000;
@@ -42,8 +43,10 @@ impl Reviews {
             decisions.retain(|decision| decision.login == *login);
             participants = vec![one];
         }
-        let chains =
-            participants.into_iter().map(|it| self.chain(map, &view.verdict, it, &ledger, &audit)).collect();
+        let chains = participants
+            .into_iter()
+            .map(|it| self.chain(&context, &view.verdict, it, &ledger, &audit))
+            .collect();
         Ok(Explanation {
             pull: view,
             chains,
@@ -79,13 +82,13 @@ impl Reviews {
 
     fn chain(
         &self,
-        map: &Map,
-        verdict: &Verdict,
+        context: &Context,
+        verdict: &VerdictView,
         participant: Participant,
         ledger: &[Record],
         audit: &[AuditEntry],
     ) -> Chain {
-        let (account, policy) = (&participant.account, self.policies.of(&verdict.repo));
+        let (map, account, policy) = (&context.map, &participant.account, self.policies.of(&verdict.repo));
         let open = ledger.iter().rfind(|record| record.ask.holder.id == account.id && record.ask.is_open());
         let query = match open.and_then(|record| Some((&record.ask, record.announcement()?.0.kind))) {
             Some((ask, kind)) => RouteQuery::of(ask, kind, &policy),
@@ -106,6 +109,9 @@ impl Reviews {
                 .flat_map(|route| &route.legs)
                 .flat_map(|leg| mentions(map, leg))
                 .collect(),
+            waits_for: open.zip(routed.as_ref().ok()).and_then(|(record, route)| {
+                waits_for(record, route, &policy, &context.map, context.is_paused(), self.storage.now())
+            }),
             refusal: routed.err(),
             receipt: audit
                 .iter()

@@ -11,12 +11,13 @@ use crate::store::PullQuery;
 
 impl Reviews {
     pub async fn pulls(&self, filter: &PullFilter, window: &Window) -> Result<Page<PullView>, Error> {
-        let PullFilter { repo, state, finding, holder, author } = filter;
+        let PullFilter { repo, state, finding, stuck, holder, author } = filter;
         let (repo, _) = self.storage.subject(repo.as_ref().map(RepoName::as_str)).await?;
         let query = PullQuery {
             repo,
             state: *state,
             finding: *finding,
+            stuck: *stuck,
             holder: holder.clone(),
             author: author.clone(),
         };
@@ -31,6 +32,10 @@ impl Reviews {
             .await?
             .ok_or_else(|| unknown_pull(pull))?
             .into())
+    }
+
+    pub async fn stuck_count(&self) -> Result<i64, Error> {
+        Ok(self.storage.store.stuck_count().await?)
     }
 
     pub async fn finding_counts(&self) -> Result<Vec<(FindingKind, i64)>, Error> {

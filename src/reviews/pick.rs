@@ -72,7 +72,7 @@ impl Reviews {
         pull: &Snapshot,
         pool: &Pool,
     ) -> Result<Vec<Ranked>, Error> {
-        self.rank(map, policy, &Work::of(pull), &self.in_flight(pull).await?, pool).await
+        self.rank(map, policy, &Work::of(pull, map, policy), &self.in_flight(pull).await?, pool).await
     }
 
     async fn rank(
@@ -125,7 +125,8 @@ impl Reviews {
                     author.as_ref().is_some_and(|login| login.folded() == writer.login.folded())
                 };
                 let author = pool.writers.iter().find(is_author);
-                let work = Work { repo: &repo.name, author, paths, teams: Vec::new(), code_owners };
+                let work =
+                    Work { repo: &repo.name, author, paths, teams: Vec::new(), code_owners, uncapped: false };
                 self.rank(&context.map, &policy, &work, &InFlight::default(), &pool).await?
             }
         };

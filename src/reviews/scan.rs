@@ -8,6 +8,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use super::read::complete;
+use crate::api::VerdictView;
 use crate::clock::Time;
 use crate::domain::asks::finding::FindingKind;
 use crate::domain::asks::why::Reason;
@@ -18,7 +19,7 @@ use crate::domain::base::time::Later;
 use crate::domain::people::map::Map;
 use crate::domain::review::plan::{Memory, Situation, plan};
 use crate::domain::review::snapshot::{Requested, Snapshot};
-use crate::domain::review::verdict::{Holding, Verdict};
+use crate::domain::review::verdict::Holding;
 use crate::github::{Client, Error};
 
 const AT_ONCE: usize = 8;
@@ -39,7 +40,7 @@ pub struct Report {
 #[derive(Serialize)]
 pub struct Scanned {
     #[serde(flatten)]
-    pub verdict: Verdict,
+    pub verdict: VerdictView,
     pub opened_at: Timestamp,
     pub updated_at: Timestamp,
     /// When each holder's turn began. GitHub does not date a push, so after one this is its last update.
@@ -188,14 +189,28 @@ impl Scan<'_> {
             complete(&self.client, &mut pull, policy, &[], map).await.map(|()| pull)
         };
         let pull = self.patiently(completed).await?;
-        let at = Situation { pull: &pull, read_at: now, now, policy, map, downtime: &[], candidates: &[] };
+        let at = Situation {
+            pull: &pull,
+            read_at: now,
+            now,
+            policy,
+            map,
+            downtime: &[],
+            remarks: &[],
+            candidates: &[],
+        };
         let verdict = plan(&at, Memory::default(), Vec::new()).verdict;
         let turns = verdict
             .holders
             .iter()
             .map(|holder| Turn { login: holder.login.clone(), since: since(&pull, holder) })
             .collect();
-        Ok(Scanned { verdict, opened_at: pull.created_at, updated_at: pull.updated_at, turns })
+        Ok(Scanned {
+            verdict: verdict.into(),
+            opened_at: pull.created_at,
+            updated_at: pull.updated_at,
+            turns,
+        })
     }
 }
 

@@ -4,6 +4,9 @@ use url::Url;
 
 use crate::config::Config;
 
+/// The board, narrowed to what is flagged.
+pub const STUCK_PAGE: &str = "/?stuck=true";
+
 #[derive(Clone)]
 pub struct Links {
     public_url: Option<Url>,

@@ -17,10 +17,11 @@ use crate::domain::base::provider::{Provider, RoomId};
 use crate::domain::people::map::Map;
 use crate::domain::people::routing::Reachability;
 use crate::locks::lock;
-use crate::store::{Changes, Setting, Settings};
+use crate::store::{Changes, Job, Lane, Setting, Settings};
 
 pub struct Context {
     pub map: Map,
+    /// A pause that has not ended reaches to the end of time.
     pub downtime: Vec<Range<Timestamp>>,
     pub settings: Settings,
     /// What is wrong now, and since when.
@@ -38,6 +39,14 @@ impl Context {
         self.alerts
             .iter()
             .any(|(alert, _)| matches!(alert, Alert::Provider { provider: down, .. } if *down == provider))
+    }
+
+    pub fn schedule_digests(&self, changes: &mut Changes) {
+        for subscriber in self.map.subscribers() {
+            if let Some(at) = subscriber.due(changes.now()).or_else(|| subscriber.next(changes.now())) {
+                changes.mark_at(Job::Deliver(Lane::for_digest(&subscriber)), at);
+            }
+        }
     }
 
     /// Raises a lasting alert, unless it stands already.
@@ -122,12 +131,13 @@ impl MapCache {
             return Ok(Arc::clone(context));
         }
         let store = &self.storage.store;
-        let (learned, downtime, settings, alerts) = tokio::try_join!(
+        let (learned, mut downtime, settings, alerts) = tokio::try_join!(
             store.learned(self.storage.now()),
             store.downtime(),
             store.settings(),
             store.lasting_alerts()
         )?;
+        downtime.extend(settings.get(Setting::PausedAt).map(|since| since..Timestamp::MAX));
         let map = Map::new(Arc::clone(&roster.roster), learned);
         Ok(Arc::clone(cached.insert(Arc::new(Context { map, downtime, settings, alerts, roster, version }))))
     }

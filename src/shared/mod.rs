@@ -12,7 +12,7 @@ mod storage;
 pub use self::error::{Error, quoted, unknown_person};
 pub use self::input::{require_agent, require_scope};
 pub use self::leader::Leader;
-pub use self::links::Links;
+pub use self::links::{Links, STUCK_PAGE};
 pub use self::map_cache::{Context, MapCache};
 pub use self::roster_file::RosterFile;
 pub use self::secrets::{new_notice_id, random_text, same_secret};

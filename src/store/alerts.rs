@@ -7,12 +7,11 @@ use super::{Changes, Error, Job, Lane, Store};
 use crate::domain::asks::alert::Alert;
 
 impl Store {
-    pub async fn unsent_alerts(&self, limit: u32) -> Result<Vec<Alert>, Error> {
-        let rows = self
-            .db
-            .all(sql!("SELECT body FROM alerts WHERE sent = 0 ORDER BY at, key LIMIT $1", limit))
-            .await?;
-        Ok(rows.into_iter().map(|(Json(alert),)| alert).collect())
+    /// Each with when it was raised.
+    pub async fn unsent_alerts(&self, lane: Lane, limit: u32) -> Result<Vec<(Alert, Timestamp)>, Error> {
+        let select = "SELECT body, at FROM alerts WHERE sent = 0 AND lane = $1 ORDER BY at, key LIMIT $2";
+        let rows = self.db.all(sql!(select, lane.to_string(), limit)).await?;
+        Ok(rows.into_iter().map(|(Json(alert), at)| (alert, time(at))).collect())
     }
 
     /// What is wrong now, and since when.
@@ -41,9 +40,20 @@ impl Changes {
         self.mark(Job::Deliver(Lane::Operator));
     }
 
-    pub fn set_sent(&mut self, alerts: &[Alert], sent: bool) {
+    /// Puts a copy in the lane of one more place that is to hear it.
+    pub fn forward(&mut self, alert: &Alert, lane: Lane) {
+        let insert = "INSERT INTO alerts (key, at, lasts, sent, body, lane) VALUES ($1, $2, 0, 0, $3, $4) ON CONFLICT DO NOTHING";
+        self.run(sql!(insert, key_in(lane, alert), self.now, json(alert), lane.to_string()));
+        self.mark(Job::Deliver(lane));
+    }
+
+    pub fn set_sent(&mut self, lane: Lane, alerts: &[Alert], sent: bool) {
         for alert in alerts {
-            self.run(sql!("UPDATE alerts SET sent = $2 WHERE key = $1", alert.key(), sent));
+            self.run(sql!("UPDATE alerts SET sent = $2 WHERE key = $1", key_in(lane, alert), sent));
         }
     }
+}
+
+fn key_in(lane: Lane, alert: &Alert) -> String {
+    if lane == Lane::Operator { alert.key() } else { format!("{lane} {}", alert.key()) }
 }

@@ -25,7 +25,8 @@ const REWRITTEN: [(&str, &str, &str); 10] = [
     ("merges", "repo_id || ' ' || number", "body"),
 ];
 /// The same, for what goes if they are in it.
-const DELETED: [(&str, &str, &str); 9] = [
+const DELETED: [(&str, &str, &str); 10] = [
+    ("remarks", "id", "body"),
     ("bulletins", "id", "body"),
     ("discussions", "key", "body"),
     ("inbox", "id", "body"),

@@ -17,10 +17,11 @@ use super::sql::{Sql, json, sql, time};
 use super::{Changes, Error, Store};
 use crate::domain::base::account::HolderId;
 use crate::domain::base::ids::{InstallationId, RepoId};
-use crate::domain::base::provider::RoomId;
+use crate::domain::base::provider::{Place, RoomId};
 use crate::domain::base::subject::{PullKey, Stored, Subject};
 use crate::domain::base::text::small_digest;
 use crate::domain::base::time::Later;
+use crate::domain::people::subscriber::Subscriber;
 
 pub const LEASE: Duration = Duration::from_secs(30);
 const URGENT_REPLANS: u32 = 4;
@@ -53,6 +54,10 @@ pub enum Lane {
     Operator,
     /// The bulletins for one room, by a digest of its id.
     Room(i64),
+    /// The alerts for an alert room or for one operator, by a digest of the place.
+    Alerts(i64),
+    /// One room's or person's digest, by a digest of the name.
+    Digest(i64),
 }
 
 /// Each has its own workers, so that a long sweep never delays a webhook.
@@ -76,6 +81,8 @@ impl fmt::Display for Lane {
             Self::Holder(id) => i64::from(*id).fmt(f),
             Self::Operator => f.write_str("operator"),
             Self::Room(digest) => write!(f, "room{digest}"),
+            Self::Alerts(digest) => write!(f, "alerts{digest}"),
+            Self::Digest(digest) => write!(f, "digest{digest}"),
         }
     }
 }
@@ -85,11 +92,26 @@ impl Lane {
         Self::Room(small_digest(&room.id))
     }
 
+    pub fn for_alerts(place: &Place) -> Self {
+        Self::Alerts(small_digest(match place {
+            Place::Room(room) => &room.id,
+            Place::Direct(with) => &with.id,
+        }))
+    }
+
+    pub fn for_digest(subscriber: &Subscriber) -> Self {
+        Self::Digest(small_digest(&subscriber.key()))
+    }
+
     pub(super) fn parse(text: &str) -> Option<Self> {
-        Some(match text.strip_prefix("room") {
-            Some(digest) => Self::Room(digest.parse().ok()?),
-            None if text == "operator" => Self::Operator,
-            None => Self::Holder(text.parse::<i64>().ok()?.into()),
+        let (kind, number) =
+            text.split_at(text.find(|c: char| !c.is_ascii_lowercase()).unwrap_or(text.len()));
+        Some(match kind {
+            "operator" => Self::Operator,
+            "room" => Self::Room(number.parse().ok()?),
+            "alerts" => Self::Alerts(number.parse().ok()?),
+            "digest" => Self::Digest(number.parse().ok()?),
+            _ => Self::Holder(text.parse::<i64>().ok()?.into()),
         })
     }
 }

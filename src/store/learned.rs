@@ -12,7 +12,7 @@ use super::{Changes, Error, Store};
 use crate::domain::base::account::Account;
 use crate::domain::base::ids::{Name, UserId};
 use crate::domain::base::provider::ChatId;
-use crate::domain::people::map::Learned;
+use crate::domain::people::map::{Learned, Preferences};
 
 /// Each is a moment, or unset.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, strum::Display, strum::EnumString)]
@@ -55,12 +55,15 @@ impl Store {
             self.db.all(sql!("SELECT name, until FROM absences")).await?;
         let allowlists: Vec<(Json<ChatId>, i64)> =
             self.db.all(sql!("SELECT stand, allowed FROM allowlists")).await?;
+        let preferences: Vec<(String, Json<Preferences>)> =
+            self.db.all(sql!("SELECT name, body FROM preferences")).await?;
         let forgotten: Vec<(String,)> = self.db.all(sql!("SELECT digest FROM forgotten")).await?;
         Ok(Learned {
             facts: self.shaping_facts(now).await?,
             forgotten: forgotten.into_iter().map(|(digest,)| digest).collect(),
             pins: pins.into_iter().map(|(login, user)| (login.into(), UserId(user))).collect(),
             absences: absences.into_iter().map(|(name, Json(until))| (name.into(), until)).collect(),
+            preferences: preferences.into_iter().map(|(name, Json(chosen))| (name.into(), chosen)).collect(),
             allowlists: allowlists.into_iter().map(|(Json(stand), allowed)| (stand, allowed == 1)).collect(),
         })
     }
@@ -92,12 +95,18 @@ impl Changes {
         self.run(sql!(insert, account.login.folded().as_str(), account.id));
     }
 
-    pub fn set_absence(&mut self, name: &Name, until: Option<Date>) {
+    /// Format 1 kept only the day that somebody would be back.
+    pub fn end_absence(&mut self, name: &Name) {
         self.new_version = true;
-        self.run(match until {
-            Some(day) => sql!("INSERT INTO absences (name, until) VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET until = $2", name.as_str(), json(&day)),
-            None => sql!("DELETE FROM absences WHERE name = $1", name.as_str()),
-        });
+        self.run(sql!("DELETE FROM absences WHERE name = $1", name.as_str()));
+    }
+
+    pub fn set_preferences(&mut self, name: &Name, chosen: &Preferences) {
+        self.new_version = true;
+        self.run(match *chosen == Preferences::default() {
+  true => sql!("DELETE FROM preferences WHERE name = $1", name.as_str()),
+  false => sql!("INSERT INTO preferences (name, body) VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET body = $2", name.as_str(), json(chosen)),
+ });
     }
 
     pub fn set_allowlisted(&mut self, stand: &ChatId, allowed: bool) {

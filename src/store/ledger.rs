@@ -5,10 +5,10 @@ use std::collections::{BTreeMap, HashMap};
 use jiff::Timestamp;
 
 use super::page::page;
-use super::sql::{Sql, json, sql};
+use super::sql::{Sql, json, sql, time};
 use super::{Changes, Error, Job, Lane, Store};
 use crate::api::{Page, Window};
-use crate::domain::asks::ask::Ask;
+use crate::domain::asks::ask::{Ask, Share};
 use crate::domain::asks::delivery::Delivery;
 use crate::domain::asks::ledger::{Ping, Record, Response};
 use crate::domain::base::account::HolderId;
@@ -87,21 +87,35 @@ impl Store {
         Ok(page(rows, window.limit))
     }
 
-    /// How many open reviews, or how many other open asks, a holder has.
-    pub async fn open_asks(&self, holder: HolderId, reviews: bool) -> Result<u32, Error> {
-        let count = sql!(
-            "SELECT count(*) FROM asks WHERE holder_id = $1 AND open = 1 AND review = $2",
+    /// How many open asks of one share a holder has.
+    pub async fn open_asks(&self, holder: HolderId, share: Share) -> Result<u32, Error> {
+        let mut count = sql!(
+            "SELECT count(*) FROM asks WHERE holder_id = $1 AND open = 1 AND by_bot = $2",
             holder,
-            reviews
+            share == Share::Bots
         );
+        count.push_some(" AND review = ?", (share != Share::Bots).then_some(share == Share::Reviews));
         Ok(self.db.first::<(i64,)>(count).await?.map_or(0, |(count,)| count as u32))
     }
 
-    /// How many open reviews each of these people has. Those with none are left out.
+    /// When a holder last had a notice that named a bot's pull request, if that was after `since`.
+    pub async fn last_notice_of_bots(
+        &self,
+        holder: HolderId,
+        since: Timestamp,
+    ) -> Result<Option<Timestamp>, Error> {
+        let select = "SELECT created_at FROM notices WHERE lane = $1 AND created_at > $2 AND EXISTS
+                      (SELECT 1 FROM notice_asks JOIN asks ON asks.id = ask_id WHERE notice_id = notices.id AND by_bot = 1)
+                      ORDER BY created_at DESC LIMIT 1";
+        Ok(self.db.first(sql!(select, Lane::Holder(holder).to_string(), since)).await?.map(|(at,)| time(at)))
+    }
+
+    /// How many open reviews each of these people has, bots' pull requests aside. Those with none are left out.
     pub async fn loads(&self, holders: &[UserId]) -> Result<HashMap<UserId, u32>, Error> {
         let mut loads = HashMap::new();
         for holders in holders.chunks(500) {
-            let mut select = sql!("SELECT holder_id, count(*) FROM asks WHERE open = 1 AND review = 1");
+            let mut select =
+                sql!("SELECT holder_id, count(*) FROM asks WHERE open = 1 AND review = 1 AND by_bot = 0");
             select.push_in("holder_id", Some(holders.iter().copied()));
             select.text.to_mut().push_str(" GROUP BY holder_id");
             let rows: Vec<(i64, i64)> = self.db.all(select).await?;
@@ -192,15 +206,18 @@ impl Changes {
 
     fn save_ask(&mut self, ask: &Ask) {
         self.run(sql!(
-            "INSERT INTO asks (id, repo_id, number, holder_id, review, open, sort_key, body) VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
-             ON CONFLICT (id) DO UPDATE SET open = $6, body = $8",
+            "INSERT INTO asks (id, repo_id, number, holder_id, review, open, sort_key, body, by_bot)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
+             ON CONFLICT (id) DO UPDATE SET open = $6, body = $8, by_bot = $9",
             ask.id.as_str(),
-            ask.subject.stored().repo, ask.subject.stored().number,
+            ask.subject.stored().repo,
+            ask.subject.stored().number,
             ask.holder.id,
             ask.is_review(),
             ask.is_open(),
             sort_key(ask),
-            json(ask)
+            json(ask),
+            ask.item.traits.by_bot
         ));
     }
 

@@ -21,6 +21,7 @@ mod notices;
 mod page;
 mod pulls;
 mod relays;
+mod remarks;
 mod repos;
 mod requests;
 mod retention;

@@ -1,5 +1,7 @@
 //! Notices, from before their first attempt until their last edit.
 
+use jiff::Timestamp;
+
 use super::sql::{Json, Sql, json, sql};
 use super::{Changes, Error, Lane, Store};
 use crate::domain::base::ids::{MessageId, NoticeId};
@@ -22,7 +24,7 @@ impl Store {
             "SELECT CAST(holder_id AS TEXT) FROM pings WHERE wanted = 1 AND done = 0
              UNION SELECT lane FROM notices WHERE settled = 0 OR stale > 0
              UNION SELECT lane FROM bulletins
-             UNION SELECT 'operator' FROM alerts WHERE sent = 0"
+             UNION SELECT lane FROM alerts WHERE sent = 0"
         );
         let rows: Vec<(String,)> = self.db.all(select).await?;
         Ok(rows.iter().filter_map(|(lane,)| Lane::parse(lane)).collect())
@@ -41,6 +43,15 @@ impl Store {
         let latest =
             "SELECT body FROM notices WHERE lane = $1 AND room = $2 ORDER BY created_at DESC LIMIT 1";
         self.select_notice(sql!(latest, lane.to_string(), room.id.as_str())).await
+    }
+
+    pub async fn has_notice_since(&self, lane: Lane, since: Timestamp) -> Result<bool, Error> {
+        let select = sql!(
+            "SELECT created_at FROM notices WHERE lane = $1 AND created_at >= $2 LIMIT 1",
+            lane.to_string(),
+            since
+        );
+        Ok(self.db.first::<(i64,)>(select).await?.is_some())
     }
 
     async fn select_notice(&self, select: Sql) -> Result<Option<Notice>, Error> {
@@ -69,9 +80,9 @@ impl Changes {
         match &notice.content {
             // An ask may have changed since it was read, with no notice yet to mark.
             Content::Asks(_) => self.count_stale(&notice.id, 1),
-            Content::Alerts(alerts) => self.set_sent(alerts, true),
+            Content::Alerts(alerts) => self.set_sent(lane, alerts, true),
             Content::Bulletins(bulletins) => bulletins.iter().for_each(|it| self.drop_bulletin(it)),
-            Content::Relayed => {}
+            Content::Digest(_) | Content::Relayed => {}
         }
         for line in notice.lines() {
             self.run(sql!(
@@ -97,8 +108,7 @@ impl Changes {
         let with_asks = "UPDATE notices SET stale = stale + 1 WHERE id IN
                          (SELECT notice_id FROM notice_asks JOIN asks ON asks.id = ask_id WHERE repo_id = $1)";
         self.run(sql!(with_asks, repo.id));
-        let with_alerts =
-            "UPDATE notices SET stale = stale + 1 WHERE body LIKE '%\"alerts\":%' AND body LIKE $1";
+        let with_alerts = "UPDATE notices SET stale = stale + 1 WHERE (body LIKE '%\"alerts\":%' OR lane LIKE 'digest%') AND body LIKE $1";
         self.run(sql!(with_alerts, format!("%\"repo\":\"{}\"%", repo.name)));
     }
 

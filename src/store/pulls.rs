@@ -12,6 +12,7 @@ use super::{Changes, Error, Store};
 use crate::api::{Page, PullView, Window};
 use crate::domain::asks::finding::FindingKind;
 use crate::domain::asks::reasons::Silence;
+use crate::domain::asks::summary::Summary;
 use crate::domain::base::ids::{CommitId, Fingerprint, Login, RepoId};
 use crate::domain::base::subject::{PullKey, Stored, Subject};
 use crate::domain::review::reading::Tracked;
@@ -38,10 +39,13 @@ pub struct PullQuery {
     /// `None` is all that are not closed.
     pub state: Option<State>,
     pub finding: Option<FindingKind>,
+    /// Whether it is flagged.
+    pub stuck: Option<bool>,
     pub holder: Option<Login>,
     pub author: Option<Login>,
 }
 
+const STUCK_LISTED: u32 = 1000;
 const SELECT_ROW: &str = "SELECT sort_key, verdict, since, read_at, read_error FROM pulls";
 
 impl Store {
@@ -67,6 +71,7 @@ impl Store {
         let ranks = match (query.state, query.finding) {
             (None, Some(FindingKind::QueuedOnNobody)) => 0..=0,
             (None, Some(_)) => 0..=3,
+            (None, None) if query.stuck == Some(true) => 0..=3,
             (None, None) => 0..=5,
             (Some(state), _) => ranks(state),
         };
@@ -74,6 +79,10 @@ impl Store {
         select.args.push(window.cursor.clone().max(Some(ranks.start().to_string())).into());
         select.args.push((ranks.end() + 1).to_string().into());
         select.push_some(" AND findings & ? > 0", query.finding.map(bit));
+        select.push_some(
+            if query.stuck == Some(true) { " AND findings & ? > 0" } else { " AND findings & ? = 0" },
+            query.stuck.map(|_| flag_bits()),
+        );
         select.push_some(" AND repo_id = ?", query.repo);
         let named = " AND (repo_id, number) IN (SELECT repo_id, number FROM pull_people WHERE role = ?";
         for (role, login) in [("holder", &query.holder), ("author", &query.author)] {
@@ -101,6 +110,19 @@ impl Store {
             )
         });
         Ok(rows.collect())
+    }
+
+    /// The first of those that are flagged, each in one line.
+    pub async fn stuck(&self) -> Result<Vec<Summary>, Error> {
+        let page = self
+            .pulls(&PullQuery { stuck: Some(true), ..PullQuery::default() }, &Window::first(STUCK_LISTED))
+            .await?;
+        Ok(page.items.iter().map(|row| row.verdict.summary(row.since)).collect())
+    }
+
+    pub async fn stuck_count(&self) -> Result<i64, Error> {
+        let count = sql!("SELECT count(*) FROM pulls WHERE findings > 0 AND findings & $1 > 0", flag_bits());
+        Ok(self.db.first(count).await?.map_or(0, |(count,)| count))
     }
 
     /// How many pull requests have each kind.
@@ -140,6 +162,11 @@ impl Store {
         let mut select = sql!("SELECT repo_id, number FROM pulls WHERE open = 1");
         select.push_some(" AND repo_id = ?", repo);
         self.select_keys(select).await
+    }
+
+    pub async fn pulls_by(&self, author: &Login) -> Result<Vec<Subject>, Error> {
+        let select = "SELECT repo_id, number FROM pull_people JOIN pulls USING (repo_id, number) WHERE role = 'author' AND folded_login = $1 AND open + 0 = 1";
+        self.select_keys(sql!(select, author.as_str().to_lowercase())).await
     }
 
     /// Those that need a reviewer whom nobody could be found for.
@@ -199,10 +226,10 @@ impl Changes {
             tracked.read_at,
             since,
             format!("{rank}{:015}{:019}{:010}", since.as_millisecond().max(0), key.repo.0, key.number),
-
             json(verdict),
             json(tracked),
-            verdict.findings.iter().fold(0, |set, finding| set | bit(finding.kind)) ));
+            verdict.findings.iter().fold(0, |set, finding| set | bit(finding.kind))
+        ));
         self.save_pull_people(key, verdict);
     }
 
@@ -248,6 +275,10 @@ fn ranks(state: State) -> RangeInclusive<u8> {
     }
 }
 
+fn flag_bits() -> i64 {
+    FindingKind::VARIANTS.iter().filter(|kind| kind.flags()).map(|kind| bit(*kind)).sum()
+}
+
 /// These are stored, so they never change.
 fn bit(kind: FindingKind) -> i64 {
     match kind {
@@ -256,11 +287,13 @@ fn bit(kind: FindingKind) -> i64 {
         FindingKind::StaleApproval => 4,
         FindingKind::HolderNotTold => 8,
         FindingKind::PingPong => 16,
+        FindingKind::Overdue => 32,
+        FindingKind::CannotMerge => 64,
     }
 }
 
 impl From<PullRow> for PullView {
     fn from(PullRow { verdict, since, read_at, read_error, .. }: PullRow) -> Self {
-        Self { verdict, since, read_at, read_error }
+        Self { verdict: verdict.into(), since, read_at, read_error }
     }
 }

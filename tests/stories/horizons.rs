@@ -71,7 +71,7 @@ async fn a_working_day_crosses_a_weekend_and_a_clock_change() {
     let world = world.roster(|it| it.set(ADA, berlin)).start().await;
     world.github.open_for(&["ada"]).await;
     assert_eq!(world.asks().await[0]["horizon"], "2026-10-26T15:00:00Z");
-    assert_says(&world.only_text(ADA_STAND), &["by Mon 26 Oct 16:00 CET"]);
+    assert_says(&world.only_text(ADA_STAND), &["due Mon 26 Oct 16:00 CET"]);
     world.finish().await;
 }
 

@@ -22,6 +22,7 @@ mod horizons;
 mod layers;
 mod limits;
 mod map;
+mod next;
 mod outages;
 mod pages;
 mod picks;

@@ -33,7 +33,7 @@ async fn keep_and_eyes_renew_the_horizon_and_snooze_moves_it() {
     assert_eq!(horizon().await, "2027-01-06T11:01:00Z");
     world.matrix.say(REVIEWS, ADA_MATRIX, "snooze 1d").await;
     assert_eq!(horizon().await, "2027-01-07T11:01:00Z");
-    assert_says(&world.only_text(ADA_STAND), &["by Thu 7 Jan 11:01"]);
+    assert_says(&world.only_text(ADA_STAND), &["due Thu 7 Jan 11:01"]);
 
     let ask = world.asks().await.remove(0);
     let by: Vec<_> =

@@ -1,5 +1,7 @@
 //! The keys of `roster.toml`. Each comment is shown in errors and in the JSON Schema.
 
+use super::time_off::{Booked, Holiday};
+use crate::domain::base::hours::Daily;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
 
@@ -13,6 +15,8 @@ use crate::domain::people::roster::{Audience, Owned, Role};
 
 table! {
     struct File {
+        /// Everybody's days off: dates, iCalendar files, or both.
+        holidays: Vec<At<Holiday>> = r#""public.ics""#,
         /// The rooms that Standcall may use, each under a name of your choice.
         rooms: Named<Apart<Room>> = "[rooms.NAME]",
         /// The people who write and review pull requests.
@@ -35,6 +39,10 @@ table! {
         purpose: String = r#""Code review""#,
         /// The private repositories that it may hear about. Without this key, all of them.
         repos: Vec<RepoPattern> = r#"["acme/*"]"#,
+        /// When it hears what is flagged, if anything is.
+        digest: Daily = r#""Mon-Fri 09:00""#,
+        /// The IANA time zone of its digest.
+        timezone: TimeZone = r#""Europe/Paris""#,
     }
 
     struct Entity {
@@ -75,6 +83,12 @@ table! {
         hours: Hours = r#""Mon-Fri 09:00-18:00""#,
         /// The day they are back.
         away_until: Date = "2027-01-04",
+        /// Leave that is booked ahead. Each until is the day they are back.
+        away: Vec<Booked> = "[{ from = 2027-02-01, until = 2027-02-08 }]",
+        /// Their days off besides everybody's: dates, iCalendar files, or both.
+        holidays: Vec<At<Holiday>> = r#""fr.ics""#,
+        /// When they hear what is waiting for them, if anything is.
+        digest: Daily = r#""09:00""#,
         /// The most open asks that picks and the backlog may give them.
         max_open_asks: Count<0, 100_000> = "5",
     }
@@ -87,6 +101,8 @@ table! {
         /// The names of those whose words Standcall may bring it, besides its owner's side. With *,
         /// anybody internal. Others go through its owner.
         accepts: Vec<Name> = r#"["Bo's Stand"]"#,
+        /// Whether it is a coding bot, whose pull requests belong to their assignee.
+        works_for_assignee: bool = "true",
         /// A label for its tone, until it or its owner chooses another.
         personality: String = r#""friendly""#,
     }

@@ -6,7 +6,9 @@ mod fault;
 mod keys;
 #[cfg(test)]
 mod tests;
+mod time_off;
 
+use self::time_off::Holidays;
 use std::path::Path;
 
 use jiff::tz::TimeZone;
@@ -14,6 +16,8 @@ use jiff::tz::TimeZone;
 pub use self::export::entry_text;
 use self::fault::Consequence;
 pub use self::fault::RosterFault;
+#[cfg(test)]
+pub(super) use self::time_off::{Booked, Holiday};
 use super::document::{Apart, At, Document, Table};
 use super::error::{ConfigError, Place, Problem, quoted};
 use super::values::NAME_LIMIT;
@@ -41,13 +45,21 @@ pub fn load(path: &Path) -> Result<(Roster, Vec<RosterFault>), ConfigError> {
     let mut faults = Vec::new();
     faults.extend(document.problems().into_iter().map(|it| RosterFault::new(None, it, Consequence::LeftOut)));
 
+    let mut holidays = Holidays::new(file.holidays);
     let rooms = file.rooms.map_or_else(Vec::new, |rooms| rooms.0);
     let declared = rooms.iter().map(|(name, _)| name.clone()).collect();
-    let rooms = rooms.into_iter().filter_map(|(name, keys)| room(name, keys, &mut faults)).collect();
+    let rooms =
+        rooms.into_iter().filter_map(|(name, keys)| room(name, keys, &holidays, &mut faults)).collect();
     let rooms = checks::distinct_rooms(rooms, &mut faults);
 
     let mut entries = Vec::new();
-    entries.extend(file.people.into_iter().flatten().filter_map(|keys| entry(keys, person, &mut faults)));
+    entries.extend(
+        file.people
+            .into_iter()
+            .flatten()
+            .filter_map(|keys| entry(keys, |keys| person(keys, &mut holidays), &mut faults)),
+    );
+    faults.extend(holidays.faults);
     entries.extend(file.agents.into_iter().flatten().filter_map(|keys| entry(keys, agent, &mut faults)));
     checks::disable_repeats(&mut entries, &mut faults);
     checks::resolve_reach(&mut entries, &rooms, &declared, &mut faults);
@@ -83,7 +95,12 @@ impl Entry {
     }
 }
 
-fn room(name: String, keys: Apart<keys::Room>, faults: &mut Vec<RosterFault>) -> Option<At<Room>> {
+fn room(
+    name: String,
+    keys: Apart<keys::Room>,
+    holidays: &Holidays,
+    faults: &mut Vec<RosterFault>,
+) -> Option<At<Room>> {
     let Apart { place, value: keys, mut problems } = keys;
     let mut report = |cause, fix| problems.push(Problem::new(place.clone(), cause, fix));
     if name.is_empty() || name.chars().count() > NAME_LIMIT || name.contains(char::is_control) {
@@ -113,13 +130,20 @@ fn room(name: String, keys: Apart<keys::Room>, faults: &mut Vec<RosterFault>) ->
         audience: keys.audience?,
         purpose: keys.purpose,
         repos: keys.repos,
+        digest: keys.digest.map(|daily| {
+            (
+                daily,
+                Calendar::new(keys.timezone.unwrap_or(TimeZone::UTC), None)
+                    .with_holidays(holidays.everybodys.clone()),
+            )
+        }),
     };
     Some(At { place, value: room })
 }
 
 fn entry<K>(
     keys: Apart<(keys::Entity, K)>,
-    kind: fn(K) -> (Kind, Option<At<Name>>),
+    kind: impl FnOnce(K) -> (Kind, Option<At<Name>>),
     faults: &mut Vec<RosterFault>,
 ) -> Option<Entry> {
     let Apart { place, value: (keys, own_keys), problems } = keys;
@@ -167,13 +191,16 @@ fn entry<K>(
     Some(Entry { entity, place, claims, reach: keys.reach.unwrap_or_default(), link })
 }
 
-fn person(keys: keys::Person) -> (Kind, Option<At<Name>>) {
+fn person(keys: keys::Person, holidays: &mut Holidays) -> (Kind, Option<At<Name>>) {
     let person = Person {
         role: keys.role.unwrap_or_default(),
         notify: keys.notify,
         stand: keys.stand.as_ref().map(|name| name.value.clone()),
         owns: keys.owns.unwrap_or_default(),
-        calendar: Calendar::new(keys.timezone.unwrap_or(TimeZone::UTC), keys.hours),
+        calendar: Calendar::new(keys.timezone.unwrap_or(TimeZone::UTC), keys.hours)
+            .with_holidays(holidays.with(keys.holidays))
+            .with_leave(keys.away.into_iter().flatten().filter_map(|booked| booked.0)),
+        digest: keys.digest,
         away_until: keys.away_until,
         max_open_asks: keys.max_open_asks.map(|count| count.0),
     };
@@ -188,6 +215,7 @@ fn agent(keys: keys::Agent) -> (Kind, Option<At<Name>>) {
             allowlisted: keys.allowlisted,
             accepts: keys.accepts.unwrap_or_default(),
             personality: keys.personality,
+            works_for_assignee: keys.works_for_assignee.unwrap_or(false),
         }),
         keys.owner,
     )

@@ -1,5 +1,6 @@
 //! The keys of `standcall.toml`. Each comment is shown in errors and in the JSON Schema.
 
+use crate::domain::base::policy::Bots;
 use std::net::SocketAddr;
 use std::path::PathBuf;
 
@@ -128,6 +129,18 @@ table! {
         grace: Period<0, 30> = r#""10m""#,
         /// How long a holder has before being asked to keep or pass. Days are working days.
         horizon: Period<100, 365> = r#""2d""#,
+        /// The same for an author who is not in the map, before somebody else is asked to decide.
+        outsider_horizon: Period<100, 365> = r#""10d""#,
+        /// A pull request with one of these labels skips grace, batching and the load cap.
+        urgent_labels: Vec<String> = r#"["hotfix"]"#,
+        /// How long a holder of such a pull request has.
+        urgent_horizon: Period<100, 365> = r#""2h""#,
+        /// Whether somebody hears of each bot's pull request, or of all of them once a working day.
+        bots: Bots = r#""batch""#,
+        /// The room of the roster that hears what is flagged. Without it, operator_room does.
+        alert_room: RoomName = r#""ops""#,
+        /// A title that starts with one of these words is a draft.
+        draft_titles: Vec<String> = r#"["WIP", "Draft:"]"#,
         /// The most pings for one person and pull request in 24 hours.
         max_pings: Count<1, 1000> = "6",
         /// The most open asks that picks and the backlog may give one person.

@@ -1,19 +1,22 @@
 //! What the operator's room is told. Alerts are addressed to nobody.
 
 use std::collections::HashSet;
+use std::time::Duration;
 
 use jiff::Timestamp;
+use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 
 use super::ask::Ask;
+use super::summary::Summary;
 use crate::domain::base::ids::{InstallationId, Login, Name, RepoName, ReviewId, RoomName};
 use crate::domain::base::message::{Entry, Line};
 use crate::domain::base::outcome::{Cause, Outcome};
 use crate::domain::base::provider::{Provider, RoomId};
 use crate::domain::base::subject::SubjectRef;
 use crate::domain::base::text::Untrusted;
-use crate::domain::base::words::{counted, moment, shell_word, span};
+use crate::domain::base::words::{counted, day, moment, shell_word, span};
 use crate::domain::people::disclosure::Secret;
 use crate::domain::people::fact::Key;
 
@@ -34,6 +37,14 @@ pub enum Alert {
         url: String,
         blocker: Login,
         review: ReviewId,
+        /// The day that they are back, if they are away.
+        #[serde(default)]
+        back_on: Option<Date>,
+    },
+    /// A pull request has been stuck for `grace`.
+    Flagged {
+        summary: Summary,
+        at: Timestamp,
     },
     /// The roster says that a Stand allows Standcall, and the Stand says otherwise.
     Bounced {
@@ -98,6 +109,7 @@ impl Alert {
         match self {
             Self::NotTold { pull, login, cause, .. } => format!("not_told {pull} {login} {cause}"),
             Self::Stuck { review, .. } => format!("stuck {review}"),
+            Self::Flagged { summary, at } => format!("flagged {} {at}", summary.pull),
             Self::Bounced { stand } => format!("bounced {stand}"),
             Self::Provider { provider, .. } => format!("provider {provider}"),
             Self::Outage { provider, since, .. } => format!("outage {provider} {since}"),
@@ -125,6 +137,40 @@ impl Alert {
         )
     }
 
+    /// It is for a repository's `alert_room`, and not only for the operator.
+    pub fn is_about_a_stuck_pull(&self) -> bool {
+        matches!(self, Self::Flagged { .. } | Self::Stuck { .. })
+    }
+
+    /// How long it waits for others of its kind, to share a message with them.
+    pub fn gathers_for(&self) -> Duration {
+        if matches!(self, Self::Flagged { .. } | Self::Strangers { .. }) {
+            Duration::from_mins(1)
+        } else {
+            Duration::ZERO
+        }
+    }
+
+    /// With all the strangers of one room as one.
+    pub fn merged(alerts: &[Self]) -> Vec<Self> {
+        let mut merged: Vec<Self> = Vec::new();
+        for alert in alerts {
+            let earlier = merged.iter_mut().find_map(|earlier| match (earlier, alert) {
+                (Self::Strangers { name, count, .. }, Self::Strangers { name: room, count: more, .. })
+                    if name == room =>
+                {
+                    Some((count, more))
+                }
+                _ => None,
+            });
+            match earlier {
+                Some((count, more)) => *count += more,
+                None => merged.push(alert.clone()),
+            }
+        }
+        merged
+    }
+
     /// It tells of who is in another room, which only an internal room may hear.
     pub fn is_about_members(&self) -> bool {
         matches!(self, Self::Strangers { .. } | Self::Widened { .. })
@@ -134,6 +180,7 @@ impl Alert {
         match self {
             Self::NotTold { pull, .. } | Self::Stuck { pull, .. } => Some(pull),
             Self::Unowned { pull, .. } | Self::Overdue { pull, .. } => Some(pull),
+            Self::Flagged { summary, .. } => Some(&summary.pull),
             _ => None,
         }
     }
@@ -147,6 +194,7 @@ impl Alert {
             Self::NotTold { pull, private: true, .. } | Self::Stuck { pull, private: true, .. } => {
                 pull.repo().map(Secret::Repo)
             }
+            Self::Flagged { summary, .. } if summary.private => summary.pull.repo().map(Secret::Repo),
             _ => None,
         }
     }
@@ -172,9 +220,12 @@ impl Alert {
                 Line::of(format!("{login} was not told about {}: {}.", subject(pull), cause.problem())),
                 cause.fix(),
             ),
-            Self::Stuck { pull, url, blocker, .. } => {
+            Self::Flagged { summary, at } => (summary.entry(bare, *at).line, "See `standcall stuck`."),
+            Self::Stuck { pull, url, blocker, back_on, .. } => {
+                let state =
+                    back_on.map_or("is not acting".to_owned(), |back| format!("is away until {}", day(back)));
                 let line = Line::of(format!(
-                    "{blocker} requested changes on {} and is not acting, so it is stuck. ",
+                    "{blocker} requested changes on {} and {state}, so it is stuck. ",
                     subject(pull)
                 ));
                 (if bare { line } else { line.link(url) }, "Reach them another way, or dismiss their review.")
@@ -239,6 +290,9 @@ impl Alert {
     }
 
     pub fn entry(&self, bare: bool) -> Entry {
+        if let Self::Flagged { summary, at } = self {
+            return summary.entry(bare, *at);
+        }
         let (line, fix) = self.words(bare);
         Entry { line, details: vec![Line::of("Fix: ").then(fix)], ..Entry::default() }
     }

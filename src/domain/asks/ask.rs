@@ -6,8 +6,8 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::cost::{Cost, OwnFiles};
-use super::request::Provenance;
 use super::end::Ended;
+use super::request::Provenance;
 use super::why::{Pick, Reason, Why};
 use crate::domain::base::account::Holder;
 use crate::domain::base::ids::{AskId, CommitId, Login, Name};
@@ -48,18 +48,34 @@ impl Ask {
             || (old.horizon.is_some() && self.horizon > old.horizon)
     }
 
+    pub fn share(&self) -> Share {
+        match (self.item.traits.by_bot, self.is_review()) {
+            (true, _) => Share::Bots,
+            (_, true) => Share::Reviews,
+            _ => Share::Others,
+        }
+    }
+
     pub fn is_review(&self) -> bool {
         self.turn.kind == TurnKind::Review
     }
 
-    /// Somebody else could do it instead.
-    pub fn can_be_passed(&self) -> bool {
-        matches!(self.turn.kind, TurnKind::Review | TurnKind::Request)
+    /// They hold it only because the author has answered them.
+    pub fn can_be_handed_back(&self) -> bool {
+        matches!(self.item.why, Why::AuthorReplied { .. } | Why::FindingAddressed { .. })
     }
 
     pub fn reason(&self) -> Reason {
         Reason::from(&self.item.why)
     }
+}
+
+/// A backlog is released `max_open_asks` of each at a time, so that none crowds out another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Share {
+    Reviews,
+    Others,
+    Bots,
 }
 
 /// With the pull request and the holder, the key that makes two asks the same turn.
@@ -70,14 +86,19 @@ pub struct Turn {
     pub after: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 pub enum TurnKind {
     Review,
     Answer,
     FindReviewer,
     Unblock,
+    /// It has its approvals, and GitHub would not merge it.
+    Fix,
     Merge,
+    /// The author has let a step go, so somebody else must say what becomes of it.
+    Decide,
     /// News for the author: a review has changed hands.
     Reassigned,
     /// News for the owners: their agents have reached `max_pings`.
@@ -102,6 +123,8 @@ pub struct Basis {
     pub requested_at: Option<Timestamp>,
     /// The ping was for a mere reply.
     pub for_reply: bool,
+    #[serde(default)]
+    pub urgent: bool,
 }
 
 /// All that a notice says about an ask.
@@ -126,6 +149,23 @@ pub struct Item {
     pub next: Option<Login>,
     /// Set if it is a request, and no pull request.
     pub request: Option<Provenance>,
+    #[serde(flatten)]
+    pub traits: Traits,
+}
+
+/// What sets an item apart from the usual.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Traits {
+    pub urgent: bool,
+    /// Its author is a bot that acts for nobody.
+    pub by_bot: bool,
+    /// It has its approvals without this review.
+    pub optional: bool,
+    /// No horizon runs on it for now.
+    pub on_hold: bool,
+    /// Who pushed last, unless that was the author.
+    pub pusher_login: Option<Login>,
 }
 
 impl Item {
@@ -143,6 +183,8 @@ impl Item {
 
     /// The working time that its holder has.
     pub fn span(&self, policy: &Policy) -> Duration {
-        self.request.as_ref().map_or(policy.horizon_for(self.priority), |source| source.span)
+        self.request
+            .as_ref()
+            .map_or(policy.horizon_for(self.priority, self.traits.urgent), |source| source.span)
     }
 }

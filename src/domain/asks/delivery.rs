@@ -6,7 +6,6 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::ask::Item;
 use crate::domain::base::outcome::{Cause, Outcome};
 use crate::domain::base::time::Later;
 use crate::domain::people::routing::Addressee;

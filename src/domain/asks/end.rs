@@ -19,12 +19,23 @@ pub enum End {
     /// They reviewed, or the author did what was asked.
     Answered,
     Passed,
+    /// An operator passed it on for them.
+    Reassigned,
     /// Two horizons went by.
+    #[strum(to_string = "fell due twice")]
     Lapsed,
     /// A pick could not be told within a horizon.
     #[strum(to_string = "never reached")]
     Unreached,
     Away,
+    /// They were made inactive, or taken out of the roster.
+    #[strum(to_string = "no longer in the roster")]
+    Left,
+    #[strum(to_string = "request removed")]
+    Unrequested,
+    /// They said that the author's answer was none for them.
+    #[strum(to_string = "back with the author")]
+    HandedBack,
     #[strum(to_string = "no longer needed")]
     NotNeeded,
     #[strum(to_string = "back in draft")]
@@ -37,12 +48,19 @@ pub enum End {
 }
 
 impl End {
+    /// It was left undone, and went to somebody else.
+    pub fn is_letting_go(self) -> bool {
+        self.excuse().is_some() || matches!(self, Self::Away | Self::Left | Self::HandedBack)
+    }
+
     /// An end that excuses the holder until they review or are requested anew.
     pub fn excuse(self) -> Option<Silence> {
         match self {
             Self::Passed => Some(Silence::Passed),
+            Self::Reassigned => Some(Silence::Reassigned),
             Self::Lapsed => Some(Silence::Lapsed),
             Self::Unreached => Some(Silence::Unreached),
+            Self::Unrequested => Some(Silence::Unrequested),
             _ => None,
         }
     }

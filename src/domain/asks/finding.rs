@@ -14,9 +14,16 @@ pub enum FindingKind {
     StaleApproval,
     HolderNotTold,
     PingPong,
+    Overdue,
+    CannotMerge,
 }
 
 impl FindingKind {
+    /// Whether it makes a pull request stuck. Healthy ones have the other two as well.
+    pub fn flags(self) -> bool {
+        !matches!(self, Self::ShortOfApprovals | Self::StaleApproval)
+    }
+
     pub fn words(self) -> &'static str {
         match self {
             Self::QueuedOnNobody => "Queued on nobody",
@@ -24,6 +31,8 @@ impl FindingKind {
             Self::StaleApproval => "Stale approval",
             Self::HolderNotTold => "Holder not told",
             Self::PingPong => "Too many pings",
+            Self::Overdue => "Overdue",
+            Self::CannotMerge => "Cannot merge",
         }
     }
 }

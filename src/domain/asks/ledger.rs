@@ -55,7 +55,7 @@ pub enum PingKind {
     Question,
     /// The Stand bounced it, so it goes to the owner.
     Bounced,
-    /// A customer is soon owed an update.
+    /// Its holder asked for it, or a customer is soon owed an update.
     Reminder,
 }
 
@@ -87,6 +87,14 @@ pub enum Act {
     Snooze {
         span: Duration,
     },
+    #[strum(to_string = "snooze")]
+    SnoozeUntil {
+        at: Timestamp,
+    },
+    Remind {
+        at: Timestamp,
+    },
+    NotMine,
     Pass {
         to: Option<Holder>,
     },
@@ -111,21 +119,22 @@ pub enum AskState {
 }
 
 /// How horizons are counted for one holder.
-pub struct Timing<'a> {
+pub struct Timing {
     pub calendar: Calendar,
     pub span: Duration,
-    pub downtime: &'a [Range<Timestamp>],
+    /// All the time that does not count. What has not ended yet reaches to the end of time.
+    pub downtime: Vec<Range<Timestamp>>,
     /// No horizon starts before this: the pull request was ready until then.
     pub not_before: Option<Timestamp>,
 }
 
-impl Timing<'_> {
+impl Timing {
     pub fn horizon_from(&self, start: Timestamp) -> Timestamp {
         self.after(self.not_before.map_or(start, |floor| floor.max(start)), self.span)
     }
 
-    fn after(&self, start: Timestamp, span: Duration) -> Timestamp {
-        self.calendar.horizon(start, span, self.downtime)
+    pub fn after(&self, start: Timestamp, span: Duration) -> Timestamp {
+        self.calendar.horizon(start, span, &self.downtime)
     }
 }
 
@@ -147,7 +156,13 @@ impl Record {
             turn,
             item,
             opened_at: now,
-            basis: Basis { head: "".into(), author_replied_at: None, requested_at: None, for_reply: false },
+            basis: Basis {
+                head: "".into(),
+                author_replied_at: None,
+                requested_at: None,
+                for_reply: false,
+                urgent: false,
+            },
             requested_at: None,
             horizon: None,
             backlog: None,
@@ -165,7 +180,12 @@ impl Record {
 
     /// The reassignment question, while nobody has answered it.
     pub fn question(&self) -> Option<&(Ping, Delivery)> {
-        let renews = |response: &Response| matches!(response.act, Act::Keep | Act::Snooze { .. });
+        let renews = |response: &Response| {
+            matches!(
+                response.act,
+                Act::Keep | Act::Snooze { .. } | Act::SnoozeUntil { .. } | Act::Remind { .. }
+            )
+        };
         self.pings.last().filter(|(ping, _)| ping.kind == PingKind::Question && !self.since(ping).any(renews))
     }
 
@@ -193,17 +213,37 @@ impl Record {
         self.responses.iter().find(|response| matches!(response.act, Act::Pass { .. }))
     }
 
+    /// `None` until it is told or refused, and while no time counts.
     pub fn horizon(&self, timing: &Timing) -> Option<Timestamp> {
-        if let Some((_, delivery)) = self.question() {
-            return delivery.counts_from().map(|asked| timing.horizon_from(asked));
-        }
-        let (ping, delivery) = self.announcement()?;
-        let first = timing.horizon_from(delivery.counts_from()?);
-        Some(self.since(ping).fold(first, |horizon, response| match response.act {
-            Act::Keep => horizon.max(timing.horizon_from(response.at)),
-            Act::Snooze { span } => timing.after(horizon.max(response.at), span),
-            _ => horizon,
-        }))
+        let horizon = match self.question() {
+            Some((_, delivery)) => timing.horizon_from(delivery.counts_from()?),
+            None => {
+                let (ping, delivery) = self.announcement()?;
+                self.since(ping).fold(timing.horizon_from(delivery.counts_from()?), |horizon, response| {
+                    match response.act {
+                        Act::Keep => horizon.max(timing.horizon_from(response.at)),
+                        Act::Snooze { span } => timing.after(horizon.max(response.at), span),
+                        Act::SnoozeUntil { at } | Act::Remind { at } => horizon.max(at),
+                        _ => horizon,
+                    }
+                })
+            }
+        };
+        (horizon < Timestamp::MAX).then_some(horizon)
+    }
+
+    /// When its holder asked to be reminded, until any ping has been made from then on.
+    pub fn reminder(&self) -> Option<Timestamp> {
+        let at = self
+            .responses
+            .iter()
+            .rev()
+            .find_map(|response| if let Act::Remind { at } = response.act { Some(at) } else { None });
+        at.filter(|at| self.pings.iter().all(|(ping, _)| ping.created_at < *at))
+    }
+
+    pub fn was_handed_back(&self) -> bool {
+        self.responses.iter().any(|response| response.act == Act::NotMine)
     }
 
     pub fn state(&self) -> AskState {

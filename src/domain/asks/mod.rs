@@ -2,7 +2,9 @@
 
 pub mod alert;
 pub mod amendment;
+pub mod answer;
 pub mod ask;
+pub mod availability;
 pub mod command;
 pub mod cost;
 pub mod delivery;
@@ -13,5 +15,7 @@ pub mod ledger;
 pub mod plan;
 pub mod reasons;
 mod recipient;
+pub mod remark;
 pub mod request;
+pub mod summary;
 pub mod why;

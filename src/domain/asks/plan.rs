@@ -6,7 +6,7 @@ use std::ops::Range;
 use jiff::Timestamp;
 
 use super::alert::Alert;
-use super::ask::{Ask, Item, Turn, TurnKind};
+use super::ask::{Ask, Item, Traits, Turn, TurnKind};
 use super::cost::Cost;
 use super::end::{End, Ended};
 use super::ledger::{Act, PingKind, Record, Timing};
@@ -52,14 +52,20 @@ pub fn plan(at: &Situation, mut request: Request, mut ledger: Vec<Record>) -> Pl
     let due = request.update_due(at.map);
     for record in &mut ledger {
         if record.ask.is_open() && record.ask.turn.kind == TurnKind::Request {
-            if due.is_some_and(|(_, remind_at)| needs_reminding(record, remind_at, at.now)) {
+            if due.is_some_and(|(_, remind_at)| needs_reminding(record, remind_at, at.now))
+                || record.reminder().is_some_and(|remind_at| remind_at <= at.now)
+            {
                 record.add_ping(PingKind::Reminder, at.now);
             }
             record.ask.horizon = record.horizon(&timing(at, &record.ask));
         }
         record.time_pings(None, at.policy.settle);
     }
-    let horizons = ledger.iter().filter(|it| it.ask.is_open()).filter_map(|it| it.ask.horizon);
+    let horizons = ledger
+        .iter()
+        .filter(|it| it.ask.is_open())
+        .flat_map(|record| [record.ask.horizon, record.reminder()])
+        .flatten();
     let wake_at = horizons.chain(due.into_iter().flat_map(<[_; 2]>::from)).filter(|it| *it > at.now).min();
     Planned { alerts: alerts(at, &request), request, ledger, wake_at }
 }
@@ -68,9 +74,9 @@ fn turn(request: &Request, kind: TurnKind) -> Turn {
     Turn { kind, after: Some(request.hands().to_string()) }
 }
 
-fn timing<'a>(at: &Situation<'a>, ask: &Ask) -> Timing<'a> {
+fn timing(at: &Situation, ask: &Ask) -> Timing {
     let (calendar, span) = (at.map.calendar(&ask.holder), ask.item.span(at.policy));
-    Timing { calendar, span, downtime: at.downtime, not_before: None }
+    Timing { calendar, span, downtime: at.downtime.to_vec(), not_before: None }
 }
 
 /// What the holder's words, absence or silence do to the request.
@@ -133,6 +139,7 @@ fn keep(at: &Situation, request: &Request, ledger: &mut Vec<Record>, holder: Hol
             priority: false,
             next: None,
             request: Some(request.source.clone()),
+            traits: Traits::default(),
         };
         return ledger.push(Record::open(request.key(), ledger.len() as u32 + 1, holder, turn, item, at.now));
     };

@@ -56,10 +56,24 @@ pub enum Silence {
     NoWriteAccess,
     #[strum(to_string = "passed")]
     Passed,
-    #[strum(to_string = "let two horizons go by")]
+    #[strum(to_string = "an operator gave it to somebody else")]
+    Reassigned,
+    #[strum(to_string = "let it fall due twice")]
     Lapsed,
-    #[strum(to_string = "could not be told for a whole horizon")]
+    #[strum(to_string = "could not be told before it was due")]
     Unreached,
+    #[strum(to_string = "their request was removed")]
+    Unrequested,
+    #[strum(to_string = "is no longer in the roster")]
+    LeftRoster,
+    #[strum(to_string = "muted it")]
+    Muted,
+    #[strum(to_string = "was away, and somebody else has it")]
+    Covered,
+    #[strum(to_string = "it is parked")]
+    Parked,
+    #[strum(to_string = "it needed no approval, so being ready is no news until it is due")]
+    NoNews,
     #[strum(to_string = "their approval stands")]
     Approved,
     #[strum(to_string = "waiting for the author")]
@@ -102,4 +116,6 @@ pub enum MergeRefusal {
     ThrownOut,
     #[strum(to_string = "a rule of its base branch blocks it")]
     Blocked,
+    #[strum(to_string = "its checks, auto-merge or the merge queue have not finished in time")]
+    Stalled,
 }

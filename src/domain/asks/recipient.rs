@@ -8,9 +8,10 @@ use crate::domain::people::routing::{RouteQuery, Whom};
 impl<'a> RouteQuery<'a> {
     pub fn of(ask: &'a Ask, ping: PingKind, policy: &'a Policy) -> Self {
         let whom = match (ping, ask.turn.kind) {
-            (PingKind::Question | PingKind::Reminder, _) => Whom::Both,
             // A Stand might merge, and only a person can end two agents' endless exchange.
             (PingKind::Bounced, _) | (_, TurnKind::Merge | TurnKind::PingPong) => Whom::Person,
+            (PingKind::Question, _) => Whom::Both,
+            (PingKind::Reminder, _) if ask.item.request.is_some() => Whom::Both,
             _ if ask.item.priority && ask.is_review() => Whom::Both,
             _ => Whom::Usual,
         };

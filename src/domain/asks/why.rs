@@ -1,14 +1,16 @@
 //! Why it is somebody's turn.
 
 use jiff::Timestamp;
+use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::end::End;
 use super::ground::Ground;
-use super::reasons::{Rule, Stale};
+use super::reasons::{MergeRefusal, Rule, Silence, Stale};
 use super::request::{Customer, Event};
 use crate::domain::base::ids::Login;
+use crate::domain::base::text::Untrusted;
 
 /// Why it is this person's turn.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, strum::EnumDiscriminants)]
@@ -20,27 +22,120 @@ use crate::domain::base::ids::Login;
     strum(serialize_all = "snake_case")
 )]
 pub enum Why {
-    ReviewRequested { blocking: bool },
-    FindingAddressed { blocking: bool },
-    AuthorReplied { blocking: bool },
-    StaleApproval { stale: Stale },
+    ReviewRequested {
+        blocking: bool,
+    },
+    FindingAddressed {
+        blocking: bool,
+    },
+    AuthorReplied {
+        blocking: bool,
+    },
+    StaleApproval {
+        stale: Stale,
+    },
     Solicited,
-    ChangesRequested { by: Vec<Login> },
-    Feedback { by: Vec<Login> },
-    ChecksFailing,
-    NeedsReviewer { vacancies: u32, untold: Vec<Login>, gone: Vec<Login> },
-    BlockStuck { by: Vec<Login> },
-    ReadyToMerge { by: Vec<Login> },
-    Reassigned { from: Login, because: End, to: Vec<Login> },
-    PingPong { of: Vec<Login> },
-    Asked { news: Option<Event>, customer: Option<Customer>, update_due: Option<Timestamp> },
-    NeedsHolder { let_go: Option<Event> },
+    ChangesRequested {
+        by: Vec<Login>,
+    },
+    Feedback {
+        by: Vec<Login>,
+    },
+    ChecksFailing {
+        /// The required ones. Empty while it only keeps reviewers from being asked.
+        #[serde(default)]
+        checks: Vec<Untrusted>,
+    },
+    Conflicts,
+    MergeRefused {
+        refusal: MergeRefusal,
+    },
+    NeedsDecision {
+        undone: Reason,
+        since: Timestamp,
+        author_is: Option<Silence>,
+    },
+    NeedsReviewer {
+        vacancies: u32,
+        untold: Vec<Login>,
+        gone: Vec<Login>,
+        /// How each of `gone` let go.
+        #[serde(default)]
+        ends: Vec<End>,
+        #[serde(default)]
+        lack: Lack,
+    },
+    BlockStuck {
+        by: Vec<Login>,
+        /// The day that they are back, if all of them are away.
+        #[serde(default)]
+        back_on: Option<Date>,
+    },
+    ReadyToMerge {
+        by: Vec<Login>,
+        /// Why it is not the author who is asked.
+        #[serde(default)]
+        author_is: Option<Silence>,
+    },
+    Reassigned {
+        from: Login,
+        because: End,
+        to: Vec<Login>,
+        #[serde(default)]
+        back_on: Option<Date>,
+    },
+    PingPong {
+        of: Vec<Login>,
+    },
+    Asked {
+        news: Option<Event>,
+        customer: Option<Customer>,
+        update_due: Option<Timestamp>,
+    },
+    NeedsHolder {
+        let_go: Option<Event>,
+    },
+}
+
+/// Why Standcall finds no reviewer itself.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Lack {
+    #[default]
+    NobodyFree,
+    /// Only these code owners or this team would do.
+    NoneOf { of: String },
+    /// Somebody keeps removing the requests.
+    RequestsRemoved,
+}
+
+/// What has to happen next, whoever does it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Step {
+    Review,
+    FindReviewer,
+    Answer,
+    Unblock,
+    Fix,
+    Merge,
+    Decide,
 }
 
 impl Reason {
-    pub fn is_review(self) -> bool {
-        use Reason::{AuthorReplied, FindingAddressed, ReviewRequested, Solicited, StaleApproval};
-        matches!(self, ReviewRequested | FindingAddressed | AuthorReplied | StaleApproval | Solicited)
+    /// `None` for news, and for requests.
+    pub fn step(self) -> Option<Step> {
+        use Reason::*;
+        Some(match self {
+            ReviewRequested | FindingAddressed | AuthorReplied | StaleApproval | Solicited => Step::Review,
+            NeedsReviewer => Step::FindReviewer,
+            ChangesRequested | Feedback => Step::Answer,
+            BlockStuck => Step::Unblock,
+            ChecksFailing | Conflicts | MergeRefused => Step::Fix,
+            ReadyToMerge => Step::Merge,
+            NeedsDecision => Step::Decide,
+            Reassigned | PingPong | Asked | NeedsHolder => return None,
+        })
     }
 
     pub fn words(self) -> &'static str {
@@ -53,6 +148,9 @@ impl Reason {
             Self::ChangesRequested => "changes to make",
             Self::Feedback => "comments to answer",
             Self::ChecksFailing => "checks to mend",
+            Self::Conflicts => "conflicts to resolve",
+            Self::MergeRefused => "a merge that GitHub refuses",
+            Self::NeedsDecision => "a decision to make",
             Self::NeedsReviewer => "a reviewer to find",
             Self::BlockStuck => "a block to clear",
             Self::ReadyToMerge => "ready to merge",
@@ -88,4 +186,27 @@ pub struct Pick {
     pub of: Option<String>,
     pub passed_by: Option<Login>,
     pub grounds: Vec<Ground>,
+    /// An operator chose them.
+    #[serde(default)]
+    pub assigned: bool,
+    /// Everybody in the team is at `max_open_asks`, and they have the fewest.
+    #[serde(default)]
+    pub team_is_full: bool,
+    /// The requested reviewer who was away, and whom they stand in for.
+    #[serde(default)]
+    pub covers: Option<Login>,
+}
+
+impl Pick {
+    pub fn new(rule: Rule) -> Self {
+        Self {
+            rule,
+            of: None,
+            passed_by: None,
+            grounds: Vec::new(),
+            assigned: false,
+            team_is_full: false,
+            covers: None,
+        }
+    }
 }

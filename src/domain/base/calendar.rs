@@ -1,20 +1,35 @@
 //! A person's working time.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
-use std::str::FromStr;
+use std::sync::Arc;
 use std::time::Duration;
 
 use jiff::civil::{Date, Time};
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
+use serde::{Deserialize, Serialize};
 
-use super::hours::Hours;
+use super::hours::{Daily, Hours};
 
-/// When somebody works: a time zone, and optionally hours.
+/// Without hours, a day is taken to begin and end at these minutes.
+const OFFICE_DAY: (i64, i64) = (9 * 60, 17 * 60);
+
+/// When somebody works: a time zone, and optionally hours, holidays and leave.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Calendar {
     zone: TimeZone,
     hours: Option<Hours>,
+    holidays: Arc<BTreeSet<Date>>,
+    leave: Vec<Leave>,
+}
+
+/// Days away. `until` is the day that they are back.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Leave {
+    /// `None` where nobody said when it began.
+    pub from: Option<Date>,
+    pub until: Date,
 }
 
 impl Default for Calendar {
@@ -25,15 +40,73 @@ impl Default for Calendar {
 
 impl Calendar {
     pub fn new(zone: TimeZone, hours: Option<Hours>) -> Self {
-        Self { zone, hours }
+        Self { zone, hours, holidays: Arc::default(), leave: Vec::new() }
     }
 
     pub fn zone(&self) -> &TimeZone {
         &self.zone
     }
 
+    pub fn with_holidays(self, holidays: Arc<BTreeSet<Date>>) -> Self {
+        Self { holidays, ..self }
+    }
+
+    pub fn with_leave(mut self, leave: impl IntoIterator<Item = Leave>) -> Self {
+        self.leave.extend(leave);
+        self.leave.sort_by_key(|leave| leave.from);
+        self
+    }
+
+    pub fn without_leave(self) -> Self {
+        Self { leave: Vec::new(), ..self }
+    }
+
+    /// When they will be back, if they are away. Leave that begins as another ends is one absence.
+    pub fn back_at(&self, now: Timestamp) -> Option<Timestamp> {
+        let back = self.absences().fold(now, |back, away| if away.contains(&back) { away.end } else { back });
+        (back > now).then_some(back)
+    }
+
+    /// What has not begun yet.
+    pub fn leave_ahead(&self, now: Timestamp) -> Vec<Leave> {
+        self.leave.iter().copied().filter(|leave| leave.from > Some(self.today(now))).collect()
+    }
+
+    pub fn next_leave(&self, now: Timestamp) -> Option<Timestamp> {
+        self.absences().map(|away| away.start).find(|start| *start > now)
+    }
+
+    fn absences(&self) -> impl Iterator<Item = Range<Timestamp>> {
+        self.leave.iter().map(|leave| {
+            leave.from.map_or(Timestamp::MIN, |day| self.start_of(day))..self.start_of(leave.until)
+        })
+    }
+
+    pub fn today(&self, now: Timestamp) -> Date {
+        self.zone.to_datetime(now).date()
+    }
+
+    /// When work begins on that day, and when it ends.
+    pub fn working_day(&self, date: Date) -> Range<Timestamp> {
+        let (start, end) = self.hours.map_or(OFFICE_DAY, |hours| (hours.start, hours.end));
+        let at = |minutes| self.wall_time(date, minutes).unwrap_or(Timestamp::MAX);
+        at(start)..at(end)
+    }
+
+    /// When work begins on the first working day after that of `then`.
+    pub fn next_morning(&self, then: Timestamp) -> Timestamp {
+        let days = self.hours.unwrap_or(Hours::WEEKDAYS).days;
+        let next = self.days(days, then).find(|date| *date > self.today(then));
+        next.map_or(Timestamp::MAX, |date| self.working_day(date).start)
+    }
+
+    /// Each time that `daily` comes round from yesterday on, holidays aside.
+    pub fn occurrences(&self, daily: Daily, now: Timestamp) -> impl Iterator<Item = Timestamp> {
+        self.days(daily.days, now).filter_map(move |date| self.wall_time(date, daily.minutes))
+    }
+
     /// When `span` of working time has gone by since `from`. Each whole 24 hours of `span` is one
-    /// working day. Time inside `downtime`, which may be unsorted and overlap, does not count.
+    /// working day. Holidays, leave and `downtime`, which may be unsorted and overlap, do not count.
     pub fn horizon(&self, from: Timestamp, span: Duration, downtime: &[Range<Timestamp>]) -> Timestamp {
         if span.is_zero() {
             return from;
@@ -42,12 +115,13 @@ impl Calendar {
         let Ok(days) = u32::try_from(span.as_secs() / 86_400) else { return Timestamp::MAX };
         let mut left = span - Duration::from_hours(24) * days + hours.length() * days;
 
-        let mut downtime: Vec<_> = downtime.iter().filter(|gap| !gap.is_empty()).collect();
+        let mut downtime: Vec<_> =
+            downtime.iter().cloned().chain(self.absences()).filter(|gap| !gap.is_empty()).collect();
         downtime.sort_by_key(|gap| gap.start);
         let mut downtime = downtime.into_iter().peekable();
 
         let mut at = from;
-        for shift in self.shifts(hours, from) {
+        while let Some(shift) = self.shift_from(hours, at) {
             at = at.max(shift.start);
             while at < shift.end {
                 if let Some(gap) = downtime.next_if(|gap| gap.start <= at) {
@@ -66,10 +140,10 @@ impl Calendar {
         Timestamp::MAX
     }
 
-    /// The first moment from `now` on when a ping is welcome. Without hours, that is always.
+    /// The first moment from `now` on when a ping is welcome. Without hours, that is any but a holiday.
     pub fn opens_at(&self, now: Timestamp) -> Timestamp {
-        let next = self.hours.and_then(|hours| self.shifts(hours, now).find(|shift| shift.end > now));
-        next.map_or(now, |shift| shift.start.max(now))
+        let hours = self.hours.unwrap_or(Hours { days: u8::MAX, ..Hours::WEEKDAYS });
+        self.shift_from(hours, now).map_or(now, |shift| shift.start.max(now))
     }
 
     /// The first moment of `date` in this zone.
@@ -77,14 +151,20 @@ impl Calendar {
         self.wall_time(date, 0).unwrap_or(if date.year() < 0 { Timestamp::MIN } else { Timestamp::MAX })
     }
 
+    /// The shift that is running, or else the next.
+    fn shift_from(&self, hours: Hours, at: Timestamp) -> Option<Range<Timestamp>> {
+        let shift = |date| Some(self.wall_time(date, hours.start)?..self.wall_time(date, hours.end)?);
+        self.days(hours.days, at).filter_map(shift).find(|shift| shift.end > at)
+    }
+
     /// Starts a day early, because last night's shift may still be running.
-    fn shifts(&self, hours: Hours, from: Timestamp) -> impl Iterator<Item = Range<Timestamp>> {
-        let today = self.zone.to_datetime(from).date();
-        std::iter::successors(Some(today.yesterday().unwrap_or(today)), |date| date.tomorrow().ok())
-            .filter(move |date| hours.days & (1 << date.weekday().to_monday_zero_offset()) != 0)
-            .filter_map(move |date| {
-                Some(self.wall_time(date, hours.start)?..self.wall_time(date, hours.end)?)
-            })
+    fn days(&self, weekdays: u8, from: Timestamp) -> impl Iterator<Item = Date> {
+        let today = self.today(from);
+        std::iter::successors(Some(today.yesterday().unwrap_or(today)), |date| date.tomorrow().ok()).filter(
+            move |date| {
+                weekdays & (1 << date.weekday().to_monday_zero_offset()) != 0 && !self.holidays.contains(date)
+            },
+        )
     }
 
     fn wall_time(&self, date: Date, minutes: i64) -> Option<Timestamp> {
@@ -140,6 +220,20 @@ mod tests {
         ];
         let due = berlin("Mon-Fri 09:00-17:00").horizon(at("2027-01-04T11:00+01:00"), DAY, &downtime);
         assert_eq!(due, at("2027-01-05T14:00+01:00"));
+    }
+
+    #[test]
+    fn holidays_and_leave_do_not_count_and_leave_that_touches_is_one_absence() {
+        let day = |day| jiff::civil::date(2027, 1, day);
+        let leave =
+            [(13, 15), (11, 13)].map(|(from, until)| Leave { from: Some(day(from)), until: day(until) });
+        let calendar =
+            berlin("Mon-Fri 09:00-17:00").with_holidays(Arc::new([day(5), day(6)].into())).with_leave(leave);
+        assert_eq!(calendar.horizon(at("2027-01-04T15:00+01:00"), DAY, &[]), at("2027-01-07T15:00+01:00"));
+        assert_eq!(calendar.horizon(at("2027-01-08T15:00+01:00"), DAY, &[]), at("2027-01-15T15:00+01:00"));
+        assert_eq!(calendar.back_at(at("2027-01-08T15:00Z")), None);
+        assert_eq!(calendar.back_at(at("2027-01-12T15:00Z")), Some(at("2027-01-15T00:00+01:00")));
+        assert_eq!(calendar.next_morning(at("2027-01-04T15:00Z")), at("2027-01-07T09:00+01:00"));
     }
 
     #[test]

@@ -3,14 +3,23 @@
 use std::time::Duration;
 
 use super::ids::AskId;
+use super::when::When;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Choice {
     Keep,
-    Snooze(Duration),
+    Snooze(When),
+    Remind(When),
     /// To a name or login as it was typed, or to whoever is next.
     Pass(Option<String>),
     Done,
+    /// The author has not answered them after all, or else a pass.
+    NotMine,
+    /// The author's steps become theirs.
+    Take,
+    /// `None` ends it.
+    Park(Option<When>),
+    Mute,
 }
 
 /// A choice that takes one tap: a button, or a reaction where there are no buttons.
@@ -28,9 +37,11 @@ pub const TAPS: &[Tap] = &[
         word: "snooze",
         label: "Snooze a day",
         emoji: "💤",
-        choice: Choice::Snooze(Duration::from_hours(24)),
+        choice: Choice::Snooze(When::In(Duration::from_hours(24))),
     },
     Tap { word: "pass", label: "Pass", emoji: "⏭️", choice: Choice::Pass(None) },
+    Tap { word: "take", label: "Take it over", emoji: "🙋", choice: Choice::Take },
+    Tap { word: "not-mine", label: "Not mine", emoji: "↩️", choice: Choice::NotMine },
     Tap { word: "done", label: "Done", emoji: "✅", choice: Choice::Done },
 ];
 

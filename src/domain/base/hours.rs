@@ -1,5 +1,6 @@
 //! Times of the week, as people write them.
 
+use serde::{Deserialize, Serialize};
 use std::str::FromStr;
 use std::time::Duration;
 
@@ -20,6 +21,27 @@ impl Hours {
 
     pub(super) fn length(self) -> Duration {
         Duration::from_mins(self.end.abs_diff(self.start))
+    }
+}
+
+/// One time of day on some days of the week, such as `Mon-Fri 09:00`. Without days, it is Monday to Friday.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Daily {
+    pub(super) days: u8,
+    pub(super) minutes: i64,
+}
+
+impl FromStr for Daily {
+    type Err = ();
+
+    fn from_str(text: &str) -> Result<Self, ()> {
+        let text = text.to_ascii_lowercase().replace(['–', '—'], "-");
+        let (days, time) = text.split_at(text.find(|c: char| c.is_ascii_digit()).ok_or(())?);
+        let days = if days.trim().is_empty() { Some(Hours::WEEKDAYS.days) } else { day_set(days) };
+        Ok(Self {
+            days: days.ok_or(())?,
+            minutes: minutes(time).filter(|time| *time < DAY_MINUTES).ok_or(())?,
+        })
     }
 }
 

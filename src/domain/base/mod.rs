@@ -14,4 +14,5 @@ pub mod provider;
 pub mod subject;
 pub mod text;
 pub mod time;
+pub mod when;
 pub mod words;

@@ -5,9 +5,11 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::account::Account;
 use super::codeowners::Pattern;
-use super::ids::{Login, RepoName};
+use super::ids::{Login, RepoName, RoomName};
 use super::subject::SubjectRef;
+use super::text::Untrusted;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Policy {
@@ -22,6 +24,14 @@ pub struct Policy {
     pub grace: Duration,
     /// Each 24 hours of it is one of the holder's working days.
     pub horizon: Duration,
+    /// For an author who is not in the map, whom only GitHub tells.
+    pub outsider_horizon: Duration,
+    pub urgent_labels: Vec<String>,
+    pub urgent_horizon: Duration,
+    pub bots: Bots,
+    pub draft_titles: Vec<String>,
+    /// `None` is `operator_room`.
+    pub alert_room: Option<RoomName>,
     pub max_pings: u32,
     pub max_open_asks: u32,
     pub ignore_idle_after: Duration,
@@ -43,6 +53,12 @@ impl Default for Policy {
             settle: Duration::from_secs(20),
             grace: Duration::from_mins(10),
             horizon: Duration::from_hours(2 * 24),
+            outsider_horizon: Duration::from_hours(10 * 24),
+            urgent_labels: Vec::new(),
+            urgent_horizon: Duration::from_hours(2),
+            bots: Bots::Each,
+            draft_titles: Vec::new(),
+            alert_room: None,
             max_pings: 6,
             max_open_asks: 5,
             ignore_idle_after: Duration::from_hours(30 * 24),
@@ -55,8 +71,36 @@ impl Default for Policy {
 }
 
 impl Policy {
-    pub fn horizon_for(&self, priority: bool) -> Duration {
-        if priority { self.horizon / 2 } else { self.horizon }
+    pub fn horizon_for(&self, priority: bool, urgent: bool) -> Duration {
+        let usual = if priority { self.horizon / 2 } else { self.horizon };
+        if urgent { usual.min(self.urgent_horizon) } else { usual }
+    }
+
+    pub fn is_urgent(&self, labels: &[String]) -> bool {
+        labels.iter().any(|label| {
+            self.urgent_labels.iter().any(|urgent| urgent.to_lowercase() == label.to_lowercase())
+        })
+    }
+
+    /// A marker counts in any case, and only as a whole word.
+    pub fn is_draft_title(&self, title: &Untrusted) -> bool {
+        let title = title.line(usize::MAX).to_lowercase();
+        self.draft_titles.iter().map(|marker| marker.to_lowercase()).filter(|marker| !marker.is_empty()).any(
+            |marker| {
+                let runs_on = |rest: &str| {
+                    marker.ends_with(char::is_alphanumeric) && rest.starts_with(char::is_alphanumeric)
+                };
+                title.strip_prefix(&marker).is_some_and(|rest| !runs_on(rest))
+            },
+        )
+    }
+
+    /// A bot is matched with or without its `[bot]`.
+    pub fn ignores_author(&self, author: &Account) -> bool {
+        let stem = |login: &Login| login.folded().as_str().trim_end_matches("[bot]").to_owned();
+        self.ignore_authors.iter().any(|login| {
+            login.folded() == author.login.folded() || (author.bot && stem(login) == stem(&author.login))
+        })
     }
 }
 
@@ -101,6 +145,17 @@ pub enum Solicit {
     Off,
 }
 
+/// How often somebody hears of bots' pull requests.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema, strum::Display, strum::VariantArray)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Bots {
+    /// Of each, like a person's.
+    Each,
+    /// At most once a working day.
+    Batch,
+}
+
 /// Whom to mention for a person.
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, strum::Display, strum::VariantArray,
@@ -143,6 +198,12 @@ pub struct Overrides {
     pub settle: Option<Duration>,
     pub grace: Option<Duration>,
     pub horizon: Option<Duration>,
+    pub outsider_horizon: Option<Duration>,
+    pub urgent_labels: Option<Vec<String>>,
+    pub urgent_horizon: Option<Duration>,
+    pub bots: Option<Bots>,
+    pub draft_titles: Option<Vec<String>>,
+    pub alert_room: Option<RoomName>,
     pub max_pings: Option<u32>,
     pub max_open_asks: Option<u32>,
     pub ignore_idle_after: Option<Duration>,
@@ -164,6 +225,12 @@ impl Overrides {
             settle: self.settle.unwrap_or(under.settle),
             grace: self.grace.unwrap_or(under.grace),
             horizon: self.horizon.unwrap_or(under.horizon),
+            outsider_horizon: self.outsider_horizon.unwrap_or(under.outsider_horizon),
+            urgent_labels: self.urgent_labels.unwrap_or(under.urgent_labels),
+            urgent_horizon: self.urgent_horizon.unwrap_or(under.urgent_horizon),
+            bots: self.bots.unwrap_or(under.bots),
+            draft_titles: self.draft_titles.unwrap_or(under.draft_titles),
+            alert_room: self.alert_room.or(under.alert_room),
             max_pings: self.max_pings.unwrap_or(under.max_pings),
             max_open_asks: self.max_open_asks.unwrap_or(under.max_open_asks),
             ignore_idle_after: self.ignore_idle_after.unwrap_or(under.ignore_idle_after),
@@ -184,6 +251,10 @@ pub struct Policies {
 }
 
 impl Policies {
+    pub fn alert_rooms(&self) -> impl Iterator<Item = &RoomName> {
+        self.base.alert_room.iter().chain(self.repos.iter().filter_map(|(_, keys)| keys.alert_room.as_ref()))
+    }
+
     pub fn for_subject(&self, subject: &SubjectRef) -> Policy {
         subject.repo().map_or_else(|| self.base.clone(), |repo| self.of(repo))
     }

@@ -1,7 +1,9 @@
 //! Counts, names and times as people read them.
 
 use jiff::Timestamp;
+use jiff::civil::Date;
 use jiff::tz::TimeZone;
+use std::time::Duration;
 
 use super::ids::Login;
 
@@ -43,4 +45,25 @@ pub fn capitalised(text: &str) -> String {
     let mut text = text.to_owned();
     text.get_mut(..1).into_iter().for_each(str::make_ascii_uppercase);
     text
+}
+
+pub fn day(date: Date) -> String {
+    date.strftime("%a %-d %b").to_string()
+}
+
+/// `7 days`, `1 day 4 hours`.
+pub fn length(span: Duration) -> String {
+    let seconds = span.as_secs();
+    let units = [
+        (seconds / 86_400, "day"),
+        (seconds / 3600 % 24, "hour"),
+        (seconds / 60 % 60, "minute"),
+        (seconds % 60, "second"),
+    ];
+    let parts: Vec<_> = units
+        .into_iter()
+        .filter(|(count, _)| *count > 0)
+        .map(|(count, unit)| counted(count as u32, unit))
+        .collect();
+    if parts.is_empty() { "a moment".to_owned() } else { parts.join(" ") }
 }

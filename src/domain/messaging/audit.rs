@@ -97,4 +97,5 @@ pub enum AuditKind {
     /// Context that agents published.
     Publish,
     React,
+    Digest,
 }

@@ -1,15 +1,20 @@
 //! Which pings are ready, and which of them share a message.
 
 use std::cmp::Reverse;
+use std::collections::HashMap;
 
 use jiff::Timestamp;
 
 use super::notice::{Notice, NoticeLine};
-use crate::domain::asks::ask::Ask;
+use crate::domain::asks::ask::{Ask, Traits};
 use crate::domain::asks::delivery::Delivery;
-use crate::domain::asks::ledger::{Ping, Record};
+use crate::domain::asks::ledger::{Ping, PingKind, Record};
 use crate::domain::base::outcome::{Cause, Outcome};
+use crate::domain::base::policy::{Bots, Policy};
 use crate::domain::base::provider::Place;
+use crate::domain::base::subject::PullKey;
+use crate::domain::base::words::moment;
+use crate::domain::people::map::Map;
 use crate::domain::people::routing::{Addressee, Leg, Route, Target};
 
 /// One message to be.
@@ -57,8 +62,60 @@ pub fn ready<'a>(
             ready.push(Ready { ask, ping, delivery, due: due_at <= now });
         }
     }
-    ready.sort_by_key(|Ready { ask, .. }| (ask.backlog.map(Reverse), ask.opened_at, ask.subject));
-    (ready, later.into_iter().min())
+    ready.sort_by_key(|Ready { ask, .. }| {
+        (ask.item.traits.by_bot, ask.backlog.map(Reverse), ask.opened_at, ask.subject)
+    });
+    (bottom_first(ready), later.into_iter().min())
+}
+
+/// Moves each pull request that another builds on ahead of that one.
+fn bottom_first(ready: Vec<Ready>) -> Vec<Ready> {
+    let places: HashMap<_, _> = ready
+        .iter()
+        .enumerate()
+        .filter_map(|(place, ready)| Some((ready.ask.subject.pull()?, place)))
+        .collect();
+    let (mut left, mut ordered): (Vec<_>, _) = (ready.into_iter().map(Some).collect(), Vec::new());
+    for top in 0..left.len() {
+        let (mut stack, mut place) = (Vec::new(), Some(top));
+        while let Some(ready) = place.and_then(|place| left[place].take()) {
+            let below = ready.ask.subject.pull().zip(ready.ask.item.cost.stacked_on);
+            place = below.and_then(|(pull, number)| places.get(&PullKey { number, ..pull }).copied());
+            stack.push(ready);
+        }
+        ordered.extend(stack.into_iter().rev());
+    }
+    ordered
+}
+
+/// What a ping that could go out by `route` is waiting for, in words.
+pub fn waits_for(
+    record: &Record,
+    route: &Route,
+    policy: &Policy,
+    map: &Map,
+    is_paused: bool,
+    now: Timestamp,
+) -> Option<String> {
+    let (ping, delivery) = record.pending().filter(|(_, delivery)| delivery.trouble.is_none())?.clone();
+    let calendar = map.calendar(&record.ask.holder);
+    let (local, at_work) = (|at| moment(at, calendar.zone()), calendar.opens_at(now));
+    let is_for_a_person =
+        roles(route).iter().all(|role| *role == Addressee::Person || delivery.told.contains(role));
+    let ready = Ready { ask: record.ask.clone(), ping, delivery, due: true };
+    Some(if is_paused {
+        "`standcall resume`".to_owned()
+    } else if ready.ping.due_at > now {
+        local(ready.ping.due_at)
+    } else if is_for_a_person && at_work > now {
+        format!("their working hours, from {}", local(at_work))
+    } else if is_unreleased(record) {
+        "room among their open asks".to_owned()
+    } else if ready.is_batched(policy) {
+        "their next notice, or their next working day".to_owned()
+    } else {
+        "its turn to be sent".to_owned()
+    })
 }
 
 /// Part of a backlog, and not yet told.
@@ -67,6 +124,16 @@ pub fn is_unreleased(record: &Record) -> bool {
 }
 
 impl Ready {
+    /// It goes with their next notice, or else with the day's one notice of bots' pull requests.
+    pub fn is_batched(&self, policy: &Policy) -> bool {
+        let Traits { by_bot, urgent, .. } = self.ask.item.traits;
+        by_bot
+            && !urgent
+            && policy.bots == Bots::Batch
+            && self.delivery.told_at.is_none()
+            && self.ping.kind != PingKind::Reminder
+    }
+
     /// Puts it in the batch for each leg of its route. A Stand has no hours. Returns whether it is in any.
     pub fn join(
         &self,

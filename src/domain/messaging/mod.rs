@@ -3,6 +3,7 @@
 pub mod attempt;
 pub mod audit;
 pub mod batch;
+pub mod lists;
 pub mod notice;
 pub mod reasons;
 pub mod wording;

@@ -5,11 +5,13 @@ use std::collections::HashSet;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use super::lists::Digest;
 use crate::domain::asks::alert::Alert;
 use crate::domain::asks::ledger::PingKind;
 use crate::domain::base::ids::{AskId, MessageId, Name, NoticeId, PingId};
 use crate::domain::base::outcome::{Cause, Outcome};
 use crate::domain::base::provider::{ChatId, Place, RoomId};
+use crate::domain::base::subject::SubjectRef;
 use crate::domain::base::text::Untrusted;
 use crate::domain::people::disclosure::is_still_internal;
 use crate::domain::people::fact::Predicate;
@@ -48,6 +50,7 @@ pub struct Notice {
 pub enum Content {
     Asks(Vec<NoticeLine>),
     Alerts(Vec<Alert>),
+    Digest(Digest),
     /// Emptied once it has been sent.
     Bulletins(Vec<Bulletin>),
     /// The caller holds the text, and resubmits it to try again.
@@ -122,8 +125,13 @@ impl Notice {
         }
     }
 
-    pub fn alerts(&self) -> &[Alert] {
-        if let Content::Alerts(alerts) = &self.content { alerts } else { &[] }
+    /// What its alerts or its digest name.
+    pub fn listed(&self) -> Vec<SubjectRef> {
+        match &self.content {
+            Content::Alerts(alerts) => alerts.iter().filter_map(Alert::pull).cloned().collect(),
+            Content::Digest(digest) => digest.items.iter().map(|summary| summary.pull.clone()).collect(),
+            _ => Vec::new(),
+        }
     }
 
     pub fn mentions(&self) -> Vec<ChatId> {

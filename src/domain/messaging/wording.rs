@@ -1,11 +1,13 @@
 //! The words of a notice.
 
+use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
 use super::notice::{Bulletin, NoticeLine};
 use super::reasons::why;
 use crate::domain::asks::ask::{Ask, Item, TurnKind};
 use crate::domain::asks::cost::{Checks, Cost};
+use crate::domain::asks::end::Ended;
 use crate::domain::asks::ledger::PingKind;
 use crate::domain::asks::why::Why;
 use crate::domain::base::choice::{Action, TAPS};
@@ -25,18 +27,24 @@ pub struct Reader<'a> {
 }
 
 pub fn notice(reader: &Reader, lines: &[(NoticeLine, &Ask)]) -> Message {
-    let open = || lines.iter().filter(|(_, ask)| ask.is_open());
+    let open = || lines.iter().filter(|(_, ask)| !is_over(ask));
     let queue = reader.link.clone().or_else(|| {
         lines.iter().find(|(_, ask)| ask.item.request.is_none()).map(|(_, ask)| review_queue(&ask.item))
     });
-    let has = |kind| open().any(|(_, ask)| ask.turn.kind == kind);
-    let footer = match (has(TurnKind::Request), has(TurnKind::Review)) {
-        (true, _) => Some("Reply `done`, `keep`, `pass` or `snooze 1d`."),
-        (_, true) => Some("Reply `keep`, `pass` or `snooze 1d`."),
-        _ => None,
-    };
+    let has = |fits: fn(&Ask) -> bool| open().any(|(_, ask)| fits(ask));
+    let is_questioned = open().any(|(line, _)| line.kind == PingKind::Question);
+    let footers = [
+        (has(|ask| ask.turn.kind == TurnKind::Request), "Reply `done`, `keep`, `pass` or `snooze 1d`."),
+        (
+            has(|ask| matches!(ask.item.why, Why::AuthorReplied { .. })),
+            "Reply `keep`, `pass`, `snooze 1d` or `not mine`.",
+        ),
+        (has(Ask::is_review), "Reply `keep`, `pass` or `snooze 1d`."),
+        (is_questioned, "Reply `keep`, `pass`, `snooze 1d` or `park until DATE`."),
+    ];
+    let footer = footers.into_iter().find_map(|(applies, words)| applies.then_some(words));
     let entry = |(line, ask): &(NoticeLine, &Ask)| Entry {
-        actions: if reader.is_person { actions(ask) } else { Vec::new() },
+        actions: if reader.is_person { actions(line, ask) } else { Vec::new() },
         ..entry(reader, line, ask, queue.as_deref().unwrap_or_default())
     };
     Message {
@@ -48,10 +56,24 @@ pub fn notice(reader: &Reader, lines: &[(NoticeLine, &Ask)]) -> Message {
     }
 }
 
+<<<<<<< HEAD
 pub fn actions(ask: &Ask) -> Vec<Action> {
+=======
+/// News stays as it was said, whatever happens afterwards.
+fn is_over(ask: &Ask) -> bool {
+    !ask.is_open() && ask.turn.kind != TurnKind::Reassigned
+}
+
+fn actions(line: &NoticeLine, ask: &Ask) -> Vec<Action> {
+>>>>>>> 06910ab (Give every pull request a next step)
     let words: &[&str] = match ask.turn.kind {
         _ if !ask.is_open() => &[],
+        TurnKind::Review if matches!(ask.item.why, Why::AuthorReplied { .. }) => {
+            &["keep", "snooze", "pass", "not-mine"]
+        }
         TurnKind::Review => &["keep", "snooze", "pass"],
+        TurnKind::Decide => &["take", "snooze", "pass"],
+        kind if line.kind == PingKind::Question && kind != TurnKind::Request => &["keep", "snooze", "pass"],
         TurnKind::Request => &["done", "keep", "snooze", "pass"],
         _ => &[],
     };
@@ -68,8 +90,8 @@ pub fn guessed(notice: Message, login: &Login, evidence: &Untrusted) -> Message 
 
 /// What does not fit is still in the room's context, in the map.
 pub fn bulletins(bulletins: &[Bulletin]) -> Message {
-    let entry = |it: &Bulletin| Entry {
-        line: Line::of(format!("{}, {}: ", it.sender, it.kind)).note(&it.text),
+    let entry = |bulletin: &Bulletin| Entry {
+        line: Line::of(format!("{}, {}: ", bulletin.sender, bulletin.kind)).note(&bulletin.text),
         ..Entry::default()
     };
     Message {
@@ -86,6 +108,8 @@ fn headline(name: &Name, open: &[&(NoticeLine, &Ask)]) -> String {
         "review"
     } else if requests {
         "request"
+    } else if open.iter().all(|(_, ask)| ask.item.request.is_none()) {
+        "pull request"
     } else {
         "thing"
     };
@@ -95,8 +119,7 @@ fn headline(name: &Name, open: &[&(NoticeLine, &Ask)]) -> String {
         1 if questions => format!("Should this {noun} stay with {name}?"),
         count if questions => format!("Should these {count} {noun}s stay with {name}?"),
         _ if news => format!("News for {name}"),
-        1 if reviews || requests => format!("1 {noun} is waiting for {name}"),
-        1 => format!("1 pull request is waiting for {name}"),
+        1 => format!("1 {noun} is waiting for {name}"),
         count => format!("{count} {noun}s are waiting for {name}"),
     }
 }
@@ -104,14 +127,22 @@ fn headline(name: &Name, open: &[&(NoticeLine, &Ask)]) -> String {
 fn entry(reader: &Reader, line: &NoticeLine, ask: &Ask, queue: &str) -> Entry {
     let item = &ask.item;
     let subject = subject(ask, line.bare);
-    if let Some(ended) = ask.ended {
-        return Entry { line: subject.text(format!(" ({})", ended.how)), done: true, ..Entry::default() };
+    if let Some(Ended { how, .. }) = ask.ended.filter(|_| is_over(ask)) {
+        return Entry {
+            line: subject.text(format!(" ({how})")),
+            done: !how.is_letting_go(),
+            ..Entry::default()
+        };
     }
-    let horizon = ask.horizon.max(line.horizon).map(|horizon| format!("by {}", moment(horizon, reader.zone)));
-    let question = (line.kind == PingKind::Question).then(|| question(item, line.bare));
+    let horizon =
+        ask.horizon.max(line.horizon).filter(|horizon| !item.traits.on_hold && *horizon < Timestamp::MAX);
+    let horizon = horizon.map(|horizon| format!("due {}", moment(horizon, reader.zone)));
+    let question = (line.kind == PingKind::Question).then(|| question(ask, line.bare));
+    let reminder = (line.kind == PingKind::Reminder && item.request.is_none())
+        .then(|| Line::of("You asked to be reminded of this."));
     let bounce = (line.kind == PingKind::Bounced)
         .then(|| Line::of("Your Stand turned this away: Standcall is not on its allowlist."));
-    let mut details: Vec<_> = question.into_iter().chain(bounce).collect();
+    let mut details: Vec<_> = question.into_iter().chain(bounce).chain(reminder).collect();
     if line.bare {
         details.extend(horizon.map(Line::of));
         let address = if item.request.is_some() { &item.url } else { queue };
@@ -124,7 +155,18 @@ fn entry(reader: &Reader, line: &NoticeLine, ask: &Ask, queue: &str) -> Entry {
             vec![format!("the customer is owed an update by {}", moment(*due, reader.zone))]
         }
         _ if item.request.is_some() => Vec::from_iter(horizon),
-        _ if ask.turn.kind.holds() => cost(&item.cost).into_iter().chain(horizon).collect(),
+        _ if ask.turn.kind.holds() => {
+            let on_hold = (item.traits.on_hold && !item.traits.optional && ask.is_review())
+                .then(|| "not due for now".to_owned());
+            item.traits
+                .urgent
+                .then(|| "urgent".to_owned())
+                .into_iter()
+                .chain(cost(&item.cost))
+                .chain(horizon)
+                .chain(on_hold)
+                .collect()
+        }
         _ => Vec::new(),
     };
     details.extend((!facts.is_empty()).then(|| Line::of(facts.join(" · "))));
@@ -138,7 +180,7 @@ fn linked(line: Line, address: &str) -> Line {
 
 /// One line of the answer to `queue`.
 pub fn queued(ask: &Ask, bare: bool, zone: &TimeZone) -> Entry {
-    let horizon = ask.horizon.map(|horizon| format!(" · by {}", moment(horizon, zone))).unwrap_or_default();
+    let horizon = ask.horizon.map(|horizon| format!(" · due {}", moment(horizon, zone))).unwrap_or_default();
     let line = if bare { subject(ask, true) } else { linked(subject(ask, false), &ask.item.url) };
     Entry { line, details: vec![Line::of(format!("{}{horizon}", ask.reason().words()))], ..Entry::default() }
 }
@@ -155,7 +197,8 @@ fn subject(ask: &Ask, bare: bool) -> Line {
     }
 }
 
-fn question(item: &Item, bare: bool) -> Line {
+fn question(ask: &Ask, bare: bool) -> Line {
+    let item = &ask.item;
     let otherwise = match &item.next {
         _ if item.why.is_blocking() => {
             "Otherwise the author and the operator will hear that it is stuck.".to_owned()
@@ -163,9 +206,10 @@ fn question(item: &Item, bare: bool) -> Line {
         _ if let Some(source) = &item.request => format!("Otherwise it goes back to {}.", source.sender()),
         Some(next) if !bare => format!("Otherwise {next} would be asked next."),
         Some(_) => "Otherwise somebody else would be asked.".to_owned(),
-        None => "Otherwise it goes back to the author.".to_owned(),
+        None if ask.is_review() => "Otherwise it goes back to the author.".to_owned(),
+        None => "Otherwise nobody is left to take it.".to_owned(),
     };
-    Line::default().prose("Its horizon has passed. Is it still yours? Say `keep` if so. ").text(otherwise)
+    Line::default().prose("It is past due. Is it still yours? Say `keep` if so. ").text(otherwise)
 }
 
 pub fn cost(cost: &Cost) -> Vec<String> {

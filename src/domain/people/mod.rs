@@ -13,5 +13,6 @@ pub mod roster;
 pub mod routing;
 #[cfg(test)]
 pub mod samples;
+pub mod subscriber;
 pub mod token;
 pub mod unsettled;

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::fact::Key;
 use crate::domain::base::calendar::Calendar;
 use crate::domain::base::codeowners::Pattern;
+use crate::domain::base::hours::Daily;
 use crate::domain::base::ids::{Login, Name, RepoName, RoomName, UserId};
 use crate::domain::base::policy::{Notify, RepoPattern};
 use crate::domain::base::provider::{ChatId, Provider, RoomId};
@@ -26,6 +27,15 @@ pub struct Room {
     pub purpose: Option<String>,
     /// The private repositories it may hear about. `None` is all of them.
     pub repos: Option<Vec<RepoPattern>>,
+    /// When it hears what is flagged, and the zone and holidays that this goes by.
+    pub digest: Option<(Daily, Calendar)>,
+}
+
+impl Room {
+    /// A room with no `repos` follows them all.
+    pub fn follows(&self, repo: &RepoName) -> bool {
+        self.repos.as_ref().is_none_or(|patterns| patterns.iter().any(|pattern| pattern.matches(repo)))
+    }
 }
 
 /// Who reads a room.
@@ -121,6 +131,7 @@ pub struct Person {
     /// The day they are back.
     pub away_until: Option<Date>,
     pub max_open_asks: Option<u32>,
+    pub digest: Option<Daily>,
 }
 
 /// One entry of `owns`: `acme/api:/src/auth/`, `acme/api` or `acme/*`.
@@ -160,6 +171,8 @@ pub struct Agent {
     /// Whose words Standcall may bring it, besides its owner's side. `*` is anybody internal.
     pub accepts: Vec<Name>,
     pub personality: Option<String>,
+    /// It is a coding bot, whose pull requests are their assignee's.
+    pub works_for_assignee: bool,
 }
 
 /// What somebody is to the organisation.

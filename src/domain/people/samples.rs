@@ -28,6 +28,7 @@ pub fn roster() -> Roster {
         audience,
         purpose: None,
         repos: None,
+        digest: None,
     };
     let entity = |name: &str, local: &str, kind| Entity {
         name: name.into(),

@@ -206,21 +206,32 @@ impl<'a> Gate<'a> {
 }
 
 fn state(pull: &Snapshot, policy: &Policy, unmet: bool) -> State {
-    let labelled =
-        |ignored: &String| pull.labels.iter().any(|label| label.to_lowercase() == ignored.to_lowercase());
-    let by_ignored =
-        |author: &Account| policy.ignore_authors.iter().any(|login| login.folded() == author.login.folded());
-    let ignored = pull.lost
-        || pull.repo.archived
-        || policy.ignore_labels.iter().any(labelled)
-        || pull.author.as_ref().is_some_and(by_ignored);
     match pull.status {
         Status::Closed | Status::Merged => State::Closed,
-        _ if ignored => State::Ignored,
+        _ if is_set_aside(pull, policy)
+            || pull.author.as_ref().is_some_and(|author| policy.ignores_author(author)) =>
+        {
+            State::Ignored
+        }
         Status::Draft => State::Draft,
+        Status::Open if policy.is_draft_title(&pull.title) => State::Draft,
         Status::Open if unmet => State::Waiting,
         Status::Open => State::Ready,
     }
+}
+
+/// It is ignored, whoever wrote it.
+fn is_set_aside(pull: &Snapshot, policy: &Policy) -> bool {
+    let labelled =
+        |ignored: &String| pull.labels.iter().any(|label| label.to_lowercase() == ignored.to_lowercase());
+    pull.lost || pull.repo.archived || policy.ignore_labels.iter().any(labelled)
+}
+
+/// It is ignored for its author alone, so a review that somebody else requests by hand is still told.
+pub fn heeds_only_requests(pull: &Snapshot, policy: &Policy) -> bool {
+    let is_live =
+        pull.status == Status::Open && !is_set_aside(pull, policy) && !policy.is_draft_title(&pull.title);
+    is_live && pull.author.as_ref().is_some_and(|author| policy.ignores_author(author))
 }
 
 fn required(pull: &Snapshot, policy: &Policy) -> (u32, Source) {

@@ -2,6 +2,7 @@
 
 pub mod backtest;
 pub mod check;
+pub mod choices;
 pub mod expertise;
 pub mod gate;
 pub mod in_flight;

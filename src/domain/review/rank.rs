@@ -49,6 +49,7 @@ pub struct Ranked {
     pub account: Account,
     /// Weightiest first, and never empty.
     pub grounds: Vec<Ground>,
+    pub open_asks: u32,
 }
 
 /// Best first. Nobody is ruled out here, with or without history.
@@ -63,6 +64,7 @@ pub fn rank(
     let counts = expertise.counts(paths, author, now);
     let explain = |candidate: &Candidate| Ranked {
         account: candidate.account.clone(),
+        open_asks: candidate.open_asks,
         grounds: grounds(candidate, in_flight, counts.of(candidate.account.id)),
     };
     order(&candidates, expertise, in_flight, paths, author, now).into_iter().map(explain).collect()

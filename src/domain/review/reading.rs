@@ -110,9 +110,9 @@ pub fn read_needed(
 ) -> Option<Read> {
     let Some(last) = last.filter(|last| !last.lost) else { return hinted };
     let unread = |horizon| last.read_at < horizon && horizon <= now;
-    let at_horizon = ledger
-        .iter()
-        .any(|Record { ask, .. }| ask.is_open() && ask.is_review() && ask.horizon.is_some_and(unread));
+    let horizons =
+        ledger.iter().filter(|record| record.ask.is_open()).filter_map(|record| record.ask.horizon);
+    let at_horizon = horizons.chain(last.memory.next_due).any(unread);
     match hinted {
         Some(read) if read.origin == Origin::Webhook => Some(read),
         _ if at_horizon || !in_reach => Some(Read::new(Origin::Refresh)),

@@ -212,6 +212,9 @@ pub struct ReviewRequest {
     pub of: Requested,
     /// When it was last made, if the timeline still shows that.
     pub at: Option<Timestamp>,
+    /// A person other than the author made it.
+    #[serde(default)]
+    pub by_hand: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

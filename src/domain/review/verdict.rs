@@ -1,19 +1,23 @@
 //! What the gate found on one pull request, with its reasons.
 
 use jiff::Timestamp;
+use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
+use strum::VariantArray;
 use utoipa::ToSchema;
 
 use crate::domain::asks::cost::Cost;
 use crate::domain::asks::finding::FindingKind;
 use crate::domain::asks::reasons::{Rule, Silence};
+use crate::domain::asks::summary::Summary;
 use crate::domain::asks::why::Reason;
 use crate::domain::base::account::Account;
 use crate::domain::base::ids::{CommitId, Login, RepoName};
+use crate::domain::base::subject::{PullRef, SubjectRef};
 use crate::domain::base::text::Untrusted;
-use crate::domain::base::words::{counted, names};
+use crate::domain::base::words::{counted, moment, names};
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Verdict {
     pub repo: RepoName,
     pub number: u32,
@@ -29,6 +33,8 @@ pub struct Verdict {
     pub findings: Vec<Finding>,
     /// Whose turn it is.
     pub holders: Vec<Holding>,
+    #[serde(default)]
+    pub parked: Option<Parked>,
     /// Every reviewer, then the author, each with the reason if they are not being pinged.
     pub participants: Vec<Participant>,
     pub cost: Cost,
@@ -39,12 +45,40 @@ impl Verdict {
         self.findings.iter().any(|finding| finding.kind == kind)
     }
 
+    /// The findings that make it stuck, each kind once.
+    pub fn flags(&self) -> Vec<FindingKind> {
+        FindingKind::VARIANTS.iter().copied().filter(|kind| kind.flags() && self.has(*kind)).collect()
+    }
+
+    /// `since` is when it entered its state.
+    pub fn summary(&self, since: Timestamp) -> Summary {
+        let step = self.holders.first().map(|holder| holder.reason);
+        let holders =
+            self.holders.iter().filter(|holder| step.map(Reason::step) == Some(holder.reason.step()));
+        Summary {
+            pull: SubjectRef::Pull(PullRef { repo: self.repo.clone(), number: self.number }),
+            private: self.private,
+            title: self.title.clone(),
+            url: self.url.clone(),
+            flags: self.flags(),
+            holders: holders.map(|holder| holder.login.clone()).collect(),
+            step,
+            since,
+        }
+    }
+
     /// How it stands, in a few words.
     pub fn headline(&self) -> String {
         let mut holders: Vec<_> = self.holders.iter().map(|holder| holder.login.clone()).collect();
         holders.sort_by_key(Login::folded);
         holders.dedup();
         match self.state {
+            _ if let Some(Parked { until, reason }) = self.parked => match reason {
+                ParkedFor::Date => format!("Parked until {}", moment(until, &TimeZone::UTC)),
+                ParkedFor::GitHub => "Approved, and waiting for GitHub".to_owned(),
+                ParkedFor::ReviewBot => "Waiting on a review bot".to_owned(),
+            },
+            State::Ready if self.has(FindingKind::CannotMerge) => "Approved, but cannot merge".to_owned(),
             State::Waiting if self.has(FindingKind::QueuedOnNobody) => "Waiting on nobody".to_owned(),
             State::Waiting if holders.is_empty() => "Waiting".to_owned(),
             State::Waiting => format!("Waiting on {}", names(&holders)),
@@ -123,11 +157,32 @@ pub struct Finding {
     pub detail: String,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
-#[schema(as = Holder)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Holding {
     pub login: Login,
     pub reason: Reason,
+    /// `None` until they are told, and while no time counts.
+    #[serde(default)]
+    pub due: Option<Timestamp>,
+}
+
+/// It waits on purpose.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Parked {
+    pub until: Timestamp,
+    pub reason: ParkedFor,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum ParkedFor {
+    /// Somebody chose to wait.
+    Date,
+    /// Checks, auto-merge or the merge queue are at work.
+    #[serde(rename = "github")]
+    GitHub,
+    /// A review bot has yet to look at the author's answer.
+    ReviewBot,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]

@@ -177,8 +177,10 @@ impl Client {
     async fn requests(&self, repo: &RepoName, pull: &Pull) -> Result<Vec<ReviewRequest>, Error> {
         let mut last_made = HashMap::new();
         for event in pull.timeline_items.iter() {
-            if let Event::Requested { created_at, requested_reviewer } = event {
-                last_made.insert(requested_reviewer, *created_at);
+            if let Event::Requested { created_at, requested_reviewer, actor } = event {
+                let by_hand = *actor != pull.author
+                    && actor.as_ref().and_then(Actor::account).is_some_and(|account| !account.bot);
+                last_made.insert(requested_reviewer, (*created_at, by_hand));
             }
         }
         let of_enterprise = pull
@@ -196,7 +198,8 @@ impl Client {
                     other.as_ref().and_then(Actor::account).map_or(Requested::Unreachable, Requested::Account)
                 }
             };
-            requests.push(ReviewRequest { of, at: last_made.get(&request.requested_reviewer).copied() });
+            let (at, by_hand) = last_made.get(&request.requested_reviewer).copied().unzip();
+            requests.push(ReviewRequest { of, at, by_hand: by_hand == Some(true) });
         }
         Ok(requests)
     }

@@ -136,7 +136,7 @@ pub struct Comment {
 #[serde(tag = "__typename", rename_all_fields = "camelCase")]
 pub enum Event {
     #[serde(rename = "ReviewRequestedEvent")]
-    Requested { created_at: Timestamp, requested_reviewer: Option<Actor> },
+    Requested { created_at: Timestamp, requested_reviewer: Option<Actor>, actor: Option<Actor> },
     #[serde(rename = "ReviewDismissedEvent")]
     Dismissed {
         previous_review_state: String,

@@ -1,5 +1,7 @@
 //! The roster file, and whether an ask would reach each of its entries.
 
+use std::sync::Arc;
+
 use super::app::Watched;
 use super::{Notes, some_of};
 use crate::config::{self, Config};
@@ -9,9 +11,9 @@ use crate::domain::base::outcome::Cause;
 use crate::domain::base::policy::Notify;
 use crate::domain::base::words::counted;
 use crate::domain::people::disclosure::Secret;
-use crate::domain::people::map::{Map, eligible};
+use crate::domain::people::map::{Learned, Map, eligible};
 use crate::domain::people::roster::{Entity, Roster};
-use crate::domain::people::routing::{Reachability, RouteQuery, route};
+use crate::domain::people::routing::{Reachability, RouteQuery, direct_to, route};
 
 /// `None` if the file as a whole cannot be read.
 pub fn file(config: &Config, notes: &mut Notes) -> Option<Roster> {
@@ -39,6 +41,20 @@ pub fn file(config: &Config, notes: &mut Notes) -> Option<Roster> {
         let detail =
             format!("operator_room is \"{name}\", but the roster has no such room, so no alert is sent.");
         notes.fail(detail, format!("add [rooms.{name}], or name another room."));
+    }
+    let policies = &config.policies;
+    for name in policies.alert_rooms().filter(|name| !roster.rooms.iter().any(|room| room.name == **name)) {
+        notes.fail(
+            format!("alert_room is \"{name}\", but the roster has no such room."),
+            format!("add [rooms.{name}], or name another room."),
+        );
+    }
+    let map = Map::new(Arc::new(roster.clone()), Learned::default());
+    if policies.base.alert_room.is_none()
+        && config.operator_room.is_none()
+        && direct_to(&map, &config.operators, &config.providers()).is_empty()
+    {
+        notes.warn("Nobody is told when a pull request is stuck.", "set `alert_room` under [policy] to a room of the roster, or list somebody who is in the roster in `operators`.");
     }
     Some(roster)
 }

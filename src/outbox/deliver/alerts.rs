@@ -1,52 +1,84 @@
-//! The operator's lane: alerts, which are addressed to nobody.
+//! Alerts, which are addressed to nobody. All pass through the operator's lane, and those on a stuck pull request
+//! go on from there to wherever its repository wants them.
 
 use std::collections::HashSet;
+
+use jiff::Timestamp;
 
 use super::Round;
 use crate::chat::ChatError;
 use crate::domain::asks::alert::Alert;
 use crate::domain::base::provider::{Place, RoomId};
+use crate::domain::base::subject::SubjectRef;
 use crate::domain::base::time::Later;
 use crate::domain::messaging::notice::{Content, Notice};
 use crate::retry;
 use crate::shared::{Error, new_notice_id};
+use crate::store::Lane;
 
 const AT_ONCE: u32 = 200;
 
 impl Round<'_> {
-    pub(super) fn operator_room(&self) -> Option<RoomId> {
-        let outbox = self.outbox;
-        let room = self.context.map.room_named(outbox.operator_room.as_ref()?)?;
-        Some(room.id.clone()).filter(|_| !outbox.policies.base.dry_run)
-    }
-
     pub(super) async fn send_alerts(&mut self) -> Result<(), Error> {
-        if self.again {
+        let is_operators = self.lane == Lane::Operator;
+        if self.again && is_operators {
             self.check_on_rooms().await?;
         }
-        let alerts = self.outbox.storage.store.unsent_alerts(AT_ONCE).await?;
-        if alerts.is_empty() || self.failed {
+        let unsent = self.outbox.storage.store.unsent_alerts(self.lane, AT_ONCE).await?;
+        let due_at =
+            |(alert, at): &(Alert, Timestamp)| if is_operators { at.later(alert.gathers_for()) } else { *at };
+        let Some(due_at) = unsent.iter().map(due_at).min() else { return Ok(()) };
+        if due_at > self.now() {
+            self.wake(due_at);
             return Ok(());
         }
-        let Some(room) = self.operator_room() else {
-            // They are in the log and on the pages. A room that is added later gets no old news.
-            let mut changes = self.outbox.storage.changes();
-            changes.set_sent(&alerts, true);
+        let (mut changes, mut here, mut place) = (self.outbox.storage.changes(), Vec::new(), None);
+        for (alert, _) in unsent {
+            let places = self.outbox.places_for(&self.context.map, &alert);
+            if let Some(own) = places.iter().find(|place| self.lane_of(place) == self.lane) {
+                place = Some(own.clone());
+                here.push(alert);
+                continue;
+            }
+            // With no place it is still in the log and on the pages. A room that is added later gets no old news.
+            places
+                .iter()
+                .filter(|_| is_operators)
+                .for_each(|place| changes.forward(&alert, self.lane_of(place)));
+            changes.set_sent(self.lane, &[alert], true);
+        }
+        if !changes.is_empty() {
             self.wake(self.now());
-            return self.commit(changes).await;
-        };
-        self.read_privacy(&alerts).await?;
-        self.look(&room, None).await?;
-        if let Some(error) = self.checks.unseen.get(&room).cloned() {
-            self.put_off(&error);
-            return Ok(());
+            self.commit(changes).await?;
         }
-        let place = Place::Room(room.clone());
-        self.send_new(Notice::new(new_notice_id(), place, room, Content::Alerts(alerts), self.now())).await
+        let Some(place) = place.filter(|_| !self.failed) else { return Ok(()) };
+        self.read_privacy(here.iter().filter_map(Alert::pull).cloned().collect()).await?;
+        let Some(room) = self.open(&place).await? else { return Ok(()) };
+        self.send_new(Notice::new(new_notice_id(), place, room, Content::Alerts(here), self.now())).await
     }
 
-    pub(super) async fn read_privacy(&mut self, alerts: &[Alert]) -> Result<(), Error> {
-        for name in alerts.iter().filter_map(|alert| alert.pull()?.repo()).collect::<HashSet<_>>() {
+    fn lane_of(&self, place: &Place) -> Lane {
+        if self.outbox.operator_place(&self.context.map).as_ref() == Some(place) {
+            Lane::Operator
+        } else {
+            Lane::for_alerts(place)
+        }
+    }
+
+    /// The room of a place, once it is known who reads it. Otherwise the lane is put off.
+    pub(super) async fn open(&mut self, place: &Place) -> Result<Option<RoomId>, Error> {
+        let room = match place {
+            Place::Room(room) => {
+                self.look(room, None).await?;
+                self.checks.unseen.get(room).cloned().map_or(Ok(Some(room.clone())), Err)
+            }
+            Place::Direct(with) => self.chats.direct(with).await,
+        };
+        Ok(room.inspect_err(|error| self.put_off(error)).ok().flatten())
+    }
+
+    pub(super) async fn read_privacy(&mut self, listed: Vec<SubjectRef>) -> Result<(), Error> {
+        for name in listed.iter().filter_map(SubjectRef::repo).collect::<HashSet<_>>() {
             if self.outbox.storage.store.repo_named(name).await?.is_none_or(|known| known.repo.private) {
                 self.private_repos.insert(name.clone());
             }

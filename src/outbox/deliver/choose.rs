@@ -1,10 +1,11 @@
 //! Which pings go out now, where, and together with which others.
 
+use std::collections::HashMap;
 use std::time::Duration;
 
 use super::Round;
 use crate::domain::asks::alert::Alert;
-use crate::domain::asks::ask::{Ask, TurnKind};
+use crate::domain::asks::ask::{Ask, Share, TurnKind};
 use crate::domain::asks::delivery::{Delivery, Retry};
 use crate::domain::asks::ledger::{Record, Timing};
 use crate::domain::base::ids::{AskId, PingId};
@@ -15,7 +16,6 @@ use crate::domain::messaging::audit::{AuditEntry, AuditKind};
 use crate::domain::messaging::batch::{Batch, Ready, is_unreleased, ready, roles};
 use crate::domain::people::routing::{Addressee, Route};
 use crate::domain::review::reading::{Origin, Read};
-use crate::domain::review::verdict::State;
 use crate::shared::Error;
 use crate::store::{Changes, Setting};
 
@@ -25,39 +25,42 @@ const OTHERS_FIRST: Duration = Duration::from_mins(1);
 const READ_PATIENCE: Duration = Duration::from_secs(30);
 /// How long a backlog waits for the rest of its sweep, so that the newest really go first.
 const SWEEP_PATIENCE: Duration = Duration::from_mins(10);
+/// No two working days are further apart than this.
+const LONGEST_BREAK: Duration = Duration::from_hours(14 * 24);
 const SWEEP_CHECK: Duration = Duration::from_secs(2);
 
 impl Round<'_> {
     /// Also records each ping that cannot go out, with the reason.
     pub(super) async fn choose(&mut self) -> Result<Vec<Batch>, Error> {
-        let (ready, next) = ready(self.sendable(), self.now(), self.again);
+        let (mut all, next) = ready(self.sendable(), self.now(), self.again);
         next.into_iter().for_each(|at| self.wake(at));
-        if !ready.iter().any(|it| it.due) {
+        self.hold_back_bots(&mut all).await?;
+        if !all.iter().any(|ready| ready.due) {
             return Ok(Vec::new());
         }
         let (mut batches, mut changes) = (Vec::new(), self.outbox.storage.changes());
-        let mut room = self.room_for_backlog(&ready).await?;
+        let mut room = self.room_for_backlog(&all).await?;
         let mut alerted = false;
-        for it in &ready {
-            let dry_run = self.policy(&it.ask).dry_run;
+        for ready in &all {
+            let dry_run = self.policy(&ready.ask).dry_run;
             if !dry_run {
-                self.check_rooms(&it.ask, it.ping.kind).await?;
+                self.check_rooms(&ready.ask, ready.ping.kind).await?;
             }
-            let mut delivery = it.delivery.clone();
+            let mut delivery = ready.delivery.clone();
             if self.again
-                && it.ask.item.why.reports_trouble()
+                && ready.ask.item.why.reports_trouble()
                 && delivery.trouble.is_some_and(|trouble| trouble.outcome == Outcome::Failed)
                 && delivery.retry.is_none()
             {
                 // What kept this back may have kept the others back too. They go first, and may make it untrue.
                 let at = self.now().later(OTHERS_FIRST);
-                self.update(&mut changes, &it.ask.id, &it.ping.id, |stored| {
+                self.update(&mut changes, &ready.ask.id, &ready.ping.id, |stored| {
                     stored.retry = Some(Retry { failures: 0, since: at, at })
                 });
                 self.wake(at);
                 continue;
             }
-            let routed = self.route(&it.ask, it.ping.kind);
+            let routed = self.route(&ready.ask, ready.ping.kind);
             match routed.and_then(|route| {
                 if route.is_a_guess() && delivery.guessed {
                     Err((Outcome::Refused, Cause::UnknownRecipient))
@@ -70,34 +73,38 @@ impl Round<'_> {
                 }
                 Err(_) if delivery.told_at.is_some() => delivery.done = true,
                 // The record of telling them may be what the backup lacks.
-                Ok(_) if it.ask.subject.pull().is_none() && self.is_restored_since(it.ping.created_at) => {
+                Ok(_)
+                    if ready.ask.subject.pull().is_none()
+                        && self.is_restored_since(ready.ping.created_at) =>
+                {
                     delivery = Delivery::adopted(self.now());
                     let entry =
                         AuditEntry::new(self.now(), AuditKind::Ask, Outcome::Withheld, Some(Cause::Restored));
                     self.outbox.storage.audit(
                         &mut changes,
-                        &entry.about(&self.context.map, [&it.ask]),
-                        &[it.ask.subject],
+                        &entry.about(&self.context.map, [&ready.ask]),
+                        &[ready.ask.subject],
                     );
                 }
                 Ok(route) if !dry_run => {
-                    let room = &mut room[usize::from(it.ask.is_review())];
-                    let held_back = it.ask.backlog.is_some() && self.asks[&it.ask.id].told_at().is_none();
+                    let room = room.entry(ready.ask.share()).or_default();
+                    let held_back =
+                        ready.ask.backlog.is_some() && self.asks[&ready.ask.id].told_at().is_none();
                     let goes = !(held_back && *room == 0)
-                        && self.add(&mut batches, &mut changes, it, &route).await?;
+                        && self.add(&mut batches, &mut changes, ready, &route).await?;
                     *room -= u32::from(goes && held_back);
                     // What was wrong no longer is, even if the ping must still wait its turn.
                     delivery.trouble.take_if(|trouble| !goes || trouble.outcome == Outcome::Withheld);
                 }
-                _ if !it.due => {}
-                Ok(route) => self.withhold(&mut changes, &it.ask, &mut delivery, &route),
+                _ if !ready.due => {}
+                Ok(route) => self.withhold(&mut changes, &ready.ask, &mut delivery, &route),
                 Err((outcome, cause)) => {
                     // One alert stands for a whole backlog.
-                    let alert = !(dry_run || (alerted && it.ask.backlog.is_some()));
-                    alerted |= self.give_up(&mut changes, &it.ask, &mut delivery, (outcome, cause), alert);
+                    let alert = !(dry_run || (alerted && ready.ask.backlog.is_some()));
+                    alerted |= self.give_up(&mut changes, &ready.ask, &mut delivery, (outcome, cause), alert);
                 }
             }
-            self.update(&mut changes, &it.ask.id, &it.ping.id, |stored| *stored = delivery);
+            self.update(&mut changes, &ready.ask.id, &ready.ping.id, |stored| *stored = delivery);
         }
         if !changes.is_empty() {
             self.commit(changes).await?;
@@ -113,26 +120,45 @@ impl Round<'_> {
             .filter(|record| record.pending().is_some_and(|(ping, _)| !self.unresolved.contains(&ping.id)))
     }
 
-    /// How many more backlog asks the holder may be given: as an author, and as a reviewer.
-    async fn room_for_backlog(&mut self, ready: &[Ready]) -> Result<[u32; 2], Error> {
-        let Some(Ready { ask, ping, .. }) = ready.iter().find(|it| it.ask.backlog.is_some()) else {
-            return Ok([0; 2]);
+    /// After the day's one notice of bots' pull requests, others only go along with something else.
+    async fn hold_back_bots(&mut self, all: &mut [Ready]) -> Result<(), Error> {
+        let mut batched: Vec<_> =
+            all.iter_mut().filter(|ready| ready.due && ready.is_batched(&self.policy(&ready.ask))).collect();
+        let Some(holder) = batched.first().map(|ready| &ready.ask.holder) else { return Ok(()) };
+        let last = self
+            .outbox
+            .storage
+            .store
+            .last_notice_of_bots(holder.id, self.now().earlier(LONGEST_BREAK))
+            .await?;
+        let next = last.map(|last| self.context.map.calendar(holder).next_morning(last));
+        if let Some(next) = next.filter(|next| *next > self.now()) {
+            batched.iter_mut().for_each(|ready| ready.due = false);
+            self.wake(next);
+        }
+        Ok(())
+    }
+
+    /// How many more backlog asks of each share the holder may be given.
+    async fn room_for_backlog(&mut self, all: &[Ready]) -> Result<HashMap<Share, u32>, Error> {
+        let mut room = HashMap::new();
+        let Some(Ready { ask, ping, .. }) = all.iter().find(|ready| ready.ask.backlog.is_some()) else {
+            return Ok(room);
         };
         let (store, now, policy) = (&self.outbox.storage.store, self.now(), self.policy(ask));
         if now < ping.created_at.later(SWEEP_PATIENCE) && store.is_sweeping(now).await? {
             self.wake(now.later(SWEEP_CHECK));
-            return Ok([0; 2]);
+            return Ok(room);
         }
         let map = &self.context.map;
-        let limit = map.behind(&ask.holder).map_or(policy.max_open_asks, |it| map.max_open_asks(it, &policy));
-        let mut room = [0; 2];
-        for reviews in [false, true] {
-            let unreleased = self
-                .sendable()
-                .filter(|record| is_unreleased(record) && record.ask.is_review() == reviews)
-                .count() as u32;
-            let held = store.open_asks(ask.holder.id, reviews).await?.saturating_sub(unreleased);
-            room[usize::from(reviews)] = limit.saturating_sub(held);
+        let limit =
+            map.behind(&ask.holder).map_or(policy.max_open_asks, |entity| map.max_open_asks(entity, &policy));
+        for share in [Share::Reviews, Share::Others, Share::Bots] {
+            let unreleased =
+                self.sendable().filter(|record| is_unreleased(record) && record.ask.share() == share).count()
+                    as u32;
+            let held = store.open_asks(ask.holder.id, share).await?.saturating_sub(unreleased);
+            room.insert(share, limit.saturating_sub(held));
         }
         Ok(room)
     }
@@ -142,10 +168,10 @@ impl Round<'_> {
         &mut self,
         batches: &mut Vec<Batch>,
         changes: &mut Changes,
-        it: &Ready,
+        ready: &Ready,
         route: &Route,
     ) -> Result<bool, Error> {
-        let Ready { ask, delivery, .. } = it;
+        let Ready { ask, delivery, .. } = ready;
         let Some(runs) = self.horizon_runs(changes, ask).await? else { return Ok(false) };
         let now = self.now();
         let calendar = self.context.map.calendar(&ask.holder);
@@ -153,7 +179,7 @@ impl Round<'_> {
         let timing = Timing {
             calendar,
             span: ask.item.span(&self.policy(ask)),
-            downtime: &self.context.downtime,
+            downtime: self.context.downtime.clone(),
             not_before: None,
         };
         let horizon = runs.then(|| timing.horizon_from(delivery.told_at.unwrap_or(now)));
@@ -162,7 +188,7 @@ impl Round<'_> {
         {
             self.wake(at_work);
         }
-        Ok(it.join(batches, route, horizon, at_work <= now))
+        Ok(ready.join(batches, route, horizon, at_work <= now))
     }
 
     /// Whether a horizon runs on an ask. `None` while its pull request has to be read again first.
@@ -177,7 +203,7 @@ impl Round<'_> {
             self.wake(now.later(READ_PATIENCE));
             return Ok(None);
         }
-        Ok(Some(pull.verdict.state == State::Waiting && ask.turn.kind.holds()))
+        Ok(Some(pull.verdict.state.has_holders() && ask.turn.kind.holds() && !ask.item.traits.on_hold))
     }
 
     fn is_restored_since(&self, then: jiff::Timestamp) -> bool {

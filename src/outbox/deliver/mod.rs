@@ -4,6 +4,7 @@
 mod alerts;
 mod bulletins;
 mod choose;
+mod digests;
 mod edit;
 mod outcome;
 mod post;
@@ -17,17 +18,20 @@ use jiff::Timestamp;
 use self::room_checks::RoomChecks;
 use super::Outbox;
 use crate::chat::Chats;
+use crate::domain::asks::alert::Alert;
 use crate::domain::asks::ask::Ask;
 use crate::domain::asks::ledger::Record;
+use crate::domain::asks::summary::Summary;
 use crate::domain::base::ids::{AskId, Name, PingId, RepoName};
-use crate::domain::base::message::{Line, Message};
+use crate::domain::base::message::Message;
 use crate::domain::base::outcome::Cause;
 use crate::domain::base::policy::Policy;
+use crate::domain::messaging::lists;
 use crate::domain::messaging::notice::{Content, Notice, RetryState};
 use crate::domain::messaging::wording::{self, Reader};
 use crate::domain::people::disclosure::{is_still_internal, may_hear};
 use crate::domain::people::routing::Addressee;
-use crate::shared::{Context, Error};
+use crate::shared::{Context, Error, STUCK_PAGE};
 use crate::store::{Again, Changes, LEASE, Lane, Lease, Next};
 
 struct Round<'a> {
@@ -41,7 +45,7 @@ struct Round<'a> {
     /// Pings in a notice that may or may not be in its room. Nothing more is sent for them.
     unresolved: HashSet<PingId>,
     checks: RoomChecks,
-    /// Of those that its alerts name.
+    /// Of those that its alerts and digests name.
     private_repos: HashSet<RepoName>,
     next: Option<Timestamp>,
     /// The lane as a whole could not be served, which counts against its retries.
@@ -58,7 +62,7 @@ impl Outbox {
         let notices = self.storage.store.unfinished_notices(lane).await?;
         let asks = match lane {
             Lane::Holder(holder) => self.storage.store.unfinished_asks(holder).await?,
-            Lane::Operator | Lane::Room(_) => Vec::new(),
+            _ => Vec::new(),
         };
         let mut round = Round {
             outbox: self,
@@ -86,14 +90,15 @@ impl Outbox {
 impl Round<'_> {
     async fn run(&mut self, notices: Vec<(Notice, i64)>) -> Result<(), Error> {
         for (notice, _) in &notices {
-            self.read_privacy(notice.alerts()).await?;
+            self.read_privacy(notice.listed()).await?;
         }
         let (settled, unsettled): (Vec<_>, _) = notices.into_iter().partition(|(it, _)| it.outcome.is_some());
         for (notice, _) in unsettled {
             self.resolve_unknown(notice).await?;
         }
         match self.lane {
-            Lane::Operator => self.send_alerts().await?,
+            Lane::Operator | Lane::Alerts(_) => self.send_alerts().await?,
+            Lane::Digest(_) => self.send_digest().await?,
             Lane::Room(_) => self.send_bulletins().await?,
             Lane::Holder(_) => self.send_pings().await?,
         }
@@ -148,25 +153,29 @@ impl Round<'_> {
 
     /// A notice's words as things stand now. Every send, retry and edit gets them here, through the guard.
     fn message(&self, notice: &Notice) -> Message {
-        let map = &self.context.map;
-        let barred = |secret| !may_hear(map, &notice.place, secret, &self.checks.reachability.public);
+        let (map, public) = (&self.context.map, &self.checks.reachability.public);
         if let Content::Bulletins(bulletins) = &notice.content {
             return wording::bulletins(bulletins);
         }
         if let Content::Alerts(alerts) = &notice.content {
-            let inside = is_still_internal(map, &notice.room, &self.checks.reachability.public);
-            let entries = alerts
-                .iter()
-                .map(|it| {
-                    it.entry(barred(it.secret(&self.private_repos)) || (it.is_about_members() && !inside))
-                })
-                .collect();
-            let more = self.outbox.links.to("/audit");
-            return Message { entries, more, ..Message::saying(Line::of("Standcall needs an operator")) };
+            let inside = is_still_internal(map, &notice.room, public);
+            let is_bare = |alert: &Alert| {
+                !may_hear(map, &notice.place, alert.secret(&self.private_repos), public)
+                    || (alert.is_about_members() && !inside)
+            };
+            let page = if alerts.iter().all(Alert::is_about_a_stuck_pull) { STUCK_PAGE } else { "/audit" };
+            return Message { more: self.outbox.links.to(page), ..lists::alerts(alerts, is_bare) };
+        }
+        if let Content::Digest(digest) = &notice.content {
+            let is_bare = |summary: &Summary| {
+                !may_hear(map, &notice.place, summary.secret(&self.private_repos), public)
+            };
+            let more = self.outbox.links.to(if digest.of.is_some() { "/queue" } else { STUCK_PAGE });
+            return Message { more, ..digest.message(is_bare, notice.created_at) };
         }
         let lines = notice.lines().iter().filter_map(|line| {
             let (mut line, ask) = (line.clone(), &self.asks.get(&line.ask)?.ask);
-            line.bare |= barred(ask.item.secret());
+            line.bare |= !may_hear(map, &notice.place, ask.item.secret(), public);
             Some((line, ask))
         });
         let lines: Vec<_> = lines.collect();

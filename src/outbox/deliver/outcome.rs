@@ -112,9 +112,10 @@ impl Round<'_> {
         self.context.note_health(&mut changes, &notice.room, Some(error));
         match &notice.content {
             Content::Alerts(alerts) => {
-                changes.set_sent(alerts, false);
+                changes.set_sent(self.lane, alerts, false);
                 self.put_off(error);
             }
+            Content::Digest(_) => self.put_off(error),
             Content::Bulletins(bulletins) => {
                 bulletins.iter().for_each(|it| changes.add_bulletin(it));
                 self.put_off(error);
@@ -187,13 +188,14 @@ impl Round<'_> {
             let (outcome, cause) = judge(target);
             AuditEntry::new(self.now(), kind, outcome, cause)
         };
-        if let Content::Alerts(alerts) = &notice.content {
-            let subjects = alerts.iter().filter_map(Alert::pull).map(ToString::to_string).collect();
-            self.outbox.storage.audit(
-                changes,
-                &AuditEntry { subjects, ..entry(AuditKind::Alert, None).of(notice) },
-                &[],
-            );
+        if matches!(notice.content, Content::Alerts(_) | Content::Digest(_)) {
+            let kind = if matches!(notice.content, Content::Alerts(_)) {
+                AuditKind::Alert
+            } else {
+                AuditKind::Digest
+            };
+            let subjects = notice.listed().iter().map(ToString::to_string).collect();
+            self.outbox.storage.audit(changes, &AuditEntry { subjects, ..entry(kind, None).of(notice) }, &[]);
         }
         if let Content::Bulletins(bulletins) = &notice.content {
             let senders =

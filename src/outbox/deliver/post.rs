@@ -126,9 +126,17 @@ impl Round<'_> {
 
     /// Whether a new notice would go to the same place and people, and could say as much.
     async fn still_stands(&mut self, notice: &Notice) -> Result<bool, Error> {
-        if let Content::Alerts(_) = notice.content {
-            let room = self.operator_room().filter(|room| *room == notice.room);
-            return Ok(room.is_some() && self.is_in_sight(&notice.place, &notice.room).await?);
+        if let Content::Alerts(alerts) = &notice.content {
+            let is_its_place =
+                |alert| self.outbox.places_for(&self.context.map, alert).contains(&notice.place);
+            return Ok(
+                alerts.iter().all(is_its_place) && self.is_in_sight(&notice.place, &notice.room).await?
+            );
+        }
+        if let Content::Digest(_) = notice.content {
+            return Ok(
+                self.is_digest_place(&notice.place) && self.is_in_sight(&notice.place, &notice.room).await?
+            );
         }
         if let Content::Bulletins(bulletins) = &notice.content {
             return Ok(self.is_in_sight(&notice.place, &notice.room).await?

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use super::samples::{ADA, API, BO, WEB, approved, closed, key, notice, pull, repo, room};
 use super::{Bench, at, in_pages};
+use crate::domain::asks::ask::Share;
 use crate::domain::asks::delivery::Delivery;
 use crate::domain::asks::ledger::{Act, Record, Response};
 use crate::domain::base::account::HolderId;
@@ -102,7 +103,10 @@ async fn asks_are_listed_newest_first_and_each_filter_narrows_the_list(store: &B
     assert_eq!(listed(AskQuery { holders: Some(Vec::new()), ..all() }).await, []);
 
     assert_eq!(
-        (store.open_asks(ADA.into(), true).await.unwrap(), store.open_asks(ADA.into(), false).await.unwrap()),
+        (
+            store.open_asks(ADA.into(), Share::Reviews).await.unwrap(),
+            store.open_asks(ADA.into(), Share::Others).await.unwrap()
+        ),
         (2, 0)
     );
     let everyone: Vec<_> = (0..1200).rev().map(UserId).collect();

@@ -9,9 +9,11 @@ use super::{Bench, DAY, at, in_pages};
 use crate::domain::asks::alert::Alert;
 use crate::domain::asks::reasons::Silence;
 use crate::domain::base::account::Account;
+use crate::domain::base::calendar::Leave;
 use crate::domain::base::outcome::{Cause, Outcome};
 use crate::domain::base::provider::{ChatId, Provider};
 use crate::domain::messaging::audit::{AuditEntry, AuditKind};
+use crate::domain::people::map::Preferences;
 use crate::store::{AuditQuery, Changes, Lane, Setting};
 
 on_both!(
@@ -55,19 +57,43 @@ async fn the_audit_log_is_newest_first_and_each_filter_narrows_it(store: &Bench)
 async fn an_alert_is_sent_once_until_it_has_healed(store: &Bench) {
     let alert = |cause| Alert::Provider { provider: Provider::Matrix, cause };
     store.write(0, |changes| changes.raise(&alert(Cause::Unreachable))).await;
-    let unsent = store.unsent_alerts(10).await.unwrap();
+    let unsent = store
+        .unsent_alerts(Lane::Operator, 10)
+        .await
+        .unwrap()
+        .into_iter()
+        .map(|(alert, _)| alert)
+        .collect::<Vec<_>>();
     assert_eq!(unsent, [alert(Cause::Unreachable)]);
     assert_eq!(store.unfinished_lanes().await.unwrap(), [Lane::Operator]);
 
-    store.write(1, |changes| changes.set_sent(&unsent, true)).await;
+    store.write(1, |changes| changes.set_sent(Lane::Operator, &unsent, true)).await;
     store.write(2, |changes| changes.raise(&alert(Cause::Unauthorized))).await;
-    assert_eq!(store.unsent_alerts(10).await.unwrap(), []);
+    assert_eq!(
+        store
+            .unsent_alerts(Lane::Operator, 10)
+            .await
+            .unwrap()
+            .into_iter()
+            .map(|(alert, _)| alert)
+            .collect::<Vec<_>>(),
+        []
+    );
     assert_eq!(store.lasting_alerts().await.unwrap(), [(alert(Cause::Unauthorized), at(0))]);
 
     store.write(3, |changes| changes.heal(&unsent[0])).await;
     assert_eq!(store.lasting_alerts().await.unwrap(), []);
     store.write(4, |changes| changes.raise(&unsent[0])).await;
-    assert_eq!(store.unsent_alerts(10).await.unwrap(), unsent);
+    assert_eq!(
+        store
+            .unsent_alerts(Lane::Operator, 10)
+            .await
+            .unwrap()
+            .into_iter()
+            .map(|(alert, _)| alert)
+            .collect::<Vec<_>>(),
+        unsent
+    );
 }
 
 async fn a_tell_is_kept_under_its_key(store: &Bench) {
@@ -96,8 +122,8 @@ async fn whatever_replicas_keep_a_copy_of_moves_the_version_on(store: &Bench) {
     let writes: [&dyn Fn(&mut Changes); 10] = [
         &|changes| changes.pin(&account(ADA)),
         &|changes| changes.pin(&Account { id: BO, ..account(ADA) }),
-        &|changes| changes.set_absence(&name, Some(date(2027, 1, 4))),
-        &|changes| changes.set_absence(&name, Some(date(2027, 2, 1))),
+        &|changes| changes.set_preferences(&name, &away_until(date(2027, 1, 4))),
+        &|changes| changes.set_preferences(&name, &away_until(date(2027, 2, 1))),
         &|changes| changes.set_allowlisted(&stand, true),
         &|changes| changes.set_allowlisted(&stand, false),
         &|changes| changes.add_downtime(at(0)..at(5)),
@@ -111,7 +137,7 @@ async fn whatever_replicas_keep_a_copy_of_moves_the_version_on(store: &Bench) {
     }
     let learned = store.learned(at(0)).await.unwrap();
     assert_eq!(learned.pins, [("ada".into(), ADA)].into(), "the first account keeps a login");
-    assert_eq!(learned.absences, [(name.clone(), date(2027, 2, 1))].into());
+    assert_eq!(learned.preferences, [(name.clone(), away_until(date(2027, 2, 1)))].into());
     assert_eq!(learned.allowlists, [(stand.clone(), false)].into());
     assert_eq!(store.downtime().await.unwrap(), [at(0)..at(9)]);
     assert_eq!(store.settings().await.unwrap().get(Setting::PausedAt), Some(at(2)));
@@ -119,13 +145,13 @@ async fn whatever_replicas_keep_a_copy_of_moves_the_version_on(store: &Bench) {
     store
         .write(1, |changes| {
             changes.set(Setting::PausedAt, None);
-            changes.set_absence(&name, None);
+            changes.set_preferences(&name, &Preferences::default());
             changes.lead_from("http://127.0.0.1:1");
             changes.lead_from("http://127.0.0.1:2");
         })
         .await;
     assert_eq!(store.settings().await.unwrap().get(Setting::PausedAt), None);
-    assert!(store.learned(at(0)).await.unwrap().absences.is_empty());
+    assert!(store.learned(at(0)).await.unwrap().preferences.is_empty());
     assert_eq!(store.leader().await.unwrap().as_deref(), Some("http://127.0.0.1:2"));
 }
 
@@ -155,4 +181,8 @@ async fn retention_forgets_what_is_finished_and_nothing_that_is_open(store: &Ben
     for (table, rows) in [("audit", 1), ("audit_subjects", 1), ("alerts", 1), ("relays", 0), ("heard", 0)] {
         assert_eq!(store.rows_in(table).await, rows, "{table}");
     }
+}
+
+fn away_until(until: jiff::civil::Date) -> Preferences {
+    Preferences { leave: vec![Leave { from: None, until }], ..Preferences::default() }
 }

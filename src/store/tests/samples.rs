@@ -39,7 +39,8 @@ pub fn key(number: u32) -> PullKey {
 
 /// Pat's pull request, with a review requested of each of `reviewers`.
 pub fn pull(number: u32, reviewers: &[UserId]) -> Snapshot {
-    let request = |id: &UserId| ReviewRequest { of: Requested::Account(account(*id)), at: Some(at(0)) };
+    let request =
+        |id: &UserId| ReviewRequest { of: Requested::Account(account(*id)), at: Some(at(0)), by_hand: false };
     Snapshot {
         repo: repo(API),
         number,
@@ -129,6 +130,7 @@ impl Bench {
             policy: &Policy::default(),
             map: &Map::default(),
             downtime: &[],
+            remarks: &[],
             candidates: &[],
         };
         let plan = plan(&situation, memory.unwrap_or_default(), before.clone());

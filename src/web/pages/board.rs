@@ -18,6 +18,9 @@ use crate::web::query;
 struct Board {
     frame: Frame,
     counts: Vec<(FindingKind, i64)>,
+    stuck: i64,
+    /// Some room or operator hears of what is flagged.
+    reports_flags: bool,
     unowned: Vec<RequestView>,
     filter: PullFilter,
     filtered: bool,
@@ -37,6 +40,20 @@ pub async fn show(viewer: Viewer) -> Page {
         .requests(&RequestFilter { open: Some(true), unowned: Some(true) }, &Window::first(10))
         .await?
         .items;
+    let (stuck, reports_flags) =
+        tokio::try_join!(features.reviews.stuck_count(), features.outbox.reports_flags())?;
     let filtered = !viewer.request.query_string().is_empty();
-    viewer.show(|frame| Board { frame, counts, unowned, filter, filtered, pulls: page.items, more }).await
+    viewer
+        .show(|frame| Board {
+            frame,
+            counts,
+            stuck,
+            reports_flags,
+            unowned,
+            filter,
+            filtered,
+            pulls: page.items,
+            more,
+        })
+        .await
 }

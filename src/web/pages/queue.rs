@@ -1,7 +1,5 @@
 //! What is waiting for one person, and what they can do about it.
 
-use std::time::Duration;
-
 use actix_web::http::StatusCode;
 use actix_web::web::{Form, Path};
 use actix_web::{get, post};
@@ -13,15 +11,15 @@ use super::viewer::{Frame, Viewer};
 use super::words::{self, Tone};
 use super::{Page, Stop};
 use crate::api::AskView;
-use crate::asks::{Declined, Queue};
+use crate::asks::Queue;
+use crate::domain::asks::answer::Declined;
+use crate::domain::asks::availability::LeaveChange;
 use crate::domain::asks::why::Reason;
-use crate::domain::base::choice::Choice;
+use crate::domain::base::choice::{Choice, TAPS};
+use crate::domain::base::when::{Day, When};
 use crate::domain::base::words::moment;
 use crate::web::html::filters;
 use crate::web::query;
-
-/// One working day.
-const SNOOZE: Duration = Duration::from_hours(24);
 
 #[derive(Template)]
 #[template(path = "pages/queue.html")]
@@ -81,17 +79,39 @@ pub struct Fields {
     next: String,
     act: String,
     to: String,
+    from: String,
     until: String,
+}
+
+impl Fields {
+    fn booking(&self) -> Result<LeaveChange, Declined> {
+        let from = (!self.from.trim().is_empty()).then(|| day(&self.from)).transpose()?;
+        Ok(LeaveChange::Book { from, until: day(&self.until)? })
+    }
+}
+
+fn day(typed: &str) -> Result<Day, Declined> {
+    typed.trim().parse().map(Day::Date).map_err(|_| Declined::BadDay)
 }
 
 #[post("/asks/{id}")]
 pub async fn respond(viewer: Viewer, id: Path<String>, fields: Form<Fields>) -> Page {
     viewer.check_form(&fields.token)?;
     let choice = match fields.act.as_str() {
-        "keep" => Choice::Keep,
-        "snooze" => Choice::Snooze(SNOOZE),
         "pass" => Choice::Pass(Some(fields.to.trim().to_owned()).filter(|to| !to.is_empty())),
-        _ => return Err(Stop::new(StatusCode::BAD_REQUEST, "An ask can be kept, snoozed or passed.")),
+        "park" => match day(&fields.until) {
+            Ok(until) => Choice::Park(Some(When::On(until))),
+            Err(_) => return Ok(viewer.report(&fields.next, Err::<String, _>(Declined::BadTime))),
+        },
+        act => match TAPS.iter().find(|tap| tap.word == act) {
+            Some(tap) => tap.choice.clone(),
+            None => {
+                return Err(Stop::new(
+                    StatusCode::BAD_REQUEST,
+                    "That is nothing that can be done with an ask.",
+                ));
+            }
+        },
     };
     Ok(viewer.report(
         &fields.next,
@@ -102,10 +122,14 @@ pub async fn respond(viewer: Viewer, id: Path<String>, fields: Form<Fields>) -> 
 #[post("/away")]
 pub async fn away(viewer: Viewer, fields: Form<Fields>) -> Page {
     viewer.check_form(&fields.token)?;
-    let outcome = match (fields.act.as_str(), fields.until.trim().parse()) {
-        ("back", _) => viewer.features.asks.set_away(&viewer.actor, None).await?,
-        (_, Ok(day)) => viewer.features.asks.set_away(&viewer.actor, Some(day)).await?,
-        _ => Err(Declined::BadDay),
+    let change = match fields.act.as_str() {
+        "back" => Ok(LeaveChange::Back),
+        "cancel" => Ok(LeaveChange::Cancel),
+        _ => fields.booking(),
+    };
+    let outcome = match change {
+        Ok(change) => viewer.features.asks.set_leave(&viewer.actor, change).await?,
+        Err(declined) => Err(declined),
     };
     Ok(viewer.report("/queue", outcome))
 }

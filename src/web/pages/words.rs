@@ -51,7 +51,11 @@ pub trait Tone {
 
 impl Tone for FindingKind {
     fn tone(&self) -> &'static str {
-        if matches!(self, Self::QueuedOnNobody | Self::HolderNotTold) { "bad" } else { "warn" }
+        if matches!(self, Self::QueuedOnNobody | Self::HolderNotTold | Self::Overdue | Self::CannotMerge) {
+            "bad"
+        } else {
+            "warn"
+        }
     }
 }
 

@@ -224,8 +224,8 @@ impl<'a> View<'a> {
 
     fn event(&mut self, event: &Event) -> Value {
         match event {
-            Event::Requested(of) => {
-                json!({ "__typename": "ReviewRequestedEvent", "requestedReviewer": self.reviewer(*of) })
+            Event::Requested(of, by) => {
+                json!({ "__typename": "ReviewRequestedEvent", "actor": self.actor(*by), "requestedReviewer": self.reviewer(*of) })
             }
             Event::Dismissed { review, was, by_push } => json!({
                 "__typename": "ReviewDismissedEvent",

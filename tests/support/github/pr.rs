@@ -153,7 +153,7 @@ impl State {
             pull.requests.push(reviewer);
         }
         pull.updated_at = now;
-        pull.events.push((now, Event::Requested(reviewer)));
+        pull.events.push((now, Event::Requested(reviewer, pull.author)));
         self.announce_pull(repo, number, "pull_request", json!({ "action": "review_requested" }));
     }
 }
@@ -207,6 +207,17 @@ impl Pr {
         self.act(|state| {
             let reviewer = state.reviewer(name);
             state.request(self.repo, self.number, reviewer);
+        })
+        .await;
+    }
+
+    /// By somebody other than its author.
+    pub async fn request_as(&self, login: &str, name: &str) {
+        self.act(|state| {
+            let (by, reviewer) = (state.user(login).id, state.reviewer(name));
+            state.request(self.repo, self.number, reviewer);
+            state.repos[self.repo].pull_mut(self.number).events.last_mut().unwrap().1 =
+                Event::Requested(reviewer, by);
         })
         .await;
     }

@@ -206,11 +206,23 @@ pub struct Review {
 
 #[derive(Clone)]
 pub enum Event {
-    Requested(Reviewer),
-    Dismissed { review: i64, was: &'static str, by_push: Option<String> },
-    DismissedForBase { review: i64 },
-    ForcePushed { by: i64, to: String },
-    BaseForcePushed { from: String },
+    /// Of whom, and by whom.
+    Requested(Reviewer, i64),
+    Dismissed {
+        review: i64,
+        was: &'static str,
+        by_push: Option<String>,
+    },
+    DismissedForBase {
+        review: i64,
+    },
+    ForcePushed {
+        by: i64,
+        to: String,
+    },
+    BaseForcePushed {
+        from: String,
+    },
 }
 
 #[derive(Clone, Debug)]

@@ -3,7 +3,10 @@
 use std::collections::{HashMap, HashSet};
 
 use jiff::civil::Date;
+use serde::{Deserialize, Serialize};
 
+use crate::domain::base::calendar::Leave;
+use crate::domain::base::hours::Daily;
 use crate::domain::base::ids::{Login, Name, UserId};
 use crate::domain::base::provider::ChatId;
 use crate::domain::people::fact::{Fact, Key, Predicate};
@@ -14,12 +17,23 @@ pub struct Learned {
     pub pins: HashMap<Login, UserId>,
     /// The day that somebody said they would be back.
     pub absences: HashMap<Name, Date>,
+    pub preferences: HashMap<Name, Preferences>,
     /// Whether a Stand last answered a mention or bounced it.
     pub allowlists: HashMap<ChatId, bool>,
     /// Those that routing reads, oldest first.
     pub facts: Vec<Fact>,
     /// Tombstones.
     pub forgotten: HashSet<String>,
+}
+
+/// What somebody has chosen for themselves, in chat or on their page.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Preferences {
+    pub leave: Vec<Leave>,
+    pub digest: Option<Daily>,
+    /// They want none, whatever the roster says.
+    pub no_digest: bool,
 }
 
 impl Learned {
@@ -39,6 +53,7 @@ impl Learned {
         Self {
             pins: self.pins.clone(),
             absences: self.absences.clone(),
+            preferences: self.preferences.clone(),
             allowlists: self.allowlists.clone(),
             facts: Vec::new(),
             forgotten: self.forgotten.clone(),

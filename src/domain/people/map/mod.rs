@@ -4,18 +4,16 @@ mod cut_off;
 mod extend;
 mod learned;
 mod stated;
+mod time;
 
 use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
 use std::sync::{Arc, OnceLock};
 
-use jiff::Timestamp;
-
-pub use self::learned::Learned;
+pub use self::learned::{Learned, Preferences};
 use super::fact::{Key, Predicate};
 use super::roster::{Agent, Disabled, Entity, Reach, Room, Roster};
 use crate::domain::base::account::{Account, Holder, HolderId, Identified};
-use crate::domain::base::calendar::Calendar;
 use crate::domain::base::ids::{Login, Name, RoomName, UserId};
 use crate::domain::base::outcome::Cause;
 use crate::domain::base::policy::{Notify, Policy, RepoPattern};
@@ -323,19 +321,6 @@ impl Map {
     pub fn notify(&self, entity: &Entity, policy: &Policy) -> Notify {
         let usual = if self.has_agents { Notify::Stand } else { Notify::Person };
         entity.person().and_then(|person| person.notify).or(policy.notify).unwrap_or(usual)
-    }
-
-    /// An agent's horizons run on its owner's calendar.
-    pub fn calendar(&self, who: &impl Identified) -> Calendar {
-        let person = self.behind(who).and_then(|entity| self.person_of(entity)).ok().and_then(Entity::person);
-        person.map(|person| person.calendar.clone()).unwrap_or_default()
-    }
-
-    /// When somebody who is away will be back.
-    pub fn back_at(&self, entity: &Entity, now: Timestamp) -> Option<Timestamp> {
-        let person = entity.person()?;
-        let day = person.away_until.max(self.learned.absences.get(&entity.name).copied())?;
-        Some(person.calendar.start_of(day)).filter(|back| *back > now)
     }
 
     pub fn max_open_asks(&self, entity: &Entity, policy: &Policy) -> u32 {

@@ -8,7 +8,7 @@ use super::disclosure::{Secret, is_still_internal, may_hear};
 use super::map::{Map, eligible};
 use super::roster::{Entity, Reach, Room};
 use crate::domain::base::account::Identified;
-use crate::domain::base::ids::Name;
+use crate::domain::base::ids::{Login, Name};
 use crate::domain::base::outcome::Cause;
 use crate::domain::base::policy::{Notify, Policy};
 use crate::domain::base::provider::{ChatId, Place, Provider, RoomId};
@@ -99,6 +99,24 @@ impl Addressee {
     pub fn of(entity: &Entity) -> Self {
         if entity.agent().is_some() { Self::Stand } else { Self::Person }
     }
+}
+
+/// One chat id for each of these logins that the operator's own roster has a person for.
+pub fn direct_to(map: &Map, logins: &[Login], providers: &[Provider]) -> Vec<ChatId> {
+    let is_listed = |entity: &&Entity| {
+        entity.github.as_ref().is_some_and(|own| logins.iter().any(|login| login.folded() == own.folded()))
+    };
+    let people = map
+        .stated()
+        .entities()
+        .iter()
+        .filter(is_listed)
+        .filter(|entity| entity.person().is_some() && eligible(entity).is_ok());
+    let preferred = |entity: &Entity| {
+        let usable = entity.chat_ids.iter().filter(|id| providers.contains(&id.provider));
+        usable.min_by_key(|id| !entity.reach.contains(&Reach::Direct(id.provider))).cloned()
+    };
+    people.filter_map(preferred).collect()
 }
 
 /// Chooses the person, then the place.

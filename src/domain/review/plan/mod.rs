@@ -1,33 +1,43 @@
 //! From a snapshot and the ledger to a verdict and the next ledger.
 //!
-//! The steps run in this order: horizons and passes, the reviewers' turns, picks, the author's
-//! turns, the asks that all these come to, and when each may ping.
+//! The parts run in this order: horizons and passes, the reviewers' turns, picks, the author's steps and
+//! who holds them, the asks that all these come to, when each may ping, and what is flagged.
 
 mod asks;
-mod author;
+mod candidates;
+mod flags;
+mod handover;
 mod horizon;
+mod ladder;
+mod memory;
 mod picks;
 mod report;
 mod schedule;
+mod steps;
+mod time;
 mod turns;
 
 use std::collections::BTreeSet;
 use std::ops::Range;
 
 use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
+use jiff::civil::Date;
 
-pub use self::picks::{Work, candidates};
+pub use self::candidates::{Work, acts_for, candidates};
+use self::ladder::Ladder;
+pub use self::memory::Memory;
 use super::gate::Gate;
 use super::rank::Ranked;
-use super::snapshot::{Snapshot, Status};
+use super::snapshot::Snapshot;
 use super::verdict::{State, Verdict};
 use crate::domain::asks::alert::Alert;
 use crate::domain::asks::ask::TurnKind;
 use crate::domain::asks::end::End;
-use crate::domain::asks::ledger::{Record, Timing};
-use crate::domain::base::account::{Account, Holder};
-use crate::domain::base::ids::{CommitId, Login};
+use crate::domain::asks::ledger::Record;
+use crate::domain::asks::remark::{Remark, Says};
+use crate::domain::base::account::{Account, Identified};
+use crate::domain::base::ids::{CommitId, Login, PingId, UserId};
+use crate::domain::base::outcome::Cause;
 use crate::domain::base::policy::{Policy, Solicit};
 use crate::domain::base::time::Later;
 use crate::domain::people::map::Map;
@@ -41,71 +51,72 @@ pub struct Situation<'a> {
     pub policy: &'a Policy,
     pub map: &'a Map,
     pub downtime: &'a [Range<Timestamp>],
+    /// Oldest first.
+    pub remarks: &'a [Remark],
     /// Who could be asked, best first. Finding out is costly, so a first plan is made without.
     pub candidates: &'a [Ranked],
-}
-
-/// What one plan leaves for the next, besides the ledger.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Memory {
-    /// It was open before Standcall first saw its repository, and has not changed since.
-    pub backlog: bool,
-    /// When it entered its present state.
-    pub since: Timestamp,
-    state: Option<State>,
-    ready_until: Option<Timestamp>,
-    activity: Option<Activity>,
-    author_active_at: Timestamp,
-    asks_made: u32,
-}
-
-/// What changes when the author is at work.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-struct Activity {
-    head: CommitId,
-    status: Status,
-    replied_at: Option<Timestamp>,
-    requested_at: Option<Timestamp>,
 }
 
 pub struct Plan {
     pub verdict: Verdict,
     pub memory: Memory,
     pub ledger: Vec<Record>,
+    /// Pings that tell nobody anything new, and are taken as told.
+    pub adopted: Vec<PingId>,
     pub alerts: Vec<Alert>,
     /// Picks whose review should be requested on GitHub.
     pub requests: Vec<Login>,
     /// When time alone could change the plan.
     pub wake_at: Option<Timestamp>,
+    /// It needs somebody whom it could not find.
+    pub is_vacant: bool,
     /// It looked for somebody among the candidates.
     pub wants_candidates: bool,
 }
 
 pub fn plan(at: &Situation, mut memory: Memory, mut ledger: Vec<Record>) -> Plan {
     let gate = Gate::of(at.pull, at.policy);
-    memory.observe(at, gate.state);
+    memory.observe(at, &gate);
     let idle = memory.backlog && at.pull.updated_at.later(at.policy.ignore_idle_after) <= at.now;
+    let blocked = turns::of_reviewers(at, &memory, &gate, &ledger).waits_for_a_block();
+    memory.hold_reviews(blocked, at.now);
 
     let questioned = horizon::expire(at, &memory, &gate, &mut ledger);
-    let mut turns = turns::of_reviewers(at, &gate, &ledger);
+    let mut turns = turns::of_reviewers(at, &memory, &gate, &ledger);
     let solicits = gate.state.has_holders() && at.policy.solicit != Solicit::Off && !idle;
-    let searched = picks::fill(at, &gate, &ledger, &mut turns, solicits);
-    author::add_turns(at, &gate, &ledger, &mut turns);
+    let picks_more = solicits && !blocked && memory.parked_until(at).is_none();
+    let mut searched = picks::fill(at, &gate, &ledger, &mut turns, solicits, picks_more);
 
-    asks::reconcile(at, &gate, &turns, idle, &mut memory, &mut ledger);
-    for position in questioned.iter().copied().filter(|_| solicits) {
-        let next = picks::successor(at, &gate, &ledger, &turns, &ledger[position]);
-        ledger[position].ask.item.next = next;
-    }
+    let gone = handover::gone(at, &gate, &ledger, &turns);
+    let steps = steps::undone(at, &memory, &gate, &ledger, &turns, &gone);
+    memory.time_steps(at, &gate, &turns, &steps);
+    let news = handover::news(at, &gate, &ledger, &turns, &steps, &gone);
+    let ladder = Ladder { at, memory: &memory, gate: &gate, ledger: &ledger, solicits };
+    searched |= ladder.assign(&steps, &mut turns);
+    turns.held.extend(news);
+
+    let adopted = asks::reconcile(at, &gate, &turns, idle, &mut memory, &mut ledger);
+    let ladder = Ladder { at, memory: &memory, gate: &gate, ledger: &ledger, solicits };
+    let successor = |record: &Record| match record.ask.turn.kind {
+        TurnKind::Review if solicits => picks::successor(at, &gate, &ledger, &turns, record),
+        TurnKind::Review => None,
+        _ => ladder.successor(&steps, &turns, &record.ask),
+    };
+    let next: Vec<_> = questioned.iter().map(|&position| (position, successor(&ledger[position]))).collect();
+    next.into_iter().for_each(|(position, next)| ledger[position].ask.item.next = next);
     let waits = schedule::pings(at, &memory, &gate, &mut ledger);
 
+    let verdict = report::verdict(at, &memory, &gate, &turns, &ledger, &waits, idle);
+    let alerts = flags::alerts(at, &mut memory, &verdict, &turns, idle);
+    memory.next_due = schedule::next_due(at, &memory, &turns);
     Plan {
-        verdict: report::verdict(at, &gate, &turns, &ledger, &waits, idle),
-        alerts: report::alerts(at, &turns, idle),
         requests: schedule::requests(at, &ledger),
-        wake_at: schedule::wake_at(at, &gate, &ledger),
+        wake_at: schedule::wake_at(at, &memory, &gate, &turns, &ledger),
+        is_vacant: (gate.state == State::Waiting && verdict.vacancies > 0) || !turns.orphans.is_empty(),
         wants_candidates: searched || (solicits && !questioned.is_empty()),
+        verdict,
+        alerts,
+        adopted,
         memory,
         ledger,
     }
@@ -124,7 +135,9 @@ pub fn commits_to_compare(pull: &Snapshot, policy: &Policy, ledger: &[Record]) -
         let requested_at = gate.reviewer(ask.holder.id).and_then(|reviewer| reviewer.requested_at);
         ask.ended.is_none_or(|ended| ended.how != End::Answered)
             && match ask.turn.kind {
-                TurnKind::Review => ask.basis.for_reply || requested_at > ask.basis.requested_at,
+                TurnKind::Review => {
+                    ask.basis.for_reply || record.was_handed_back() || requested_at > ask.basis.requested_at
+                }
                 kind => matches!(kind, TurnKind::Answer | TurnKind::Merge),
             }
     };
@@ -142,39 +155,40 @@ impl Situation<'_> {
         self.map.has_priority(&self.pull.reference(), self.pull.author.iter().chain([holder]))
     }
 
-    fn timing(&self, holder: &Holder, memory: &Memory) -> Timing<'_> {
-        Timing {
-            calendar: self.map.calendar(holder),
-            span: self.policy.horizon_for(self.has_priority(&holder.account())),
-            downtime: self.downtime,
-            not_before: memory.ready_until,
-        }
+    fn is_urgent(&self) -> bool {
+        self.policy.is_urgent(&self.pull.labels)
     }
-}
 
-impl Memory {
-    fn observe(&mut self, at: &Situation, state: State) {
-        let pull = at.pull;
-        // A request that a review has used up is no activity of the author's.
-        let known_request = self.activity.as_ref().and_then(|activity| activity.requested_at);
-        let activity = Activity {
-            head: pull.head.clone(),
-            status: pull.status,
-            replied_at: pull.author_replied_at,
-            requested_at: pull.requests.iter().filter_map(|request| request.at).max().max(known_request),
-        };
-        // On a first sight, GitHub's own time is all there is to go by.
-        let changed_at =
-            if self.state.is_none() && self.backlog { pull.updated_at.min(at.now) } else { at.now };
-        if self.activity.as_ref() != Some(&activity) {
-            self.activity = Some(activity);
-            self.author_active_at = changed_at;
-        }
-        match self.state.replace(state) {
-            Some(before) if before == state => return,
-            Some(State::Ready) => self.ready_until = Some(at.now),
-            _ => {}
-        }
-        self.since = changed_at;
+    fn is_stranger(&self, account: &Account) -> bool {
+        self.map.behind(account).is_err_and(|cause| cause == Cause::UnknownRecipient)
+    }
+
+    fn back_at(&self, who: &impl Identified) -> Option<Timestamp> {
+        self.map.back_at(self.map.behind(who).ok()?, self.now)
+    }
+
+    fn back_on(&self, account: &Account) -> Option<Date> {
+        Some(self.map.calendar(account).today(self.back_at(account)?))
+    }
+
+    /// Whose the author's steps are: whoever took them over, or else whom the author works for.
+    fn owner(&self) -> Option<Account> {
+        self.taker().or_else(|| candidates::acts_for(self.map, self.pull).cloned())
+    }
+
+    fn taker(&self) -> Option<Account> {
+        Some(self.remarks.iter().rfind(|remark| remark.says == Says::Take)?.by.as_ref()?.account())
+    }
+
+    /// Whether they have muted it since their review was last requested.
+    fn has_muted(&self, gate: &Gate, ledger: &[Record], user: UserId) -> bool {
+        let theirs = ledger.iter().filter(|record| record.ask.holder.id == user);
+        let pending = gate.reviewer(user).map(|reviewer| reviewer.requested_at);
+        let requested_at = theirs.map(|record| record.ask.requested_at).chain(pending).max().flatten();
+        self.remarks.iter().any(|remark| {
+            remark.says == Says::Mute
+                && remark.by.as_ref().is_some_and(|by| by.id == user)
+                && Some(remark.at) >= requested_at
+        })
     }
 }

@@ -6,139 +6,134 @@ use std::collections::HashMap;
 use jiff::Timestamp;
 
 use super::Situation;
-use super::turns::{Turns, current, inability, is_current};
+use super::candidates::is_by_a_bot;
+use super::horizon::is_their_own;
+use super::turns::{Held, Turns, current, inability, is_current, is_optional, review_turn};
 use crate::domain::asks::end::End;
 use crate::domain::asks::ledger::{Act, Record};
-use crate::domain::asks::reasons::Rule;
+use crate::domain::asks::reasons::{Rule, Silence};
+use crate::domain::asks::remark::Says;
 use crate::domain::asks::why::{Pick, Why};
 use crate::domain::base::account::Account;
-use crate::domain::base::ids::{Login, RepoName, UserId};
-use crate::domain::base::policy::Policy;
+use crate::domain::base::ids::{Login, UserId};
 use crate::domain::base::time::Later;
-use crate::domain::people::map::Map;
-use crate::domain::people::roster::{Entity, Reach};
-use crate::domain::people::routing::{Reachability, RouteQuery, route};
 use crate::domain::review::gate::{Gate, Need};
-use crate::domain::review::rank::{Candidate, Ranked, Responsibility};
-use crate::domain::review::snapshot::{Owners, Requested, Snapshot};
+use crate::domain::review::rank::Ranked;
+use crate::domain::review::snapshot::Requested;
 use crate::domain::review::verdict::{ReviewState, State};
 
-/// A change that needs reviewers: a pull request, or only some paths.
-pub struct Work<'a> {
-    pub repo: &'a RepoName,
-    pub author: Option<&'a Account>,
-    pub paths: &'a [String],
-    pub teams: Vec<&'a Owners>,
-    pub code_owners: &'a [Owners],
-}
+/// After so many removed requests, somebody plainly wants to choose for themselves.
+const MOST_REMOVALS: usize = 2;
 
-impl<'a> Work<'a> {
-    pub fn of(pull: &'a Snapshot) -> Self {
-        let requested = pull.requests.iter().filter_map(|request| match &request.of {
-            Requested::Team(team) => Some(team),
-            _ => None,
-        });
-        Self {
-            repo: &pull.repo.name,
-            author: pull.author.as_ref(),
-            paths: &pull.paths,
-            teams: requested.chain(pull.rules.teams.iter().map(|rule| &rule.team)).collect(),
-            code_owners: &pull.code_owners,
-        }
-    }
-}
-
-/// Those among `writers` who may be asked: never the author's own side, or anyone away, full or out of reach.
-pub fn candidates(
-    map: &Map,
-    policy: &Policy,
-    reachability: &Reachability,
-    work: &Work,
-    writers: &[(Account, u32)],
-    now: Timestamp,
-) -> Vec<Candidate> {
-    let author = work.author.and_then(|author| map.behind(author).ok());
-    let candidate = |(account, open_asks): &(Account, u32)| {
-        let entity = map.behind(account).ok()?;
-        let own = work.author.is_some_and(|author| author.id == account.id)
-            || author.is_some_and(|author| map.same_person(author, entity));
-        if own || map.back_at(entity, now).is_some() || *open_asks >= map.max_open_asks(entity, policy) {
-            return None;
-        }
-        route(map, &RouteQuery::usual(account, policy), reachability).ok()?;
-        let discussed = |reach: &Reach| {
-            let Reach::Room(name) = reach else { return None };
-            let repos = map.room_named(name)?.repos.as_ref()?;
-            repos.iter().any(|pattern| pattern.matches(work.repo)).then(|| name.clone())
-        };
-        let stand = map.stand_of(entity).ok();
-        Some(Candidate {
-            account: account.clone(),
-            responsibility: responsibility(entity, account.id, work),
-            room: [Some(entity), stand].into_iter().flatten().flat_map(|it| &it.reach).find_map(discussed),
-            at_work: map.calendar(account).opens_at(now) <= now,
-            open_asks: *open_asks,
-        })
-    };
-    writers.iter().filter_map(candidate).collect()
-}
-
-fn responsibility(entity: &Entity, user: UserId, work: &Work) -> Option<Responsibility> {
-    let includes = |owners: &&Owners| owners.members.iter().any(|member| member.id == user);
-    let owns = || {
-        let mut owned = entity.person()?.owns.iter();
-        owned.find(|owned| work.paths.iter().any(|path| owned.covers(work.repo, path)))
-    };
-    (work.teams.iter().copied().find(includes).map(|team| Responsibility::Team(team.label.clone())))
-        .or_else(|| owns().map(|owned| Responsibility::Owns(owned.as_str().to_owned())))
-        .or_else(|| {
-            work.code_owners
-                .iter()
-                .find(includes)
-                .map(|owners| Responsibility::CodeOwner(owners.label.clone()))
-        })
-}
-
-/// Adds the picks to `turns`. Returns whether it had to look among the candidates.
-pub fn fill(at: &Situation, gate: &Gate, ledger: &[Record], turns: &mut Turns, solicits: bool) -> bool {
+/// Adds the picks that stand to `turns`, and new ones with `picks_more`. Returns whether it looked among the candidates.
+pub fn fill(
+    at: &Situation,
+    gate: &Gate,
+    ledger: &[Record],
+    turns: &mut Turns,
+    solicits: bool,
+    picks_more: bool,
+) -> bool {
     if gate.state == State::Waiting {
         hand_over(at, gate, ledger, turns);
     }
     if !solicits {
         return false;
     }
+    let mut team_requests =
+        at.pull.requests.iter().filter(|request| matches!(request.of, Requested::Team(_)));
+    let optional = team_requests.all(|request| is_optional(gate, request.at.unwrap_or(at.pull.created_at)))
+        && gate.state == State::Ready;
+    let picks_more = picks_more && !optional && !is_overruled(ledger);
     let mut searched = false;
     // Named groups go first, since whoever serves one also serves a plain count.
     for for_anyone in [false, true] {
-        let open = |turns: &Turns, user| -> Vec<Need> {
-            let fits = |need: &&Need| need.is_for_anyone() == for_anyone && need.is_helped_by(user);
-            turns.needs.iter().filter(fits).cloned().collect()
-        };
-        for (account, pick) in earlier_picks(at, gate, ledger) {
-            if !open(turns, account.id).is_empty() && is_free(at, gate, ledger, turns, &account) {
-                turns.give(gate, &account, Why::Solicited, Some(pick.clone()));
+        for (record, pick) in earlier_picks(at, gate, ledger) {
+            let account = record.ask.holder.account();
+            let is_wanted = !needs_of(turns, account.id, for_anyone).is_empty()
+                && (!optional || record.told_at().is_some());
+            if is_wanted && is_free(at, gate, ledger, turns, &account) {
+                turns.give(Held { optional, ..picked(gate, &account, pick.clone()) });
             }
         }
-        while turns.needs.iter().any(|need| need.is_for_anyone() == for_anyone && need.missing > 0) {
+        while picks_more
+            && turns.needs.iter().any(|need| need.is_for_anyone() == for_anyone && need.missing > 0)
+        {
             searched = true;
-            let free =
-                at.candidates.iter().filter(|ranked| is_free(at, gate, ledger, turns, &ranked.account));
-            let useful = free
-                .map(|ranked| (ranked, open(turns, ranked.account.id)))
-                .filter(|(_, needs)| !needs.is_empty());
-            // The first of those who serve the most needs, which keeps the ranking's order.
-            let Some((Ranked { account, grounds }, needs)) =
-                useful.min_by_key(|(_, needs)| Reverse(needs.len()))
-            else {
-                break;
-            };
-            let need = needs.iter().find(|need| need.rule == Rule::TeamRequest).unwrap_or(&needs[0]);
-            let pick =
-                Pick { rule: need.rule, of: need.of.clone(), passed_by: None, grounds: grounds.clone() };
-            turns.give(gate, account, Why::Solicited, Some(pick));
+            let Some(held) = best(at, gate, ledger, turns, for_anyone) else { break };
+            turns.give(held);
         }
     }
     searched
+}
+
+pub fn is_overruled(ledger: &[Record]) -> bool {
+    removals(ledger).count() >= MOST_REMOVALS
+}
+
+/// When each request was removed that has not been made again.
+pub fn removals(ledger: &[Record]) -> impl Iterator<Item = Timestamp> {
+    ledger
+        .iter()
+        .filter_map(|record| record.ask.ended)
+        .filter(|ended| ended.how == End::Unrequested)
+        .map(|ended| ended.at)
+}
+
+fn needs_of<'a>(turns: &'a Turns, user: UserId, for_anyone: bool) -> Vec<&'a Need> {
+    turns.needs.iter().filter(|need| need.is_for_anyone() == for_anyone && need.is_helped_by(user)).collect()
+}
+
+fn picked(gate: &Gate, account: &Account, pick: Pick) -> Held {
+    Held { pick: Some(pick), ..Held::new(account, review_turn(gate, account.id), Why::Solicited) }
+}
+
+/// The first of those who serve the most needs, which keeps the ranking's order.
+fn best(at: &Situation, gate: &Gate, ledger: &[Record], turns: &Turns, for_anyone: bool) -> Option<Held> {
+    let free = at.candidates.iter().filter(|ranked| is_free(at, gate, ledger, turns, &ranked.account));
+    let useful = free.filter_map(|ranked| {
+        let needs = needs_of(turns, ranked.account.id, for_anyone);
+        let of_team = needs.iter().find(|need| need.rule == Rule::TeamRequest);
+        let need = *of_team.or(needs.first().filter(|_| !is_full(at, ranked)))?;
+        Some((ranked, need, needs.len()))
+    });
+    let (ranked, need, _) = useful.min_by_key(|(ranked, _, served)| {
+        let is_off = at.is_urgent() && at.map.calendar(&ranked.account).opens_at(at.now) > at.now;
+        (is_full(at, ranked).then_some(ranked.open_asks), is_off, Reverse(*served))
+    })?;
+    let is_uncovered = |login: &Login| {
+        turns
+            .held
+            .iter()
+            .filter_map(|held| held.pick.as_ref())
+            .all(|pick| pick.covers.as_ref() != Some(login))
+    };
+    let covers = gate.reviewers.iter().find(|reviewer| {
+        let (user, is_due) =
+            (reviewer.account.id, reviewer.requested_at.is_some() || reviewer.stale.is_some());
+        is_due
+            && !reviewer.blocks()
+            && turns.silences.get(&user) == Some(&Silence::Away)
+            && need.is_helped_by(user)
+            && is_uncovered(&reviewer.account.login)
+    });
+    let pick = Pick {
+        of: need.of.clone(),
+        grounds: ranked.grounds.clone(),
+        team_is_full: is_full(at, ranked),
+        covers: covers.map(|reviewer| reviewer.account.login.clone()),
+        ..Pick::new(need.rule)
+    };
+    Some(picked(gate, &ranked.account, pick))
+}
+
+pub fn is_full(at: &Situation, ranked: &Ranked) -> bool {
+    let is_capped = !at.is_urgent() && !is_by_a_bot(at.map, at.pull);
+    is_capped
+        && at
+            .map
+            .behind(&ranked.account)
+            .is_ok_and(|entity| ranked.open_asks >= at.map.max_open_asks(entity, at.policy))
 }
 
 /// Who would be picked if this holder let go.
@@ -149,7 +144,7 @@ pub fn successor(
     turns: &Turns,
     of: &Record,
 ) -> Option<Login> {
-    if of.ask.item.why.is_blocking() {
+    if of.ask.item.why.is_blocking() || is_overruled(ledger) {
         return None;
     }
     let mut needs = gate.needs.clone();
@@ -165,36 +160,42 @@ pub fn successor(
         .iter()
         .filter(|need| need.is_helped_by(of.ask.holder.account().id))
         .min_by_key(|need| need.is_for_anyone())?;
-    let mut accounts = at.candidates.iter().map(|ranked| &ranked.account);
-    let next = accounts
-        .find(|account| need.is_helped_by(account.id) && is_free(at, gate, ledger, turns, account))?;
-    Some(next.login.clone())
+    let able = at.candidates.iter().filter(|ranked| {
+        need.is_helped_by(ranked.account.id) && is_free(at, gate, ledger, turns, &ranked.account)
+    });
+    let next = able
+        .filter(|ranked| need.rule == Rule::TeamRequest || !is_full(at, ranked))
+        .min_by_key(|ranked| is_full(at, ranked).then_some(ranked.open_asks))?;
+    Some(next.account.login.clone())
 }
 
-/// `pass to NAME` is a pick that a person made, so it holds whatever `solicit` says.
+/// `pass to NAME` and `reassign` are picks that a person made, so they hold whatever `solicit` says.
 fn hand_over(at: &Situation, gate: &Gate, ledger: &[Record], turns: &mut Turns) {
-    for record in ledger.iter().filter(|record| is_current(gate, &record.ask)) {
-        let Some(pass) = record.pass() else { continue };
-        let Act::Pass { to: Some(to) } = &pass.act else { continue };
+    let assigned = Pick { assigned: true, ..Pick::new(Rule::Approvals) };
+    let passes = ledger.iter().filter(|record| is_current(gate, &record.ask)).filter_map(|record| {
+        let (pass, holder) = (record.pass()?, &record.ask.holder);
+        let Act::Pass { to: Some(to) } = &pass.act else { return None };
+        let passed = Pick { passed_by: Some(holder.login.clone()), ..Pick::new(Rule::Approvals) };
+        Some((to, pass.at, if is_their_own(at, holder, pass) { passed } else { assigned.clone() }))
+    });
+    let remarks = at.remarks.iter().filter_map(|remark| match &remark.says {
+        Says::Assign { to } => Some((to, remark.at, assigned.clone())),
+        _ => None,
+    });
+    for (to, since, pick) in passes.chain(remarks) {
         let to = &to.account();
         let reviewed = gate
             .reviewer(to.id)
             .and_then(|reviewer| reviewer.latest)
-            .is_some_and(|review| review.at >= pass.at);
+            .is_some_and(|review| review.at >= since);
         if !reviewed && !turns.involves(to.id) && inability(at, gate, ledger, to).is_none() {
-            let passed_by = Some(record.ask.holder.login.clone());
-            turns.give(
-                gate,
-                to,
-                Why::Solicited,
-                Some(Pick { rule: Rule::Approvals, of: None, passed_by, grounds: Vec::new() }),
-            );
+            turns.give(picked(gate, to, pick));
         }
     }
 }
 
 /// Earlier picks that are open or were only interrupted, with those who were told first.
-fn earlier_picks<'a>(at: &Situation, gate: &Gate, ledger: &'a [Record]) -> Vec<(Account, &'a Pick)> {
+fn earlier_picks<'a>(at: &Situation, gate: &Gate, ledger: &'a [Record]) -> Vec<(&'a Record, &'a Pick)> {
     let latest: HashMap<_, _> = ledger
         .iter()
         .filter(|record| is_current(gate, &record.ask))
@@ -208,10 +209,7 @@ fn earlier_picks<'a>(at: &Situation, gate: &Gate, ledger: &'a [Record]) -> Vec<(
         })
     });
     records.sort_by_key(|record| (!record.ask.is_open(), record.told_at().is_none(), record.ask.id.clone()));
-    records
-        .into_iter()
-        .filter_map(|record| Some((record.ask.holder.account(), record.ask.item.pick.as_ref()?)))
-        .collect()
+    records.into_iter().filter_map(|record| Some((record, record.ask.item.pick.as_ref()?))).collect()
 }
 
 fn is_free(at: &Situation, gate: &Gate, ledger: &[Record], turns: &Turns, account: &Account) -> bool {
@@ -220,5 +218,10 @@ fn is_free(at: &Situation, gate: &Gate, ledger: &[Record], turns: &Turns, accoun
         current(gate, ledger, account.id).is_some_and(|record| record.ask.requested_at.is_some());
     let approved =
         gate.reviewer(account.id).is_some_and(|reviewer| reviewer.review_state() == ReviewState::Approved);
-    !turns.involves(account.id) && !unrequested && !approved && inability(at, gate, ledger, account).is_none()
+    let has_taken_it = at.taker().is_some_and(|taker| taker.id == account.id);
+    !turns.involves(account.id)
+        && !has_taken_it
+        && !unrequested
+        && !approved
+        && inability(at, gate, ledger, account).is_none()
 }

@@ -5,10 +5,12 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 
-use super::{Memory, Situation};
+use super::picks::removals;
+use super::turns::Turns;
+use super::{Memory, Situation, horizon};
 use crate::domain::asks::ask::{Ask, TurnKind};
 use crate::domain::asks::cost::Checks;
-use crate::domain::asks::ledger::{PingKind, Record};
+use crate::domain::asks::ledger::{PingKind, Record, Timing};
 use crate::domain::asks::reasons::{Rule, Silence};
 use crate::domain::asks::why::Why;
 use crate::domain::base::account::HolderId;
@@ -16,7 +18,6 @@ use crate::domain::base::ids::{AskId, Login};
 use crate::domain::base::policy::Solicit;
 use crate::domain::base::time::Later;
 use crate::domain::review::gate::Gate;
-use crate::domain::review::verdict::State;
 
 const PING_WINDOW: Duration = Duration::from_hours(24);
 
@@ -32,8 +33,7 @@ pub fn pings(at: &Situation, memory: &Memory, gate: &Gate, ledger: &mut [Record]
             );
         }
         if record.ask.is_open() {
-            let runs = gate.state == State::Waiting && record.ask.turn.kind.holds();
-            record.ask.horizon = record.horizon(&at.timing(&record.ask.holder, memory)).filter(|_| runs);
+            record.ask.horizon = horizon::due(at, memory, gate, record);
         }
     }
     waits
@@ -49,23 +49,37 @@ fn longest_wait(
     let (ping, _) =
         record.pings.last().filter(|(_, delivery)| ask.is_open() && delivery.told_at.is_none())?;
     let announces = matches!(ping.kind, PingKind::Turn | PingKind::News);
-    let grace = (announces && waits_for_quiet(ask)).then(|| memory.author_active_at.later(at.policy.grace));
+    // Whoever has removed a request may be about to make another.
+    let removed_at =
+        removals(ledger).max().filter(|_| ask.item.pick.is_some() || ask.turn.kind == TurnKind::FindReviewer);
+    let quiet_from = waits_for_quiet(ask).then_some(memory.author_active_at).max(removed_at);
+    let grace = quiet_from.filter(|_| announces && !at.is_urgent()).map(|from| from.later(at.policy.grace));
     let unproven =
         at.policy.wait_for_checks && matches!(at.pull.cost.checks, Checks::Pending | Checks::Failing);
-    let checks = (announces && unproven && ask.is_review())
-        .then(|| at.timing(&ask.holder, memory).horizon_from(ping.created_at));
+    let checks = (announces && unproven && ask.is_review()).then(|| {
+        Timing { downtime: at.downtime.to_vec(), ..at.timing_of(memory, ask) }.horizon_from(ping.created_at)
+    });
     let cap = capped_until(at, ledger, ask.holder.id).filter(|_| ask.turn.kind != TurnKind::PingPong);
-    [(grace, Silence::Grace), (checks, Silence::WaitingForChecks), (cap, Silence::MaxPings)]
-        .into_iter()
-        .filter_map(|(until, why)| Some((until?, why)))
-        .max_by_key(|(until, _)| *until)
+    let parked = memory.parked_until(at).filter(|_| ping.kind != PingKind::Reminder);
+    [
+        (parked, Silence::Parked),
+        (at.back_at(&ask.holder), Silence::Away),
+        (grace, Silence::Grace),
+        (checks, Silence::WaitingForChecks),
+        (cap, Silence::MaxPings),
+    ]
+    .into_iter()
+    .filter_map(|(until, why)| Some((until?, why)))
+    .max_by_key(|(until, _)| *until)
 }
 
 /// The author may still be pushing or adding reviewers, unless somebody asked for this review.
 fn waits_for_quiet(ask: &Ask) -> bool {
     match (&ask.item.why, &ask.item.pick) {
         (Why::ReviewRequested { .. }, _) => false,
-        (Why::Solicited, Some(pick)) => pick.rule != Rule::TeamRequest && pick.passed_by.is_none(),
+        (Why::Solicited, Some(pick)) => {
+            pick.rule != Rule::TeamRequest && pick.passed_by.is_none() && !pick.assigned
+        }
         (why, _) => ask.is_review() || matches!(why, Why::NeedsReviewer { .. }),
     }
 }
@@ -100,17 +114,43 @@ pub fn requests(at: &Situation, ledger: &[Record]) -> Vec<Login> {
     due.map(|record| record.ask.holder.login.clone()).collect()
 }
 
-pub fn wake_at(at: &Situation, gate: &Gate, ledger: &[Record]) -> Option<Timestamp> {
+/// The next time at which the plan changes, once a fresh snapshot agrees, though no ask falls due.
+pub fn next_due(at: &Situation, memory: &Memory, turns: &Turns) -> Option<Timestamp> {
+    let unasked = turns.held.iter().filter_map(|held| held.unasked?.1);
+    let overdue = memory.overdue_at(at, turns).into_iter().map(|(_, due)| due);
+    let dues = unasked.chain(overdue).chain(memory.github_due(at)).chain(turns.awaits_bot);
+    dues.filter(|due| !at.has_passed(*due) && *due < Timestamp::MAX).min()
+}
+
+pub fn wake_at(
+    at: &Situation,
+    memory: &Memory,
+    gate: &Gate,
+    turns: &Turns,
+    ledger: &[Record],
+) -> Option<Timestamp> {
     if !gate.state.has_holders() {
         return None;
     }
-    let reviews = ledger.iter().filter(|record| record.ask.is_open() && record.ask.is_review());
-    let horizons = reviews.filter_map(|record| {
-        record.ask.horizon.filter(|horizon| *horizon > at.read_at || record.trouble().is_none())
+    let open = || ledger.iter().filter(|record| record.ask.is_open());
+    let horizons = open().filter_map(|record| {
+        record.ask.horizon.filter(|horizon| !at.has_passed(*horizon) || record.trouble().is_none())
     });
-    let entities = gate.reviewers.iter().filter_map(|reviewer| at.map.behind(reviewer.account).ok());
-    let returns = entities.filter_map(|entity| at.map.back_at(entity, at.now));
+    let owner = at.owner();
+    let people = gate
+        .reviewers
+        .iter()
+        .map(|reviewer| reviewer.account)
+        .chain(turns.held.iter().map(|held| &held.by))
+        .chain(&owner);
+    let leave = people
+        .filter_map(|account| at.back_at(account).or_else(|| at.map.calendar(account).next_leave(at.now)));
     let caps = ledger.iter().filter_map(|record| capped_until(at, ledger, record.ask.holder.id));
-    let requests = ledger.iter().filter_map(|record| request_at(at, record)).filter(|due| *due > at.now);
-    horizons.chain(returns).chain(caps).chain(requests).min()
+    let timers = ledger
+        .iter()
+        .filter_map(|record| request_at(at, record))
+        .chain(open().filter_map(Record::reminder))
+        .chain(memory.parked_until(at))
+        .chain(memory.flags.alert_at(at.policy));
+    horizons.chain(memory.next_due).chain(leave).chain(caps).chain(timers.filter(|due| *due > at.now)).min()
 }

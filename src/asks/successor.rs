@@ -1,0 +1,63 @@
+//! Whether somebody who is named to take an ask over could.
+
+use super::Asks;
+use super::respond::Stop;
+use crate::domain::asks::answer::Declined;
+use crate::domain::asks::ask::Ask;
+use crate::domain::asks::why::Why;
+use crate::domain::base::account::Holder;
+use crate::domain::base::ids::Name;
+use crate::domain::base::subject::PullKey;
+use crate::domain::people::map::eligible;
+use crate::domain::people::routing::{RouteQuery, route};
+use crate::domain::review::choices::objection;
+use crate::shared::Context;
+
+impl Asks {
+    pub(super) async fn successor(
+        &self,
+        context: &Context,
+        ask: &Ask,
+        typed: &str,
+    ) -> Result<(Name, Holder), Stop> {
+        if let Some(pull) = ask.subject.pull() {
+            return self.successor_on(context, pull, Some(ask), typed).await;
+        }
+        let named = context.map.called(typed).map_err(|_| Declined::Stranger)?;
+        let is_customers = matches!(ask.item.why, Why::Asked { customer: Some(_), .. });
+        let is_holder = context.map.behind(&ask.holder).is_ok_and(|holder| holder.name == named.name);
+        let objection = self.offer(&context.map, ask.item.sender(), is_customers, false).objection(named);
+        match objection.or(is_holder.then_some("it is theirs already")) {
+            Some(why) => Err(Declined::Unable(named.name.clone(), why).into()),
+            None => Ok((named.name.clone(), context.map.holder_named(&named.name))),
+        }
+    }
+
+    /// Without `ask`, for a review that nobody holds.
+    pub(super) async fn successor_on(
+        &self,
+        context: &Context,
+        pull: PullKey,
+        ask: Option<&Ask>,
+        typed: &str,
+    ) -> Result<(Name, Holder), Stop> {
+        let named = context.map.called(typed).map_err(|_| Declined::Stranger)?;
+        let (stored, known) =
+            tokio::try_join!(self.storage.store.tracked(pull), self.storage.store.repo(pull.repo))?;
+        let ((tracked, verdict, _), known) = stored.zip(known).ok_or(Declined::NothingOpen)?;
+        let writers = self.github.installation(known.installation).writers(&known.repo).await?;
+        let context = self.map.context_knowing(&writers.iter().collect::<Vec<_>>()).await?;
+        let (map, policy) = (&context.map, self.policies.of(&known.repo.name));
+
+        let entity = map.owner_if_stand(named).filter(|_| named.github.is_none()).unwrap_or(named);
+        let unable = |why| Declined::Unable(entity.name.clone(), why);
+        let account = writers.into_iter().find(|writer| Some(writer.id) == map.user_id(entity));
+        let account = account.ok_or_else(|| unable("they have no write access there"))?;
+        if let Some(why) = objection(map, &tracked.snapshot, &verdict, ask, &account, self.storage.now()) {
+            return Err(unable(why).into());
+        }
+        let routed = route(map, &RouteQuery::usual(&account, &policy), &self.map.reachability());
+        eligible(entity).and(routed).map_err(|cause| unable(cause.problem()))?;
+        Ok((entity.name.clone(), (&account).into()))
+    }
+}

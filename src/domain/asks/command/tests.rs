@@ -1,0 +1,116 @@
+//! What is a command, and what is conversation.
+
+use std::time::Duration;
+
+use jiff::civil::{Weekday, date};
+
+use super::*;
+use crate::domain::asks::availability::LeaveChange;
+
+fn person(text: &str) -> Speech {
+    parse(&Untrusted::new(text), Speaker::Person)
+}
+
+fn agent(text: &str) -> Speech {
+    parse(&Untrusted::new(text), Speaker::Agent)
+}
+
+fn choice(choice: Choice) -> Speech {
+    Speech::Command(Command::Choose { subject: None, choice })
+}
+
+#[test]
+fn commands_are_read_as_people_and_stands_type_them() {
+    for said in [person, agent] {
+        assert_eq!(said(" Keep."), choice(Choice::Keep));
+        assert_eq!(said("`pass`\nI wrote half of it."), choice(Choice::Pass(None)));
+        let to_bo = Command::Choose {
+            subject: "acme/api#7".parse().ok(),
+            choice: Choice::Pass(Some("Bo Example".into())),
+        };
+        assert_eq!(said("pass acme/api#7 to Bo Example"), Speech::Command(to_bo));
+        assert_eq!(said("snooze for 2 days"), choice(Choice::Snooze(When::In(Duration::from_hours(48)))));
+        assert_eq!(said("remind tomorrow"), choice(Choice::Remind(When::On(Day::Tomorrow))));
+        assert_eq!(
+            said("away until 2027-01-04"),
+            Speech::Command(Command::Leave(LeaveChange::Book {
+                from: None,
+                until: Day::Date(date(2027, 1, 4))
+            }))
+        );
+        let reassign = Command::Reassign {
+            subject: "acme/api#7".parse().unwrap(),
+            from: Some("Ada".into()),
+            to: "bo".into(),
+        };
+        assert_eq!(said("reassign acme/api#7 from Ada to bo"), Speech::Command(reassign));
+    }
+}
+
+#[test]
+fn a_person_may_be_polite_and_a_stand_may_not() {
+    let friday = Day::Weekday(Weekday::Friday);
+    let cases = [
+        ("pass please, no time", choice(Choice::Pass(None))),
+        ("Sorry, I’ll pass on this one", choice(Choice::Pass(None))),
+        ("pass it on to bo, thanks", choice(Choice::Pass(Some("bo".into())))),
+        ("keep it", choice(Choice::Keep)),
+        ("ok, keeping it for now", choice(Choice::Keep)),
+        ("snooze until friday please", choice(Choice::Snooze(When::On(friday)))),
+        ("remind me in an hour", choice(Choice::Remind(When::In(Duration::from_hours(1))))),
+        ("I'll take it", choice(Choice::Take)),
+        ("not my turn", choice(Choice::NotMine)),
+        (
+            "ooo until friday",
+            Speech::Command(Command::Leave(LeaveChange::Book { from: None, until: friday })),
+        ),
+        ("queue?", Speech::Command(Command::Queue)),
+    ];
+    for (text, meant) in cases {
+        assert_eq!(person(text), meant, "{text}");
+        assert!(!matches!(agent(text), Speech::Command(_)), "{text}");
+    }
+}
+
+#[test]
+fn prose_is_never_obeyed() {
+    let prose = [
+        "Pass rate is fine",
+        "keep in mind that this is big",
+        "Keep in mind, this is big",
+        "Back in an hour",
+        "back to you",
+        "take a look",
+        "I will pass",
+        "looks fine, pass it to QA after",
+        "thanks!",
+        "stuck on the tests",
+        "",
+    ];
+    for text in prose {
+        assert_eq!((person(text), agent(text)), (Speech::Words, Speech::Words), "{text}");
+    }
+}
+
+#[test]
+fn a_slip_or_what_reads_two_ways_is_answered_with_the_words_to_send() {
+    for text in [
+        "snooze",
+        "snooze next friday",
+        "away friday",
+        "pass #7",
+        "keep or pass?",
+        "pass?",
+        "keep, actually pass",
+        "park",
+        "digest",
+    ] {
+        assert!(matches!(person(text), Speech::Mistyped(_)), "{text}");
+    }
+}
+
+#[test]
+fn a_bounce_needs_both_of_its_marks() {
+    assert_eq!(agent("👋 I only take messages from my allowlist.\n_(automated notice)_"), Speech::Bounce);
+    assert_eq!(agent("👋 On it"), Speech::Words);
+}

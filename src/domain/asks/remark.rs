@@ -1,0 +1,30 @@
+//! What somebody has said of a pull request as a whole, as opposed to one ask on it.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use crate::domain::base::account::Holder;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Remark {
+    pub at: Timestamp,
+    /// `None` is whoever has the admin token.
+    pub by: Option<Holder>,
+    pub says: Says,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Says {
+    /// It replaces any earlier one, so a time that has come ends that.
+    Park {
+        until: Timestamp,
+    },
+    Mute,
+    /// The author's steps are theirs from now on.
+    Take,
+    /// An operator has given its review to somebody.
+    Assign {
+        to: Holder,
+    },
+}

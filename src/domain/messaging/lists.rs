@@ -1,0 +1,49 @@
+//! The words of a message that is addressed to nobody: alerts, digests, and the answer to `stuck`.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use crate::domain::asks::alert::Alert;
+use crate::domain::asks::summary::Summary;
+use crate::domain::base::ids::Name;
+use crate::domain::base::message::{Line, Message};
+
+/// What somebody or some room has asked to hear each morning, oldest first.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Digest {
+    /// Whose queue it is. A room hears what is flagged.
+    pub of: Option<Name>,
+    pub items: Vec<Summary>,
+}
+
+impl Digest {
+    pub fn new(of: Option<Name>, mut items: Vec<Summary>) -> Self {
+        items.sort_by_key(|summary| summary.since);
+        Self { of, items }
+    }
+
+    /// `is_bare` picks those that the place may not hear by name.
+    pub fn message(&self, is_bare: impl Fn(&Summary) -> bool, now: Timestamp) -> Message {
+        let headline = match &self.of {
+            Some(name) => format!("Waiting for {name} today:"),
+            None => stuck(self.items.len()),
+        };
+        let entries = self.items.iter().map(|summary| summary.entry(is_bare(summary), now)).collect();
+        Message { entries, ..Message::saying(Line::of(headline)) }
+    }
+}
+
+fn stuck(count: usize) -> String {
+    match count {
+        0 => "Nothing is stuck.".to_owned(),
+        1 => "1 pull request is stuck".to_owned(),
+        _ => format!("{count} pull requests are stuck"),
+    }
+}
+
+pub fn alerts(alerts: &[Alert], is_bare: impl Fn(&Alert) -> bool) -> Message {
+    let only_flags = alerts.iter().all(|alert| matches!(alert, Alert::Flagged { .. }));
+    let headline = if only_flags { stuck(alerts.len()) } else { "Standcall needs an operator".to_owned() };
+    let entries = Alert::merged(alerts).iter().map(|alert| alert.entry(is_bare(alert))).collect();
+    Message { entries, ..Message::saying(Line::of(headline)) }
+}

@@ -1,0 +1,95 @@
+//! A digest's lane. The notice that is stored for a morning is what keeps it from being sent twice.
+
+use std::sync::Arc;
+
+use super::Round;
+use crate::api::Window;
+use crate::domain::asks::summary::Summary;
+use crate::domain::base::outcome::Outcome;
+use crate::domain::base::provider::Place;
+use crate::domain::messaging::lists::Digest;
+use crate::domain::messaging::notice::{Content, Notice};
+use crate::domain::people::routing::{RouteQuery, Whom, route};
+use crate::domain::people::subscriber::Reader;
+use crate::shared::{Error, new_notice_id};
+use crate::store::{AskQuery, Lane};
+
+const LISTED: u32 = 200;
+
+impl Round<'_> {
+    pub(super) async fn send_digest(&mut self) -> Result<(), Error> {
+        let (context, now, outbox) = (Arc::clone(&self.context), self.now(), self.outbox);
+        let Some(subscriber) =
+            context.map.subscribers().find(|subscriber| Lane::for_digest(subscriber) == self.lane)
+        else {
+            return Ok(());
+        };
+        subscriber.next(now).into_iter().for_each(|at| self.wake(at));
+        let Some(due) = subscriber.due(now).filter(|_| !self.failed && !outbox.policies.base.dry_run) else {
+            return Ok(());
+        };
+        if outbox.storage.store.has_notice_since(self.lane, due).await? {
+            return Ok(());
+        }
+        let Some(place) = self.place_of(subscriber.reader) else { return Ok(()) };
+        let Some(room) = self.open(&place).await? else { return Ok(()) };
+        let digest = self.gather(subscriber.reader).await?;
+        self.read_privacy(digest.items.iter().map(|summary| summary.pull.clone()).collect()).await?;
+        let is_empty = digest.items.is_empty();
+        let notice = Notice::new(new_notice_id(), place, room, Content::Digest(digest), now);
+        if !is_empty {
+            return self.send_new(notice).await;
+        }
+        let mut changes = outbox.storage.changes();
+        changes.save_notice(self.lane, &Notice { outcome: Some(Outcome::Withheld), ..notice });
+        self.commit(changes).await
+    }
+
+    /// Whether whoever asked for this digest would still get it there.
+    pub(super) fn is_digest_place(&self, place: &Place) -> bool {
+        let mut subscribers = self.context.map.subscribers();
+        subscribers.any(|subscriber| {
+            Lane::for_digest(&subscriber) == self.lane
+                && self.place_of(subscriber.reader).as_ref() == Some(place)
+        })
+    }
+
+    fn place_of(&self, reader: Reader) -> Option<Place> {
+        let map = &self.context.map;
+        match reader {
+            Reader::Room(room) => Some(Place::Room(room.id.clone())),
+            Reader::Person(entity) => {
+                let holder = map.holder_named(&entity.name);
+                let query = RouteQuery {
+                    whom: Whom::Person,
+                    ..RouteQuery::usual(&holder, &self.outbox.policies.base)
+                };
+                Some(route(map, &query, &self.checks.reachability).ok()?.legs.pop()?.place)
+            }
+        }
+    }
+
+    async fn gather(&self, reader: Reader<'_>) -> Result<Digest, Error> {
+        let store = &self.outbox.storage.store;
+        Ok(match reader {
+            Reader::Room(room) => {
+                let mut stuck = store.stuck().await?;
+                stuck.retain(|summary| summary.pull.repo().is_none_or(|repo| room.follows(repo)));
+                Digest::new(None, stuck)
+            }
+            Reader::Person(entity) => {
+                let query = AskQuery {
+                    holders: Some(self.context.map.answers_for(entity)),
+                    open: Some(true),
+                    ..AskQuery::default()
+                };
+                let asks = store.asks(&query, &Window::first(LISTED)).await?.items;
+                let held = asks
+                    .iter()
+                    .map(|record| &record.ask)
+                    .filter(|ask| ask.turn.kind.holds() && !ask.item.traits.optional);
+                Digest::new(Some(entity.name.clone()), held.map(Summary::of).collect())
+            }
+        })
+    }
+}

@@ -1,0 +1,41 @@
+//! Where an alert goes.
+
+use super::Outbox;
+use crate::domain::asks::alert::Alert;
+use crate::domain::base::ids::RoomName;
+use crate::domain::base::policy::Policy;
+use crate::domain::base::provider::Place;
+use crate::domain::people::map::Map;
+use crate::domain::people::routing::direct_to;
+use crate::shared::Error;
+
+impl Outbox {
+    /// A stuck pull request goes to its `alert_room`, or else to the operator's room, or else to each operator.
+    pub(super) fn places_for(&self, map: &Map, alert: &Alert) -> Vec<Place> {
+        match alert.pull().filter(|_| alert.is_about_a_stuck_pull()) {
+            _ if self.policies.base.dry_run => Vec::new(),
+            Some(pull) => self.places_for_flags(map, &self.policies.for_subject(pull)),
+            None => Vec::from_iter(self.operator_place(map)),
+        }
+    }
+
+    /// Whether anybody would hear of a stuck pull request in a repository with no policy of its own.
+    pub async fn reports_flags(&self) -> Result<bool, Error> {
+        Ok(!self.places_for_flags(&self.map.context().await?.map, &self.policies.base).is_empty())
+    }
+
+    pub(super) fn operator_place(&self, map: &Map) -> Option<Place> {
+        room_named(map, self.operator_room.as_ref())
+    }
+
+    fn places_for_flags(&self, map: &Map, policy: &Policy) -> Vec<Place> {
+        if let Some(room) = room_named(map, policy.alert_room.as_ref()).or_else(|| self.operator_place(map)) {
+            return vec![room];
+        }
+        direct_to(map, &self.operators, self.map.providers()).into_iter().map(Place::Direct).collect()
+    }
+}
+
+fn room_named(map: &Map, name: Option<&RoomName>) -> Option<Place> {
+    Some(Place::Room(map.room_named(name?)?.id.clone()))
+}

@@ -1,0 +1,163 @@
+//! Judges "held, parked or flagged" from what people did and what the rooms received, and never asks the service.
+
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+use jiff::Timestamp;
+use regex::Regex;
+
+use super::*;
+use crate::support::matrix::Message;
+
+/// The default horizon, in the hours of a working day.
+const HORIZON: i64 = 16;
+const OUTSIDER_HORIZON: i64 = 80;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Step {
+    Review,
+    FindReviewer,
+    Answer,
+    Unblock,
+    Fix,
+    Merge,
+    Decide,
+}
+
+/// The words by which a reader knows each step. The first that fits counts.
+const WORDS: [(&str, Option<Step>); 13] = [
+    ("is optional", None),
+    ("to finish it yourself", Some(Step::Decide)),
+    ("Please find somebody", Some(Step::FindReviewer)),
+    ("It is stuck", Some(Step::Unblock)),
+    ("It cannot merge", Some(Step::Fix)),
+    ("ready to merge", Some(Step::Merge)),
+    ("You asked for", Some(Step::Review)),
+    ("asked for changes", Some(Step::Answer)),
+    ("without approving", Some(Step::Answer)),
+    ("You commented", Some(Step::Review)),
+    ("You approved", Some(Step::Review)),
+    ("'s change", Some(Step::Review)),
+    ("", None),
+];
+
+/// An entry of a notice that still shows something to do.
+pub struct Line {
+    pub number: u32,
+    pub step: Step,
+    pub to: String,
+    pub message: Message,
+}
+
+pub fn open_lines(world: &World) -> Vec<Line> {
+    static ENTRY: LazyLock<Regex> = LazyLock::new(|| Regex::new(r#"acme/api#([0-9]+) ""#).unwrap());
+    let mut lines = Vec::new();
+    for message in world.matrix.messages().into_iter().filter(|message| !message.woke.is_empty()) {
+        let text = as_seen(&message.text);
+        for (name, entry) in ENTRY.captures_iter(&text).zip(ENTRY.split(&text).skip(1)) {
+            let step = WORDS.iter().find(|(words, _)| entry.contains(words)).unwrap().1;
+            let Some(step) = step.filter(|_| entry.contains("https://")) else { continue };
+            lines.push(Line {
+                number: name[1].parse().unwrap(),
+                step,
+                to: message.woke[0].clone(),
+                message: message.clone(),
+            });
+        }
+    }
+    lines
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Author {
+    Member,
+    Outsider,
+    Bot,
+}
+
+/// What people know of one pull request without Standcall.
+pub struct Known {
+    pub pr: Pr,
+    pub author: String,
+    pub kind: Author,
+    pub is_open: bool,
+    /// A block, a comment or a red check waits for its author.
+    pub is_with_author: bool,
+    pub parked_until: Option<Timestamp>,
+    /// When anybody last reviewed or pushed. An older alert is about something else.
+    pub moved_at: Timestamp,
+}
+
+#[derive(Default)]
+pub struct Oracle {
+    /// It reads no line of this step, as if Standcall had sent none.
+    pub blind_to: Option<Step>,
+    /// For how many working hours each pull request has been neither held, parked nor flagged.
+    silent_for: HashMap<u32, i64>,
+    /// For how many working hours somebody has sat on a line since they were last pinged or answered.
+    sat: HashMap<(u32, String), (Timestamp, i64)>,
+    pub violations: Vec<String>,
+}
+
+impl Oracle {
+    pub fn blind_to(step: Step) -> Self {
+        Self { blind_to: Some(step), ..Self::default() }
+    }
+
+    pub fn note_answer(&mut self, line: &Line) {
+        self.sat.remove(&(line.number, line.to.clone()));
+    }
+
+    /// `hours` of working time have gone by since the last call.
+    pub fn judge(
+        &mut self,
+        world: &World,
+        lines: &[Line],
+        pulls: &[Known],
+        is_away: impl Fn(&str) -> bool,
+        hours: i64,
+    ) {
+        let (now, alerts) = (world.clock.time(), world.matrix.messages_in(OPS));
+        let latest: HashMap<_, _> = lines
+            .iter()
+            .filter(|line| Some(line.step) != self.blind_to)
+            .map(|line| ((line.number, line.to.clone()), line.message.at))
+            .collect();
+        self.sat.retain(|key, (pinged_at, _)| latest.get(key) == Some(pinged_at));
+        for (key, pinged_at) in latest {
+            self.sat.entry(key).or_insert((pinged_at, 0)).1 += hours;
+        }
+        for known in pulls.iter().filter(|known| known.is_open) {
+            let number = known.pr.number;
+            let is_held = self
+                .sat
+                .iter()
+                .any(|((of, id), (_, sat))| *of == number && *sat <= 2 * HORIZON && !is_away(id));
+            let names_it = |text: &str| {
+                text.contains(&format!("/pull/{number}\n"))
+                    || text.contains(&format!("/pull/{number} "))
+                    || text.ends_with(&format!("/pull/{number}"))
+            };
+            let is_flagged = alerts.iter().any(|alert| alert.at >= known.moved_at && names_it(&alert.text));
+            let is_parked = known.parked_until.is_some_and(|until| now < until);
+            let silent_for = self.silent_for.entry(number).or_default();
+            *silent_for = if is_held || is_flagged || is_parked { 0 } else { *silent_for + hours };
+            // Whom GitHub tells, who will be back soon, and a bot's batch.
+            let allowed = match known.kind {
+                Author::Outsider if known.is_with_author => OUTSIDER_HORIZON + hours,
+                Author::Bot if known.is_with_author => HORIZON + 8 + hours,
+                Author::Bot => 8 + hours,
+                _ if is_away(&id_of(&known.author)) => HORIZON + hours,
+                _ => 0,
+            };
+            if *silent_for > allowed {
+                self.violations
+                    .push(format!("#{number} has been silent for {silent_for} working hours at {now}"));
+            }
+        }
+    }
+}
+
+pub fn id_of(login: &str) -> String {
+    format!("@{login}:example.org")
+}
