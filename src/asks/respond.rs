@@ -5,12 +5,9 @@ use crate::domain::asks::answer::{self, Declined, Effect};
 use crate::domain::asks::ledger::{Record, Response, Utterance};
 use crate::domain::asks::remark::{Remark, Says};
 use crate::domain::base::choice::Choice;
-use crate::domain::base::ids::{AskId, Name};
-use crate::domain::base::time::Later;
-use crate::domain::people::fact::Key;
-use crate::domain::people::map::{Map, eligible};
 use crate::domain::base::ids::AskId;
 use crate::domain::base::subject::{PullKey, Subject, SubjectRef};
+use crate::domain::base::time::Later;
 use crate::domain::people::principal::Principal;
 use crate::domain::review::choices::remarker;
 use crate::shared::{Context, Error};
@@ -59,73 +56,7 @@ impl Asks {
         split(self.record_choice(changes, context, answering).await)
     }
 
-<<<<<<< HEAD
-    /// The account of somebody who is named to take an ask over, if they could.
-    async fn successor(
-        &self,
-        context: &Context,
-        ask: &Ask,
-        typed: &str,
-    ) -> Result<Result<(Name, Holder), Declined>, Error> {
-        let mentioned = Key::parse(typed).and_then(|key| context.map.speaker(&key.chat_id()?));
-        let Some(named) = mentioned.or(context.map.called(typed).ok()) else {
-            return Ok(Err(Declined::Stranger));
-        };
-        if let Some(source) = &ask.item.request {
-            let is_customers = matches!(ask.item.why, Why::Asked { customer: Some(_), .. });
-            let is_holder = context.map.behind(&ask.holder).is_ok_and(|holder| holder.name == named.name);
-            let objection =
-                self.offer(&context.map, source.sender.as_ref(), is_customers, false).objection(named);
-            return Ok(match objection.or(is_holder.then_some("it is theirs already")) {
-                Some(why) => Err(Declined::Unable(named.name.clone(), why)),
-                None => Ok((named.name.clone(), context.map.holder_named(&named.name))),
-            });
-        }
-        let Some(pull) = ask.subject.pull() else { return Ok(Err(Declined::NothingOpen)) };
-        let (stored, known) =
-            tokio::try_join!(self.storage.store.tracked(pull), self.storage.store.repo(pull.repo))?;
-        let Some(((tracked, ..), known)) = stored.zip(known) else { return Ok(Err(Declined::NothingOpen)) };
-        let writers = self.github.installation(known.installation).writers(&known.repo).await?;
-        let context = self.map.context_knowing(&writers.iter().collect::<Vec<_>>()).await?;
-        let (map, policy) = (&context.map, self.policies.of(&known.repo.name));
-
-        let entity = map.owner_if_stand(named).filter(|_| named.github.is_none()).unwrap_or(named);
-        let unable = |why| Ok(Err(Declined::Unable(entity.name.clone(), why)));
-        let Some(account) = writers.into_iter().find(|writer| Some(writer.id) == map.user_id(entity)) else {
-            return unable("they have no write access there");
-        };
-        let is_side_of =
-            |other: &Account| map.behind(other).is_ok_and(|other| map.same_person(other, entity));
-        let query = RouteQuery::usual(&account, &policy);
-        if tracked.snapshot.author.as_ref().is_some_and(is_side_of) {
-            unable("it is their own pull request")
-        } else if ask.holder.id == account.id {
-            unable("it is theirs already")
-        } else if map.back_at(entity, self.storage.now()).is_some() {
-            unable("they are away")
-        } else if let Err(cause) = eligible(entity).and(route(map, &query, &self.map.reachability())) {
-            unable(cause.problem())
-        } else {
-            Ok(Ok((entity.name.clone(), (&account).into())))
-        }
-    }
-
-    /// `None` is "back".
-    pub async fn set_away(
-        &self,
-        actor: &Principal,
-        until: Option<Date>,
-    ) -> Result<Result<String, Declined>, Error> {
-        let (context, mut changes) = (self.map.context().await?, self.storage.changes());
-        let outcome = self.away(&mut changes, &context.map, actor, until).await?;
-        self.storage.store.commit(changes).await?;
-        Ok(outcome)
-    }
-
-    pub async fn away(
-=======
     async fn record_choice(
->>>>>>> 06910ab (Give every pull request a next step)
         &self,
         changes: &mut Changes,
         context: &Context,

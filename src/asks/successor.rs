@@ -8,7 +8,9 @@ use crate::domain::asks::why::Why;
 use crate::domain::base::account::Holder;
 use crate::domain::base::ids::Name;
 use crate::domain::base::subject::PullKey;
-use crate::domain::people::map::eligible;
+use crate::domain::people::fact::Key;
+use crate::domain::people::map::{Map, eligible};
+use crate::domain::people::roster::Entity;
 use crate::domain::people::routing::{RouteQuery, route};
 use crate::domain::review::choices::objection;
 use crate::shared::Context;
@@ -23,7 +25,7 @@ impl Asks {
         if let Some(pull) = ask.subject.pull() {
             return self.successor_on(context, pull, Some(ask), typed).await;
         }
-        let named = context.map.called(typed).map_err(|_| Declined::Stranger)?;
+        let named = named(&context.map, typed)?;
         let is_customers = matches!(ask.item.why, Why::Asked { customer: Some(_), .. });
         let is_holder = context.map.behind(&ask.holder).is_ok_and(|holder| holder.name == named.name);
         let objection = self.offer(&context.map, ask.item.sender(), is_customers, false).objection(named);
@@ -41,7 +43,7 @@ impl Asks {
         ask: Option<&Ask>,
         typed: &str,
     ) -> Result<(Name, Holder), Stop> {
-        let named = context.map.called(typed).map_err(|_| Declined::Stranger)?;
+        let named = named(&context.map, typed)?;
         let (stored, known) =
             tokio::try_join!(self.storage.store.tracked(pull), self.storage.store.repo(pull.repo))?;
         let ((tracked, verdict, _), known) = stored.zip(known).ok_or(Declined::NothingOpen)?;
@@ -60,4 +62,10 @@ impl Asks {
         eligible(entity).and(routed).map_err(|cause| unable(cause.problem()))?;
         Ok((entity.name.clone(), (&account).into()))
     }
+}
+
+/// By a name, a login, or the id that a client's mention stands for.
+fn named<'a>(map: &'a Map, typed: &str) -> Result<&'a Entity, Declined> {
+    let mentioned = Key::parse(typed).and_then(|key| map.speaker(&key.chat_id()?));
+    mentioned.or(map.called(typed).ok()).ok_or(Declined::Stranger)
 }

@@ -58,16 +58,11 @@ impl Replies {
             _ => return Ok(()),
         };
         let about = notice.as_ref().map_or(origin.room.to_string(), |notice| notice.id.to_string());
-<<<<<<< HEAD
-        let principal = self.people.speaker(&context.map, &heard.sender);
-        let speaker = principal.as_ref().and_then(Principal::entity);
         let speech = match speech {
             // A Stand reacts to show its status, not to choose.
             Speech::Tap(_) if speaker.and_then(Entity::person).is_none() => Speech::Words,
             speech => speech,
         };
-=======
->>>>>>> 06910ab (Give every pull request a next step)
 
         let (answer, mut changes) = match principal.as_ref().zip(speaker) {
             _ if let Speech::Command(Command::Link { code }) = &speech => {
@@ -141,8 +136,8 @@ impl Replies {
                 return self.choose(exchange, asks, None, choice).await;
             }
             Speech::Tap(choice) => {
-                let asks = self.asks_meant(it, None, latest).await?;
-                return self.choose(it, asks, choice).await;
+                let asks = self.asks_meant(exchange, None, latest).await?;
+                return self.choose(exchange, asks, None, choice).await;
             }
             Speech::Mistyped(how) => return Ok(Answer::Words(Message::saying(Line::default().prose(how)))),
             Speech::Words | Speech::Bounce => return Ok(Answer::Nothing),
@@ -223,19 +218,6 @@ impl Replies {
         subject: Option<Subject>,
         choice: Choice,
     ) -> Result<Answer, Error> {
-<<<<<<< HEAD
-        let said = Some(utterance(it.heard));
-        Ok(match self.asks.apply_choice(&mut it.changes, it.context, it.actor, asks, &choice, said).await {
-            Ok(Err(Declined::NotTheirs)) => Answer::Refusal,
-            Ok(Err(which @ Declined::WhichOne)) => Answer::Words(saying(which)),
-            Ok(_) if matches!(it.heard.said, Said::Reaction(_)) => Answer::Nothing,
-            Ok(outcome) => Answer::Words(outcome.map_or_else(saying, saying)),
-            Err(Error::GitHub(_)) => {
-                Answer::Words(saying("GitHub did not answer, so nothing was done. Say it again later."))
-            }
-            Err(error) => return Err(error),
-        })
-=======
         let answering = Answering {
             actor: exchange.actor,
             choice: &choice,
@@ -245,10 +227,10 @@ impl Replies {
         };
         match self.asks.apply_choice(&mut exchange.changes, exchange.context, answering).await {
             Ok(Err(Declined::NotTheirs)) => Ok(Answer::Refusal),
+            Ok(Err(which @ Declined::WhichOne)) => Ok(reply(Err(which))),
             Ok(_) if matches!(exchange.heard.said, Said::Reaction(_)) => Ok(Answer::Nothing),
             outcome => patiently(outcome),
         }
->>>>>>> 06910ab (Give every pull request a next step)
     }
 
     /// The notice replied to, or else the speaker's latest in that room.
@@ -312,41 +294,6 @@ impl Replies {
                 None => self.asks.queue_of(exchange.actor.holder_ids()).await,
             };
         };
-<<<<<<< HEAD
-        let Ok(key) = self.storage.subject_of(&subject).await else { return Ok(Vec::new()) };
-        told.retain(|record| record.ask.subject == key && it.notice.is_some());
-        if !told.is_empty() {
-            return Ok(told);
-        }
-        let open = self.storage.store.ledger(key).await?.into_iter().filter(|record| record.ask.is_open());
-        let (own, others): (Vec<_>, Vec<_>) = open.partition(|record| it.actor.holds(record.ask.holder.id));
-        // To anybody else, a pull request that is not theirs looks like one that does not exist.
-        Ok(if own.is_empty() && it.actor.is_operator() { others } else { own })
-    }
-
-    async fn show_queue(&self, it: &Exchange<'_>) -> Result<Message, Error> {
-        let (origin, map) = (&it.heard.origin, &it.context.map);
-        let alone = origin.direct || origin.interaction.is_some();
-        let place =
-            if alone { Place::Direct(it.heard.sender.clone()) } else { Place::Room(origin.room.clone()) };
-        let is_public = !alone && !it.chats.look(&origin.room, None).await.is_ok_and(|sight| !sight.public);
-        let public = is_public.then(|| origin.room.clone()).into_iter().collect();
-        let mut records = self.asks.queue_of(it.actor.holder_ids()).await?;
-        records.retain(|record| record.pass().is_none());
-        // What answers an interaction is seen by one person, on a provider that has buttons.
-        let has_buttons = origin.interaction.is_some() && it.speaker.person().is_some();
-        let entry = |Record { ask, .. }: &Record| Entry {
-            actions: if has_buttons { wording::actions(ask) } else { Vec::new() },
-            ..wording::queued(
-                ask,
-                !may_hear(map, &place, ask.item.secret(), &public),
-                map.calendar(&ask.holder).zone(),
-            )
-        };
-        let name = &map.owner_if_stand(it.speaker).unwrap_or(it.speaker).name;
-        let headline = if records.is_empty() {
-            format!("Nothing is waiting for {name}.")
-=======
         told.retain(|record| {
             record.ask.subject == subject
                 && record.ask.is_open()
@@ -355,7 +302,6 @@ impl Replies {
         });
         Ok(if told.is_empty() {
             among_open(exchange.actor, self.storage.store.ledger(subject).await?)
->>>>>>> 06910ab (Give every pull request a next step)
         } else {
             told
         })

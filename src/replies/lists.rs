@@ -6,7 +6,7 @@ use super::Replies;
 use super::commands::Exchange;
 use crate::domain::asks::ledger::Record;
 use crate::domain::asks::summary::Summary;
-use crate::domain::base::message::{Line, Message};
+use crate::domain::base::message::{Entry, Line, Message};
 use crate::domain::base::provider::{Place, RoomId};
 use crate::domain::messaging::lists::Digest;
 use crate::domain::messaging::wording;
@@ -28,9 +28,17 @@ impl Exchange<'_> {
 impl Replies {
     pub(super) async fn show_queue(&self, exchange: &Exchange<'_>) -> Result<Message, Error> {
         let (map, (place, public)) = (&exchange.context.map, exchange.audience().await);
-        let records = self.asks.queue_of(exchange.actor.holder_ids()).await?;
-        let entry = |Record { ask, .. }: &Record| {
-            wording::queued(
+        let mut records = self.asks.queue_of(exchange.actor.holder_ids()).await?;
+        records.retain(|record| record.pass().is_none());
+        // What answers an interaction is seen by one person, on a provider that has buttons.
+        let has_buttons = exchange.heard.origin.interaction.is_some() && exchange.speaker.person().is_some();
+        let entry = |record @ Record { ask, .. }: &Record| Entry {
+            actions: if has_buttons {
+                wording::actions(ask, record.question().is_some())
+            } else {
+                Vec::new()
+            },
+            ..wording::queued(
                 ask,
                 !may_hear(map, &place, ask.item.secret(), &public),
                 map.calendar(&ask.holder).zone(),

@@ -3,17 +3,17 @@
 mod commands;
 mod events;
 mod hint;
-mod screen;
 mod lists;
+mod screen;
 
 use std::sync::Arc;
 
+pub use self::screen::Weight;
 use crate::agents::Agents;
 use crate::asks::Asks;
 use crate::domain::base::policy::Policies;
 use crate::people::People;
 use crate::shared::{Links, MapCache, Storage};
-pub use self::screen::Weight;
 
 pub struct Replies {
     pub storage: Storage,

@@ -2,6 +2,7 @@
 
 use super::Replies;
 use crate::chat::{Chats, Event, Favour, Heard, Said};
+use crate::domain::asks::command::Speaker;
 use crate::domain::asks::command::{self, Command, Speech};
 use crate::domain::base::provider::{ChatId, RoomId};
 use crate::domain::base::text::digest;
@@ -30,7 +31,8 @@ impl Weight {
 fn speech(heard: &Heard) -> Option<Speech> {
     match &heard.said {
         Said::Press(action) => Some(Speech::Press(action.clone())),
-        Said::Text(text) => Some(command::parse(text)),
+        // Read as a person's, which finds every command that an agent's would.
+        Said::Text(text) => Some(command::parse(text, Speaker::Person)),
         Said::Reaction(key) => Some(command::of_reaction(key)),
         Said::Withheld(_) => Some(Speech::Words),
     }

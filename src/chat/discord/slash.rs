@@ -37,8 +37,16 @@ const PULL: Argument =
     Argument { name: "pull", about: "Which pull request, such as acme/api#7", lead: None, required: false };
 const TO: Argument = Argument { name: "to", about: "Who should take it", lead: Some("to"), required: false };
 const FOR: Argument = Argument { name: "for", about: "How long, such as 1d", lead: None, required: true };
-const UNTIL: Argument =
-    Argument { name: "until", about: "A date, such as 2027-01-04", lead: Some("until"), required: true };
+const UNTIL: Argument = Argument {
+    name: "until",
+    about: "A day, such as friday or 2027-01-04",
+    lead: Some("until"),
+    required: true,
+};
+const WHEN: Argument =
+    Argument { name: "when", about: "Such as tomorrow, friday or 2h", lead: None, required: true };
+const HOUR: Argument =
+    Argument { name: "at", about: "A time such as 09:00, or off", lead: None, required: true };
 
 const REQUEST: Argument =
     Argument { name: "request", about: "Which request, such as request#12", lead: None, required: true };
@@ -49,7 +57,7 @@ const LABEL: Argument =
 const CODE: Argument =
     Argument { name: "code", about: "The code from the link page", lead: None, required: true };
 
-const COMMANDS: [Command; 11] = [
+const COMMANDS: [Command; 20] = [
     Command { name: "keep", about: "Say that you are still on a review", options: &[PULL] },
     Command { name: "pass", about: "Hand a review to somebody else", options: &[PULL, TO] },
     Command { name: "snooze", about: "Put a review off for a while", options: &[FOR, PULL] },
@@ -59,6 +67,19 @@ const COMMANDS: [Command; 11] = [
         options: &[Argument { required: false, ..REQUEST }],
     },
     Command { name: "commit", about: "Record a promise to a customer", options: &[REQUEST, LINK] },
+    Command { name: "remind", about: "Get one ping about it later", options: &[WHEN, PULL] },
+    Command { name: "not-mine", about: "Say that the author has not answered you yet", options: &[PULL] },
+    Command { name: "take", about: "Finish a pull request for its author", options: &[PULL] },
+    Command { name: "park", about: "Let a pull request wait until a day", options: &[UNTIL, PULL] },
+    Command { name: "unpark", about: "Stop letting a pull request wait", options: &[PULL] },
+    Command { name: "mute", about: "Hear no more of a pull request", options: &[PULL] },
+    Command {
+        name: "reassign",
+        about: "For operators: give a review to somebody",
+        options: &[Argument { required: true, ..PULL }, Argument { required: true, ..TO }],
+    },
+    Command { name: "stuck", about: "List the pull requests that are flagged", options: &[] },
+    Command { name: "digest", about: "Get your queue each morning", options: &[HOUR] },
     Command { name: "queue", about: "List what is waiting for you", options: &[] },
     Command { name: "away", about: "Take no reviews until a date", options: &[UNTIL] },
     Command { name: "back", about: "Take reviews again", options: &[] },

@@ -44,7 +44,7 @@ pub fn notice(reader: &Reader, lines: &[(NoticeLine, &Ask)]) -> Message {
     ];
     let footer = footers.into_iter().find_map(|(applies, words)| applies.then_some(words));
     let entry = |(line, ask): &(NoticeLine, &Ask)| Entry {
-        actions: if reader.is_person { actions(line, ask) } else { Vec::new() },
+        actions: if reader.is_person { actions(ask, line.kind == PingKind::Question) } else { Vec::new() },
         ..entry(reader, line, ask, queue.as_deref().unwrap_or_default())
     };
     Message {
@@ -56,16 +56,12 @@ pub fn notice(reader: &Reader, lines: &[(NoticeLine, &Ask)]) -> Message {
     }
 }
 
-<<<<<<< HEAD
-pub fn actions(ask: &Ask) -> Vec<Action> {
-=======
 /// News stays as it was said, whatever happens afterwards.
 fn is_over(ask: &Ask) -> bool {
     !ask.is_open() && ask.turn.kind != TurnKind::Reassigned
 }
 
-fn actions(line: &NoticeLine, ask: &Ask) -> Vec<Action> {
->>>>>>> 06910ab (Give every pull request a next step)
+pub fn actions(ask: &Ask, is_questioned: bool) -> Vec<Action> {
     let words: &[&str] = match ask.turn.kind {
         _ if !ask.is_open() => &[],
         TurnKind::Review if matches!(ask.item.why, Why::AuthorReplied { .. }) => {
@@ -73,7 +69,7 @@ fn actions(line: &NoticeLine, ask: &Ask) -> Vec<Action> {
         }
         TurnKind::Review => &["keep", "snooze", "pass"],
         TurnKind::Decide => &["take", "snooze", "pass"],
-        kind if line.kind == PingKind::Question && kind != TurnKind::Request => &["keep", "snooze", "pass"],
+        kind if is_questioned && kind != TurnKind::Request => &["keep", "snooze", "pass"],
         TurnKind::Request => &["done", "keep", "snooze", "pass"],
         _ => &[],
     };

@@ -46,6 +46,8 @@ pub enum Command {
 pub enum Speech {
     Command(Command),
     Press(Action),
+    /// A reaction that stands for a button, if a person made it.
+    Tap(Choice),
     /// A command that is badly typed, or could be read two ways. This says what to send.
     Mistyped(&'static str),
     /// A Stand's automated refusal of a sender who is not on its allowlist.
@@ -83,10 +85,13 @@ const WHICH_DAY: &str =
 
 pub fn of_reaction(key: &str) -> Speech {
     // Clients differ in whether they add a variation selector or a skin tone.
-    let tap = TAPS.iter().find(|tap| key.chars().next() == tap.emoji.chars().next());
-    tap.map_or(Speech::Words, |tap| {
-        Speech::Command(Command::Choose { subject: None, choice: tap.choice.clone() })
-    })
+    match TAPS.iter().find(|tap| key.chars().next() == tap.emoji.chars().next()) {
+        Some(tap) if tap.choice == Choice::Keep => {
+            Speech::Command(Command::Choose { subject: None, choice: Choice::Keep })
+        }
+        Some(tap) => Speech::Tap(tap.choice.clone()),
+        None => Speech::Words,
+    }
 }
 
 pub fn parse(text: &Untrusted, speaker: Speaker) -> Speech {
@@ -225,7 +230,7 @@ fn exactly(words: &[&str]) -> Speech {
         }
         ["unpark"] => return choose(Choice::Park(None)),
         ["done"] => return choose(Choice::Done),
-        ["not", "mine"] => return choose(Choice::NotMine),
+        ["not", "mine"] | ["not-mine"] => return choose(Choice::NotMine),
         ["take"] => return choose(Choice::Take),
         ["mute"] => return choose(Choice::Mute),
         ["reassign", rest @ ..] => match (subject, rest.iter().position(|word| *word == "to")) {
