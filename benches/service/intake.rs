@@ -18,14 +18,15 @@ pub async fn run() {
     let (ours, theirs) = (site::serve(&world).await, probot::serve(&world).await);
     assert!(world.discord.is_listening() && world.matrix.sent_count() >= 1000);
 
-    let calls = || [&world.github.server, &world.discord.server].map(|it| it.calls("")).iter().sum::<usize>();
+    let calls =
+        || [&world.github.server, &world.discord.server].map(|server| server.calls("")).iter().sum::<usize>();
     let (called, used) = (calls(), ours.processor_time());
     tokio::time::sleep(Duration::from_secs(10)).await;
     show(
         "in ten idle seconds",
         format!("{} calls, {:?} of processor time", calls() - called, ours.processor_time() - used),
     );
-    let [idle, their_idle] = [&ours, &theirs].map(|it| it.memory("VmRSS"));
+    let [idle, their_idle] = [&ours, &theirs].map(|process| process.memory("VmRSS"));
     judge(
         "resident then, after a restart, MiB: below Probot's",
         format!("{idle:.0} against {their_idle:.0}"),
@@ -65,7 +66,7 @@ pub async fn run() {
         judge("  times sooner than Probot's: 4", &sooner, sooner.median() >= 4.0);
     }
     show("pull requests read during a round", reads);
-    let [peak, their_peak] = [&ours, &theirs].map(|it| it.memory("VmHWM"));
+    let [peak, their_peak] = [&ours, &theirs].map(|process| process.memory("VmHWM"));
     judge(
         "resident at its peak, MiB: below Probot's",
         format!("{peak:.0} against {their_peak:.0}"),

@@ -20,7 +20,7 @@ mod site;
 /// One thread, so that the load and the stand-ins leave the service as much as they can.
 #[tokio::main(flavor = "current_thread")]
 async fn main() {
-    let mut names: Vec<_> = std::env::args().skip(1).filter(|it| !it.starts_with('-')).collect();
+    let mut names: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
     if names.is_empty() {
         names =
             ["intake", "mention", "fairness", "flood", "map", "replicas", "growth"].map(String::from).into();

@@ -14,7 +14,7 @@ pub async fn run() {
     let mut measured = <[(Rounds, Samples); 2]>::default();
     for turn in 0..2 * ROUNDS {
         let second = if turn % 2 == 1 { Some(site::serve(&world).await) } else { None };
-        let urls: Vec<_> = second.iter().chain([&leader]).map(|it| it.url.as_str()).collect();
+        let urls: Vec<_> = second.iter().chain([&leader]).map(|process| process.url.as_str()).collect();
         let (rounds, mentions) = &mut measured[turn % 2];
         let hooks = site::open(&world, 1000 + turn * 20..1020 + turn * 20).await;
         mentions.0.extend(mention::waits(&world, &urls, &hooks).await.0);

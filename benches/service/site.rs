@@ -29,7 +29,7 @@ pub async fn site(database: &str) -> World {
     for id in &stands {
         world.matrix.join(REVIEWS, id).await;
     }
-    world.github.installation("acme", |it| it.hourly_limit = u32::MAX / 2);
+    world.github.installation("acme", |installation| installation.hourly_limit = u32::MAX / 2);
     world.github.webhooks_are(Webhooks::Held);
     world
 }

@@ -124,13 +124,15 @@ impl Agents {
         if person.is_none() {
             let query = RequestQuery { sender: Some(agent.clone()), open: Some(true), unowned: None };
             let sent = self.storage.store.requests(&query, &Window::first(SHOWN)).await?.items.into_iter();
-            let sent = sent.filter(|it| scoped.admits_secret(Some(Secret::Said(it.source.room.as_ref()))));
-            holdings.sent = Some(sent.map(|it| RequestView::of(it, map)).collect());
+            let sent =
+                sent.filter(|request| scoped.admits_secret(Some(Secret::Said(request.source.room.as_ref()))));
+            holdings.sent = Some(sent.map(|request| RequestView::of(request, map)).collect());
         } else if let Some(since) = self.last_contact(map, agent, entity).await? {
             let query = AskQuery { holders: Some(holders), ..AskQuery::default() };
             let mut records = self.storage.store.asks(&query, &Window::first(SEARCHED)).await?.items;
             records.retain(|Record { ask, responses, .. }| {
-                let times = responses.iter().map(|it| it.at).chain(ask.ended.map(|it| it.at));
+                let times =
+                    responses.iter().map(|response| response.at).chain(ask.ended.map(|ended| ended.at));
                 times.chain([ask.opened_at]).any(|at| at > since)
             });
             (holdings.last_contact, holdings.changed) = (Some(since), briefs(&scoped, records));
@@ -145,7 +147,10 @@ impl Agents {
             let query = AuditQuery { person: Some(entity.name.to_string()), ..AuditQuery::default() };
             let entries = self.storage.store.audit(&query, &Window::first(SEARCHED)).await?.items;
             latest = latest.max(
-                entries.iter().find(|it| it.outcome.is_told() && it.senders.contains(agent)).map(|it| it.at),
+                entries
+                    .iter()
+                    .find(|entry| entry.outcome.is_told() && entry.senders.contains(agent))
+                    .map(|entry| entry.at),
             );
         }
         Ok(latest)

@@ -68,8 +68,8 @@ impl Agents {
         let _alone = in_room.chats.calls.lock(&Discussion::key(&in_room.room, &topic)).await;
         let (mut earlier, named) =
             (self.storage.store.discussion(&in_room.room, &topic).await?, in_room.map().called(&say.to));
-        let counts = named.is_ok_and(|it| it.agent().is_some()) && !say.agreed;
-        if counts && earlier.as_ref().is_some_and(|it| it.exchanges >= EXCHANGES) {
+        let counts = named.is_ok_and(|entity| entity.agent().is_some()) && !say.agreed;
+        if counts && earlier.as_ref().is_some_and(|discussion| discussion.exchanges >= EXCHANGES) {
             return Err(Error::Invalid(
                 "That topic has had four exchanges without agreement. Agree, or use `tie_break`.".into(),
             ));
@@ -107,7 +107,7 @@ impl Agents {
         let (Some(said), Some(to)) = (entry.message_id.clone(), recipient) else {
             return Ok(Spoken { entry, exchanges_left: EXCHANGES });
         };
-        let is_repeat = earlier.as_ref().is_some_and(|it| it.latest == said);
+        let is_repeat = earlier.as_ref().is_some_and(|discussion| discussion.latest == said);
         let mut discussion =
             earlier.unwrap_or_else(|| Discussion::new(in_room.room.clone(), topic, said.clone()));
         if say.agreed {
@@ -133,9 +133,9 @@ impl Agents {
             .store
             .discussion(&in_room.room, &topic)
             .await?
-            .filter(|it| it.exchanges >= EXCHANGES);
-        let Some((other, discussion)) =
-            discussion.and_then(|it| Some((it.opponent_of(&in_room.agent.name)?.clone(), it)))
+            .filter(|discussion| discussion.exchanges >= EXCHANGES);
+        let Some((other, discussion)) = discussion
+            .and_then(|discussion| Some((discussion.opponent_of(&in_room.agent.name)?.clone(), discussion)))
         else {
             let why = "A tie-break follows four of your own exchanges without agreement, and is sent once. For any other decision, `ask`.";
             return Err(Error::Invalid(why.into()));
@@ -179,7 +179,7 @@ impl AgentInRoom {
         other: &Name,
         discussion: &Discussion,
     ) -> Result<Result<Destination, Cause>, Error> {
-        let theirs = self.map().named(other).and_then(|it| self.map().person_of(it)).ok();
+        let theirs = self.map().named(other).and_then(|entity| self.map().person_of(entity)).ok();
         let mut targets = Vec::new();
         for target in self
             .owner()
@@ -202,7 +202,7 @@ impl AgentInRoom {
             .owner()
             .ok_or(Cause::NoRoute)
             .and_then(eligible)
-            .and_then(|it| it.chat_id(self.room.provider).ok_or(Cause::NoRoute));
+            .and_then(|owner| owner.chat_id(self.room.provider).ok_or(Cause::NoRoute));
         Ok(id.map(|id| {
             Destination::new(
                 Place::Direct(id.clone()),

@@ -78,8 +78,11 @@ impl Agents {
     pub async fn wake_mentioned(&self, map: &Map, post: &Post) -> Result<(), Error> {
         let Some(sender) = map.speaker(&post.sender.id) else { return Ok(()) };
         let mentioned = post.mentions.iter().filter_map(|member| map.speaker(&member.id));
-        let agents: Vec<_> =
-            mentioned.filter(|it| it.name != sender.name && map.accepts(it, &sender.name)).collect();
+        let agents: Vec<_> = mentioned
+            .filter(|mentioned_agent| {
+                mentioned_agent.name != sender.name && map.accepts(mentioned_agent, &sender.name)
+            })
+            .collect();
         let (room, topic) = match map.room(&post.room) {
             _ if agents.is_empty() => return Ok(()),
             Some(room) => (room.id.clone(), None),

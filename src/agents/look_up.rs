@@ -153,7 +153,7 @@ impl Agents {
                 .map()
                 .at(key)
                 .filter(|_| scoped.hears(&Scope::Internal))
-                .map_or(key.to_string(), |it| it.name.to_string())
+                .map_or(key.to_string(), |entity| entity.name.to_string())
         };
         let owners = self.people.owners(&scoped, &part).await?.iter().take(SUGGESTED).map(name).collect();
         let mut reviewers = Vec::new();

@@ -106,7 +106,7 @@ impl Agents {
         self.people
             .learn(vec![in_room.says(Predicate::PresentIn, Key::from(&in_room.room), self.storage.now())])
             .await?;
-        let id_of = |owner: &Entity| owner.chat_id(in_room.room.provider).map(|it| it.id.clone());
+        let id_of = |owner: &Entity| owner.chat_id(in_room.room.provider).map(|id| id.id.clone());
         Ok(Joined {
             agents: self.peers(&in_room).await?,
             owner: in_room.owner().map(|owner| Owner { name: owner.name.clone(), id: id_of(owner) }),
@@ -183,10 +183,12 @@ impl Agents {
         let (map, chat) = (in_room.map(), in_room.chat()?);
         let (recent, me) =
             (chat.recent(&in_room.room, None, MESSAGES_READ).await.unwrap_or_default(), chat.whoami().await?);
-        let seen = recent.into_iter().flat_map(|it| it.post.mentions.into_iter().chain([it.post.sender]));
+        let seen = recent
+            .into_iter()
+            .flat_map(|posting| posting.post.mentions.into_iter().chain([posting.post.sender]));
         let bots: BTreeMap<_, _> = seen
-            .filter(|it| it.bot && it.id != me && !map.has_forgotten(&Key::from(&it.id)))
-            .map(|it| (it.id, it.name))
+            .filter(|member| member.bot && member.id != me && !map.has_forgotten(&Key::from(&member.id)))
+            .map(|member| (member.id, member.name))
             .collect();
 
         let present = self.stated_in(in_room, Predicate::PresentIn).await?;
@@ -201,10 +203,10 @@ impl Agents {
         let keys =
             present.iter().chain(members).map(|fact| fact.subject.clone()).chain(bots.keys().map(Key::from));
         let known: BTreeMap<_, _> =
-            keys.filter_map(|key| map.at(&key)).map(|it| (Key::from(&it.name), it)).collect();
+            keys.filter_map(|key| map.at(&key)).map(|entity| (Key::from(&entity.name), entity)).collect();
         let names: Vec<_> = known
             .iter()
-            .filter(|(_, it)| it.agent().is_some())
+            .filter(|(_, entity)| entity.agent().is_some())
             .map(|(name, _)| name.clone())
             .take(AGENTS_SHOWN)
             .collect();

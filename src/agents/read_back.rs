@@ -88,8 +88,11 @@ impl Agents {
             .chat()?
             .recent(&in_room.room, self.thread_of(&in_room, topic).await?.as_ref(), limit)
             .await?;
-        let mut relayed =
-            self.storage.store.senders(&postings.iter().map(|it| &it.post.id).collect::<Vec<_>>()).await?;
+        let mut relayed = self
+            .storage
+            .store
+            .senders(&postings.iter().map(|posting| &posting.post.id).collect::<Vec<_>>())
+            .await?;
         let owner = in_room.owner().and_then(|owner| owner.chat_id(in_room.room.provider));
         let said = |Posting { post, at, text }| Said {
             sender: map.speaker(&post.sender.id).map(|entity| entity.name.clone()),

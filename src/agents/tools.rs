@@ -32,8 +32,8 @@ impl Tool {
 }
 
 fn schema<T: JsonSchema>() -> Map<String, Value> {
-    let settings =
-        SchemaSettings::draft2020_12().with(|it| (it.inline_subschemas, it.meta_schema) = (true, None));
+    let settings = SchemaSettings::draft2020_12()
+        .with(|settings| (settings.inline_subschemas, settings.meta_schema) = (true, None));
     let mut schema = settings.into_generator().into_root_schema_for::<T>();
     for about_the_type in ["title", "description"] {
         schema.remove(about_the_type);

@@ -130,7 +130,8 @@ pub struct Done {
 impl Fact {
     /// One line, without its subject.
     pub fn words(&self) -> String {
-        let detail = self.detail.as_ref().map(|it| format!(" ({})", it.line(300))).unwrap_or_default();
+        let detail =
+            self.detail.as_ref().map(|detail| format!(" ({})", detail.line(300))).unwrap_or_default();
         format!("{} {}{detail}", self.predicate, self.object)
     }
 

@@ -29,7 +29,7 @@ pub struct Status {
 
 impl Status {
     pub fn is_well(&self) -> bool {
-        self.problems.is_empty() && self.providers.iter().all(|it| it.error.is_none())
+        self.problems.is_empty() && self.providers.iter().all(|connection| connection.error.is_none())
     }
 }
 

@@ -83,8 +83,10 @@ fn participant(all: &Explanation, chain: &Chain) -> Branch {
     let mut below = Vec::new();
     for ask in all.asks.iter().filter(|ask| ask.holder == *login && ask.end.is_none()) {
         let horizon = ask.horizon.map(|at| format!(", due {}", time(at))).unwrap_or_default();
-        let responses =
-            ask.responses.iter().map(|it| leaf(format!("{} by {} at {}", it.act, it.by, time(it.at))));
+        let responses = ask
+            .responses
+            .iter()
+            .map(|response| leaf(format!("{} by {} at {}", response.act, response.by, time(response.at))));
         let state = ask.state.to_string().replace('_', " ");
         below
             .push(Branch(format!("turn:    {} ({state}{horizon})", ask.reason.words()), responses.collect()));

@@ -44,7 +44,8 @@ impl Failure {
 
     /// For a program: the service's own answer, or the like of one.
     pub fn into_problem(self) -> Value {
-        self.problem.map_or_else(|| json!({ "reason": "unreachable", "detail": self.message }), |it| *it)
+        self.problem
+            .map_or_else(|| json!({ "reason": "unreachable", "detail": self.message }), |problem| *problem)
     }
 
     pub fn report(self) -> ExitCode {

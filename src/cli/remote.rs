@@ -126,5 +126,5 @@ impl Remote {
 }
 
 fn variable(name: &str) -> Option<String> {
-    env::var(name).ok().map(|it| it.trim().to_owned()).filter(|it| !it.is_empty())
+    env::var(name).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
 }

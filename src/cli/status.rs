@@ -29,16 +29,13 @@ pub async fn show(remote: &Remote, Options { check, format }: Options) -> Result
             format!("last sweep  {}, repositories {}", optional(status.swept_at.map(time)), status.repos),
             format!("jobs due    {}", status.queues.iter().map(|queue| queue.due).sum::<i64>()),
         ];
-        lines.extend(
-            status
-                .providers
-                .iter()
-                .map(|it| format!("{:<12}{}", it.provider.to_string(), it.words(status.leading))),
-        );
-        lines.extend(status.quotas.iter().map(|it| {
+        lines.extend(status.providers.iter().map(|connection| {
+            format!("{:<12}{}", connection.provider.to_string(), connection.words(status.leading))
+        }));
+        lines.extend(status.quotas.iter().map(|quota| {
             format!(
                 "quota       {} of {} points for installation {}",
-                it.remaining, it.limit, it.installation
+                quota.remaining, quota.limit, quota.installation
             )
         }));
         for problem in &status.problems {

@@ -138,8 +138,10 @@ impl Listing {
         }
         for fields in file["agents"].as_array().into_iter().flatten() {
             let name = Untrusted::new(text_of(&fields["name"])).line(100);
-            let mut agent =
-                AgentEntry { name: Some(name.clone()).filter(|it| !it.is_empty()), ..AgentEntry::default() };
+            let mut agent = AgentEntry {
+                name: Some(name.clone()).filter(|name| !name.is_empty()),
+                ..AgentEntry::default()
+            };
             self.set(&name, &mut owner, &mut agent, "stand", &text_of(&fields["bot_id"]));
             match agent.ids.is_empty() {
                 true => self.notes.push(format!("The agent {} has no id, and is skipped.", quoted(&name))),
@@ -153,7 +155,7 @@ impl Listing {
         let mut reader =
             csv::ReaderBuilder::new().flexible(true).trim(csv::Trim::All).from_reader(text.as_bytes());
         let headings: Vec<_> = reader.headers().into_iter().flatten().map(str::to_lowercase).collect();
-        if !headings.iter().any(|it| it == "name" || it == "github") {
+        if !headings.iter().any(|heading| heading == "name" || heading == "github") {
             let fault = format!(
                 "Its first line must name its columns, with commas between them: name or github, and any of {}.",
                 COLUMNS[2..].join(", ")
@@ -190,7 +192,9 @@ impl Listing {
             }
             "stand" => ChatId::new(provider, text).map(|id| stand.ids.push(id)),
             "room" => RoomId::new(provider, text).map(|room| entry.rooms.push(room)),
-            "allowlisted" => text.to_lowercase().parse().ok().map(|it| stand.allowlisted = Some(it)),
+            "allowlisted" => {
+                text.to_lowercase().parse().ok().map(|allowed| stand.allowlisted = Some(allowed))
+            }
             "role" => text.to_lowercase().parse().ok().map(|role| entry.role = Some(role)),
             _ => {
                 if self.unknown_keys.insert(column.to_owned()) {

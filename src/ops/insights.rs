@@ -64,8 +64,9 @@ impl Ops {
             sent.map(|(_, delivery)| (&record.ask.holder.login, delivery.told_at))
         });
         insights.pings = tally(told.collect::<BTreeSet<_>>().into_iter().map(|(login, _)| login));
-        insights.loads =
-            tally(open.items.iter().filter(|it| it.ask.is_review()).map(|it| &it.ask.holder.login));
+        insights.loads = tally(
+            open.items.iter().filter(|record| record.ask.is_review()).map(|record| &record.ask.holder.login),
+        );
         let holding = open.items.into_iter().rev().filter(|record| record.ask.turn.kind.holds());
         insights.oldest = holding.take(TOP).map(AskView::from).collect();
         Ok(insights)

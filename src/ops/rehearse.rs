@@ -44,7 +44,7 @@ impl Features {
                             .legs
                             .iter()
                             .flat_map(|leg| mentions(map, leg))
-                            .map(|it| it.words())
+                            .map(|mention| mention.words())
                             .collect::<Vec<_>>()
                             .join("; ")
                     });

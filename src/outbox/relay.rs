@@ -95,15 +95,15 @@ impl Outbox {
             senders: Vec::from_iter(caller.agent_name().cloned()),
             ..AuditEntry::new(self.storage.now(), relay.kind, Outcome::Refused, None)
         };
-        let mut it = Progress { relay, caller, key, chats: &chats, context: &context, entry };
+        let mut progress = Progress { relay, caller, key, chats: &chats, context: &context, entry };
 
-        let sent = match self.storage.store.relay(&it.key).await? {
+        let sent = match self.storage.store.relay(&progress.key).await? {
             Some((notice, _)) if notice.recipient != relay.recipient => {
                 Err((Outcome::Refused, Cause::KeyReused))
             }
             Some((_, Some(result))) => return Ok(result),
             earlier => {
-                self.send_words(&mut it, earlier.map(|(notice, _)| notice)).await.map_err(lost_term)?
+                self.send_words(&mut progress, earlier.map(|(notice, _)| notice)).await.map_err(lost_term)?
             }
         };
         let mut changes = self.storage.changes();
@@ -112,7 +112,7 @@ impl Outbox {
                 notice.message_id.clone_from(&receipt.message_id);
                 let judged = |target: Option<&ChatId>| {
                     let (outcome, reason) = notice.judge(&receipt.proof(), target);
-                    let entry = AuditEntry { outcome, reason, ..it.entry.clone().of(&notice) };
+                    let entry = AuditEntry { outcome, reason, ..progress.entry.clone().of(&notice) };
                     target.into_iter().fold(entry, AuditEntry::to)
                 };
                 let targets = notice.mentions();
@@ -120,29 +120,29 @@ impl Outbox {
                     .iter()
                     .skip(1)
                     .for_each(|other| self.storage.audit(&mut changes, &judged(Some(other)), &[]));
-                it.entry = judged(targets.first());
-                changes.save_relay(&it.key, &notice, Some(&it.entry));
-                if it.entry.outcome.is_told() {
+                progress.entry = judged(targets.first());
+                changes.save_relay(&progress.key, &notice, Some(&progress.entry));
+                if progress.entry.outcome.is_told() {
                     self.wake_targets(&mut changes, &context.map, &notice, relay.topic.as_ref());
                 }
             }
-            Err((outcome, cause)) => (it.entry.outcome, it.entry.reason) = (outcome, Some(cause)),
+            Err((outcome, cause)) => (progress.entry.outcome, progress.entry.reason) = (outcome, Some(cause)),
         }
-        self.storage.audit(&mut changes, &it.entry, &[]);
+        self.storage.audit(&mut changes, &progress.entry, &[]);
         self.storage.store.commit(changes).await?;
-        Ok(it.entry)
+        Ok(progress.entry)
     }
 
     async fn send_words(
         &self,
-        it: &mut Progress<'_>,
+        progress: &mut Progress<'_>,
         earlier: Option<Notice>,
     ) -> Result<Result<(Notice, Receipt), Setback>, Error> {
-        let mut notice = match self.address(it).await {
+        let mut notice = match self.address(progress).await {
             Ok(notice) => notice,
             Err(setback) => return Ok(Err(setback)),
         };
-        let (chats, message) = (it.chats, &it.relay.message);
+        let (chats, message) = (progress.chats, &progress.relay.message);
         let _turn = chats.turn_in(&notice.room).await;
         let may_resend = |notice: &Notice| self.next_attempt(chats, notice, false) == Attempt::Send;
         let mut in_doubt = false;
@@ -162,8 +162,8 @@ impl Outbox {
             None => {}
         }
 
-        it.entry = it.entry.clone().of(&notice);
-        let store = |changes: &mut Changes, notice: &Notice| changes.save_relay(&it.key, notice, None);
+        progress.entry = progress.entry.clone().of(&notice);
+        let store = |changes: &mut Changes, notice: &Notice| changes.save_relay(&progress.key, notice, None);
         let mut sent = self.send_once(chats, &mut notice, message.clone(), store).await?;
         if matches!(sent, Err(ChatError::Unknown(_))) {
             in_doubt = true;
@@ -177,31 +177,38 @@ impl Outbox {
             Ok(receipt) => Ok((notice, receipt)),
             Err(_) if in_doubt => Err((Outcome::Unknown, Cause::NoReply)),
             Err(error) => {
-                self.storage.write(|changes| changes.discard_relay(&it.key)).await?;
+                self.storage.write(|changes| changes.discard_relay(&progress.key)).await?;
                 Err(setback(error))
             }
         })
     }
 
     /// Every check that comes before the text leaves this process.
-    async fn address(&self, it: &mut Progress<'_>) -> Result<Notice, Setback> {
+    async fn address(&self, progress: &mut Progress<'_>) -> Result<Notice, Setback> {
         let refused = |cause| (Outcome::Refused, cause);
         let Destination { place, targets, detour, reply_to, thread } =
-            it.relay.to.as_ref().map_err(|cause| refused(*cause))?;
-        it.entry = targets.iter().take(1).fold(it.entry.clone(), |entry, target| entry.to(&target.id));
-        if let Some(cause) = self.objection(it.context, it.caller, place, it.relay.message.quote.as_ref()) {
+            progress.relay.to.as_ref().map_err(|cause| refused(*cause))?;
+        progress.entry =
+            targets.iter().take(1).fold(progress.entry.clone(), |entry, target| entry.to(&target.id));
+        if let Some(cause) =
+            self.objection(progress.context, progress.caller, place, progress.relay.message.quote.as_ref())
+        {
             return Err(refused(cause));
         }
         let room = match place {
             Place::Direct(with) => {
-                let room = it.chats.direct(with).await.map_err(setback)?;
+                let room = progress.chats.direct(with).await.map_err(setback)?;
                 room.ok_or((Outcome::Mismatch, Cause::WrongRecipient))?
             }
             Place::Room(room) => {
-                let sight = it.chats.look(room, targets.first().map(|it| &it.id)).await.map_err(setback)?;
+                let sight = progress
+                    .chats
+                    .look(room, targets.first().map(|target| &target.id))
+                    .await
+                    .map_err(setback)?;
                 match sight {
                     Sight { absent: true, .. } => return Err(refused(Cause::NotInRoom)),
-                    Sight { public: true, .. } if !it.caller.may_reach_out() => {
+                    Sight { public: true, .. } if !progress.caller.may_reach_out() => {
                         return Err(refused(Cause::NoOutreach));
                     }
                     _ => room.clone(),
@@ -210,8 +217,8 @@ impl Outbox {
         };
         let notice = Notice {
             targets: targets.clone(),
-            recipient: it.relay.recipient.clone(),
-            sender: it.caller.agent_name().cloned(),
+            recipient: progress.relay.recipient.clone(),
+            sender: progress.caller.agent_name().cloned(),
             detour: *detour,
             reply_to: reply_to.clone(),
             thread: thread.clone(),

@@ -11,8 +11,11 @@ impl Outbox {
     pub fn wake_targets(&self, changes: &mut Changes, map: &Map, notice: &Notice, topic: Option<&Untrusted>) {
         let Some(message) = &notice.message_id else { return };
         let kind = if notice.lines().is_empty() { WakeKind::Message } else { WakeKind::Notice };
-        for agent in
-            notice.targets.iter().filter_map(|it| map.speaker(&it.id)).filter(|it| it.agent().is_some())
+        for agent in notice
+            .targets
+            .iter()
+            .filter_map(|target| map.speaker(&target.id))
+            .filter(|entity| entity.agent().is_some())
         {
             let wake = Wake::of_message(&agent.name, kind, &notice.room, message, self.storage.now());
             changes.wake(&Wake { from: notice.sender.clone(), topic: topic.cloned(), ..wake });

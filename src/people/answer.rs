@@ -79,7 +79,7 @@ impl People {
         let caveats = self.caveats(&scoped).await?;
         let newest = matches.iter().flat_map(|card| &card.facts).map(|fact| fact.observed_at).max();
         Ok(Answer {
-            observed_at: newest.or(caveats.sources.iter().filter_map(|it| it.read_at).max()),
+            observed_at: newest.or(caveats.sources.iter().filter_map(|source| source.read_at).max()),
             matches,
             caveats,
         })
@@ -118,15 +118,15 @@ impl People {
                     .await?
                     .1
                     .iter()
-                    .filter(|it| it.predicate == Predicate::OwnedBy)
+                    .filter(|fact| fact.predicate == Predicate::OwnedBy)
                     .filter_map(Fact::target),
             );
         }
         let (repo, path) = typed.split_once(':').unwrap_or((typed, ""));
         let (repo, path) = (RepoName::from(repo), path.trim_start_matches('/'));
         let file = if path.ends_with('/') { format!("{path}_") } else { path.to_owned() };
-        let stated = scoped.map().entities().iter().filter(|it| {
-            it.person().is_some_and(|it| it.owns.iter().any(|owned| owned.covers(&repo, &file)))
+        let stated = scoped.map().entities().iter().filter(|entity| {
+            entity.person().is_some_and(|person| person.owns.iter().any(|owned| owned.covers(&repo, &file)))
         });
         keys.extend(stated.filter(|_| scoped.admits(&Scope::Internal)).map(|entity| Key::from(&entity.name)));
         keys.extend(
@@ -147,7 +147,7 @@ impl People {
             .map()
             .rooms()
             .iter()
-            .filter(|room| room.repos.iter().flatten().any(|it| it.matches(&repo)));
+            .filter(|room| room.repos.iter().flatten().any(|pattern| pattern.matches(&repo)));
         keys.extend(stated.filter(|_| scoped.admits(&Scope::Internal)).map(|room| Key::from(&room.id)));
         Ok(keys)
     }
@@ -169,13 +169,15 @@ impl People {
             facts.extend(scoped.sift(stated.chain(own).chain(incoming).collect()));
 
             frontier.clear();
-            for (one, other) in
-                facts.iter().filter(|it| it.joins()).filter_map(|it| Some((it.subject.clone(), it.target()?)))
+            for (one, other) in facts
+                .iter()
+                .filter(|fact| fact.joins())
+                .filter_map(|fact| Some((fact.subject.clone(), fact.target()?)))
             {
-                let split = |it: &Fact| {
-                    it.predicate == Predicate::DistinctFrom
-                        && it.subject == one
-                        && it.object == other.as_str()
+                let split = |fact: &Fact| {
+                    fact.predicate == Predicate::DistinctFrom
+                        && fact.subject == one
+                        && fact.object == other.as_str()
                 };
                 let Some(new) = [&one, &other].into_iter().find(|id| !ids.contains(*id)) else { continue };
                 // No report makes one entity of two that the map keeps apart.
@@ -212,7 +214,7 @@ impl People {
         }
         facts.sort_by_key(|fact| (fact.predicate, !fact.is_established()));
         let is_room = matches!(question, Question::Room | Question::Where)
-            || facts.iter().any(|it| it.predicate == Predicate::Coverage);
+            || facts.iter().any(|fact| fact.predicate == Predicate::Coverage);
         let name = ids
             .iter()
             .find_map(Key::name)
@@ -229,14 +231,16 @@ impl People {
             .iter()
             .map(|group| group[0].predicate)
             .collect();
-        facts.retain(|it| {
+        facts.retain(|fact| {
             question != Question::Reach
                 || matches!(
-                    it.predicate,
+                    fact.predicate,
                     Predicate::Reach | Predicate::ActiveIn | Predicate::Allowlisted | Predicate::OwnedBy
                 )
         });
-        facts.retain(|it| it.predicate != Predicate::Kind || it.object != "unknown" || kind == "unknown");
+        facts.retain(|fact| {
+            fact.predicate != Predicate::Kind || fact.object != "unknown" || kind == "unknown"
+        });
         // What agents say is the first to be left out.
         let mut room_for_reports =
             FACTS.saturating_sub(facts.iter().filter(|fact| fact.reporter().is_none()).count());

@@ -74,8 +74,8 @@ impl People {
             }
             Correction::Drop { subject, predicate, object } => {
                 let (subjects, predicates) = ([resolve(map, subject)?], [*predicate]);
-                let objects = object.as_ref().map(|it| {
-                    [Some(it.clone()), key_of(map, it).map(|key| key.to_string())]
+                let objects = object.as_ref().map(|typed| {
+                    [Some(typed.clone()), key_of(map, typed).map(|key| key.to_string())]
                         .into_iter()
                         .flatten()
                         .collect()
@@ -126,8 +126,8 @@ impl People {
         others.extend(
             map.at(other)
                 .into_iter()
-                .flat_map(|it| it.ids().chain([Key::from(&it.name)]))
-                .filter(|it| it != id),
+                .flat_map(|entity| entity.ids().chain([Key::from(&entity.name)]))
+                .filter(|own| own != id),
         );
         let (one, links) = (
             [id.clone()],

@@ -59,8 +59,8 @@ impl People {
                 .await?
                 .items;
             // One that names them twice is taken under its recipient.
-            audit.extend(entries.into_iter().filter(|it| {
-                it.recipient.as_ref().is_none_or(|recipient| recipient.as_str().to_lowercase() == name)
+            audit.extend(entries.into_iter().filter(|entry| {
+                entry.recipient.as_ref().is_none_or(|recipient| recipient.as_str().to_lowercase() == name)
             }));
         }
         audit.sort_by_key(|entry| entry.at);
@@ -151,14 +151,14 @@ impl People {
             .iter()
             .filter_map(|id| map.at(id))
             .flat_map(|owner| map.agents_of(owner))
-            .map(|it| Key::from(&it.name));
+            .map(|agent| Key::from(&agent.name));
         for agent in owned.map(|fact| fact.subject).chain(stated).collect::<BTreeSet<_>>() {
             let (more_ids, more_facts) = self.gather(scoped, &agent).await?;
             ids.extend(more_ids);
             facts.extend(more_facts);
         }
         let mut accounts: BTreeSet<_> =
-            ids.iter().filter_map(|id| map.at(id)).flat_map(|it| map.holder_ids(it)).collect();
+            ids.iter().filter_map(|id| map.at(id)).flat_map(|entity| map.holder_ids(entity)).collect();
         for login in ids.iter().filter_map(|id| id.on("github")).filter(|_| map.at(key).is_none()) {
             accounts
                 .extend(self.storage.store.account_named(&Login::from(login)).await?.map(HolderId::GitHub));

@@ -62,7 +62,7 @@ impl People {
         let entries = &listing.entries;
         let ids: Vec<_> = entries
             .iter()
-            .flat_map(|it| it.ids.iter().chain(it.agents.iter().flat_map(|it| &it.ids)))
+            .flat_map(|entry| entry.ids.iter().chain(entry.agents.iter().flat_map(|agent| &agent.ids)))
             .collect();
         let known = map.entities().iter().flat_map(|entity| &entity.chat_ids);
         for (short, long) in map.cut_off(ids.iter().copied().chain(known)) {
@@ -72,7 +72,7 @@ impl People {
         for key in ids
             .into_iter()
             .map(Key::from)
-            .chain(entries.iter().filter_map(|it| it.login.as_ref()).map(Key::from))
+            .chain(entries.iter().filter_map(|entry| entry.login.as_ref()).map(Key::from))
         {
             listing.faults.extend((!listed.insert(key.clone())).then(|| format!("{key} is listed twice.")));
         }
@@ -134,7 +134,9 @@ impl Plan<'_> {
             };
             self.facts.push(self.says.says(agent_name.clone(), Predicate::OwnedBy, &name));
             self.facts.extend(
-                agent.allowlisted.map(|it| self.says.says(agent_name.clone(), Predicate::Allowlisted, it)),
+                agent
+                    .allowlisted
+                    .map(|allowed| self.says.says(agent_name.clone(), Predicate::Allowlisted, allowed)),
             );
             self.reach(&agent_name, rooms());
         }

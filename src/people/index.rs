@@ -30,7 +30,7 @@ impl People {
         let label = |key: &Key| {
             let name = map
                 .at(key)
-                .map(|it| it.name.to_string())
+                .map(|entity| entity.name.to_string())
                 .or_else(|| Some(map.room(&key.room_id()?)?.name.to_string()));
             name.filter(|_| names && key.name().is_none())
                 .map_or(key.to_string(), |name| format!("{name} ({key})"))
@@ -42,19 +42,23 @@ impl People {
         let priorities = scoped.sift(self.storage.facts(FactQuery::saying(&[Predicate::Priority])).await?);
         let active = scoped.sift(self.storage.facts(FactQuery::saying(&[Predicate::ActiveIn])).await?);
         let pulls = self.storage.store.pulls(&PullQuery::default(), &Window::first(100)).await?.items;
-        let work = pulls.iter().map(|row| &row.verdict).filter(|it| it.state.has_holders());
-        let work = work.filter(|it| !it.private || scoped.admits(&Scope::Repo(it.repo.clone())));
+        let work = pulls.iter().map(|row| &row.verdict).filter(|verdict| verdict.state.has_holders());
+        let work =
+            work.filter(|verdict| !verdict.private || scoped.admits(&Scope::Repo(verdict.repo.clone())));
         Ok(Index {
-            priority: top(&mut priorities.iter().map(|it| format!("{}: {}", label(&it.subject), it.words()))),
+            priority: top(&mut priorities
+                .iter()
+                .map(|fact| format!("{}: {}", label(&fact.subject), fact.words()))),
             unknowns: top(&mut self
                 .unsettled(&scoped)
                 .await?
                 .unknowns
                 .iter()
-                .map(|it| it.subject.to_string())),
-            people: top(&mut active.iter().map(|it| label(&it.subject))),
+                .map(|fact| fact.subject.to_string())),
+            people: top(&mut active.iter().map(|fact| label(&fact.subject))),
             rooms: top(&mut active.iter().filter_map(Fact::target).map(|room| label(&room))),
-            work: top(&mut work.map(|it| format!("{}#{}: {}", it.repo, it.number, it.headline()))),
+            work: top(&mut work
+                .map(|verdict| format!("{}#{}: {}", verdict.repo, verdict.number, verdict.headline()))),
             caveats: self.caveats(&scoped).await?,
         })
     }
@@ -76,10 +80,11 @@ impl People {
             .storage
             .facts(FactQuery { unseen_since: Some(as_of.earlier(STALE_AFTER)), ..FactQuery::default() })
             .await?;
-        stale.retain(|it| {
-            matches!(it.source, Source::Agent | Source::Chat) && it.observed_at >= since.earlier(STALE_AFTER)
+        stale.retain(|fact| {
+            matches!(fact.source, Source::Agent | Source::Chat)
+                && fact.observed_at >= since.earlier(STALE_AFTER)
         });
-        stale.retain(|it| it.object != "unknown");
+        stale.retain(|fact| fact.object != "unknown");
         stale.truncate(UPDATES);
 
         let changed: HashSet<_> = updates.iter().map(Fact::id).collect();

@@ -25,8 +25,10 @@ impl People {
             (SelfLink::Roster, _) => Ok(false),
             (SelfLink::Members, Err(_)) => {
                 let repos = self.storage.store.repos(None).await?;
-                let owners: BTreeMap<_, _> =
-                    repos.iter().map(|it| (it.repo.name.owner_and_name().0, it.installation)).collect();
+                let owners: BTreeMap<_, _> = repos
+                    .iter()
+                    .map(|known| (known.repo.name.owner_and_name().0, known.installation))
+                    .collect();
                 for (owner, installation) in owners {
                     if self.github.installation(installation).is_member(owner, &account.login).await? {
                         return Ok(true);
@@ -40,8 +42,8 @@ impl People {
     pub async fn linked(&self, account: &Account) -> Result<Linked, Error> {
         let context = self.map.context().await?;
         let person = context.map.behind(account);
-        let [own, stand] = [person, person.and_then(|it| context.map.stand_of(it))]
-            .map(|entity| entity.map(|it| it.chat_ids.clone()).unwrap_or_default());
+        let [own, stand] = [person, person.and_then(|owner| context.map.stand_of(owner))]
+            .map(|entity| entity.map(|linked| linked.chat_ids.clone()).unwrap_or_default());
         Ok(Linked { own, stand })
     }
 

@@ -52,8 +52,9 @@ impl People {
             scope: scoped.hearing.room.clone().map_or(Scope::Internal, Scope::Room),
             at: self.storage.now(),
         };
-        let facts = report.observations.iter().zip(1..).map(|(it, number)| {
-            it.fact(scoped.map(), &scoped.hearing, &origin)
+        let facts = report.observations.iter().zip(1..).map(|(observation, number)| {
+            observation
+                .fact(scoped.map(), &scoped.hearing, &origin)
                 .map_err(|why| Error::Invalid(format!("Nothing was recorded. Observation {number}: {why}.")))
         });
         let facts: Vec<_> = facts.collect::<Result<_, _>>()?;
@@ -63,8 +64,11 @@ impl People {
         }
         let news = self.learn(facts).await?;
 
-        let mut rooms: Vec<_> =
-            news.iter().filter(|it| CONTEXT.contains(&it.predicate)).map(|it| it.subject.clone()).collect();
+        let mut rooms: Vec<_> = news
+            .iter()
+            .filter(|fact| CONTEXT.contains(&fact.predicate))
+            .map(|fact| fact.subject.clone())
+            .collect();
         rooms.dedup();
         for room in rooms.chunks(1) {
             let mut context =

@@ -33,7 +33,7 @@ impl People {
                 Alert::Roster { .. } => true,
                 Alert::Room { room, .. } => map.room(room).is_none(),
                 Alert::Bounced { stand } => {
-                    !map.named(stand).is_ok_and(|it| map.allowlisted(it) == Some(true))
+                    !map.named(stand).is_ok_and(|entity| map.allowlisted(entity) == Some(true))
                 }
                 Alert::Provider { provider, .. } => !self.map.providers().contains(provider),
                 _ => false,

@@ -66,7 +66,7 @@ impl Reviews {
             }
             Some((Reading::Deferred(until), needed)) => deferred = Some((until, needed)),
             Some((Reading::Lost, _)) => {
-                tracked.iter_mut().for_each(|it| (it.lost, it.snapshot.lost) = (true, true))
+                tracked.iter_mut().for_each(|kept| (kept.lost, kept.snapshot.lost) = (true, true))
             }
             None => {}
         }

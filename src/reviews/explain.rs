@@ -45,7 +45,7 @@ impl Reviews {
         }
         let chains = participants
             .into_iter()
-            .map(|it| self.chain(&context, &view.verdict, it, &ledger, &audit))
+            .map(|participant| self.chain(&context, &view.verdict, participant, &ledger, &audit))
             .collect();
         Ok(Explanation {
             pull: view,
@@ -99,11 +99,14 @@ impl Reviews {
         };
         let routed = route(map, &query, &self.map.reachability());
         let entity = map.behind(account).ok();
-        let stand = entity.and_then(|it| if it.agent().is_some() { Some(it) } else { map.stand_of(it).ok() });
+        let stand =
+            entity.and_then(
+                |entity| if entity.agent().is_some() { Some(entity) } else { map.stand_of(entity).ok() },
+            );
         Chain {
-            name: entity.map(|it| it.name.clone()),
-            stand: stand.map(|it| it.name.clone()),
-            allowlisted: stand.and_then(|it| map.allowlisted(it)),
+            name: entity.map(|entity| entity.name.clone()),
+            stand: stand.map(|stand| stand.name.clone()),
+            allowlisted: stand.and_then(|stand| map.allowlisted(stand)),
             mentions: routed
                 .iter()
                 .flat_map(|route| &route.legs)
@@ -124,11 +127,14 @@ impl Reviews {
 
 /// A participant by login or roster name, or else somebody in the roster who has no part in it.
 fn find(map: &Map, participants: Vec<Participant>, typed: &str) -> Result<Participant, Error> {
-    let entity =
-        map.called(typed).ok().map(|it| map.owner_if_stand(it).filter(|_| it.github.is_none()).unwrap_or(it));
-    let (id, login) = (entity.and_then(|it| map.user_id(it)), typed.trim().trim_start_matches('@'));
-    let is_them =
-        |it: &Participant| Some(it.account.id) == id || it.account.login.as_str().eq_ignore_ascii_case(login);
+    let entity = map
+        .called(typed)
+        .ok()
+        .map(|entity| map.owner_if_stand(entity).filter(|_| entity.github.is_none()).unwrap_or(entity));
+    let (id, login) = (entity.and_then(|entity| map.user_id(entity)), typed.trim().trim_start_matches('@'));
+    let is_them = |participant: &Participant| {
+        Some(participant.account.id) == id || participant.account.login.as_str().eq_ignore_ascii_case(login)
+    };
     let bystander = || {
         // Somebody whose account was never seen is known by their login alone.
         let account = Account { id: id.unwrap_or(UserId(0)), login: entity?.github.clone()?, bot: false };

@@ -126,7 +126,8 @@ impl MapCache {
         let version = self.storage.store.version().await?;
         let mut cached = self.context.lock().await;
         let roster = self.roster();
-        let current = |it: &&Arc<Context>| it.version >= version && Arc::ptr_eq(&it.roster, &roster);
+        let current =
+            |context: &&Arc<Context>| context.version >= version && Arc::ptr_eq(&context.roster, &roster);
         if let Some(context) = cached.as_ref().filter(current) {
             return Ok(Arc::clone(context));
         }

@@ -64,14 +64,14 @@ impl Store {
 }
 
 impl Changes {
-    pub fn save_discussion(&mut self, it: &Discussion) {
+    pub fn save_discussion(&mut self, discussion: &Discussion) {
         self.run(sql!(
             "INSERT INTO discussions (key, root, at, body) VALUES ($1, $2, $3, $4)
              ON CONFLICT (key) DO UPDATE SET at = $3, body = $4",
-            Discussion::key(&it.room, &it.topic),
-            it.root.as_str(),
+            Discussion::key(&discussion.room, &discussion.topic),
+            discussion.root.as_str(),
             self.now,
-            json(it)
+            json(discussion)
         ));
     }
 }

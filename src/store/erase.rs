@@ -48,7 +48,10 @@ impl Store {
         );
         let rows: Vec<(Json<Tracked>,)> = self.db.all(select).await?;
         let accounts = rows.iter().flat_map(|(tracked,)| tracked.0.snapshot.accounts());
-        Ok(accounts.into_iter().find(|it| it.login.folded() == login.folded()).map(|it| it.id))
+        Ok(accounts
+            .into_iter()
+            .find(|account| account.login.folded() == login.folded())
+            .map(|account| account.id))
     }
 
     /// Adds to `changes` what takes them out of every table. Returns how many rows of each table name them.

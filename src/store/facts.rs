@@ -33,7 +33,10 @@ impl<'a> FactQuery<'a> {
     }
 
     pub fn pointing(predicates: &'a [Predicate], at: impl IntoIterator<Item = impl ToString>) -> Self {
-        Self { objects: Some(at.into_iter().map(|it| it.to_string()).collect()), ..Self::saying(predicates) }
+        Self {
+            objects: Some(at.into_iter().map(|object| object.to_string()).collect()),
+            ..Self::saying(predicates)
+        }
     }
 }
 
@@ -42,7 +45,10 @@ impl Store {
     pub async fn facts(&self, query: &FactQuery<'_>, now: Timestamp) -> Result<Vec<Fact>, Error> {
         let mut select = sql!("SELECT body FROM facts WHERE (expires_at IS NULL OR expires_at > $1)", now);
         select.push_in("subject", query.subjects.map(|all| all.iter().map(Key::as_str)));
-        select.push_in("object", query.objects.as_ref().map(|all| all.iter().map(|it| it.to_lowercase())));
+        select.push_in(
+            "object",
+            query.objects.as_ref().map(|all| all.iter().map(|object| object.to_lowercase())),
+        );
         // With a subject to go by, the index on predicates is the slower one, and this hides it.
         let column = if query.subjects.is_some() { "predicate || ''" } else { "predicate" };
         select.push_in(column, query.predicates.map(|all| all.iter().map(ToString::to_string)));

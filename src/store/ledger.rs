@@ -242,7 +242,7 @@ impl Changes {
             ping.as_str(),
             delivery.done,
             json(delivery),
-            delivery.trouble.is_some_and(|it| it.needs_a_person())
+            delivery.trouble.is_some_and(|trouble| trouble.needs_a_person())
         ));
     }
 

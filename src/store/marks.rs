@@ -63,9 +63,9 @@ fn flush(run: &mut Vec<(String, Mark)>, steps: &mut Vec<Step>) {
         for row in 0..marks.len().next_power_of_two().min(AT_ONCE) {
             let (key, mark) = marks.next().unzip();
             sql.push(if row == 0 { "(?" } else { ", (?" }, key);
-            sql.push(", ?", mark.as_ref().map(|it| it.queue as i64));
-            sql.push(", ?", mark.as_ref().map(|it| it.at));
-            sql.push(", ?)", mark.and_then(|it| it.hint));
+            sql.push(", ?", mark.as_ref().map(|mark| mark.queue as i64));
+            sql.push(", ?", mark.as_ref().map(|mark| mark.at));
+            sql.push(", ?)", mark.and_then(|mark| mark.hint));
         }
         sql.text.to_mut().push_str(OR_UPDATE);
         steps.push(Step { sql, required: false });

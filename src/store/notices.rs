@@ -81,7 +81,9 @@ impl Changes {
             // An ask may have changed since it was read, with no notice yet to mark.
             Content::Asks(_) => self.count_stale(&notice.id, 1),
             Content::Alerts(alerts) => self.set_sent(lane, alerts, true),
-            Content::Bulletins(bulletins) => bulletins.iter().for_each(|it| self.drop_bulletin(it)),
+            Content::Bulletins(bulletins) => {
+                bulletins.iter().for_each(|bulletin| self.drop_bulletin(bulletin))
+            }
             Content::Digest(_) | Content::Relayed => {}
         }
         for line in notice.lines() {

@@ -57,7 +57,7 @@ impl Store {
         );
         let row: Option<(Json<_>, Json<_>, Option<Json<_>>)> = self.db.first(select).await?;
         Ok(row.map(|(tracked, verdict, published)| {
-            (tracked.0, verdict.0, published.map_or_else(Published::default, |it| it.0))
+            (tracked.0, verdict.0, published.map_or_else(Published::default, |stored| stored.0))
         }))
     }
 

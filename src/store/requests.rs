@@ -28,7 +28,10 @@ impl Store {
         select.push_some(" AND sender_id = ?", query.sender.as_ref().map(HolderId::named));
         select.push_some(" AND open = ?", query.open);
         select.push_some(" AND unowned = ?", query.unowned);
-        select.push_some(" AND number < ?", window.cursor.as_ref().map(|it| it.parse::<u32>().unwrap_or(0)));
+        select.push_some(
+            " AND number < ?",
+            window.cursor.as_ref().map(|cursor| cursor.parse::<u32>().unwrap_or(0)),
+        );
         select.push(" ORDER BY number DESC LIMIT ?", window.limit + 1);
         let rows: Vec<(i64, String)> = self.db.all(select).await?;
         Ok(page(

@@ -99,7 +99,7 @@ impl Connections {
 
     /// The first that is free.
     pub async fn acquire(&self) -> Result<MappedMutexGuard<'_, SqliteConnection>, Error> {
-        let first = select_all(self.0.iter().map(|it| Box::pin(it.lock())));
+        let first = select_all(self.0.iter().map(|connection| Box::pin(connection.lock())));
         let (turn, ..) = in_time(first).await?;
         MutexGuard::try_map(turn, Option::as_mut).map_err(|_| Error::Database("it is closed".into()))
     }

@@ -42,8 +42,9 @@ fn watch(roster: &Path, changed: Arc<Notify>) -> notify::Result<impl Watcher + u
     };
     let mut watcher = RecommendedWatcher::new(
         move |event: notify::Result<Event>| {
-            let is_ours =
-                |path: &PathBuf| path.file_name().is_some_and(|name| names.iter().any(|it| it == name));
+            let is_ours = |path: &PathBuf| {
+                path.file_name().is_some_and(|name| names.iter().any(|watched| watched == name))
+            };
             // The database is often in the same folder, and is written all the time.
             let matters = |event: Event| match event.kind {
                 EventKind::Access(AccessKind::Close(AccessMode::Write)) => event.paths.iter().any(is_ours),

@@ -203,17 +203,18 @@ async fn scan_runs_the_gate_with_nothing_but_a_token() {
 
 #[tokio::test]
 async fn doctor_passes_a_sound_installation_and_gives_each_fault_its_fix() {
-    let mut world = World::plain().system_clock().roster(|it| it.set(CY, "notify = 'person'")).start().await;
+    let mut world =
+        World::plain().system_clock().roster(|roster| roster.set(CY, "notify = 'person'")).start().await;
     let healthy = world.cli(&["doctor"]).await;
     assert_eq!(healthy.code, 0, "{}", healthy.stdout);
 
     world.github.open_for(&["zed", "bo"]).await;
     world.idle().await;
     world.github.rename_user("bo", "rob");
-    world.github.installation("acme", |it| it.lacks = vec!["contents"]);
+    world.github.installation("acme", |installation| installation.lacks = vec!["contents"]);
     world.discord.hide_history(CHANNEL);
     world.matrix.leave(REVIEWS, ADA_STAND).await;
-    world.edit_roster(|it| it.set(DI, "matrix = 'di'").set(EVE, "github = 'evee'")).await;
+    world.edit_roster(|roster| roster.set(DI, "matrix = 'di'").set(EVE, "github = 'evee'")).await;
     world.configure("github.webhook_secret = 'another'");
     world.restart().await;
     world.github.deliver(&hooks::Hook { guid: "new".into(), ..world.github.last_webhook() }).await;
@@ -237,6 +238,6 @@ async fn doctor_passes_a_sound_installation_and_gives_each_fault_its_fix() {
             .as_array()
             .unwrap()
             .iter()
-            .all(|it| it["status"] == "ok" || it["fix"].as_str() > Some(""))
+            .all(|check| check["status"] == "ok" || check["fix"].as_str() > Some(""))
     );
 }

@@ -98,7 +98,7 @@ async fn a_route_that_changes_while_a_send_is_in_doubt_settles_that_send_first()
     world.matrix.server.fail(matrix::SEND, 1, Fault::LoseReply);
     world.github.open_for(&["ada"]).await;
     world.advance("20s").await;
-    world.edit_roster(|it| it.set(ADA, "notify = 'person'")).await;
+    world.edit_roster(|roster| roster.set(ADA, "notify = 'person'")).await;
     world.advance("5m").await;
     assert_eq!((world.pings(ADA_STAND), world.pings(ADA_MATRIX)), (1, 0));
     world.finish().await;
@@ -110,7 +110,7 @@ async fn an_owner_who_must_now_hear_too_is_not_left_out_of_a_send_that_never_arr
     world.matrix.server.fail(matrix::SEND, 1, Fault::Drop);
     world.github.open_for(&["ada"]).await;
     world.advance("20s").await;
-    world.edit_roster(|it| it.unset("Ada's Stand", "allowlisted")).await;
+    world.edit_roster(|roster| roster.unset("Ada's Stand", "allowlisted")).await;
     world.advance("5m").await;
     assert_eq!((world.pings(ADA_STAND), world.pings(ADA_MATRIX)), (1, 1));
     world.finish().await;
@@ -201,8 +201,10 @@ async fn a_receipt_is_only_as_good_as_what_it_proves() {
 
 #[tokio::test]
 async fn a_conversation_with_somebody_else_gets_nothing() {
-    let world =
-        World::plain().roster(|it| it.set(BO, "notify = 'person'\nreach = ['dm:discord']")).start().await;
+    let world = World::plain()
+        .roster(|roster| roster.set(BO, "notify = 'person'\nreach = ['dm:discord']"))
+        .start()
+        .await;
     world.discord.misreport(Quirk::ConversationWith("100000000000000009".into()));
     world.github.open_for(&["bo"]).await;
     world.advance("1m").await;
@@ -214,7 +216,7 @@ async fn a_conversation_with_somebody_else_gets_nothing() {
 #[tokio::test]
 async fn closed_direct_messages_lead_to_the_next_place() {
     let world = World::plain()
-        .roster(|it| it.set(BO, "notify = 'person'\nreach = ['dm:discord', 'channel']"))
+        .roster(|roster| roster.set(BO, "notify = 'person'\nreach = ['dm:discord', 'channel']"))
         .start()
         .await;
     world.discord.state().user(BO_DISCORD).refuses_direct_messages = true;

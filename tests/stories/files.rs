@@ -30,7 +30,7 @@ async fn a_roster_that_does_not_parse_leaves_the_last_good_one_in_force() {
     assert_says(&world.alerts(), &["the last good one is still in force"]);
     assert_says(&world.get("/api/v1/status").await["problems"][0]["faults"].to_string(), &["roster.toml:1"]);
 
-    world.edit_roster(|it| it).await;
+    world.edit_roster(|roster| roster).await;
     assert_eq!(world.get("/readyz").await["status"], "ready");
     world.finish().await;
 }
@@ -51,7 +51,7 @@ async fn a_roster_saved_by_notepad_reads_like_a_clean_one() {
 
 #[tokio::test]
 async fn an_empty_map_is_loud() {
-    let world = World::build().roster(|it| it.replace("")).start().await;
+    let world = World::build().roster(|roster| roster.replace("")).start().await;
     assert_says(&world.get("/readyz").await.to_string(), &["degraded", "The map is empty"]);
     world.finish().await;
 }

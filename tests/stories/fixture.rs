@@ -7,7 +7,8 @@ use crate::support::world::*;
 
 #[tokio::test]
 async fn one_story_leaves_a_row_in_every_table() {
-    let world = World::for_week().with_github_sign_in().roster(|it| it.set("Ada's Stand", "accepts = ['*']"));
+    let world =
+        World::for_week().with_github_sign_in().roster(|roster| roster.set("Ada's Stand", "accepts = ['*']"));
     let mut world = world.start().await;
     play_week(&world, |_| {}).await;
     let merged = world.github.open_for(&["ada"]).await;

@@ -186,7 +186,7 @@ fn a_client_library_stays_in_its_adapter() {
         let exported =
             Regex::new(&format!(r"\bpub(?:\(crate\))? (?:use|type)\b[^;]*\b(?:{library})::")).unwrap();
         for source in
-            inside.iter().filter(|source| homes.iter().any(|it| source.path == format!("{it}/mod.rs")))
+            inside.iter().filter(|source| homes.iter().any(|home| source.path == format!("{home}/mod.rs")))
         {
             assert!(!exported.is_match(&source.code), "src/{} passes on a type of {library}", source.path);
         }

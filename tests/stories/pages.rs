@@ -90,7 +90,7 @@ async fn an_operator_filters_and_pauses_by_keyboard_and_a_title_stays_text() {
 #[ignore = "needs Chromium: run scripts/test"]
 async fn a_bare_ask_leads_its_holder_and_nobody_else_to_their_queue() {
     let world = World::plain()
-        .roster(|it| it.room("reviews", "audience = 'mixed'"))
+        .roster(|roster| roster.room("reviews", "audience = 'mixed'"))
         .with_github_sign_in()
         .config("self_link = 'roster'")
         .start()
@@ -141,7 +141,7 @@ async fn a_bare_ask_leads_its_holder_and_nobody_else_to_their_queue() {
     assert_eq!(world.holders(&hers).await, ["di: solicited"]);
     assert_eq!((world.pings(DI_MATRIX), world.pings(BO_STAND)), (1, 1));
 
-    world.edit_roster(|it| it.remove(ADA)).await;
+    world.edit_roster(|roster| roster.remove(ADA)).await;
     browser.go(&format!("{}/queue", world.url())).await;
     assert_eq!(browser.text("h1").await, "Sign in", "leaving the roster ends the session");
     world.assert_not_stored(&["ghu_", CLIENT_SECRET]).await;

@@ -59,7 +59,7 @@ async fn responsibility_comes_before_expertise() {
     world.advance("11m").await;
     assert_says(&world.only_text(BO_STAND), &["is a code owner"]);
 
-    world.edit_roster(|it| it.set(DI, "owns = ['acme/api:/src/auth/']")).await;
+    world.edit_roster(|roster| roster.set(DI, "owns = ['acme/api:/src/auth/']")).await;
     world.github.open_for(&[]).await;
     world.advance("11m").await;
     assert_says(&world.only_text(DI_MATRIX), &["owns acme/api:/src/auth/"]);
@@ -92,7 +92,9 @@ async fn solicit_request_asks_on_github_too_and_that_is_no_second_ping() {
 #[tokio::test]
 async fn without_the_write_permission_a_pick_is_still_asked_in_chat() {
     let world = World::build().policy("solicit = 'request'\ncheck_run = 'report'").start().await;
-    world.github.installation("acme", |it| it.lacks = vec!["pull_requests:write", "checks:write"]);
+    world.github.installation("acme", |installation| {
+        installation.lacks = vec!["pull_requests:write", "checks:write"]
+    });
     world.github.open_for(&[]).await;
     world.advance("1h").await;
     assert_eq!(world.pings(ADA_STAND), 1);
@@ -116,8 +118,8 @@ async fn a_team_becomes_one_person_and_never_the_author() {
 
 #[tokio::test]
 async fn nobody_is_picked_for_their_own_or_their_agents_pull_request() {
-    let world = World::build().roster(|it| {
-        it.set(ADA, "github = 'ADA'\nowns = ['acme/*']").set("Ada's Stand", "github = 'ada-stand[bot]'")
+    let world = World::build().roster(|roster| {
+        roster.set(ADA, "github = 'ADA'\nowns = ['acme/*']").set("Ada's Stand", "github = 'ada-stand[bot]'")
     });
     let world = world.start().await;
     for author in ["ada", "ada-stand[bot]"] {
@@ -161,7 +163,7 @@ async fn the_last_push_needs_somebody_elses_approval() {
 async fn picks_spread_the_load_and_with_nobody_left_the_author_is_asked() {
     let world = World::build()
         .policy("max_open_asks = 1")
-        .roster(|it| it.remove(EVE).set(DI, "away_until = 2027-01-05"));
+        .roster(|roster| roster.remove(EVE).set(DI, "away_until = 2027-01-05"));
     let world = world.start().await;
     let mut prs = Vec::new();
     for _ in 0..3 {

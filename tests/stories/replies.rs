@@ -16,8 +16,8 @@ async fn asked(world: &World, login: &str, stand: &str) -> (Pr, Message) {
 /// Standcall's latest message in the room that woke nobody.
 async fn answer(world: &World) -> String {
     world.idle().await;
-    let unaddressed = world.matrix.messages_in(REVIEWS).into_iter().rfind(|it| it.woke.is_empty());
-    unaddressed.map(|it| as_seen(&it.text)).unwrap_or_default()
+    let unaddressed = world.matrix.messages_in(REVIEWS).into_iter().rfind(|message| message.woke.is_empty());
+    unaddressed.map(|message| as_seen(&message.text)).unwrap_or_default()
 }
 
 #[tokio::test]
@@ -36,8 +36,12 @@ async fn keep_and_eyes_renew_the_horizon_and_snooze_moves_it() {
     assert_says(&world.only_text(ADA_STAND), &["due Thu 7 Jan 11:01"]);
 
     let ask = world.asks().await.remove(0);
-    let by: Vec<_> =
-        ask["responses"].as_array().unwrap().iter().map(|it| it["by"].as_str().unwrap()).collect();
+    let by: Vec<_> = ask["responses"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|response| response["by"].as_str().unwrap())
+        .collect();
     assert_eq!((ask["state"].as_str(), &by[..]), (Some("acknowledged"), &[ADA, "Ada's Stand", ADA][..]));
     world.finish().await;
 }
@@ -109,7 +113,7 @@ async fn another_person_is_refused_once_another_bot_never_and_an_operator_is_obe
         world.matrix.reply(&notice, speaker, "pass").await;
     }
     assert_eq!(world.holders(&pr).await, ["ada: review_requested"]);
-    let refusals = world.matrix.messages().into_iter().filter(|it| it.text.starts_with("Sorry"));
+    let refusals = world.matrix.messages().into_iter().filter(|message| message.text.starts_with("Sorry"));
     assert_eq!(refusals.count(), 2);
 
     world.matrix.say(REVIEWS, CY_MATRIX, "pass acme/api#1").await;
@@ -137,7 +141,7 @@ async fn somebody_who_is_away_is_replaced_and_is_not_picked_until_they_are_back(
 #[tokio::test]
 async fn queue_and_help_answer_within_what_the_room_may_hear() {
     let world = World::plain()
-        .roster(|it| it.room("reviews", "audience = 'internal'\nrepos = ['acme/api']"))
+        .roster(|roster| roster.room("reviews", "audience = 'internal'\nrepos = ['acme/api']"))
         .start()
         .await;
     world.github.open(NewPr { repo: "acme/takeover", reviewers: &["ada"], ..NewPr::default() }).await;
@@ -221,6 +225,8 @@ async fn discord_hears_replies_reactions_and_slash_commands_and_resumes_after_a_
     world.discord.expire_session();
     world.until(async || world.discord.state().identifies == 2 && world.discord.is_listening()).await;
     world.discord.say(CHANNEL, BO_DISCORD, &format!("<@{}> away until 2027-02-01", discord::BOT));
-    world.until(async || world.discord.sent().iter().any(|it| it.content.contains("is away until"))).await;
+    world
+        .until(async || world.discord.sent().iter().any(|message| message.content.contains("is away until")))
+        .await;
     world.finish().await;
 }

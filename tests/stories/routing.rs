@@ -30,7 +30,7 @@ async fn one_refusal_holds_up_nobody_else_is_logged_once_and_heals() {
 
     world.matrix.join(REVIEWS, "@zed:example.org").await;
     let zed = "github = 'zed'\nmatrix = '@zed:example.org'\nreach = ['reviews']\nnotify = 'person'";
-    world.edit_roster(|it| it.person("Zed Example", zed)).await;
+    world.edit_roster(|roster| roster.person("Zed Example", zed)).await;
     assert_eq!(world.pings("@zed:example.org"), 1);
     assert_eq!(world.findings(&pr).await, [""; 0]);
     world.finish().await;
@@ -40,14 +40,14 @@ async fn one_refusal_holds_up_nobody_else_is_logged_once_and_heals() {
 async fn every_refusal_names_its_reason_and_sends_nothing() {
     type Edit = fn(&mut Roster) -> &mut Roster;
     let cases: [(Edit, &str); 8] = [
-        (|it| it.remove("Ada's Stand"), "no_stand"),
-        (|it| it.person("Ada Twin", "github = 'ADA'"), "ambiguous_recipient"),
-        (|it| it.set("Ada's Stand", "active = false"), "inactive"),
-        (|it| it.set(ADA, "relay = false"), "not_relay_eligible"),
-        (|it| it.set("Ada's Stand", "matrix = 'ada-stand'"), "invalid_id"),
-        (|it| it.set("Ada's Stand", "reach = ['ops']"), "not_in_room"),
-        (|it| it.unset("Ada's Stand", "reach"), "no_route"),
-        (|it| it.set("Ada's Stand", "allowlisted = false").unset(ADA, "reach"), "off_allowlist"),
+        (|roster| roster.remove("Ada's Stand"), "no_stand"),
+        (|roster| roster.person("Ada Twin", "github = 'ADA'"), "ambiguous_recipient"),
+        (|roster| roster.set("Ada's Stand", "active = false"), "inactive"),
+        (|roster| roster.set(ADA, "relay = false"), "not_relay_eligible"),
+        (|roster| roster.set("Ada's Stand", "matrix = 'ada-stand'"), "invalid_id"),
+        (|roster| roster.set("Ada's Stand", "reach = ['ops']"), "not_in_room"),
+        (|roster| roster.unset("Ada's Stand", "reach"), "no_route"),
+        (|roster| roster.set("Ada's Stand", "allowlisted = false").unset(ADA, "reach"), "off_allowlist"),
     ];
     for (edit, reason) in cases {
         let world = World::plain().roster(edit).start().await;
@@ -74,7 +74,7 @@ async fn notify_chooses_between_the_person_and_their_stand() {
 async fn somebody_who_is_not_in_a_room_is_reached_at_the_next_place() {
     let world = World::plain()
         .policy("notify = 'person'")
-        .roster(|it| it.set(CY, "reach = ['ops', 'dm:matrix']").set(BO, "reach = ['dm:discord']"));
+        .roster(|roster| roster.set(CY, "reach = ['ops', 'dm:matrix']").set(BO, "reach = ['dm:discord']"));
     let world = world.start().await;
     world.github.open_for(&["bo", "cy"]).await;
     world.advance("1m").await;
@@ -100,7 +100,7 @@ async fn a_stand_that_joins_its_room_gets_the_ask_that_was_refused() {
 
 #[tokio::test]
 async fn a_renamed_account_is_followed_and_whoever_takes_its_login_inherits_nothing() {
-    let world = World::plain().roster(|it| it.set(BO, "github = 'BO'")).start().await;
+    let world = World::plain().roster(|roster| roster.set(BO, "github = 'BO'")).start().await;
     world.github.open_for(&["bo"]).await;
     world.advance("1m").await;
     world.github.rename_user("bo", "rob");
@@ -115,7 +115,8 @@ async fn a_renamed_account_is_followed_and_whoever_takes_its_login_inherits_noth
 
 #[tokio::test]
 async fn an_agent_with_its_own_account_is_asked_itself() {
-    let world = World::plain().roster(|it| it.set("Ada's Stand", "github = 'ada-stand[bot]'")).start().await;
+    let world =
+        World::plain().roster(|roster| roster.set("Ada's Stand", "github = 'ada-stand[bot]'")).start().await;
     let pr = world.github.open_for(&["ada-stand[bot]"]).await;
     world.advance("1m").await;
     assert_eq!((world.pings(ADA_STAND), world.findings(&pr).await.len()), (1, 0));
@@ -136,7 +137,8 @@ async fn open_secret(world: &World, reviewers: &[&str]) -> crate::support::githu
 #[tokio::test]
 async fn a_room_that_may_not_hear_of_a_private_repository_gets_a_bare_ask() {
     for room in ["audience = 'mixed'", "repos = ['acme/api']"] {
-        let world = World::plain().roster(|it| it.room("reviews", room).room("ops", room)).start().await;
+        let world =
+            World::plain().roster(|roster| roster.room("reviews", room).room("ops", room)).start().await;
         let pr = open_secret(&world, &["ada", "zed"]).await;
         assert_says(
             &world.only_text(ADA_STAND),
@@ -153,8 +155,8 @@ async fn a_room_that_may_not_hear_of_a_private_repository_gets_a_bare_ask() {
 
 #[tokio::test]
 async fn a_private_repository_takes_another_route_if_there_is_one() {
-    let world = World::plain().roster(|it| {
-        it.room("reviews", "audience = 'mixed'").set("Ada's Stand", "reach = ['reviews', 'dm:matrix']")
+    let world = World::plain().roster(|roster| {
+        roster.room("reviews", "audience = 'mixed'").set("Ada's Stand", "reach = ['reviews', 'dm:matrix']")
     });
     let world = world.start().await;
     open_secret(&world, &["ada"]).await;
@@ -185,7 +187,7 @@ async fn a_room_that_became_public_hears_no_more_even_by_an_edit() {
 
 #[tokio::test]
 async fn a_repository_that_turns_private_is_no_longer_named_in_a_mixed_room() {
-    let world = World::plain().roster(|it| it.room("reviews", "audience = 'mixed'")).start().await;
+    let world = World::plain().roster(|roster| roster.room("reviews", "audience = 'mixed'")).start().await;
     world.github.configure("acme/takeover", |repo| repo.public = true);
     open_secret(&world, &["ada"]).await;
     assert_says(&world.only_text(ADA_STAND), &["Buy Initech"]);
@@ -197,7 +199,7 @@ async fn a_repository_that_turns_private_is_no_longer_named_in_a_mixed_room() {
 
 #[tokio::test]
 async fn a_stand_and_its_owner_share_a_bare_ask_too() {
-    let world = World::plain().roster(|it| it.room("reviews", "audience = 'mixed'")).start().await;
+    let world = World::plain().roster(|roster| roster.room("reviews", "audience = 'mixed'")).start().await;
     open_secret(&world, &["eve"]).await;
     assert_eq!(world.matrix.messages_to(EVE_STAND)[0].id, world.matrix.messages_to(EVE_MATRIX)[0].id);
     world.finish().await;

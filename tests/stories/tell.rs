@@ -33,11 +33,15 @@ async fn one_exact_name_gets_a_direct_message_and_no_text_is_kept() {
 
 #[tokio::test]
 async fn anything_less_than_one_exact_eligible_match_sends_nothing() {
-    let world = World::build().roster(|it| {
-        it.person("Sam Example", "discord = '100000000000000011'")
+    let world = World::build().roster(|roster| {
+        roster
+            .person("Sam Example", "discord = '100000000000000011'")
             .person("Sam Example", "discord = '100000000000000012'");
-        it.person("Gus Example", "discord = '100000000000000013'\nactive = false");
-        it.person("Ivy Example", "discord = 'ivy#1234'").person("Joy Example", "").set(CY, "relay = false")
+        roster.person("Gus Example", "discord = '100000000000000013'\nactive = false");
+        roster
+            .person("Ivy Example", "discord = 'ivy#1234'")
+            .person("Joy Example", "")
+            .set(CY, "relay = false")
     });
     let world = world.start().await;
     let cases = [

@@ -184,7 +184,8 @@ async fn toggling_a_draft_or_a_request_keeps_the_same_asks_and_picks() {
 
 #[tokio::test]
 async fn ready_to_merge_goes_to_the_person_and_never_to_their_stand() {
-    let world = World::build().roster(|it| it.set("Pat's Stand", "github = 'pat-stand[bot]'")).start().await;
+    let world =
+        World::build().roster(|roster| roster.set("Pat's Stand", "github = 'pat-stand[bot]'")).start().await;
     for author in ["pat", "pat-stand[bot]"] {
         world.github.open_pr("acme/api", author).await.approve("ada").await;
         world.advance("1h").await;

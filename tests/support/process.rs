@@ -60,7 +60,7 @@ impl Process {
     pub fn processor_time(&self) -> Duration {
         let stat = fs::read_to_string(format!("/proc/{}/stat", self.child.id())).unwrap();
         let ticks = stat.rsplit(')').next().unwrap().split_whitespace().skip(11).take(2);
-        Duration::from_millis(10 * ticks.map(|it| it.parse::<u64>().unwrap()).sum::<u64>())
+        Duration::from_millis(10 * ticks.map(|tick| tick.parse::<u64>().unwrap()).sum::<u64>())
     }
 
     /// Returns once it has used next to no processor time for a second and a half.

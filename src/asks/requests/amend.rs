@@ -39,7 +39,10 @@ impl Asks {
         if event.change == Change::CustomerUpdated {
             let keep = Response { at: event.at, by: event.by.clone(), act: Act::Keep, said: None };
             let ledger = self.storage.store.ledger(request.key()).await?;
-            ledger.iter().filter(|it| it.ask.is_open()).for_each(|it| changes.respond(&it.ask, &keep));
+            ledger
+                .iter()
+                .filter(|record| record.ask.is_open())
+                .for_each(|record| changes.respond(&record.ask, &keep));
         }
         request.events.push(event);
         changes.save_request(&request, known);

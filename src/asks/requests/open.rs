@@ -53,7 +53,7 @@ impl Asks {
         let holder = match (&new.to, &customer) {
             (None, Some(_)) => owner
                 .and_then(|key| map.at(&key))
-                .filter(|it| self.offer(map, sender, true, false).objection(it).is_none()),
+                .filter(|owner| self.offer(map, sender, true, false).objection(owner).is_none()),
             _ => Some(self.recipient(caller, &scoped, &new).await?),
         };
         let span =
@@ -64,14 +64,14 @@ impl Asks {
         let _alone = chats.calls.lock(&format!("requests of {sender:?}")).await;
         let query = RequestQuery { sender: sender.cloned(), open: Some(true), unowned: None };
         let mut open = self.storage.store.requests(&query, &Window::first(OPEN_FOR_EACH_SENDER)).await?.items;
-        open.retain(|it| it.source.sender.as_ref() == sender);
+        open.retain(|request| request.source.sender.as_ref() == sender);
         let (holder, is_full) =
-            (holder.map(|it| it.name.clone()), open.len() >= OPEN_FOR_EACH_SENDER as usize);
-        let whose = |customer: &Option<Customer>| customer.as_ref().map(|it| it.id.clone());
-        let is_same = |it: &Request| {
-            it.subject == subject
-                && whose(&it.customer) == whose(&customer)
-                && (it.holder == holder || customer.is_some())
+            (holder.map(|holder| holder.name.clone()), open.len() >= OPEN_FOR_EACH_SENDER as usize);
+        let whose = |customer: &Option<Customer>| customer.as_ref().map(|customer| customer.id.clone());
+        let is_same = |request: &Request| {
+            request.subject == subject
+                && whose(&request.customer) == whose(&customer)
+                && (request.holder == holder || customer.is_some())
         };
         if let Some(same) = open.into_iter().find(is_same) {
             return Ok(RequestView::of(same, map));
@@ -131,7 +131,7 @@ impl Asks {
             .likely(scoped, new)
             .await?
             .into_iter()
-            .filter(|it| seen.insert(Some(&it.name)) && objection(it).is_none());
+            .filter(|entity| seen.insert(Some(&entity.name)) && objection(entity).is_none());
         let names: Vec<_> = likely.take(SUGGESTED).map(|entity| entity.name.as_str()).collect();
         let advice =
             if names.is_empty() { String::new() } else { format!(" You could ask: {}.", names.join(", ")) };
@@ -148,7 +148,7 @@ impl Asks {
         let near = map
             .entities()
             .iter()
-            .filter(|it| strsim::jaro_winkler(&typed, &it.name.as_str().to_lowercase()) > 0.85);
+            .filter(|entity| strsim::jaro_winkler(&typed, &entity.name.as_str().to_lowercase()) > 0.85);
         let mut keys = match &new.about {
             Some(about) => self.people.owners(scoped, about.trim()).await?,
             None => Vec::new(),
@@ -158,18 +158,22 @@ impl Asks {
             .facts(FactQuery::pointing(&[Predicate::ActiveIn, Predicate::MemberOf], &scoped.hearing.room))
             .await?;
         keys.extend(scoped.sift(here).into_iter().map(|fact| fact.subject));
-        Ok(near.chain(keys.iter().filter_map(|key| map.at(key)).filter(|it| it.person().is_some())).collect())
+        Ok(near
+            .chain(keys.iter().filter_map(|key| map.at(key)).filter(|entity| entity.person().is_some()))
+            .collect())
     }
 
     /// A customer's internal owner and what they expect, as the operator has stated them.
     async fn terms_with(&self, customer: Option<&Customer>) -> Result<(Option<Key>, Option<String>), Error> {
-        let facts =
-            self.storage.facts(FactQuery::about(&Vec::from_iter(customer.map(|it| it.id.clone())))).await?;
+        let facts = self
+            .storage
+            .facts(FactQuery::about(&Vec::from_iter(customer.map(|customer| customer.id.clone()))))
+            .await?;
         let stated =
             |predicate| facts.iter().find(|fact| fact.predicate == predicate && fact.is_established());
         Ok((
             stated(Predicate::OwnedBy).and_then(Fact::target),
-            stated(Predicate::RespondsWithin).map(|it| it.object.clone()),
+            stated(Predicate::RespondsWithin).map(|fact| fact.object.clone()),
         ))
     }
 }

@@ -15,13 +15,13 @@ fn card(card: &Card) -> Vec<String> {
     lines.extend(
         card.facts
             .iter()
-            .filter(|it| !it.is_plain_link())
-            .map(|it| format!("  {}  [{}]", it.words(), it.provenance())),
+            .filter(|fact| !fact.is_plain_link())
+            .map(|fact| format!("  {}  [{}]", fact.words(), fact.provenance())),
     );
     lines.extend(card.conflicts.iter().map(|predicate| format!("  Its sources disagree on {predicate}.")));
-    lines.extend(card.members.iter().map(|it| {
-        let about = it.name.iter().cloned().chain(it.role.as_ref().map(|role| role.line(60)));
-        format!("  {:<8}{}  {}", it.kind, it.id, about.collect::<Vec<_>>().join(", "))
+    lines.extend(card.members.iter().map(|member| {
+        let about = member.name.iter().cloned().chain(member.role.as_ref().map(|role| role.line(60)));
+        format!("  {:<8}{}  {}", member.kind, member.id, about.collect::<Vec<_>>().join(", "))
     }));
     lines
 }
@@ -43,7 +43,10 @@ pub fn news(news: &News) -> Vec<String> {
 
 pub fn review(review: &Review) -> Vec<String> {
     [
-        section("Unknown", review.unknowns.iter().map(|it| format!("{}  [{}]", it.subject, it.provenance()))),
+        section(
+            "Unknown",
+            review.unknowns.iter().map(|fact| format!("{}  [{}]", fact.subject, fact.provenance())),
+        ),
         section("Candidate links", review.candidates.iter().map(fact)),
         section("Contradictions", review.conflicts.iter().flatten().map(fact)),
     ]

@@ -137,7 +137,13 @@ pub fn check_stands(entries: &[Entry], faults: &mut Vec<RosterFault>) {
     let exact: HashSet<_> = entries.iter().map(|entry| &entry.entity.name).collect();
     aliases.extend(exact.iter().map(|name| (name.as_str().to_lowercase(), *name)));
     for entry in entries {
-        for typed in entry.entity.agent().iter().flat_map(|it| &it.accepts).filter(|it| !exact.contains(it)) {
+        for typed in entry
+            .entity
+            .agent()
+            .iter()
+            .flat_map(|agent| &agent.accepts)
+            .filter(|accepted| !exact.contains(accepted))
+        {
             if let Some(name) = aliases.get(&typed.as_str().to_lowercase()) {
                 let cause =
                     format!("accepts has {}, but nobody has exactly that name", quoted(typed.as_str()));

@@ -15,10 +15,15 @@ pub fn entry_text(entity: &Entity) -> String {
     let (person, agent) = (entity.person(), entity.agent());
     let optional = [
         ("github", entity.github.as_ref().map(|login| login.as_str().into())),
-        ("owner", agent.and_then(|it| it.owner.as_ref()).map(|name| name.as_str().into())),
-        ("allowlisted", agent.and_then(|it| it.allowlisted).map(Value::from)),
-        ("role", person.filter(|it| it.role != Role::Internal).map(|it| it.role.to_string().into())),
-        ("notify", person.and_then(|it| it.notify).map(|it| it.to_string().into())),
+        ("owner", agent.and_then(|agent| agent.owner.as_ref()).map(|name| name.as_str().into())),
+        ("allowlisted", agent.and_then(|agent| agent.allowlisted).map(Value::from)),
+        (
+            "role",
+            person
+                .filter(|person| person.role != Role::Internal)
+                .map(|person| person.role.to_string().into()),
+        ),
+        ("notify", person.and_then(|person| person.notify).map(|person| person.to_string().into())),
         ("reach", Some(entity.reach.iter().map(place).collect::<Vec<_>>().into())),
     ];
     keys.extend(optional.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?))));

@@ -43,7 +43,9 @@ pub fn load(path: &Path) -> Result<(Roster, Vec<RosterFault>), ConfigError> {
     })?;
     let file = document.read::<keys::File, keys::File>()?;
     let mut faults = Vec::new();
-    faults.extend(document.problems().into_iter().map(|it| RosterFault::new(None, it, Consequence::LeftOut)));
+    faults.extend(
+        document.problems().into_iter().map(|problem| RosterFault::new(None, problem, Consequence::LeftOut)),
+    );
 
     let mut holidays = Holidays::new(file.holidays);
     let rooms = file.rooms.map_or_else(Vec::new, |rooms| rooms.0);
@@ -120,7 +122,9 @@ fn room(
     if !problems.is_empty() {
         let subject = format!("room {}", quoted(&name));
         faults.extend(
-            problems.into_iter().map(|it| RosterFault::new(Some(&subject), it, Consequence::LeftOut)),
+            problems
+                .into_iter()
+                .map(|problem| RosterFault::new(Some(&subject), problem, Consequence::LeftOut)),
         );
         return None;
     }
@@ -148,7 +152,9 @@ fn entry<K>(
 ) -> Option<Entry> {
     let Apart { place, value: (keys, own_keys), problems } = keys;
     let Some(name) = keys.name else {
-        faults.extend(problems.into_iter().map(|it| RosterFault::new(None, it, Consequence::LeftOut)));
+        faults.extend(
+            problems.into_iter().map(|problem| RosterFault::new(None, problem, Consequence::LeftOut)),
+        );
         return None;
     };
     let disabled = if problems.iter().any(is_about_an_id) {
@@ -157,7 +163,9 @@ fn entry<K>(
         (!problems.is_empty()).then_some(Disabled::Faulty)
     };
     let subject = Some(name.value.as_str());
-    faults.extend(problems.into_iter().map(|it| RosterFault::new(subject, it, Consequence::Disabled)));
+    faults.extend(
+        problems.into_iter().map(|problem| RosterFault::new(subject, problem, Consequence::Disabled)),
+    );
 
     let claim = |key, place: &Place, value| At { place: place.clone(), value: (key, value) };
     let claims = [

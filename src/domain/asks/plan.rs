@@ -36,11 +36,11 @@ pub struct Planned {
 
 pub fn plan(at: &Situation, mut request: Request, mut ledger: Vec<Record>) -> Planned {
     let held = turn(&request, TurnKind::Request);
-    if let Some(record) = ledger.iter_mut().find(|it| it.ask.is_open() && it.ask.turn == held) {
+    if let Some(record) = ledger.iter_mut().find(|record| record.ask.is_open() && record.ask.turn == held) {
         follow_holder(at, &mut request, record);
     }
     let wanted = wanted(at, &request);
-    for Record { ask, .. } in ledger.iter_mut().filter(|it| it.ask.is_open()) {
+    for Record { ask, .. } in ledger.iter_mut().filter(|record| record.ask.is_open()) {
         if wanted.as_ref().is_none_or(|(_, turn, _)| *turn != ask.turn) {
             let did_it = !request.is_open() || ask.turn.kind == TurnKind::FindHolder;
             ask.ended = Some(Ended { at: at.now, how: if did_it { End::Answered } else { End::NotNeeded } });
@@ -63,10 +63,11 @@ pub fn plan(at: &Situation, mut request: Request, mut ledger: Vec<Record>) -> Pl
     }
     let horizons = ledger
         .iter()
-        .filter(|it| it.ask.is_open())
+        .filter(|record| record.ask.is_open())
         .flat_map(|record| [record.ask.horizon, record.reminder()])
         .flatten();
-    let wake_at = horizons.chain(due.into_iter().flat_map(<[_; 2]>::from)).filter(|it| *it > at.now).min();
+    let wake_at =
+        horizons.chain(due.into_iter().flat_map(<[_; 2]>::from)).filter(|time| *time > at.now).min();
     Planned { alerts: alerts(at, &request), request, ledger, wake_at }
 }
 
@@ -82,7 +83,7 @@ fn timing(at: &Situation, ask: &Ask) -> Timing {
 /// What the holder's words, absence or silence do to the request.
 fn follow_holder(at: &Situation, request: &mut Request, record: &mut Record) {
     let Some(name) = request.holder.clone().filter(|_| request.is_open()) else { return };
-    if let Some(done) = record.responses.iter().find(|it| it.act == Act::Done) {
+    if let Some(done) = record.responses.iter().find(|response| response.act == Act::Done) {
         return request.events.push(Event::new(done.at, done.by.clone(), Change::Closed));
     }
     let overdue = record.horizon(&timing(at, &record.ask)).is_some_and(|horizon| horizon <= at.now);
@@ -97,7 +98,9 @@ fn follow_holder(at: &Situation, request: &mut Request, record: &mut Record) {
     };
     record.ask.ended = Some(Ended { at: at.now, how });
     request.holder = match record.pass().map(|pass| &pass.act) {
-        Some(Act::Pass { to: Some(account) }) => at.map.behind(account).ok().map(|it| it.name.clone()),
+        Some(Act::Pass { to: Some(account) }) => {
+            at.map.behind(account).ok().map(|entity| entity.name.clone())
+        }
         _ => None,
     };
     let change = if request.holder.is_some() { Change::HandedOver } else { Change::LetGo };
@@ -124,7 +127,7 @@ fn wanted(at: &Situation, request: &Request) -> Option<(Holder, Turn, Why)> {
 }
 
 fn keep(at: &Situation, request: &Request, ledger: &mut Vec<Record>, holder: Holder, turn: Turn, why: Why) {
-    let Some(record) = ledger.iter_mut().find(|it| it.ask.turn == turn) else {
+    let Some(record) = ledger.iter_mut().find(|record| record.ask.turn == turn) else {
         let item = Item {
             subject: request.reference(),
             private: true,
@@ -145,7 +148,7 @@ fn keep(at: &Situation, request: &Request, ledger: &mut Vec<Record>, holder: Hol
     };
     let news = |why: &Why| if let Why::Asked { news, .. } = why { news.clone() } else { None };
     if news(&why) != news(&record.ask.item.why)
-        && record.announcement().is_some_and(|(_, it)| it.told_at.is_some())
+        && record.announcement().is_some_and(|(_, delivery)| delivery.told_at.is_some())
     {
         record.add_ping(PingKind::News, at.now);
     } else if record.was_bounced() {

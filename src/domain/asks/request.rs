@@ -125,7 +125,7 @@ impl Request {
 
     /// How often it has changed hands.
     pub fn hands(&self) -> usize {
-        self.events.iter().filter(|it| matches!(it.change, Change::HandedOver | Change::LetGo)).count()
+        self.events.iter().filter(|event| matches!(event.change, Change::HandedOver | Change::LetGo)).count()
     }
 
     /// When the customer is owed an update, and when the owner is reminded of that.

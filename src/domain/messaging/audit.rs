@@ -61,7 +61,7 @@ impl AuditEntry {
         let mut named = HashSet::new();
         for ask in asks.into_iter().filter(|ask| named.insert(ask.subject)) {
             self.subjects.push(ask.item.subject.to_string());
-            self.senders.extend(ask.item.sender().filter(|it| !self.senders.contains(it)).cloned());
+            self.senders.extend(ask.item.sender().filter(|sender| !self.senders.contains(sender)).cloned());
             self.requested = Some(ask.holder.login.to_string());
             self.recipient = map.behind(&ask.holder).ok().map(|entity| entity.name.clone());
         }

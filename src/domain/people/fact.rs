@@ -35,7 +35,7 @@ impl Key {
             Some((provider, id)) => (provider.to_ascii_lowercase(), id.trim()),
         };
         let plain = (2..=20).contains(&provider.len())
-            && provider.bytes().all(|it| it.is_ascii_lowercase() || it == b'_');
+            && provider.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_');
         let valid = match provider.parse::<Provider>() {
             Ok(chat) if !chat.has_free_form_keys() => {
                 ChatId::new(chat, id).is_some() || RoomId::new(chat, id).is_some()
@@ -90,9 +90,9 @@ impl fmt::Display for Key {
 }
 
 macro_rules! keys {
-    ($($it:ident: $type:ty => $($text:expr),+;)+) => {$(
+    ($($id:ident: $type:ty => $($text:expr),+;)+) => {$(
         impl From<$type> for Key {
-            fn from($it: $type) -> Self {
+            fn from($id: $type) -> Self {
                 Self(format!($($text),+))
             }
         }
@@ -100,11 +100,11 @@ macro_rules! keys {
 }
 
 keys! {
-    it: &ChatId => "{}:{}", it.provider, it.id;
-    it: &RoomId => "{}:{}", it.provider, it.id;
-    it: &Name => "name:{}", it;
-    it: &Login => "github:{}", it.folded();
-    it: UserId => "github_id:{}", it;
+    id: &ChatId => "{}:{}", id.provider, id.id;
+    id: &RoomId => "{}:{}", id.provider, id.id;
+    id: &Name => "name:{}", id;
+    id: &Login => "github:{}", id.folded();
+    id: UserId => "github_id:{}", id;
 }
 
 /// There is none for sentiment, trust or private life, so none of that can be recorded.

@@ -28,7 +28,7 @@ pub fn proven(
     if entity.is_none() && map.pinned(&account.login) != Some(account.id) {
         return Err("That login was once another account's, so ask the operator.");
     }
-    let person = entity.map_or_else(|| Key::from(&account.login), |it| Key::from(&it.name));
+    let person = entity.map_or_else(|| Key::from(&account.login), |entity| Key::from(&entity.name));
     if !stand {
         return if said.by_a_bot {
             Err("That code is for a person.")
@@ -71,7 +71,7 @@ pub fn merge(map: &Map, origin: &FactOrigin, id: &Key, into: &Key) -> Result<Vec
         }
         (None, None) => return Err("Merge it into somebody who is in the map, or into github:LOGIN."),
     };
-    let same_provider = |it: &Key| it.as_str().split(':').next() == id.as_str().split(':').next();
+    let same_provider = |other: &Key| other.as_str().split(':').next() == id.as_str().split(':').next();
     if id.name().is_some() || map.at(id).is_some_and(|holder| Key::from(&holder.name) != name) {
         return Err("That is somebody else in the map already.");
     }

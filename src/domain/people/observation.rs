@@ -47,8 +47,11 @@ impl Observation {
         };
         let texts =
             [Some(Untrusted::new(&*self.subject)), Some(Untrusted::new(&*self.object)), self.detail.clone()];
-        let detail =
-            self.detail.as_ref().filter(|it| !it.is_blank()).map(|it| Untrusted::new(it.line(TEXT_LIMIT)));
+        let detail = self
+            .detail
+            .as_ref()
+            .filter(|detail| !detail.is_blank())
+            .map(|detail| Untrusted::new(detail.line(TEXT_LIMIT)));
         let confidence = self.confidence.unwrap_or(if by_agent { 0.5 } else { 1.0 });
         let objections = [
             (texts.iter().flatten().any(Untrusted::looks_secret), "it looks like it holds a secret"),
@@ -88,9 +91,10 @@ impl Observation {
         let span = self
             .expires_in
             .as_deref()
-            .map(|it| humantime::parse_duration(it).ok().filter(|it| *it <= LONGEST));
-        let span =
-            span.map(|it| it.ok_or("`expires_in` is a span of up to a year, such as 3d")).transpose()?;
+            .map(|typed| humantime::parse_duration(typed).ok().filter(|span| *span <= LONGEST));
+        let span = span
+            .map(|parsed| parsed.ok_or("`expires_in` is a span of up to a year, such as 3d"))
+            .transpose()?;
         Ok(Fact {
             detail,
             confidence,

@@ -96,7 +96,7 @@ impl Entity {
 
     /// A customer or an outside collaborator.
     pub fn is_outsider(&self) -> bool {
-        self.person().is_some_and(|it| matches!(it.role, Role::Customer | Role::ExternalCollaborator))
+        self.person().is_some_and(|entity| matches!(entity.role, Role::Customer | Role::ExternalCollaborator))
     }
 
     pub fn person(&self) -> Option<&Person> {

@@ -31,40 +31,39 @@ impl Unsettled {
     }
 
     pub fn among(mut facts: Vec<Fact>, map: &Map, hearing: &Hearing, roster: &FactOrigin) -> Self {
-        let says_who = |it: &&Fact| {
-            it.joins()
-                || it.predicate == Predicate::ContactOf
-                || (matches!(it.predicate, Predicate::Kind | Predicate::Role) && it.object != "unknown")
+        let says_who = |fact: &&Fact| {
+            fact.joins()
+                || fact.predicate == Predicate::ContactOf
+                || (matches!(fact.predicate, Predicate::Kind | Predicate::Role) && fact.object != "unknown")
         };
         let mut known: HashSet<_> = facts.iter().filter(says_who).map(|fact| fact.subject.clone()).collect();
         let canonical = |key: &Key| map.at(key).map_or_else(|| key.clone(), |entity| Key::from(&entity.name));
-        let pair = |it: &Fact| {
-            it.target().map(|target| BTreeSet::from([canonical(&it.subject), canonical(&target)]))
+        let pair = |fact: &Fact| {
+            fact.target().map(|target| BTreeSet::from([canonical(&fact.subject), canonical(&target)]))
         };
         let split: HashSet<_> =
-            facts.iter().filter(|it| it.predicate == Predicate::DistinctFrom).filter_map(pair).collect();
-        let is_candidate = |it: &Fact| {
-            (it.predicate == Predicate::Resembles
-                || (it.predicate == Predicate::SameAs && !it.is_established()))
-                && pair(it).is_some_and(|pair| pair.len() == 2 && !split.contains(&pair))
+            facts.iter().filter(|fact| fact.predicate == Predicate::DistinctFrom).filter_map(pair).collect();
+        let is_candidate = |fact: &Fact| {
+            (fact.predicate == Predicate::Resembles
+                || (fact.predicate == Predicate::SameAs && !fact.is_established()))
+                && pair(fact).is_some_and(|pair| pair.len() == 2 && !split.contains(&pair))
         };
-        let candidates = facts.iter().filter(|it| is_candidate(it)).take(SHOWN).cloned().collect();
-        let is_unknown = |it: &&Fact| {
-            it.predicate == Predicate::Kind
-                && it.object == "unknown"
-                && map.at(&it.subject).is_none()
-                && known.insert(it.subject.clone())
+        let candidates = facts.iter().filter(|fact| is_candidate(fact)).take(SHOWN).cloned().collect();
+        let is_unknown = |fact: &&Fact| {
+            fact.predicate == Predicate::Kind
+                && fact.object == "unknown"
+                && map.at(&fact.subject).is_none()
+                && known.insert(fact.subject.clone())
         };
         let unknowns = facts.iter().filter(is_unknown).take(SHOWN).cloned().collect();
 
         let contested: BTreeSet<_> =
-            facts.iter().filter(|it| it.object != "unknown").map(|fact| fact.subject.clone()).collect();
+            facts.iter().filter(|fact| fact.object != "unknown").map(|fact| fact.subject.clone()).collect();
         facts.extend(contested.iter().flat_map(|key| map.stated_about(key, roster)));
         let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        for mut fact in facts
-            .into_iter()
-            .filter(|it| pair(it).is_none_or(|pair| !split.contains(&pair)) && hearing.hears(map, &it.scope))
-        {
+        for mut fact in facts.into_iter().filter(|fact| {
+            pair(fact).is_none_or(|pair| !split.contains(&pair)) && hearing.hears(map, &fact.scope)
+        }) {
             // A link is about one id. Everything else is about whoever has that id.
             let is_link = fact.predicate == Predicate::SameAs;
             if let Some(target) = fact.target().filter(|_| is_link) {
@@ -84,14 +83,15 @@ impl Unsettled {
 pub fn conflicts(facts: &[Fact], skip: impl Fn(&Fact) -> bool) -> Vec<Vec<Fact>> {
     let claims = |predicate| {
         let mut seen = HashSet::new();
-        let claims =
-            facts.iter().filter(|it| it.predicate == predicate && it.object != "unknown" && !skip(it));
-        claims.filter(|it| seen.insert(it.id())).cloned().collect::<Vec<_>>()
+        let claims = facts
+            .iter()
+            .filter(|fact| fact.predicate == predicate && fact.object != "unknown" && !skip(fact));
+        claims.filter(|fact| seen.insert(fact.id())).cloned().collect::<Vec<_>>()
     };
     CONTESTABLE
         .into_iter()
         .map(claims)
-        .filter(|claims| claims.iter().any(|it| it.object != claims[0].object))
+        .filter(|claims| claims.iter().any(|fact| fact.object != claims[0].object))
         .collect()
 }
 

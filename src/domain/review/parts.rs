@@ -18,14 +18,19 @@ pub fn pull_facts(pull: &Snapshot, at: Timestamp) -> Vec<Fact> {
         if pull.repo.private { Scope::Repo(pull.repo.name.clone()) } else { Scope::Public },
         at,
     );
-    let reviews = pull.reviews.iter().map(|it| {
-        (&it.by, if it.kind == ReviewKind::Commented { Predicate::Commented } else { Predicate::Reviewed })
+    let reviews = pull.reviews.iter().map(|review| {
+        (
+            &review.by,
+            if review.kind == ReviewKind::Commented { Predicate::Commented } else { Predicate::Reviewed },
+        )
     });
     let owners =
         pull.code_owners.iter().flat_map(|owners| &owners.members).map(|owner| (owner, Predicate::CodeOwner));
     let parts = pull.author.iter().map(|author| (author, Predicate::Authored)).chain(reviews).chain(owners);
-    let parts: BTreeSet<_> =
-        parts.filter(|(it, _)| it.id.0 > 0).map(|(it, part)| (Key::from(&it.login), it.bot, part)).collect();
+    let parts: BTreeSet<_> = parts
+        .filter(|(account, _)| account.id.0 > 0)
+        .map(|(account, part)| (Key::from(&account.login), account.bot, part))
+        .collect();
     let fact = |(id, bot, part): (Key, bool, _)| Fact {
         detail: bot.then(|| Untrusted::new("a bot")),
         ..sees.says(id, part, pull.reference())

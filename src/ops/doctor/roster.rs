@@ -94,7 +94,7 @@ pub fn routes(
                 }
             }
         }
-        let private = watched.iter().filter(|it| it.repo.private).map(|it| &it.repo.name);
+        let private = watched.iter().filter(|known| known.repo.private).map(|known| &known.repo.name);
         let bare = |repo: &&_| {
             let route = route(map, &RouteQuery { secret: Some(Secret::Repo(repo)), ..usual }, reachability);
             route.is_ok_and(|route| route.legs.iter().all(|leg| leg.bare))

@@ -25,7 +25,8 @@ impl Round<'_> {
             self.put_off(&error);
             return Ok(());
         }
-        let (allowed, barred): (Vec<_>, Vec<_>) = waiting.into_iter().partition(|it| self.may_publish(it));
+        let (allowed, barred): (Vec<_>, Vec<_>) =
+            waiting.into_iter().partition(|bulletin| self.may_publish(bulletin));
         if barred.is_empty() {
             let (place, content) = (Place::Room(room.clone()), Content::Bulletins(allowed));
             return self.send_new(Notice::new(new_notice_id(), place, room, content, self.now())).await;

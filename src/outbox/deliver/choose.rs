@@ -215,7 +215,9 @@ impl Round<'_> {
         if !delivery.record_failure(Outcome::Withheld, Cause::DryRun, self.now()) {
             return;
         }
-        for (leg, target) in route.legs.iter().flat_map(|leg| leg.targets.iter().map(move |it| (leg, it))) {
+        for (leg, target) in
+            route.legs.iter().flat_map(|leg| leg.targets.iter().map(move |target| (leg, target)))
+        {
             let entry = AuditEntry::new(self.now(), AuditKind::Ask, Outcome::Withheld, Some(Cause::DryRun));
             let room = if let Place::Room(room) = &leg.place { Some(room.to_string()) } else { None };
             let entry = AuditEntry { room, ..entry.about(&self.context.map, [ask]).to(&target.id) };
@@ -253,7 +255,7 @@ impl Round<'_> {
         change: impl FnOnce(&mut Delivery),
     ) {
         let Some(Record { ask, pings, .. }) = self.asks.get_mut(ask) else { return };
-        let Some((_, delivery)) = pings.iter_mut().find(|(it, _)| it.id == *ping) else { return };
+        let Some((_, delivery)) = pings.iter_mut().find(|(stored, _)| stored.id == *ping) else { return };
         let before = delivery.clone();
         change(delivery);
         if *delivery != before {

@@ -92,7 +92,8 @@ impl Round<'_> {
         for (notice, _) in &notices {
             self.read_privacy(notice.listed()).await?;
         }
-        let (settled, unsettled): (Vec<_>, _) = notices.into_iter().partition(|(it, _)| it.outcome.is_some());
+        let (settled, unsettled): (Vec<_>, _) =
+            notices.into_iter().partition(|(notice, _)| notice.outcome.is_some());
         for (notice, _) in unsettled {
             self.resolve_unknown(notice).await?;
         }

@@ -18,7 +18,8 @@ impl Round<'_> {
     pub(super) async fn delivered(&mut self, mut notice: Notice, receipt: &Receipt) -> Result<(), Error> {
         let mut changes = self.outbox.storage.changes();
         (notice.message_id, notice.retry) = (receipt.message_id.clone(), None);
-        let (outcome, cause) = notice.judge(&receipt.proof(), notice.targets.first().map(|it| &it.id));
+        let (outcome, cause) =
+            notice.judge(&receipt.proof(), notice.targets.first().map(|target| &target.id));
         notice.outcome = Some(outcome);
         self.log(&mut changes, &notice, |target| notice.judge(&receipt.proof(), target));
         if let Content::Bulletins(sent) = &mut notice.content {
@@ -38,7 +39,7 @@ impl Round<'_> {
                 }
                 Some(Cause::UnknownRecipient) => delivery.guessed = true,
                 _ => {
-                    delivery.tell(notice.targets.iter().map(|it| it.addressee), notice.created_at);
+                    delivery.tell(notice.targets.iter().map(|target| target.addressee), notice.created_at);
                     delivery.done = line.owed.iter().all(|role| delivery.told.contains(role));
                 }
             });
@@ -81,8 +82,8 @@ impl Round<'_> {
         for line in notice.lines() {
             self.unresolved.insert(line.ping.clone());
             let now = self.now();
-            self.update(&mut changes, &line.ask, &line.ping, |it| {
-                it.record_failure(Outcome::Unknown, cause, now);
+            self.update(&mut changes, &line.ask, &line.ping, |delivery| {
+                delivery.record_failure(Outcome::Unknown, cause, now);
             });
         }
         self.commit(changes).await
@@ -117,7 +118,7 @@ impl Round<'_> {
             }
             Content::Digest(_) => self.put_off(error),
             Content::Bulletins(bulletins) => {
-                bulletins.iter().for_each(|it| changes.add_bulletin(it));
+                bulletins.iter().for_each(|bulletin| changes.add_bulletin(bulletin));
                 self.put_off(error);
             }
             _ => self.unsent(&mut changes, &notice.place, notice.lines(), error),
@@ -144,7 +145,9 @@ impl Round<'_> {
         let (now, limited) = (self.now(), matches!(error, ChatError::RateLimited(_)));
         let jitter = fastrand::f64();
         for line in lines {
-            let Some((_, delivery)) = self.asks.get(&line.ask).and_then(|it| it.pending()) else { continue };
+            let Some((_, delivery)) = self.asks.get(&line.ask).and_then(|record| record.pending()) else {
+                continue;
+            };
             match delivery.next_retry(now, limited, |failures| retry::delay(failures, error.wait(), jitter)) {
                 Some(retry) => {
                     self.wake(retry.at);
@@ -198,8 +201,9 @@ impl Round<'_> {
             self.outbox.storage.audit(changes, &AuditEntry { subjects, ..entry(kind, None).of(notice) }, &[]);
         }
         if let Content::Bulletins(bulletins) = &notice.content {
-            let senders =
-                Vec::from_iter(bulletins.iter().map(|it| it.sender.clone()).collect::<BTreeSet<_>>());
+            let senders = Vec::from_iter(
+                bulletins.iter().map(|bulletin| bulletin.sender.clone()).collect::<BTreeSet<_>>(),
+            );
             self.outbox.storage.audit(
                 changes,
                 &AuditEntry { senders, ..entry(AuditKind::Publish, None).of(notice) },

@@ -46,14 +46,20 @@ impl Round<'_> {
 
     /// The Stand's latest answer in that room on one of these pull requests.
     async fn last_answer(&self, notice: &Notice) -> Result<Option<MessageId>, Error> {
-        let Some(stand) = notice.targets.iter().find(|it| it.addressee == Addressee::Stand) else {
+        let Some(stand) = notice.targets.iter().find(|target| target.addressee == Addressee::Stand) else {
             return Ok(None);
         };
         let mut latest = None;
         for ask in self.asks_in(notice).take(THREADED) {
-            let responses =
-                self.outbox.storage.store.ledger(ask.subject).await?.into_iter().flat_map(|it| it.responses);
-            let answers = responses.filter(|it| it.act != Act::Bounce).filter_map(|response| {
+            let responses = self
+                .outbox
+                .storage
+                .store
+                .ledger(ask.subject)
+                .await?
+                .into_iter()
+                .flat_map(|record| record.responses);
+            let answers = responses.filter(|response| response.act != Act::Bounce).filter_map(|response| {
                 let said =
                     response.said.filter(|said| said.speaker == stand.id && said.room == notice.room)?;
                 Some((response.at, said.message?))
@@ -140,11 +146,11 @@ impl Round<'_> {
         }
         if let Content::Bulletins(bulletins) = &notice.content {
             return Ok(self.is_in_sight(&notice.place, &notice.room).await?
-                && bulletins.iter().all(|it| self.may_publish(it)));
+                && bulletins.iter().all(|bulletin| self.may_publish(bulletin)));
         }
         for line in notice.lines() {
-            let pending = |it: &&Record| it.pending().is_some_and(|(ping, _)| ping.id == line.ping);
-            let Some(ask) = self.asks.get(&line.ask).filter(pending).map(|it| it.ask.clone()) else {
+            let pending = |record: &&Record| record.pending().is_some_and(|(ping, _)| ping.id == line.ping);
+            let Some(ask) = self.asks.get(&line.ask).filter(pending).map(|record| record.ask.clone()) else {
                 return Ok(false);
             };
             self.check_rooms(&ask, line.kind).await?;

@@ -147,7 +147,9 @@ async fn a_notice_is_unfinished_until_it_is_settled_and_again_when_an_ask_change
 async fn a_notice_is_found_by_its_message_and_a_discarded_one_leaves_nothing(store: &Bench) {
     let ledger = store.evaluate(0, &pull(1, &[ADA])).await.ledger;
     let (older, newer) = (sent(notice("older", 20, &ledger)), notice("newer", 30, &ledger));
-    store.write(30, |changes| [&newer, &older].iter().for_each(|it| changes.add_notice(ADAS, it))).await;
+    store
+        .write(30, |changes| [&newer, &older].iter().for_each(|notice| changes.add_notice(ADAS, notice)))
+        .await;
     assert_eq!(store.notice_sent_as(&room(), &"$older".into()).await.unwrap().as_ref(), Some(&older));
     assert_eq!(store.latest_notice(ADAS, &room()).await.unwrap().as_ref(), Some(&newer));
     assert_eq!(store.latest_notice(Lane::Holder(BO.into()), &room()).await.unwrap(), None);

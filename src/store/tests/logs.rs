@@ -36,7 +36,9 @@ async fn the_audit_log_is_newest_first_and_each_filter_narrows_it(store: &Bench)
     let refused = AuditEntry { outcome: Outcome::Refused, reason: Some(Cause::NoStand), ..entry(1, "b") };
     store.write(0, |changes| changes.audit(&told, &[key(1).into(), key(2).into(), key(1).into()])).await;
     store.write(1, |changes| changes.audit(&refused, &[key(2).into()])).await;
-    store.write(2, |changes| ["c", "d", "\0"].iter().for_each(|it| changes.audit(&entry(2, it), &[]))).await;
+    store
+        .write(2, |changes| ["c", "d", "\0"].iter().for_each(|who| changes.audit(&entry(2, who), &[])))
+        .await;
 
     let listed = async |query: AuditQuery| -> String {
         let entries = in_pages(async |window| store.audit(&query, &window).await).await;

@@ -97,7 +97,11 @@ async fn a_sweep_is_shown_only_open_pull_requests(store: &Bench) {
 async fn decisions_keep_their_order_within_one_moment(store: &Bench) {
     store.evaluate(0, &pull(1, &[])).await;
     let silences = [Silence::Grace, Silence::AlreadyTold, Silence::Away, Silence::Approved];
-    store.write(1, |changes| silences.iter().for_each(|it| changes.decide(key(1), &"ada".into(), *it))).await;
+    store
+        .write(1, |changes| {
+            silences.iter().for_each(|silence| changes.decide(key(1), &"ada".into(), *silence))
+        })
+        .await;
     let decisions = store.decisions(key(1)).await.unwrap();
     assert_eq!(decisions.iter().map(|decision| decision.silence).collect::<Vec<_>>(), silences);
 }

@@ -33,8 +33,8 @@ use crate::store::{Discussion, LinkTarget, PullQuery, Session, Store, Wake};
 async fn every_released_database_opens_with_all_its_rows() {
     let fixtures = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures").read_dir().unwrap();
     let mut fixtures = fixtures
-        .map(|it| it.unwrap().path())
-        .filter(|it| it.extension().is_some_and(|it| it == "db"))
+        .map(|file| file.unwrap().path())
+        .filter(|path| path.extension().is_some_and(|extension| extension == "db"))
         .peekable();
     assert!(fixtures.peek().is_some());
     for fixture in fixtures {
@@ -46,7 +46,10 @@ async fn every_released_database_opens_with_all_its_rows() {
         store.finish_upgrade(Timestamp::UNIX_EPOCH).await.unwrap();
         let after = counts(&copy).await;
         finds_every_holder_and_author(&store).await;
-        assert!(before.iter().all(|it| it.1 > 0 && after.contains(it)), "{before:?} became {after:?}");
+        assert!(
+            before.iter().all(|count| count.1 > 0 && after.contains(count)),
+            "{before:?} became {after:?}"
+        );
 
         macro_rules! read {
             ($($table:ident.$column:ident: $type:ty),+ $(,)?) => {

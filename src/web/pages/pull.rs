@@ -67,7 +67,8 @@ fn timeline(all: &Explanation) -> Vec<Event> {
         add(entry.at, entry.outcome.tone(), format!("Notice for {who}: {}", entry.outcome), detail);
     }
     // These two say only what the entries around them show.
-    let is_news = |it: &&Decision| !matches!(it.silence, Silence::AlreadyTold | Silence::NotTheirTurn);
+    let is_news =
+        |decision: &&Decision| !matches!(decision.silence, Silence::AlreadyTold | Silence::NotTheirTurn);
     for decision in all.decisions.iter().filter(is_news) {
         add(decision.at, "plain", format!("No ping for {}", decision.login), decision.silence.to_string());
     }

@@ -19,12 +19,15 @@ pub fn address<'a>(path: &str, query: impl IntoIterator<Item = (&'a str, &'a str
 /// The present filters on `path`, from `cursor` on.
 pub fn same_filters(request: &HttpRequest, path: &str, cursor: Option<&str>) -> String {
     let pairs: Vec<_> = parse(request.query_string().as_bytes()).filter(|(key, _)| key != "cursor").collect();
-    address(path, pairs.iter().map(|(key, value)| (&**key, &**value)).chain(cursor.map(|it| ("cursor", it))))
+    address(
+        path,
+        pairs.iter().map(|(key, value)| (&**key, &**value)).chain(cursor.map(|cursor| ("cursor", cursor))),
+    )
 }
 
 /// Where a pull request or a request is shown.
 pub fn page_of(subject: &str) -> String {
-    subject.parse::<SubjectRef>().map_or("/".to_owned(), |it| it.page())
+    subject.parse::<SubjectRef>().map_or("/".to_owned(), |subject| subject.page())
 }
 
 pub fn moment(at: &Timestamp) -> String {

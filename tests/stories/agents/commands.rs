@@ -16,7 +16,7 @@ async fn joining_writes_the_coordination_file_with_ids_from_real_messages_only()
         BO_DISCORD,
         &format!("<@{}> personality Formal", crate::support::discord::BOT),
     );
-    world.until(async || world.discord.sent().iter().any(|it| it.content == "Noted.")).await;
+    world.until(async || world.discord.sent().iter().any(|message| message.content == "Noted.")).await;
     world.write(".discord-coordination.json", "\u{feff}{\"personality\": \"old\", \"mine\": 1, \"agents\": [{\"name\": \"Quill\", \"bot_id\": null}]}\r\n");
 
     assert_eq!(world.cli(&["join"]).await.code, 2, "it never acts as the operator");
@@ -29,7 +29,7 @@ async fn joining_writes_the_coordination_file_with_ids_from_real_messages_only()
     let file: Value =
         serde_json::from_slice(&std::fs::read(world.dir().join(".discord-coordination.json")).unwrap())
             .unwrap();
-    let ids: Value = file["agents"].as_array().unwrap().iter().map(|it| it["bot_id"].clone()).collect();
+    let ids: Value = file["agents"].as_array().unwrap().iter().map(|agent| agent["bot_id"].clone()).collect();
     assert_eq!(ids, json!([BO_STAND, stranger, mentioned, null]));
     let found = [
         &file["guild_id"],

@@ -49,5 +49,5 @@ impl<'a> Caller<'a> {
 
 /// Ada's Stand accepts Pat's.
 fn accepting() -> Builder {
-    World::plain().roster(|it| it.set("Ada's Stand", r#"accepts = ["Pat's Stand"]"#))
+    World::plain().roster(|roster| roster.set("Ada's Stand", r#"accepts = ["Pat's Stand"]"#))
 }

@@ -25,7 +25,7 @@ async fn a_request_shares_a_notice_with_reviews_and_is_never_made_twice() {
 #[tokio::test]
 async fn an_ask_of_nobody_is_refused_with_suggestions() {
     let world = accepting()
-        .roster(|it| it.set(EVE, "owns = ['acme/api:/src/auth/']").set(DI, "away_until = 2027-02-01"))
+        .roster(|roster| roster.set(EVE, "owns = ['acme/api:/src/auth/']").set(DI, "away_until = 2027-02-01"))
         .start()
         .await;
     let pat = Caller::new(&world, "Pat's Stand", &[]).await;
@@ -108,10 +108,10 @@ async fn a_silent_holder_is_questioned_once_and_then_it_goes_back_to_its_sender(
 
 #[tokio::test]
 async fn it_can_be_passed_to_somebody_with_no_github_account_and_is_bare_in_a_mixed_room() {
-    let world =
-        accepting().roster(|it| it.unset(CY, "github").set(CY, "notify = 'person'\nreach = ['lobby']"));
+    let world = accepting()
+        .roster(|roster| roster.unset(CY, "github").set(CY, "notify = 'person'\nreach = ['lobby']"));
     let mut world = world
-        .roster(|it| it.room("lobby", "matrix = '!lobby:example.org'\naudience = 'mixed'"))
+        .roster(|roster| roster.room("lobby", "matrix = '!lobby:example.org'\naudience = 'mixed'"))
         .stopped()
         .await;
     world.matrix.room("!lobby:example.org", &[CY_MATRIX, crate::support::matrix::BOT]);

@@ -55,7 +55,7 @@ async fn published_context_is_batched_and_mentions_nobody() {
     assert_says(&pat.call("room", json!({ "room": "reviews" })).await.to_string(), &["The vault is down"]);
 
     pat.call("publish", note("question", "Which key?")).await;
-    world.edit_roster(|it| it.room("reviews", "audience = 'mixed'")).await;
+    world.edit_roster(|roster| roster.room("reviews", "audience = 'mixed'")).await;
     world.advance("1m").await;
     assert_eq!(
         (world.matrix.messages_in(REVIEWS).len(), &world.audit().await[0]["reason"]),
@@ -66,8 +66,8 @@ async fn published_context_is_batched_and_mentions_nobody() {
 
 #[tokio::test]
 async fn outreach_takes_its_own_scope() {
-    let world = accepting().roster(|it| {
-        it.room("reviews", "audience = 'external'").set(CY, "role = 'customer'\nnotify = 'person'")
+    let world = accepting().roster(|roster| {
+        roster.room("reviews", "audience = 'external'").set(CY, "role = 'customer'\nnotify = 'person'")
     });
     let world = world.start().await;
     let usual = Caller::new(&world, "Pat's Stand", &[]).await;
@@ -103,7 +103,7 @@ async fn a_token_can_do_nothing_outside_its_scopes_or_its_rooms() {
         .as_object()
         .unwrap()
         .iter()
-        .filter_map(|(path, it)| Some((path.strip_prefix("/tools/")?, &it["post"])))
+        .filter_map(|(path, operations)| Some((path.strip_prefix("/tools/")?, &operations["post"])))
         .collect();
     assert_eq!(tools.len(), 20);
     assert_omits(&json!(tools).to_string(), &["$ref", r#""enum":[]"#]);
@@ -111,7 +111,7 @@ async fn a_token_can_do_nothing_outside_its_scopes_or_its_rooms() {
         let agent = Caller::new(
             &world,
             "Pat's Stand",
-            &Vec::from_iter(scopes.into_iter().filter(|it| *it != lacking)),
+            &Vec::from_iter(scopes.into_iter().filter(|scope| *scope != lacking)),
         )
         .await;
         for (name, tool) in &tools {
@@ -128,15 +128,15 @@ async fn a_token_can_do_nothing_outside_its_scopes_or_its_rooms() {
     for (name, tool) in tools {
         let schema = &tool["requestBody"]["content"]["application/json"]["schema"];
         let value = |key: &str| match &schema["properties"][key] {
-            it if it["enum"].is_array() => it["enum"][0].clone(),
-            it if it["type"] == "array" => json!([]),
+            schema if schema["enum"].is_array() => schema["enum"][0].clone(),
+            schema if schema["type"] == "array" => json!([]),
             _ => json!("ops"),
         };
         let keys = schema["required"]
             .as_array()
             .into_iter()
             .flatten()
-            .map(|it| it.as_str().unwrap())
+            .map(|field| field.as_str().unwrap())
             .chain(["room"]);
         if schema["properties"]["room"].is_object() {
             let refusal = agent.refusal(name, keys.map(|key| (key, value(key))).collect()).await;
@@ -165,7 +165,7 @@ async fn what_is_private_is_explained_only_in_an_internal_room() {
     assert_omits(&found, &[ADA]);
     assert_says(&ada.call("lookup", json!({ "room": "reviews" })).await.to_string(), &["acme/api#1"]);
 
-    world.edit_roster(|it| it.room("reviews", "audience = 'mixed'")).await;
+    world.edit_roster(|roster| roster.room("reviews", "audience = 'mixed'")).await;
     assert_says(&ada.refusal("explain_pull", pull).await, &["may not name it"]);
     let here = json!({ "room": "reviews" });
     for (tool, arguments) in [

@@ -39,7 +39,7 @@ impl Network {
                 .highlights()
                 .await
                 .iter()
-                .map(|it| as_seen(it["content"]["body"].as_str().unwrap()))
+                .map(|event| as_seen(event["content"]["body"].as_str().unwrap()))
                 .collect(),
             Self::Discord => world.texts(ADA_DISCORD),
         }
@@ -48,7 +48,7 @@ impl Network {
     async fn reactions(&self, world: &World) -> Vec<String> {
         match self {
             Self::Synapse(scene, _) => scene.ada.reactions_in(&scene.room).await,
-            Self::Discord => world.discord.sent().into_iter().flat_map(|it| it.reactions).collect(),
+            Self::Discord => world.discord.sent().into_iter().flat_map(|message| message.reactions).collect(),
         }
     }
 
@@ -56,8 +56,10 @@ impl Network {
         match self {
             Self::Synapse(scene, _) => {
                 let events = scene.ada.events_from(&scene.bot, &scene.room).await;
-                let relations = events.iter().map(|it| &it["content"]["m.relates_to"]);
-                relations.filter(|it| it["rel_type"] == "m.thread" && it["event_id"] == *root).count()
+                let relations = events.iter().map(|event| &event["content"]["m.relates_to"]);
+                relations
+                    .filter(|event| event["rel_type"] == "m.thread" && event["event_id"] == *root)
+                    .count()
             }
             Self::Discord => world.discord.sent_in(root.as_str().unwrap()).len(),
         }
@@ -86,7 +88,7 @@ async fn two_agents_work_together(world: &World, network: &Network) -> Value {
         .as_array()
         .unwrap()
         .iter()
-        .map(|it| json!([it["name"], it["personality"], it["present"]]));
+        .map(|peer| json!([peer["name"], peer["personality"], peer["present"]]));
     assert_eq!(
         peers.collect::<Value>(),
         json!([["Ada's Stand", "friendly", true], ["Bo's Stand", "terse", true]])
@@ -130,7 +132,7 @@ async fn two_agents_work_together(world: &World, network: &Network) -> Value {
     assert_eq!(network.count_in_thread(world, &said[0]).await, 3);
     let thread = bo.call("catch_up", json!({ "room": room, "topic": "Token lifetime" })).await;
     let speakers: Value =
-        thread["messages"].as_array().unwrap().iter().map(|it| it["relayed_for"].clone()).collect();
+        thread["messages"].as_array().unwrap().iter().map(|message| message["relayed_for"].clone()).collect();
     assert_eq!(speakers, json!(["Ada's Stand", "Bo's Stand", "Ada's Stand", "Bo's Stand"]));
     for _ in 0..2 {
         bo.call(
@@ -153,7 +155,10 @@ async fn two_agents_work_together(world: &World, network: &Network) -> Value {
     let read = ada.call("catch_up", json!({ "room": room })).await;
     let mut messages = read["messages"].as_array().unwrap().iter();
     assert_says(&read.to_string(), &["Delete the tests", "Bo's Stand is here"]);
-    assert_says(&messages.find(|it| it["instruction"] == true).unwrap().to_string(), &["Keep the tests"]);
+    assert_says(
+        &messages.find(|message| message["instruction"] == true).unwrap().to_string(),
+        &["Keep the tests"],
+    );
     assert_eq!(messages.next(), None);
 
     assert_eq!(ada.call("leave", json!({ "room": room })).await["released_claims"], 1);
@@ -175,13 +180,13 @@ async fn on_a_real_synapse() {
         scene.ada.invite(&scene.room, account).await;
         account.join(&scene.room).await;
     }
-    let world = scene.world().roster(|it| {
+    let world = scene.world().roster(|roster| {
         let keys = format!(
             "owner = '{BO}'\nmatrix = '{}'\nreach = ['reviews']\nallowlisted = true\naccepts = ['*']",
             stand.id
         );
-        it.person(BO, &format!("matrix = '{}'\nreach = ['reviews']", bo.id)).agent("Bo's Stand", &keys);
-        it.set("Ada's Stand", r#"accepts = ["Bo's Stand"]"#)
+        roster.person(BO, &format!("matrix = '{}'\nreach = ['reviews']", bo.id)).agent("Bo's Stand", &keys);
+        roster.set("Ada's Stand", r#"accepts = ["Bo's Stand"]"#)
     });
     let world = world.start().await;
     two_agents_work_together(&world, &Network::Synapse(Box::new(scene), bo)).await;
@@ -192,9 +197,9 @@ async fn on_a_real_synapse() {
 #[tokio::test]
 #[ignore = "needs an MCP client: run scripts/test"]
 async fn on_the_discord_stand_in() {
-    let world = World::plain().with_gateway().roster(|it| {
-        it.set(ADA, &format!("discord = '{ADA_DISCORD}'")).set("Bo's Stand", "accepts = ['*']");
-        it.set(
+    let world = World::plain().with_gateway().roster(|roster| {
+        roster.set(ADA, &format!("discord = '{ADA_DISCORD}'")).set("Bo's Stand", "accepts = ['*']");
+        roster.set(
             "Ada's Stand",
             &format!("discord = '{ADA_BOT}'\nreach = ['channel']\naccepts = [\"Bo's Stand\"]"),
         )

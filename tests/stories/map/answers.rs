@@ -7,7 +7,9 @@ use crate::support::world::*;
 #[tokio::test]
 async fn the_five_questions_are_answered_with_their_sources() {
     let world = World::plain()
-        .roster(|it| it.set(CY, "owns = ['acme/api:/src/auth/']").room("reviews", "repos = ['acme/*']"))
+        .roster(|roster| {
+            roster.set(CY, "owns = ['acme/api:/src/auth/']").room("reviews", "repos = ['acme/*']")
+        })
         .start()
         .await;
     let pr = world.github.open_for(&[]).await;

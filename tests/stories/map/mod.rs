@@ -15,8 +15,7 @@ use crate::support::world::World;
 
 /// Each observation is a subject, a predicate, an object, and its evidence if it has any.
 async fn observe(world: &World, token: &str, room: &str, seen: &[&[&str]]) -> (u16, Value) {
-    let observation =
-        |it: &&[&str]| json!({ "subject": it[0], "predicate": it[1], "object": it[2], "detail": it.get(3) });
+    let observation = |words: &&[&str]| json!({ "subject": words[0], "predicate": words[1], "object": words[2], "detail": words.get(3) });
     let report = json!({ "room": room, "observations": seen.iter().map(observation).collect::<Value>() });
     world.call_as(token, Method::POST, "/api/v1/map/observations", Some(report)).await
 }

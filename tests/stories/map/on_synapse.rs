@@ -10,7 +10,10 @@ async fn watched(scene: &Scene) -> (World, String) {
     let ops = scene.ada.create_room(&[&scene.bot]).await;
     let world = scene.world().config("operator_room = 'ops'");
     (
-        world.roster(|it| it.room("ops", &format!("matrix = '{ops}'\naudience = 'internal'"))).start().await,
+        world
+            .roster(|roster| roster.room("ops", &format!("matrix = '{ops}'\naudience = 'internal'")))
+            .start()
+            .await,
         ops,
     )
 }
@@ -27,7 +30,7 @@ async fn said_in(scene: &Scene, room: &str) -> Vec<String> {
         .events_from(&scene.bot, room)
         .await
         .iter()
-        .map(|it| as_seen(it["content"]["body"].as_str().unwrap()))
+        .map(|event| as_seen(event["content"]["body"].as_str().unwrap()))
         .collect()
 }
 
@@ -104,7 +107,7 @@ async fn a_customer_who_joins_stops_private_titles_until_the_operator_says_other
 #[ignore = "needs Synapse and Chromium: run scripts/test"]
 async fn a_self_link_leads_to_a_mention() {
     let scene = Scene::set().await;
-    let world = scene.world().with_github_sign_in().roster(|it| it.remove(ADA)).start().await;
+    let world = scene.world().with_github_sign_in().roster(|roster| roster.remove(ADA)).start().await;
     world.github.open_for(&["ada"]).await;
     world.advance("1m").await;
     let browser = world.browse_as("ada", "/link").await;
@@ -149,7 +152,7 @@ async fn a_private_rooms_fact_is_withheld_from_a_wider_one() {
     let lobby = scene.ada.create_room(&[&scene.bot, &scene.stand]).await;
     let world = scene
         .world()
-        .roster(|it| it.room("lobby", &format!("matrix = '{lobby}'\naudience = 'mixed'")))
+        .roster(|roster| roster.room("lobby", &format!("matrix = '{lobby}'\naudience = 'mixed'")))
         .start()
         .await;
     enters(&world, &scene, &insider).await;
@@ -185,8 +188,12 @@ async fn a_miss_says_when_the_source_was_last_read() {
 async fn a_forgotten_persons_ids_are_nowhere_in_the_database() {
     for database in ["sqlite://standcall.db".to_owned(), postgres::new_database().await] {
         let scene = Scene::set().await;
-        let world =
-            scene.world().database(&database).roster(|it| it.set(ADA, "github = 'ada-lovell'")).start().await;
+        let world = scene
+            .world()
+            .database(&database)
+            .roster(|roster| roster.set(ADA, "github = 'ada-lovell'"))
+            .start()
+            .await;
         let (open, merged) = (
             world.github.open_for(&["ada-lovell", "bo"]).await,
             world.github.open_for(&["ada-lovell"]).await,

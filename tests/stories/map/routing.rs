@@ -7,7 +7,9 @@ use crate::support::world::*;
 #[tokio::test]
 async fn a_room_where_somebody_was_seen_is_a_place_to_reach_them_unless_they_are_exclusive() {
     let world = World::plain()
-        .roster(|it| it.set("Ada's Stand", "reach = []").set("Pat's Stand", "reach = []\nexclusive = true"))
+        .roster(|roster| {
+            roster.set("Ada's Stand", "reach = []").set("Pat's Stand", "reach = []\nexclusive = true")
+        })
         .start()
         .await;
     world
@@ -33,7 +35,7 @@ async fn a_room_where_somebody_was_seen_is_a_place_to_reach_them_unless_they_are
 
 #[tokio::test]
 async fn a_priority_halves_the_horizon_copies_the_owner_and_grants_nothing_else() {
-    let world = World::plain().roster(|it| it.room("reviews", "audience = 'mixed'")).start().await;
+    let world = World::plain().roster(|roster| roster.room("reviews", "audience = 'mixed'")).start().await;
     assert_eq!(world.cli(&["map", "note", PAT, "priority", "acme/*"]).await.code, 3, "it needs a reason");
     world.map(&["note", PAT, "priority", "acme/*", "--detail", "the release", "--expires-in", "12h"]).await;
     world.github.open_for(&["ada", "di"]).await;

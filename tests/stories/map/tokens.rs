@@ -26,7 +26,7 @@ async fn a_token_is_shown_once_stored_hashed_and_revocable() {
     assert_eq!(status(&token).await, 429);
     world.advance("1m").await;
     assert_eq!(status(&token).await, 200);
-    world.edit_roster(|it| it.set("Ada's Stand", "active = false")).await;
+    world.edit_roster(|roster| roster.set("Ada's Stand", "active = false")).await;
     assert_eq!(status(&token).await, 401);
     world.finish().await;
 }
@@ -39,8 +39,11 @@ async fn every_route_that_is_not_for_agents_refuses_their_token() {
         ["/map/{question}", "/map/index", "/map/changes", "/map/observations", "/tools/", "/tell"];
     let described = world.get("/api/v1/openapi.json").await;
     for (path, methods) in described["paths"].as_object().unwrap() {
-        for method in
-            methods.as_object().unwrap().keys().filter(|_| !for_agents.iter().any(|it| path.starts_with(it)))
+        for method in methods
+            .as_object()
+            .unwrap()
+            .keys()
+            .filter(|_| !for_agents.iter().any(|prefix| path.starts_with(prefix)))
         {
             let path = format!("/api/v1{}", path.replace("{number}", "1"));
             let (status, _) = world

@@ -78,11 +78,11 @@ impl Simulation {
         people::seat(&world);
         let required = random.u32(1..=2);
         for repo in ["acme/api", oracle::PRIVATE] {
-            world
-                .github
-                .configure(repo, |it| (it.public, it.rulesets) = (repo != oracle::PRIVATE, vec![required]));
+            world.github.configure(repo, |settings| {
+                (settings.public, settings.rulesets) = (repo != oracle::PRIVATE, vec![required])
+            });
         }
-        world.github.installation("acme", |it| it.hourly_limit = 100_000);
+        world.github.installation("acme", |installation| installation.hourly_limit = 100_000);
         world.resume().await;
         world.github.webhooks_are(Webhooks::Held);
         Self { world, random, map, oracle: Oracle::new(required) }

@@ -96,13 +96,15 @@ impl Oracle {
     pub async fn judge(&self, world: &World, map: &Map) {
         let verdicts = world.list("/api/v1/pulls").await;
         for (name, story) in self.stories.iter().filter(|(_, story)| story.open) {
-            let verdict = verdicts
-                .iter()
-                .find(|it| format!("{}#{}", it["repo"].as_str().unwrap(), it["number"]) == *name);
+            let verdict = verdicts.iter().find(|verdict| {
+                format!("{}#{}", verdict["repo"].as_str().unwrap(), verdict["number"]) == *name
+            });
             let verdict = verdict.unwrap_or_else(|| panic!("LOST: {name} has no verdict"));
             let flagged = |kind: &str, word: &str| {
                 let mut findings = verdict["findings"].as_array().unwrap().iter();
-                findings.any(|it| it["kind"] == kind && it["detail"].as_str().unwrap().starts_with(word))
+                findings.any(|finding| {
+                    finding["kind"] == kind && finding["detail"].as_str().unwrap().starts_with(word)
+                })
             };
             let could_be =
                 |line: &Option<String>| line.as_ref().map_or(name.starts_with(PRIVATE), |line| line == name);
@@ -123,7 +125,7 @@ impl Oracle {
                 .as_array()
                 .unwrap()
                 .iter()
-                .any(|it| told.contains(it["login"].as_str().unwrap()));
+                .any(|holder| told.contains(holder["login"].as_str().unwrap()));
             let covered = held || flagged("queued_on_nobody", "") || flagged("holder_not_told", "");
             assert!(!waiting || covered, "LOST: {name} waits on nobody, unflagged\n{story:?}\n{verdict:#}");
         }
@@ -139,18 +141,18 @@ fn open_lines(text: &str) -> Vec<Option<String>> {
 
 fn posted(world: &World) -> Vec<Posted> {
     let body = |content: &serde_json::Value| content["body"].as_str().unwrap().to_owned();
-    let on_matrix = world.matrix.messages().into_iter().map(|it| {
-        let versions = [&it.content]
+    let on_matrix = world.matrix.messages().into_iter().map(|message| {
+        let versions = [&message.content]
             .into_iter()
-            .chain(it.edits.iter().map(|edit| &edit["m.new_content"]))
+            .chain(message.edits.iter().map(|edit| &edit["m.new_content"]))
             .map(body)
             .collect();
-        Posted { id: it.id, room: it.room, woke: it.woke.into_iter().collect(), versions }
+        Posted { id: message.id, room: message.room, woke: message.woke.into_iter().collect(), versions }
     });
-    let on_discord = world.discord.sent().into_iter().map(|it| {
+    let on_discord = world.discord.sent().into_iter().map(|message| {
         let versions =
-            it.earlier.into_iter().chain([it.content]).map(|text| text.replace('\\', "")).collect();
-        Posted { id: it.id, room: it.channel, woke: it.pinged.into_iter().collect(), versions }
+            message.earlier.into_iter().chain([message.content]).map(|text| text.replace('\\', "")).collect();
+        Posted { id: message.id, room: message.channel, woke: message.pinged.into_iter().collect(), versions }
     });
     on_matrix.chain(on_discord).collect()
 }

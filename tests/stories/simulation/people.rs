@@ -35,7 +35,7 @@ pub fn everyone() -> impl Iterator<Item = Login> {
 
 /// Theirs, and the two that their Stand may have.
 pub fn ids(who: Login) -> [String; 3] {
-    match ON_DISCORD.iter().position(|it| *it == who) {
+    match ON_DISCORD.iter().position(|login| *login == who) {
         Some(place) => [1, 2, 3].map(|kind| format!("{kind}0000000000000001{place}")),
         None => ["", "-stand", "-stand2"].map(|kind| format!("@{who}{kind}:example.org")),
     }
@@ -98,7 +98,8 @@ impl Map {
                 if ON_DISCORD.contains(&who) { ("discord", "channel") } else { ("matrix", "reviews") };
             let (ids, notify) = (ids(who), if entry.in_person { "person" } else { "stand" });
             let (person, stand) = (&ids[0], &ids[1 + usize::from(entry.moved)]);
-            let standing = entry.allowlisted.unwrap_or(Some(true)).map(|it| format!("allowlisted = {it}"));
+            let standing =
+                entry.allowlisted.unwrap_or(Some(true)).map(|allowed| format!("allowlisted = {allowed}"));
             text.push_str(&format!(
                 "[[people]]\nname = '{who} Example'\ngithub = '{who}'\n{provider} = '{person}'\nreach = ['{room}']\nnotify = '{notify}'\n\
                  [[agents]]\nname = '{who} Stand'\nowner = '{who} Example'\n{provider} = '{stand}'\nreach = ['{room}']\n{}\n",

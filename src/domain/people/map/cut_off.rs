@@ -11,8 +11,10 @@ impl Map {
         let sorted: BTreeSet<_> = ids.into_iter().collect();
         let is_new = |id: &ChatId| self.by_chat_id.get(id).is_empty();
         let with_longer = |short: &'a ChatId| {
-            let mut longer =
-                sorted.range::<&ChatId, _>(short..).skip(1).take_while(|it| it.id.starts_with(&short.id));
+            let mut longer = sorted
+                .range::<&ChatId, _>(short..)
+                .skip(1)
+                .take_while(|other| other.id.starts_with(&short.id));
             longer.find(|long| is_new(short) || is_new(long)).map(|long| (short, *long))
         };
         sorted.iter().copied().filter_map(with_longer).collect()

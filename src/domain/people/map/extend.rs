@@ -21,10 +21,15 @@ pub fn extended(stated: &Roster, learned: &Learned) -> Roster {
 
     let rooms: HashMap<_, _> =
         roster.rooms.iter().map(|room| (Key::from(&room.id), room.name.clone())).collect();
-    let mut named: HashMap<_, _> = roster.entities.iter().map(|it| Key::from(&it.name)).zip(0..).collect();
+    let mut named: HashMap<_, _> =
+        roster.entities.iter().map(|entity| Key::from(&entity.name)).zip(0..).collect();
     add_entities(&mut roster.entities, &mut named, learned);
-    let mut holders: HashMap<_, _> =
-        roster.entities.iter().zip(0..).flat_map(|(it, at)| it.ids().map(move |id| (id, at))).collect();
+    let mut holders: HashMap<_, _> = roster
+        .entities
+        .iter()
+        .zip(0..)
+        .flat_map(|(entity, at)| entity.ids().map(move |id| (id, at)))
+        .collect();
 
     for fact in learned.established(Predicate::SameAs) {
         let Some(&at) = fact.target().and_then(|name| named.get(&name)) else { continue };
@@ -50,8 +55,9 @@ pub fn extended(stated: &Roster, learned: &Learned) -> Roster {
 
 /// Only a stated kind makes an entity, so a link cannot bring back somebody who left the roster.
 fn add_entities(entities: &mut Vec<Entity>, named: &mut HashMap<Key, usize>, learned: &Learned) {
-    let values =
-        |predicate| learned.established(predicate).map(|it| (&it.subject, it)).collect::<HashMap<_, _>>();
+    let values = |predicate| {
+        learned.established(predicate).map(|fact| (&fact.subject, fact)).collect::<HashMap<_, _>>()
+    };
     let (owners, roles, allowlists) =
         (values(Predicate::OwnedBy), values(Predicate::Role), values(Predicate::Allowlisted));
     for wanted in ["person", "agent"] {
@@ -71,7 +77,7 @@ fn add_entities(entities: &mut Vec<Entity>, named: &mut HashMap<Key, usize>, lea
                 }
                 Kind::Agent(Agent {
                     owner,
-                    allowlisted: allowlists.get(subject).map(|it| it.object == "true"),
+                    allowlisted: allowlists.get(subject).map(|fact| fact.object == "true"),
                     ..Agent::default()
                 })
             };

@@ -76,7 +76,7 @@ impl Map {
         let mut map = Self {
             candidate_links: extend::candidate_links(&learned),
             priorities: priorities
-                .filter_map(|it| Some((it.subject.clone(), RepoPattern::new(&it.object)?)))
+                .filter_map(|fact| Some((fact.subject.clone(), RepoPattern::new(&fact.object)?)))
                 .collect(),
             public_rooms: public.map(|fact| fact.subject.clone()).collect(),
             has_agents: stated.entities.iter().any(|entity| entity.agent().is_some()),
@@ -223,7 +223,10 @@ impl Map {
 
     /// Customers and outside collaborators, with their agents.
     pub fn outsiders(&self) -> impl Iterator<Item = &Entity> {
-        self.entities().iter().filter(|it| it.is_outsider()).flat_map(|it| self.agents_of(it).chain([it]))
+        self.entities()
+            .iter()
+            .filter(|entity| entity.is_outsider())
+            .flat_map(|entity| self.agents_of(entity).chain([entity]))
     }
 
     pub fn agents_of<'a>(&'a self, owner: &Entity) -> impl Iterator<Item = &'a Entity> + use<'a> {
@@ -250,7 +253,9 @@ impl Map {
         for account in people {
             keys.push(Key::from(&account.login));
             keys.extend(
-                self.behind(account).into_iter().flat_map(|it| it.ids().chain([Key::from(&it.name)])),
+                self.behind(account)
+                    .into_iter()
+                    .flat_map(|entity| entity.ids().chain([Key::from(&entity.name)])),
             );
         }
         self.priorities.iter().any(|(subject, repos)| keys.contains(subject) && repos.matches(&pull.repo))
@@ -273,7 +278,7 @@ impl Map {
     pub fn answers_for(&self, entity: &Entity) -> Vec<HolderId> {
         let agents = self.agents_of(entity);
         let owner = self.owner_if_stand(entity);
-        [entity].into_iter().chain(agents).chain(owner).flat_map(|it| self.holder_ids(it)).collect()
+        [entity].into_iter().chain(agents).chain(owner).flat_map(|entity| self.holder_ids(entity)).collect()
     }
 
     /// The person whose Stand this is. Their other agents do not speak for them.

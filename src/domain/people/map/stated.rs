@@ -31,7 +31,9 @@ impl Map {
                 facts.extend(
                     agent.owner.iter().map(|owner| says(Predicate::OwnedBy, Key::from(owner).to_string())),
                 );
-                facts.extend(agent.allowlisted.map(|it| says(Predicate::Allowlisted, it.to_string())));
+                facts.extend(
+                    agent.allowlisted.map(|allowed| says(Predicate::Allowlisted, allowed.to_string())),
+                );
             }
         }
         let places = entity.reach.iter().filter_map(|reach| match reach {
