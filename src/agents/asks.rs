@@ -1,5 +1,7 @@
 //! An agent's view of the ledger, and its answers.
 
+use super::tools::Advice;
+use crate::api::{HolderView, PullFilter, VerdictView};
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -44,10 +46,35 @@ pub struct Holdings {
     /// The open requests that you sent.
     #[serde(skip_serializing_if = "Option::is_none")]
     sent: Option<Vec<RequestView>>,
+    /// Your owner's open pull requests.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pulls: Option<Vec<OwnPull>>,
     last_contact: Option<Timestamp>,
     /// Their asks that were opened, answered or ended since.
     changed: Vec<Brief>,
     withheld: bool,
+}
+
+impl Advice for Holdings {
+    fn advice(&self) -> String {
+        match self.held.len() as u32 {
+            0 if self.withheld => {
+                "Nothing that may be said in this room is waiting. Ask in an internal one.".to_owned()
+            }
+            0 => "Nothing is waiting. `inbox` says when something is.".to_owned(),
+            count => {
+                format!("Waiting: {}. Do what is yours, or answer it with `respond`.", counted(count, "ask"))
+            }
+        }
+    }
+}
+
+#[derive(Serialize)]
+struct OwnPull {
+    subject: String,
+    title: Untrusted,
+    headline: String,
+    holders: Vec<HolderView>,
 }
 
 #[derive(Serialize)]
@@ -74,7 +101,7 @@ pub struct Answer {
     /// Such as acme/api#7 or request#12.
     subject: String,
     action: Action,
-    /// For pass: a name or a login. Without it, whoever is next.
+    /// For pass and add_reviewer: a name or a login. Without it, a pass goes to whoever is next.
     to: Option<String>,
     /// For snooze, remind and park: a span such as 1d, or a day such as friday or 2027-01-08.
     span: Option<String>,
@@ -89,15 +116,21 @@ enum Action {
     Done,
     Remind,
     NotMine,
-    Take,
     Park,
     Unpark,
     Mute,
+    AddReviewer,
 }
 
 #[derive(Serialize)]
 pub struct Answered {
     result: String,
+}
+
+impl Advice for Answered {
+    fn advice(&self) -> String {
+        format!("{} Standcall takes it from here.", self.result)
+    }
 }
 
 impl Agents {
@@ -122,6 +155,7 @@ impl Agents {
         let mut holdings =
             Holdings { held: briefs(&scoped, self.asks.queue_of(&holders).await?), ..Holdings::default() };
         if person.is_none() {
+            holdings.pulls = Some(self.owners_pulls(&scoped, entity).await?);
             let query = RequestQuery { sender: Some(agent.clone()), open: Some(true), unowned: None };
             let sent = self.storage.store.requests(&query, &Window::first(SHOWN)).await?.items.into_iter();
             let sent =
@@ -138,6 +172,28 @@ impl Agents {
             (holdings.last_contact, holdings.changed) = (Some(since), briefs(&scoped, records));
         }
         Ok(Holdings { withheld: scoped.has_withheld(), ..holdings })
+    }
+
+    async fn owners_pulls(&self, scoped: &ScopedMap, agent: &Entity) -> Result<Vec<OwnPull>, Error> {
+        let Some(login) = scoped.map().person_of(agent).ok().and_then(|owner| owner.github.clone()) else {
+            return Ok(Vec::new());
+        };
+        let page = self
+            .reviews
+            .pulls(&PullFilter { author: Some(login), ..PullFilter::default() }, &Window::first(SHOWN))
+            .await?;
+        let heard =
+            page.items.into_iter().map(|pull| pull.verdict).filter(|verdict| {
+                scoped.admits_secret(verdict.private.then_some(Secret::Repo(&verdict.repo)))
+            });
+        Ok(heard
+            .map(|VerdictView { repo, number, title, headline, holders, .. }| OwnPull {
+                subject: format!("{repo}#{number}"),
+                title,
+                headline,
+                holders,
+            })
+            .collect())
     }
 
     /// With the person or with any of their agents.
@@ -174,7 +230,9 @@ impl Agents {
             Action::Snooze => Choice::Snooze(when()?),
             Action::Remind => Choice::Remind(when()?),
             Action::NotMine => Choice::NotMine,
-            Action::Take => Choice::Take,
+            Action::AddReviewer => Choice::AddReviewer(to.ok_or_else(|| {
+                Error::Invalid("Say whom to ask, as `to`. `find_collaborators` ranks them.".into())
+            })?),
             Action::Park => Choice::Park(Some(when()?)),
             Action::Unpark => Choice::Park(None),
             Action::Mute => Choice::Mute,

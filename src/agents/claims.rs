@@ -1,5 +1,9 @@
 //! Who is working on what.
 
+use super::in_room::AgentInRoom;
+use super::tools::Advice;
+use crate::domain::people::disclosure::is_internal;
+use crate::domain::people::fact::Scope;
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -39,6 +43,19 @@ pub struct Claims {
     claims: Vec<Held>,
 }
 
+impl Advice for Claims {
+    fn advice(&self) -> String {
+        match self.granted {
+            Some(true) => "It is yours. Release it when you are done.",
+            Some(false) => {
+                "Another agent has some of it. Leave it alone, and propose a split to its holder with `say`."
+            }
+            None => "These claims stand in this room. Claim your own work before you start.",
+        }
+        .to_owned()
+    }
+}
+
 #[derive(Serialize)]
 struct Held {
     what: String,
@@ -61,7 +78,7 @@ impl Agents {
         Claim { room, what, span, release }: Claim,
     ) -> Result<Claims, Error> {
         let in_room = self.agent_in_room(caller, &room).await?;
-        let _alone = in_room.chats.calls.lock(&format!("claims in {}", in_room.room)).await;
+        let _alone = in_room.chats.calls.lock(&"claims".to_owned()).await;
         let all = self.stated_in(&in_room, Predicate::Claims).await?;
         let Some(what) = what else { return Ok(Claims::of(None, all)) };
         let what = kept_line("what", &what, OUTSIDE_LIMIT)?.line(OUTSIDE_LIMIT);
@@ -76,6 +93,15 @@ impl Agents {
         }
 
         let span = claim_span(span.as_deref())?;
+        let mut elsewhere = self.claims_elsewhere(&in_room).await?;
+        elsewhere.retain(|claim| !in_room.is_own(claim) && area.is_in(claim));
+        if !elsewhere.is_empty() {
+            // What was said in another room stays there, but who has it does not.
+            return Ok(Claims::of(
+                Some(false),
+                elsewhere.into_iter().map(|claim| Fact { object: what.clone(), ..claim }).collect(),
+            ));
+        }
         let (respelled, rest) = match area.weigh(&what, &Key::from(&in_room.agent.name), all)? {
             Weighed::Taken(in_the_way) => return Ok(Claims::of(Some(false), in_the_way)),
             Weighed::Free { respelled, rest } => (respelled, rest),
@@ -85,5 +111,18 @@ impl Agents {
         let claim = Fact { expires_at: Some(now.later(span)), ..in_room.says(Predicate::Claims, what, now) };
         self.people.learn(vec![claim.clone()]).await?;
         Ok(Claims::of(Some(true), [claim].into_iter().chain(rest).collect()))
+    }
+
+    /// Internal rooms share their work. A room that outsiders read neither sees nor blocks it.
+    async fn claims_elsewhere(&self, in_room: &AgentInRoom) -> Result<Vec<Fact>, Error> {
+        let is_inside = |room: &RoomId| is_internal(in_room.map(), room);
+        let mut claims = self.storage.facts(FactQuery::saying(&[Predicate::Claims])).await?;
+        claims.retain(|claim| match &claim.scope {
+            Scope::Room(room) => room
+                .room_id()
+                .is_some_and(|room| room != in_room.room && is_inside(&room) && is_inside(&in_room.room)),
+            _ => false,
+        });
+        Ok(claims)
     }
 }

@@ -1,5 +1,9 @@
 //! Agents talking to each other, for no longer than is useful.
 
+use super::tools::Advice;
+use crate::chat::Heard;
+use crate::domain::people::map::Map;
+use crate::store::{Wake, WakeKind};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -59,6 +63,40 @@ pub struct Spoken {
     entry: AuditEntry,
     /// At none, only agreement or a tie-break is left.
     exchanges_left: u32,
+    /// Who was mentioned: the recipient, or their owner in their place.
+    reached: Option<Name>,
+    #[serde(skip)]
+    sender: Name,
+}
+
+impl Advice for Spoken {
+    fn advice(&self) -> String {
+        match (self.reached.as_ref().zip(self.entry.recipient.as_ref()), self.entry.reason) {
+            (Some((owner, agent)), Some(Cause::NotAccepted)) => format!(
+                "It went to {owner}, since {agent} does not accept you. To change that, the operator adds `accepts = [\"{}\"]` to that agent in the roster.",
+                self.sender
+            ),
+            (Some((owner, agent)), Some(cause)) if owner != agent => {
+                format!("It went to {owner} in place of {agent}: {}. Wait on `inbox`.", cause.problem())
+            }
+            _ if self.exchanges_left == 0 => {
+                "It was sent, and was the last exchange on this topic. Without agreement, use `tie_break`."
+                    .to_owned()
+            }
+            _ => self.entry.advice(),
+        }
+    }
+}
+
+/// Why one agent may not say this to another now.
+fn objection(earlier: Option<&Discussion>, speaker: &Name, agrees: bool) -> Option<&'static str> {
+    let open = earlier.filter(|discussion| discussion.exchanges > 0);
+    match open {
+  _ if agrees => open.is_none_or(|discussion| discussion.to.as_ref() != Some(speaker)).then_some("`agreed` accepts their latest message on this topic, and there is none to accept. Wait on `inbox`."),
+  Some(Discussion { tie_break: Some(_), .. }) => Some("The owners have been asked to decide. Wait on `inbox` for their ruling."),
+  Some(discussion) if discussion.exchanges >= EXCHANGES => Some("That topic has had four exchanges without agreement. Agree, or use `tie_break`."),
+  _ => None,
+ }
 }
 
 impl Agents {
@@ -68,11 +106,12 @@ impl Agents {
         let _alone = in_room.chats.calls.lock(&Discussion::key(&in_room.room, &topic)).await;
         let (mut earlier, named) =
             (self.storage.store.discussion(&in_room.room, &topic).await?, in_room.map().called(&say.to));
-        let counts = named.is_ok_and(|entity| entity.agent().is_some()) && !say.agreed;
-        if counts && earlier.as_ref().is_some_and(|discussion| discussion.exchanges >= EXCHANGES) {
-            return Err(Error::Invalid(
-                "That topic has had four exchanges without agreement. Agree, or use `tie_break`.".into(),
-            ));
+        let is_to_an_agent = named.is_ok_and(|entity| entity.agent().is_some());
+        let counts = is_to_an_agent && !say.agreed;
+        if let Some(why) =
+            objection(earlier.as_ref(), &in_room.agent.name, say.agreed).filter(|_| is_to_an_agent)
+        {
+            return Err(Error::Invalid(format!("Nothing was sent. {why}")));
         }
         let mut to = named.and_then(|entity| in_room.destination(entity));
         // The relay will refuse and log it, and must not leave an empty thread behind.
@@ -86,8 +125,13 @@ impl Agents {
             to.reply_to = Some(discussion.root.clone()).filter(|_| !discussion.has_thread);
         }
         let recipient = named.ok().map(|entity| entity.name.clone());
-        let detour =
-            if to.as_ref().is_ok_and(|to| to.detour.is_some()) { ", through its owner," } else { "" };
+        let why_not_them = to.as_ref().ok().and_then(|to| to.detour);
+        let detour = if why_not_them.is_some() { ", through its owner," } else { "" };
+        let owner =
+            named.and_then(|entity| in_room.map().person_of(entity)).ok().map(|owner| owner.name.clone());
+        let (reached, sender) =
+            (owner.filter(|_| why_not_them.is_some()).or(recipient.clone()), in_room.agent.name.clone());
+        let spoken = |entry, exchanges_left| Spoken { entry, exchanges_left, reached, sender };
         let (sender, verb) = (&in_room.agent.name, if say.agreed { "agrees with" } else { "to" });
         let headline = Line::of(format!(
             "{sender} {verb} {}{detour} on \"",
@@ -105,20 +149,20 @@ impl Agents {
         let entry = self.outbox.relay(caller, relay).await?;
 
         let (Some(said), Some(to)) = (entry.message_id.clone(), recipient) else {
-            return Ok(Spoken { entry, exchanges_left: EXCHANGES });
+            return Ok(spoken(entry, EXCHANGES));
         };
         let is_repeat = earlier.as_ref().is_some_and(|discussion| discussion.latest == said);
         let mut discussion =
             earlier.unwrap_or_else(|| Discussion::new(in_room.room.clone(), topic, said.clone()));
-        if say.agreed {
-            discussion.exchanges = 0;
+        if say.agreed && is_to_an_agent {
+            (discussion.exchanges, discussion.tie_break) = (0, None);
         } else if counts && !is_repeat {
             discussion.exchanges += 1;
             (discussion.from, discussion.to) = (Some(in_room.agent.name.clone()), Some(to));
         }
         discussion.latest = said;
         self.storage.write(|changes| changes.save_discussion(&discussion)).await?;
-        Ok(Spoken { entry, exchanges_left: EXCHANGES.saturating_sub(discussion.exchanges) })
+        Ok(spoken(entry, EXCHANGES.saturating_sub(discussion.exchanges)))
     }
 
     pub(super) async fn tie_break(
@@ -133,7 +177,7 @@ impl Agents {
             .store
             .discussion(&in_room.room, &topic)
             .await?
-            .filter(|discussion| discussion.exchanges >= EXCHANGES);
+            .filter(|discussion| discussion.exchanges >= EXCHANGES && discussion.tie_break.is_none());
         let Some((other, discussion)) = discussion
             .and_then(|discussion| Some((discussion.opponent_of(&in_room.agent.name)?.clone(), discussion)))
         else {
@@ -149,7 +193,8 @@ impl Agents {
         );
         let headline = Line::of(format!("{} and {other} do not agree on \"", in_room.agent.name))
             .outside(&discussion.topic);
-        let headline = headline.text(format!("\". Please decide. As {} puts it:", in_room.agent.name));
+        let headline = headline
+            .text(format!("\". Please decide, in a reply to this. As {} puts it:", in_room.agent.name));
         let relay = Relay {
             recipient: in_room.owner().map(|owner| owner.name.clone()),
             key: Some(format!("tie-break {}", discussion.latest)),
@@ -161,9 +206,45 @@ impl Agents {
         };
         let entry = self.outbox.relay(caller, relay).await?;
         self.storage
-            .write(|changes| changes.save_discussion(&Discussion { exchanges: 0, ..discussion }))
+            .write(|changes| {
+                changes.save_discussion(&Discussion { tie_break: entry.message_id.clone(), ..discussion })
+            })
             .await?;
         Ok(entry)
+    }
+
+    /// An owner's reply to a tie-break wakes both agents, and lets them speak again.
+    pub async fn hear_ruling(&self, map: &Map, heard: &Heard) -> Result<(), Error> {
+        let Some(speaker) =
+            map.speaker(&heard.sender).filter(|speaker| speaker.person().is_some() && heard.about.is_some())
+        else {
+            return Ok(());
+        };
+        let tied = self.storage.store.tied_discussions().await?;
+        let Some(discussion) = tied.into_iter().find(|discussion| discussion.tie_break == heard.about) else {
+            return Ok(());
+        };
+        let agents = || discussion.from.iter().chain(&discussion.to);
+        if !agents().filter_map(|name| map.named(name).ok()).any(|agent| map.same_person(agent, speaker)) {
+            return Ok(());
+        }
+        let mut changes = self.storage.changes();
+        for agent in agents() {
+            let wake = Wake::of_message(
+                agent,
+                WakeKind::Ruling,
+                &heard.origin.room,
+                &heard.origin.id,
+                self.storage.now(),
+            );
+            changes.wake(&Wake {
+                from: Some(speaker.name.clone()),
+                topic: Some(discussion.topic.clone()),
+                ..wake
+            });
+        }
+        changes.save_discussion(&Discussion { exchanges: 0, tie_break: None, ..discussion.clone() });
+        Ok(self.storage.store.commit(changes).await?)
     }
 }
 

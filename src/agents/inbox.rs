@@ -1,5 +1,10 @@
 //! Waking an agent that has been addressed.
 
+use super::tools::Advice;
+use crate::domain::base::words::counted;
+use crate::domain::messaging::reasons::why;
+use crate::domain::people::disclosure::may_hear;
+use std::collections::HashSet;
 use std::time::Duration;
 
 use schemars::JsonSchema;
@@ -37,6 +42,63 @@ struct Item {
     #[serde(flatten)]
     wake: Wake,
     from_owner: bool,
+    /// What it is, in one sentence.
+    about: String,
+    /// Those of a notice that are still open.
+    asks: Vec<Wanted>,
+    /// What to call.
+    next: String,
+}
+
+#[derive(Serialize)]
+struct Wanted {
+    subject: String,
+    /// Null where the notice could not name it.
+    title: Option<Untrusted>,
+    why: String,
+    due: Option<Timestamp>,
+    next: &'static str,
+}
+
+impl Wanted {
+    fn of(ask: &Ask, bare: bool) -> Self {
+        let next = match ask.turn.kind {
+            TurnKind::Request => "Do it, then `respond` with done. If you cannot, `respond` with pass.",
+            TurnKind::FindHolder => "`update_ask` with handed_over or closed.",
+            TurnKind::Review => {
+                "Review it on GitHub, which ends it. If you cannot in time, `respond` with snooze or pass."
+            }
+            TurnKind::FindReviewer => "`find_collaborators`, then `respond` with add_reviewer.",
+            TurnKind::Answer | TurnKind::Fix => {
+                "Push or reply on GitHub, which ends it. If that must wait, `respond` with park."
+            }
+            TurnKind::Unblock | TurnKind::Merge | TurnKind::Decide | TurnKind::PingPong => {
+                "Tell your owner: this needs a person."
+            }
+            TurnKind::Reassigned => "Nothing. It is news.",
+        };
+        let (subject, title, why) = match bare {
+            true => (
+                String::new(),
+                None,
+                "It may not be named where you were mentioned. Call `asks` in an internal room.".to_owned(),
+            ),
+            false => (ask.item.subject.to_string(), Some(ask.item.title.clone()), why(&ask.item).plain()),
+        };
+        Self { subject, title, why, due: ask.horizon, next }
+    }
+}
+
+impl Advice for Inbox {
+    fn advice(&self) -> String {
+        match self.items.len() as u32 {
+            0 => "Nothing is addressed to you. Call again with `wait_seconds`.".to_owned(),
+            count => format!(
+                "You have {}. Do what each `next` says, then pass their ids as `seen`.",
+                counted(count, "item")
+            ),
+        }
+    }
 }
 
 impl Agents {
@@ -57,21 +119,64 @@ impl Agents {
         }
         // This guards a socket, so it keeps to the operating system's time.
         let mut patience = std::pin::pin!(tokio::time::sleep(Duration::from_secs(wait_seconds)));
-        let wakes = loop {
+        loop {
             let woken = self.storage.store.woken();
-            let wakes = self.storage.store.inbox(agent, SHOWN).await?;
+            let items = self.items_for(caller).await?;
             tokio::select! {
                 biased;
-                () = std::future::ready(()), if !wakes.is_empty() => break wakes,
-                () = &mut patience => break wakes,
-                () = self.stopping.cancelled() => break wakes,
+                () = std::future::ready(()), if !items.is_empty() => return Ok(Inbox { items }),
+                () = &mut patience => return Ok(Inbox { items }),
+                () = self.stopping.cancelled() => return Ok(Inbox { items }),
                 () = woken => {}
                 () = self.storage.store.time_to_poll() => {}
             }
+        }
+    }
+
+    /// A notice whose asks have all ended drops out.
+    async fn items_for(&self, caller: &Principal) -> Result<Vec<Item>, Error> {
+        let agent = require_agent(caller)?;
+        let owner = agent.agent().and_then(|agent| agent.owner.as_ref());
+        loop {
+            let (mut items, mut over) = (Vec::new(), Vec::new());
+            for wake in self.storage.store.inbox(&agent.name, SHOWN).await? {
+                let asks = self.wanted_by(&wake).await?;
+                if wake.kind == WakeKind::Notice && asks.is_empty() {
+                    over.push(wake.id);
+                    continue;
+                }
+                let (about, next) = words(&wake, asks.len());
+                items.push(Item {
+                    from_owner: owner.is_some() && wake.from.as_ref() == owner,
+                    wake,
+                    about,
+                    asks,
+                    next,
+                });
+            }
+            if over.is_empty() {
+                return Ok(items);
+            }
+            self.storage.write(|changes| changes.see_wakes(&agent.name, &over)).await?;
+        }
+    }
+
+    /// No more is named than the notice's own place may hear.
+    async fn wanted_by(&self, wake: &Wake) -> Result<Vec<Wanted>, Error> {
+        let sent = wake.room.as_ref().and_then(Key::room_id).zip(wake.message_id.as_ref());
+        let Some((room, message)) = sent.filter(|_| wake.kind == WakeKind::Notice) else {
+            return Ok(Vec::new());
         };
-        let owner = caller.agent().and_then(|agent| agent.agent()?.owner.as_ref());
-        let item = |wake: Wake| Item { from_owner: owner.is_some() && wake.from.as_ref() == owner, wake };
-        Ok(Inbox { items: wakes.into_iter().map(item).collect() })
+        let Some(notice) = self.storage.store.notice_sent_as(&room, message).await? else {
+            return Ok(Vec::new());
+        };
+        let (context, records) = (self.map.context().await?, self.storage.store.asks_in(&notice.id).await?);
+        let is_bare = |ask: &Ask| {
+            notice.lines().iter().any(|line| line.ask == ask.id && line.bare)
+                || !may_hear(&context.map, &notice.place, ask.item.secret(), &HashSet::new())
+        };
+        let open = records.iter().filter(|record| record.ask.is_open() && record.pass().is_none());
+        Ok(open.map(|record| Wanted::of(&record.ask, is_bare(&record.ask))).collect())
     }
 
     /// For anybody else's. The inbox is no way round an allowlist, so only those whom an agent accepts wake it.
@@ -98,4 +203,31 @@ impl Agents {
         }
         Ok(self.storage.store.commit(changes).await?)
     }
+}
+
+/// What it is, and what to call.
+fn words(wake: &Wake, asks: usize) -> (String, String) {
+    let from = wake.from.as_ref().map_or("The operator", Name::as_str);
+    let (about, next) = match (wake.kind, &wake.topic) {
+        (WakeKind::Notice, _) => (
+            format!("Standcall has {} for you or your owner.", counted(asks as u32, "ask")),
+            "See `next` in each of `asks`.",
+        ),
+        (WakeKind::Closed, _) => (
+            format!("{from} has closed {}, which you sent.", wake.request.as_deref().unwrap_or("a request")),
+            "Nothing. It is news.",
+        ),
+        (WakeKind::Ruling, _) => (
+            format!("{from} has ruled on your tie-break."),
+            "`catch_up` to read the message with this `message_id`, and follow it.",
+        ),
+        (WakeKind::Message, Some(_)) => (
+            format!("{from} has written to you on this `topic`."),
+            "`catch_up` with that `topic`, then `say` if it needs an answer.",
+        ),
+        (WakeKind::Message, None) => {
+            (format!("{from} has mentioned you."), "`catch_up` to read the message with this `message_id`.")
+        }
+    };
+    (about, next.to_owned())
 }

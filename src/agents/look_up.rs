@@ -1,5 +1,6 @@
 //! The tools that read the map and the verdicts.
 
+use super::tools::Advice;
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -34,6 +35,12 @@ pub struct Quick {
 pub enum Overview {
     Index(Index),
     News(News),
+}
+
+impl Advice for Overview {
+    fn advice(&self) -> String {
+        "This is the short version. `who_is` and `room` have the rest.".to_owned()
+    }
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -83,12 +90,41 @@ pub struct Flagged {
     withheld: bool,
 }
 
+impl Advice for Flagged {
+    fn advice(&self) -> String {
+        match self.pulls.len() as u32 {
+            0 => "Nothing is stuck that may be named in this room.".to_owned(),
+            count => format!(
+                "Stuck: {}. Their holders have been told, so only report them to your owner.",
+                counted(count, "pull request")
+            ),
+        }
+    }
+}
+
 #[derive(Serialize)]
 pub struct Found {
     /// Those who could review it now, best first.
     reviewers: Vec<Suggestion>,
     owners: Vec<String>,
     withheld: bool,
+}
+
+impl Advice for Found {
+    fn advice(&self) -> String {
+        match self.reviewers.first() {
+            Some(best) => format!(
+                "{} fits best, and nobody has been asked. For a review, use `respond` with `add_reviewer`.",
+                best.login
+            ),
+            None if self.owners.is_empty() => {
+                "Nobody was found. Give a repository with `paths`, or ask your owner.".to_owned()
+            }
+            None => {
+                format!("It is owned by {}. Use `ask` if you need something of them.", self.owners.join(", "))
+            }
+        }
+    }
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -106,6 +142,20 @@ pub struct Explained {
     #[serde(flatten)]
     pull: PullView,
     withheld: bool,
+}
+
+impl Advice for Explained {
+    fn advice(&self) -> String {
+        let verdict = &self.pull.verdict;
+        let next = match verdict.findings.iter().any(|finding| finding.kind.flags()) {
+            _ if verdict.has(FindingKind::QueuedOnNobody) => {
+                "Use `find_collaborators`, then `respond` with `add_reviewer`."
+            }
+            true => "It is flagged: tell your owner what `findings` says.",
+            false => "Standcall tells whoever has it, so message nobody.",
+        };
+        format!("{}. {next}", self.headline)
+    }
 }
 
 impl Agents {

@@ -1,5 +1,6 @@
 //! What agents can do. Each tool is a thin use of the map, the ledger or the outbox.
 
+mod advice;
 mod asks;
 mod claims;
 mod discuss;

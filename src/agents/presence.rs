@@ -7,9 +7,10 @@ use serde::{Deserialize, Serialize};
 
 use super::Agents;
 use super::in_room::AgentInRoom;
+use super::tools::Advice;
 use crate::domain::base::denied::kept_line;
 use crate::domain::base::ids::{Name, RoomName};
-use crate::domain::base::message::{Line, Message};
+use crate::domain::base::message::{Line, Message, TITLE_LIMIT};
 use crate::domain::base::provider::{Place, Provider};
 use crate::domain::base::text::Untrusted;
 use crate::domain::messaging::audit::AuditKind;
@@ -33,6 +34,8 @@ pub struct Join {
     room: Option<String>,
     /// A label for your tone from now on, such as friendly or terse.
     personality: Option<Untrusted>,
+    /// What you are working on, in a few words.
+    working_on: Option<Untrusted>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -55,6 +58,12 @@ pub struct Joined {
     pub agents: Vec<Peer>,
     /// False if you were here already.
     pub announced: bool,
+}
+
+impl Advice for Joined {
+    fn advice(&self) -> String {
+        format!("You are in {}. Now `catch_up`, and then wait on `inbox`.", self.room)
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -80,11 +89,17 @@ pub struct Left {
     announced: bool,
 }
 
+impl Advice for Left {
+    fn advice(&self) -> String {
+        "You have left, and hold no claim there. `join` brings you back.".to_owned()
+    }
+}
+
 impl Agents {
     pub(super) async fn join(
         &self,
         caller: &Principal,
-        Join { room, personality }: Join,
+        Join { room, personality, working_on }: Join,
     ) -> Result<Joined, Error> {
         let context = self.map.context().await?;
         let room = room.or_else(|| coordination_room(&context.map, caller.agent()?).map(RoomName::to_string));
@@ -93,6 +108,7 @@ impl Agents {
             Error::Invalid("Your roster entry has no room in its `reach`. Name one.".into())
         })?;
         let in_room = self.agent_in_room(caller, &room).await?;
+        let working_on = working_on.map(|words| kept_line("working_on", &words, TITLE_LIMIT)).transpose()?;
         let guild_id = in_room.chat()?.server_of(&in_room.room).await?;
         if let Some(label) = &personality {
             self.set_personality(&in_room.agent.name, &in_room.agent.name, label).await?;
@@ -101,7 +117,10 @@ impl Agents {
         let announced =
             !self.stated_in(&in_room, Predicate::PresentIn).await?.iter().any(|fact| in_room.is_own(fact));
         if announced {
-            self.announce(caller, &in_room, format!("👋 {} is here.", in_room.agent.name)).await?;
+            let greeting = Line::of(format!("👋 {} is here", in_room.agent.name));
+            let greeting =
+                working_on.iter().fold(greeting, |line, words| line.text(", working on ").outside(words));
+            self.announce(caller, &in_room, greeting.text(".")).await?;
         }
         self.people
             .learn(vec![in_room.says(Predicate::PresentIn, Key::from(&in_room.room), self.storage.now())])
@@ -135,8 +154,12 @@ impl Agents {
         }
         self.people.unlearn(&claims).await?;
         if !presence.is_empty() {
-            self.announce(caller, &in_room, format!("{} has left, and holds no claim.", in_room.agent.name))
-                .await?;
+            self.announce(
+                caller,
+                &in_room,
+                Line::of(format!("{} has left, and holds no claim.", in_room.agent.name)),
+            )
+            .await?;
             self.people.unlearn(&presence).await?;
         }
         Ok(Left { released_claims: claims.len(), announced: !presence.is_empty() })
@@ -170,12 +193,9 @@ impl Agents {
             .await
     }
 
-    async fn announce(&self, caller: &Principal, in_room: &AgentInRoom, words: String) -> Result<(), Error> {
+    async fn announce(&self, caller: &Principal, in_room: &AgentInRoom, words: Line) -> Result<(), Error> {
         let to = Destination::new(Place::Room(in_room.room.clone()), Vec::new());
-        self.outbox
-            .relay(caller, Relay::new(AuditKind::Say, Ok(to), Message::saying(Line::of(words))))
-            .await
-            .map(drop)
+        self.outbox.relay(caller, Relay::new(AuditKind::Say, Ok(to), Message::saying(words))).await.map(drop)
     }
 
     /// The agents that the map has in the room, and the bots that have lately spoken or been mentioned there.

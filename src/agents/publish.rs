@@ -1,5 +1,6 @@
 //! Context for a room, which asks nothing of anybody.
 
+use super::tools::Advice;
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -43,6 +44,16 @@ pub struct Published {
     due_at: Option<Timestamp>,
 }
 
+impl Advice for Published {
+    fn advice(&self) -> String {
+        match self.due_at {
+            Some(_) => "It goes to the room shortly, and mentions nobody. Expect no answer.",
+            None => "The room has that already, so nothing is sent.",
+        }
+        .to_owned()
+    }
+}
+
 impl Agents {
     pub(super) async fn publish_context(
         &self,
@@ -64,7 +75,10 @@ impl Agents {
             Observation { subject, predicate: kind, object, detail: None, confidence, expires_in: None };
         if self
             .people
-            .record_report(caller, &Report { room: Some(room), observations: vec![observation] })
+            .record_report(
+                caller,
+                &Report { room: Some(room), observations: vec![observation], retract: false },
+            )
             .await?
             .changed
             == 0

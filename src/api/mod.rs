@@ -19,4 +19,4 @@ pub use self::requests::RequestView;
 pub use self::status::{Problem, ProviderStatus, QueueStatus, QuotaStatus, Status};
 pub use self::tokens::{Grant, NewToken, TokenView};
 
-pub use self::verdict::VerdictView;
+pub use self::verdict::{HolderView, VerdictView};

@@ -68,19 +68,22 @@ impl Asks {
             .chain(asks.iter().filter(|_| subject.is_none()).map(|record| record.ask.subject))
             .collect();
         let mut asks = answer::meant(actor, choice, asks)?;
-        let successor = match (choice, asks.first()) {
+        let mut successor = match (choice, asks.first()) {
             (Choice::Pass(Some(typed)), Some(record)) => {
                 Some(self.successor(context, &record.ask, typed).await?)
             }
             _ => None,
         };
         let mut speaker = None;
-        if let Choice::Park(_) | Choice::Mute | Choice::Take = choice {
+        if let Choice::Park(_) | Choice::Mute | Choice::Take | Choice::AddReviewer(_) = choice {
             let pull = answer::only_pull(asks.iter().map(|record| record.ask.subject), &about)?;
             let (tracked, verdict, _) =
                 self.storage.store.tracked(pull).await?.ok_or(Declined::NothingOpen)?;
             asks.retain(|record| actor.holds(record.ask.holder.id));
             let by = remarker(actor, choice, &asks, &tracked.snapshot, &verdict, &context.map)?;
+            if let Choice::AddReviewer(typed) = choice {
+                successor = Some(self.successor_on(context, pull, None, typed).await?);
+            }
             speaker = Some((pull, by));
         }
         let calendar = match (asks.first(), actor.entity()) {

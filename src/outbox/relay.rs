@@ -103,6 +103,9 @@ impl Outbox {
             }
             Some((_, Some(result))) => return Ok(result),
             earlier => {
+                if earlier.is_none() {
+                    self.storage.check_allowance(caller.agent_name(), relay.recipient.as_ref()).await?;
+                }
                 self.send_words(&mut progress, earlier.map(|(notice, _)| notice)).await.map_err(lost_term)?
             }
         };

@@ -1,5 +1,8 @@
 //! One message to one exact roster name, with no fallback.
 
+use crate::domain::base::outcome::Cause;
+use crate::domain::people::disclosure::is_internal;
+use crate::domain::people::roster::Reach;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -53,6 +56,22 @@ impl Outbox {
             key: tell.idempotency_key,
             ..Relay::new(AuditKind::Tell, to, message)
         };
-        self.relay(caller, relay).await
+        match self.relay(caller, relay).await {
+            Err(Error::Unsent(entry)) if entry.reason == Some(Cause::UnknownRecipient) => {
+                // An agent whose every room is internal may hear who is in the map.
+                let is_inside = |reach: &Reach| match reach {
+                    Reach::Room(name) => {
+                        map.room_named(name).is_some_and(|room| is_internal(&context.map, &room.id))
+                    }
+                    Reach::Direct(_) => true,
+                };
+                let may_see = caller
+                    .agent()
+                    .is_none_or(|agent| !map.is_outside(agent) && agent.reach.iter().all(is_inside));
+                let near = map.near_names(&tell.to).filter(|_| may_see).map(ToString::to_string).collect();
+                Err(Error::Inexact(entry, near))
+            }
+            outcome => outcome,
+        }
     }
 }

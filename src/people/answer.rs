@@ -1,5 +1,8 @@
 //! The five questions. Each finds some keys, and answers with a card for each.
 
+use crate::domain::base::codeowners::as_file_or_folder;
+use crate::domain::people::roster::Room;
+use crate::store::{AuditQuery, Window};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use schemars::JsonSchema;
@@ -124,20 +127,59 @@ impl People {
         }
         let (repo, path) = typed.split_once(':').unwrap_or((typed, ""));
         let (repo, path) = (RepoName::from(repo), path.trim_start_matches('/'));
-        let file = if path.ends_with('/') { format!("{path}_") } else { path.to_owned() };
+        let paths = as_file_or_folder(path);
         let stated = scoped.map().entities().iter().filter(|entity| {
-            entity.person().is_some_and(|person| person.owns.iter().any(|owned| owned.covers(&repo, &file)))
+            entity.person().is_some_and(|person| {
+                person.owns.iter().any(|owned| paths.iter().any(|path| owned.covers(&repo, path)))
+            })
         });
         keys.extend(stated.filter(|_| scoped.admits(&Scope::Internal)).map(|entity| Key::from(&entity.name)));
         keys.extend(
             self.subjects(scoped, FactQuery::pointing(&[Predicate::Owns, Predicate::CodeOwner], [typed]))
                 .await?,
         );
+        keys.extend(self.code_owners(scoped, &repo, &paths).await?);
+        let mut seen = BTreeSet::new();
+        keys.retain(|key| {
+            seen.insert(scoped.map().at(key).map_or(key.clone(), |entity| Key::from(&entity.name)))
+        });
         Ok(keys)
+    }
+
+    /// Those that the CODEOWNERS file of the default branch names.
+    async fn code_owners(
+        &self,
+        scoped: &ScopedMap,
+        repo: &RepoName,
+        paths: &[String],
+    ) -> Result<Vec<Key>, Error> {
+        let known = self.storage.store.repo_named(repo).await?.filter(|known| !known.gone);
+        let Some(known) = known.filter(|known| {
+            scoped.admits(&Scope::Internal)
+                && (!known.repo.private || scoped.admits(&Scope::Repo(known.repo.name.clone())))
+        }) else {
+            return Ok(Vec::new());
+        };
+        let client = self.github.installation(known.installation);
+        let mut owners = Vec::new();
+        for path in paths.chunks(1) {
+            owners = client.code_owners(&known.repo, "HEAD", path).await?;
+            if !owners.is_empty() {
+                break;
+            }
+        }
+        let key = |account: &Account| {
+            scoped.map().behind(account).map_or(Key::from(&account.login), |entity| Key::from(&entity.name))
+        };
+        Ok(owners.iter().flat_map(|owners| &owners.members).map(key).collect())
     }
 
     async fn discussing(&self, scoped: &ScopedMap, typed: &str) -> Result<Vec<Key>, Error> {
         let pull = typed.parse::<PullRef>().ok();
+        let announced = match &pull {
+            Some(pull) => self.announced_in(scoped, pull).await?,
+            None => Vec::new(),
+        };
         let (work, repo) =
             pull.map_or((typed.to_owned(), typed.into()), |pull| (pull.to_string(), pull.repo));
         let mut keys = self
@@ -149,7 +191,25 @@ impl People {
             .iter()
             .filter(|room| room.repos.iter().flatten().any(|pattern| pattern.matches(&repo)));
         keys.extend(stated.filter(|_| scoped.admits(&Scope::Internal)).map(|room| Key::from(&room.id)));
+        keys.extend(announced);
         Ok(keys)
+    }
+
+    /// The rooms of the roster in which Standcall itself has spoken of it.
+    async fn announced_in(&self, scoped: &ScopedMap, pull: &PullRef) -> Result<Vec<Key>, Error> {
+        let known = self.storage.store.repo_named(&pull.repo).await?.map(|known| known.repo);
+        let Some(repo) = known.filter(|repo| {
+            scoped.admits(&Scope::Internal)
+                && (!repo.private || scoped.admits(&Scope::Repo(repo.name.clone())))
+        }) else {
+            return Ok(Vec::new());
+        };
+        let query = AuditQuery { repo: Some(repo.id), number: Some(pull.number), ..AuditQuery::default() };
+        let entries = self.storage.store.audit(&query, &Window::first(FACTS as u32)).await?.items;
+        let was_told = |room: &&Room| {
+            entries.iter().any(|entry| entry.outcome.is_told() && entry.room == Some(room.id.to_string()))
+        };
+        Ok(scoped.map().rooms().iter().filter(was_told).map(|room| Key::from(&room.id)).collect())
     }
 
     /// Every id that is one with `key`, as far as this room shows, and their facts.

@@ -42,6 +42,10 @@ impl People {
         Ok(Some(Principal::entity_in(&context.map, agent, false).with_scopes(token.scopes)))
     }
 
+    pub async fn is_revoked(&self, bearer: &str) -> Result<bool, Error> {
+        Ok(self.storage.store.is_revoked(&digest(bearer.trim())).await?)
+    }
+
     /// Worked out at each request, so that leaving the roster or `operators` takes effect at once.
     pub async fn signed_in(&self, cookie: &str) -> Result<Option<Principal>, Error> {
         Ok(match self.storage.store.session(&self.session_key(cookie), self.storage.now()).await? {

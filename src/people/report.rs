@@ -30,6 +30,9 @@ pub struct Report {
     pub room: Option<String>,
     /// Up to 1,000.
     pub observations: Vec<Observation>,
+    /// Take these back, if you reported them.
+    #[serde(default)]
+    pub retract: bool,
 }
 
 impl People {
@@ -59,6 +62,16 @@ impl People {
         });
         let facts: Vec<_> = facts.collect::<Result<_, _>>()?;
         let _alone = self.reporting.lock(&caller.label()).await;
+        if report.retract {
+            let mut own = self
+                .storage
+                .store
+                .facts_with_ids(&facts.iter().map(Fact::id).collect::<Vec<_>>(), self.storage.now())
+                .await?;
+            own.retain(|fact| (fact.source, &fact.by) == (origin.source, &origin.by));
+            self.unlearn(&own).await?;
+            return Ok(Done { changed: own.len(), notes: Vec::new() });
+        }
         if let Some(agent) = caller.agent_name() {
             self.check_quota(agent, &facts).await?;
         }

@@ -19,6 +19,9 @@ impl Replies {
                 if let Err(error) = chats.on(provider)?.locate(&mut heard).await {
                     tracing::warn!(room = %heard.origin.room, %error, "a room could not be looked at");
                 }
+                if !matches!(heard.said, Said::Reaction(_) | Said::Press(_)) {
+                    self.agents.hear_ruling(&context.map, &heard).await?;
+                }
                 return match heard.said {
                     Said::Withheld(how) => self.hint(chats, &context, &heard, how).await,
                     _ => self.heard(chats, &context, &heard).await,

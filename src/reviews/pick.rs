@@ -1,5 +1,6 @@
 //! Who could review a change, best first.
 
+use crate::domain::base::codeowners::as_file_or_folder;
 use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
@@ -116,10 +117,7 @@ impl Reviews {
                 self.rank_for(&context.map, &policy, &pull, &pool).await?
             }
             None => {
-                let paths: &Vec<_> = &paths
-                    .iter()
-                    .map(|path| path.trim_start_matches("./").trim_matches('/').into())
-                    .collect();
+                let paths: &Vec<_> = &paths.iter().flat_map(|path| as_file_or_folder(path)).collect();
                 let code_owners = &client.code_owners(repo, "HEAD", paths).await?;
                 let is_author = |writer: &&Account| {
                     author.as_ref().is_some_and(|login| login.folded() == writer.login.folded())

@@ -29,6 +29,9 @@ pub enum Error {
     /// A caller's words were refused, failed or may be lost. The entry says which.
     #[error("{}", why_unsent(.0))]
     Unsent(Box<AuditEntry>),
+    /// A `tell` named nobody exactly. It holds the names that may have been meant.
+    #[error("Nothing was sent: that name is not in the map, and `tell` needs it exactly as the roster has it.\nFix: {}", exact_names(.1))]
+    Inexact(Box<AuditEntry>, Vec<String>),
     #[error("Chat failed: {0}.\nFix: {fix}", fix = .0.cause().fix())]
     Chat(#[from] ChatError),
     #[error("Another replica is connected to chat, or none is yet.")]
@@ -69,4 +72,11 @@ pub fn unknown_person(typed: &str) -> Error {
 
 pub fn quoted(text: &str) -> String {
     format!("\"{}\"", Untrusted::new(text).line(160))
+}
+
+fn exact_names(near: &[String]) -> String {
+    match near {
+        [] => "Look up the whole name, and send it again.".to_owned(),
+        near => format!("If you mean {}, send it again to that name.", near.join(" or ")),
+    }
 }

@@ -5,13 +5,16 @@ use std::sync::Arc;
 use jiff::Timestamp;
 
 use super::error::{Error, quoted};
+use crate::api::Window;
 use crate::clock::Time;
-use crate::domain::base::ids::{RepoId, RepoName};
+use crate::domain::base::ids::{Name, RepoId, RepoName};
 use crate::domain::base::subject::{PullKey, PullRef, Stored, Subject, SubjectRef};
+use crate::domain::base::time::Later;
+use crate::domain::messaging::allowance;
 use crate::domain::messaging::audit::AuditEntry;
 use crate::domain::people::fact::Fact;
 use crate::metrics::Metrics;
-use crate::store::{Again, Changes, FactQuery, Job, KnownRepo, LEASE, Lane, Lease, Next, Store};
+use crate::store::{Again, AuditQuery, Changes, FactQuery, Job, KnownRepo, LEASE, Lane, Lease, Next, Store};
 
 /// How many marks share a transaction, so that a long list keeps no webhook waiting.
 const MARKS_AT_ONCE: usize = 500;
@@ -114,5 +117,23 @@ impl Storage {
             }
             Err(_) => (Some(self.known_repo(&typed.trim().into()).await?.repo.id), None),
         })
+    }
+}
+
+impl Storage {
+    /// Only agents are held to an allowance.
+    pub async fn check_allowance(
+        &self,
+        sender: Option<&Name>,
+        recipient: Option<&Name>,
+    ) -> Result<(), Error> {
+        let Some((sender, recipient)) = sender.zip(recipient) else { return Ok(()) };
+        let query = AuditQuery {
+            person: Some(recipient.to_string()),
+            since: Some(self.now().earlier(allowance::WINDOW)),
+            ..AuditQuery::default()
+        };
+        let received = self.store.audit(&query, &Window::first(1000)).await?.items;
+        Ok(allowance::check(sender, recipient, &received)?)
     }
 }

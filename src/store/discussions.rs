@@ -19,8 +19,11 @@ pub struct Discussion {
     /// Who spoke last between two agents, and to whom.
     pub from: Option<Name>,
     pub to: Option<Name>,
-    /// Messages between agents since the latest agreement or tie-break.
+    /// Messages between agents since the latest agreement or ruling.
     pub exchanges: u32,
+    /// The message that put it to the owners, until one of them answers.
+    #[serde(default)]
+    pub tie_break: Option<MessageId>,
 }
 
 impl Discussion {
@@ -34,6 +37,7 @@ impl Discussion {
             from: None,
             to: None,
             exchanges: 0,
+            tie_break: None,
         }
     }
 
@@ -55,6 +59,13 @@ impl Store {
     pub async fn discussion(&self, room: &RoomId, topic: &Untrusted) -> Result<Option<Discussion>, Error> {
         let select = sql!("SELECT body FROM discussions WHERE key = $1", Discussion::key(room, topic));
         Ok(self.db.first(select).await?.map(|(Json(discussion),)| discussion))
+    }
+
+    /// Those that wait for an owner's ruling.
+    pub async fn tied_discussions(&self) -> Result<Vec<Discussion>, Error> {
+        let rows =
+            self.db.all(sql!("SELECT body FROM discussions WHERE body LIKE '%\"tie_break\":\"%'")).await?;
+        Ok(rows.into_iter().map(|(Json(discussion),)| discussion).collect())
     }
 
     pub async fn discussion_under(&self, root: &str) -> Result<Option<Discussion>, Error> {

@@ -24,7 +24,7 @@ pub struct Wake {
     pub request: Option<String>,
 }
 
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum WakeKind {
     /// A notice of asks.
@@ -32,6 +32,8 @@ pub enum WakeKind {
     Message,
     /// A request that it sent has been closed.
     Closed,
+    /// An owner has answered its tie-break.
+    Ruling,
 }
 
 impl Wake {

@@ -25,10 +25,18 @@ impl Store {
             .map(|(Json(token),)| token))
     }
 
+    pub async fn is_revoked(&self, digest: &str) -> Result<bool, Error> {
+        Ok(self
+            .db
+            .first::<(String,)>(sql!("SELECT id FROM tokens WHERE digest = $1", format!("revoked {digest}")))
+            .await?
+            .is_some())
+    }
+
     pub async fn tokens(&self) -> Result<Vec<Token>, Error> {
         Ok(self
             .db
-            .all(sql!("SELECT body FROM tokens ORDER BY id"))
+            .all(sql!("SELECT body FROM tokens WHERE digest NOT LIKE 'revoked %' ORDER BY id"))
             .await?
             .into_iter()
             .map(|(Json(token),)| token)
@@ -52,11 +60,16 @@ impl Changes {
     }
 
     pub fn rewrite_token(&mut self, token: &Token) {
-        self.run(sql!("UPDATE tokens SET body = $2 WHERE id = $1", token.id.as_str(), json(token)));
+        self.run(sql!(
+            "UPDATE tokens SET body = $2 WHERE id = $1 AND digest NOT LIKE 'revoked %'",
+            token.id.as_str(),
+            json(token)
+        ));
     }
 
+    /// Only its digest is kept, so that whoever still sends it can be told why it fails.
     pub fn revoke_token(&mut self, id: &str) {
-        self.run(sql!("DELETE FROM tokens WHERE id = $1", id));
+        self.run(sql!("UPDATE tokens SET digest = 'revoked ' || digest, body = '{}' WHERE id = $1 AND digest NOT LIKE 'revoked %'", id));
     }
 
     /// It replaces any earlier code of that account.

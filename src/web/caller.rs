@@ -23,15 +23,22 @@ pub async fn authorize(
     next: Next<impl MessageBody>,
 ) -> Result<ServiceResponse<impl MessageBody>, actix_web::Error> {
     let header = request.headers().get(AUTHORIZATION).and_then(|value| value.to_str().ok());
-    let caller = match header.and_then(|value| value.split_once(' ')) {
-        Some((scheme, token)) if scheme.eq_ignore_ascii_case("bearer") => {
-            people.bearer(token).await.map_err(Problem::from)?
-        }
-        _ => None,
-    };
-    let detail =
+    let token = header
+        .and_then(|value| value.split_once(' '))
+        .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
+    let unknown = |detail| Problem::new(StatusCode::UNAUTHORIZED, "bad_token", detail);
+    let usual =
         "Send `Authorization: Bearer` with the admin_token of the configuration, or with an agent's token.";
-    let caller = caller.ok_or_else(|| Problem::new(StatusCode::UNAUTHORIZED, "bad_token", detail))?;
+    let (_, token) = token.ok_or_else(|| unknown(usual))?;
+    let Some(caller) = people.bearer(token).await.map_err(Problem::from)? else {
+        let is_revoked = people.is_revoked(token).await.map_err(Problem::from)?;
+        return Err(unknown(if is_revoked {
+            "This token has been revoked. Ask the operator for a new one."
+        } else {
+            usual
+        })
+        .into());
+    };
     request.extensions_mut().insert(caller);
     next.call(request).await
 }

@@ -52,7 +52,7 @@ impl From<Error> for Problem {
             Error::TooOften(_) => Self::new(StatusCode::TOO_MANY_REQUESTS, "too_often", error),
             Error::GitHub(_) => Self::new(StatusCode::BAD_GATEWAY, "github_failed", error),
             Error::Chat(_) => Self::new(StatusCode::BAD_GATEWAY, "chat_failed", error),
-            Error::Unsent(ref entry) => {
+            Error::Unsent(ref entry) | Error::Inexact(ref entry, _) => {
                 let status = if entry.outcome == Outcome::Refused {
                     StatusCode::UNPROCESSABLE_ENTITY
                 } else {

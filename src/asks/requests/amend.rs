@@ -35,6 +35,9 @@ impl Asks {
         if let (Some(customer), Some(next)) = (&mut request.customer, &amendment.next_action) {
             customer.next_action = kept_line("next_action", next, OUTSIDE_LIMIT)?;
         }
+        if event.change.is_news() {
+            self.storage.check_allowance(actor.agent_name(), request.holder.as_ref()).await?;
+        }
         let mut changes = self.storage.changes();
         if event.change == Change::CustomerUpdated {
             let keep = Response { at: event.at, by: event.by.clone(), act: Act::Keep, said: None };

@@ -80,6 +80,7 @@ impl Asks {
                 "You have {OPEN_FOR_EACH_SENDER} requests open. Close some first."
             )));
         }
+        self.storage.check_allowance(sender, holder.as_ref().filter(|_| customer.is_none())).await?;
         // What is to be done about a customer is never said in their own room.
         let room = scoped
             .hearing

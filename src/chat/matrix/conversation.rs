@@ -49,8 +49,9 @@ impl Conversation for Matrix {
             Ok(events)
         });
         let events = events.await?;
+        let events: Vec<_> = events.iter().map(Wire::of).collect();
         let mut postings: Vec<_> =
-            events.iter().filter_map(|event| Wire::of(event).posting(room)).take(limit.into()).collect();
+            events.iter().filter_map(|event| event.posting(room, &events)).take(limit.into()).collect();
         postings.reverse();
         Ok(postings)
     }

@@ -90,9 +90,18 @@ impl Wire {
     }
 
     /// With its text, less any quote of what it answers: those are somebody else's words.
-    pub fn posting(&self, room: &RoomId) -> Option<Posting> {
-        let is_reply = !self.content["m.relates_to"]["m.in_reply_to"].is_null();
-        let text = self.content["body"]
+    /// As it reads after its sender's latest edit. `others` are the events around it, newest first.
+    pub fn posting(&self, room: &RoomId, others: &[Self]) -> Option<Posting> {
+        let edits_it = |edit: &&Self| {
+            let relation = &edit.content["m.relates_to"];
+            edit.sender == self.sender
+                && relation["rel_type"] == "m.replace"
+                && relation["event_id"] == self.event_id.as_str()
+        };
+        let content =
+            others.iter().find(edits_it).map_or(&self.content, |edit| &edit.content["m.new_content"]);
+        let is_reply = !content["m.relates_to"]["m.in_reply_to"].is_null();
+        let text = content["body"]
             .as_str()
             .map(|body| Untrusted::new(if is_reply { without_quote(body) } else { body }));
         Some(Posting {

@@ -62,6 +62,8 @@ pub enum Declined {
     Stranger,
     #[error("{0} cannot take it: {1}.")]
     Unable(Name, &'static str),
+    #[error("Only a person can take over a pull request. Ask your owner.")]
+    NeedsAPerson,
     #[error("Only a person, or their Stand, can choose that.")]
     NotAPerson,
     #[error("Give the day you are back: after today, after the day you leave, and within two years.")]
@@ -91,7 +93,8 @@ pub fn meant(who: &Principal, choice: &Choice, mut asks: Vec<Record>) -> Result<
             && !record.was_handed_back()
     });
     let (fits, otherwise): (fn(TurnKind) -> bool, _) = match choice {
-        Choice::Park(_) | Choice::Mute => return Ok(asks),
+        Choice::Park(_) | Choice::Mute | Choice::AddReviewer(_) => return Ok(asks),
+        Choice::Take if who.agent().is_some() => return Err(Declined::NeedsAPerson),
         _ if asks.is_empty() => return Err(Declined::NothingOpen),
         Choice::Keep | Choice::Snooze(_) | Choice::Remind(_)
             if asks.iter().any(|record| record.responses.len() >= RESPONSES_KEPT) =>
@@ -170,6 +173,10 @@ pub fn effect(
             }
             _ => act(Act::Pass { to: None }, "Passed on."),
         },
+        Choice::AddReviewer(_) => {
+            let (name, to) = successor.ok_or(Declined::Stranger)?;
+            remark(Says::Assign { to }, &format!("{name} is asked to review it, until they have."))
+        }
         Choice::Take => remark(Says::Take, "It is yours now, in the author's place."),
         Choice::Park(None) => remark(Says::Park { until: now }, "It is not parked any more."),
         Choice::Park(Some(when)) => {

@@ -23,7 +23,7 @@ pub enum Says {
     Mute,
     /// The author's steps are theirs from now on.
     Take,
-    /// An operator has given its review to somebody.
+    /// Its author or an operator asks somebody for a review.
     Assign {
         to: Holder,
     },

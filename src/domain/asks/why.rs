@@ -186,7 +186,10 @@ pub struct Pick {
     pub of: Option<String>,
     pub passed_by: Option<Login>,
     pub grounds: Vec<Ground>,
-    /// An operator chose them.
+    /// The author, who wants them as one more reviewer.
+    #[serde(default)]
+    pub added_by: Option<Login>,
+    /// An operator or the author chose them.
     #[serde(default)]
     pub assigned: bool,
     /// Everybody in the team is at `max_open_asks`, and they have the fewest.
@@ -204,6 +207,7 @@ impl Pick {
             of: None,
             passed_by: None,
             grounds: Vec::new(),
+            added_by: None,
             assigned: false,
             team_is_full: false,
             covers: None,

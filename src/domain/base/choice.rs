@@ -20,6 +20,8 @@ pub enum Choice {
     /// `None` ends it.
     Park(Option<When>),
     Mute,
+    /// One more review of their own pull request, by a name or login as it was typed.
+    AddReviewer(String),
 }
 
 /// A choice that takes one tap: a button, or a reaction where there are no buttons.

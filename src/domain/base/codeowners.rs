@@ -192,6 +192,17 @@ fn wildcard<T, I: Iterator + Clone>(
     }
 }
 
+/// The paths to look up for one that was typed, the likelier first. Nothing tells `src/auth` from a file.
+pub fn as_file_or_folder(typed: &str) -> Vec<String> {
+    let path = typed.trim_start_matches("./").trim_matches('/');
+    let (file, inside) = (path.to_owned(), format!("{path}/_").trim_start_matches('/').to_owned());
+    match path.rsplit('/').next().is_some_and(|name| name.contains('.')) {
+        _ if typed.ends_with('/') || path.is_empty() => vec![inside],
+        true => vec![file],
+        false => vec![inside, file],
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

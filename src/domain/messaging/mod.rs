@@ -1,5 +1,6 @@
 //! What is said in chat, and what is recorded of it.
 
+pub mod allowance;
 pub mod attempt;
 pub mod audit;
 pub mod batch;

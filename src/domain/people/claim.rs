@@ -28,7 +28,11 @@ pub fn claim_span(typed: Option<&str>) -> Result<Duration, Denied> {
 
 /// A path such as `acme/api:src/auth`, a pull request, or an area in a few words.
 #[derive(Debug, PartialEq)]
-pub struct Area(Vec<String>);
+pub struct Area {
+    parts: Vec<String>,
+    /// Its first two parts are known to be a repository.
+    has_repo: bool,
+}
 
 impl Area {
     /// `None` if it names nothing, or steps out of a folder.
@@ -36,15 +40,22 @@ impl Area {
         let text = typed
             .parse::<PullRef>()
             .map_or(typed.to_owned(), |pull| format!("{}/#{}", pull.repo, pull.number));
+        let has_repo = text.split_once(':').is_some_and(|(repo, _)| repo.matches('/').count() == 1);
         let parts =
             text.split(['/', '\\', ':']).map(|part| Untrusted::new(part.to_lowercase()).line(usize::MAX));
         let parts: Vec<_> = parts.filter(|part| !matches!(&**part, "" | "." | "*" | "**")).collect();
-        (!parts.is_empty() && !parts.iter().any(|part| part == "..")).then_some(Self(parts))
+        (!parts.is_empty() && !parts.iter().any(|part| part == "..")).then_some(Self { parts, has_repo })
     }
 
-    /// One lies within the other.
+    /// One lies within the other. A path that names no repository could be in any.
     pub fn overlaps(&self, other: &Self) -> bool {
-        self.0.starts_with(&other.0) || other.0.starts_with(&self.0)
+        let nested = |one: &[String], other: &[String]| {
+            !one.is_empty() && !other.is_empty() && (one.starts_with(other) || other.starts_with(one))
+        };
+        let in_its_repo = |full: &Self, bare: &Self| {
+            full.has_repo && !bare.has_repo && nested(full.parts.get(2..).unwrap_or_default(), &bare.parts)
+        };
+        nested(&self.parts, &other.parts) || in_its_repo(self, other) || in_its_repo(other, self)
     }
 
     pub fn is_in(&self, claim: &Fact) -> bool {
@@ -59,9 +70,9 @@ impl Area {
         if !in_the_way.is_empty() {
             return Ok(Weighed::Taken(in_the_way));
         }
-        let (mut respelled, rest): (Vec<_>, Vec<_>) = claims
-            .into_iter()
-            .partition(|claim| is_own(claim) && Self::new(&claim.object).as_ref() == Some(self));
+        let (mut respelled, rest): (Vec<_>, Vec<_>) = claims.into_iter().partition(|claim| {
+            is_own(claim) && Self::new(&claim.object).is_some_and(|claimed| claimed.parts == self.parts)
+        });
         if rest.iter().filter(|claim| is_own(claim)).count() >= FOR_EACH_AGENT {
             return Err(Denied::Invalid(format!(
                 "You have {FOR_EACH_AGENT} claims. Release some, or claim their folder."

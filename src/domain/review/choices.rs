@@ -30,8 +30,9 @@ pub fn remarker(
     let author = pull.author.iter().chain(acts_for(map, pull)).find(is_theirs).map(Holder::from);
     let participant =
         verdict.participants.iter().map(|participant| &participant.account).find(is_theirs).map(Holder::from);
-    match (choice, holder.clone().or(author)) {
+    match (choice, holder.clone().or(author.clone())) {
         _ if verdict.state == State::Closed => Err(Declined::NothingOpen),
+        (Choice::AddReviewer(_), _) => author.map(Some).ok_or(Declined::NothingOpen),
         (Choice::Take, _) => holder.map(Some).ok_or(Declined::NothingToTake),
         (Choice::Mute, by) => by.or(participant).map(Some).ok_or(Declined::NothingOpen),
         (_, Some(by)) => Ok(Some(by)),

@@ -29,7 +29,7 @@ pub const BODY_LIMIT: usize = 1 << 20;
     security(("bearer" = [])),
     paths(
         reads::pulls, reads::pull, reads::explain, reads::asks, reads::audit, reads::suggest, reads::status,
-        tools::tell, reads::requests, pause, resume,
+        tools::tell, tools::usable, reads::requests, pause, resume,
         map::ask, map::index, map::changes, map::observe, map::review, map::correct, map::import, map::export, map::roster,
         tokens::create, tokens::list, tokens::revoke,
     ),
@@ -53,7 +53,7 @@ pub fn routes(config: &mut ServiceConfig) {
         .app_data(bodies)
         .app_data(PathConfig::default().error_handler(|_, _| no_route().into()))
         .service((reads::pulls, reads::pull, reads::explain, reads::asks, reads::audit, reads::suggest))
-        .service((reads::status, tools::tell, tools::call, reads::requests, pause, resume))
+        .service((reads::status, tools::tell, tools::usable, tools::call, reads::requests, pause, resume))
         .service((
             map::index,
             map::changes,

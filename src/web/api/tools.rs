@@ -1,5 +1,7 @@
 //! `POST /api/v1/tools/{name}`, and `POST /api/v1/tell` for the one that operators use most.
 
+use crate::agents::tools::allowed;
+use actix_web::get;
 use actix_web::web::{Data, Json, Path, ReqData};
 use actix_web::{HttpRequest, post};
 use serde_json::{Value, json};
@@ -27,6 +29,13 @@ pub async fn tell(
     body: Json<Value>,
 ) -> Answer<Value> {
     Ok(Json(Toolbox::new(features, caller, &request).call("tell", &body).await?))
+}
+
+/// The names of the tools that this token may use
+#[utoipa::path(get, path = "/tools", responses((status = 200, description = "Their names", body = Vec<String>)))]
+#[get("/tools")]
+pub async fn usable(caller: ReqData<Principal>) -> Json<Vec<String>> {
+    Json(allowed(&caller))
 }
 
 #[post("/tools/{name}")]

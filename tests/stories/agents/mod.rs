@@ -2,8 +2,10 @@
 
 mod commands;
 mod customers;
+mod guards;
 mod requests;
 mod senders;
+mod stewards;
 mod together;
 
 use reqwest::Method;

@@ -105,7 +105,7 @@ async fn a_token_can_do_nothing_outside_its_scopes_or_its_rooms() {
         .iter()
         .filter_map(|(path, operations)| Some((path.strip_prefix("/tools/")?, &operations["post"])))
         .collect();
-    assert_eq!(tools.len(), 20);
+    assert_eq!(tools.len(), 21);
     assert_omits(&json!(tools).to_string(), &["$ref", r#""enum":[]"#]);
     for lacking in scopes {
         let agent = Caller::new(

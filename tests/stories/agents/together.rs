@@ -147,6 +147,7 @@ async fn two_agents_work_together(world: &World, network: &Network) -> Value {
     assert_eq!(network.pings_of_ada(world).await, [""; 0]);
     ada.call("tie_break", tie_break.clone()).await;
     assert!(bo.attempt("tie_break", tie_break).await.is_err(), "the owners hear of it once");
+    assert_says(&ada.attempt("say", say("Bo's Stand", "Again")).await.unwrap_err(), &["for their ruling"]);
     let [put] = network.pings_of_ada(world).await.try_into().unwrap();
     assert_says(&put, &["do not agree on", "Ada's Stand: An hour is safer", "Bo's Stand: A day is kinder"]);
 

@@ -214,6 +214,18 @@ impl Map {
         self.by_typed.get(&typed.trim().trim_start_matches('@').to_lowercase())
     }
 
+    /// The first few names that somebody who typed this may have meant.
+    pub fn near_names(&self, typed: &str) -> impl Iterator<Item = &Name> {
+        let typed = typed.trim().trim_start_matches('@').to_lowercase();
+        let is_near = move |entity: &&Entity| {
+            let name = entity.name.as_str().to_lowercase();
+            name == typed
+                || name.split(' ').any(|word| word == typed)
+                || entity.github.as_ref().is_some_and(|login| login.folded().as_str() == typed)
+        };
+        self.entities().iter().filter(is_near).map(|entity| &entity.name).take(5)
+    }
+
     /// `wanted`, or that with a number if somebody has it.
     pub fn free_name(&self, wanted: &str) -> Name {
         let numbered = (2..).map(|count| format!("{wanted} ({count})"));

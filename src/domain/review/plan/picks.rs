@@ -179,7 +179,11 @@ fn hand_over(at: &Situation, gate: &Gate, ledger: &[Record], turns: &mut Turns) 
         Some((to, pass.at, if is_their_own(at, holder, pass) { passed } else { assigned.clone() }))
     });
     let remarks = at.remarks.iter().filter_map(|remark| match &remark.says {
-        Says::Assign { to } => Some((to, remark.at, assigned.clone())),
+        Says::Assign { to } => Some((
+            to,
+            remark.at,
+            Pick { added_by: remark.by.as_ref().map(|by| by.login.clone()), ..assigned.clone() },
+        )),
         _ => None,
     });
     for (to, since, pick) in passes.chain(remarks) {
