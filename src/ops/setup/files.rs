@@ -13,6 +13,13 @@ use crate::config::read_text;
 use crate::domain::base::provider::{ChatId, Provider};
 use crate::shared::random_text;
 
+/// What a new installation starts with. A file without these keys keeps the defaults of the first release.
+const POLICY: &str = r#"alert_room = "reviews"  # hears what is stuck
+bots = "batch"  # bots' pull requests come in one notice a day
+draft_titles = ["WIP", "[WIP]", "Draft:"]
+urgent_labels = ["urgent", "hotfix"]
+"#;
+
 const DRAFT: &str = "secrets/setup.json";
 const SIZE_LIMIT: u64 = 1 << 20;
 
@@ -157,14 +164,21 @@ impl Setup {
         let Advice { address_key: address, token_key: token, .. } = advice(provider);
         config.extend([format!("\n[{provider}]"), key(address, &bot.url), Secret::Chat(provider).key(token)]);
         config.extend(bot.listening_token.then(|| Secret::Listening(provider).key("app_token")));
-        config.push(format!("\n[policy]\ndry_run = {dry_run}\nnotify = \"either\"  # their Stand if they have one, else them\n"));
+        config.push(format!(
+            "\n[policy]\ndry_run = {dry_run}\nnotify = \"either\"  # their Stand if they have one, else them"
+        ));
+        config.push(POLICY.to_owned());
 
         let mut roster = vec![
             "# Who is who, and where to reach them. Standcall reloads this file when it changes.\n"
                 .to_owned(),
             "[rooms.reviews]".to_owned(),
         ];
-        roster.extend([key(&provider.to_string(), &room.id), key("audience", audience)]);
+        roster.extend([
+            key(&provider.to_string(), &room.id),
+            key("audience", audience),
+            key("digest", "Mon-Fri 09:00"),
+        ]);
         let reach = |id: &ChatId| [key(&provider.to_string(), &id.id), "reach = [\"reviews\"]".to_owned()];
         for person in people {
             roster.extend([
