@@ -21,11 +21,11 @@ const MORE_AUDIT: &str = "
 /// Nine copies of each pull request with its asks, pings and timers, in repositories that only the database has.
 const MORE_PULLS: &str = "
     CREATE TEMP TABLE copy AS SELECT value * 10000000 AS n FROM json_each('[1,2,3,4,5,6,7,8,9]');
-    INSERT INTO repos SELECT id + n, folded_name || n, installation, gone, body, seen_at, rules, backfilled FROM repos, copy;
+    INSERT INTO repos SELECT id + n, folded_name || n, installation, gone, body, seen_at, swept, backfilled FROM repos, copy;
     INSERT INTO pulls SELECT repo_id + n, number, open, vacant, head, fingerprint, read_at, since, sort_key || n, findings,
                              verdict, body, read_error, published FROM pulls, copy;
     INSERT INTO pull_people SELECT repo_id + n, number, role, folded_login FROM pull_people, copy;
-    INSERT INTO asks SELECT n || id, repo_id + n, number, holder_id, review, open, sort_key || n, body FROM asks, copy;
+    INSERT INTO asks SELECT n || id, repo_id + n, number, holder_id, review, open, sort_key || n, body, by_bot FROM asks, copy;
     INSERT INTO pings SELECT n || id, n || ask_id, holder_id, wanted, body, done, troubled, delivery FROM pings, copy;
     INSERT INTO jobs SELECT key || n, queue, run_at, not_before, marks, hint, hint_mark, token, failures
                      FROM jobs, copy WHERE key LIKE 'evaluate:%'";

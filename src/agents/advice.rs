@@ -1,7 +1,8 @@
 //! Advice on the answers that tools share with the API.
 
 use super::tools::Advice;
-use crate::api::{Answer, Done, RequestView};
+use crate::api::RequestView;
+use crate::api::map::{Answer, Done};
 use crate::domain::base::words::counted;
 use crate::domain::messaging::audit::{AuditEntry, AuditKind};
 

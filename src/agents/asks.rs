@@ -1,13 +1,12 @@
 //! An agent's view of the ledger, and its answers.
 
-use super::tools::Advice;
-use crate::api::{HolderView, PullFilter, VerdictView};
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Agents;
-use crate::api::{AskView, RequestView, Window};
+use super::tools::Advice;
+use crate::api::{AskView, HolderView, PullFilter, RequestView, VerdictView, Window};
 use crate::asks::Answering;
 use crate::domain::asks::answer::{Declined, among_open};
 use crate::domain::asks::end::End;
@@ -17,6 +16,7 @@ use crate::domain::base::ids::{Login, Name};
 use crate::domain::base::subject::SubjectRef;
 use crate::domain::base::text::Untrusted;
 use crate::domain::base::when::When;
+use crate::domain::base::words::counted;
 use crate::domain::people::disclosure::Secret;
 use crate::domain::people::fact::Scope;
 use crate::domain::people::map::Map;

@@ -1,23 +1,24 @@
 //! Who is working on what.
 
-use super::in_room::AgentInRoom;
-use super::tools::Advice;
-use crate::domain::people::disclosure::is_internal;
-use crate::domain::people::fact::Scope;
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Agents;
+use super::in_room::AgentInRoom;
+use super::tools::Advice;
 use crate::domain::base::denied::kept_line;
 use crate::domain::base::ids::Name;
 use crate::domain::base::message::OUTSIDE_LIMIT;
+use crate::domain::base::provider::RoomId;
 use crate::domain::base::text::Untrusted;
 use crate::domain::base::time::Later;
 use crate::domain::people::claim::{Area, Weighed, claim_span};
-use crate::domain::people::fact::{Fact, Key, Predicate};
+use crate::domain::people::disclosure::is_internal;
+use crate::domain::people::fact::{Fact, Key, Predicate, Scope};
 use crate::domain::people::principal::Principal;
 use crate::shared::Error;
+use crate::store::FactQuery;
 
 const SHOWN: usize = 200;
 

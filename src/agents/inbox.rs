@@ -1,17 +1,22 @@
 //! Waking an agent that has been addressed.
 
-use super::tools::Advice;
-use crate::domain::base::words::counted;
-use crate::domain::messaging::reasons::why;
-use crate::domain::people::disclosure::may_hear;
 use std::collections::HashSet;
 use std::time::Duration;
 
+use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Agents;
+use super::tools::Advice;
 use crate::chat::Post;
+use crate::domain::asks::ask::{Ask, TurnKind};
+use crate::domain::base::ids::Name;
+use crate::domain::base::text::Untrusted;
+use crate::domain::base::words::counted;
+use crate::domain::messaging::reasons::why;
+use crate::domain::people::disclosure::may_hear;
+use crate::domain::people::fact::Key;
 use crate::domain::people::map::Map;
 use crate::domain::people::principal::Principal;
 use crate::shared::{Error, require_agent};

@@ -1,16 +1,17 @@
 //! The tools that read the map and the verdicts.
 
-use super::tools::Advice;
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Agents;
-use super::tools::complaint;
+use super::tools::{Advice, complaint};
 use crate::api::map::{Answer, Done, Index, News};
 use crate::api::{PullFilter, PullView, Suggestion, Wanted, Window};
+use crate::domain::asks::finding::FindingKind;
 use crate::domain::base::ids::RepoName;
 use crate::domain::base::subject::PullRef;
+use crate::domain::base::words::counted;
 use crate::domain::people::disclosure::Secret;
 use crate::domain::people::fact::{Key, Scope};
 use crate::domain::people::principal::Principal;

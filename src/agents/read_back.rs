@@ -1,6 +1,5 @@
 //! Reading a room live, and reacting to what is in it.
 
-use super::tools::Advice;
 use std::ops::RangeInclusive;
 
 use jiff::Timestamp;
@@ -9,10 +8,12 @@ use serde::{Deserialize, Serialize};
 
 use super::Agents;
 use super::in_room::AgentInRoom;
+use super::tools::Advice;
 use crate::chat::Posting;
 use crate::domain::base::ids::{MessageId, Name};
 use crate::domain::base::outcome::Outcome;
 use crate::domain::base::text::Untrusted;
+use crate::domain::base::words::counted;
 use crate::domain::messaging::audit::{AuditEntry, AuditKind};
 use crate::domain::people::principal::Principal;
 use crate::shared::Error;

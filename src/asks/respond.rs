@@ -7,7 +7,6 @@ use crate::domain::asks::remark::{Remark, Says};
 use crate::domain::base::choice::Choice;
 use crate::domain::base::ids::AskId;
 use crate::domain::base::subject::{PullKey, Subject, SubjectRef};
-use crate::domain::base::time::Later;
 use crate::domain::people::principal::Principal;
 use crate::domain::review::choices::remarker;
 use crate::shared::{Context, Error};

@@ -156,3 +156,43 @@ fn one_of<T: Copy + Display + Send + Sync>(among: &'static [T]) -> impl TypedVal
         among.iter().copied().find(|value| value.to_string() == typed).ok_or("no such value")
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use clap::error::ErrorKind;
+
+    use super::*;
+
+    fn files_in(folder: &Path) -> Vec<PathBuf> {
+        let paths = folder.read_dir().unwrap().map(|entry| entry.unwrap().path());
+        paths.flat_map(|path| if path.is_dir() { files_in(&path) } else { vec![path] }).collect()
+    }
+
+    #[test]
+    fn every_command_that_a_fix_or_the_manual_prints_exists_with_its_flags() {
+        let printed = regex::Regex::new("(?:`|<code>)standcall ([a-z][^`<{\n]*)(?:`|</code>)").unwrap();
+        let folders = ["src", "templates", "docs", "skills"]
+            .map(|name| Path::new(env!("CARGO_MANIFEST_DIR")).join(name));
+        let mut checked = 0;
+        for path in
+            folders.iter().flat_map(|folder| files_in(folder)).filter(|path| !path.ends_with("cli/mod.rs"))
+        {
+            let text = String::from_utf8_lossy(&std::fs::read(&path).unwrap()).into_owned();
+            for command in printed.captures_iter(&text) {
+                let kind = Cli::try_parse_from(["standcall"].into_iter().chain(command[1].split(' ')))
+                    .err()
+                    .map(|error| error.kind());
+                let is_unknown =
+                    matches!(kind, Some(ErrorKind::InvalidSubcommand | ErrorKind::UnknownArgument));
+                assert!(
+                    !is_unknown || command[1].contains(['…', '\'']),
+                    "{}: standcall {}",
+                    path.display(),
+                    &command[1]
+                );
+                checked += 1;
+            }
+        }
+        assert!(checked > 50, "only {checked} commands were found");
+    }
+}

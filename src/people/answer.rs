@@ -1,8 +1,5 @@
 //! The five questions. Each finds some keys, and answers with a card for each.
 
-use crate::domain::base::codeowners::as_file_or_folder;
-use crate::domain::people::roster::Room;
-use crate::store::{AuditQuery, Window};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use schemars::JsonSchema;
@@ -11,16 +8,20 @@ use utoipa::ToSchema;
 
 use super::People;
 use super::scope::ScopedMap;
+use crate::api::Window;
 use crate::api::map::{Answer, Card, Member};
+use crate::domain::base::account::Account;
+use crate::domain::base::codeowners::as_file_or_folder;
 use crate::domain::base::ids::RepoName;
 use crate::domain::base::subject::PullRef;
 use crate::domain::people::fact::{Fact, Key, Predicate, Scope};
 use crate::domain::people::hearing::room_key;
 use crate::domain::people::principal::Principal;
+use crate::domain::people::roster::Room;
 use crate::domain::people::token::TokenScope;
 use crate::domain::people::unsettled::conflicts;
 use crate::shared::{Error, require_scope};
-use crate::store::FactQuery;
+use crate::store::{AuditQuery, FactQuery};
 
 const MATCHES: usize = 10;
 const FACTS: usize = 100;

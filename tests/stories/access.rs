@@ -55,7 +55,7 @@ async fn every_page_and_form_is_open_to_exactly_those_it_is_for() {
         ("/link", "link", "YYYYN"),
     ];
     let respond = format!("/asks/{ask}");
-    let forms: [(&str, &[(&str, &str)], &str, &str); 5] = [
+    let forms: [(&str, &[_], _, _); 5] = [
         (&respond, &[("act", "keep")], "=done", "YYNNN"),
         ("/requests/1", &[("change", "committed"), ("link", "https://example.org/1")], "=done", "NYNNN"),
         ("/away", &[("act", "back")], "=done", "YYYNN"),
@@ -91,6 +91,7 @@ async fn every_route_and_tool_is_open_to_exactly_the_tokens_it_is_for() {
                 "/map/{question}" | "/map/index" | "/map/changes" => "read",
                 "/map/observations" => "observe",
                 "/tell" => "send",
+                "/tools" => "any",
                 tool if tool.starts_with("/tools/") => scopes
                     .into_iter()
                     .find(|scope| description.ends_with(&format!("Its scope is {scope}.")))
@@ -117,7 +118,7 @@ async fn every_route_and_tool_is_open_to_exactly_the_tokens_it_is_for() {
                 let (status, _) = world.call_as(token, method, &address, Some(body.clone())).await;
                 let expected = match *holder {
                     "nobody" => Some(401),
-                    holder if holder == "operator" || holder == needs => None,
+                    holder if holder == "operator" || holder == needs || needs == "any" => None,
                     _ => Some(403),
                 };
                 assert_eq!(

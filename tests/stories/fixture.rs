@@ -15,6 +15,12 @@ async fn one_story_leaves_a_row_in_every_table() {
     world.advance("1m").await;
     world.matrix.reply(world.matrix.messages_to(ADA_STAND).last().unwrap(), ADA_STAND, "keep").await;
     world.matrix.say(REVIEWS, DI_MATRIX, "away until 2027-02-01").await;
+    world.matrix.say(REVIEWS, PAT_MATRIX, &format!("mute {}", merged.name())).await;
+    world.idle().await;
+    assert_says(
+        &world.matrix.messages_in(REVIEWS).iter().map(|message| &*message.text).collect::<String>(),
+        &["Muted"],
+    );
     merged.approve("ada").await;
     merged.merge().await;
     world.map(&["forget", CY]).await;
@@ -42,6 +48,8 @@ async fn one_story_leaves_a_row_in_every_table() {
     }
     world.idle().await;
     world.stop().await;
+    // Only the first release wrote this.
+    world.sql("INSERT INTO absences VALUES ('Eve Example', '\"2027-02-01\"')").await;
     // Only a replica on PostgreSQL writes this.
     world.sql("INSERT INTO leader VALUES (1, 'http://127.0.0.1:8080/')").await;
 

@@ -21,17 +21,25 @@ async fn a_blocker_who_never_looks_again_is_told_asked_once_and_then_reported() 
     world.advance("13h").await;
     let hashes = regex::Regex::new("[0-9a-f]{40}").unwrap();
     insta::assert_snapshot!(hashes.replace_all(&world.only_text(ADA_MATRIX), "HASH"));
-    assert_eq!((world.pings(ADA_STAND), world.alerts()), (2, String::new()));
+    assert_eq!(world.pings(ADA_STAND), 2);
+    assert_says(&world.alerts(), &["Overdue · with ada"]);
 
     world.advance("2d").await;
     assert_says(&world.texts(PAT_STAND)[1], &["It is stuck: ada asked for changes"]);
     assert_says(&world.alerts(), &["ada requested changes on acme/api#1 and is not acting"]);
     assert!(world.findings(&pr).await.contains(&"holder_not_told".into()));
 
-    let said = world.matrix.messages().len();
+    // The author and then each approver is asked what becomes of it, and after that there is silence.
+    world.advance("40d").await;
+    let said = (world.matrix.sent_count(), world.discord.sent().len());
     world.advance("21d").await;
-    assert_eq!(world.matrix.messages().len(), said, "nobody is ever asked for an update");
-    world.finish().await;
+    assert_eq!(
+        (world.matrix.sent_count(), world.discord.sent().len()),
+        said,
+        "nobody is ever asked for an update"
+    );
+    assert_eq!([ADA_STAND, ADA_MATRIX, PAT_STAND, BO_STAND].map(|id| world.pings(id)), [2, 1, 3, 2]);
+    world.abandon().await;
 }
 
 #[tokio::test]
@@ -90,9 +98,13 @@ async fn a_person_is_pinged_in_their_hours_and_their_stand_at_once() {
 #[tokio::test]
 async fn no_horizon_runs_on_a_ready_pull_request() {
     let world = World::plain().start().await;
-    world.github.open_for(&["ada"]).await.approve("bo").await;
+    let pr = world.github.open_for(&["ada"]).await;
+    world.advance("1m").await;
+    pr.approve("bo").await;
     world.advance("14d").await;
-    assert_omits(&world.only_text(ADA_STAND), &[" by "]);
+    assert_omits(&world.only_text(ADA_STAND), &["due "]);
+    assert_eq!(world.pings(ADA_MATRIX), 0);
+    assert_eq!(world.pings(BO_DISCORD), 2, "the merge went to its approver");
     world.finish().await;
 }
 

@@ -90,7 +90,7 @@ async fn survive(builder: Builder, replicas: usize) {
         processes.push(Process::serve(&world, &[]).await);
     }
     world
-        .until(async || !world.sql("SELECT rules FROM repos WHERE rules IS NOT NULL").await.is_empty())
+        .until(async || !world.sql("SELECT swept FROM repos WHERE swept IS NOT NULL").await.is_empty())
         .await;
 
     let (mut expected, mut caught_sending) = (BTreeMap::new(), 0);

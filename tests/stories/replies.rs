@@ -133,8 +133,8 @@ async fn somebody_who_is_away_is_replaced_and_is_not_picked_until_they_are_back(
     assert_omits(&world.cli(&["suggest", "acme/api"]).await.stdout, &[ADA]);
 
     world.matrix.say(REVIEWS, ADA_MATRIX, "back").await;
-    assert_eq!(world.holders(&pr).await, ["ada: review_requested"]);
-    assert_eq!(world.pings(ADA_STAND), 1);
+    assert_eq!((world.holders(&pr).await, world.pings(ADA_STAND)), (vec!["bo: solicited".into()], 1));
+    assert_says(&world.cli(&["suggest", "acme/api"]).await.stdout, &[ADA]);
     world.finish().await;
 }
 

@@ -1,5 +1,6 @@
 //! What comes over the socket, as events.
 
+use crate::domain::asks::command::Speaker;
 use serde_json::Value;
 
 use super::api::decode;
@@ -100,7 +101,9 @@ fn reaction(event: &Value, id: &str, me: &Me) -> Option<Heard> {
 /// It is always answered, so what is no command asks for the list of them.
 pub fn slash_command(payload: &Value) -> Option<Vec<Event>> {
     let said = match Said::text(&as_typed(payload["text"].as_str().unwrap_or_default())) {
-        Said::Text(text) if !matches!(command::parse(&text), Speech::Words | Speech::Bounce) => {
+        Said::Text(text)
+            if !matches!(command::parse(&text, Speaker::Person), Speech::Words | Speech::Bounce) =>
+        {
             Said::Text(text)
         }
         _ => Said::text("help"),

@@ -150,8 +150,9 @@ pub async fn run(remote: &Remote, Options { command, room, format }: Options) ->
                 confidence: None,
                 expires_in,
             }];
-            let done: Done =
-                remote.post("map/observations", &Report { room: room.clone(), observations }).await?;
+            let done: Done = remote
+                .post("map/observations", &Report { room: room.clone(), observations, retract: false })
+                .await?;
             format
                 .print(&done, |done| vec![if done.changed > 0 { "Noted." } else { "That was known." }.into()])
         }

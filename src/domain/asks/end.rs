@@ -22,7 +22,6 @@ pub enum End {
     /// An operator passed it on for them.
     Reassigned,
     /// Two horizons went by.
-    #[strum(to_string = "fell due twice")]
     Lapsed,
     /// A pick could not be told within a horizon.
     #[strum(to_string = "never reached")]

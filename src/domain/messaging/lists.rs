@@ -12,19 +12,19 @@ use crate::domain::base::message::{Line, Message};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Digest {
     /// Whose queue it is. A room hears what is flagged.
-    pub of: Option<Name>,
+    pub recipient: Option<Name>,
     pub items: Vec<Summary>,
 }
 
 impl Digest {
-    pub fn new(of: Option<Name>, mut items: Vec<Summary>) -> Self {
+    pub fn new(recipient: Option<Name>, mut items: Vec<Summary>) -> Self {
         items.sort_by_key(|summary| summary.since);
-        Self { of, items }
+        Self { recipient, items }
     }
 
     /// `is_bare` picks those that the place may not hear by name.
     pub fn message(&self, is_bare: impl Fn(&Summary) -> bool, now: Timestamp) -> Message {
-        let headline = match &self.of {
+        let headline = match &self.recipient {
             Some(name) => format!("Waiting for {name} today:"),
             None => stuck(self.items.len()),
         };

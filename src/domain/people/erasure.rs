@@ -103,7 +103,7 @@ impl Erasure {
             "to" if has("at") && beside[field].is_array() => Some(Holds::Account),
             "by" | "from" | "to" if is_a_reason => Some(Holds::Login),
             "author" | "next" | "passed_by" | "blocker" | "untold" | "gone" | "requests" | "requested"
-            | "pusher_login" | "holders" => Some(Holds::Login),
+            | "pusher_login" | "holders" | "covers" | "added_by" => Some(Holds::Login),
             "of" | "label" | "owners" => Some(Holds::Owners),
             "by" | "from" | "to" | "recipient" | "stand" | "sender" | "senders" | "holder" | "agent" => {
                 Some(Holds::Name)

@@ -60,8 +60,16 @@ mod tests {
     #[test]
     fn only_an_enforced_check_fails_and_only_while_reviews_are_missing() {
         let (pull, policy, map) = (&pull(), &Policy::default(), &Map::default());
-        let situation =
-            Situation { pull, read_at: at(1), now: at(1), policy, map, downtime: &[], candidates: &[] };
+        let situation = Situation {
+            pull,
+            read_at: at(1),
+            now: at(1),
+            policy,
+            map,
+            downtime: &[],
+            remarks: &[],
+            candidates: &[],
+        };
         let verdict = plan(&situation, Memory::default(), Vec::new()).verdict;
         for (state, mode, expected) in [
             (State::Waiting, CheckRun::Enforce, Some(Conclusion::Failure)),

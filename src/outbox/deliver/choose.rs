@@ -7,7 +7,7 @@ use super::Round;
 use crate::domain::asks::alert::Alert;
 use crate::domain::asks::ask::{Ask, Share, TurnKind};
 use crate::domain::asks::delivery::{Delivery, Retry};
-use crate::domain::asks::ledger::{Record, Timing};
+use crate::domain::asks::ledger::{PingKind, Record, Timing};
 use crate::domain::base::ids::{AskId, PingId};
 use crate::domain::base::outcome::{Cause, Outcome};
 use crate::domain::base::provider::Place;
@@ -182,7 +182,9 @@ impl Round<'_> {
             downtime: self.context.downtime.clone(),
             not_before: None,
         };
-        let horizon = runs.then(|| timing.horizon_from(delivery.told_at.unwrap_or(now)));
+        // A reminder leaves the horizon where it was.
+        let horizon = (runs && ready.ping.kind != PingKind::Reminder)
+            .then(|| timing.horizon_from(delivery.told_at.unwrap_or(now)));
         if at_work > now
             && roles(route).iter().any(|role| *role == Addressee::Person && !delivery.told.contains(role))
         {

@@ -171,7 +171,7 @@ impl Round<'_> {
             let is_bare = |summary: &Summary| {
                 !may_hear(map, &notice.place, summary.secret(&self.private_repos), public)
             };
-            let more = self.outbox.links.to(if digest.of.is_some() { "/queue" } else { STUCK_PAGE });
+            let more = self.outbox.links.to(if digest.recipient.is_some() { "/queue" } else { STUCK_PAGE });
             return Message { more, ..digest.message(is_bare, notice.created_at) };
         }
         let lines = notice.lines().iter().filter_map(|line| {

@@ -114,7 +114,10 @@ pub async fn correct(viewer: Viewer, fields: Form<Fields>) -> Page {
                 confidence: None,
                 expires_in: None,
             };
-            features.people.report(&viewer.actor, &Report { room: None, observations: vec![role] }).await
+            features
+                .people
+                .report(&viewer.actor, &Report { room: None, observations: vec![role], retract: false })
+                .await
         }
         _ => return Err(Stop::new(StatusCode::BAD_REQUEST, "A fact can be merged, split or dropped.")),
     };

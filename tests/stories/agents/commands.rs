@@ -52,7 +52,7 @@ async fn the_skill_is_installed_names_every_tool_and_replaces_no_edit() {
     let described = world.get("/api/v1/openapi.json").await;
     for tool in described["paths"].as_object().unwrap().keys().filter_map(|path| path.strip_prefix("/tools/"))
     {
-        assert_says(&skill, &[&format!("`{tool}`")]);
+        assert!(skill.contains(&format!("`{tool}`")) || skill.contains(&format!("`{tool} {{")), "{tool}");
     }
     world.write("my skills/standcall/SKILL.md", "Mine");
     assert_eq!((install(&[]).await, install(&["--force"]).await), (3, 0));

@@ -66,7 +66,7 @@ async fn on_discord_each_of_the_first_five_reviews_has_its_own_buttons() {
     world.advance("1m").await;
 
     let shown = world.discord.sent_to(BO_DISCORD).remove(0);
-    assert_eq!((shown.content.matches("(passed)").count(), shown.content.contains("2. ✓")), (1, true));
+    assert_eq!((shown.content.matches("(passed)").count(), shown.content.contains('✓')), (1, false));
     assert_omits(&shown.components.to_string(), &["2. Pass"]);
     assert_says(&shown.components.to_string(), &["1. Pass", "6. Pass"]);
     world.finish().await;

@@ -97,6 +97,7 @@ async fn a_large_room_is_kept_up_member_by_member_and_the_index_stays_short() {
         world.matrix.join(REVIEWS, &format!("@guest{number:03}:example.org")).await;
     }
     world.resume().await;
+    world.advance("1m").await;
     assert_says(&world.alerts(), &["and 149 others"]);
     let reads = world.matrix.server.calls("joined_members");
 

@@ -36,7 +36,7 @@ async fn every_route_that_is_not_for_agents_refuses_their_token() {
     let world = World::plain().start().await;
     let token = world.token("Ada's Stand", &[]).await;
     let for_agents =
-        ["/map/{question}", "/map/index", "/map/changes", "/map/observations", "/tools/", "/tell"];
+        ["/map/{question}", "/map/index", "/map/changes", "/map/observations", "/tools", "/tell"];
     let described = world.get("/api/v1/openapi.json").await;
     for (path, methods) in described["paths"].as_object().unwrap() {
         for method in methods

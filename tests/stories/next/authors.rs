@@ -29,7 +29,7 @@ async fn approved_with_conflicts_is_never_ready_to_merge() {
     let verdict = world.verdict(&pr).await;
     assert_eq!(
         [&verdict["state"], &verdict["holders"][0]["step"], &verdict["holders"][0]["due"]],
-        ["ready", "fix", "2027-01-06T09:00:20Z"]
+        ["ready", "fix", "2027-01-06T09:00:21Z"]
     );
     assert_eq!(world.findings(&pr).await, ["cannot_merge"]);
     assert_says(

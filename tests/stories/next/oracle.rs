@@ -84,8 +84,8 @@ pub struct Known {
     /// A block, a comment or a red check waits for its author.
     pub is_with_author: bool,
     pub parked_until: Option<Timestamp>,
-    /// When anybody last reviewed or pushed. An older alert is about something else.
-    pub moved_at: Timestamp,
+    /// When each person last reviewed it. An older alert is about something else, unless it is about another's block.
+    pub reviewed_at: HashMap<String, Timestamp>,
 }
 
 #[derive(Default)]
@@ -93,7 +93,8 @@ pub struct Oracle {
     /// It reads no line of this step, as if Standcall had sent none.
     pub blind_to: Option<Step>,
     /// For how many working hours each pull request has been neither held, parked nor flagged.
-    silent_for: HashMap<u32, i64>,
+    /// Each side of its exchange with its author is counted by itself.
+    silent_for: HashMap<(u32, bool), i64>,
     /// For how many working hours somebody has sat on a line since they were last pinged or answered.
     sat: HashMap<(u32, String), (Timestamp, i64)>,
     pub violations: Vec<String>,
@@ -117,7 +118,9 @@ impl Oracle {
         is_away: impl Fn(&str) -> bool,
         hours: i64,
     ) {
-        let (now, alerts) = (world.clock.time(), world.matrix.messages_in(OPS));
+        let (now, mut alerts) = (world.clock.time(), world.matrix.messages_in(OPS));
+        // A fix is flagged as well as told, so a Standcall that missed it would miss both.
+        alerts.retain(|alert| self.blind_to != Some(Step::Fix) || !alert.text.contains("Cannot merge"));
         let latest: HashMap<_, _> = lines
             .iter()
             .filter(|line| Some(line.step) != self.blind_to)
@@ -138,9 +141,16 @@ impl Oracle {
                     || text.contains(&format!("/pull/{number} "))
                     || text.ends_with(&format!("/pull/{number}"))
             };
-            let is_flagged = alerts.iter().any(|alert| alert.at >= known.moved_at && names_it(&alert.text));
+            let is_flagged = alerts.iter().filter(|alert| names_it(&alert.text)).any(|alert| {
+                let is_about = |login: &String| {
+                    alert.text.contains(&format!("{login} requested changes on acme/api#{number} "))
+                };
+                let blocker = known.reviewed_at.iter().find(|(login, _)| is_about(login)).map(|(_, at)| at);
+                blocker.or(known.reviewed_at.values().max()).is_none_or(|at| alert.at >= *at)
+            });
             let is_parked = known.parked_until.is_some_and(|until| now < until);
-            let silent_for = self.silent_for.entry(number).or_default();
+            self.silent_for.remove(&(number, !known.is_with_author));
+            let silent_for = self.silent_for.entry((number, known.is_with_author)).or_default();
             *silent_for = if is_held || is_flagged || is_parked { 0 } else { *silent_for + hours };
             // Whom GitHub tells, who will be back soon, and a bot's batch.
             let allowed = match known.kind {

@@ -126,7 +126,7 @@ impl Team {
             is_open: true,
             is_with_author: is_red,
             parked_until: None,
-            moved_at: self.world.clock.time(),
+            reviewed_at: HashMap::new(),
         });
     }
 
@@ -201,7 +201,7 @@ impl Team {
                 known.is_open = false;
             }
         }
-        known.moved_at = now;
+        known.reviewed_at.insert(me.to_owned(), now);
     }
 
     /// Outsiders and bots read GitHub, now and then.

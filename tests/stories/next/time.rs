@@ -24,6 +24,7 @@ async fn holidays_leave_and_a_pause_do_not_count() {
     let booked = "holidays = [2027-01-05]\naway = [{ from = 2027-01-06, until = 2027-01-07 }]";
     world.edit_roster(|roster| roster.set(ADA, "holidays = 'days.ics'").set(BO, booked)).await;
     let pr = world.github.open_for(&["ada", "bo"]).await;
+    world.idle().await;
     assert_says(&world.only_text(ADA_STAND), &["due Fri 8 Jan 09:00"]);
     assert_says(&world.only_text(BO_STAND), &["due Fri 8 Jan 09:00"]);
     pr.unrequest("bo").await;

@@ -10,9 +10,11 @@ use crate::support::setting;
 async fn three_weeks_leave_no_pull_request_silent_and_nobody_buried() {
     let (first, wanted) = (setting("SEED").unwrap_or(1), setting("HISTORIES").unwrap_or(1));
     let mut histories = 0;
+    // The rarer steps do not come up in every team's three weeks.
+    let mut unnoticed = vec![Step::Review, Step::Answer, Step::Unblock, Step::Fix, Step::Merge, Step::Decide];
     for seed in first.. {
-        let steps = [Step::Review, Step::Answer, Step::Unblock, Step::Fix, Step::Merge, Step::Decide];
-        let blind = steps.into_iter().filter(|_| seed == 1).map(Oracle::blind_to);
+        assert!(unnoticed.is_empty() || seed < first + 8, "losing every one of {unnoticed:?} went unnoticed");
+        let blind = unnoticed.iter().copied().map(Oracle::blind_to);
         let mut team = Team::start(seed, [Oracle::default()].into_iter().chain(blind).collect()).await;
         for _ in 0..3 {
             team.week().await;
@@ -38,13 +40,15 @@ async fn three_weeks_leave_no_pull_request_silent_and_nobody_buried() {
         }
         assert_eq!(team.oracles[0].violations, [""; 0], "replay with STANDCALL_TEST_SEED={seed}");
         assert!(pings <= 25 * 15, "{pings} pings are more than one per person and working day");
-        for oracle in &team.oracles[1..] {
-            println!("without {:?}: {} violations", oracle.blind_to.unwrap(), oracle.violations.len());
-            assert!(!oracle.violations.is_empty(), "losing every {:?} went unnoticed", oracle.blind_to);
-        }
+        unnoticed = team
+            .oracles
+            .iter()
+            .filter(|oracle| oracle.violations.is_empty())
+            .filter_map(|oracle| oracle.blind_to)
+            .collect();
         histories += team.pulls.len() as u64;
         team.world.abandon().await;
-        if histories >= wanted {
+        if histories >= wanted && unnoticed.is_empty() {
             break;
         }
     }

@@ -115,8 +115,12 @@ impl Oracle {
                 .map(|(who, _)| *who)
                 .collect();
 
-            for who in story.holders().difference(&told) {
-                let excused = map.mentions(who).is_empty() && flagged("holder_not_told", who);
+            for who in story.holders(self.required).difference(&told) {
+                let mut participants = verdict["participants"].as_array().unwrap().iter();
+                let has_left = participants.any(|participant| {
+                    participant["login"] == *who && participant["silence"] == "left_roster"
+                });
+                let excused = map.mentions(who).is_empty() && (flagged("holder_not_told", who) || has_left);
                 assert!(excused, "LOST: {who} was not told of {name}\n{story:?}\n{verdict:#}");
             }
             let waiting = story.is_waiting(self.required);

@@ -65,7 +65,7 @@ impl Story {
     }
 
     /// Those whose turn it certainly is: whoever is requested, and for each block one of its two sides.
-    pub fn holders(&self) -> BTreeSet<Login> {
+    pub fn holders(&self, required: u32) -> BTreeSet<Login> {
         let holder = |who: Login| {
             let since = self.deeds.rsplit(|deed| reviewer(deed) == Some(who)).next().unwrap();
             let requested = since.iter().rev().find_map(|deed| match deed {
@@ -74,8 +74,12 @@ impl Story {
                 }
                 _ => None,
             });
+            let since_approval = self.deeds.rsplit(|deed| matches!(deed, Deed::Approve(_))).next().unwrap();
+            let is_newer = since_approval.iter().any(|deed| matches!(deed, Deed::Request(of) if *of == who));
+            let is_optional = !self.is_waiting(required) && !is_newer;
             let answered = since.iter().any(|deed| matches!(deed, Deed::Push | Deed::Reply));
             match (requested == Some(true), self.blocks(who)) {
+                (true, _) if is_optional => None,
                 (true, _) => Some(who),
                 (false, true) => Some(if answered { who } else { AUTHOR }),
                 (false, false) => None,

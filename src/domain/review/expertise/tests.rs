@@ -1,4 +1,3 @@
-
 use super::*;
 
 const ADA: UserId = UserId(1);

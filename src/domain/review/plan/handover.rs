@@ -37,12 +37,11 @@ pub fn gone(at: &Situation, gate: &Gate, ledger: &[Record], turns: &Turns) -> Ve
     });
     let let_go = asks.filter_map(|ask| {
         let account = ask.holder.account();
-        let leaving = || Some(Ended { at: at.now, how: ending_for(*turns.silences.get(&account.id)?)? });
+
         let absent = || Some(Ended { at: at.now, how: ending_for(absence(at, gate, ledger, &account)?)? });
         // Whoever removed a request knows of it.
         let Ended { at: ended_at, how } = ask
             .ended
-            .or_else(leaving)
             .or_else(absent)
             .filter(|ended| ended.how.is_letting_go() && ended.how != End::Unrequested)?;
         Some(Gone {

@@ -6,7 +6,7 @@ use super::candidates::is_a_lone_bot;
 use super::horizon::is_unheard;
 use super::picks::is_full;
 use super::steps::Undone;
-use super::turns::{Held, Turns, absence, approvals};
+use super::turns::{Held, Turns, absence, approvals, inability};
 use super::{Memory, Situation};
 use crate::domain::asks::ask::{Ask, Turn, TurnKind};
 use crate::domain::asks::end::{End, Ended};
@@ -234,7 +234,7 @@ impl Ladder<'_> {
                 || (is_unheard(at, record) && !at.is_stranger(account))
         };
         !at.owner().iter().chain(without).any(|other| other.id == account.id)
-            && absence(at, gate, ledger, account).is_none()
+            && inability(at, gate, ledger, account).is_none()
             && !self.record(account.id, &inherited(step)).is_some_and(is_excused)
     }
 }

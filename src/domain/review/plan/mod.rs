@@ -13,49 +13,31 @@ mod memory;
 mod picks;
 mod report;
 mod schedule;
+mod situation;
 mod steps;
+#[cfg(test)]
+mod tests;
 mod time;
 mod turns;
 
 use std::collections::BTreeSet;
-use std::ops::Range;
 
 use jiff::Timestamp;
-use jiff::civil::Date;
 
 pub use self::candidates::{Work, acts_for, candidates};
 use self::ladder::Ladder;
 pub use self::memory::Memory;
+pub use self::situation::Situation;
 use super::gate::Gate;
-use super::rank::Ranked;
 use super::snapshot::Snapshot;
 use super::verdict::{State, Verdict};
 use crate::domain::asks::alert::Alert;
 use crate::domain::asks::ask::TurnKind;
 use crate::domain::asks::end::End;
 use crate::domain::asks::ledger::Record;
-use crate::domain::asks::remark::{Remark, Says};
-use crate::domain::base::account::{Account, Identified};
-use crate::domain::base::ids::{CommitId, Login, PingId, UserId};
-use crate::domain::base::outcome::Cause;
+use crate::domain::base::ids::{CommitId, Login, PingId};
 use crate::domain::base::policy::{Policy, Solicit};
 use crate::domain::base::time::Later;
-use crate::domain::people::map::Map;
-
-#[derive(Clone, Copy)]
-pub struct Situation<'a> {
-    pub pull: &'a Snapshot,
-    /// When `pull` was read. A horizon passes only in a snapshot that is newer than it.
-    pub read_at: Timestamp,
-    pub now: Timestamp,
-    pub policy: &'a Policy,
-    pub map: &'a Map,
-    pub downtime: &'a [Range<Timestamp>],
-    /// Oldest first.
-    pub remarks: &'a [Remark],
-    /// Who could be asked, best first. Finding out is costly, so a first plan is made without.
-    pub candidates: &'a [Ranked],
-}
 
 pub struct Plan {
     pub verdict: Verdict,
@@ -78,13 +60,15 @@ pub fn plan(at: &Situation, mut memory: Memory, mut ledger: Vec<Record>) -> Plan
     let gate = Gate::of(at.pull, at.policy);
     memory.observe(at, &gate);
     let idle = memory.backlog && at.pull.updated_at.later(at.policy.ignore_idle_after) <= at.now;
-    let blocked = turns::of_reviewers(at, &memory, &gate, &ledger).waits_for_a_block();
-    memory.hold_reviews(blocked, at.now);
+    // Whether a horizon runs depends on the turns, and the turns on what has expired.
+    let was_blocked = turns::of_reviewers(at, &memory, &gate, &ledger).waits_for_a_block();
+    memory.hold_reviews(was_blocked, at.now);
 
     let questioned = horizon::expire(at, &memory, &gate, &mut ledger);
     let mut turns = turns::of_reviewers(at, &memory, &gate, &ledger);
+    memory.hold_reviews(turns.waits_for_a_block(), at.now);
     let solicits = gate.state.has_holders() && at.policy.solicit != Solicit::Off && !idle;
-    let picks_more = solicits && !blocked && memory.parked_until(at).is_none();
+    let picks_more = solicits && !turns.waits_for_a_block() && memory.parked_until(at).is_none();
     let mut searched = picks::fill(at, &gate, &ledger, &mut turns, solicits, picks_more);
 
     let gone = handover::gone(at, &gate, &ledger, &turns);
@@ -148,47 +132,4 @@ pub fn commits_to_compare(pull: &Snapshot, policy: &Policy, ledger: &[Record]) -
         commits.insert(pull.head.clone());
     }
     commits
-}
-
-impl Situation<'_> {
-    fn has_priority(&self, holder: &Account) -> bool {
-        self.map.has_priority(&self.pull.reference(), self.pull.author.iter().chain([holder]))
-    }
-
-    fn is_urgent(&self) -> bool {
-        self.policy.is_urgent(&self.pull.labels)
-    }
-
-    fn is_stranger(&self, account: &Account) -> bool {
-        self.map.behind(account).is_err_and(|cause| cause == Cause::UnknownRecipient)
-    }
-
-    fn back_at(&self, who: &impl Identified) -> Option<Timestamp> {
-        self.map.back_at(self.map.behind(who).ok()?, self.now)
-    }
-
-    fn back_on(&self, account: &Account) -> Option<Date> {
-        Some(self.map.calendar(account).today(self.back_at(account)?))
-    }
-
-    /// Whose the author's steps are: whoever took them over, or else whom the author works for.
-    fn owner(&self) -> Option<Account> {
-        self.taker().or_else(|| candidates::acts_for(self.map, self.pull).cloned())
-    }
-
-    fn taker(&self) -> Option<Account> {
-        Some(self.remarks.iter().rfind(|remark| remark.says == Says::Take)?.by.as_ref()?.account())
-    }
-
-    /// Whether they have muted it since their review was last requested.
-    fn has_muted(&self, gate: &Gate, ledger: &[Record], user: UserId) -> bool {
-        let theirs = ledger.iter().filter(|record| record.ask.holder.id == user);
-        let pending = gate.reviewer(user).map(|reviewer| reviewer.requested_at);
-        let requested_at = theirs.map(|record| record.ask.requested_at).chain(pending).max().flatten();
-        self.remarks.iter().any(|remark| {
-            remark.says == Says::Mute
-                && remark.by.as_ref().is_some_and(|by| by.id == user)
-                && Some(remark.at) >= requested_at
-        })
-    }
 }

@@ -15,11 +15,19 @@ fn then(last: &Tracked, pull: Snapshot) -> Tracked {
 
 #[test]
 fn a_read_is_needed_at_a_horizon_or_out_of_reach_and_a_webhooks_hint_is_kept() {
-    let requests = vec![ReviewRequest { of: Requested::Account(account("ada")), at: None }];
+    let requests = vec![ReviewRequest { of: Requested::Account(account("ada")), at: None, by_hand: false }];
     let last = first(Snapshot { requests, ..pull() });
     let (pull, policy, map) = (&last.snapshot, &Policy::default(), &Map::default());
-    let situation =
-        Situation { pull, read_at: at(10), now: at(10), policy, map, downtime: &[], candidates: &[] };
+    let situation = Situation {
+        pull,
+        read_at: at(10),
+        now: at(10),
+        policy,
+        map,
+        downtime: &[],
+        remarks: &[],
+        candidates: &[],
+    };
     let mut ledger = plan(&situation, Memory::default(), Vec::new()).ledger;
     ledger.iter_mut().for_each(|record| record.ask.horizon = Some(at(100)));
     for (hinted, in_reach, now, expected) in [
