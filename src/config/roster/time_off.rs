@@ -124,7 +124,7 @@ fn days_in(path: &std::path::Path) -> Result<BTreeSet<Date>, Unusable> {
             "give the path of an iCalendar file, from the roster's folder, or list the dates.",
         )
     })?;
-    let text = unfold(text.trim());
+    let text = unfold(text.trim()).lines().map(str::trim_end).collect::<Vec<_>>().join("\r\n");
     let not_one = || {
         (
             "are not in the iCalendar format".to_owned(),

@@ -17,7 +17,7 @@ async fn leave_that_is_booked_ahead_counts_only_when_it_comes() {
 
 #[tokio::test]
 async fn holidays_leave_and_a_pause_do_not_count() {
-    let calendar = "BEGIN:VCALENDAR\r\nVERSION:2.0\r\nBEGIN:VEVENT\r\nDTSTART;VALUE=DATE:20200105\r\nDTEND;VALUE=DATE:20200107\r\n\
+    let calendar = "BEGIN:VCALENDAR\r\nVERSION:2.0\r\nBEGIN:VEVENT  \r\nDTSTART;VALUE=DATE:20200105\r\nDTEND;VALUE=DATE:20200107\r\n\
                     RRULE:FREQ=YEARLY\r\nSUMMARY:Two days\r\n  off\r\nEND:VEVENT\r\nEND:VCALENDAR\r\n";
     let world = World::plain().policy("settle = '0s'").start().await;
     world.write("days.ics", calendar);
