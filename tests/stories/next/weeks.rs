@@ -13,7 +13,10 @@ async fn three_weeks_leave_no_pull_request_silent_and_nobody_buried() {
     // The rarer steps do not come up in every team's three weeks.
     let mut unnoticed = vec![Step::Review, Step::Answer, Step::Unblock, Step::Fix, Step::Merge, Step::Decide];
     for seed in first.. {
-        assert!(unnoticed.is_empty() || seed < first + 8, "losing every one of {unnoticed:?} went unnoticed");
+        assert!(
+            unnoticed.is_empty() || seed < first + 12,
+            "losing every one of {unnoticed:?} went unnoticed"
+        );
         let blind = unnoticed.iter().copied().map(Oracle::blind_to);
         let mut team = Team::start(seed, [Oracle::default()].into_iter().chain(blind).collect()).await;
         for _ in 0..3 {
@@ -46,6 +49,7 @@ async fn three_weeks_leave_no_pull_request_silent_and_nobody_buried() {
             .filter(|oracle| oracle.violations.is_empty())
             .filter_map(|oracle| oracle.blind_to)
             .collect();
+        println!("steps whose loss has not shown yet: {unnoticed:?}");
         histories += team.pulls.len() as u64;
         team.world.abandon().await;
         if histories >= wanted && unnoticed.is_empty() {

@@ -73,7 +73,7 @@ impl Simulation {
         let (mut random, map) = (Rng::with_seed(seed), Map::default());
         let solicit = random.choice(["ask", "off"]).unwrap();
         let policy = format!("solicit = '{solicit}'\nmax_pings = 1000\nmax_open_asks = 100");
-        let world = World::build().config("github.sweep_every = '30m'").policy(&policy);
+        let world = World::build().on_slack().config("github.sweep_every = '30m'").policy(&policy);
         let mut world = world.roster(|roster| roster.replace(&map.text())).stopped().await;
         people::seat(&world);
         let required = random.u32(1..=2);
@@ -112,7 +112,12 @@ impl Simulation {
         }
 
         self.deliver_webhooks().await;
-        for server in [&self.world.github.server, &self.world.matrix.server, &self.world.discord.server] {
+        for server in [
+            &self.world.github.server,
+            &self.world.matrix.server,
+            &self.world.discord.server,
+            &self.world.slack.server,
+        ] {
             server.heal();
         }
         // A sweep, the author's grace, and the longest wait for a retry.
@@ -166,6 +171,7 @@ impl Simulation {
         let routes = [
             (&world.matrix.server, matrix::SEND),
             (&world.discord.server, "^(POST|PATCH) .*/messages"),
+            (&world.slack.server, "/chat.(postMessage|update)$"),
             (&world.github.server, "graphql|compare"),
         ];
         for (server, route) in routes {

@@ -158,5 +158,11 @@ fn posted(world: &World) -> Vec<Posted> {
             message.earlier.into_iter().chain([message.content]).map(|text| text.replace('\\', "")).collect();
         Posted { id: message.id, room: message.channel, woke: message.pinged.into_iter().collect(), versions }
     });
-    on_matrix.chain(on_discord).collect()
+    let on_slack = world.slack.sent().into_iter().map(|message| Posted {
+        id: message.ts,
+        room: message.channel,
+        woke: message.pinged.into_iter().collect(),
+        versions: message.earlier.into_iter().chain([message.text]).collect(),
+    });
+    on_matrix.chain(on_discord).chain(on_slack).collect()
 }

@@ -4,13 +4,14 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use fastrand::Rng;
 
-use crate::support::world::{CHANNEL, OPS, REVIEWS, World};
+use crate::support::world::{CHANNEL, OPS, REVIEWS, TEAM, World};
 use crate::support::{discord, matrix};
 
 pub type Login = &'static str;
 
 pub const AUTHOR: Login = "pat";
 pub const REVIEWERS: [Login; 5] = ["ada", "bo", "cy", "di", "eve"];
+const ON_SLACK: Login = "eve";
 const ON_DISCORD: [Login; 2] = ["bo", "di"];
 
 #[derive(Clone, Copy, Default)]
@@ -37,6 +38,7 @@ pub fn everyone() -> impl Iterator<Item = Login> {
 pub fn ids(who: Login) -> [String; 3] {
     match ON_DISCORD.iter().position(|login| *login == who) {
         Some(place) => [1, 2, 3].map(|kind| format!("{kind}0000000000000001{place}")),
+        None if who == ON_SLACK => [1, 2, 3].map(|kind| format!("U000000001{kind}")),
         None => ["", "-stand", "-stand2"].map(|kind| format!("@{who}{kind}:example.org")),
     }
 }
@@ -44,7 +46,8 @@ pub fn ids(who: Login) -> [String; 3] {
 /// Puts every id in its room.
 pub fn seat(world: &World) {
     let (on_matrix, on_discord): (Vec<_>, Vec<_>) =
-        everyone().flat_map(ids).partition(|id| id.starts_with('@'));
+        everyone().filter(|who| *who != ON_SLACK).flat_map(ids).partition(|id| id.starts_with('@'));
+    world.slack.add_channel(TEAM, &ids(ON_SLACK).each_ref().map(String::as_str));
     world
         .matrix
         .room(REVIEWS, &on_matrix.iter().map(String::as_str).chain([matrix::BOT]).collect::<Vec<_>>());
@@ -64,7 +67,7 @@ impl Map {
             2 => entry.allowlisted = random.choice([Some(true), Some(false), None]),
             3 => entry.moved ^= true,
             _ => {
-                let room = random.choice([REVIEWS, CHANNEL, OPS]).unwrap();
+                let room = random.choice([REVIEWS, CHANNEL, TEAM, OPS]).unwrap();
                 if !self.mixed.remove(room) {
                     self.mixed.insert(room);
                 }
@@ -87,15 +90,21 @@ impl Map {
 
     pub fn text(&self) -> String {
         let mut text = String::new();
-        for (name, provider, id) in
-            [("reviews", "matrix", REVIEWS), ("ops", "matrix", OPS), ("channel", "discord", CHANNEL)]
-        {
+        for (name, provider, id) in [
+            ("reviews", "matrix", REVIEWS),
+            ("ops", "matrix", OPS),
+            ("channel", "discord", CHANNEL),
+            ("team", "slack", TEAM),
+        ] {
             let audience = if self.mixed.contains(id) { "mixed" } else { "internal" };
             text.push_str(&format!("[rooms.{name}]\n{provider} = '{id}'\naudience = '{audience}'\n"));
         }
         for (who, entry) in everyone().map(|who| (who, self.entry(who))).filter(|(_, entry)| !entry.missing) {
-            let (provider, room) =
-                if ON_DISCORD.contains(&who) { ("discord", "channel") } else { ("matrix", "reviews") };
+            let (provider, room) = match who {
+                ON_SLACK => ("slack", "team"),
+                _ if ON_DISCORD.contains(&who) => ("discord", "channel"),
+                _ => ("matrix", "reviews"),
+            };
             let (ids, notify) = (ids(who), if entry.in_person { "person" } else { "stand" });
             let (person, stand) = (&ids[0], &ids[1 + usize::from(entry.moved)]);
             let standing =

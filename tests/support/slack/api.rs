@@ -195,6 +195,7 @@ fn in_channel(state: &mut State, method: &str, id: &str, form: &Form) -> Answer 
             let place = place_of("ts").ok_or("message_not_found")?;
             let mut message = state.messages[place].clone();
             require(message.user == BOT, "cant_update_message")?;
+            message.earlier.push(message.text.clone());
             (message.text, message.blocks) = content(form, 4000)?;
             message.edits += 1;
             let woken = state.mentioned(&message).into_iter().filter(|id| state.users[id].bot);

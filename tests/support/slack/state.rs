@@ -63,6 +63,8 @@ pub struct Message {
     pub text: String,
     pub blocks: Value,
     pub edits: usize,
+    /// The text before each edit.
+    pub earlier: Vec<String>,
     pub metadata: Value,
     pub thread: Option<String>,
     /// Who was woken by it. An edit that mentions an app wakes that again.
