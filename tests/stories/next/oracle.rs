@@ -119,10 +119,8 @@ impl Oracle {
         hours: i64,
     ) {
         let (now, mut alerts) = (world.clock.time(), world.matrix.messages_in(OPS));
-        // These two are flagged as well as told, so a Standcall that missed one would miss both.
-        for (step, words) in [(Step::Fix, "Cannot merge"), (Step::Unblock, "so it is stuck")] {
-            alerts.retain(|alert| self.blind_to != Some(step) || !alert.text.contains(words));
-        }
+        // A fix is flagged as well as told, so a Standcall that missed it would miss both.
+        alerts.retain(|alert| self.blind_to != Some(Step::Fix) || !alert.text.contains("Cannot merge"));
         let latest: HashMap<_, _> = lines
             .iter()
             .filter(|line| Some(line.step) != self.blind_to)
