@@ -200,7 +200,7 @@ impl Agents {
     async fn last_contact(&self, map: &Map, agent: &Name, with: &Entity) -> Result<Option<Timestamp>, Error> {
         let (person, mut latest) = (map.person_of(with).unwrap_or(with), None);
         for entity in map.agents_of(person).chain([person]) {
-            let query = AuditQuery { person: Some(entity.name.to_string()), ..AuditQuery::default() };
+            let query = AuditQuery { person: Some(vec![entity.name.to_string()]), ..AuditQuery::default() };
             let entries = self.storage.store.audit(&query, &Window::first(SEARCHED)).await?.items;
             latest = latest.max(
                 entries

@@ -227,7 +227,7 @@ impl Agents {
         if !self.may_name(&scoped, &pull.repo).await? {
             // One answer for both, so that it does not show which private repositories exist.
             return Err(Error::NotFound(
-                "Standcall knows no such repository, or may not name it in that room.".into(),
+                "Standcall knows no such repository, or may not name it in that room. Check its name, or ask in an internal room.".into(),
             ));
         }
         let mut pull = self.reviews.pull(&pull).await?;

@@ -97,7 +97,9 @@ impl Agents {
         // The map may be a day behind a Discord channel, and this gives away more than the map does.
         let own_id = in_room.agent.chat_id(in_room.room.provider);
         if !in_room.chats.look(&in_room.room, own_id).await?.present {
-            return Err(Error::Forbidden("This token's agent is not in that room.".into()));
+            return Err(Error::Forbidden(
+                "This token's agent is not in that room. Name one that `join` gives.".into(),
+            ));
         }
         let postings = in_room
             .chat()?
@@ -158,7 +160,11 @@ impl Agents {
         let Some(topic) = topic else { return Ok(None) };
         let discussion = self.storage.store.discussion(&in_room.room, &topic).await?;
         Ok(discussion
-            .ok_or_else(|| Error::NotFound("That room has no discussion on that topic.".into()))?
+            .ok_or_else(|| {
+                Error::NotFound(
+                    "That room has no discussion on that topic. Leave `topic` out to read the room.".into(),
+                )
+            })?
             .thread())
     }
 }

@@ -1,13 +1,15 @@
 //! What a list can be narrowed by.
 
 use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 use utoipa::IntoParams;
 
 use crate::domain::asks::finding::FindingKind;
 use crate::domain::base::ids::{Login, RepoName};
 use crate::domain::base::outcome::{Cause, Outcome};
 use crate::domain::base::provider::Provider;
+use crate::domain::base::text::Untrusted;
+use crate::domain::base::time::instant_of;
 use crate::domain::review::verdict::State;
 
 #[derive(Default, Serialize, Deserialize, IntoParams)]
@@ -20,8 +22,11 @@ pub struct PullFilter {
     pub finding: Option<FindingKind>,
     /// Whether it is flagged: it has a finding other than `short_of_approvals` and `stale_approval`.
     pub stuck: Option<bool>,
+    /// A login, or anything else that names somebody in the map.
     pub holder: Option<Login>,
     pub author: Option<Login>,
+    /// Words of the title, a number, `acme/api#7`, or an address.
+    pub search: Option<String>,
 }
 
 #[derive(Default, Serialize, Deserialize, IntoParams)]
@@ -46,7 +51,24 @@ pub struct AuditFilter {
     pub via: Option<Provider>,
     pub outcome: Option<Outcome>,
     pub reason: Option<Cause>,
+    /// A time, or a date for the start of that day in UTC.
+    #[serde(default, deserialize_with = "moment")]
     pub since: Option<Timestamp>,
+    /// The same, for the first moment that is left out.
+    #[serde(default, deserialize_with = "moment")]
+    pub until: Option<Timestamp>,
+}
+
+#[derive(Default, Serialize, Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub struct InsightsFilter {
+    pub repo: Option<RepoName>,
+    /// A time or a date. The default is 90 days before Standcall was installed, or else a year before `until`.
+    #[serde(default, deserialize_with = "moment")]
+    pub since: Option<Timestamp>,
+    /// The first moment that is left out. The default is now.
+    #[serde(default, deserialize_with = "moment")]
     pub until: Option<Timestamp>,
 }
 
@@ -57,4 +79,11 @@ pub struct RequestFilter {
     pub open: Option<bool>,
     /// Whether it waits on nobody.
     pub unowned: Option<bool>,
+}
+
+fn moment<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Timestamp>, D::Error> {
+    let typed = Untrusted::deserialize(from)?.line(40);
+    let fault =
+        || format!("\"{typed}\" is no date such as 2027-01-05, and no time such as 2027-01-05T09:00Z");
+    instant_of(&typed).map(Some).ok_or_else(|| serde::de::Error::custom(fault()))
 }

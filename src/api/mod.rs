@@ -3,6 +3,7 @@
 mod asks;
 pub mod csv;
 mod filters;
+mod insights;
 pub mod map;
 mod page;
 mod pulls;
@@ -12,11 +13,12 @@ mod tokens;
 mod verdict;
 
 pub use self::asks::AskView;
-pub use self::filters::{AskFilter, AuditFilter, PullFilter, RequestFilter};
+pub use self::filters::{AskFilter, AuditFilter, InsightsFilter, PullFilter, RequestFilter};
+pub use self::insights::{Insights, Merges, RepoInsights, Week};
 pub use self::page::{Page, Window};
 pub use self::pulls::{Chain, Explanation, Mention, PullView, Suggestion, Wanted};
 pub use self::requests::RequestView;
-pub use self::status::{Problem, ProviderStatus, QueueStatus, QuotaStatus, Status};
+pub use self::status::{Problem, ProviderStatus, QueueStatus, QuotaStatus, Readiness, Status};
 pub use self::tokens::{Grant, NewToken, TokenView};
 
 pub use self::verdict::{HolderView, VerdictView};

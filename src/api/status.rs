@@ -28,6 +28,7 @@ pub struct Status {
 }
 
 impl Status {
+    /// Sending works without listening, so that is no problem for `/readyz`. It is still not nothing.
     pub fn is_well(&self) -> bool {
         self.problems.is_empty() && self.providers.iter().all(|connection| connection.error.is_none())
     }
@@ -41,6 +42,14 @@ pub struct Problem {
     /// What a file's own check says. It can quote the file, so `/readyz` leaves it out.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub faults: Option<String>,
+}
+
+/// What `/readyz` answers.
+#[derive(Serialize, Deserialize)]
+pub struct Readiness {
+    /// `ready` or `degraded`.
+    pub status: String,
+    pub problems: Vec<Problem>,
 }
 
 impl Problem {

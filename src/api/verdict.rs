@@ -23,6 +23,9 @@ pub struct VerdictView {
     pub author: Option<Login>,
     pub head: CommitId,
     pub state: State,
+    /// It is closed because it was merged.
+    #[serde(default)]
+    pub merged: bool,
     /// How it stands, in a few words.
     #[serde(default)]
     pub headline: String,
@@ -67,6 +70,7 @@ impl From<Verdict> for VerdictView {
             author,
             head,
             state,
+            merged,
             approvals,
             vacancies,
             findings,
@@ -86,6 +90,7 @@ impl From<Verdict> for VerdictView {
             author,
             head,
             state,
+            merged,
             headline,
             approvals,
             vacancies,

@@ -21,7 +21,15 @@ impl Asks {
     pub async fn audit_log(&self, filter: &AuditFilter, window: &Window) -> Result<Page<AuditEntry>, Error> {
         let &AuditFilter { ref subject, ref person, via, outcome, reason, since, until } = filter;
         let (repo, number) = self.storage.subject(subject.as_deref()).await?;
-        let person = person.as_ref().map(|person| person.trim().to_owned());
+        let context = self.map.context().await?;
+        let person = person.as_deref().map(|typed| context.map.known_as(typed)).map(|known| {
+            known
+                .logins
+                .iter()
+                .map(ToString::to_string)
+                .chain(known.names.iter().map(ToString::to_string))
+                .collect()
+        });
         Ok(self
             .storage
             .store

@@ -10,7 +10,7 @@ use crate::api::{AskView, Window};
 use crate::domain::asks::ledger::Record;
 use crate::domain::base::account::HolderId;
 use crate::domain::base::calendar::Leave;
-use crate::domain::base::ids::{Name, NoticeId};
+use crate::domain::base::ids::{AskId, Name, NoticeId};
 use crate::domain::base::outcome::Cause;
 use crate::domain::people::principal::Principal;
 use crate::shared::{Error, unknown_person};
@@ -62,6 +62,22 @@ impl Asks {
             name: entity.map_or_else(|| actor.label(), |entity| entity.name.clone()),
             own: !holders.is_empty() && holders == actor.holder_ids(),
         })
+    }
+
+    /// Does something about one ask, or else about the actor's whole queue, and waits for what follows from it.
+    pub async fn and_replan<T>(
+        &self,
+        actor: &Principal,
+        ask: Option<&AskId>,
+        act: impl Future<Output = Result<T, Error>>,
+    ) -> Result<T, Error> {
+        let records = match ask {
+            Some(ask) => Vec::from_iter(self.storage.store.ask(ask).await?),
+            None => self.queue_of(actor.holder_ids()).await?,
+        };
+        let outcome = act.await?;
+        self.storage.until_planned(records.iter().map(|record| record.ask.subject)).await?;
+        Ok(outcome)
     }
 
     /// What a notice was about. To anybody but its holder or an operator, it does not exist.

@@ -60,6 +60,7 @@ pub struct Advice {
     pub let_post: fn(bot: &ChatId) -> String,
     pub let_read_history: &'static str,
     pub find_user_id: &'static str,
+    pub find_token: &'static str,
 }
 
 /// `None` if the provider is not configured. It does not touch the network.

@@ -26,6 +26,12 @@ pub struct Options {
     /// The address that the service will listen on
     #[arg(long, default_value_t = LISTEN, value_name = "ADDRESS")]
     listen: SocketAddr,
+    /// Your own GitHub login, which may then see every page. In a terminal it is asked for
+    #[arg(long, value_name = "LOGIN")]
+    operator: Option<String>,
+    /// Make the App public. With a private one, only members of its organisation can sign in
+    #[arg(long)]
+    public: bool,
     /// Discord's API, if it is reached through a proxy
     #[arg(long, default_value_t = DiscordConfig::usual_url(), value_name = "URL")]
     discord_url: Url,
@@ -58,11 +64,11 @@ pub async fn run(config: &Path, options: &Options) -> Result<(), Failure> {
     loop {
         let step = setup.step();
         let outcome = match step {
-            Step::App => app(&mut setup).await,
+            Step::App => app(&mut setup, options).await,
             Step::Install => install(&mut setup).await,
             Step::Chat => chat(&mut setup, options).await,
             Step::Room => room(&mut setup).await,
-            Step::People => people(&mut setup).await,
+            Step::People => people(&mut setup, options).await,
             Step::Launch => launch(&mut setup).await,
         };
         match outcome {
@@ -79,19 +85,23 @@ pub async fn run(config: &Path, options: &Options) -> Result<(), Failure> {
     }
 }
 
-async fn app(setup: &mut Setup) -> Result<(), Halt> {
+async fn app(setup: &mut Setup, options: &Options) -> Result<(), Halt> {
     let organization = ask("GitHub organisation (blank for your own account)")?;
     let public_url = ask("Public address of this Standcall (blank for none, and no webhooks)")?;
-    let registration =
-        setup.describe_app(&ask("GitHub's address (blank for github.com)")?, &organization, &public_url)?;
+    let site = ask("GitHub's address (blank for github.com)")?;
+    let question = "Only the organisation's members can sign in with a private App. Make it public, so that outsiders can?";
+    let public = options.public || (stdin().is_terminal() && !public_url.is_empty() && confirm(question)?);
+    let registration = setup.describe_app(&site, &organization, &public_url, public)?;
+    if setup.draft.went_to_github {
+        note("\nIf you created the App last time, give its id below, and do not create another.");
+    }
+    setup.leave_for_github()?;
     note(format!("\nCreate the App here, on any machine. The form is filled in:\n  {}", registration.link()));
     let webhook_secret = registration.addresses.as_ref().map(|_| random_text(52));
     webhook_secret.iter().for_each(|secret| note(format!("Enter this as its webhook secret:\n  {secret}")));
     note("Then choose Generate a private key.\n");
 
-    let id = ask("App ID")?
-        .parse()
-        .map_err(|_| Setback::new("An App ID is a number.", "it is at the top of the App's settings."))?;
+    let id = NewApp::id(&ask("App ID")?)?;
     let private_key = read_text(Path::new(&ask("The private key's file")?), KEY_LIMIT)?;
     let client_id = if webhook_secret.is_some() {
         ask("Client ID (blank for no signing in with GitHub)")?
@@ -155,7 +165,7 @@ async fn room(setup: &mut Setup) -> Result<(), Halt> {
     Ok(setup.choose_room(listed.map_or(&typed, |room| &room.id.id), audience).await?)
 }
 
-async fn people(setup: &mut Setup) -> Result<(), Halt> {
+async fn people(setup: &mut Setup, options: &Options) -> Result<(), Halt> {
     for member in setup.members().await.inspect_err(note_of).unwrap_or_default().iter().take(100) {
         note(format!(
             "In the room: {} {}",
@@ -167,6 +177,11 @@ async fn people(setup: &mut Setup) -> Result<(), Halt> {
     note(
         "\nFor each person give their chat id (on Slack, or their e-mail address), then their Stand's if they have one. A blank line skips them.",
     );
+    setup
+        .suggest_by_profile(recent.iter().map(|(login, _)| login))
+        .await
+        .iter()
+        .for_each(|(.., words)| note(words));
     let row = |login: &str, ids: &str| {
         let (id, stand) = ids.trim().split_once(' ').unwrap_or((ids, ""));
         [login, id, stand].map(str::to_owned)
@@ -186,13 +201,24 @@ async fn people(setup: &mut Setup) -> Result<(), Halt> {
     if !suggestions.is_empty() && !confirm("Is that right?")? {
         return Err(Setback::new("Nobody was added.", "give their chat ids instead.").into());
     }
-    Ok(setup.set_people(&rows)?)
+    let people = setup.read_people(&rows)?;
+    if let Some(absent) = setup.absentees(&people).await? {
+        note(absent);
+        if stdin().is_terminal() && !confirm("Keep them all the same?")? {
+            return Ok(());
+        }
+    }
+    let operator = match &options.operator {
+        None if stdin().is_terminal() => ask("Your own GitHub login, as the operator")?,
+        given => given.clone().unwrap_or_default(),
+    };
+    Ok(setup.set_people(people, &operator)?)
 }
 
 async fn launch(setup: &mut Setup) -> Result<(), Halt> {
     let login = ask("Send a test mention to which login? (blank for none)")?;
     if !login.is_empty() {
-        note(setup.test_mention(&login).await?);
+        setup.test_mention(&login).await.map_or_else(note, note);
     }
     let rehearsal = setup.rehearse().await?;
     let rows = rehearsal.asks.iter().map(|(ask, route)| {
@@ -206,7 +232,9 @@ async fn launch(setup: &mut Setup) -> Result<(), Halt> {
     });
     let table = console::strip_ansi_codes(&table(["PULL", "WHOSE TURN", "WHY", "MENTION"], rows).join("\n"))
         .into_owned();
-    note(if rehearsal.asks.is_empty() {
+    note(if rehearsal.failed {
+        format!("\nGitHub is failing, so this is not everybody who would be pinged:\n{table}")
+    } else if rehearsal.asks.is_empty() {
         "\nNobody would be pinged just now.".to_owned()
     } else {
         format!("\nThis is who would be pinged:\n{table}")
@@ -215,7 +243,9 @@ async fn launch(setup: &mut Setup) -> Result<(), Halt> {
         note("That is not all: there is more than could be read or shown here.");
     }
     let live = confirm("Go live? If not, it stays a dry run")?;
+    let stands = setup.bot_for_stands().map(|bot| format!("Each Stand must have {bot} on its allowlist."));
     setup.finish(live, false).await?;
+    stands.iter().for_each(note);
     note(format!(
         "Done. Run `standcall serve`, and sign in with the token in {}.",
         setup.admin_token_file().display()

@@ -4,8 +4,6 @@ use std::num::NonZeroUsize;
 
 use clap::Args;
 use jiff::Timestamp;
-use jiff::civil::DateTime;
-use jiff::tz::TimeZone;
 use strum::VariantArray;
 
 use super::failure::Failure;
@@ -16,7 +14,7 @@ use crate::api::{AskFilter, AskView, AuditFilter, Page, csv};
 use crate::clock::{SystemClock, Time};
 use crate::domain::base::outcome::{Cause, Outcome};
 use crate::domain::base::provider::Provider;
-use crate::domain::base::time::Later;
+use crate::domain::base::time::{Later, instant_of};
 use crate::domain::messaging::audit::AuditEntry;
 
 #[derive(Args)]
@@ -68,8 +66,7 @@ pub struct Audit {
 
 pub fn moment(text: &str) -> Result<Timestamp, &'static str> {
     let ago = || Some(Time::new(SystemClock).now().earlier(humantime::parse_duration(text).ok()?));
-    let in_utc = || TimeZone::UTC.to_timestamp(text.parse::<DateTime>().ok()?).ok();
-    text.parse().ok().or_else(in_utc).or_else(ago).ok_or("write 2d, 2027-01-04 or 2027-01-04T09:00Z")
+    instant_of(text).or_else(ago).ok_or("write 2d, 2027-01-04 or 2027-01-04T09:00Z")
 }
 
 pub async fn asks(remote: &Remote, Asks { scope, all }: Asks) -> Result<(), Failure> {

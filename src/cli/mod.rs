@@ -6,6 +6,7 @@ mod doctor;
 mod explain;
 mod failure;
 mod init;
+mod insights;
 mod join;
 mod lists;
 mod map;
@@ -32,13 +33,14 @@ use clap_complete::Shell;
 use self::failure::Failure;
 use self::remote::Remote;
 
+const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), " (", env!("STANDCALL_COMMIT"), ")");
 const AFTER_HELP: &str = "\
 A command finds the service through the configuration, or through STANDCALL_URL and STANDCALL_TOKEN.
 Exit codes: 0 done, 1 failed, 2 wrong usage or configuration, 3 refused.";
 
 /// Makes sure that no pull request waits on nobody.
 #[derive(Parser)]
-#[command(name = "standcall", version, max_term_width = 100, after_help = AFTER_HELP)]
+#[command(name = "standcall", version = VERSION, max_term_width = 100, after_help = AFTER_HELP)]
 struct Cli {
     /// The configuration file
     #[arg(
@@ -69,6 +71,8 @@ enum Command {
     Status(status::Options),
     /// List the pull requests that are flagged, oldest first
     Stuck(stuck::Options),
+    /// Show week by week how long pull requests wait, before Standcall and since
+    Insights(insights::Options),
     /// Show a pull request's verdict, and why each person was or was not pinged
     Explain(explain::Options),
     /// List asks, newest first
@@ -99,6 +103,11 @@ enum Command {
     Backtest(backtest::Options),
     /// Print a completion script for a shell
     Completions { shell: Shell },
+    /// Write a manual page for each command
+    Manual {
+        #[arg(value_hint = ValueHint::DirPath)]
+        folder: PathBuf,
+    },
 }
 
 #[derive(Args, Clone, Copy)]
@@ -124,6 +133,7 @@ async fn run(config: &Path, command: Command) -> Result<(), Failure> {
         Command::Doctor(format) => doctor::run(config, format).await,
         Command::Status(options) => status::show(&remote()?, options).await,
         Command::Stuck(options) => stuck::run(&remote()?, options).await,
+        Command::Insights(options) => insights::run(&remote()?, options).await,
         Command::Explain(options) => explain::run(&remote()?, options).await,
         Command::Asks(options) => lists::asks(&remote()?, options).await,
         Command::Audit(options) => lists::audit(&remote()?, options).await,
@@ -139,6 +149,9 @@ async fn run(config: &Path, command: Command) -> Result<(), Failure> {
         Command::Backup(options) => backup::run(config, &options).await,
         Command::Backtest(options) => backtest::run(&options),
         Command::Completions { shell } => completions(shell),
+        Command::Manual { folder } => std::fs::create_dir_all(&folder)
+            .and_then(|()| clap_mangen::generate_to(Cli::command(), &folder))
+            .map_err(|error| Failure::failed(format!("{} cannot be written: {error}.", folder.display()))),
     }
 }
 

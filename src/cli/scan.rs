@@ -1,5 +1,9 @@
 //! `standcall scan`
 
+use crate::api::{Merges, Week};
+use crate::domain::base::time::Later;
+use crate::domain::review::trends::{self, BASELINE, Figures};
+use serde::Serialize;
 use std::cell::Cell;
 use std::collections::BTreeMap;
 
@@ -38,6 +42,9 @@ pub struct Options {
     /// Exit with 1 if any pull request has one of these findings
     #[arg(long, value_parser = one_of(FINDINGS), value_delimiter = ',', value_name = "FINDING")]
     fail_on: Vec<FindingKind>,
+    /// Show instead how long the pull requests of the last 90 days took, week by week
+    #[arg(long, conflicts_with = "fail_on")]
+    history: bool,
     /// How many approvals are needed where the branch has no rule
     #[arg(long, default_value_t = Policy::default().required_approvals, value_name = "COUNT")]
     required_approvals: u32,
@@ -61,7 +68,7 @@ fn target(typed: &str) -> Result<String, &'static str> {
 }
 
 pub async fn run(
-    Options { target, fail_on, required_approvals, stale, api_url, format }: Options,
+    Options { target, fail_on, history, required_approvals, stale, api_url, format }: Options,
 ) -> Result<(), Failure> {
     let token = std::env::var("GITHUB_TOKEN").ok().filter(|token| !token.trim().is_empty()).ok_or_else(|| {
         Failure::usage("GITHUB_TOKEN is not set.\nFix: set it to a token that may read the repositories, as in GITHUB_TOKEN=$(gh auth token).")
@@ -75,14 +82,12 @@ pub async fn run(
     let scan =
         Scan { client, policy: Policy { required_approvals, stale, ..Policy::default() }, time, watcher };
 
+    if history {
+        return show_history(&scan, &target, &bar, format).await;
+    }
     let (mut report, mut pulls) = (Report::default(), None);
     let work = async {
-        let listed = scan.list(&target, &mut report).await.map_err(|error| match error {
-            Error::Gone => {
-                Failure::failed(format!("GitHub has no {target}, or does not show it to this token."))
-            }
-            error => Failure::failed(error),
-        })?;
+        let listed = scan.list(&target, &mut report).await.map_err(|error| failure(&target, error))?;
         if listed.len() > PULL_LIMIT {
             return Err(Failure::usage(format!(
                 "{target} has over {PULL_LIMIT} open pull requests, more than an hour's quota can read.\nFix: scan fewer repositories at a time, or install the App."
@@ -103,6 +108,42 @@ pub async fn run(
     }
     format.print(&report, |report| words(report, scan.time.now()))?;
     judge(&report, &fail_on)
+}
+
+fn failure(target: &str, error: Error) -> Failure {
+    match error {
+        Error::Gone => Failure::failed(format!("GitHub has no {target}, or does not show it to this token.")),
+        error => Failure::failed(error),
+    }
+}
+
+async fn show_history(
+    scan: &Scan<'_>,
+    target: &str,
+    bar: &ProgressBar,
+    format: Format,
+) -> Result<(), Failure> {
+    #[derive(Serialize)]
+    struct History<'a> {
+        before: Merges,
+        weeks: Vec<Week>,
+        unread: &'a [Unread],
+    }
+    let (now, mut paces, mut report) = (scan.time.now(), Vec::new(), Report::default());
+    let since = now.earlier(BASELINE);
+    let outcome = tokio::select! {
+        outcome = scan.history(target, since, &mut paces, &mut report.unread) => Some(outcome),
+        Ok(()) = tokio::signal::ctrl_c() => None,
+    };
+    bar.finish_and_clear();
+    match outcome {
+        Some(outcome) => outcome.map_err(|error| failure(target, error))?,
+        None => report.unread.push(Unread::stopped(target.to_owned())),
+    }
+    let weeks = trends::weeks(&paces, since, now).into_iter().map(Week::without_standcall).collect();
+    let history = History { before: Figures::of(&paces).into(), weeks, unread: &report.unread };
+    format.print(&history, |history| super::insights::lines(&history.weeks, &[("All", &history.before)]))?;
+    judge(&report, &[])
 }
 
 /// The bar shows only on a terminal. A wait is noted anywhere, and once however many calls share it.

@@ -49,7 +49,7 @@ pub async fn run(path: &Path, options: Options) -> Result<(), Failure> {
     let config = Config::load(path)?;
     let config = if options.restored { config.restored() } else { config };
     let running = crate::start(config, SystemClock).await?;
-    tracing::info!("Standcall {} is serving at http://{}", env!("CARGO_PKG_VERSION"), running.addr());
+    tracing::info!("Standcall {} is serving at http://{}", super::VERSION, running.addr());
     stop.as_mut().await;
     tracing::info!("finishing what is in flight");
     running.shutdown().await;

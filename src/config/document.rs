@@ -131,11 +131,15 @@ impl Document {
         limit: u64,
         homes: Vec<(&'static str, Vec<&'static Key>)>,
     ) -> Result<Self, ConfigError> {
-        let text = super::read_text(path, limit)?;
+        Ok(Self::new(path, super::read_text(path, limit)?, homes))
+    }
+
+    /// As if the file at `path` held this text.
+    pub fn new(path: &Path, text: String, homes: Vec<(&'static str, Vec<&'static Key>)>) -> Self {
         let mut folder = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
         folder.pop();
         let line_starts = [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
-        Ok(Self { place: Place::file(path), folder, text, line_starts, homes, problems: RefCell::default() })
+        Self { place: Place::file(path), folder, text, line_starts, homes, problems: RefCell::default() }
     }
 
     /// Reads the keys of `T` from a file that may hold those of `All`. Only bad syntax is an error.

@@ -1,5 +1,6 @@
 //! Who may review: writers and teams. All of it is cached.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use serde::Deserialize;
@@ -9,8 +10,8 @@ use super::busy::Busy;
 use super::cache::Cache;
 use super::client::Client;
 use super::error::Error;
-use super::rules::ReviewRule;
-use super::transport::RouteQuery;
+use super::rules::ListedRules;
+use super::transport::Call;
 use crate::domain::base::account::Account;
 use crate::domain::base::codeowners::CodeOwners;
 use crate::domain::base::ids::{Login, RepoId, RepoName, UserId};
@@ -18,7 +19,7 @@ use crate::domain::review::snapshot::{Owners, Repo};
 
 #[derive(Default)]
 pub struct Access {
-    pub rules: Cache<(RepoId, String), Arc<[ReviewRule]>>,
+    pub rules: Cache<(RepoId, String), Arc<ListedRules>>,
     /// A refusal is kept too, so that it is not asked for again at every read.
     writers: Cache<RepoId, Result<Vec<Account>, Error>>,
     outsiders: Cache<(RepoId, UserId), bool>,
@@ -26,6 +27,7 @@ pub struct Access {
     members: Cache<String, Vec<Account>>,
     team_slugs: Cache<i64, Option<String>>,
     pub code_owners: Cache<(RepoId, String), Arc<CodeOwners>>,
+    pub rejected_owners: Cache<(RepoId, String), Arc<HashSet<String>>>,
 }
 
 #[derive(Deserialize)]
@@ -51,7 +53,8 @@ impl From<User> for Account {
 impl Client {
     /// Drops the cached members, writers, rules and CODEOWNERS files.
     pub fn forget_access(&self) {
-        let Access { rules, writers, outsiders, busy, members, team_slugs, code_owners } = &self.access;
+        let Access { rules, writers, outsiders, busy, members, team_slugs, code_owners, rejected_owners } =
+            &self.access;
         rules.clear();
         writers.clear();
         outsiders.clear();
@@ -59,12 +62,13 @@ impl Client {
         members.clear();
         team_slugs.clear();
         code_owners.clear();
+        rejected_owners.clear();
     }
 
     /// The collaborators who may push.
     pub async fn writers(&self, repo: &Repo) -> Result<Vec<Account>, Error> {
         let read = async {
-            let call = RouteQuery::get(self.in_repo(&repo.name, &["collaborators"]), "Metadata: read");
+            let call = Call::get(self.in_repo(&repo.name, &["collaborators"]), "Metadata: read");
             let can_push = |user: &User| user.permissions.as_ref().is_some_and(|may| may.push);
             match self.list(call.query("permission", "push"), |page: Vec<User>| page).await {
                 Ok(users) => Ok(Ok(users.into_iter().filter(can_push).map(Account::from).collect())),
@@ -84,7 +88,7 @@ impl Client {
         }
         let read = async {
             let url = self.in_repo(&repo.name, &["collaborators", account.login.as_str(), "permission"]);
-            let Some(reply) = unless_hidden(self.call(&RouteQuery::get(url, "Metadata: read")).await)? else {
+            let Some(reply) = unless_hidden(self.call(&Call::get(url, "Metadata: read")).await)? else {
                 return Ok(false);
             };
             Ok(matches!(&*reply.json::<Granted>()?.permission, "read" | "none"))
@@ -94,9 +98,7 @@ impl Client {
 
     pub async fn request_review(&self, repo: &RepoName, number: u32, of: &Login) -> Result<(), Error> {
         let url = self.in_repo(repo, &["pulls", &number.to_string(), "requested_reviewers"]);
-        self.call(&RouteQuery::post(url, json!({ "reviewers": [of] }), "Pull requests: write"))
-            .await
-            .map(drop)
+        self.write(&Call::post(url, json!({ "reviewers": [of] }), "Pull requests: write")).await.map(drop)
     }
 
     /// `name` is `organization/slug`.
@@ -104,7 +106,7 @@ impl Client {
         let read = async {
             let (organization, slug) = name.split_once('/').unwrap_or_default();
             let url = self.transport.rest(&["orgs", organization, "teams", slug, "members"]);
-            let members = self.list(RouteQuery::get(url, "Members: read"), |page: Vec<User>| page).await;
+            let members = self.list(Call::get(url, "Members: read"), |page: Vec<User>| page).await;
             Ok(unless_hidden(members)?.into_iter().flatten().map(Account::from).collect())
         };
         let members = self.access.members.get(name.to_ascii_lowercase(), self.time.now(), read).await?;
@@ -126,7 +128,7 @@ impl Client {
             let Some(organization) = organization else { return Ok(None) };
             let url =
                 self.transport.rest(&["organizations", &organization.to_string(), "team", &id.to_string()]);
-            let reply = unless_hidden(self.call(&RouteQuery::get(url, "Members: read")).await)?;
+            let reply = unless_hidden(self.call(&Call::get(url, "Members: read")).await)?;
             reply.map(|reply| reply.json().map(|team: Team| team.slug)).transpose()
         };
         match self.access.team_slugs.get(id, self.time.now(), read).await? {

@@ -12,7 +12,7 @@ use serde_json::json;
 use super::client::{Client, Credentials};
 use super::error::Error;
 use super::limits::Quota;
-use super::transport::{RouteQuery, Transport};
+use super::transport::{Call, Transport};
 use crate::clock::Time;
 use crate::config::GitHubConfig;
 use crate::domain::base::ids::InstallationId;
@@ -54,7 +54,7 @@ impl App {
             id: InstallationId,
             suspended_at: Option<String>,
         }
-        let call = RouteQuery::get(self.own.transport.rest(&["app", "installations"]), "the App's own key");
+        let call = Call::get(self.own.transport.rest(&["app", "installations"]), "the App's own key");
         let all = self.own.list(call, |page: Vec<Installation>| page).await.map_err(Error::of_the_app)?;
         Ok(all.into_iter().map(|one| (one.id, one.suspended_at.is_some())).collect())
     }

@@ -5,7 +5,7 @@ use serde::Deserialize;
 use super::client::Client;
 use super::digest;
 use super::error::Error;
-use super::transport::RouteQuery;
+use super::transport::Call;
 use crate::domain::base::ids::{ChangeId, CommitId, RepoName};
 use crate::domain::review::snapshot::FileChanges;
 
@@ -37,7 +37,7 @@ impl Client {
     ) -> Result<Option<(ChangeId, FileChanges)>, Error> {
         // Paging shortens only the list of commits. The first page has all the files.
         let url = self.in_repo(repo, &["compare", &format!("{base}...{commit}")]);
-        let call = RouteQuery::get(url, "Contents: read").query("per_page", "1");
+        let call = Call::get(url, "Contents: read").query("per_page", "1");
         let outcome = match self.answer(&call).await {
             Ok(reply) if reply.status.is_server_error() && reply.message().contains("too long") => {
                 return Ok(None);

@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::client::Client;
 use super::error::Error;
-use super::transport::RouteQuery;
+use super::transport::Call;
 use crate::domain::base::ids::RepoName;
 use crate::domain::base::message::{Line, OUTSIDE_LIMIT, Span};
 use crate::domain::base::text::Untrusted;
@@ -38,16 +38,13 @@ impl Client {
         }
         if let Some(id) = existing {
             let url = self.in_repo(repo, &["check-runs", &id.to_string()]);
-            match self
-                .call(&RouteQuery { method: Method::PATCH, ..RouteQuery::post(url, body.clone(), NEEDS) })
-                .await
-            {
+            match self.write(&Call { method: Method::PATCH, ..Call::post(url, body.clone(), NEEDS) }).await {
                 Err(Error::Gone) => {}
                 outcome => return outcome.map(|_| id),
             }
         }
         body["head_sha"] = json!(check.head);
-        let reply = self.call(&RouteQuery::post(self.in_repo(repo, &["check-runs"]), body, NEEDS)).await?;
+        let reply = self.write(&Call::post(self.in_repo(repo, &["check-runs"]), body, NEEDS)).await?;
         Ok(reply.json::<Run>()?.id)
     }
 }

@@ -17,7 +17,7 @@ use super::app::AppKey;
 use super::error::{Error, quoted};
 use super::limits::{Limits, Quota};
 use super::sizes::Sizes;
-use super::transport::{Reply, RouteQuery, Transport};
+use super::transport::{Call, Reply, Transport};
 use crate::clock::Time;
 use crate::domain::base::ids::{InstallationId, RepoName};
 use crate::domain::base::time::Later;
@@ -87,14 +87,19 @@ impl Client {
         self.transport.rest(&[&["repos", owner, name], rest].concat())
     }
 
-    pub(super) async fn call(&self, call: &RouteQuery) -> Result<Reply, Error> {
+    pub(super) async fn call(&self, call: &Call) -> Result<Reply, Error> {
         self.answer(call).await?.ok(call)
+    }
+
+    pub(super) async fn write(&self, call: &Call) -> Result<Reply, Error> {
+        lock(&self.limits).admit_write(self.time.now())?;
+        self.call(call).await
     }
 
     /// Every page of a REST list.
     pub(super) async fn list<P: DeserializeOwned, T>(
         &self,
-        call: RouteQuery,
+        call: Call,
         items: fn(P) -> Vec<T>,
     ) -> Result<Vec<T>, Error> {
         let mut call = call.query("per_page", "100");
@@ -111,7 +116,7 @@ impl Client {
     }
 
     /// The reply, whatever its status, once credentials and rate limits are out of the way.
-    pub(super) async fn answer(&self, call: &RouteQuery) -> Result<Reply, Error> {
+    pub(super) async fn answer(&self, call: &Call) -> Result<Reply, Error> {
         let token = self.token(None).await?;
         let mut reply = self.send(call, &token).await?;
         // A token can be revoked before its time, and a call that got 401 had no effect.
@@ -127,10 +132,14 @@ impl Client {
         self.authenticated(reply)
     }
 
-    async fn send(&self, call: &RouteQuery, token: &SecretString) -> Result<Reply, Error> {
+    async fn send(&self, call: &Call, token: &SecretString) -> Result<Reply, Error> {
         let _slot = self.slots.acquire().await;
         lock(&self.limits).admit(self.time.now())?;
+        let began = self.time.now();
         let outcome = self.transport.send(call, Some(token)).await;
+        if call.url == self.transport.graphql() {
+            lock(&self.limits).note_query(began, self.time.now());
+        }
         if call.can_shrink
             && outcome.as_ref().map_or_else(|error| *error == Error::TimedOut, Reply::is_timeout)
         {
@@ -164,7 +173,7 @@ impl Client {
             expires_at: Timestamp,
         }
         let url = self.transport.rest(&["app", "installations", &id.to_string(), "access_tokens"]);
-        let call = RouteQuery::post(url, json!({}), "the App's own key");
+        let call = Call::post(url, json!({}), "the App's own key");
         let reply = self.authenticated(self.send(&call, &key.sign(self.time.now())?).await?)?;
         if reply.status == StatusCode::NOT_FOUND {
             return Err(Error::Uninstalled);

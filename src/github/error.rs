@@ -8,6 +8,9 @@ use crate::domain::base::text::Untrusted;
 pub enum Error {
     #[error("GitHub's rate limit is reached. Calls resume at {until:.0}.")]
     RateLimited { until: Timestamp },
+    /// Nothing was sent, so as to stay within GitHub's limit on writes.
+    #[error("Writes to GitHub are spaced out. The next can go at {until:.0}.")]
+    TooSoon { until: Timestamp },
     /// Worth another try. An answer with a part missing is one of these.
     #[error("GitHub is unavailable: {0}")]
     Unavailable(String),

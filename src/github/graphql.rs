@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::client::Client;
 use super::error::{Error, asks_for_upgrade, quoted};
 use super::sizes::SMALLEST;
-use super::transport::RouteQuery;
+use super::transport::Call;
 use crate::domain::base::ids::RepoName;
 use crate::locks::lock;
 
@@ -95,10 +95,8 @@ impl Client {
             .map(|size| size as usize)
             .or(variables["ids"].as_array().map(Vec::len));
         let body = json!({ "query": document, "operationName": operation, "variables": variables });
-        let call = RouteQuery {
-            can_shrink: size > Some(SMALLEST),
-            ..RouteQuery::post(self.transport.graphql(), body, NEEDS)
-        };
+        let call =
+            Call { can_shrink: size > Some(SMALLEST), ..Call::post(self.transport.graphql(), body, NEEDS) };
         let reply = self.answer(&call).await?;
         if reply.is_timeout() {
             return Err(Error::TimedOut);

@@ -9,7 +9,7 @@ use super::access::User;
 use super::app::App;
 use super::client::Client;
 use super::error::Error;
-use super::transport::RouteQuery;
+use super::transport::Call;
 use crate::domain::base::account::Account;
 use crate::domain::base::ids::{InstallationId, Login, UserId};
 use crate::domain::base::text::Untrusted;
@@ -118,8 +118,8 @@ impl App {
         self.own.call(&self.get(&["app", "hook", "deliveries"]).query("per_page", "100")).await?.json()
     }
 
-    fn get(&self, path: &[&str]) -> RouteQuery {
-        RouteQuery::get(self.own.transport.rest(path), OWN_KEY)
+    fn get(&self, path: &[&str]) -> Call {
+        Call::get(self.own.transport.rest(path), OWN_KEY)
     }
 }
 
@@ -133,7 +133,7 @@ impl Client {
         if !self.transport.is_enterprise_server() {
             return Ok(None);
         }
-        match self.call(&RouteQuery::get(self.transport.rest(&["meta"]), "Metadata: read")).await {
+        match self.call(&Call::get(self.transport.rest(&["meta"]), "Metadata: read")).await {
             Err(Error::Gone) => Ok(None),
             reply => Ok(reply?.json::<Meta>()?.installed_version),
         }
@@ -149,7 +149,7 @@ impl Client {
     }
 
     async fn account(&self, path: &[&str]) -> Result<Option<Account>, Error> {
-        match self.call(&RouteQuery::get(self.transport.rest(path), "Metadata: read")).await {
+        match self.call(&Call::get(self.transport.rest(path), "Metadata: read")).await {
             Err(Error::Gone) => Ok(None),
             reply => Ok(Some(reply?.json::<User>()?.into())),
         }

@@ -13,6 +13,14 @@ const FAILURE_HOLD: Duration = Duration::from_secs(30);
 /// Quotas are hourly, so a longer wait can only be a wrong header or a wrong clock.
 const LONGEST_WAIT: Duration = Duration::from_mins(61);
 
+/// GitHub allows 80 writes a minute. After these few, they are a second apart.
+const WRITES_AT_ONCE: u32 = 10;
+const WRITE_GAP: Duration = Duration::from_secs(1);
+/// GitHub allows 60 seconds of work a minute. The rest is left for webhooks.
+const SPARE_WORK: Duration = Duration::from_secs(40);
+/// The part of a call's time that is taken not to be GitHub's work.
+const ON_THE_WIRE: Duration = Duration::from_millis(100);
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Quota {
     pub limit: u32,
@@ -37,6 +45,10 @@ pub struct Limits {
     rest: Option<Quota>,
     hold: Option<(Timestamp, Error)>,
     failures: u32,
+    /// When the writes so far would be over, had they been a second apart.
+    written_until: Option<Timestamp>,
+    /// When the present minute of GraphQL calls ends, and how long GitHub has worked on them.
+    worked: Option<(Timestamp, Duration)>,
     /// The waits that had to be guessed since the last quiet hour, and when the latest ends.
     guesses: Option<(u32, Timestamp)>,
 }
@@ -60,7 +72,31 @@ impl Limits {
             .flatten()
             .filter(|quota| quota.remaining < quota.limit / 2 && now < quota.resets_at)
             .map(|quota| quota.resets_at)
+            .chain(
+                self.worked
+                    .filter(|(ends, worked)| now < *ends && *worked > SPARE_WORK)
+                    .map(|(ends, _)| ends),
+            )
             .max()
+    }
+
+    pub fn note_query(&mut self, began: Timestamp, now: Timestamp) {
+        let took =
+            Duration::try_from(now.duration_since(began)).unwrap_or_default().saturating_sub(ON_THE_WIRE);
+        let minute = self.worked.filter(|(ends, _)| now < *ends);
+        let (ends, worked) = minute.unwrap_or((now.later(Duration::from_mins(1)), Duration::ZERO));
+        self.worked = Some((ends, worked + took));
+    }
+
+    /// Takes a write's turn, or says when there is one.
+    pub fn admit_write(&mut self, now: Timestamp) -> Result<(), Error> {
+        let start = self.written_until.map_or(now, |until| until.max(now));
+        let until = start.earlier(WRITE_GAP * WRITES_AT_ONCE);
+        if now < until {
+            return Err(Error::TooSoon { until });
+        }
+        self.written_until = Some(start.later(WRITE_GAP));
+        Ok(())
     }
 
     /// Learns from the outcome of a call, and turns a rate limit into its error.
@@ -195,5 +231,16 @@ mod tests {
         limits.observe(reply(200, &quota("2499"), ""), at(0)).unwrap();
         assert_eq!(limits.spare_from(at(0)), Some(at(900)));
         assert_eq!(limits.spare_from(at(900)), None);
+    }
+
+    #[test]
+    fn background_work_waits_out_a_minute_in_which_github_has_worked_hard() {
+        let (mut limits, at) = (Limits::default(), |second| Timestamp::from_second(second).unwrap());
+        for _ in 0..8 {
+            assert_eq!(limits.spare_from(at(6)), None);
+            limits.note_query(at(0), at(5).later(Duration::from_millis(200)));
+        }
+        assert!(limits.spare_from(at(6)) > Some(at(65)));
+        assert_eq!(limits.spare_from(at(66)), None);
     }
 }

@@ -13,7 +13,7 @@ use super::error::Error;
 use super::graphql::{Page, QUERIES};
 use super::nodes::{Actor, Count, File, Outline, RepoNode, id_of};
 use super::rules::BranchRules;
-use super::transport::RouteQuery;
+use super::transport::Call;
 use crate::domain::base::ids::{RepoId, RepoName};
 use crate::domain::review::snapshot::{Merge, Repo};
 use crate::domain::review::sweeping::{Listed, PAGE, Pulse};
@@ -86,14 +86,14 @@ impl Client {
         struct Found {
             repositories: Vec<RestRepo>,
         }
-        let call = RouteQuery::get(self.transport.rest(&["installation", "repositories"]), "Metadata: read");
+        let call = Call::get(self.transport.rest(&["installation", "repositories"]), "Metadata: read");
         let repos = self.list(call, |page: Found| page.repositories).await?.into_iter();
         Ok(repos.map(|repo| Covered { node_id: repo.node_id.clone(), repo: repo.into() }).collect())
     }
 
     /// Every repository of an organisation or a person that these credentials can see.
     pub async fn repos_of(&self, owner: &str) -> Result<Vec<Repo>, Error> {
-        let get = |path: &[&str]| RouteQuery::get(self.transport.rest(path), "Metadata: read");
+        let get = |path: &[&str]| Call::get(self.transport.rest(path), "Metadata: read");
         let list = |call| self.list(call, |page: Vec<RestRepo>| page);
         let repos = match list(get(&["orgs", owner, "repos"])).await {
             // A person's own list has only what is public. The rest is in the list of the token's user.

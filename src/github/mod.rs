@@ -23,9 +23,11 @@ mod registration;
 mod rules;
 mod sizes;
 mod snapshot;
+mod timelines;
 mod transport;
 pub mod webhook;
 
+pub use self::timelines::TIMELINE_PAGES;
 pub use app::App;
 pub use client::Client;
 pub use error::Error;

@@ -146,4 +146,6 @@ pub fn id_of(actor: Option<&Actor>) -> Option<UserId> {
 #[derive(Deserialize)]
 pub struct File {
     pub path: String,
+    #[serde(rename = "changeType")]
+    pub change: Option<String>,
 }

@@ -11,7 +11,7 @@ use url::Url;
 use super::access::User;
 use super::error::Error;
 use super::registration::Host;
-use super::transport::{RouteQuery, Transport};
+use super::transport::{Call, Transport};
 use crate::config::OAuthConfig;
 use crate::domain::base::account::Account;
 
@@ -59,15 +59,15 @@ impl SignIn<'_> {
             "redirect_uri": self.callback,
             "code_verifier": self.verifier,
         });
-        let trade = RouteQuery {
+        let trade = Call {
             accept: "application/json",
-            ..RouteQuery::post(self.site("/login/oauth/access_token"), body, "a code")
+            ..Call::post(self.site("/login/oauth/access_token"), body, "a code")
         };
         let Grant { access_token } = transport.send(&trade, None).await?.ok(&trade)?.json()?;
         let refused =
             "GitHub did not accept the sign-in.\nFix: try again. If it lasts, check github.client_secret.";
         let token = access_token.ok_or_else(|| Error::Forbidden(refused.into()))?.into();
-        let who = RouteQuery::get(transport.rest(&["user"]), "a sign-in");
+        let who = Call::get(transport.rest(&["user"]), "a sign-in");
         Ok(transport.send(&who, Some(&token)).await?.ok(&who)?.json::<User>()?.into())
     }
 }

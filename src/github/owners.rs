@@ -1,12 +1,13 @@
 //! Who owns which paths, by a branch's CODEOWNERS file.
 
+use serde::Deserialize;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::sync::Arc;
 
 use super::access::unless_hidden;
 use super::client::Client;
 use super::error::Error;
-use super::transport::RouteQuery;
+use super::transport::Call;
 use crate::domain::base::account::Account;
 use crate::domain::base::codeowners::CodeOwners;
 use crate::domain::review::since::Ownership;
@@ -37,8 +38,11 @@ impl Client {
             return Ok(Vec::new());
         }
         let key = (repo.id, branch.to_owned());
-        let file =
-            self.access.code_owners.get(key, self.time.now(), self.read_code_owners(repo, branch)).await?;
+        let file = self
+            .access
+            .code_owners
+            .get(key.clone(), self.time.now(), self.read_code_owners(repo, branch))
+            .await?;
         let paths = paths.to_vec();
         let distinct = aside(move || by_owners(&file, paths)).await?;
         if distinct.is_empty() {
@@ -46,10 +50,20 @@ impl Client {
         }
 
         let writers = unless_hidden(self.writers(repo).await)?.unwrap_or_default();
+        let names_a_team = distinct.keys().flatten().any(|name| name.contains('/'));
+        let rejected = match names_a_team {
+            true => {
+                self.access
+                    .rejected_owners
+                    .get(key, self.time.now(), self.rejected_owners(repo, branch))
+                    .await?
+            }
+            false => Arc::default(),
+        };
         let mut sets = Vec::new();
         for (names, (label, paths)) in distinct {
             let mut in_teams = HashSet::new();
-            for team in names.iter().filter(|name| name.contains('/')) {
+            for team in names.iter().filter(|name| name.contains('/') && !rejected.contains(*name)) {
                 in_teams.extend(self.team(team).await?.members.iter().map(|member| member.id));
             }
             let owns = |writer: &&Account| {
@@ -60,13 +74,34 @@ impl Client {
         Ok(sets)
     }
 
+    /// In lower case. A team must have write access itself, whatever its members have.
+    async fn rejected_owners(&self, repo: &Repo, branch: &str) -> Result<Arc<HashSet<String>>, Error> {
+        #[derive(Default, Deserialize)]
+        struct Found {
+            errors: Vec<Fault>,
+        }
+        #[derive(Deserialize)]
+        struct Fault {
+            source: Option<String>,
+            column: usize,
+        }
+        let call = Call::get(self.in_repo(&repo.name, &["codeowners", "errors"]), "Contents: read");
+        let found: Found = match unless_hidden(self.call(&call.query("ref", branch)).await) {
+            Ok(None) | Err(Error::Rejected(_)) => Found::default(),
+            Ok(Some(reply)) => reply.json()?,
+            Err(error) => return Err(error),
+        };
+        let owner = |Fault { source, column }| {
+            let rest: String = source?.chars().skip(column.checked_sub(1)?).collect();
+            Some(rest.split_whitespace().next()?.strip_prefix('@')?.to_ascii_lowercase())
+        };
+        Ok(Arc::new(found.errors.into_iter().filter_map(owner).collect()))
+    }
+
     async fn read_code_owners(&self, repo: &Repo, branch: &str) -> Result<Arc<CodeOwners>, Error> {
         for path in CODEOWNERS_PATHS {
             let url = self.in_repo(&repo.name, &[&["contents"], path].concat());
-            let call = RouteQuery {
-                accept: "application/vnd.github.raw+json",
-                ..RouteQuery::get(url, "Contents: read")
-            };
+            let call = Call { accept: "application/vnd.github.raw+json", ..Call::get(url, "Contents: read") };
             match self.call(&call.query("ref", branch)).await {
                 Ok(reply) => {
                     return aside(move || Arc::new(CodeOwners::parse(&String::from_utf8_lossy(&reply.body))))

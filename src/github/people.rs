@@ -10,7 +10,7 @@ use super::client::Client;
 use super::error::Error;
 use super::graphql::Page;
 use super::nodes::Actor;
-use super::transport::RouteQuery;
+use super::transport::Call;
 use crate::domain::base::ids::{Login, RepoName};
 
 /// The people behind one merged pull request. Bots are left out.
@@ -32,9 +32,19 @@ impl Client {
             archived: bool,
             pushed_at: Option<Timestamp>,
         }
-        let call = RouteQuery::get(self.transport.rest(&["installation", "repositories"]), "Metadata: read");
+        let call = Call::get(self.transport.rest(&["installation", "repositories"]), "Metadata: read");
         let repos = self.list(call, |page: Covered| page.repositories).await?.into_iter();
         Ok(repos.filter(|repo| !repo.archived).map(|repo| (repo.full_name, repo.pushed_at)).collect())
+    }
+
+    /// The address on their profile. GitHub lets only one that they have verified stand there.
+    pub async fn public_email(&self, login: &Login) -> Result<Option<String>, Error> {
+        #[derive(Deserialize)]
+        struct Profile {
+            email: Option<String>,
+        }
+        let call = Call::get(self.transport.rest(&["users", login.as_str()]), "Metadata: read");
+        Ok(self.call(&call).await?.json::<Profile>()?.email)
     }
 
     /// An account is the one member of itself.
@@ -42,7 +52,7 @@ impl Client {
         if organisation.eq_ignore_ascii_case(login.as_str()) {
             return Ok(true);
         }
-        let call = RouteQuery::get(
+        let call = Call::get(
             self.transport.rest(&["orgs", organisation, "members", login.as_str()]),
             "Members: read",
         );
@@ -52,7 +62,7 @@ impl Client {
         }
     }
 
-    /// Of the latest 50 merged pull requests, those that were merged after `since`. It costs one point.
+    /// Of the latest 25 merged pull requests, those that were merged after `since`. It costs one point.
     pub async fn credits(&self, repo: &RepoName, since: Timestamp) -> Result<Vec<Credits>, Error> {
         #[derive(Deserialize)]
         #[serde(rename_all = "camelCase")]
@@ -74,7 +84,7 @@ impl Client {
             let reviewers = pull.reviews.iter().flat_map(Page::iter).filter_map(person);
             Credits { reviewers: reviewers.filter(|login| Some(login) != author.as_ref()).collect(), author }
         };
-        let found: Found = self.query("Merges", repo, json!({ "size": 50 })).await?;
+        let found: Found = self.query_paged("Merges", repo, 25, json!({})).await?;
         Ok(found.pull_requests.iter().filter(|pull| pull.merged_at > Some(since)).map(credits).collect())
     }
 }

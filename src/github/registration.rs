@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use url::Url;
 
 use super::error::Error;
-use super::transport::{RouteQuery, Transport};
+use super::transport::{Call, Transport};
 
 const MANIFEST: &str = include_str!("../../app-manifest/manifest.json");
 const NAME_LIMIT: usize = 34;
@@ -41,8 +41,7 @@ impl Host {
     /// Trades the code that GitHub sent the browser back with. It is good once, for an hour.
     pub async fn convert(&self, code: &str) -> Result<Created, Error> {
         let transport = Transport::new(&self.api)?;
-        let call =
-            RouteQuery::post(transport.rest(&["app-manifests", code, "conversions"]), json!({}), "a code");
+        let call = Call::post(transport.rest(&["app-manifests", code, "conversions"]), json!({}), "a code");
         transport.send(&call, None).await?.ok(&call)?.json()
     }
 }
@@ -66,6 +65,10 @@ pub struct Registration {
     /// `None` is the account of whoever is signed in.
     pub organization: Option<String>,
     pub addresses: Option<Addresses>,
+    /// Only members of the account that owns a private App can sign in with it. Anybody can sign in with a
+    /// public one, and install it, though only what `github.allow` lists is read.
+    #[serde(default)]
+    pub public: bool,
 }
 
 /// Where GitHub reaches a Standcall that has a public address.
@@ -101,18 +104,12 @@ impl Registration {
 
     /// The browser is sent to `created` with a code, and later to `installed`.
     pub fn manifest(&self, created: &str, installed: &str) -> Value {
-        self.manifest_for(false, created, installed)
-    }
-
-    /// Only members of the account that owns a private App can sign in with it. Anybody can sign in
-    /// with a `public` one, and install it, though only what `github.allow` lists is read.
-    pub fn manifest_for(&self, public: bool, created: &str, installed: &str) -> Value {
         let template = template();
         let mut manifest = json!({
             "name": self.name(&template),
             "description": template.description,
             "url": self.homepage(),
-            "public": public,
+            "public": self.public,
             "redirect_url": created,
             "setup_url": installed,
             "default_permissions": template.default_permissions,
@@ -128,16 +125,12 @@ impl Registration {
 
     /// The same page with its form filled in, for when nothing here can receive a browser.
     pub fn link(&self) -> Url {
-        self.link_for(false)
-    }
-
-    pub fn link_for(&self, public: bool) -> Url {
         let (template, mut link) = (template(), self.page());
         let mut query = link.query_pairs_mut();
         query
             .append_pair("name", &self.name(&template))
             .append_pair("url", self.homepage().as_str())
-            .append_pair("public", &public.to_string())
+            .append_pair("public", &self.public.to_string())
             .append_pair("webhook_active", &self.addresses.is_some().to_string())
             .extend_pairs(&template.default_permissions);
         if let Some(addresses) = &self.addresses {
@@ -176,10 +169,10 @@ mod tests {
     #[test]
     fn an_app_is_private_unless_it_is_asked_to_be_public() {
         let host = Host::at(&"https://github.com".parse().unwrap()).unwrap();
-        let app = Registration { host, organization: None, addresses: None };
         for public in [false, true] {
-            assert_eq!(app.manifest_for(public, "", "")["public"], public);
-            assert!(app.link_for(public).as_str().contains(&format!("public={public}")));
+            let app = Registration { host: host.clone(), organization: None, addresses: None, public };
+            assert_eq!(app.manifest("", "")["public"], public);
+            assert!(app.link().as_str().contains(&format!("public={public}")));
         }
     }
 

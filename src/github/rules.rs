@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::client::Client;
 use super::error::{Error, asks_for_upgrade};
 use super::graphql::Page;
-use super::transport::RouteQuery;
+use super::transport::Call;
 use crate::domain::base::codeowners::Pattern;
 use crate::domain::review::snapshot::{Repo, RequiredTeam, Rules};
 
@@ -64,6 +64,14 @@ pub struct MergeRules {
     pub resolved_threads: bool,
     /// There is a rule whose outcome no field shows, and none that limits who may merge.
     pub opaque: bool,
+}
+
+/// A branch's rules as REST lists them, from every level.
+#[derive(Default)]
+pub struct ListedRules {
+    reviews: Vec<ReviewRule>,
+    /// Each with whether it is the enterprise that requires it.
+    checks: Vec<(String, bool)>,
 }
 
 /// A ruleset's `pull_request` rule, in REST's spelling or GraphQL's.
@@ -178,13 +186,16 @@ impl Client {
         branch: &str,
         seen: &BranchRules,
         paths: Option<&[String]>,
-    ) -> Result<Rules, Error> {
-        let mut rules = seen.shown();
+    ) -> Result<(Rules, MergeRules), Error> {
+        let (mut rules, mut merging) = (seen.shown(), seen.for_merging());
         let key = (repo.id, branch.to_owned());
         let listed = self.access.rules.get(key, self.time.now(), self.list_rules(repo, branch)).await?;
-        for rule in listed.iter() {
+        let checks = listed.checks.iter().filter(|(_, of_enterprise)| *of_enterprise || !seen.is_complete());
+        merging.checks.extend(checks.map(|(name, _)| name.clone()));
+        for rule in &listed.reviews {
             if rule.of_enterprise || !seen.is_complete() {
                 rule.tighten(&mut rules);
+                merging.resolved_threads |= rule.required_review_thread_resolution;
             }
             for wanted in rule.required_reviewers.iter().flatten() {
                 if !paths.map_or(wanted.minimum_approvals > 0, |paths| wanted.applies_to(paths)) {
@@ -197,10 +208,12 @@ impl Client {
                 }
             }
         }
-        Ok(rules)
+        // Whether a team that the App cannot list has approved shows only in GitHub's refusal.
+        merging.opaque |= rules.teams.iter().any(|rule| rule.team.members.is_empty());
+        Ok((rules, merging))
     }
 
-    async fn list_rules(&self, repo: &Repo, branch: &str) -> Result<Arc<[ReviewRule]>, Error> {
+    async fn list_rules(&self, repo: &Repo, branch: &str) -> Result<Arc<ListedRules>, Error> {
         #[derive(Deserialize)]
         struct Listed {
             #[serde(rename = "type")]
@@ -209,24 +222,27 @@ impl Client {
             parameters: Value,
             ruleset_source_type: Option<String>,
         }
-        let call =
-            RouteQuery::get(self.in_repo(&repo.name, &["rules", "branches", branch]), "Metadata: read");
+        let call = Call::get(self.in_repo(&repo.name, &["rules", "branches", branch]), "Metadata: read");
         let listed = match self.list(call, |page: Vec<Listed>| page).await {
             Err(Error::Forbidden(message)) if asks_for_upgrade(&message) => Vec::new(),
             // The pull request was there a moment ago, so this says nothing about it.
             Err(Error::Gone) => return Err(Error::Unavailable("it did not find the branch's rules".into())),
             other => other?,
         };
-        listed
-            .into_iter()
-            .filter(|rule| rule.kind == "pull_request")
-            .map(|rule| {
-                let of_enterprise = rule.ruleset_source_type.as_deref() == Some("Enterprise");
-                let parameters =
-                    serde_json::from_value(rule.parameters).map_err(|error| Error::unreadable(&error))?;
-                Ok(ReviewRule { of_enterprise, ..parameters })
-            })
-            .collect()
+        let (mut rules, unreadable) = (ListedRules::default(), |error| Error::unreadable(&error));
+        for mut rule in listed {
+            let of_enterprise = rule.ruleset_source_type.as_deref() == Some("Enterprise");
+            if rule.kind == "pull_request" {
+                rules.reviews.push(ReviewRule {
+                    of_enterprise,
+                    ..serde_json::from_value(rule.parameters).map_err(unreadable)?
+                });
+            } else if let Some(checks) = rule.parameters.get_mut("required_status_checks") {
+                let checks: Vec<RequiredCheck> = serde_json::from_value(checks.take()).map_err(unreadable)?;
+                rules.checks.extend(checks.into_iter().map(|check| (check.context, of_enterprise)));
+            }
+        }
+        Ok(Arc::new(rules))
     }
 }
 

@@ -28,7 +28,7 @@ pub struct Transport {
 }
 
 #[derive(Clone)]
-pub struct RouteQuery {
+pub struct Call {
     pub method: Method,
     pub url: Url,
     pub accept: &'static str,
@@ -39,7 +39,7 @@ pub struct RouteQuery {
     pub can_shrink: bool,
 }
 
-impl RouteQuery {
+impl Call {
     pub fn get(url: Url, needs: &'static str) -> Self {
         Self {
             method: Method::GET,
@@ -94,11 +94,11 @@ impl Transport {
     }
 
     /// Any status is a reply. Only getting no answer is an error.
-    pub async fn send(&self, call: &RouteQuery, token: Option<&SecretString>) -> Result<Reply, Error> {
+    pub async fn send(&self, call: &Call, token: Option<&SecretString>) -> Result<Reply, Error> {
         tokio::time::timeout(TIMEOUT, self.exchange(call, token)).await.map_err(|_| Error::TimedOut)?
     }
 
-    async fn exchange(&self, call: &RouteQuery, token: Option<&SecretString>) -> Result<Reply, Error> {
+    async fn exchange(&self, call: &Call, token: Option<&SecretString>) -> Result<Reply, Error> {
         let mut request = http::Request::builder()
             .method(call.method.clone())
             .uri(call.url.as_str())
@@ -163,7 +163,7 @@ impl Reply {
     }
 
     /// Turns every status but a success into its error.
-    pub fn ok(self, call: &RouteQuery) -> Result<Self, Error> {
+    pub fn ok(self, call: &Call) -> Result<Self, Error> {
         if self.status.is_success() {
             return Ok(self);
         }
@@ -178,15 +178,15 @@ impl Reply {
     }
 
     /// The same call where a redirect says, if that is on the same host: the token goes along.
-    pub fn redirected(&self, call: &RouteQuery) -> Option<RouteQuery> {
+    pub fn redirected(&self, call: &Call) -> Option<Call> {
         let location =
             self.header(LOCATION.as_str()).filter(|_| matches!(self.status.as_u16(), 301 | 307 | 308))?;
         let url = call.url.join(location).ok().filter(|url| url.origin() == call.url.origin())?;
-        Some(RouteQuery { url, ..call.clone() })
+        Some(Call { url, ..call.clone() })
     }
 
     /// The call for the next page. Only the link's query is taken, so the token stays with this host.
-    pub fn next_page(&self, call: &RouteQuery) -> Option<RouteQuery> {
+    pub fn next_page(&self, call: &Call) -> Option<Call> {
         let link = self.header(LINK.as_str())?.split('<').find(|link| link.contains("rel=\"next\""))?;
         let (_, query) = link.split_once('>')?.0.split_once('?')?;
         let mut next = call.clone();
@@ -218,7 +218,7 @@ mod tests {
 
     #[test]
     fn a_redirect_is_followed_only_on_the_same_host() {
-        let call = RouteQuery::get("https://a.example/repos/x".parse().unwrap(), "");
+        let call = Call::get("https://a.example/repos/x".parse().unwrap(), "");
         for (location, followed) in
             [("https://a.example/repositories/1", true), ("https://b.example/1", false)]
         {
@@ -233,7 +233,7 @@ mod tests {
         let link = r#"<https://b.example/x?page=1>; rel="prev", <https://b.example/x?page=3>; rel="next""#;
         let headers = HeaderMap::from_iter([(LINK, HeaderValue::from_static(link))]);
         let reply = Reply { status: StatusCode::OK, headers, body: Vec::new() };
-        let call = RouteQuery::get("https://a.example/x?page=2".parse().unwrap(), "");
+        let call = Call::get("https://a.example/x?page=2".parse().unwrap(), "");
         assert_eq!(reply.next_page(&call).unwrap().url.as_str(), "https://a.example/x?page=3");
     }
 }

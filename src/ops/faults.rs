@@ -1,5 +1,7 @@
-//! The failures of the database that are holding work up. They are kept in memory, since it may keep nothing.
+//! The failures that are holding work up. They are kept in memory, since the database may keep nothing.
 
+use crate::github;
+use crate::store::Lease;
 use std::collections::HashMap;
 use std::sync::Mutex;
 use std::time::Duration;
@@ -15,28 +17,57 @@ use crate::store::{self, Job};
 
 const KEPT: usize = 100;
 
-/// For each job that the database failed, when it last did and how.
+/// For each job that the database or GitHub failed, when it last did and how.
 #[derive(Default)]
-pub struct Faults(Mutex<HashMap<Job, (Timestamp, String)>>);
+pub struct Faults(Mutex<HashMap<Job, (Timestamp, Fault)>>);
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Fault {
+    Database(String),
+    /// GitHub's own words may name a repository, so they stay in the log.
+    GitHubRefuses,
+    GitHubFails,
+}
 
 impl Faults {
-    pub fn note(&self, job: Job, error: Option<&Error>, now: Timestamp) {
+    pub fn note(&self, lease: &Lease, error: Option<&Error>, now: Timestamp) {
         let mut faults = lock(&self.0);
-        match error {
-            Some(Error::Store(store::Error::Superseded)) => {}
-            Some(Error::Store(error)) if faults.len() < KEPT || faults.contains_key(&job) => {
-                drop(faults.insert(job, (now, error.to_string())))
+        let fault = match error {
+            None => return drop(faults.remove(&lease.job)),
+            Some(Error::Store(store::Error::Superseded)) => return,
+            Some(Error::Store(error)) => Fault::Database(error.to_string()),
+            // GitHub drops a call now and then.
+            Some(Error::GitHub(_)) if lease.failures == 0 => return,
+            Some(Error::GitHub(github::Error::Forbidden(_))) => Fault::GitHubRefuses,
+            Some(Error::GitHub(github::Error::Unavailable(_) | github::Error::TimedOut)) => {
+                Fault::GitHubFails
             }
-            Some(_) => {}
-            None => drop(faults.remove(&job)),
+            Some(_) => return,
+        };
+        if faults.len() < KEPT || faults.contains_key(&lease.job) {
+            faults.insert(lease.job, (now, fault));
         }
     }
 
     /// A job that has not failed `within` this time has been finished by another replica.
-    pub fn latest(&self, now: Timestamp, within: Duration) -> Option<Problem> {
+    pub fn problems(&self, now: Timestamp, within: Duration) -> Vec<Problem> {
         let mut faults = lock(&self.0);
         faults.retain(|_, (at, _)| at.later(within) > now);
-        faults.values().max().map(|(_, error)| database_problem(error))
+        let mut kinds: Vec<_> = faults.values().map(|(_, fault)| fault).collect();
+        kinds.sort();
+        kinds.dedup_by_key(|fault| std::mem::discriminant(*fault));
+        let problem = |fault: &Fault| match fault {
+            Fault::Database(error) => database_problem(error),
+            Fault::GitHubRefuses => Problem::new(
+                "GitHub refuses some of the App's calls.",
+                "Run `standcall doctor`, which names the key or the permission.",
+            ),
+            Fault::GitHubFails => Problem::new(
+                "GitHub is failing, so what Standcall knows may be out of date.",
+                "Check GitHub's status and this machine's network. Standcall keeps trying.",
+            ),
+        };
+        kinds.into_iter().map(problem).collect()
     }
 }
 

@@ -1,89 +1,102 @@
-//! How reviews have been moving.
+//! Whether Standcall helps: how pull requests move now, beside how they moved before.
 
-use std::collections::{BTreeMap, BTreeSet};
+use crate::store::Setting;
+use std::collections::HashMap;
 use std::time::Duration;
 
-use jiff::{SignedDuration, Timestamp};
-
 use super::Ops;
-use crate::api::{AskView, Window};
-use crate::domain::asks::end::End;
-use crate::domain::asks::ledger::{Act, Record};
-use crate::domain::base::ids::Login;
+use crate::api::{Insights, InsightsFilter, RepoInsights, Week};
+use crate::domain::base::ids::Name;
 use crate::domain::base::time::Later;
+use crate::domain::review::pace::Pace;
+use crate::domain::review::trends::{self, BASELINE, Figures, WEEK};
 use crate::shared::Error;
-use crate::store::AskQuery;
 
-pub const INSIGHT_DAYS: u32 = 30;
-/// How many asks, the newest, a figure rests on at most.
-pub const SAMPLE: u32 = 10_000;
-const TOP: usize = 10;
-
-#[derive(Default)]
-pub struct Insights {
-    /// From being told of a review to a first word or the review itself, shortest first.
-    pub response_times: Vec<SignedDuration>,
-    pub unanswered: usize,
-    pub oldest: Vec<AskView>,
-    /// Open reviews and pings, most first.
-    pub loads: Vec<(Login, usize)>,
-    pub pings: Vec<(Login, usize)>,
-    /// There were more asks than [`SAMPLE`].
-    pub cut: bool,
-}
+const YEAR: Duration = Duration::from_hours(364 * 24);
 
 impl Ops {
-    pub async fn insights(&self) -> Result<Insights, Error> {
-        let since = self.storage.now().earlier(Duration::from_hours(24) * INSIGHT_DAYS);
-        let (recent, open) = (
-            AskQuery { since: Some(since), ..AskQuery::default() },
-            AskQuery { open: Some(true), ..AskQuery::default() },
-        );
-        let window = Window::first(SAMPLE);
-        let (recent, open) = tokio::try_join!(
-            self.storage.store.asks(&recent, &window),
-            self.storage.store.asks(&open, &window)
-        )?;
-        let mut insights =
-            Insights { cut: recent.next.is_some() || open.next.is_some(), ..Insights::default() };
-
-        for record in recent.items.iter().filter(|record| record.ask.is_review()) {
-            match (record.told_at(), first_response(record)) {
-                (Some(told), Some(answered)) => {
-                    insights.response_times.push(answered.duration_since(told).max(SignedDuration::ZERO))
-                }
-                (Some(_), None) => insights.unanswered += 1,
-                _ => {}
+    pub async fn insights(&self, filter: &InsightsFilter) -> Result<Insights, Error> {
+        let store = &self.storage.store;
+        let (mut repos, only) = match &filter.repo {
+            Some(name) => {
+                self.storage.known_repo(name).await.map(|known| (vec![known.clone()], Some(known.repo.id)))?
             }
+            None => (store.repos(None).await?, None),
+        };
+        repos.sort_by_cached_key(|known| known.repo.name.as_str().to_lowercase());
+        let installed_at = repos.iter().map(|known| known.first_seen_at).min();
+
+        let end = self.storage.now().later(Duration::from_millis(1));
+        let until = filter.until.map_or(end, |until| until.min(end));
+        let usual = installed_at.unwrap_or(until).min(until).earlier(BASELINE).max(until.earlier(YEAR));
+        // Nothing older is kept.
+        let span = filter.since.unwrap_or(usual).max(end.earlier(2 * YEAR))..until;
+        if span.is_empty() {
+            return Err(Error::Invalid("`since` must be before `until`, and in the last two years.".into()));
         }
-        insights.response_times.sort();
+        let (paces, overdue, pings) = tokio::try_join!(
+            store.paces(only),
+            store.overdue_by_week(only, &span),
+            store.pings_by_week(only, &span)
+        )?;
 
-        // Asks that shared a notice were one ping.
-        let told = recent.items.iter().flat_map(|record| {
-            let sent = record.pings.iter().filter(|(_, delivery)| !delivery.told.is_empty());
-            sent.map(|(_, delivery)| (&record.ask.holder.login, delivery.told_at))
-        });
-        insights.pings = tally(told.collect::<BTreeSet<_>>().into_iter().map(|(login, _)| login));
-        insights.loads = tally(
-            open.items.iter().filter(|record| record.ask.is_review()).map(|record| &record.ask.holder.login),
-        );
-        let holding = open.items.into_iter().rev().filter(|record| record.ask.turn.kind.holds());
-        insights.oldest = holding.take(TOP).map(AskView::from).collect();
-        Ok(insights)
+        let mut by_repo: HashMap<_, Vec<Pace>> = HashMap::new();
+        paces.into_iter().for_each(|(repo, pace)| by_repo.entry(repo).or_default().push(pace));
+        let (mut before, mut after, mut each) = (Vec::new(), Vec::new(), Vec::new());
+        for known in &repos {
+            let Some(paces) = by_repo.remove(&known.repo.id) else { continue };
+            let (earlier, mut later): (Vec<_>, Vec<_>) =
+                paces.into_iter().partition(|pace| pace.merged_at < known.first_seen_at);
+            later.retain(|pace| span.contains(&pace.merged_at));
+            let repo = known.repo.name.clone();
+            each.push(RepoInsights {
+                repo,
+                before: Figures::of(&earlier).into(),
+                after: Figures::of(&later).into(),
+            });
+            before.extend(earlier);
+            after.extend(later);
+        }
+
+        let counting_since = self.map.context().await?.settings.get(Setting::CountingSince);
+        let (overdue, pings) = (HashMap::<_, _>::from_iter(overdue), HashMap::<_, _>::from_iter(pings));
+        let weeks =
+            trends::weeks(&[&before[..], &after].concat(), span.start, span.end).into_iter().map(|week| {
+                let (start, week) = (week.0, Week::without_standcall(week));
+                if installed_at.is_none_or(|at| start.later(WEEK) <= at) {
+                    return week;
+                }
+                if counting_since.is_some_and(|at| start.later(WEEK) <= at) {
+                    return Week { before: false, ..week };
+                }
+                let (pings, people) = pings.get(&start).copied().unwrap_or_default();
+                Week {
+                    before: false,
+                    overdue: Some(overdue.get(&start).copied().unwrap_or(0)),
+                    pings: Some(pings),
+                    pings_per_person: Some(f64::from(pings) / f64::from(people.max(1))),
+                    ..week
+                }
+            });
+        Ok(Insights {
+            installed_at,
+            complete: repos.iter().all(|known| known.paced_until.is_some() || known.repo.archived),
+            before: Figures::of(&before).into(),
+            after: Figures::of(&after).into(),
+            weeks: weeks.collect(),
+            repos: each,
+        })
     }
-}
 
-fn first_response(record: &Record) -> Option<Timestamp> {
-    let said =
-        record.responses.iter().find(|response| response.act != Act::Bounce).map(|response| response.at);
-    said.or(record.ask.ended.filter(|ended| ended.how == End::Answered).map(|ended| ended.at))
-}
-
-fn tally<'a>(logins: impl Iterator<Item = &'a Login>) -> Vec<(Login, usize)> {
-    let mut counts: BTreeMap<Login, usize> = BTreeMap::new();
-    logins.for_each(|login| *counts.entry(login.clone()).or_default() += 1);
-    let mut counts: Vec<_> = counts.into_iter().collect();
-    counts.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
-    counts.truncate(TOP);
-    counts
+    /// Everybody in the map who has an open review, by name, with how many.
+    pub async fn loads(&self) -> Result<Vec<(Name, u32)>, Error> {
+        let context = self.map.context().await?;
+        let people = context.map.entities().iter();
+        let names: HashMap<_, _> =
+            people.filter_map(|entity| Some((context.map.user_id(entity)?, &entity.name))).collect();
+        let loads = self.storage.store.loads(&Vec::from_iter(names.keys().copied())).await?;
+        let mut loads: Vec<_> = loads.into_iter().map(|(id, count)| (names[&id].clone(), count)).collect();
+        loads.sort_by_cached_key(|(name, _)| name.as_str().to_lowercase());
+        Ok(loads)
+    }
 }

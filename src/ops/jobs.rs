@@ -9,6 +9,8 @@ use crate::shared::Error;
 use crate::store::{Job, Lease, Next};
 use crate::{github, retry};
 
+const WRITE_SPREAD: Duration = Duration::from_secs(20);
+
 impl Features {
     /// A job that succeeds gives up its lease in the transaction that holds its results.
     pub async fn run(&self, lease: &Lease) {
@@ -22,11 +24,12 @@ impl Features {
             Job::SweepInstallation(id) => self.reviews.sweep_installation(lease, id).await,
             Job::SweepRepo(id) => self.reviews.sweep_repo(lease, id).await,
             Job::Backfill(id) => self.reviews.backfill_at_leisure(lease, id).await,
+            Job::Pace(id) => self.reviews.read_paces(lease, id).await,
             Job::Observe => self.people.keep_up_the_map(lease, &self.stopping).await,
             Job::Probe => self.outbox.probe(lease).await,
             Job::Lead => Ok(()),
         };
-        self.ops.faults.note(lease.job, outcome.as_ref().err(), self.storage.now());
+        self.ops.faults.note(lease, outcome.as_ref().err(), self.storage.now());
         let Err(error) = outcome else { return };
         let mut changes = self.storage.changes();
         changes.finish(lease, self.after_failure(lease, &error));
@@ -41,6 +44,10 @@ impl Features {
         let now = self.storage.now();
         if error.is_superseded() || matches!(error, Error::NotLeading) {
             return lease.postpone(now);
+        }
+        if let Error::GitHub(github::Error::TooSoon { until }) = error {
+            // Spread out, so that a long line of them does not wake every second.
+            return lease.postpone(until.later(WRITE_SPREAD.mul_f64(fastrand::f64()))).firmly();
         }
         self.storage.metrics.failed_jobs.inc();
         tracing::warn!(job = %lease.job, failures = lease.failures + 1, "{error}");

@@ -16,7 +16,6 @@ use std::time::Duration;
 use jiff::Timestamp;
 
 pub use self::features::Features;
-pub use self::insights::{INSIGHT_DAYS, Insights, SAMPLE};
 pub use self::rehearse::Rehearsal;
 use crate::domain::base::ids::RoomName;
 use crate::domain::base::policy::Policies;

@@ -1,5 +1,6 @@
 //! Who would be pinged: the service's own sweeps and plans, run once with nobody listening.
 
+use crate::domain::people::routing::Reachability;
 use std::time::Duration;
 
 use futures_util::future::join_all;
@@ -22,35 +23,35 @@ pub struct Rehearsal {
     pub asks: Vec<(AskView, Result<String, Cause>)>,
     /// Everything was read, and is shown.
     pub complete: bool,
+    /// GitHub did not answer all that it was asked.
+    pub failed: bool,
 }
 
 impl Features {
-    pub(super) async fn rehearse(&self) -> Result<Rehearsal, Error> {
+    pub(super) async fn rehearse(&self, reachability: &Reachability) -> Result<Rehearsal, Error> {
         self.ops.begin(false).await?;
         let finished = tokio::time::timeout(PATIENCE, self.drain()).await.ok().transpose()?.is_some();
         let (context, query) =
             (self.map.context().await?, AskQuery { open: Some(true), ..AskQuery::default() });
         let page = self.storage.store.asks(&query, &Window::first(SHOWN)).await?;
-        let all_read = finished
-            && self.storage.metrics.failed_jobs.get() == 0
-            && context.settings.get(Setting::SweptAt).is_some();
+        let failed = self.storage.metrics.failed_jobs.get() > 0;
+        let all_read = finished && !failed && context.settings.get(Setting::SweptAt).is_some();
         let asks = page.items.into_iter().filter_map(|record| {
             let (ask, map) = (&record.ask, &context.map);
             let policy = self.policies.for_subject(&ask.item.subject);
-            let routed =
-                route(map, &RouteQuery::of(ask, record.pending()?.0.kind, &policy), &self.map.reachability())
-                    .map(|route| {
-                        route
-                            .legs
-                            .iter()
-                            .flat_map(|leg| mentions(map, leg))
-                            .map(|mention| mention.words())
-                            .collect::<Vec<_>>()
-                            .join("; ")
-                    });
+            let routed = route(map, &RouteQuery::of(ask, record.pending()?.0.kind, &policy), reachability)
+                .map(|route| {
+                    route
+                        .legs
+                        .iter()
+                        .flat_map(|leg| mentions(map, leg))
+                        .map(|mention| mention.words())
+                        .collect::<Vec<_>>()
+                        .join("; ")
+                });
             Some((record.into(), routed))
         });
-        Ok(Rehearsal { asks: asks.collect(), complete: all_read && page.next.is_none() })
+        Ok(Rehearsal { asks: asks.collect(), complete: all_read && page.next.is_none(), failed })
     }
 
     async fn drain(&self) -> Result<(), Error> {

@@ -4,8 +4,9 @@ use strum::VariantArray;
 
 use super::Ops;
 use super::faults::database_problem;
-use crate::api::{Problem, ProviderStatus, QueueStatus, QuotaStatus, Status};
+use crate::api::{Problem, ProviderStatus, PullFilter, QueueStatus, QuotaStatus, Status};
 use crate::domain::asks::alert::Alert;
+use crate::domain::asks::finding::FindingKind;
 use crate::domain::base::time::Later;
 use crate::domain::base::words::counted;
 use crate::domain::review::verdict::State;
@@ -15,6 +16,12 @@ use crate::store::{Queue, Setting};
 
 /// How many sweeps in a row may fail before that is a problem.
 const MISSED_SWEEPS: u32 = 3;
+
+const UNTOLD_COUNTED: u32 = 1000;
+
+pub(super) fn paused() -> Problem {
+    Problem::new("Sending is paused.", "Run `standcall resume`, or resume it on the status page.")
+}
 
 impl Ops {
     pub async fn status(&self) -> Result<Status, Error> {
@@ -46,7 +53,7 @@ impl Ops {
             paused_at: context.settings.get(Setting::PausedAt),
             dry_run: self.policies.base.dry_run,
             swept_at: context.settings.get(Setting::SweptAt),
-            problems: self.problems_in(&context, failure),
+            problems: self.problems_in(&context, failure).await,
             providers: providers.collect(),
             queues,
             quotas: quotas.collect(),
@@ -61,18 +68,35 @@ impl Ops {
     pub async fn problems(&self) -> Result<Vec<Problem>, Error> {
         let (context, failure) = self.map.context_or_last().await?;
         let queue = self.storage.store.next_due(Queue::Deliver).await.err().map(Error::from);
-        Ok(self.problems_in(&context, failure.or(queue)))
+        Ok(self.problems_in(&context, failure.or(queue)).await)
     }
 
-    fn problems_in(&self, context: &Context, failure: Option<Error>) -> Vec<Problem> {
+    /// The one list behind the status page, `status`, `doctor` and `/readyz`. It names no repository.
+    async fn problems_in(&self, context: &Context, failure: Option<Error>) -> Vec<Problem> {
         let active = context.alerts.iter().map(|(alert, since)| {
             let (line, fix) = alert.words(false);
             let faults = if let Alert::Roster { error } = alert { Some(error.clone()) } else { None };
             Problem { since: Some(*since), faults, ..Problem::new(line.plain(), fix.plain()) }
         });
         let mut problems: Vec<_> = active.collect();
-        let failure = failure.map(|error| database_problem(&error.to_string()));
-        problems.extend(failure.or_else(|| self.faults.latest(self.storage.now(), 2 * self.sweep_every)));
+        problems.extend(failure.map(|error| database_problem(&error.to_string())));
+        problems.extend(self.faults.problems(self.storage.now(), 2 * self.sweep_every));
+        problems.dedup_by(|one, other| one.detail == other.detail);
+        if let Some(since) = context.settings.get(Setting::PausedAt) {
+            problems.push(Problem { since: Some(since), ..paused() });
+        }
+        // A database that cannot count them is on the list already.
+        if let Ok(count @ 1..) = self.storage.store.count_troubled(UNTOLD_COUNTED).await {
+            let least = if count == UNTOLD_COUNTED { "At least " } else { "" };
+            problems.push(Problem::new(
+                format!(
+                    "{least}{} could not be told to whoever holds {}.",
+                    counted(count, "ask"),
+                    if count == 1 { "it" } else { "them" }
+                ),
+                "The audit page says who, why, and what mends it. So does `standcall audit`.",
+            ));
+        }
         if self.storage.store.has_unreadable_rows() {
             problems.push(Problem::new("Some rows of the database cannot be read, and are left out.", "Start from a backup with `standcall serve --restored`, or delete those rows and restart. The log names the query that met them."));
         }
@@ -118,8 +142,9 @@ impl Ops {
         for state in [State::Waiting, State::Ready, State::Draft] {
             metrics.pulls.of(state).set(self.storage.store.count_in(state).await?);
         }
-        for (kind, count) in self.reviews.finding_counts().await? {
-            metrics.findings.of(kind).set(count);
+        let tally = self.reviews.tally(&PullFilter::default()).await?;
+        for &kind in FindingKind::VARIANTS {
+            metrics.findings.of(kind).set(tally.count(Some(kind), None));
         }
         for queue in &status.queues {
             metrics.jobs_due.of(&queue.queue).set(queue.due);

@@ -94,7 +94,9 @@ impl People {
         if let Some(key) = Key::parse(typed) {
             return Ok(vec![key]);
         }
-        let entities = scoped.map().all_called(typed).map(|entity| Key::from(&entity.name));
+        let mut entities: Vec<_> = scoped.map().all_called(typed).collect();
+        entities.extend(scoped.map().called(typed).ok().filter(|_| entities.is_empty()));
+        let entities = entities.into_iter().map(|entity| Key::from(&entity.name));
         let login = Key::parse(&format!("github:{}", typed.trim_start_matches('@')));
         Ok(entities.chain(self.aliased(scoped, typed).await?).chain(login).collect())
     }

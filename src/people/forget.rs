@@ -55,7 +55,7 @@ impl People {
             let entries = self
                 .storage
                 .store
-                .audit(&AuditQuery { person: Some(name.clone()), ..AuditQuery::default() }, &window)
+                .audit(&AuditQuery { person: Some(vec![name.clone()]), ..AuditQuery::default() }, &window)
                 .await?
                 .items;
             // One that names them twice is taken under its recipient.
@@ -157,6 +157,13 @@ impl People {
             ids.extend(more_ids);
             facts.extend(more_facts);
         }
+        let former: Vec<_> = ids
+            .iter()
+            .filter_map(|id| map.at(id))
+            .flat_map(|entity| map.former_names(entity))
+            .map(Key::from)
+            .collect();
+        ids.extend(former);
         let mut accounts: BTreeSet<_> =
             ids.iter().filter_map(|id| map.at(id)).flat_map(|entity| map.holder_ids(entity)).collect();
         for login in ids.iter().filter_map(|id| id.on("github")).filter(|_| map.at(key).is_none()) {

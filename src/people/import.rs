@@ -40,7 +40,7 @@ impl People {
             )));
         }
         let context = self.map.context().await?;
-        let (map, mut listing) = (&context.map, import::read(*format, text));
+        let (map, mut listing) = (&context.map, import::read(*format, text, context.map.rooms()));
         self.check_listing(map, &mut listing, *partial);
         if !listing.faults.is_empty() {
             listing.faults.truncate(FAULTS_SHOWN);
@@ -54,6 +54,13 @@ impl People {
             names: HashSet::new(),
         };
         listing.entries.iter().for_each(|entry| plan.person(entry));
+        if plan.facts.is_empty() {
+            plan.notes.truncate(FAULTS_SHOWN);
+            let notes = plan.notes.join("\n");
+            return Err(Error::Invalid(format!(
+                "Nothing was imported, since nobody in it has a login or an id.\n{notes}"
+            )));
+        }
         let changed = if *apply { self.learn(plan.facts).await?.len() } else { 0 };
         Ok(Done { changed, notes: plan.notes })
     }

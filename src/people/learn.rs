@@ -50,7 +50,7 @@ impl People {
         self.act_on(facts).await
     }
 
-    async fn act_on(&self, changed: &[Fact]) -> Result<(), Error> {
+    pub(super) async fn act_on(&self, changed: &[Fact]) -> Result<(), Error> {
         use Predicate::{ActiveIn, Audience, ContactOf, MemberOf, Role, SameAs, Visibility};
         if changed.iter().any(|fact| {
             matches!(fact.predicate, MemberOf | ActiveIn | Role | ContactOf | SameAs | Visibility | Audience)
@@ -58,6 +58,7 @@ impl People {
             self.widen().await?;
         }
         if changed.iter().any(|fact| fact.shapes_the_map() && fact.is_established()) {
+            self.follow_renames().await?;
             let mut changes = self.storage.changes();
             self.promote_guests(&self.map.context().await?.map, &mut changes).await?;
             self.storage.store.commit(changes).await?;

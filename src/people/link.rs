@@ -4,8 +4,10 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use super::People;
+use crate::api::Window;
 use crate::api::map::Linked;
 use crate::chat::Heard;
+use crate::domain::asks::delivery::Delivery;
 use crate::domain::base::account::Account;
 use crate::domain::base::policy::SelfLink;
 use crate::domain::base::text::digest;
@@ -13,8 +15,9 @@ use crate::domain::base::time::Later;
 use crate::domain::people::fact::Key;
 use crate::domain::people::linking::{CodeSaid, proven};
 use crate::shared::{Error, random_text};
-use crate::store::LinkTarget;
+use crate::store::{AskQuery, LinkTarget};
 
+const WAITING: u32 = 1000;
 const CODE_LASTS: Duration = Duration::from_mins(10);
 
 impl People {
@@ -85,10 +88,27 @@ impl People {
             Ok(facts) => self.learn(facts).await?,
             Err(why) => return Ok(format!("That is not linked. {why}")),
         };
+        if target.stand {
+            self.tell_the_stand(account).await?;
+        }
         Ok(format!(
             "This account is now linked {} {} on GitHub.",
             if target.stand { "as the Stand of" } else { "to" },
             account.login
         ))
+    }
+
+    /// What its owner has been told and has not answered goes out once more, to the Stand alone.
+    async fn tell_the_stand(&self, owner: &Account) -> Result<(), Error> {
+        let query =
+            AskQuery { holders: Some(vec![owner.id.into()]), open: Some(true), ..AskQuery::default() };
+        let mut changes = self.storage.changes();
+        for record in self.storage.store.asks(&query, &Window::first(WAITING)).await?.items {
+            if let Some((ping, delivery)) = record.owed_to_a_new_stand() {
+                changes.save_delivery(&ping.id, &Delivery { done: false, ..delivery.clone() });
+            }
+        }
+        self.storage.store.commit(changes).await?;
+        self.storage.retry_unsent().await
     }
 }

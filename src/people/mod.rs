@@ -3,6 +3,7 @@
 mod answer;
 mod auth;
 mod correct;
+mod edit;
 mod forget;
 mod import;
 mod index;
@@ -15,6 +16,7 @@ mod roster;
 mod scope;
 mod sessions;
 mod tokens;
+mod undo;
 
 use std::path::PathBuf;
 use std::sync::Arc;

@@ -2,8 +2,10 @@
 
 use super::People;
 use crate::domain::asks::alert::Alert;
+use crate::domain::people::fact::{Fact, Key, Predicate};
+use crate::domain::people::map::Preferences;
 use crate::shared::Error;
-use crate::store::Job;
+use crate::store::{FactQuery, Job};
 
 impl People {
     /// Puts the file in force if it has changed.
@@ -16,8 +18,39 @@ impl People {
         self.apply_roster().await
     }
 
+    /// What was learned of somebody is kept under their name, and so moves when the roster changes that.
+    pub(super) async fn follow_renames(&self) -> Result<(), Error> {
+        let (context, mut changes) = (self.map.context().await?, self.storage.changes());
+        let map = &context.map;
+        for (former, entity) in map.renames() {
+            let (old, new) = ([Key::from(former)], Key::from(&entity.name));
+            let pointing =
+                FactQuery::pointing(&[Predicate::SameAs, Predicate::OwnedBy, Predicate::DistinctFrom], &old);
+            for fact in
+                [self.storage.facts(FactQuery::about(&old)).await?, self.storage.facts(pointing).await?]
+                    .concat()
+            {
+                changes.drop_fact(&fact);
+                match fact.subject == old[0] {
+                    // It would keep them in the map once the roster no longer does.
+                    true if fact.predicate == Predicate::Kind => {}
+                    true => changes.save_fact(&Fact { subject: new.clone(), ..fact }, true),
+                    false => changes.save_fact(&Fact { object: new.to_string(), ..fact }, true),
+                }
+            }
+            let chosen = map.preferences(former);
+            if chosen != Preferences::default() {
+                changes.set_preferences(former, &Preferences::default());
+                changes.set_preferences(&entity.name, &chosen);
+            }
+        }
+        map.new_names().for_each(|(name, id)| changes.note_name(name, id));
+        Ok(self.storage.store.commit(changes).await?)
+    }
+
     /// Reports on the roster, and has everything that rests on it worked out again.
     pub async fn apply_roster(&self) -> Result<(), Error> {
+        self.follow_renames().await?;
         let context = self.map.context().await?;
         let (file, map) = (&context.roster, &context.map);
         let mut changes = self.storage.changes();

@@ -78,7 +78,9 @@ impl People {
             (Some(agent), Some(room)) => self.is_in(&context.map, agent, room).await?,
         };
         if !inside && room.as_ref().and_then(Key::room_id).is_some_and(|id| context.map.room(&id).is_some()) {
-            return Err(Error::Forbidden("This token's agent is not known to be in that room.".into()));
+            return Err(Error::Forbidden(
+                "This token's agent is not known to be in that room. Name one that `join` gives.".into(),
+            ));
         }
         let agent = caller.agent_name().cloned();
         Ok(ScopedMap { context, hearing: Hearing { room, inside, agent }, withheld: AtomicBool::new(false) })

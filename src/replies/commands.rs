@@ -92,7 +92,7 @@ impl Replies {
                 if origin.interaction.is_none() {
                     changes.hear_once(&format!("refused {} {about}", heard.sender));
                 }
-                Some(saying(Declined::NotTheirs))
+                Some(if speaker.is_some() { saying(Declined::NotTheirs) } else { self.how_to_be_known() })
             }
             _ => None,
         };
@@ -109,6 +109,14 @@ impl Replies {
             tracing::warn!(room = %origin.room, %error, "a command could not be answered");
         }
         Ok(())
+    }
+
+    fn how_to_be_known(&self) -> Message {
+        let sorry = Line::of("Sorry, Standcall does not know whose account this is. ");
+        Message::saying(match self.links.to_own("/link").filter(|_| self.people.lets_people_link()) {
+            Some(page) => sorry.text("Link it to your GitHub account here: ").link(page),
+            None => sorry.text("Ask an operator to add it to the roster."),
+        })
     }
 
     async fn take_in(&self, exchange: &mut Exchange<'_>, speech: Speech) -> Result<Answer, Error> {

@@ -3,15 +3,18 @@
 use jiff::Timestamp;
 
 use super::Reviews;
+use super::paces::PACE_DELAY;
 use super::publish::check_merge_group;
 use super::read::{Reading, complete};
 use crate::domain::asks::delivery::Delivery;
+use crate::domain::asks::finding::FindingKind;
 use crate::domain::asks::ledger::Record;
 use crate::domain::asks::remark::Remark;
 use crate::domain::base::ids::InstallationId;
 use crate::domain::base::outcome::{Cause, Outcome};
 use crate::domain::base::policy::{CheckRun, Policy, Solicit};
 use crate::domain::base::subject::PullKey;
+use crate::domain::base::time::Later;
 use crate::domain::messaging::audit::{AuditEntry, AuditKind};
 use crate::domain::people::routing::{RouteQuery, route};
 use crate::domain::review::plan::{Plan, Situation, plan};
@@ -162,6 +165,11 @@ impl Reviews {
         }
         if tracked.snapshot.status == Status::Merged {
             changes.learn_merge(pull.repo, &tracked.snapshot.merge());
+            changes.mark_at(Job::Pace(pull.repo), self.storage.now().later(PACE_DELAY));
+        }
+        if verdict.has(FindingKind::Overdue) && !old_verdict.is_some_and(|old| old.has(FindingKind::Overdue))
+        {
+            changes.count_overdue(pull);
         }
         let group = tracked.snapshot.merging.group.as_ref();
         if let Some(group) =

@@ -39,8 +39,11 @@ impl Reviews {
             let one = find(map, participants, typed)?;
             let login = &one.account.login;
             ledger.retain(|record| record.ask.holder.id == one.account.id);
-            audit.retain(|entry| entry.requested.as_deref() == Some(login.as_str()));
-            decisions.retain(|decision| decision.login == *login);
+            let logins = map.known_as(login.as_str()).logins;
+            let is_theirs =
+                |other: &str| logins.iter().any(|login| login.as_str().eq_ignore_ascii_case(other));
+            audit.retain(|entry| entry.requested.as_deref().is_some_and(is_theirs));
+            decisions.retain(|decision| is_theirs(decision.login.as_str()));
             participants = vec![one];
         }
         let chains = participants
@@ -62,11 +65,18 @@ impl Reviews {
             return self.explain(pull, None).await;
         }
         // One answer for both, so that it does not show which private repositories exist.
-        let hidden = || Error::NotFound("You have not been asked about such a pull request.".into());
+        let hidden = || {
+            Error::NotFound(
+                "You did not write such a pull request, and have not been asked about one.".into(),
+            )
+        };
         let key = self.storage.key_of(pull).await.map_err(|_| hidden())?;
         let holders: Vec<_> =
             self.storage.store.ledger(key).await?.into_iter().map(|record| record.ask.holder).collect();
-        if !viewer.may_see(holders.iter().map(|holder| holder.id)) {
+        let author = self.tracked(pull).await.map_err(|_| hidden())?.snapshot.author;
+        if !viewer
+            .may_see(holders.iter().map(|holder| holder.id).chain(author.map(|author| author.id.into())))
+        {
             return Err(hidden());
         }
         let is_theirs = |login: &str| {

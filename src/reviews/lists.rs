@@ -2,26 +2,47 @@
 
 use super::Reviews;
 use crate::api::{Page, PullFilter, PullView, Window};
-use crate::domain::asks::finding::FindingKind;
-use crate::domain::base::ids::RepoName;
+use crate::domain::base::ids::{Login, RepoName};
+use crate::domain::base::search::Search;
 use crate::domain::base::subject::PullRef;
 use crate::domain::review::reading::Tracked;
 use crate::shared::{Error, quoted};
-use crate::store::PullQuery;
+use crate::store::{PullQuery, Tally};
 
 impl Reviews {
     pub async fn pulls(&self, filter: &PullFilter, window: &Window) -> Result<Page<PullView>, Error> {
-        let PullFilter { repo, state, finding, stuck, holder, author } = filter;
-        let (repo, _) = self.storage.subject(repo.as_ref().map(RepoName::as_str)).await?;
-        let query = PullQuery {
+        Ok(self.storage.store.pulls(&self.query(filter).await?, window).await?.map(PullView::from))
+    }
+
+    /// Counts all that match, whatever the filter asks of their findings.
+    pub async fn tally(&self, filter: &PullFilter) -> Result<Tally, Error> {
+        Ok(self.storage.store.tally(&self.query(filter).await?).await?)
+    }
+
+    async fn query(&self, filter: &PullFilter) -> Result<PullQuery, Error> {
+        let PullFilter { repo, state, finding, stuck, holder, author, search } = filter;
+        let mut search = search.as_deref().map(Search::parse).unwrap_or_default();
+        // One word with a slash is a repository if there is such, and otherwise part of a title.
+        if let [word] = &search.words[..]
+            && self.storage.store.repo_named(&word.as_str().into()).await?.is_some()
+        {
+            search.repo = search.words.pop().map(Into::into);
+        }
+        let (repo, number) =
+            self.storage.subject(search.repo.as_ref().or(repo.as_ref()).map(RepoName::as_str)).await?;
+        let context = self.map.context().await?;
+        let logins =
+            |typed: &Option<Login>| typed.as_ref().map(|typed| context.map.known_as(typed.as_str()).logins);
+        Ok(PullQuery {
             repo,
+            number: search.number.or(number),
+            words: search.words,
             state: *state,
             finding: *finding,
             stuck: *stuck,
-            holder: holder.clone(),
-            author: author.clone(),
-        };
-        Ok(self.storage.store.pulls(&query, window).await?.map(PullView::from))
+            holder: logins(holder),
+            author: logins(author),
+        })
     }
 
     pub async fn pull(&self, pull: &PullRef) -> Result<PullView, Error> {
@@ -32,14 +53,6 @@ impl Reviews {
             .await?
             .ok_or_else(|| unknown_pull(pull))?
             .into())
-    }
-
-    pub async fn stuck_count(&self) -> Result<i64, Error> {
-        Ok(self.storage.store.stuck_count().await?)
-    }
-
-    pub async fn finding_counts(&self) -> Result<Vec<(FindingKind, i64)>, Error> {
-        Ok(self.storage.store.finding_counts().await?)
     }
 
     pub(super) async fn tracked(&self, pull: &PullRef) -> Result<Tracked, Error> {

@@ -5,6 +5,7 @@ mod explain;
 mod intake;
 mod listing;
 mod lists;
+mod paces;
 mod parts;
 mod pick;
 mod publish;

@@ -117,7 +117,8 @@ impl Reviews {
                 self.rank_for(&context.map, &policy, &pull, &pool).await?
             }
             None => {
-                let paths: &Vec<_> = &paths.iter().flat_map(|path| as_file_or_folder(path)).collect();
+                let paths: &Vec<_> =
+                    &paths.iter().filter_map(|path| as_file_or_folder(path).into_iter().next()).collect();
                 let code_owners = &client.code_owners(repo, "HEAD", paths).await?;
                 let is_author = |writer: &&Account| {
                     author.as_ref().is_some_and(|login| login.folded() == writer.login.folded())

@@ -26,8 +26,11 @@ impl Reviews {
             below = store.pull(PullKey { repo, number }).await?.and_then(|row| row.verdict.cost.stacked_on);
         }
         if let Some(author) = &pull.author {
-            let query =
-                PullQuery { repo: Some(repo), author: Some(author.login.clone()), ..PullQuery::default() };
+            let query = PullQuery {
+                repo: Some(repo),
+                author: Some(vec![author.login.clone()]),
+                ..PullQuery::default()
+            };
             let mut own = store.pulls(&query, &Window::first(Related::MOST as u32)).await?.items;
             // A stack is opened from the bottom up.
             own.sort_by_key(|row| row.verdict.number);

@@ -17,9 +17,11 @@ use crate::domain::base::policy::{Policy, Solicit};
 use crate::domain::base::subject::PullRef;
 use crate::domain::base::time::Later;
 use crate::domain::people::map::Map;
+use crate::domain::review::pace::{Pace, Timeline};
 use crate::domain::review::plan::{Memory, Situation, plan};
 use crate::domain::review::snapshot::{Requested, Snapshot};
 use crate::domain::review::verdict::Holding;
+use crate::github::TIMELINE_PAGES;
 use crate::github::{Client, Error};
 
 const AT_ONCE: usize = 8;
@@ -118,6 +120,42 @@ impl Scan<'_> {
             (self.watcher)(Progress::Listed(before + 1, repos.len()));
         }
         Ok(pulls)
+    }
+
+    /// The paces of what was merged in `OWNER` or `OWNER/REPO` after `since`. It fills both as it goes.
+    pub async fn history(
+        &self,
+        target: &str,
+        since: Timestamp,
+        paces: &mut Vec<Pace>,
+        unread: &mut Vec<Unread>,
+    ) -> Result<(), Error> {
+        if target.contains('/') {
+            return self.merged_in(&target.into(), since, paces).await;
+        }
+        let mut repos = self.patiently(|| self.client.repos_of(target)).await?;
+        repos.retain(|repo| !repo.archived);
+        for (before, repo) in repos.iter().enumerate() {
+            if let Err(error) = self.merged_in(&repo.name, since, paces).await {
+                unread.push(Unread { subject: repo.name.to_string(), error: error.to_string() });
+            }
+            (self.watcher)(Progress::Listed(before + 1, repos.len()));
+        }
+        Ok(())
+    }
+
+    async fn merged_in(&self, repo: &RepoName, since: Timestamp, paces: &mut Vec<Pace>) -> Result<(), Error> {
+        let mut cursor = None::<String>;
+        for _ in 0..TIMELINE_PAGES {
+            let (timelines, next) =
+                self.patiently(|| self.client.timelines(repo, since, cursor.as_deref())).await?;
+            paces.extend(timelines.into_iter().map(Timeline::pace));
+            cursor = next;
+            if cursor.is_none() {
+                break;
+            }
+        }
+        Ok(())
     }
 
     async fn open_in(&self, repo: &RepoName) -> Result<Vec<PullRef>, Error> {

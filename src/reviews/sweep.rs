@@ -1,6 +1,7 @@
 //! Sweeps find what no webhook announced. Each level is a job of its own, so a sweep resumes where it
 //! stopped, and one installation's trouble stalls no other.
 
+use super::paces::PACE_DELAY;
 use std::collections::HashMap;
 use std::time::Duration;
 
@@ -116,6 +117,9 @@ impl Reviews {
                 let picks = pulse.open > 0 && self.policies.of(&repo.name).solicit != Solicit::Off;
                 if picks && known.is_none_or(|known| !known.backfilled) {
                     changes.mark(Job::Backfill(repo.id));
+                }
+                if !repo.archived && known.is_none_or(|known| known.paced_until.is_none()) {
+                    changes.mark_at(Job::Pace(repo.id), self.storage.now().later(PACE_DELAY));
                 }
                 let swept = known.and_then(|known| known.swept.as_ref());
                 match (look(swept, &pulse, tracking.contains(&repo.id)), swept) {

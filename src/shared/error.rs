@@ -34,7 +34,7 @@ pub enum Error {
     Inexact(Box<AuditEntry>, Vec<String>),
     #[error("Chat failed: {0}.\nFix: {fix}", fix = .0.cause().fix())]
     Chat(#[from] ChatError),
-    #[error("Another replica is connected to chat, or none is yet.")]
+    #[error("Another replica is connected to chat, or none is yet. Try again in a minute.")]
     NotLeading,
 }
 
@@ -67,7 +67,10 @@ fn why_unsent(entry: &AuditEntry) -> String {
 }
 
 pub fn unknown_person(typed: &str) -> Error {
-    Error::NotFound(format!("No one entry of the roster has the name or login {}.", quoted(typed)))
+    Error::NotFound(format!(
+        "No one entry of the roster has the name, login or chat id {}. Look them up in the map.",
+        quoted(typed)
+    ))
 }
 
 pub fn quoted(text: &str) -> String {

@@ -13,6 +13,6 @@ pub fn require_scope(principal: &Principal, scope: TokenScope) -> Result<(), Err
 /// For what only makes sense of an agent.
 pub fn require_agent(principal: &Principal) -> Result<&Entity, Error> {
     let no_agent =
-        || Error::Forbidden("That takes an agent's token. `standcall token create` makes one.".into());
+        || Error::Forbidden("That takes an agent's token. `standcall token create AGENT` makes one.".into());
     principal.agent().ok_or_else(no_agent)
 }

@@ -155,14 +155,25 @@ impl MapCache {
         }
     }
 
-    /// The context, once every roster login among `accounts` is pinned to its numeric id.
+    /// The context, once every roster login among `accounts` is pinned to its numeric id, and every rename is noted.
     pub async fn context_knowing(&self, accounts: &[&Account]) -> Result<Arc<Context>, Error> {
-        let context = self.context().await?;
-        let new: Vec<_> = accounts.iter().filter(|account| context.map.needs_pin(account)).collect();
-        if new.is_empty() {
+        let (context, mut changes) = (self.context().await?, self.storage.changes());
+        for account in accounts {
+            if context.map.needs_pin(account) {
+                changes.pin(account);
+                context
+                    .map
+                    .behind(*account)
+                    .iter()
+                    .for_each(|entity| changes.note_name(&entity.name, account.id));
+            } else if context.map.has_a_new_login(account) {
+                changes.note_login(account);
+            }
+        }
+        if changes.is_empty() {
             return Ok(context);
         }
-        self.storage.write(|changes| new.into_iter().for_each(|account| changes.pin(account))).await?;
+        self.storage.store.commit(changes).await?;
         self.context().await
     }
 

@@ -1,6 +1,7 @@
 //! The store, the clock and the audit log, which every feature has.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use jiff::Timestamp;
 
@@ -18,6 +19,8 @@ use crate::store::{Again, AuditQuery, Changes, FactQuery, Job, KnownRepo, LEASE,
 
 /// How many marks share a transaction, so that a long list keeps no webhook waiting.
 const MARKS_AT_ONCE: usize = 500;
+const PLAN_CHECK: Duration = Duration::from_millis(10);
+const PLAN_PATIENCE: Duration = Duration::from_secs(3);
 
 #[derive(Clone)]
 pub struct Storage {
@@ -67,6 +70,18 @@ impl Storage {
     /// Has these planned again from their stored snapshots, in the background.
     pub async fn replan(&self, subjects: Vec<Subject>) -> Result<(), Error> {
         self.mark_each(&subjects, |changes, subject| changes.mark(Job::Evaluate(*subject))).await
+    }
+
+    /// Returns once these have been planned anew, or somebody has waited long enough for their page.
+    pub async fn until_planned(&self, subjects: impl IntoIterator<Item = Subject>) -> Result<(), Error> {
+        let jobs: Vec<_> = subjects.into_iter().take(MARKS_AT_ONCE).map(Job::Evaluate).collect();
+        let planned = async {
+            while self.store.is_at_work_on(&jobs, self.now()).await? {
+                tokio::time::sleep(PLAN_CHECK).await;
+            }
+            Ok(())
+        };
+        tokio::time::timeout(PLAN_PATIENCE, planned).await.unwrap_or(Ok(()))
     }
 
     /// Something has changed, so what certainly was not sent gets another try.
@@ -129,7 +144,7 @@ impl Storage {
     ) -> Result<(), Error> {
         let Some((sender, recipient)) = sender.zip(recipient) else { return Ok(()) };
         let query = AuditQuery {
-            person: Some(recipient.to_string()),
+            person: Some(vec![recipient.to_string()]),
             since: Some(self.now().earlier(allowance::WINDOW)),
             ..AuditQuery::default()
         };

@@ -17,8 +17,8 @@ use crate::domain::messaging::audit::AuditEntry;
 pub struct AuditQuery {
     pub repo: Option<RepoId>,
     pub number: Option<u32>,
-    /// Who was requested or resolved, in any case.
-    pub person: Option<String>,
+    /// Who was requested or resolved: any of these, in any case.
+    pub person: Option<Vec<String>>,
     pub via: Option<Provider>,
     pub outcome: Option<Outcome>,
     pub reason: Option<Cause>,
@@ -35,10 +35,13 @@ impl Store {
             select.push_some(" AND number = ?", query.number);
             select.text.to_mut().push(')');
         }
-        select.push_some(
-            " AND (requested = ? OR recipient = ?)",
-            query.person.as_ref().map(|person| person.to_lowercase()),
-        );
+        if let Some(person) = &query.person {
+            for (lead, column) in [(" AND ((1 = 1", "requested"), (") OR (1 = 1", "recipient")] {
+                select.text.to_mut().push_str(lead);
+                select.push_in(column, Some(person.iter().map(|called| called.to_lowercase())));
+            }
+            select.text.to_mut().push_str("))");
+        }
         select.push_some(" AND via = ?", query.via.map(|via| via.to_string()));
         select.push_some(" AND outcome = ?", query.outcome.map(|outcome| outcome.to_string()));
         select.push_some(" AND reason = ?", query.reason.map(|reason| reason.to_string()));

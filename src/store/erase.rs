@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::sql::{Json, sql};
 use super::{Changes, Error, Job, Lane, Store};
-use crate::domain::base::ids::{Login, UserId};
+use crate::domain::base::ids::{Login, Name, UserId};
 use crate::domain::people::erasure::{Erasure, pseudonym};
 use crate::domain::people::fact::Key;
 use crate::domain::review::reading::Tracked;
@@ -141,8 +141,10 @@ impl Changes {
         self.run(sql!(statement, id.tombstone()));
     }
 
-    fn erase_columns(&mut self, Erasure { logins, accounts, .. }: &Erasure) {
+    fn erase_columns(&mut self, Erasure { logins, names, ids, accounts }: &Erasure) {
         self.new_version = true;
+        let names = names.iter().map(|name| Key::from(&Name::from(name.as_str())));
+        ids.iter().cloned().chain(names).for_each(|key| self.drop_corrections_of(&key));
         for login in logins {
             self.run(sql!(
                 "DELETE FROM pull_people WHERE role IN ('holder', 'author') AND folded_login = $1",
@@ -158,6 +160,8 @@ impl Changes {
                     pseudonym(account)
                 ));
             }
+            self.run(sql!("DELETE FROM ping_weeks WHERE holder_id = $1", account));
+            self.run(sql!("DELETE FROM aliases WHERE kind <> 'repo' AND id = $1", account));
             self.run(sql!("UPDATE requests SET sender_id = 0 WHERE sender_id = $1", account));
             self.run(sql!("DELETE FROM notices WHERE lane = $1", Lane::Holder(account.into()).to_string()));
             self.run(sql!(

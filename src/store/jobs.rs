@@ -39,6 +39,8 @@ pub enum Job {
     SweepInstallation(InstallationId),
     SweepRepo(RepoId),
     Backfill(RepoId),
+    /// Reads how long its merged pull requests took.
+    Pace(RepoId),
     /// Reads who is in the rooms.
     Observe,
     /// Checks that each chat provider answers.
@@ -129,6 +131,7 @@ impl fmt::Display for Job {
             Self::SweepInstallation(id) => write!(f, "installation:{id}"),
             Self::SweepRepo(id) => write!(f, "repo:{id}"),
             Self::Backfill(id) => write!(f, "backfill:{id}"),
+            Self::Pace(id) => write!(f, "pace:{id}"),
             Self::Observe => f.write_str("observe"),
             Self::Probe => f.write_str("probe"),
             Self::Lead => f.write_str("lead"),
@@ -152,6 +155,7 @@ impl Job {
             ["installation", id] => Self::SweepInstallation(InstallationId(id.parse().ok()?)),
             ["repo", id] => Self::SweepRepo(RepoId(id.parse().ok()?)),
             ["backfill", id] => Self::Backfill(RepoId(id.parse().ok()?)),
+            ["pace", id] => Self::Pace(RepoId(id.parse().ok()?)),
             ["observe"] => Self::Observe,
             ["probe"] => Self::Probe,
             ["lead"] => Self::Lead,
@@ -164,7 +168,11 @@ impl Job {
             Self::MergeGroup(..) => Queue::Urgent,
             Self::Evaluate(_) | Self::Publish(_) => Queue::Background,
             Self::Deliver(_) | Self::Observe | Self::Probe => Queue::Deliver,
-            Self::Sweep | Self::SweepInstallation(_) | Self::SweepRepo(_) | Self::Backfill(_) => Queue::Sweep,
+            Self::Sweep
+            | Self::SweepInstallation(_)
+            | Self::SweepRepo(_)
+            | Self::Backfill(_)
+            | Self::Pace(_) => Queue::Sweep,
             Self::Lead => Queue::Lead,
         }
     }
@@ -365,11 +373,18 @@ impl Store {
         Ok(self.db.first(count).await?.map_or(0, |(count,)| count))
     }
 
+    /// Whether any of these is due or running.
+    pub async fn is_at_work_on(&self, jobs: &[Job], now: Timestamp) -> Result<bool, Error> {
+        let mut any = sql!("SELECT queue FROM jobs WHERE (run_at <= $1 OR token IS NOT NULL)", now);
+        any.push_in("key", Some(jobs.iter().map(Job::to_string)));
+        Ok(self.db.first::<(i64,)>(any).await?.is_some())
+    }
+
     /// Whether a sweep, or a read that one asked for, is due or running.
     pub async fn is_sweeping(&self, now: Timestamp) -> Result<bool, Error> {
         let any = sql!(
             "SELECT queue FROM jobs WHERE queue IN ($1, $2) AND run_at <= $3 AND (run_at <= $4 OR token IS NOT NULL)
-                 AND (queue = $1 OR hint IS NOT NULL) LIMIT 1",
+                 AND (queue = $1 OR hint IS NOT NULL) AND key NOT LIKE 'pace:%' LIMIT 1",
             Queue::Sweep as i64,
             Queue::Background as i64,
             now.later(LEASE),

@@ -24,6 +24,8 @@ pub enum Setting {
     /// If the next sweep has not begun by now, the service was down.
     AliveUntil,
     RestoredAt,
+    /// Since when pings and overdue pull requests are counted by week.
+    CountingSince,
 }
 
 #[derive(Default)]
@@ -58,7 +60,15 @@ impl Store {
         let preferences: Vec<(String, Json<Preferences>)> =
             self.db.all(sql!("SELECT name, body FROM preferences")).await?;
         let forgotten: Vec<(String,)> = self.db.all(sql!("SELECT digest FROM forgotten")).await?;
+        let mut aliases: Vec<(String, String, i64)> =
+            self.db.all(sql!("SELECT kind, alias, id FROM aliases WHERE kind <> 'repo'")).await?;
+        let names = aliases
+            .extract_if(.., |(kind, ..)| kind == "name")
+            .map(|(_, name, id)| (name.into(), UserId(id)))
+            .collect();
         Ok(Learned {
+            names,
+            logins: aliases.into_iter().map(|(_, login, id)| (login.into(), UserId(id))).collect(),
             facts: self.shaping_facts(now).await?,
             forgotten: forgotten.into_iter().map(|(digest,)| digest).collect(),
             pins: pins.into_iter().map(|(login, user)| (login.into(), UserId(user))).collect(),
@@ -93,6 +103,20 @@ impl Changes {
         self.new_version = true;
         let insert = "INSERT INTO pins (folded_login, user_id) VALUES ($1, $2) ON CONFLICT DO NOTHING";
         self.run(sql!(insert, account.login.folded().as_str(), account.id));
+    }
+
+    pub fn note_login(&mut self, account: &Account) {
+        self.note_alias("login", account.login.folded().as_str(), account.id);
+    }
+
+    pub fn note_name(&mut self, name: &Name, id: UserId) {
+        self.note_alias("name", name.as_str(), id);
+    }
+
+    fn note_alias(&mut self, kind: &str, alias: &str, id: UserId) {
+        self.new_version = true;
+        let upsert = "INSERT INTO aliases (kind, alias, id) VALUES ($1, $2, $3) ON CONFLICT (kind, alias) DO UPDATE SET id = $3";
+        self.run(sql!(upsert, kind, alias, id));
     }
 
     /// Format 1 kept only the day that somebody would be back.

@@ -60,6 +60,12 @@ impl Store {
         self.records(sql!(select, limit)).await
     }
 
+    /// How many of those there are, up to `limit`.
+    pub async fn count_troubled(&self, limit: u32) -> Result<u32, Error> {
+        let count = "SELECT count(*) FROM (SELECT 1 FROM pings WHERE wanted = 1 AND done = 0 AND troubled = 1 LIMIT $1) AS troubled";
+        Ok(self.db.first::<(i64,)>(sql!(count, limit)).await?.map_or(0, |(count,)| count as u32))
+    }
+
     pub async fn asks_in(&self, notice: &NoticeId) -> Result<Vec<Record>, Error> {
         let select = "SELECT id, repo_id, sort_key, body FROM asks WHERE id IN (SELECT ask_id FROM notice_asks WHERE notice_id = $1)";
         self.records(sql!(select, notice.as_str())).await

@@ -4,9 +4,9 @@ use std::ops::RangeInclusive;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use strum::VariantArray;
 
 use super::page::page;
+use super::pull_query::{PullQuery, Tally, bit, flag_bits, ranks};
 use super::sql::{Json, Sql, json, sql, time};
 use super::{Changes, Error, Store};
 use crate::api::{Page, PullView, Window};
@@ -31,18 +31,6 @@ pub struct PullRow {
     pub since: Timestamp,
     pub read_at: Timestamp,
     pub read_error: Option<String>,
-}
-
-#[derive(Default)]
-pub struct PullQuery {
-    pub repo: Option<RepoId>,
-    /// `None` is all that are not closed.
-    pub state: Option<State>,
-    pub finding: Option<FindingKind>,
-    /// Whether it is flagged.
-    pub stuck: Option<bool>,
-    pub holder: Option<Login>,
-    pub author: Option<Login>,
 }
 
 const STUCK_LISTED: u32 = 1000;
@@ -72,25 +60,15 @@ impl Store {
             (None, Some(FindingKind::QueuedOnNobody)) => 0..=0,
             (None, Some(_)) => 0..=3,
             (None, None) if query.stuck == Some(true) => 0..=3,
-            (None, None) => 0..=5,
-            (Some(state), _) => ranks(state),
+            _ => query.ranks(),
         };
-        let mut select = sql!(format!("{SELECT_ROW} WHERE sort_key > $1 AND sort_key < $2"));
-        select.args.push(window.cursor.clone().max(Some(ranks.start().to_string())).into());
-        select.args.push((ranks.end() + 1).to_string().into());
+        let mut select = sql!(SELECT_ROW);
+        query.narrow(&mut select, ranks, window.cursor.clone());
         select.push_some(" AND findings & ? > 0", query.finding.map(bit));
         select.push_some(
             if query.stuck == Some(true) { " AND findings & ? > 0" } else { " AND findings & ? = 0" },
             query.stuck.map(|_| flag_bits()),
         );
-        select.push_some(" AND repo_id = ?", query.repo);
-        let named = " AND (repo_id, number) IN (SELECT repo_id, number FROM pull_people WHERE role = ?";
-        for (role, login) in [("holder", &query.holder), ("author", &query.author)] {
-            if let Some(login) = login {
-                select.push(named, role);
-                select.push(" AND folded_login = ?)", login.as_str().to_lowercase());
-            }
-        }
         select.push(" ORDER BY sort_key LIMIT ?", window.limit + 1);
         Ok(page(self.select_rows(select).await?, window.limit))
     }
@@ -120,23 +98,27 @@ impl Store {
         Ok(page.items.iter().map(|row| row.verdict.summary(row.since)).collect())
     }
 
-    pub async fn stuck_count(&self) -> Result<i64, Error> {
-        let count = sql!("SELECT count(*) FROM pulls WHERE findings > 0 AND findings & $1 > 0", flag_bits());
-        Ok(self.db.first(count).await?.map_or(0, |(count,)| count))
-    }
-
-    /// How many pull requests have each kind.
-    pub async fn finding_counts(&self) -> Result<Vec<(FindingKind, i64)>, Error> {
-        let sets: Vec<(i64, i64)> = self
-            .db
-            .all(sql!("SELECT findings, count(*) FROM pulls WHERE findings > 0 GROUP BY findings"))
-            .await?;
-        let count = |kind| sets.iter().filter(|(set, _)| set & bit(kind) > 0).map(|(_, count)| count).sum();
-        Ok(FindingKind::VARIANTS.iter().map(|&kind| (kind, count(kind))).collect())
+    /// Of all that match, whatever it asks of their findings.
+    pub async fn tally(&self, query: &PullQuery) -> Result<Tally, Error> {
+        let mut select = sql!("SELECT findings, count(*) FROM pulls");
+        if !query.is_everything() {
+            query.narrow(&mut select, query.ranks(), None);
+            select.text.to_mut().push_str(" GROUP BY findings");
+            return Ok(Tally(self.db.all(select).await?));
+        }
+        // Two indexes give this with no sorting.
+        select.text.to_mut().push_str(" WHERE findings > 0 GROUP BY findings");
+        let (mut sets, all): (Vec<(i64, i64)>, _) =
+            tokio::try_join!(self.db.all(select), self.count_ranked(query.ranks()))?;
+        sets.push((0, all - sets.iter().map(|(_, count)| count).sum::<i64>()));
+        Ok(Tally(sets))
     }
 
     pub async fn count_in(&self, state: State) -> Result<i64, Error> {
-        let ranks = ranks(state);
+        self.count_ranked(ranks(state)).await
+    }
+
+    async fn count_ranked(&self, ranks: RangeInclusive<u8>) -> Result<i64, Error> {
         let (from, to) = (ranks.start().to_string(), (ranks.end() + 1).to_string());
         let count = sql!("SELECT count(*) FROM pulls WHERE sort_key > $1 AND sort_key < $2", from, to);
         Ok(self.db.first(count).await?.map_or(0, |(count,)| count))
@@ -212,11 +194,11 @@ impl Changes {
         };
 
         self.run(sql!(
-            "INSERT INTO pulls (repo_id, number, open, vacant, head, fingerprint, read_at, since, sort_key, verdict, body, findings)
-             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)
+            "INSERT INTO pulls (repo_id, number, open, vacant, head, fingerprint, read_at, since, sort_key, verdict, body, findings, folded_title)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)
              ON CONFLICT (repo_id, number) DO UPDATE SET open = $3, vacant = $4, head = $5, fingerprint = $6,
                  read_error = CASE WHEN pulls.read_at = $7 THEN pulls.read_error END,
-                 read_at = $7, since = $8, sort_key = $9, verdict = $10, body = $11, findings = $12",
+                 read_at = $7, since = $8, sort_key = $9, verdict = $10, body = $11, findings = $12, folded_title = $13",
             key.repo,
             key.number,
             verdict.state != State::Closed && !tracked.lost,
@@ -228,7 +210,8 @@ impl Changes {
             format!("{rank}{:015}{:019}{:010}", since.as_millisecond().max(0), key.repo.0, key.number),
             json(verdict),
             json(tracked),
-            verdict.findings.iter().fold(0, |set, finding| set | bit(finding.kind))
+            verdict.findings.iter().fold(0, |set, finding| set | bit(finding.kind)),
+folded_title(verdict)
         ));
         self.save_pull_people(key, verdict);
     }
@@ -264,32 +247,8 @@ impl Changes {
     }
 }
 
-/// The first digit of a sort key.
-fn ranks(state: State) -> RangeInclusive<u8> {
-    match state {
-        State::Waiting => 0..=2,
-        State::Ready => 3..=3,
-        State::Draft => 4..=4,
-        State::Ignored => 5..=5,
-        State::Closed => 6..=6,
-    }
-}
-
-fn flag_bits() -> i64 {
-    FindingKind::VARIANTS.iter().filter(|kind| kind.flags()).map(|kind| bit(*kind)).sum()
-}
-
-/// These are stored, so they never change.
-fn bit(kind: FindingKind) -> i64 {
-    match kind {
-        FindingKind::QueuedOnNobody => 1,
-        FindingKind::ShortOfApprovals => 2,
-        FindingKind::StaleApproval => 4,
-        FindingKind::HolderNotTold => 8,
-        FindingKind::PingPong => 16,
-        FindingKind::Overdue => 32,
-        FindingKind::CannotMerge => 64,
-    }
+pub(super) fn folded_title(verdict: &Verdict) -> String {
+    verdict.title.line(256).to_lowercase()
 }
 
 impl From<PullRow> for PullView {

@@ -20,9 +20,11 @@ pub struct KnownRepo {
     /// `None` until its first sweep has finished.
     pub swept: Option<Swept>,
     pub backfilled: bool,
+    /// Its merges up to then have their pace on record.
+    pub paced_until: Option<Timestamp>,
 }
 
-const SELECT: &str = "SELECT body, installation, gone, seen_at, swept, backfilled FROM repos";
+const SELECT: &str = "SELECT body, installation, gone, seen_at, swept, backfilled, paced_until FROM repos";
 
 /// The first release kept only the digest of the rules.
 fn read_swept(stored: String) -> Swept {
@@ -36,9 +38,12 @@ impl Store {
         Ok(self.select_repos(sql!(format!("{SELECT} WHERE id = $1"), id)).await?.pop())
     }
 
-    /// A name can pass from one repository to another, and then the live one has it.
+    /// A name can pass from one repository to another, and then the live one has it. A former name counts last.
     pub async fn repo_named(&self, name: &RepoName) -> Result<Option<KnownRepo>, Error> {
-        let named = format!("{SELECT} WHERE folded_name = $1 ORDER BY gone, seen_at DESC LIMIT 1");
+        let named = format!(
+        "{SELECT} WHERE folded_name = $1 OR id IN (SELECT id FROM aliases WHERE kind = 'repo' AND alias = $1)
+         ORDER BY folded_name <> $1, gone, seen_at DESC LIMIT 1"
+    );
         Ok(self.select_repos(sql!(named, name.as_str().to_lowercase())).await?.pop())
     }
 
@@ -50,17 +55,19 @@ impl Store {
     }
 
     async fn select_repos(&self, select: Sql) -> Result<Vec<KnownRepo>, Error> {
-        type Row = (Json<Repo>, i64, i64, i64, Option<String>, i64);
+        type Row = (Json<Repo>, i64, i64, i64, Option<String>, i64, Option<i64>);
         let rows: Vec<Row> = self.db.all(select).await?;
-        let known =
-            rows.into_iter().map(|(Json(repo), installation, gone, seen_at, swept, backfilled)| KnownRepo {
+        let known = rows.into_iter().map(
+            |(Json(repo), installation, gone, seen_at, swept, backfilled, paced_until)| KnownRepo {
                 repo,
                 installation: InstallationId(installation),
                 gone: gone == 1,
                 first_seen_at: time(seen_at),
                 swept: swept.map(read_swept),
                 backfilled: backfilled == 1,
-            });
+                paced_until: paced_until.map(time),
+            },
+        );
         Ok(known.collect())
     }
 
@@ -84,6 +91,12 @@ impl Store {
 
 impl Changes {
     pub fn see_repo(&mut self, repo: &Repo, installation: InstallationId) {
+        self.run(sql!(
+            "INSERT INTO aliases (kind, alias, id) SELECT 'repo', folded_name, id FROM repos WHERE id = $1 AND folded_name <> $2
+             ON CONFLICT (kind, alias) DO UPDATE SET id = $1",
+            repo.id,
+            repo.name.as_str().to_lowercase()
+        ));
         self.run(sql!(
             "INSERT INTO repos (id, folded_name, installation, gone, body, seen_at, backfilled) VALUES ($1, $2, $3, 0, $4, $5, 0)
              ON CONFLICT (id) DO UPDATE SET folded_name = $2, installation = $3, gone = 0, body = $4",

@@ -43,6 +43,11 @@ impl Changes {
             "DELETE FROM downtimes WHERE ended_at < $1",
             cutoff.min(self.now.earlier(EVENTS_KEPT))
         ));
-        self.run(sql!("DELETE FROM merges WHERE at < $1", self.now.earlier(MERGES_KEPT)));
+        self.run(sql!("DELETE FROM corrections WHERE id < $1", id_prefix(self.now.earlier(EVENTS_KEPT))));
+        for (table, at) in
+            [("merges", "at"), ("paces", "merged_at"), ("overdue_weeks", "week"), ("ping_weeks", "week")]
+        {
+            self.run(sql!(format!("DELETE FROM {table} WHERE {at} < $1"), self.now.earlier(MERGES_KEPT)));
+        }
     }
 }

@@ -119,3 +119,8 @@ where
 pub fn time(millis: i64) -> Timestamp {
     Timestamp::from_millisecond(millis).unwrap_or(Timestamp::MAX)
 }
+
+/// A pattern for `LIKE … ESCAPE '\'` that matches whatever has this very text in it.
+pub fn containing(text: &str) -> String {
+    format!("%{}%", text.replace('\\', r"\\").replace('%', r"\%").replace('_', r"\_"))
+}

@@ -1,6 +1,7 @@
 //! Fills what a migration added and could not fill itself. It goes a batch at a time, and may be stopped and
 //! run again.
 
+use super::Setting;
 use jiff::Timestamp;
 
 use super::sql::sql;
@@ -22,14 +23,15 @@ impl Store {
         {
             return Ok(());
         }
-        self.fill_pull_people(now).await?;
+        self.fill_pulls(now).await?;
         self.fill_reporters(now).await?;
         let mut changes = Changes::at(now);
+        changes.set(Setting::CountingSince, Some(now));
         changes.run(sql!("DELETE FROM settings WHERE name = 'unfilled'"));
         self.commit(changes).await
     }
 
-    async fn fill_pull_people(&self, now: Timestamp) -> Result<(), Error> {
+    async fn fill_pulls(&self, now: Timestamp) -> Result<(), Error> {
         let mut after = (0, 0);
         loop {
             let select = "SELECT repo_id, number, verdict FROM pulls WHERE (repo_id, number) > ($1, $2) ORDER BY repo_id, number LIMIT $3";
@@ -40,6 +42,8 @@ impl Store {
             for (repo, number, verdict) in rows {
                 if let Some(verdict) = self.db.read(&verdict) {
                     changes.save_pull_people(PullKey { repo: RepoId(repo), number: number as u32 }, &verdict);
+                    let update = "UPDATE pulls SET folded_title = $3 WHERE repo_id = $1 AND number = $2";
+                    changes.run(sql!(update, repo, number, super::pulls::folded_title(&verdict)));
                 }
             }
             self.commit(changes).await?;

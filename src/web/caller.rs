@@ -55,7 +55,10 @@ impl<F: 'static> FromRequest for Operator<F> {
             (Some(principal), Some(feature)) if Principal::is_operator(principal) => {
                 Ok(Self(feature.clone()))
             }
-            _ => Err(Error::Forbidden("Only the operator's token can do that.".into()).into()),
+            _ => {
+                Err(Error::Forbidden("Only the operator's token can do that. Ask the operator.".into())
+                    .into())
+            }
         })
     }
 }

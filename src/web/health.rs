@@ -2,9 +2,9 @@
 
 use actix_web::web::{Data, ServiceConfig};
 use actix_web::{HttpResponse, get};
-use serde_json::json;
 
 use super::problem::Problem;
+use crate::api::Readiness;
 use crate::ops::Ops;
 
 pub fn routes(config: &mut ServiceConfig) {
@@ -22,7 +22,7 @@ async fn ready(ops: Data<Ops>) -> Result<HttpResponse, Problem> {
     let mut problems = ops.problems().await?;
     problems.iter_mut().for_each(|problem| problem.faults = None);
     let status = if problems.is_empty() { "ready" } else { "degraded" };
-    Ok(HttpResponse::Ok().json(json!({ "status": status, "problems": problems })))
+    Ok(HttpResponse::Ok().json(Readiness { status: status.to_owned(), problems }))
 }
 
 #[get("/metrics")]

@@ -65,3 +65,34 @@ impl From<&PullPath> for PullRef {
         Self { repo: format!("{owner}/{repo}").into(), number: *number }
     }
 }
+
+/// A form or a query as it was filled in, to be shown again. A field may come more than once.
+#[derive(Default, Deserialize)]
+#[serde(transparent)]
+pub struct Typed(Vec<(String, String)>);
+
+impl Typed {
+    pub fn asked(request: &HttpRequest) -> Self {
+        Self(pairs(request).collect())
+    }
+
+    pub fn pairs(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.0.iter().map(|(key, value)| (key.as_str(), value.as_str()))
+    }
+
+    pub fn all<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a str> {
+        self.pairs().filter(move |(key, _)| *key == name).map(|(_, value)| value)
+    }
+
+    pub fn get(&self, name: &str) -> &str {
+        self.pairs().find(|(key, _)| *key == name).map_or("", |(_, value)| value)
+    }
+
+    pub fn has(&self, name: &str, value: &(impl ToString + ?Sized)) -> bool {
+        self.all(name).any(|given| given == value.to_string())
+    }
+
+    pub fn add(&mut self, name: &str, value: impl ToString) {
+        self.0.push((name.to_owned(), value.to_string()));
+    }
+}

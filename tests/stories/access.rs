@@ -48,19 +48,27 @@ async fn every_page_and_form_is_open_to_exactly_those_it_is_for() {
         ("/requests/1", "Export", "YYNNN"),
         ("/audit", "acme/api#1", "YNNNN"),
         ("/audit.csv", "acme/api#1", "YNNNN"),
-        ("/insights", "acme/api#1", "YNNNN"),
+        ("/insights", "kim 1", "YNNNN"),
+        ("/people", ADA_MATRIX, "YNNNN"),
+        ("/people/edit?who=ada", ADA_MATRIX, "YNNNN"),
         ("/map?about=ada", ADA_MATRIX, "YNNNN"),
         ("/map/review", STRANGER, "YNNNN"),
         ("/status", "Pause", "YNNNN"),
         ("/link", "link", "YYYYN"),
     ];
     let respond = format!("/asks/{ask}");
-    let forms: [(&str, &[_], _, _); 5] = [
+    let forms: [(&str, &[_], _, _); 6] = [
         (&respond, &[("act", "keep")], "=done", "YYNNN"),
         ("/requests/1", &[("change", "committed"), ("link", "https://example.org/1")], "=done", "NYNNN"),
         ("/away", &[("act", "back")], "=done", "YYYNN"),
         ("/status", &[("paused", "false")], "=done", "YNNNN"),
-        ("/map/review", &[("act", "role"), ("id", "slack:U1"), ("other", "internal")], "=done", "YNNNN"),
+        (
+            "/map/review",
+            &[("act", "role"), ("id", "slack:U1"), ("other", "internal"), ("confirmed", "true")],
+            "=done",
+            "YNNNN",
+        ),
+        ("/people/edit", &[("name", "Zed")], "=done", "YNNNN"),
     ];
     for (column, login) in logins.into_iter().enumerate() {
         let visitor = world.sign_in(login).await;

@@ -180,7 +180,7 @@ async fn scan_runs_the_gate_with_nothing_but_a_token() {
     assert_says(all.stdout.lines().nth(1).unwrap(), &["acme/web#1", "queued on nobody", "Forgotten"]);
     assert_says(
         &all.stdout,
-        &["ada (3d)", "short of approvals, stale approval", "3 open pull requests: 1 queued on nobody"],
+        &["ada (3d 1h)", "short of approvals, stale approval", "3 open pull requests: 1 queued on nobody"],
     );
     assert_eq!(
         scan(&world, &["https://github.com/acme/api/pulls", "--json"]).await.json()["items"][0]["number"],

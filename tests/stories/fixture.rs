@@ -24,6 +24,9 @@ async fn one_story_leaves_a_row_in_every_table() {
     merged.approve("ada").await;
     merged.merge().await;
     world.map(&["forget", CY]).await;
+    world.map(&["note", "@zed:example.org", "role", "internal"]).await;
+    world.github.open_for(&["bo"]).await;
+    world.advance("49h").await;
     world.stop().await;
     world.advance("1h").await;
     world.resume().await;

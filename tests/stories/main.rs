@@ -15,6 +15,7 @@ mod delivery;
 mod disclosure;
 mod encryption;
 mod files;
+mod fixes;
 mod fixture;
 mod gate;
 mod github;

@@ -229,8 +229,9 @@ impl Browser {
     }
 
     /// WebDriver may answer a click before the form that it submits has left the page.
-    async fn leaving(&self, action: impl Future) {
-        self.run("document.left = true", json!([])).await;
+    pub async fn leaving(&self, action: impl Future) {
+        // A page that the browser keeps for Back must not come back marked.
+        self.run("document.left = true; onpagehide = () => document.left = false", json!([])).await;
         action.await;
         let arrived =
             json!({ "script": "return !document.left && document.readyState === 'complete'", "args": [] });

@@ -42,7 +42,7 @@ impl Agent {
     pub async fn attempt(&self, tool: &str, arguments: Value) -> Result<Value, String> {
         writeln!(self.child.stdin.as_ref().unwrap(), "{}", json!([tool, arguments])).unwrap();
         let (failed, answer): (bool, Value) = serde_json::from_value(self.read().await).unwrap();
-        if failed { Err(answer["detail"].to_string()) } else { Ok(answer) }
+        if failed { Err(answer["detail"].as_str().unwrap().to_owned()) } else { Ok(answer) }
     }
 
     pub async fn call(&self, tool: &str, arguments: Value) -> Value {

@@ -27,7 +27,8 @@ def connect(server: str) -> Client:
 async def main() -> None:
     async with connect(sys.argv[1]) as client:
         tools = (await client.list_tools()).tools
-        print(json.dumps([tool.name for tool in tools]), flush=True)
+        listed = [tool.model_dump(by_alias=True, exclude_none=True) for tool in tools]
+        print(json.dumps(listed), flush=True)
         while line := await asyncio.to_thread(sys.stdin.readline):
             result = await client.call_tool(*json.loads(line))
             print(json.dumps([result.is_error, result.structured_content]), flush=True)

@@ -59,7 +59,11 @@ impl Asks {
     }
 
     pub(super) async fn request_of(&self, actor: &Principal, number: u32) -> Result<(Request, Part), Error> {
-        let unknown = || Error::NotFound("You have no part in such a request.".into());
+        let unknown = || {
+            Error::NotFound(
+                "You have no part in such a request. Yours are in your queue, and in `asks`.".into(),
+            )
+        };
         let request = self.storage.store.request(number).await?.ok_or_else(unknown)?;
         let keys = actor.committer_keys();
         let grants = self

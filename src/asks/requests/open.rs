@@ -188,8 +188,9 @@ impl NewRequest {
         };
         let name = kept_line("customer", &Untrusted::new(typed.trim().trim_start_matches("customer:")), 60)?
             .line(60);
-        let id = Key::parse(&format!("customer:{name}"))
-            .ok_or_else(|| Error::Invalid("That is no customer's name.".into()))?;
+        let id = Key::parse(&format!("customer:{name}")).ok_or_else(|| {
+            Error::Invalid("That is no customer's name. Give one word, such as globex.".into())
+        })?;
         let next_action =
             kept_line("next_action", &self.next_action.clone().unwrap_or_default(), OUTSIDE_LIMIT)?;
         Ok(Some(Customer { id, next_action }))

@@ -18,6 +18,7 @@ pub const ADVICE: Advice = Advice {
     },
     let_post: |_| "give it View Channel and Send Messages there.".into(),
     let_read_history: "give it Read Message History there.",
+    find_token: "choose Reset Token on the application's Bot page, and copy that. It is not the client secret.",
     find_user_id: "turn on Developer Mode in Discord, right-click the user and choose Copy User ID.",
 };
 

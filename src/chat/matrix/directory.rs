@@ -42,6 +42,20 @@ impl Matrix {
         Deadline::start().run(Effect::Reads, Box::pin(finding)).await
     }
 
+    /// Whether a homeserver answers there. Any other site may refuse a login as well.
+    pub async fn is_at(homeserver: &Url) -> Result<(), ChatError> {
+        let asking = async {
+            let address = format!("{}/_matrix/client/versions", homeserver.as_str().trim_end_matches('/'));
+            let reply =
+                reqwest::get(address).await.map_err(|error| ChatError::Unavailable(root_cause(&error)))?;
+            let (status, body) =
+                (reply.status(), reply.json::<serde_json::Value>().await.unwrap_or_default());
+            let other = || ChatError::Rejected(format!("something else answered {}", status.as_u16()));
+            body["versions"].is_array().then_some(()).ok_or_else(other)
+        };
+        Deadline::start().run(Effect::Reads, Box::pin(asking)).await
+    }
+
     /// A token that is copied from a client which signed in with OAuth lasts some five minutes.
     pub fn is_short_lived(token: &SecretString) -> bool {
         token.expose_secret().starts_with("mat_")

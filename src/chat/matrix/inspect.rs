@@ -23,6 +23,7 @@ pub const ADVICE: Advice = Advice {
     let_in: |bot| format!("check the room's id, and invite {}. The running service joins by itself.", bot.id),
     let_post: |bot| format!("raise the power level of {} to the one for sending messages.", bot.id),
     let_read_history: "let members read the room's history.",
+    find_token: "copy the access token again, or give the bot's user and password.",
     find_user_id: "write it in full, like @ada:example.org.",
 };
 

@@ -23,6 +23,7 @@ pub const ADVICE: Advice = Advice {
     let_in: |_| "check the channel's id, and add the app to it with /invite.".into(),
     let_post: |_| "give the app the scope chat:write, and install it again.".into(),
     let_read_history: "give the app the scopes channels:history and groups:history, and install it again.",
+    find_token: "copy the Bot User OAuth Token, under OAuth & Permissions. It starts with xoxb-.",
     find_user_id: "open their profile in Slack, and choose Copy member ID from its menu.",
 };
 

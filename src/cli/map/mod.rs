@@ -29,6 +29,9 @@ pub struct Options {
     /// The room that the answer is for, or that a note was learned in
     #[arg(long, global = true, display_order = 80)]
     room: Option<String>,
+    /// Do not ask before a correction. Without a terminal it never asks
+    #[arg(long, short, global = true, display_order = 81)]
+    yes: bool,
     #[command(flatten)]
     format: Format,
 }
@@ -77,10 +80,12 @@ enum Command {
     Merge { id: String, into: String },
     /// Say that it is not
     Split { id: String, from: String },
-    /// Preview reviewer-stands.json, .discord-coordination.json or a CSV of people
+    /// Take back the latest merge, split, role or drop
+    Undo,
+    /// Preview a list of people: a sheet, a map from login to chat id, or reviewer-stands.json
     Import {
         file: PathBuf,
-        /// Without it, this goes by the file's name
+        /// Without it, this goes by the file's name and its first character
         #[arg(long = "format", value_parser = one_of(ImportFormat::VARIANTS), value_name = "FORMAT")]
         kind: Option<ImportFormat>,
         /// Import it
@@ -101,11 +106,9 @@ enum Command {
     /// Erase a person and their agents, for good
     Forget {
         person: String,
-        /// Do not ask first. Without a terminal it never asks
-        #[arg(long, short)]
-        yes: bool,
+
         /// Only show what would go
-        #[arg(long, conflicts_with = "yes")]
+        #[arg(long)]
         preview: bool,
     },
     /// Let a forgotten id be known again
@@ -114,7 +117,7 @@ enum Command {
     Sweep,
 }
 
-pub async fn run(remote: &Remote, Options { command, room, format }: Options) -> Result<(), Failure> {
+pub async fn run(remote: &Remote, Options { command, room, yes, format }: Options) -> Result<(), Failure> {
     let here = [("room", &room)];
     let ask = async |question: Question, about: String| {
         format.print(
@@ -124,6 +127,12 @@ pub async fn run(remote: &Remote, Options { command, room, format }: Options) ->
     };
     let correct = async |correction: Correction| {
         format.print(&remote.post("map/settle", &correction).await?, words::done)
+    };
+    let confirmed = async |correction: Correction| {
+        if !yes && stdin().is_terminal() && stderr().is_terminal() {
+            confirm(remote.post("map/preview", &correction).await?)?;
+        }
+        correct(correction).await
     };
     let Some(command) = command else {
         return format.print(&remote.get("map/index", &here).await?, words::index);
@@ -141,6 +150,11 @@ pub async fn run(remote: &Remote, Options { command, room, format }: Options) ->
         Command::Review => format.print(&remote.get("map/review", &()).await?, |review| {
             words::or_else(words::review(review), "Nothing is unsettled.")
         }),
+        Command::Note { subject, predicate: Predicate::Role, object, detail: None, expires_in: None }
+            if room.is_none() =>
+        {
+            confirmed(Correction::Role { id: subject, role: object }).await
+        }
         Command::Note { subject, predicate, object, detail, expires_in } => {
             let observations = vec![Observation {
                 subject,
@@ -157,17 +171,14 @@ pub async fn run(remote: &Remote, Options { command, room, format }: Options) ->
                 .print(&done, |done| vec![if done.changed > 0 { "Noted." } else { "That was known." }.into()])
         }
         Command::Drop { subject, predicate, object } => {
-            correct(Correction::Drop { subject, predicate, object }).await
+            confirmed(Correction::Drop { subject, predicate, object }).await
         }
-        Command::Merge { id, into } => correct(Correction::Merge { id, into }).await,
-        Command::Split { id, from } => correct(Correction::Split { id, from }).await,
+        Command::Merge { id, into } => confirmed(Correction::Merge { id, into }).await,
+        Command::Split { id, from } => confirmed(Correction::Split { id, from }).await,
         Command::Import { file, kind, apply, partial } => {
-            let import = Import {
-                format: kind.unwrap_or_else(|| format_of(&file)),
-                text: read_text(&file, SIZE_LIMIT)?,
-                apply,
-                partial,
-            };
+            let text = read_text(&file, SIZE_LIMIT)?;
+            let import =
+                Import { format: kind.unwrap_or_else(|| format_of(&file, &text)), text, apply, partial };
             format.print(&remote.post("map/import", &import).await?, words::done)?;
             print::note(if apply { "Imported." } else { "This is a preview. Add --apply to import it." });
             Ok(())
@@ -182,32 +193,30 @@ pub async fn run(remote: &Remote, Options { command, room, format }: Options) ->
                 )
             })
         }
-        Command::Forget { person, yes, preview } => {
-            if !yes && !preview && stdin().is_terminal() && stderr().is_terminal() {
-                confirm(
-                    remote
-                        .post("map/settle", &Correction::Forget { person: person.clone(), preview: true })
-                        .await?,
-                )?;
-            }
-            correct(Correction::Forget { person, preview }).await
+        Command::Undo => correct(Correction::Undo { id: None }).await,
+        Command::Forget { person, preview: true } => {
+            correct(Correction::Forget { person, preview: true }).await
         }
+        Command::Forget { person, preview } => confirmed(Correction::Forget { person, preview }).await,
         Command::Admit { id } => correct(Correction::Admit { id }).await,
         Command::Sweep => correct(Correction::Sweep).await,
     }
 }
 
-fn format_of(file: &Path) -> ImportFormat {
-    match file.file_name().unwrap_or_default().to_string_lossy().to_lowercase() {
-        name if name.ends_with(".csv") => ImportFormat::Csv,
-        name if name.contains("coordination") => ImportFormat::Coordination,
-        _ => ImportFormat::Stands,
+fn format_of(file: &Path, text: &str) -> ImportFormat {
+    let name = file.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    match name.rsplit('.').next() {
+        Some("csv" | "tsv") => ImportFormat::Csv,
+        _ if name.contains("coordination") => ImportFormat::Coordination,
+        Some("yml" | "yaml") => ImportFormat::Yaml,
+        kind if kind == Some("json") || text.trim_start().starts_with('{') => ImportFormat::Stands,
+        _ => ImportFormat::Lines,
     }
 }
 
 fn confirm(preview: Done) -> Result<(), Failure> {
     preview.notes.into_iter().map(print::inert).for_each(print::note);
     let agreed =
-        Confirm::new().with_prompt("Forget them?").default(false).interact().map_err(Failure::failed)?;
-    agreed.then_some(()).ok_or_else(|| Failure::refused("Nothing was forgotten."))
+        Confirm::new().with_prompt("Go ahead?").default(false).interact().map_err(Failure::failed)?;
+    agreed.then_some(()).ok_or_else(|| Failure::refused("Nothing was changed."))
 }

@@ -6,10 +6,6 @@ use crate::domain::people::roster::{Entity, Reach, Role};
 
 /// The keys that the map can learn.
 pub fn entry_text(entity: &Entity) -> String {
-    let place = |reach: &Reach| match reach {
-        Reach::Direct(provider) => format!("dm:{provider}"),
-        Reach::Room(name) => name.to_string(),
-    };
     let mut keys = vec![("name".to_owned(), Value::from(entity.name.as_str()))];
     keys.extend(entity.chat_ids.iter().map(|id| (id.provider.to_string(), id.id.as_str().into())));
     let (person, agent) = (entity.person(), entity.agent());
@@ -24,7 +20,7 @@ pub fn entry_text(entity: &Entity) -> String {
                 .map(|person| person.role.to_string().into()),
         ),
         ("notify", person.and_then(|person| person.notify).map(|person| person.to_string().into())),
-        ("reach", Some(entity.reach.iter().map(place).collect::<Vec<_>>().into())),
+        ("reach", Some(entity.reach.iter().map(Reach::to_string).collect::<Vec<_>>().into())),
     ];
     keys.extend(optional.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?))));
     let lines: String = keys.iter().map(|(key, value)| format!("{key} = {value}\n")).collect();

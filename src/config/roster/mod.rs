@@ -1,8 +1,10 @@
 //! Turns `roster.toml` into a [`Roster`]. A fault costs only the entries that it concerns.
 
 mod checks;
+pub mod edit;
 mod export;
 mod fault;
+pub mod form;
 mod keys;
 #[cfg(test)]
 mod tests;
@@ -29,18 +31,23 @@ pub const SIZE_LIMIT: u64 = 16 << 20;
 
 /// An error means that the file as a whole cannot be read. Faults come in the order of the file.
 pub fn load(path: &Path) -> Result<(Roster, Vec<RosterFault>), ConfigError> {
+    let text = super::read_text(path, SIZE_LIMIT).map_err(|error| {
+        error.fix_if_missing(
+            "create it, with a [[people]] entry for each reviewer (an empty file will do for a start), \
+             or set `roster` in standcall.toml to where it is.",
+        )
+    })?;
+    parse(path, text)
+}
+
+fn parse(path: &Path, text: String) -> Result<(Roster, Vec<RosterFault>), ConfigError> {
     let homes = vec![
         ("in a [[people]] entry", keys::Person::keys()),
         ("in an [[agents]] entry", keys::Agent::keys()),
         ("in a [[people]] or [[agents]] entry", keys::Entity::keys()),
         ("under a [rooms.NAME] header", keys::Room::keys()),
     ];
-    let document = Document::open(path, SIZE_LIMIT, homes).map_err(|error| {
-        error.fix_if_missing(
-            "create it, with a [[people]] entry for each reviewer (an empty file will do for a start), \
-             or set `roster` in standcall.toml to where it is.",
-        )
-    })?;
+    let document = Document::new(path, text, homes);
     let file = document.read::<keys::File, keys::File>()?;
     let mut faults = Vec::new();
     faults.extend(

@@ -280,7 +280,10 @@ impl Alert {
                     if *count > 1 { format!(" and {}", counted(count - 1, "other")) } else { String::new() };
                 let line = Line::of(format!("The room {name} has somebody whom the map does not know: "))
                     .outside(&Untrusted::new(first.native()));
-                (line.text(others + "."), "Say who it is on the map's page, or with `standcall map merge`.")
+                (
+                    line.text(others + "."),
+                    "Say who it is on the map's page, or with `standcall map merge ID NAME`.",
+                )
             }
             Self::Widened { name, why, .. } => (
                 Line::of(format!("The room {name} now counts as mixed, and hears nothing private: {why}.")),

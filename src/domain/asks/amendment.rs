@@ -183,7 +183,9 @@ impl Offer<'_> {
             .objection(entity)
             .or((request.holder.as_ref() == Some(&entity.name)).then_some("it is theirs already"))
         {
-            Some(why) => Err(Denied::Invalid(format!("{} cannot take it: {why}.", entity.name))),
+            Some(why) => {
+                Err(Denied::Invalid(format!("{} cannot take it: {why}. Name somebody else.", entity.name)))
+            }
             None => Ok(entity.name.clone()),
         }
     }

@@ -28,7 +28,7 @@ const ECHO: Duration = Duration::from_mins(1);
 /// Why a choice was not applied. None of these names a pull request, so each can be said in any room.
 #[derive(Debug, PartialEq, thiserror::Error)]
 pub enum Declined {
-    #[error("Sorry, only the holder, their Stand or an operator can answer for that.")]
+    #[error("Sorry, only the holder, their Stand or an operator can answer for that. Ask them.")]
     NotTheirs,
     #[error("Sorry, only an operator can reassign. To let go of what is yours, say pass to NAME.")]
     NotAnOperator,
@@ -36,7 +36,7 @@ pub enum Declined {
         "Sorry, only its holder, its author or an operator can park it. To hear no more of it, say mute."
     )]
     NotTheirsToPark,
-    #[error("Nothing is waiting there any more.")]
+    #[error("Nothing is waiting there any more. Your queue has what is.")]
     NothingOpen,
     #[error("There is more than one. Say which, as in pass acme/api#7 or done request#12.")]
     WhichOne,
@@ -48,9 +48,11 @@ pub enum Declined {
     NotPassable,
     #[error("Only a request can be done. A review ends on GitHub.")]
     NotARequest,
-    #[error("Only a pull request can be parked or muted.")]
+    #[error("Only a pull request can be parked or muted. Snooze a request instead.")]
     NotAPullRequest,
-    #[error("You can take over a pull request only when you are asked to decide on it.")]
+    #[error(
+        "You can take over a pull request only when you are asked to decide on it. An operator can reassign it."
+    )]
     NothingToTake,
     #[error("A customer's request is closed with its outcome, on its page or by an agent.")]
     NeedsOutcome,
@@ -58,13 +60,13 @@ pub enum Declined {
     TooOften,
     #[error("Give a time that is still to come, and at most 30 days off.")]
     BadTime,
-    #[error("Nobody in the roster has exactly that name or login.")]
+    #[error("Nobody in the roster has exactly that name or login. Check it, or name nobody.")]
     Stranger,
-    #[error("{0} cannot take it: {1}.")]
+    #[error("{0} cannot take it: {1}. Name somebody else, or nobody.")]
     Unable(Name, &'static str),
     #[error("Only a person can take over a pull request. Ask your owner.")]
     NeedsAPerson,
-    #[error("Only a person, or their Stand, can choose that.")]
+    #[error("Only a person, or their Stand, can choose that. Ask your owner.")]
     NotAPerson,
     #[error("Give the day you are back: after today, after the day you leave, and within two years.")]
     BadDay,

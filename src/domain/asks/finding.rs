@@ -19,6 +19,19 @@ pub enum FindingKind {
 }
 
 impl FindingKind {
+    /// What ends it.
+    pub fn fix(self) -> &'static str {
+        match self {
+            Self::QueuedOnNobody => "Request a review on GitHub, or have an operator say `reassign` in chat.",
+            Self::ShortOfApprovals => "It needs more approvals.",
+            Self::StaleApproval => "It needs a new approval of the latest change.",
+            Self::HolderNotTold => "An operator can put the roster right, or somebody else can be asked.",
+            Self::PingPong => "The agents' owners should settle it. Pings resume within a day.",
+            Self::Overdue => "Its holder can say `keep` or `pass`, and its author can `park` or close it.",
+            Self::CannotMerge => "Its author should mend that on GitHub.",
+        }
+    }
+
     /// Whether it makes a pull request stuck. Healthy ones have the other two as well.
     pub fn flags(self) -> bool {
         !matches!(self, Self::ShortOfApprovals | Self::StaleApproval)

@@ -242,6 +242,12 @@ impl Record {
         at.filter(|at| self.pings.iter().all(|(ping, _)| ping.created_at < *at))
     }
 
+    /// The ping for a review that only the person has had, and that nobody has answered.
+    pub fn owed_to_a_new_stand(&self) -> Option<&(Ping, Delivery)> {
+        let is_waiting = self.ask.is_review() && self.responses.is_empty() && self.pending().is_none();
+        self.announcement().filter(|(_, delivery)| is_waiting && delivery.told == [Addressee::Person])
+    }
+
     pub fn was_handed_back(&self) -> bool {
         self.responses.iter().any(|response| response.act == Act::NotMine)
     }

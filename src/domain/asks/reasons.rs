@@ -118,4 +118,6 @@ pub enum MergeRefusal {
     Blocked,
     #[strum(to_string = "its checks, auto-merge or the merge queue have not finished in time")]
     Stalled,
+    #[strum(to_string = "the pull request below it in the stack is not merged yet")]
+    Stacked,
 }

@@ -122,6 +122,20 @@ pub enum Step {
     Decide,
 }
 
+impl Step {
+    pub fn words(self) -> &'static str {
+        match self {
+            Self::Review => "To review",
+            Self::FindReviewer => "To find a reviewer",
+            Self::Answer => "To answer",
+            Self::Unblock => "To unblock",
+            Self::Fix => "To fix",
+            Self::Merge => "To merge",
+            Self::Decide => "To decide",
+        }
+    }
+}
+
 impl Reason {
     /// `None` for news, and for requests.
     pub fn step(self) -> Option<Step> {

@@ -11,6 +11,7 @@ pub mod message;
 pub mod outcome;
 pub mod policy;
 pub mod provider;
+pub mod search;
 pub mod subject;
 pub mod text;
 pub mod time;

@@ -22,6 +22,7 @@ use utoipa::ToSchema;
     ToSchema,
     strum::Display,
     strum::EnumString,
+    strum::IntoStaticStr,
     strum::VariantArray,
 )]
 #[serde(rename_all = "snake_case")]
@@ -43,20 +44,34 @@ pub struct Capabilities {
     pub shows_visibility: bool,
     /// One bot can message another directly.
     pub bot_dms: bool,
+    /// It finds an account by its e-mail address.
+    pub finds_by_email: bool,
 }
 
 impl Provider {
     pub fn capabilities(self) -> Capabilities {
         match self {
-            Self::Matrix => {
-                Capabilities { buttons: false, lists_members: true, shows_visibility: true, bot_dms: true }
-            }
-            Self::Discord => {
-                Capabilities { buttons: true, lists_members: false, shows_visibility: false, bot_dms: false }
-            }
-            Self::Slack => {
-                Capabilities { buttons: true, lists_members: true, shows_visibility: true, bot_dms: false }
-            }
+            Self::Matrix => Capabilities {
+                buttons: false,
+                lists_members: true,
+                shows_visibility: true,
+                bot_dms: true,
+                finds_by_email: false,
+            },
+            Self::Discord => Capabilities {
+                buttons: true,
+                lists_members: false,
+                shows_visibility: false,
+                bot_dms: false,
+                finds_by_email: false,
+            },
+            Self::Slack => Capabilities {
+                buttons: true,
+                lists_members: true,
+                shows_visibility: true,
+                bot_dms: false,
+                finds_by_email: true,
+            },
         }
     }
 
@@ -164,6 +179,25 @@ impl Place {
             Self::Room(room) => room.provider,
             Self::Direct(with) => with.provider,
         }
+    }
+}
+
+/// An account's or a room's id, out of the mention or the link that it was copied as.
+pub fn bare_id(typed: &str) -> String {
+    let typed = typed.trim();
+    if let Some(mention) = typed.strip_prefix('<').and_then(|rest| rest.strip_suffix('>')) {
+        let id = mention.split('|').next().unwrap_or_default();
+        return if id.contains(':') { id } else { id.trim_start_matches(['@', '!', '#']) }.to_owned();
+    }
+    match typed
+        .strip_prefix("https://")
+        .and_then(|link| link.split('?').next()?.trim_end_matches('/').rsplit('/').next())
+    {
+        Some(last) => {
+            let escapes = [("%40", "@"), ("%21", "!"), ("%3A", ":"), ("%3a", ":")];
+            escapes.into_iter().fold(last.to_owned(), |id, (escape, sign)| id.replace(escape, sign))
+        }
+        None => typed.to_owned(),
     }
 }
 

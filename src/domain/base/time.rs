@@ -1,5 +1,7 @@
 //! Arithmetic on timestamps that cannot overflow.
 
+use jiff::civil::DateTime;
+use jiff::tz::TimeZone;
 use std::time::Duration;
 
 use jiff::Timestamp;
@@ -19,6 +21,12 @@ impl Later for Timestamp {
     fn earlier(self, by: Duration) -> Timestamp {
         self.checked_sub(by).unwrap_or(Timestamp::MIN)
     }
+}
+
+/// A time, which is in UTC unless it says otherwise, or the start of a day.
+pub fn instant_of(typed: &str) -> Option<Timestamp> {
+    let in_utc = || TimeZone::UTC.to_timestamp(typed.trim().parse::<DateTime>().ok()?).ok();
+    typed.trim().parse().ok().or_else(in_utc)
 }
 
 const LONGEST: Duration = Duration::from_hours(90 * 24);

@@ -11,14 +11,21 @@ pub fn moment(at: Timestamp, zone: &TimeZone) -> String {
     at.to_zoned_datetime(zone.clone()).strftime("%a %-d %b %H:%M %Z").to_string()
 }
 
-/// A span in its largest whole unit: `3d`, `5h`, `12m`.
-pub fn span(from: Timestamp, to: Timestamp) -> String {
-    match to.duration_since(from).as_mins().max(0) {
-        minutes @ 2880.. => format!("{}d", minutes / 1440),
-        minutes @ 60.. => format!("{}h", minutes / 60),
-        0 => "<1m".to_owned(),
-        minutes => format!("{minutes}m"),
+/// Seconds in their two largest units: `3d 4h`, `1h 59m`, `12m`.
+pub fn brief(seconds: i64) -> String {
+    match (seconds / 86_400, seconds / 3600 % 24, seconds / 60 % 60) {
+        (0, 0, ..=0) => "<1m".to_owned(),
+        (0, 0, minutes) => format!("{minutes}m"),
+        (0, hours, 0) => format!("{hours}h"),
+        (0, hours, minutes) => format!("{hours}h {minutes}m"),
+        (days, 0, _) => format!("{days}d"),
+        (days, hours, _) => format!("{days}d {hours}h"),
     }
+}
+
+/// The same for the time between two moments.
+pub fn span(from: Timestamp, to: Timestamp) -> String {
+    brief(to.duration_since(from).as_secs().max(0))
 }
 
 pub fn counted(count: u32, thing: &str) -> String {

@@ -23,7 +23,9 @@ pub enum Weighed {
 
 pub fn claim_span(typed: Option<&str>) -> Result<Duration, Denied> {
     let span = typed.map_or(Some(USUAL), |typed| horizon_of(typed).filter(|span| *span <= LONGEST));
-    span.ok_or_else(|| Denied::Invalid("A claim lasts from a minute to 24h.".into()))
+    span.ok_or_else(|| {
+        Denied::Invalid("A claim lasts from a minute to 24h. Give a span such as 2h, or none.".into())
+    })
 }
 
 /// A path such as `acme/api:src/auth`, a pull request, or an area in a few words.

@@ -56,7 +56,7 @@ pub fn proven(
     Ok(facts.into_iter().chain([proof.says(id, Predicate::SameAs, &name)]).collect())
 }
 
-/// The facts that establish `id` as whoever `into` is. A login that is not in the map becomes a person.
+/// The facts that establish `id` as whoever `into` is. A login or a name that is not in the map becomes a person.
 pub fn merge(map: &Map, origin: &FactOrigin, id: &Key, into: &Key) -> Result<Vec<Fact>, &'static str> {
     let (entity, mut facts) = (map.at(into), Vec::new());
     let name = match (entity, into.on("github")) {
@@ -68,6 +68,10 @@ pub fn merge(map: &Map, origin: &FactOrigin, id: &Key, into: &Key) -> Result<Vec
                 origin.says(into.clone(), Predicate::SameAs, &name),
             ]);
             name
+        }
+        (None, None) if into.name().is_some() && id.name().is_none() => {
+            facts.push(origin.says(into.clone(), Predicate::Kind, "person"));
+            into.clone()
         }
         (None, None) => return Err("Merge it into somebody who is in the map, or into github:LOGIN."),
     };

@@ -33,6 +33,11 @@ pub struct Observation {
 }
 
 impl Observation {
+    pub fn new(subject: &str, predicate: Predicate, object: &str) -> Self {
+        let (subject, object) = (subject.to_owned(), object.to_owned());
+        Self { subject, predicate, object, detail: None, confidence: None, expires_in: None }
+    }
+
     pub fn fact(&self, map: &Map, hearing: &Hearing, origin: &FactOrigin) -> Result<Fact, String> {
         let (predicate, by_agent) = (self.predicate, origin.source == Source::Agent);
         let key = |typed: &str| {

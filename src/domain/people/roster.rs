@@ -3,6 +3,7 @@
 use jiff::civil::Date;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use std::fmt;
 
 use super::fact::Key;
 use crate::domain::base::calendar::Calendar;
@@ -205,6 +206,16 @@ pub enum Role {
 pub enum Reach {
     Direct(Provider),
     Room(RoomName),
+}
+
+/// As the roster writes it.
+impl fmt::Display for Reach {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Direct(provider) => write!(f, "dm:{provider}"),
+            Self::Room(name) => name.fmt(f),
+        }
+    }
 }
 
 /// Why a fault in the roster has put an entry out of use.

@@ -174,6 +174,7 @@ impl<'a> Gate<'a> {
                 needs.push(Need::among(Rule::TeamRequest, team, 1, &fresh));
             }
         }
+        needs.iter_mut().for_each(|need| need.except.extend(pull.initiator()));
         let unmet = approvals.missing > 0 || reviewers.iter().any(Reviewer::blocks);
         Self { state: state(pull, policy, unmet), approvals, reviewers, needs }
     }
@@ -248,7 +249,9 @@ fn reviewers<'a>(pull: &'a Snapshot, policy: &Policy) -> Vec<Reviewer<'a>> {
     for review in &pull.reviews {
         let reviewer = found.entry(review.by.id).or_insert_with(|| blank(&review.by));
         reviewer.latest = Some(review);
-        if review.can_write && review.kind != ReviewKind::Commented {
+        if review.kind == ReviewKind::Approved && pull.initiator() == Some(review.by.id) {
+            (reviewer.decisive, reviewer.stale) = (None, None);
+        } else if review.can_write && review.kind != ReviewKind::Commented {
             reviewer.decisive = Some(review);
             reviewer.stale = staleness(review, pull, policy.stale);
         }

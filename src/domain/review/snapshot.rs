@@ -12,6 +12,9 @@ use crate::domain::base::ids::{ChangeId, CommitId, Fingerprint, Login, RepoId, R
 use crate::domain::base::subject::{PullKey, PullRef};
 use crate::domain::base::text::Untrusted;
 
+/// The logins of GitHub's own coding agent, in REST and in GraphQL.
+const COPILOT: [&str; 2] = ["copilot", "copilot-swe-agent"];
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Snapshot {
     pub repo: Repo,
@@ -103,6 +106,20 @@ impl Snapshot {
     /// The branch whose rules and CODEOWNERS file apply.
     pub fn ruling_branch(&self) -> &str {
         self.stack_base.as_ref().unwrap_or(&self.base_branch)
+    }
+
+    pub fn is_by_copilot(&self) -> bool {
+        let is_copilot =
+            |author: &Account| COPILOT.contains(&author.login.folded().as_str().trim_end_matches("[bot]"));
+        self.author.as_ref().is_some_and(|author| author.bot && is_copilot(author))
+    }
+
+    /// Whoever set Copilot to work on it. GitHub does not count their approval.
+    pub fn initiator(&self) -> Option<UserId> {
+        self.assignees
+            .iter()
+            .find(|assignee| !assignee.bot && self.is_by_copilot())
+            .map(|assignee| assignee.id)
     }
 
     /// Everyone whom it names, some more than once.

@@ -27,6 +27,8 @@ pub struct Verdict {
     pub author: Option<Login>,
     pub head: CommitId,
     pub state: State,
+    #[serde(default)]
+    pub merged: bool,
     pub approvals: Approvals,
     /// How many more reviewers it needs than it has.
     pub vacancies: u32,
@@ -76,6 +78,7 @@ impl Verdict {
             _ if let Some(Parked { until, reason }) = self.parked => match reason {
                 ParkedFor::Date => format!("Parked until {}", moment(until, &TimeZone::UTC)),
                 ParkedFor::GitHub => "Approved, and waiting for GitHub".to_owned(),
+                ParkedFor::Stack => "Approved, and waiting for the pull request below".to_owned(),
                 ParkedFor::ReviewBot => "Waiting on a review bot".to_owned(),
             },
             State::Ready if self.has(FindingKind::CannotMerge) => "Approved, but cannot merge".to_owned(),
@@ -84,6 +87,7 @@ impl Verdict {
             State::Waiting => format!("Waiting on {}", names(&holders)),
             State::Ready => "Ready to merge".to_owned(),
             State::Draft => "A draft".to_owned(),
+            State::Closed if self.merged => "Merged".to_owned(),
             State::Closed => "Closed".to_owned(),
             State::Ignored => "Ignored".to_owned(),
         }
@@ -183,6 +187,8 @@ pub enum ParkedFor {
     GitHub,
     /// A review bot has yet to look at the author's answer.
     ReviewBot,
+    /// What is below it in its stack has yet to be merged.
+    Stack,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]

@@ -12,9 +12,16 @@ use crate::github::error::Error;
 use crate::github::graphql::Page;
 use crate::github::nodes::Actor;
 use crate::github::rules::BranchRules;
-use crate::github::transport::RouteQuery;
+use crate::github::transport::Call;
 
 const NEEDS: &str = "Pull requests: read";
+
+pub struct Changed {
+    /// A file that was moved is here under both its paths.
+    pub paths: Vec<String>,
+    pub files: u32,
+    pub are_all: bool,
+}
 
 impl Client {
     /// The branch at the bottom of its stack, with its rules. It is asked of REST, where a server that
@@ -36,7 +43,7 @@ impl Client {
         struct Ref<T> {
             r#ref: T,
         }
-        let call = RouteQuery::get(self.in_repo(repo, &["pulls", &number.to_string()]), NEEDS);
+        let call = Call::get(self.in_repo(repo, &["pulls", &number.to_string()]), NEEDS);
         let Some(stack) = self.call(&call).await?.json::<Stacked>()?.stack else { return Ok(None) };
         let branch = stack.base.r#ref;
         let found: Ref<Option<BranchRules>> =
@@ -79,26 +86,31 @@ impl Client {
         Ok(found.pull_request.review_requests.iter().filter_map(owners).collect())
     }
 
-    /// The changed paths, and whether they are all. For a huge diff GraphQL has no list, and counts no files.
-    pub(super) async fn paths(&self, repo: &RepoName, pull: &Pull) -> Result<(Vec<String>, bool), Error> {
+    /// For a huge diff GraphQL has no list and counts no files, and it never says where a file was moved from.
+    pub(super) async fn paths(&self, repo: &RepoName, pull: &Pull) -> Result<Changed, Error> {
         #[derive(Deserialize)]
         struct Listed {
             filename: String,
+            previous_filename: Option<String>,
         }
         const MOST_LISTED: usize = 3000;
-        if let Some(files) = &pull.files {
-            let paths: Vec<_> = files.iter().map(|file| file.path.clone()).collect();
-            let are_all = paths.len() >= pull.changed_files as usize;
-            return Ok((paths, are_all));
-        }
-        let url = self.in_repo(repo, &["pulls", &pull.outline.number.to_string(), "files"]);
-        let listed =
-            match unless_hidden(self.list(RouteQuery::get(url, NEEDS), |page: Vec<Listed>| page).await) {
-                Err(Error::Rejected(_)) => None,
-                listed => listed?,
+        let shown = || pull.files.iter().flat_map(Page::iter);
+        let mut listed = Vec::new();
+        if pull.files.is_none() || shown().any(|file| file.change.as_deref() == Some("RENAMED")) {
+            let url = self.in_repo(repo, &["pulls", &pull.outline.number.to_string(), "files"]);
+            listed = match unless_hidden(self.list(Call::get(url, NEEDS), |page: Vec<Listed>| page).await) {
+                Err(Error::Rejected(_)) => Vec::new(),
+                listed => listed?.unwrap_or_default(),
             };
-        let paths: Vec<_> = listed.into_iter().flatten().map(|file| file.filename).collect();
-        let are_all = (1..MOST_LISTED).contains(&paths.len());
-        Ok((paths, are_all))
+        }
+        if listed.is_empty() {
+            let paths: Vec<_> = shown().map(|file| file.path.clone()).collect();
+            let are_all = pull.files.is_some() && paths.len() >= pull.changed_files as usize;
+            return Ok(Changed { files: paths.len() as u32, paths, are_all });
+        }
+        let (files, are_all) = (listed.len() as u32, listed.len() < MOST_LISTED);
+        let paths =
+            listed.into_iter().flat_map(|file| [Some(file.filename), file.previous_filename]).flatten();
+        Ok(Changed { paths: paths.collect(), files, are_all })
     }
 }

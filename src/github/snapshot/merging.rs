@@ -43,6 +43,9 @@ impl Pull {
             Some(MergeRefusal::Behind)
         } else if !automatic && self.was_thrown_out() {
             Some(MergeRefusal::ThrownOut)
+        } else if self.outline.review_decision.as_deref() == Some("CHANGES_REQUESTED") {
+            // It matters only if no review that was read explains it.
+            Some(MergeRefusal::Blocked)
         } else {
             // GitHub says this of whoever asks, and an App may not merge what a person may. So it
             // takes a rule that could be the cause.

@@ -19,7 +19,7 @@ use super::error::Error;
 use super::graphql::Page;
 use super::nodes::{Actor, Outline};
 use crate::domain::base::ids::RepoName;
-use crate::domain::review::snapshot::{Repo, Requested, ReviewRequest, Rules, Snapshot, Status};
+use crate::domain::review::snapshot::{Repo, Requested, ReviewRequest, Snapshot, Status};
 
 /// Of each list, at 100 a page. GitHub itself lists no more than 3,000 files.
 const MAX_PAGES: usize = 50;
@@ -33,10 +33,10 @@ impl Client {
 
         let status = pull.status();
         let is_live = matches!(status, Status::Open | Status::Draft);
-        let (paths, all_paths) = self.paths(&repo.name, &pull).await?;
+        let extras::Changed { paths, files, are_all: all_paths } = self.paths(&repo.name, &pull).await?;
         let mut cost = pull
             .cost(found.default_branch_ref.is_some_and(|default| default.name == pull.outline.base_ref_name));
-        cost.files = cost.files.max(paths.len() as u32);
+        cost.files = cost.files.max(files);
         let decision = pull.outline.review_decision.as_deref();
 
         let stack = if is_live && cost.stacked_on.is_some() {
@@ -46,14 +46,14 @@ impl Client {
         };
         let own_base = pull.base_ref.as_ref().map(|base| (&pull.outline.base_ref_name, &base.rules));
         let ruling = stack.as_ref().map(|(branch, rules)| (branch, rules)).or(own_base);
-        let rules = match ruling {
+        let (rules, merge_rules) = match ruling {
             Some((branch, seen)) if is_live => {
                 // A file that is not listed may need any team, unless GitHub is content.
                 let paths = (all_paths || decision == Some("APPROVED")).then_some(&paths[..]);
                 self.rules(&repo, found.owner.database_id, branch, seen, paths).await?
             }
-            Some((_, seen)) => seen.shown(),
-            None => Rules::default(),
+            Some((_, seen)) => (seen.shown(), seen.for_merging()),
+            None => Default::default(),
         };
         let reviews = pull.reviews_by_others();
         let requests = self.requests(&repo.name, &pull).await?;
@@ -67,7 +67,7 @@ impl Client {
             }
             _ => false,
         };
-        let merging = pull.merging(&ruling.map(|(_, seen)| seen.for_merging()).unwrap_or_default());
+        let merging = pull.merging(&merge_rules);
         Ok(Snapshot {
             repo,
             number,

@@ -5,7 +5,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 
 use super::Notes;
-use crate::api::Window;
+use crate::api::{Readiness, Window};
 use crate::config::{Config, Database, from_here};
 use crate::domain::base::account::Account;
 use crate::domain::people::map::Learned;
@@ -65,23 +65,24 @@ pub async fn service(config: &Config, stored: &Stored, now: Timestamp, notes: &m
         let client = reqwest::Client::builder().no_proxy().timeout(PATIENCE).build()?;
         client.get(format!("http://{address}/readyz")).send().await
     };
-    match probe.await.map(|reply| reply.status()) {
-        Ok(status) if status.is_success() => {
+    let paused = stored.settings.get(Setting::PausedAt).map(|_| crate::ops::status::paused());
+    let mut problems = Vec::from_iter(paused);
+    match probe.await {
+        Ok(reply) if reply.status().is_success() => {
+            problems = reply.json::<Readiness>().await.map_or(problems, |ready| ready.problems);
             notes.ok(format!("It is running at {address}."));
             if let Some(due) = stored.settings.get(Setting::AliveUntil).filter(|due| *due < now) {
                 let detail = format!("A sweep of GitHub is overdue since {due:.0}.");
                 notes.warn(detail, "see the service's log for what holds it up.");
             }
         }
-        Ok(status) => notes.fail(
-            format!("{address} answers {status} when asked whether it is ready."),
+        Ok(reply) => notes.fail(
+            format!("{address} answers {} when asked whether it is ready.", reply.status()),
             "see the service's log, and check that no other program has that address.",
         ),
         Err(_) => notes.warn(format!("Nothing answers at {address}."), "start it with `standcall serve`."),
     }
-    if let Some(since) = stored.settings.get(Setting::PausedAt) {
-        notes.warn(format!("Sending has been paused since {since:.0}."), "run `standcall resume`.");
-    }
+    problems.into_iter().for_each(|problem| notes.warn(problem.detail, problem.fix));
     if config.policies.base.dry_run {
         notes.warn(
             "This is a dry run, so nobody is pinged.",

@@ -1,19 +1,16 @@
-//! The bot's account, its room, and a first mention.
+//! The bot's account.
+
+use std::fmt::Display;
 
 use secrecy::{ExposeSecret, SecretString};
 use url::Url;
 
 use super::files::Secret;
 use super::{Bot, Setback, Setup, web_address};
-use crate::chat::registry::{self, Client, Purpose};
-use crate::chat::{ChatError, Listed, Matrix, Member, Outgoing, Slack};
+use crate::chat::registry::{self, Client, Purpose, advice};
+use crate::chat::{ChatError, Matrix, Slack};
 use crate::config::{ChatConfig, SlackConfig};
-use crate::domain::base::message::{Line, Message};
-use crate::domain::base::provider::{Place, Provider};
-use crate::domain::messaging::notice::{Content, Notice};
-use crate::domain::people::roster::Audience;
-use crate::domain::people::routing::{Addressee, Target};
-use crate::shared::new_notice_id;
+use crate::domain::base::provider::Provider;
 
 pub enum Credentials<'a> {
     /// With a user, the secret is a password. Without, it is an access token.
@@ -61,14 +58,25 @@ impl Setup {
             }
             Credentials::Matrix { homeserver, user, secret } => {
                 let url = web_address(homeserver, "The homeserver")?;
-                let url = if homeserver.contains("://") {
-                    url
-                } else {
-                    Matrix::discover(homeserver.trim()).await.map_err(unreached)?
+                let no_homeserver = |error| {
+                    let fix =
+                        "give the part of the bot's id after the colon, or the address that its client uses.";
+                    Setback::new(format!("No Matrix homeserver answers at that address ({error})."), fix)
                 };
+                let url = match homeserver.contains("://") {
+                    true => url,
+                    false => Matrix::discover(homeserver.trim()).await.map_err(no_homeserver)?,
+                };
+                Matrix::is_at(&url).await.map_err(no_homeserver)?;
                 let token = match user.trim() {
                     "" => secret.trim().into(),
-                    user => Matrix::log_in(&url, user, &secret.into()).await.map_err(unreached)?,
+                    user => Matrix::log_in(&url, user, &secret.into()).await.map_err(|error| {
+                        refused(
+                            error,
+                            "That user and password were not accepted.",
+                            "check both, by signing in with them in a chat client.",
+                        )
+                    })?,
                 };
                 if Matrix::is_short_lived(&token) {
                     return Err(Setback::new(
@@ -79,89 +87,29 @@ impl Setup {
                 (Provider::Matrix, url, token)
             }
         };
-        let id = self
-            .chat_as(provider, &url, token.clone(), Purpose::Inspect)?
-            .whoami()
-            .await
-            .map_err(unreached)?;
+        let id = self.chat_as(provider, &url, token.clone(), Purpose::Inspect)?.whoami().await.map_err(
+            |error| {
+                refused(
+                    error,
+                    format!("{} did not accept that token.", provider.title()),
+                    advice(provider).find_token,
+                )
+            },
+        )?;
         self.keep(Secret::Chat(provider), token.expose_secret())?;
-        if self.draft.bot.as_ref().is_none_or(|bot| bot.id != id) {
-            (self.draft.room, self.draft.people) = (None, None);
-        }
+        let earlier_room =
+            self.draft.room.take_if(|_| self.draft.bot.as_ref().is_none_or(|bot| bot.id != id));
         listening.map_or(Ok(()), |token| self.keep(Secret::Listening(provider), token))?;
         self.draft.bot = Some(Bot { id, url, listening_token: listening.is_some() });
-        self.save()
-    }
-
-    /// The rooms to choose from, and the link that adds the bot, if there is one.
-    pub async fn rooms(&self) -> Result<(Vec<Listed>, Option<String>), Setback> {
-        let chat = self.chat()?;
-        Ok((chat.rooms().await.map_err(unreached)?, chat.invitation().await))
-    }
-
-    pub async fn choose_room(&mut self, room: &str, audience: Audience) -> Result<(), Setback> {
-        let bot = &self.bot()?.0.id.id;
-        let joined = self.chat()?.join(room.trim()).await.map_err(|error| {
-            Setback::new(
-                format!("The bot cannot use that room: {error}."),
-                format!("check the id, and let {bot} in."),
-            )
-        })?;
-        self.draft.room = Some((joined, audience));
-        self.save()
-    }
-
-    /// Who is in the room, apart from the bot.
-    pub async fn members(&self) -> Result<Vec<Member>, Setback> {
-        let (room, _) = self.draft.room.as_ref().ok_or_else(Setback::too_soon)?;
-        let (bot, mut members) =
-            (&self.bot()?.0.id, self.chat()?.members(&room.id).await.map_err(unreached)?);
-        members.retain(|member| member.id != *bot);
-        Ok(members)
-    }
-
-    /// Mentions somebody of the draft, and their Stand, as an ask would. The text says what the receipt proves.
-    pub async fn test_mention(&self, login: &str) -> Result<String, Setback> {
-        let ((bot, token), (room, _)) =
-            (self.bot()?, self.draft.room.as_ref().ok_or_else(Setback::too_soon)?);
-        let person =
-            self.draft.people.iter().flatten().find(|person| person.login.eq_ignore_ascii_case(login.trim()));
-        let ids = person
-            .iter()
-            .flat_map(|person| [(&person.stand, Addressee::Stand), (&person.id, Addressee::Person)]);
-        let targets: Vec<_> =
-            ids.filter_map(|(id, addressee)| Some(Target { id: id.clone()?, addressee })).collect();
-        if targets.is_empty() {
-            return Err(Setback::new(
-                "That login has no chat id in the roster.",
-                "choose somebody who has one.",
-            ));
+        self.save()?;
+        if let Some((room, audience)) = earlier_room.filter(|(room, _)| room.id.provider == provider) {
+            // If the new bot cannot use it, the next step asks again.
+            self.choose_room(&room.id.id, audience).await.ok();
         }
-        let notice = Notice::new(
-            new_notice_id(),
-            Place::Room(room.id.clone()),
-            room.id.clone(),
-            Content::Relayed,
-            self.time.now(),
-        );
-        let notice = Notice { targets, ..notice };
-        let words =
-            "This is a test from Standcall. Reviews will be announced like this. There is nothing to do.";
-        let outgoing = Outgoing::of(&notice, Message::saying(Line::of(words)));
-
-        // The service's own key store, so that its device can be read in an encrypted room later.
-        let sent =
-            self.chat_as(bot.id.provider, &bot.url, token, Purpose::Serve)?.send_alone(&outgoing).await;
-        let receipt = sent
-            .map_err(|error| Setback::new(format!("The test was not sent: {error}."), error.cause().fix()))?;
-        let verdicts = notice
-            .targets
-            .iter()
-            .map(|Target { id, .. }| format!("{} is {}", id.id, notice.judge(&receipt.proof(), Some(id)).0));
-        Ok(format!("Sent. The mention of {}.", verdicts.collect::<Vec<_>>().join(", and that of ")))
+        Ok(())
     }
 
-    fn bot(&self) -> Result<(&Bot, SecretString), Setback> {
+    pub(super) fn bot(&self) -> Result<(&Bot, SecretString), Setback> {
         let bot = self.draft.bot.as_ref().ok_or_else(Setback::too_soon)?;
         Ok((bot, self.secret(Secret::Chat(bot.id.provider))?))
     }
@@ -171,7 +119,7 @@ impl Setup {
         self.chat_as(bot.id.provider, &bot.url, token, Purpose::Inspect)
     }
 
-    fn chat_as(
+    pub(super) fn chat_as(
         &self,
         provider: Provider,
         url: &Url,
@@ -184,11 +132,13 @@ impl Setup {
 }
 
 pub(super) fn unreached(error: ChatError) -> Setback {
+    Setback::new(format!("The chat service said: {error}."), error.cause().fix())
+}
+
+/// Only a refusal is blamed on what was typed.
+fn refused(error: ChatError, problem: impl Display, fix: &str) -> Setback {
     match error {
-        ChatError::Unauthorized | ChatError::Forbidden(_) => Setback::new(
-            "Those credentials were not accepted.",
-            "check the user and the password, or copy the token again.",
-        ),
-        error => Setback::new(format!("That did not work: {error}."), "check the address, and try again."),
+        ChatError::Unauthorized | ChatError::Forbidden(_) => Setback::new(problem, fix),
+        error => unreached(error),
     }
 }

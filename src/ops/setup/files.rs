@@ -1,5 +1,6 @@
 //! What a set-up leaves on disk. Only its owner can read any of it.
 
+use crate::chat::Listed;
 use std::fs::{self, DirBuilder, File};
 use std::io::{self, Write};
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
@@ -14,13 +15,13 @@ use crate::domain::base::provider::{ChatId, Provider};
 use crate::shared::random_text;
 
 /// What a new installation starts with. A file without these keys keeps the defaults of the first release.
-const POLICY: &str = r#"alert_room = "reviews"  # hears what is stuck
-bots = "batch"  # bots' pull requests come in one notice a day
+const POLICY: &str = r#"bots = "batch"  # bots' pull requests come in one notice a day
 draft_titles = ["WIP", "[WIP]", "Draft:"]
 urgent_labels = ["urgent", "hotfix"]
 "#;
 
 const DRAFT: &str = "secrets/setup.json";
+const TRIAL: [&str; 2] = [".trial.standcall.toml", "secrets/trial-roster.toml"];
 const SIZE_LIMIT: u64 = 1 << 20;
 
 #[derive(Clone, Copy)]
@@ -31,6 +32,12 @@ pub enum Secret {
     Client,
     Chat(Provider),
     Listening(Provider),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Files {
+    Trial,
+    Final { live: bool },
 }
 
 impl Secret {
@@ -92,6 +99,7 @@ impl Setup {
     }
 
     pub(super) fn forget_draft(&self) -> Result<(), Setback> {
+        TRIAL.into_iter().for_each(|name| drop(fs::remove_file(self.beside(name))));
         let path = self.beside(DRAFT);
         fs::remove_file(&path).map_err(|error| unwritable(&path, &error))
     }
@@ -108,21 +116,27 @@ impl Setup {
         replace(&path, &format!("{}\n", value.trim()))
     }
 
-    pub(super) fn write_files(&mut self, dry_run: bool) -> Result<(), Setback> {
-        let (config, roster) = self.texts(dry_run).ok_or_else(Setback::too_soon)?;
+    /// Gives the configuration's path. A file of the operator's that is in the way is kept beside it.
+    pub(super) fn write_files(&self, files: Files) -> Result<PathBuf, Setback> {
+        let (config, roster) = self.texts(files).ok_or_else(Setback::too_soon)?;
         if !self.admin_token_file().exists() {
             self.keep(Secret::Admin, &format!("standcall_{}", random_text(48)))?;
         }
-        if !self.draft.written {
-            set_aside(&self.beside("roster.toml"))?;
-            self.draft.written = true;
-            self.save()?;
+        let [config_path, roster_path] = match files {
+            Files::Trial => TRIAL.map(|name| self.beside(name)),
+            Files::Final { .. } => [self.config.clone(), self.beside("roster.toml")],
+        };
+        // The configuration comes last, because it is what ends the set-up.
+        for (path, text) in [(&roster_path, roster), (&config_path, config)] {
+            if files != Files::Trial && !read_text(path, SIZE_LIMIT).is_ok_and(|old| old == text) {
+                set_aside(path)?;
+            }
+            replace(path, &text)?;
         }
-        replace(&self.beside("roster.toml"), &roster)?;
-        replace(&self.config, &config)
+        Ok(config_path)
     }
 
-    fn texts(&self, dry_run: bool) -> Option<(String, String)> {
+    fn texts(&self, files: Files) -> Option<(String, String)> {
         let Draft {
             registration: Some(registration),
             app: Some(app),
@@ -137,6 +151,7 @@ impl Setup {
         };
         let (provider, home) =
             (bot.id.provider, registration.addresses.as_ref().map(|addresses| &addresses.home));
+        let (name, dry_run) = (room_name(room), files != Files::Final { live: true });
         let mut config = vec![
             "# Standcall's configuration. A change takes effect at the next start.".to_owned(),
             key("listen", self.listen),
@@ -144,7 +159,10 @@ impl Setup {
                 key("public_url", url)
             }),
             Secret::Admin.key("admin_token"),
-            "# operator_room = \"reviews\"  # for refusals and alerts\n\n[github]".to_owned(),
+            format!("operators = {}", toml::Value::from(Vec::from_iter(self.draft.operator.clone()))),
+            format!("{}  # hears who could not be told, and of outages", key("operator_room", &name)),
+            key("roster", if files == Files::Trial { TRIAL[1] } else { "roster.toml" }),
+            "\n[github]".to_owned(),
             format!("app_id = {}", app.id),
             Secret::AppKey.key("private_key"),
             Secret::Webhook.key("webhook_secret"),
@@ -167,19 +185,19 @@ impl Setup {
         config.push(format!(
             "\n[policy]\ndry_run = {dry_run}\nnotify = \"either\"  # their Stand if they have one, else them"
         ));
-        config.push(POLICY.to_owned());
+        config.extend([format!("{}  # hears what is stuck", key("alert_room", &name)), POLICY.to_owned()]);
 
         let mut roster = vec![
             "# Who is who, and where to reach them. Standcall reloads this file when it changes.\n"
                 .to_owned(),
-            "[rooms.reviews]".to_owned(),
+            format!("[rooms.{name}]"),
         ];
         roster.extend([
             key(&provider.to_string(), &room.id),
             key("audience", audience),
             key("digest", "Mon-Fri 09:00"),
         ]);
-        let reach = |id: &ChatId| [key(&provider.to_string(), &id.id), "reach = [\"reviews\"]".to_owned()];
+        let reach = |id: &ChatId| [key(&provider.to_string(), &id.id), format!("reach = [\"{name}\"]")];
         for person in people {
             roster.extend([
                 "\n[[people]]".to_owned(),
@@ -202,6 +220,14 @@ impl Setup {
         }
         Some((config.join("\n"), roster.join("\n") + "\n"))
     }
+}
+
+/// What the roster calls the room: its own name, as far as that makes a plain key.
+fn room_name(room: &Listed) -> String {
+    let name = room.name.as_ref().map(|name| name.line(40).to_lowercase()).unwrap_or_default();
+    let words: Vec<_> =
+        name.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    if words.is_empty() { "room".to_owned() } else { words.join("-") }
 }
 
 fn key(name: &str, value: impl ToString) -> String {

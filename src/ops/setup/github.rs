@@ -19,6 +19,15 @@ pub struct NewApp {
     pub client: Option<(String, String)>,
 }
 
+impl NewApp {
+    pub fn id(typed: &str) -> Result<u64, Setback> {
+        typed
+            .trim()
+            .parse()
+            .map_err(|_| Setback::new("An App ID is a number.", "it is at the top of the App's settings."))
+    }
+}
+
 impl Setup {
     /// All three may be blank: github.com, the operator's own account, and no webhooks.
     pub fn describe_app(
@@ -26,45 +35,47 @@ impl Setup {
         site: &str,
         organization: &str,
         public_url: &str,
+        public: bool,
     ) -> Result<Registration, Setback> {
         let site = web_address(if site.trim().is_empty() { "github.com" } else { site }, "GitHub's address")?;
         let host = Host::at(&site).ok_or_else(Setback::too_soon)?;
-        let typed = organization.trim().trim_matches('/').rsplit('/').next().unwrap_or_default();
-        let organization = Login::typed(typed).map(|login| login.to_string());
-        if organization.is_none() && !typed.is_empty() {
-            return Err(Setback::new(
-                "That is not an organisation's login.",
-                "write it as it is in its address, like acme.",
-            ));
-        }
-        let home = Some(public_url.trim())
-            .filter(|typed| !typed.is_empty())
-            .map(|typed| web_address(typed, "The public address"))
-            .transpose()?;
-        if host.is_cloud() && home.as_ref().is_some_and(is_local) {
-            return Err(Setback::new(
-                "GitHub cannot reach that address.",
-                "give one on the internet, or leave it blank for now.",
-            ));
-        }
-        let addresses = home.map(|home| {
+        let organization =
+            Some(organization.trim()).filter(|typed| !typed.is_empty()).map(login_in).transpose()?;
+        let home = Some(public_url.trim()).filter(|typed| !typed.is_empty());
+        let addresses = home.map(|typed| public_address(&host, typed)).transpose()?.map(|home| {
             let under = |path| format!("{}{path}", home.as_str().trim_end_matches('/'));
             Addresses { webhook: under("/webhooks/github"), sign_in: under("/sign-in/callback"), home }
         });
-        let registration = Registration { host, organization, addresses };
+        let registration = Registration { host, organization, addresses, public };
         self.draft.registration = Some(registration.clone());
         self.save().map(|()| registration)
     }
 
+    pub fn leave_for_github(&mut self) -> Result<(), Setback> {
+        self.draft.went_to_github = true;
+        self.save()
+    }
+
     /// Takes the code that GitHub sent the browser back with.
     pub async fn convert_app(&mut self, code: &str) -> Result<(), Setback> {
-        let host = &self.draft.registration.as_ref().ok_or_else(Setback::too_soon)?.host;
-        let created = host.convert(code).await.map_err(|error| {
-            Setback::new(
-                format!("GitHub did not hand over the App. {error}"),
-                "delete it on GitHub if it is there, and create it again.",
-            )
-        })?;
+        let host = self.draft.registration.as_ref().ok_or_else(Setback::too_soon)?.host.clone();
+        self.draft.code = Some(code.to_owned());
+        self.save()?;
+        let created = match host.convert(code).await {
+            Ok(created) => created,
+            Err(github::Error::Gone | github::Error::Rejected(_)) => {
+                self.draft.code = None;
+                self.save()?;
+                return Err(Setback::new(
+                    "GitHub has created the App, but no longer hands over its key.",
+                    "generate a private key in the App's settings, and give it below.",
+                ));
+            }
+            Err(error) => {
+                let problem = format!("GitHub has created the App, but did not hand it over. {error}");
+                return Err(Setback::new(problem, "try again within the hour."));
+            }
+        };
         let client = Some((created.client_id, created.client_secret));
         let app = NewApp {
             id: created.id,
@@ -88,6 +99,7 @@ impl Setup {
             self.keep(Secret::Client, secret)?;
         }
         let install_url = format!("{}/installations/new", page.trim_end_matches('/'));
+        self.draft.code = None;
         self.draft.app = Some(App { id: app.id, install_url, client_id: app.client.map(|(id, _)| id) });
         self.save()
     }
@@ -131,6 +143,44 @@ impl Setup {
         };
         Ok(github::App::new(&config, self.time.clone())?)
     }
+}
+
+/// An organisation, by its login or by the address of its page.
+fn login_in(typed: &str) -> Result<String, Setback> {
+    let mut parts: Vec<_> =
+        typed.rsplit("://").next().unwrap_or(typed).split('/').filter(|part| !part.is_empty()).collect();
+    if parts.len() > 1 && (typed.contains("://") || parts[0].contains('.')) {
+        parts.remove(0);
+        if matches!(parts[..], ["orgs" | "organizations", _, ..]) {
+            parts = vec![parts[1]];
+        }
+    }
+    let problem = match parts[..] {
+        [one] if let Some(login) = Login::typed(one) => return Ok(login.to_string()),
+        [_, _, ..] => "That is a repository, and the App belongs to an organisation.",
+        _ => "That is not an organisation's login.",
+    };
+    Err(Setback::new(problem, "write only its login, like acme. Repositories are chosen in the next step."))
+}
+
+fn public_address(host: &Host, typed: &str) -> Result<Url, Setback> {
+    let home = web_address(typed, "The public address")?;
+    let is_one_word = home.domain().is_some_and(|name| !name.contains('.'));
+    if home.path() != "/" {
+        let fix = format!(
+            "give it a host of its own, and write only that: {}.",
+            home.origin().ascii_serialization()
+        );
+        return Err(Setback::new("Standcall cannot be served under a path.", fix));
+    }
+    // Inside a company one word can be a host, which its scheme then shows to be meant.
+    if (is_one_word && !typed.contains("://")) || (host.is_cloud() && (is_one_word || is_local(&home))) {
+        return Err(Setback::new(
+            "GitHub cannot reach that address.",
+            "give one like https://standcall.example.org, or leave it blank for now.",
+        ));
+    }
+    Ok(home)
 }
 
 fn is_local(url: &Url) -> bool {

@@ -6,7 +6,9 @@
 mod chat;
 mod files;
 mod github;
+mod launch;
 mod people;
+mod room;
 
 use std::fmt::Display;
 use std::net::SocketAddr;
@@ -18,15 +20,13 @@ use url::Url;
 pub use self::chat::Credentials;
 pub use self::github::NewApp;
 pub use self::people::Person;
-use super::features::Features;
-use super::rehearse::Rehearsal;
 use crate::chat::Listed;
 use crate::clock::Time;
-use crate::config::{self, Config};
+use crate::config;
 use crate::domain::base::provider::ChatId;
 use crate::domain::people::roster::Audience;
 use crate::github::Registration;
-use crate::shared::Error;
+use crate::shared::{Error, random_text};
 
 pub struct Setup {
     pub draft: Draft,
@@ -35,23 +35,32 @@ pub struct Setup {
     time: Time,
 }
 
-/// What has been settled so far. Secrets are not here, but each in its own file.
+/// What has been settled so far. Tokens and keys are not here, but each in its own file.
 #[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Draft {
     pub registration: Option<Registration>,
+    /// The browser has been sent to GitHub, so an App may exist that has not arrived here.
+    pub went_to_github: bool,
+    /// What GitHub sent the browser back with, until it has been traded for the App.
+    pub code: Option<String>,
     pub app: Option<App>,
     /// The accounts that the App is installed on.
     pub owners: Vec<String>,
     pub bot: Option<Bot>,
     pub room: Option<(Listed, Audience)>,
+    /// They stay when the bot changes, and count only while their ids are on its provider.
     pub people: Option<Vec<Person>>,
-    /// The configuration and the roster are ours to replace.
+    pub operator: Option<String>,
+    /// The browser's cookie and its forms' token. They outlast a restart, as GitHub's page does.
+    keys: Option<[String; 2]>,
+    /// The first release wrote the configuration before the set-up was over.
     written: bool,
 }
 
 #[derive(Serialize, Deserialize)]
 pub struct App {
-    id: u64,
+    pub id: u64,
     /// Where it is installed from.
     pub install_url: String,
     client_id: Option<String>,
@@ -60,7 +69,7 @@ pub struct App {
 #[derive(Serialize, Deserialize)]
 pub struct Bot {
     pub id: ChatId,
-    url: Url,
+    pub url: Url,
     /// It has a second token, to listen with.
     #[serde(default)]
     listening_token: bool,
@@ -114,41 +123,24 @@ impl Setup {
             Draft { owners, .. } if owners.is_empty() => Step::Install,
             Draft { bot: None, .. } => Step::Chat,
             Draft { room: None, .. } => Step::Room,
-            Draft { people: None, .. } => Step::People,
-            _ => Step::Launch,
+            Draft { people: Some(people), bot: Some(bot), .. }
+                if people.iter().all(|person| person.is_on(bot)) =>
+            {
+                Step::Launch
+            }
+            _ => Step::People,
         }
     }
 
-    /// Writes the files as a dry run, and has the real service work out who would be pinged.
-    pub async fn rehearse(&mut self) -> Result<Rehearsal, Setback> {
-        self.write_files(true)?;
-        self.with_service(async |features| features.rehearse().await).await
-    }
-
-    /// Writes the files for good. Returns the cookie of an operator's session, if one is wanted.
-    pub async fn finish(&mut self, live: bool, session: bool) -> Result<Option<String>, Setback> {
-        self.write_files(!live)?;
-        let cookie = match session {
-            true => self.with_service(async |features| features.people.sign_in(None).await).await?,
-            false => None,
-        };
-        self.forget_draft()?;
-        Ok(cookie)
-    }
-
-    async fn with_service<T>(
-        &self,
-        work: impl AsyncFnOnce(&Features) -> Result<T, Error>,
-    ) -> Result<T, Setback> {
-        let (features, _) = Features::open(&Config::load(&self.config)?, self.time.clone()).await?;
-        let outcome = work(&features).await;
-        features.ops.end().await;
-        Ok(outcome?)
+    /// The cookie of the one browser that may go on, and the token of its forms.
+    pub fn keys(&mut self) -> Result<[String; 2], Setback> {
+        let keys = self.draft.keys.get_or_insert_with(|| [(); 2].map(|()| random_text(32))).clone();
+        self.save().map(|()| keys)
     }
 }
 
 /// An address as people type it: with or without `https://`.
-fn web_address(typed: &str, what: &str) -> Result<Url, Setback> {
+pub fn web_address(typed: &str, what: &str) -> Result<Url, Setback> {
     let typed = typed.trim();
     let whole = if typed.contains("://") { typed.to_owned() } else { format!("https://{typed}") };
     config::web_address(&whole).map_err(|_| {

@@ -11,7 +11,7 @@ use crate::domain::messaging::audit::{AuditEntry, AuditKind};
 use crate::domain::messaging::notice::{Content, Notice, NoticeLine, RetryState};
 use crate::retry;
 use crate::shared::Error;
-use crate::store::Changes;
+use crate::store::{Changes, Lane};
 
 impl Round<'_> {
     /// The provider has the message. Whatever its receipt says, it is never sent again.
@@ -27,6 +27,12 @@ impl Round<'_> {
         }
         if outcome.is_told() {
             self.outbox.wake_targets(&mut changes, &self.context.map, &notice, None);
+            if let Lane::Holder(holder) = self.lane {
+                changes.count_notice(
+                    holder,
+                    self.asks_in(&notice).filter_map(|ask| Some(ask.subject.pull()?.repo)),
+                );
+            }
         }
         changes.save_notice(self.lane, &notice);
         self.context.note_health(&mut changes, &notice.room, None);

@@ -48,8 +48,8 @@ async fn the_audit_log_is_newest_first_and_each_filter_narrows_it(store: &Bench)
     assert_eq!(listed(all()).await, "\0dcbA");
     assert_eq!(listed(AuditQuery { repo: Some(API), ..all() }).await, "bA");
     assert_eq!(listed(AuditQuery { repo: Some(API), number: Some(1), ..all() }).await, "A");
-    assert_eq!(listed(AuditQuery { person: Some("a".into()), ..all() }).await, "A");
-    assert_eq!(listed(AuditQuery { person: Some("éda example".into()), ..all() }).await, "A");
+    assert_eq!(listed(AuditQuery { person: Some(vec!["a".into()]), ..all() }).await, "A");
+    assert_eq!(listed(AuditQuery { person: Some(vec!["éda example".into()]), ..all() }).await, "A");
     assert_eq!(listed(AuditQuery { via: Some(Provider::Discord), ..all() }).await, "");
     assert_eq!(listed(AuditQuery { outcome: Some(Outcome::Refused), ..all() }).await, "b");
     assert_eq!(listed(AuditQuery { reason: Some(Cause::NoStand), ..all() }).await, "b");

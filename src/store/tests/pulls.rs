@@ -58,12 +58,22 @@ async fn what_waits_on_nobody_is_listed_first_and_each_filter_narrows_the_list(s
     assert_eq!(listed(PullQuery { state: Some(State::Closed), ..all() }).await, [1]);
     assert_eq!(listed(PullQuery { finding: Some(FindingKind::QueuedOnNobody), ..all() }).await, [6, 7]);
     assert_eq!(listed(PullQuery { repo: Some(WEB), ..all() }).await, [5]);
-    assert_eq!(listed(PullQuery { holder: Some("aDA".into()), ..all() }).await, [4, 5]);
-    assert_eq!(listed(PullQuery { author: Some("Pat".into()), repo: Some(WEB), ..all() }).await, [5]);
+    assert_eq!(listed(PullQuery { holder: Some(vec!["aDA".into()]), ..all() }).await, [4, 5]);
+    assert_eq!(listed(PullQuery { author: Some(vec!["Pat".into()]), repo: Some(WEB), ..all() }).await, [5]);
     for nobody in ["a_a", "a!da", "%", "ad", "' OR ''='", "\0"] {
-        assert!(listed(PullQuery { holder: Some(nobody.into()), ..all() }).await.is_empty(), "{nobody}");
+        assert!(
+            listed(PullQuery { holder: Some(vec![nobody.into()]), ..all() }).await.is_empty(),
+            "{nobody}"
+        );
     }
-    assert_eq!(store.finding_counts().await.unwrap()[0], (FindingKind::QueuedOnNobody, 2));
+    let tally = store.tally(&all()).await.unwrap();
+    assert_eq!((tally.count(Some(FindingKind::QueuedOnNobody), None), tally.count(None, None)), (2, 6));
+    assert_eq!(store.tally(&PullQuery { repo: Some(WEB), ..all() }).await.unwrap().count(None, None), 1);
+    assert_eq!(listed(PullQuery { number: Some(1), ..all() }).await, [1]);
+    assert_eq!(listed(PullQuery { words: vec!["100%".into(), "\\".into()], ..all() }).await.len(), 6);
+    for word in ["1%0", "_"] {
+        assert!(listed(PullQuery { words: vec![word.into()], ..all() }).await.is_empty(), "{word}");
+    }
     assert_eq!(store.count_in(State::Waiting).await.unwrap(), 4);
     assert_eq!(store.count_in(State::Ignored).await.unwrap(), 0);
 }

@@ -47,7 +47,7 @@ async fn every_released_database_opens_with_all_its_rows() {
         let after = counts(&copy).await;
         finds_every_holder_and_author(&store).await;
         assert!(
-            before.iter().all(|count| count.1 > 0 && after.contains(count)),
+            before.iter().all(|(table, count)| *count > 0 && after.contains(&(table.clone(), count + added_to(table)))),
             "{before:?} became {after:?}"
         );
 
@@ -132,7 +132,7 @@ async fn the_first_releases_rows_are_upgraded_on_postgresql_too() {
     for (table, before) in tables {
         assert_eq!(
             store.db.first(sql!(format!("SELECT count(*) FROM {table}"))).await.unwrap(),
-            Some((before,)),
+            Some((before + added_to(&table),)),
             "{table}"
         );
     }
@@ -147,8 +147,8 @@ async fn finds_every_holder_and_author(store: &Store) {
     for verdict in all.into_iter().map(|row| row.verdict) {
         for holder in &verdict.holders {
             let query = PullQuery {
-                holder: Some(holder.login.clone()),
-                author: verdict.author.clone(),
+                holder: Some(vec![holder.login.clone()]),
+                author: verdict.author.clone().map(|author| vec![author]),
                 ..PullQuery::default()
             };
             assert!(list(query).await.iter().any(|row| row.verdict == verdict));
@@ -156,4 +156,9 @@ async fn finds_every_holder_and_author(store: &Store) {
     }
     let unowned = sql!("SELECT id FROM facts WHERE source = 'agent' AND reporter IS NULL");
     assert_eq!(store.db.all::<(String,)>(unowned).await.unwrap(), []);
+}
+
+/// The upgrade notes since when weeks are counted.
+fn added_to(table: &str) -> i64 {
+    (table == "settings").into()
 }

@@ -99,7 +99,14 @@ pub async fn review(people: Operator<People>) -> Answer<Review> {
     Ok(Json(people.review_map().await?))
 }
 
-/// Merge, split, drop, forget, admit or sweep
+/// Say what a merge, split, role, drop or forget would do, and change nothing
+#[utoipa::path(post, path = "/map/preview", request_body = Correction, responses((status = 200, description = "What it would do", body = Done)))]
+#[post("/map/preview")]
+pub async fn preview(people: Operator<People>, correction: Json<Correction>) -> Answer<Done> {
+    Ok(Json(people.preview_correction(&correction).await?))
+}
+
+/// Merge, split, role, drop, undo, forget, admit or sweep
 #[utoipa::path(post, path = "/map/settle", operation_id = "settle", request_body = Correction, responses((status = 200, description = "Done", body = Done)))]
 #[post("/map/settle")]
 pub async fn correct(people: Operator<People>, correction: Json<Correction>) -> Answer<Done> {

@@ -28,9 +28,9 @@ pub const BODY_LIMIT: usize = 1 << 20;
     servers((url = "/api/v1")),
     security(("bearer" = [])),
     paths(
-        reads::pulls, reads::pull, reads::explain, reads::asks, reads::audit, reads::suggest, reads::status,
+        reads::pulls, reads::pull, reads::explain, reads::asks, reads::audit, reads::suggest, reads::status, reads::insights,
         tools::tell, tools::usable, reads::requests, pause, resume,
-        map::ask, map::index, map::changes, map::observe, map::review, map::correct, map::import, map::export, map::roster,
+        map::ask, map::index, map::changes, map::observe, map::review, map::preview, map::correct, map::import, map::export, map::roster,
         tokens::create, tokens::list, tokens::revoke,
     ),
     components(schemas(Problem, crate::domain::asks::finding::FindingKind)),
@@ -53,12 +53,22 @@ pub fn routes(config: &mut ServiceConfig) {
         .app_data(bodies)
         .app_data(PathConfig::default().error_handler(|_, _| no_route().into()))
         .service((reads::pulls, reads::pull, reads::explain, reads::asks, reads::audit, reads::suggest))
-        .service((reads::status, tools::tell, tools::usable, tools::call, reads::requests, pause, resume))
+        .service((
+            reads::status,
+            reads::insights,
+            tools::tell,
+            tools::usable,
+            tools::call,
+            reads::requests,
+            pause,
+            resume,
+        ))
         .service((
             map::index,
             map::changes,
             map::observe,
             map::review,
+            map::preview,
             map::correct,
             map::import,
             map::export,

@@ -1,5 +1,7 @@
 //! The routes that change nothing.
 
+use crate::api::Insights;
+use crate::api::InsightsFilter;
 use actix_web::web::{Json, Path};
 use actix_web::{HttpRequest, get, post};
 use serde::Deserialize;
@@ -102,7 +104,16 @@ pub async fn suggest(reviews: Operator<Reviews>, wanted: Json<Wanted>) -> Answer
     Ok(Json(Page { items: reviews.suggest(&wanted).await?, next: None }))
 }
 
-/// How the reviews is doing
+/// Weekly figures, beside those of the 90 days before Standcall
+#[utoipa::path(get, path = "/insights", params(InsightsFilter), responses(
+    (status = 200, description = "The figures", body = Insights),
+))]
+#[get("/insights")]
+pub async fn insights(ops: Operator<Ops>, request: HttpRequest) -> Answer<Insights> {
+    Ok(Json(ops.insights(&query::whole(&request)?).await?))
+}
+
+/// How the service is doing
 #[utoipa::path(get, path = "/status", responses((status = 200, description = "The status", body = Status)))]
 #[get("/status")]
 pub async fn status(ops: Operator<Ops>) -> Answer<Status> {

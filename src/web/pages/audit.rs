@@ -1,5 +1,6 @@
 //! The audit log, and what would mend the asks that went nowhere.
 
+use crate::web::query::Typed;
 use std::collections::BTreeSet;
 
 use actix_web::get;
@@ -24,28 +25,29 @@ const CSV_LIMIT: u32 = 100_000;
 #[template(path = "pages/audit.html")]
 struct Audit {
     frame: Frame,
-    filter: AuditFilter,
+    typed: Typed,
     /// Each cause with how many asks it holds up, and whose.
-    untold: Vec<(Cause, usize, String)>,
-    entries: Vec<AuditEntry>,
-    more: Option<String>,
+    untold: Vec<(Cause, usize, BTreeSet<String>)>,
+    /// The entries, and the address of the older ones.
+    found: Result<(Vec<AuditEntry>, Option<String>), String>,
     csv: String,
 }
 
 #[get("/audit")]
 pub async fn show(viewer: Viewer) -> Page {
     let (features, request) = (viewer.as_operator()?, &viewer.request);
-    let (filter, window): (AuditFilter, _) = query::list(request)?;
-    let (page, untold) = tokio::try_join!(features.asks.audit_log(&filter, &window), features.asks.untold())?;
-    let untold = untold.into_iter().map(|(cause, asks)| {
-        let holders: BTreeSet<_> = asks.iter().map(|ask| ask.holder.as_str()).collect();
-        (cause, asks.len(), Vec::from_iter(holders).join(", "))
-    });
-    let more = page.next.map(|cursor| words::same_filters(request, "/audit", Some(&cursor)));
-    let csv = words::same_filters(request, "/audit.csv", None);
-    viewer
-        .show(|frame| Audit { frame, filter, untold: untold.collect(), entries: page.items, more, csv })
-        .await
+    let find = async {
+        let (filter, window): (AuditFilter, _) = query::list(request)?;
+        let page = features.asks.audit_log(&filter, &window).await?;
+        Ok((page.items, page.next.map(|cursor| words::same_filters(request, "/audit", Some(&cursor)))))
+    };
+    let found = super::or_typo(find.await)?;
+    let untold =
+        features.asks.untold().await?.into_iter().map(|(cause, asks)| {
+            (cause, asks.len(), asks.iter().map(|ask| ask.holder.to_string()).collect())
+        });
+    let (typed, csv) = (Typed::asked(request), words::same_filters(request, "/audit.csv", None));
+    viewer.show(|frame| Audit { frame, typed, untold: untold.collect(), found, csv }).await
 }
 
 #[get("/audit.csv")]
@@ -53,7 +55,8 @@ pub async fn download(viewer: Viewer) -> Page {
     let (filter, _) = query::list(&viewer.request)?;
     let page = viewer.as_operator()?.asks.audit_log(&filter, &Window::first(CSV_LIMIT)).await?;
     if page.next.is_some() {
-        let detail = "Over 100,000 entries match. Narrow the filter, or use `standcall audit --csv --limit`.";
+        let detail =
+            "Over 100,000 entries match. Narrow the filter, or use `standcall audit --csv --limit 1000000`.";
         return Err(Stop::new(StatusCode::BAD_REQUEST, detail));
     }
     let mut response = html::guarded(StatusCode::OK);

@@ -8,10 +8,10 @@ use serde::Deserialize;
 
 use super::viewer::{Frame, Viewer};
 use super::{Page, Stop, words};
-use crate::api::map::{Answer, Index, Review};
-use crate::domain::people::fact::{Fact, Predicate};
-use crate::domain::people::observation::Observation;
-use crate::people::{Correction, Question, Report};
+use crate::api::map::{Answer, Done, Index, Review};
+use crate::domain::people::correction::Corrected;
+use crate::domain::people::fact::Predicate;
+use crate::people::{Correction, Question};
 use crate::web::html::filters;
 use crate::web::query;
 
@@ -38,6 +38,15 @@ struct MapPage {
 struct ReviewPage {
     frame: Frame,
     review: Review,
+    corrections: Vec<(String, Corrected)>,
+}
+
+#[derive(Template)]
+#[template(path = "pages/confirm.html")]
+struct ConfirmPage {
+    frame: Frame,
+    fields: Fields,
+    words: String,
 }
 
 #[derive(Deserialize)]
@@ -49,16 +58,6 @@ struct Asked {
 
 fn who(id: &impl ToString) -> String {
     words::address("/map", [("about", &*id.to_string())])
-}
-
-/// A link's two ends, with the one that a merge would move first.
-fn ends(link: &Fact) -> (&str, &str) {
-    let (subject, object) = (link.subject.as_str(), link.object.as_str());
-    if link.subject.on("github").is_some() && !object.starts_with("name:") {
-        (object, subject)
-    } else {
-        (subject, object)
-    }
 }
 
 #[get("/map")]
@@ -77,7 +76,8 @@ pub async fn show(viewer: Viewer) -> Page {
 #[get("/map/review")]
 pub async fn review(viewer: Viewer) -> Page {
     let unsettled = viewer.as_operator()?.people.review_map().await?;
-    viewer.show(|frame| ReviewPage { frame, review: unsettled }).await
+    let corrections = viewer.features.people.corrections().await?;
+    viewer.show(|frame| ReviewPage { frame, review: unsettled, corrections }).await
 }
 
 #[derive(Deserialize)]
@@ -89,38 +89,32 @@ pub struct Fields {
     #[serde(default)]
     other: String,
     predicate: Option<Predicate>,
+    #[serde(default)]
+    confirmed: bool,
 }
 
+/// A correction is first only described, on a page whose form confirms it.
 #[post("/map/review")]
-pub async fn correct(viewer: Viewer, fields: Form<Fields>) -> Page {
-    let Fields { token, act, id, other, predicate } = fields.into_inner();
-    viewer.check_form(&token)?;
-    let (features, by) = (viewer.as_operator()?, viewer.actor.account().map(|_| viewer.actor.label()));
-    let done = match (act.as_str(), predicate) {
-        ("merge", _) => features.people.correct_map(by, &Correction::Merge { id, into: other }).await,
-        ("split", _) => features.people.correct_map(by, &Correction::Split { id, from: other }).await,
-        ("drop", Some(predicate)) => {
-            features
-                .people
-                .correct_map(by, &Correction::Drop { subject: id, predicate, object: Some(other) })
-                .await
-        }
-        ("role", _) => {
-            let role = Observation {
-                subject: id,
-                predicate: Predicate::Role,
-                object: other,
-                detail: None,
-                confidence: None,
-                expires_in: None,
-            };
-            features
-                .people
-                .report(&viewer.actor, &Report { room: None, observations: vec![role], retract: false })
-                .await
-        }
+pub async fn correct(viewer: Viewer, Form(fields): Form<Fields>) -> Page {
+    viewer.check_form(&fields.token)?;
+    let (people, by) = (&viewer.as_operator()?.people, viewer.actor.account().map(|_| viewer.actor.label()));
+    let (id, other) = (fields.id.clone(), fields.other.clone());
+    let correction = match (fields.act.as_str(), fields.predicate) {
+        ("merge", _) => Correction::Merge { id, into: other },
+        ("split", _) => Correction::Split { id, from: other },
+        ("role", _) => Correction::Role { id, role: other },
+        ("drop", Some(predicate)) => Correction::Drop { subject: id, predicate, object: Some(other) },
+        ("undo", _) => Correction::Undo { id: Some(id) },
         _ => return Err(Stop::new(StatusCode::BAD_REQUEST, "A fact can be merged, split or dropped.")),
     };
-    Ok(viewer
-        .report("/map/review", done.map(|done| done.notes.into_iter().next().unwrap_or("Noted.".into()))))
+    let done = match fields.confirmed {
+        true => people.correct_map(by, &correction).await,
+        false => match people.preview_correction(&correction).await {
+            Ok(Done { changed: 1.., notes }) => {
+                return viewer.show(|frame| ConfirmPage { frame, fields, words: notes.join(" ") }).await;
+            }
+            nothing => nothing,
+        },
+    };
+    Ok(viewer.report("/map/review", done.map(|done| done.notes.join(" "))))
 }

@@ -2,9 +2,11 @@
 
 mod audit;
 mod board;
+mod chart;
 mod insights;
 mod link;
 mod map;
+mod people;
 mod pull;
 mod queue;
 mod requests;
@@ -51,9 +53,20 @@ pub fn routes(config: &mut ServiceConfig) {
         .service((requests::list, requests::show, requests::amend))
         .service((queue::show, queue::notice, queue::respond, queue::away))
         .service((map::show, map::review, map::correct, link::show, link::new_code))
+        .service((people::list, people::edit, people::save))
+        // A tab that is left over from the set-up.
+        .route("/setup{rest:.*}", web::to(async || html::redirect("/").finish()))
         .default_service(web::to(async || {
             Page::Err(Stop::new(StatusCode::NOT_FOUND, "There is no such page."))
         }));
+}
+
+/// A fault in what was typed is for the page to show, beside its form.
+fn or_typo<T>(found: Result<T, Problem>) -> Result<Result<T, String>, Stop> {
+    match found {
+        Err(problem) if !problem.status_code().is_client_error() => Err(problem.into()),
+        found => Ok(found.map_err(|problem| problem.detail)),
+    }
 }
 
 /// Why a page is not shown.

@@ -1,5 +1,7 @@
 //! One pull request: its verdict, each person's route, and all that has happened.
 
+use crate::domain::base::ids::Login;
+use crate::domain::base::outcome::Cause;
 use actix_web::get;
 use actix_web::web::Path;
 use askama::Template;
@@ -23,6 +25,29 @@ struct Pull {
     all: Explanation,
     cost: String,
     timeline: Vec<Event>,
+}
+
+impl Pull {
+    /// The latest time that they were pinged about it.
+    fn pinged(&self, login: &Login) -> Option<Timestamp> {
+        pings(&self.all, login).max()
+    }
+
+    /// What keeps its holder from hearing of a step.
+    fn trouble(&self, login: &Login) -> Option<Cause> {
+        let open = self.all.asks.iter().filter(|ask| ask.holder == *login && ask.end.is_none());
+        open.filter_map(|ask| ask.trouble)
+            .find(|trouble| trouble.needs_a_person())
+            .map(|trouble| trouble.cause)
+    }
+}
+
+fn pings<'a>(all: &'a Explanation, login: &'a Login) -> impl Iterator<Item = Timestamp> {
+    all.asks
+        .iter()
+        .filter(move |ask| ask.holder == *login)
+        .flat_map(|ask| &ask.pings)
+        .filter_map(|ping| ping.told_at)
 }
 
 struct Event {
@@ -70,7 +95,13 @@ fn timeline(all: &Explanation) -> Vec<Event> {
     let is_news =
         |decision: &&Decision| !matches!(decision.silence, Silence::AlreadyTold | Silence::NotTheirTurn);
     for decision in all.decisions.iter().filter(is_news) {
-        add(decision.at, "plain", format!("No ping for {}", decision.login), decision.silence.to_string());
+        let Decision { at, login, silence } = decision;
+        let what = match pings(all, login).min() {
+            None => format!("No ping for {login}"),
+            Some(first) if first >= *at => format!("The ping for {login} waits"),
+            Some(_) => format!("Nothing new for {login}"),
+        };
+        add(*at, "plain", what, silence.to_string());
     }
     events.sort_by_key(|event| event.at);
     events.reverse();

@@ -16,6 +16,7 @@ use crate::domain::asks::answer::Declined;
 use crate::domain::asks::availability::LeaveChange;
 use crate::domain::asks::why::Reason;
 use crate::domain::base::choice::{Choice, TAPS};
+use crate::domain::base::ids::AskId;
 use crate::domain::base::when::{Day, When};
 use crate::domain::base::words::moment;
 use crate::web::html::filters;
@@ -97,6 +98,7 @@ fn day(typed: &str) -> Result<Day, Declined> {
 #[post("/asks/{id}")]
 pub async fn respond(viewer: Viewer, id: Path<String>, fields: Form<Fields>) -> Page {
     viewer.check_form(&fields.token)?;
+    let id = AskId::from(id.as_str());
     let choice = match fields.act.as_str() {
         "pass" => Choice::Pass(Some(fields.to.trim().to_owned()).filter(|to| !to.is_empty())),
         "park" => match day(&fields.until) {
@@ -113,10 +115,9 @@ pub async fn respond(viewer: Viewer, id: Path<String>, fields: Form<Fields>) -> 
             }
         },
     };
-    Ok(viewer.report(
-        &fields.next,
-        viewer.features.asks.respond(&viewer.actor, &id.as_str().into(), &choice).await?,
-    ))
+    let asks = &viewer.features.asks;
+    let act = asks.respond(&viewer.actor, &id, &choice);
+    Ok(viewer.report(&fields.next, asks.and_replan(&viewer.actor, Some(&id), act).await?))
 }
 
 #[post("/away")]
@@ -128,7 +129,10 @@ pub async fn away(viewer: Viewer, fields: Form<Fields>) -> Page {
         _ => fields.booking(),
     };
     let outcome = match change {
-        Ok(change) => viewer.features.asks.set_leave(&viewer.actor, change).await?,
+        Ok(change) => {
+            let asks = &viewer.features.asks;
+            asks.and_replan(&viewer.actor, None, asks.set_leave(&viewer.actor, change)).await?
+        }
         Err(declined) => Err(declined),
     };
     Ok(viewer.report("/queue", outcome))

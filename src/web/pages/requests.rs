@@ -10,7 +10,7 @@ use super::{Page, words};
 use crate::api::{RequestFilter, RequestView};
 use crate::domain::asks::amendment::Amendment;
 use crate::domain::asks::request::Change;
-use crate::domain::base::subject::SubjectRef;
+use crate::domain::base::subject::{Subject, SubjectRef};
 use crate::domain::base::text::Untrusted;
 use crate::shared::Error;
 use crate::web::html::filters;
@@ -62,9 +62,13 @@ pub async fn amend(viewer: Viewer, number: Path<u32>, fields: Form<Fields>) -> P
     let amendment =
         Amendment { note, to, link, confirmed: Some(confirmed), ..Amendment::new(&request, change) };
     let outcome = match viewer.features.asks.amend(&viewer.actor, amendment).await {
+        Ok(_) if change == Change::HandedOver => Ok(format!("{request} is handed over.")),
         Ok(_) => Ok("Recorded.".to_owned()),
         Err(declined @ (Error::Invalid(_) | Error::Forbidden(_))) => Err(declined),
         Err(error) => return Err(error.into()),
     };
-    Ok(viewer.report(&request.page(), outcome))
+    viewer.features.storage.until_planned([Subject::Request(*number)]).await?;
+    // Whoever hands a request over may no longer see it.
+    let is_theirs = viewer.features.asks.request(&viewer.actor, *number).await.is_ok();
+    Ok(viewer.report(&if is_theirs { request.page() } else { "/queue".to_owned() }, outcome))
 }

@@ -124,6 +124,7 @@ impl Frame {
             ("/requests", "Requests"),
             ("/audit", "Audit"),
             ("/insights", "Insights"),
+            ("/people", "People"),
             ("/map", "Map"),
             ("/status", "Status"),
             ("/link", "Link"),

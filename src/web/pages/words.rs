@@ -1,7 +1,10 @@
 //! How the pages put times, states and addresses.
 
+use crate::domain::base::outcome::Cause;
+use crate::web::query::Typed;
 use actix_web::HttpRequest;
 use jiff::Timestamp;
+use jiff::civil::Date;
 use url::form_urlencoded::{Serializer, parse};
 
 use crate::api::AskView;
@@ -14,6 +17,32 @@ use crate::domain::review::verdict::State;
 
 pub fn address<'a>(path: &str, query: impl IntoIterator<Item = (&'a str, &'a str)>) -> String {
     format!("{path}?{}", Serializer::new(String::new()).extend_pairs(query).finish())
+}
+
+/// A page with one filter.
+pub fn about(path: &str, key: &str, value: &(impl ToString + ?Sized)) -> String {
+    address(path, [(key, &*value.to_string())])
+}
+
+/// The present page with one filter replaced, or taken off by an empty value.
+pub fn with_filter(typed: &Typed, path: &str, without: &[&str], (key, value): (&str, &str)) -> String {
+    let kept = typed.pairs().filter(|(key, _)| *key != "cursor" && !without.contains(key));
+    address(path, kept.chain([(key, value)]).filter(|(_, value)| !value.is_empty()))
+}
+
+pub fn date_field(typed: &str) -> &'static str {
+    let is_a_date = typed.parse::<Date>().is_ok_and(|date| date.to_string() == typed);
+    if typed.is_empty() || is_a_date { "date" } else { "text" }
+}
+
+/// What to do with somebody's roster entry, if that is what mends this.
+pub fn roster_fix(cause: &Cause) -> Option<&'static str> {
+    use Cause::*;
+    match cause {
+        UnknownRecipient => Some("Add"),
+        InvalidId | FaultyEntry | Inactive | NoStand | OffAllowlist | NotInRoom | NoRoute => Some("Edit"),
+        _ => None,
+    }
 }
 
 /// The present filters on `path`, from `cursor` on.

@@ -1,152 +1,135 @@
-//! What each step's form does, and GitHub's two ways back.
+//! What each step's form does.
 
 use actix_web::http::StatusCode;
-use actix_web::web::{Form, Path, Query};
-use actix_web::{HttpResponse, get, post};
+use actix_web::web::{Form, Path};
+use actix_web::{HttpResponse, post};
 use askama::Template;
+use url::Url;
 
-use super::show::page;
-use super::{Owner, Typed};
+use super::show::{page, people_form, rows_of};
+use super::{Owner, github};
 use crate::config::{DiscordConfig, SlackConfig};
 use crate::domain::people::roster::Audience;
-use crate::github::Registration;
-use crate::ops::setup::{Credentials, Setback, Setup, Step};
+use crate::ops::setup::{Credentials, NewApp, Setback, Setup, Step, web_address};
 use crate::web::html;
 use crate::web::pages::{Stop, session_cookie};
-
-#[derive(Template)]
-#[template(path = "setup/manifest.html")]
-struct ManifestPage {
-    action: String,
-    manifest: String,
-    permissions: Vec<(String, String)>,
-}
+use crate::web::query::Typed;
 
 #[derive(Template)]
 #[template(path = "setup/done.html")]
 struct DonePage {
     live: bool,
     token_file: String,
+    bot: Option<String>,
 }
 
 #[post("/setup/{step}")]
 pub async fn submit(owner: Owner, step: Path<Step>, Form(typed): Form<Typed>) -> Result<HttpResponse, Stop> {
     owner.check(typed.get("token"))?;
-    let mut setup = owner.state.setup.lock().await;
-    let outcome = match (*step, typed.get("act")) {
-        (Step::App, _) => {
-            let described =
-                setup.describe_app(typed.get("site"), typed.get("organization"), typed.get("public_url"));
-            described.map(|registration| manifest(&owner, &registration))
-        }
-        (Step::Launch, "test") => {
-            let outcome = setup.test_mention(typed.get("login")).await;
-            return Ok(page(&owner, &mut setup, *step, &typed, Some(outcome)).await);
-        }
-        (Step::Launch, act) => finish(&owner, &mut setup, act == "live").await,
-        (Step::People, _) => {
-            let mut rows = typed.people();
-            let outcome = match setup.suggest_ids(&mut rows).await {
-                Ok(found) if found.is_empty() => match setup.set_people(&rows) {
-                    Ok(()) => return Ok(onward()),
-                    Err(setback) => Err(setback),
-                },
-                found => found.map(|found| format!("{} If that is right, continue.", found.join(" "))),
-            };
-            return Ok(page(&owner, &mut setup, *step, &Typed::of_people(rows), Some(outcome)).await);
-        }
-        (step, _) => save_step(&mut setup, step, &typed).await.map(|()| onward()),
-    };
-    Ok(or_again(&owner, &mut setup, *step, &typed, outcome).await)
-}
-
-async fn save_step(setup: &mut Setup, step: Step, typed: &Typed) -> Result<(), Setback> {
-    match (step, typed.get("act")) {
-        (Step::Chat, "discord") => {
-            setup
-                .connect_chat(Credentials::Discord {
-                    api_url: DiscordConfig::usual_url(),
-                    token: typed.get("secret"),
-                })
-                .await
-        }
-        (Step::Chat, "slack") => {
-            let [bot_token, app_token] = ["secret", "app_token"].map(|name| typed.get(name));
-            setup
-                .connect_chat(Credentials::Slack { api_url: SlackConfig::usual_url(), bot_token, app_token })
-                .await
-        }
-        (Step::Chat, _) => {
-            let [homeserver, user, secret] = ["homeserver", "user", "secret"].map(|name| typed.get(name));
-            setup.connect_chat(Credentials::Matrix { homeserver, user, secret }).await
-        }
-        (Step::Room, _) => {
-            let room = Some(typed.get("other"))
-                .filter(|other| !other.trim().is_empty())
-                .unwrap_or(typed.get("room"));
-            setup
-                .choose_room(
-                    room,
-                    if typed.get("audience") == "internal" { Audience::Internal } else { Audience::Mixed },
-                )
-                .await
-        }
-        _ => setup.find_installations().await,
+    let (step, mut setup) = (*step, owner.state.setup.lock().await);
+    // An old tab cannot skip a step, or describe an App that exists.
+    if step > setup.step() || (step == Step::App && setup.draft.app.is_some()) {
+        return Ok(owner.onward(None).await);
     }
+    let outcome = match (step, typed.get("act")) {
+        (Step::App, "") => {
+            let [site, organization, home] =
+                ["site", "organization", "public_url"].map(|name| typed.get(name));
+            match setup.describe_app(site, organization, home, typed.get("public") == "true") {
+                Ok(registration) => return Ok(github::manifest(&owner, &registration)),
+                Err(setback) => Err(setback),
+            }
+        }
+        (Step::App, "fetch") => {
+            let code = setup.draft.code.clone().unwrap_or_default();
+            let outcome = setup.convert_app(&code).await;
+            return Ok(owner.onward(outcome.err().map(Err)).await);
+        }
+        (Step::App, _) => adopt(&mut setup, &typed).await,
+        (Step::Install, _) => setup.find_installations().await,
+        (Step::Chat, provider) => connect(&mut setup, provider, &typed).await,
+        (Step::Room, _) => {
+            let other = Some(typed.get("other")).filter(|other| !other.trim().is_empty());
+            let audience =
+                if typed.has("audience", "internal") { Audience::Internal } else { Audience::Mixed };
+            setup.choose_room(other.unwrap_or(typed.get("room")), audience).await
+        }
+        (Step::People, _) => return Ok(save_people(&owner, &mut setup, &typed).await),
+        (Step::Launch, "test") => {
+            return Ok(owner.onward(Some(setup.test_mention(typed.get("login")).await)).await);
+        }
+        (Step::Launch, act) => match finish(&owner, &mut setup, act == "live").await {
+            Ok(done) => return Ok(done),
+            Err(setback) => Err(setback),
+        },
+    };
+    Ok(match outcome {
+        Ok(()) => owner.onward(None).await,
+        Err(setback) => page(&owner, &mut setup, step, Some(typed), Some(Err(setback))).await,
+    })
 }
 
-/// GitHub takes a manifest only from a form that the operator's own browser posts.
-fn manifest(owner: &Owner, registration: &Registration) -> HttpResponse {
-    let here = owner.request.connection_info();
-    let back = |path| format!("{}://{}/setup/{path}", here.scheme(), here.host());
-    let mut action = registration.page();
-    action.query_pairs_mut().append_pair("state", &owner.state.token);
-    let manifest = registration.manifest(&back("created"), &back("installed")).to_string();
-    let page = ManifestPage { action: action.into(), manifest, permissions: registration.permissions() };
-    html::render_posting_to(&registration.host.web, StatusCode::OK, &page)
+async fn adopt(setup: &mut Setup, typed: &Typed) -> Result<(), Setback> {
+    let given = |name| Some(typed.get(name).trim().to_owned()).filter(|text| !text.is_empty());
+    let app = NewApp {
+        id: NewApp::id(typed.get("app_id"))?,
+        private_key: typed.get("private_key").replace("\r\n", "\n"),
+        webhook_secret: given("webhook_secret"),
+        client: given("client_id").zip(given("client_secret")),
+    };
+    setup.adopt_app(app).await
 }
 
-#[get("/setup/created")]
-pub async fn created(owner: Owner, Query(back): Query<Typed>) -> Result<HttpResponse, Stop> {
-    owner.check(back.get("state"))?;
-    let mut setup = owner.state.setup.lock().await;
-    let outcome = setup.convert_app(back.get("code")).await.map(|()| onward());
-    Ok(or_again(&owner, &mut setup, Step::App, &back, outcome).await)
+async fn connect(setup: &mut Setup, provider: &str, typed: &Typed) -> Result<(), Setback> {
+    let api_url = |name, usual: Url| match typed.get(name).trim() {
+        "" => Ok(usual),
+        address => web_address(address, "The API's address"),
+    };
+    let [homeserver, user, secret, app_token] =
+        ["homeserver", "user", "secret", "app_token"].map(|name| typed.get(name));
+    let credentials = match provider {
+        "discord" => Credentials::Discord {
+            api_url: api_url("discord_url", DiscordConfig::usual_url())?,
+            token: secret,
+        },
+        "slack" => Credentials::Slack {
+            api_url: api_url("slack_url", SlackConfig::usual_url())?,
+            bot_token: secret,
+            app_token,
+        },
+        _ => Credentials::Matrix { homeserver, user, secret },
+    };
+    setup.connect_chat(credentials).await
 }
 
-#[get("/setup/installed")]
-pub async fn installed(owner: Owner) -> HttpResponse {
-    let mut setup = owner.state.setup.lock().await;
-    let outcome = setup.find_installations().await.map(|()| onward());
-    or_again(&owner, &mut setup, Step::Install, &Typed::default(), outcome).await
+/// What is only suggested, or is not in the room, is shown once more before it is kept.
+async fn save_people(owner: &Owner, setup: &mut Setup, typed: &Typed) -> HttpResponse {
+    let (mut rows, mut some_absent) = (rows_of(typed), false);
+    let saving = async {
+        if let suggestions @ [_, ..] = &setup.suggest_ids(&mut rows).await?[..] {
+            return Ok(Some(format!("{} If that is right, continue.", suggestions.join(" "))));
+        }
+        let people = setup.read_people(&rows)?;
+        if let Some(absent) = setup.absentees(&people).await?.filter(|_| !typed.has("keep_absent", "true")) {
+            some_absent = true;
+            return Err(absent);
+        }
+        setup.set_people(people, typed.get("operator")).map(|()| None)
+    };
+    let Some(outcome) = saving.await.transpose() else { return owner.onward(None).await };
+    let mut again = people_form(rows, typed.get("operator"));
+    again.add("some_absent", some_absent);
+    page(owner, setup, Step::People, Some(again), Some(outcome)).await
 }
 
 async fn finish(owner: &Owner, setup: &mut Setup, live: bool) -> Result<HttpResponse, Setback> {
     let session = setup.finish(live, true).await?.unwrap_or_default();
-    let mut response = html::render(
-        StatusCode::OK,
-        &DonePage { live, token_file: setup.admin_token_file().display().to_string() },
-    );
+    let token_file = setup.admin_token_file().display().to_string();
+    let mut response =
+        html::render(StatusCode::OK, &DonePage { live, token_file, bot: setup.bot_for_stands() });
     response.add_cookie(&session_cookie(&owner.request, session)).ok();
     // The connection must not outlive this server, or the next page would be asked of it.
     response.head_mut().set_connection_type(actix_web::http::ConnectionType::Close);
     owner.state.done.cancel();
     Ok(response)
-}
-
-fn onward() -> HttpResponse {
-    html::redirect("/setup").finish()
-}
-
-async fn or_again(
-    owner: &Owner,
-    setup: &mut Setup,
-    step: Step,
-    typed: &Typed,
-    outcome: Result<HttpResponse, Setback>,
-) -> HttpResponse {
-    match outcome {
-        Ok(response) => response,
-        Err(setback) => page(owner, setup, step, typed, Some(Err(setback))).await,
-    }
 }

@@ -3,8 +3,10 @@
 //! Whoever opens the link that was printed becomes its only user.
 
 mod act;
+mod github;
 mod show;
 
+use crate::ops::setup::Setback;
 use std::net::TcpListener;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -31,16 +33,18 @@ struct SetupState {
     cookie: String,
     /// In every form, and in what GitHub sends back.
     token: String,
+    /// What came of the last form, for the page that it leads to.
+    outcome: Mutex<Option<Result<String, Setback>>>,
     done: CancellationToken,
 }
 
 /// Returns the server, and the path of its one-time link. `done` is cancelled once the files are final.
 pub fn serve(
-    setup: Setup,
+    mut setup: Setup,
     listener: TcpListener,
     done: CancellationToken,
 ) -> std::io::Result<(Server, String)> {
-    let [code, cookie, token] = [(); 3].map(|()| random_text(32));
+    let (code, [cookie, token]) = (random_text(32), setup.keys().map_err(std::io::Error::other)?);
     let link = format!("/setup/open?code={code}");
     let state = Data::new(SetupState {
         setup: Mutex::new(setup),
@@ -48,6 +52,7 @@ pub fn serve(
         claimed: AtomicBool::new(false),
         cookie,
         token,
+        outcome: Mutex::default(),
         done,
     });
     let app = move || {
@@ -57,7 +62,7 @@ pub fn serve(
             .configure(html::assets)
             .route("/healthz", web::get().to(async || "ok\n"))
             .route("/", web::get().to(async || html::redirect("/setup").finish()))
-            .service((open, show::current, act::created, act::installed, act::submit))
+            .service((open, show::current, github::leave, github::created, github::installed, act::submit))
             .default_service(web::to(async || {
                 HttpResponse::ServiceUnavailable().body("Standcall is being set up.\n")
             }))
@@ -102,11 +107,17 @@ impl Owner {
         Err(Stop::new(StatusCode::FORBIDDEN, detail))
     }
 
+    /// Goes on with a `GET`, so that reloading does nothing twice.
+    async fn onward(&self, outcome: Option<Result<String, Setback>>) -> HttpResponse {
+        *self.state.outcome.lock().await = outcome;
+        html::redirect("/setup").finish()
+    }
+
     fn check(&self, token: &str) -> Result<(), Stop> {
         let stale = || {
             Stop::new(
                 StatusCode::FORBIDDEN,
-                "That came from another site or an earlier start, so nothing was done.",
+                "That came from another site or another set-up, so nothing was done.",
             )
         };
         same_secret(token, &self.state.token).then_some(()).ok_or_else(stale)
@@ -119,32 +130,5 @@ impl FromRequest for Owner {
 
     fn from_request(request: &HttpRequest, _: &mut Payload) -> Self::Future {
         std::future::ready(Self::of(request))
-    }
-}
-
-/// A form as it was filled in. A field may come more than once.
-#[derive(Default, Deserialize)]
-#[serde(transparent)]
-struct Typed(Vec<(String, String)>);
-
-impl Typed {
-    fn get(&self, name: &str) -> &str {
-        self.0.iter().find(|(key, _)| key == name).map_or("", |(_, value)| value)
-    }
-
-    fn of_people(rows: Vec<[String; 3]>) -> Self {
-        Self(
-            rows.into_iter()
-                .flat_map(|row| ["login", "id", "stand"].map(str::to_owned).into_iter().zip(row))
-                .collect(),
-        )
-    }
-
-    /// Login, chat id and Stand.
-    fn people(&self) -> Vec<[String; 3]> {
-        let all = |name: &'static str| {
-            self.0.iter().filter(move |(key, _)| key == name).map(|(_, value)| value.clone())
-        };
-        all("login").zip(all("id")).zip(all("stand")).map(|((login, id), stand)| [login, id, stand]).collect()
     }
 }

@@ -1,5 +1,8 @@
 //! The page for each step.
 
+use crate::domain::base::provider::Provider;
+use crate::github::Registration;
+use crate::web::query::Typed;
 use actix_web::http::StatusCode;
 use actix_web::web::Query;
 use actix_web::{HttpResponse, get};
@@ -7,7 +10,7 @@ use askama::Template;
 use serde::Deserialize;
 use strum::VariantArray;
 
-use super::{Owner, Typed};
+use super::Owner;
 use crate::chat::{Listed, Member, Slack};
 use crate::ops::Rehearsal;
 use crate::ops::setup::{Draft, Setback, Setup, Step};
@@ -23,7 +26,8 @@ struct StepPage<'a> {
     reached: Step,
     token: &'a str,
     draft: &'a Draft,
-    typed: &'a Typed,
+    typed: Typed,
+    token_file: String,
     /// A tone, and what to say.
     said: Option<(&'static str, String)>,
     found: Found,
@@ -36,6 +40,8 @@ struct Found {
     invitation: Option<String>,
     members: Vec<Member>,
     people: Vec<[String; 3]>,
+    /// The evidence for each id that was filled in.
+    suggestions: Vec<String>,
     rehearsal: Option<Rehearsal>,
 }
 
@@ -69,19 +75,24 @@ struct Wanted {
 pub async fn current(owner: Owner, wanted: Query<Wanted>) -> HttpResponse {
     let mut setup = owner.state.setup.lock().await;
     let shown = wanted.step.filter(|wanted| *wanted < setup.step()).unwrap_or(setup.step());
-    page(&owner, &mut setup, shown, &Typed::default(), None).await
+    let outcome = owner.state.outcome.lock().await.take();
+    page(&owner, &mut setup, shown, None, outcome).await
 }
 
-/// After a setback, the form is shown as it was filled in.
+/// The form is shown as it was `typed`, or else as it was saved.
 pub async fn page(
     owner: &Owner,
     setup: &mut Setup,
     shown: Step,
-    typed: &Typed,
+    typed: Option<Typed>,
     outcome: Option<Result<String, Setback>>,
 ) -> HttpResponse {
-    let mut found = Found::default();
-    let looked = look_up(setup, shown, typed, &mut found).await;
+    let (mut found, is_fresh) = (Found::default(), typed.is_none());
+    let mut typed = typed.unwrap_or_default();
+    if is_fresh || shown != Step::People {
+        add_saved(&setup.draft, &mut typed);
+    }
+    let looked = look_up(setup, shown, &typed, is_fresh, &mut found).await;
     let said = match (outcome, looked) {
         (Some(Err(setback)), _) | (_, Err(setback)) => Some(("bad", setback.to_string())),
         (outcome, Ok(())) => outcome.and_then(Result::ok).map(|words| ("good", words)),
@@ -92,20 +103,50 @@ pub async fn page(
         token: &owner.state.token,
         draft: &setup.draft,
         typed,
+        token_file: setup.admin_token_file().display().to_string(),
         said,
         found,
     };
     html::render(StatusCode::OK, &page)
 }
 
-async fn look_up(setup: &mut Setup, shown: Step, typed: &Typed, found: &mut Found) -> Result<(), Setback> {
+/// A field that is there already comes first, and so is the one that is shown.
+fn add_saved(draft: &Draft, typed: &mut Typed) {
+    if let Some(Registration { host, organization, addresses, public }) = &draft.registration {
+        typed.add("organization", organization.as_deref().unwrap_or_default());
+        typed.add("public_url", addresses.as_ref().map_or("", |addresses| addresses.home.as_str()));
+        typed.add("site", &host.web);
+        typed.add("public", public);
+    }
+    if let Some(bot) = &draft.bot {
+        let key = format!("{}_url", bot.id.provider);
+        typed.add(if bot.id.provider == Provider::Matrix { "homeserver" } else { &key }, &bot.url);
+    }
+    if let Some((room, audience)) = &draft.room {
+        typed.add("room", &room.id);
+        typed.add("audience", audience);
+    }
+    typed.add("operator", draft.operator.as_deref().unwrap_or_default());
+}
+
+async fn look_up(
+    setup: &mut Setup,
+    shown: Step,
+    typed: &Typed,
+    is_fresh: bool,
+    found: &mut Found,
+) -> Result<(), Setback> {
     match shown {
         Step::App | Step::Install | Step::Chat => {}
-        Step::Room => (found.rooms, found.invitation) = setup.rooms().await?,
+        Step::Room => {
+            found.rooms.extend(setup.draft.room.iter().map(|(saved, _)| saved.clone()));
+            let (mut rooms, invitation) = setup.rooms().await?;
+            rooms.extend(found.rooms.pop().filter(|saved| rooms.iter().all(|room| room.id != saved.id)));
+            (found.rooms, found.invitation) = (rooms, invitation);
+        }
         Step::People => {
-            found.people = typed.people();
-            let drafted =
-                if found.people.is_empty() { draft_people(setup, &mut found.people).await } else { Ok(()) };
+            found.people = rows_of(typed);
+            let drafted = if is_fresh { draft_people(setup, found).await } else { Ok(()) };
             found.people.retain(|row| row.iter().any(|cell| !cell.is_empty()));
             found.people.extend([(); SPARE_ROWS].map(|()| Default::default()));
             found.members = setup.members().await?;
@@ -116,16 +157,38 @@ async fn look_up(setup: &mut Setup, shown: Step, typed: &Typed, found: &mut Foun
     Ok(())
 }
 
-async fn draft_people(setup: &Setup, rows: &mut Vec<[String; 3]>) -> Result<(), Setback> {
+async fn draft_people(setup: &Setup, found: &mut Found) -> Result<(), Setback> {
+    let rows = &mut found.people;
     for person in setup.draft.people.iter().flatten() {
-        let [id, stand] = [&person.id, &person.stand]
-            .map(|given| given.as_ref().map(|account| account.id.clone()).unwrap_or_default());
+        let fits = setup.draft.bot.as_ref().is_some_and(|bot| person.is_on(bot));
+        let [id, stand] = [&person.id, &person.stand].map(|given| {
+            given.as_ref().filter(|_| fits).map(|account| account.id.clone()).unwrap_or_default()
+        });
         rows.push([person.login.clone(), id, stand]);
     }
-    for (login, _) in setup.recent_reviewers().await? {
-        if !rows.iter().any(|[listed, ..]| listed.eq_ignore_ascii_case(login.as_str())) {
-            rows.push([login.to_string(), String::new(), String::new()]);
-        }
+    let mut recent: Vec<_> = setup.recent_reviewers().await?.into_iter().map(|(login, _)| login).collect();
+    recent.retain(|login| !rows.iter().any(|[listed, ..]| listed.eq_ignore_ascii_case(login.as_str())));
+    // Somebody who has been left out once is not suggested again.
+    let suggested = setup.suggest_by_profile(recent.iter().filter(|_| setup.step() == Step::People)).await;
+    for login in recent {
+        let id = suggested.iter().find(|(whose, ..)| *whose == login).map(|(_, id, _)| id.id.clone());
+        rows.push([login.to_string(), id.unwrap_or_default(), String::new()]);
     }
+    found.suggestions = suggested.into_iter().map(|(.., words)| words).collect();
     Ok(())
+}
+
+/// Login, chat id and Stand.
+pub fn rows_of(typed: &Typed) -> Vec<[String; 3]> {
+    let rows = typed.all("login").zip(typed.all("id")).zip(typed.all("stand"));
+    rows.map(|((login, id), stand)| [login, id, stand].map(str::to_owned)).collect()
+}
+
+pub fn people_form(rows: Vec<[String; 3]>, operator: &str) -> Typed {
+    let mut typed = Typed::default();
+    typed.add("operator", operator);
+    for (name, value) in rows.into_iter().flat_map(|row| ["login", "id", "stand"].into_iter().zip(row)) {
+        typed.add(name, value);
+    }
+    typed
 }

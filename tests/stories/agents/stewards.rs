@@ -1,13 +1,16 @@
 //! A Stand at work for its owner, with an official client.
 
 use super::*;
-use crate::support::mcp::Agent;
 
-#[tokio::test]
-#[ignore = "needs an MCP client: run scripts/test"]
-async fn a_stand_answers_a_review_from_its_inbox_alone() {
+over_both!(
+    a_stand_answers_a_review_from_its_inbox_alone,
+    a_stand_gets_its_owners_pull_request_reviewed,
+    the_owners_of_a_folder_come_from_codeowners_too,
+);
+
+async fn a_stand_answers_a_review_from_its_inbox_alone(over: Transport) {
     let world = World::plain().start().await;
-    let ada = Agent::over_stdio(&world, "Ada's Stand").await;
+    let ada = over.agent(&world, "Ada's Stand").await;
     let (kept, done) = (world.github.open_for(&["ada"]).await, world.github.open_for(&["ada"]).await);
     world.advance("1m").await;
     done.approve("ada").await;
@@ -25,12 +28,9 @@ async fn a_stand_answers_a_review_from_its_inbox_alone() {
     world.finish().await;
 }
 
-#[tokio::test]
-#[ignore = "needs an MCP client: run scripts/test"]
-async fn a_stand_gets_its_owners_pull_request_reviewed() {
+async fn a_stand_gets_its_owners_pull_request_reviewed(over: Transport) {
     let world = World::plain().start().await;
-    let (pat, ada) =
-        (Agent::over_http(&world, "Pat's Stand").await, Agent::over_http(&world, "Ada's Stand").await);
+    let (pat, ada) = (over.agent(&world, "Pat's Stand").await, over.agent(&world, "Ada's Stand").await);
     let pr = world.github.open_for(&[]).await;
     world.idle().await;
     assert_eq!(pat.call("asks", json!({})).await["pulls"][0]["headline"], "Waiting on nobody");
@@ -57,6 +57,7 @@ async fn a_stand_gets_its_owners_pull_request_reviewed() {
 async fn the_tool_list_is_short_and_follows_the_scopes() {
     let world = World::plain().start().await;
     let listed = Agent::over_http(&world, "Ada's Stand").await.tools.to_string();
+    assert_says(&listed, &["inputSchema"]);
     assert!(listed.len() <= 15_600, "it has {} bytes", listed.len());
     let token = world.token("Pat's Stand", &["observe", "send"]).await;
     assert_eq!(
@@ -66,18 +67,19 @@ async fn the_tool_list_is_short_and_follows_the_scopes() {
     world.finish().await;
 }
 
-#[tokio::test]
-async fn the_owners_of_a_folder_come_from_codeowners_too() {
+async fn the_owners_of_a_folder_come_from_codeowners_too(over: Transport) {
     let world =
         World::plain().roster(|roster| roster.set(CY, "owns = ['acme/api:/src/auth/']")).start().await;
     world.github.code_owners("* @ada\n/src/auth/ @bo\n");
-    let pat = Caller::new(&world, "Pat's Stand", &[]).await;
+    let pat = over.caller(&world, "Pat's Stand").await;
     for folder in ["acme/api:src/auth", "acme/api:/src/auth/"] {
         assert_eq!(
             pat.call("find_collaborators", json!({ "about": "acme/api", "paths": [folder[9..]] })).await["owners"],
             json!([CY, BO])
         );
         assert_says(&world.map(&["owner", folder]).await, &[CY, BO]);
+        let suggested = world.cli(&["suggest", "acme/api", &folder[9..]]).await.stdout;
+        assert_says(&suggested.lines().take(3).collect::<String>(), &["bo", "cy"]);
     }
     world.finish().await;
 }

@@ -98,3 +98,33 @@ async fn on_matrix_a_persons_notice_names_the_reactions_and_they_are_obeyed() {
     assert_omits(&asked(&world, "ada", ADA_STAND).await.1.text, &["react"]);
     world.finish().await;
 }
+
+#[tokio::test]
+async fn a_reviewer_hands_a_reply_back_and_later_takes_the_pull_request_over() {
+    let world = World::build().policy("solicit = 'off'").on_slack().start().await;
+    let pr = world.github.open_for(&[]).await;
+    let press = async |label| {
+        let notice = world.slack.sent_to(ADA_SLACK).pop().unwrap();
+        answer(&world, world.slack.press(&notice, ADA_SLACK, label)).await
+    };
+    pr.block("ada").await;
+    pr.comment("pat").await;
+    world.advance("11m").await;
+    press("Not mine").await;
+    assert_eq!(world.holders(&pr).await, ["pat: changes_requested"]);
+
+    world.advance("97h").await;
+    assert_says(&press("Take it over").await, &["It is yours now"]);
+    assert_eq!(world.holders(&pr).await, ["ada: changes_requested"]);
+    world.abandon().await;
+}
+
+#[tokio::test]
+async fn a_strangers_home_tab_says_how_to_be_known() {
+    let world = World::plain().on_slack().with_github_sign_in().start().await;
+    world.slack.join(TEAM, "U0000000099");
+    world.slack.open_home("U0000000099");
+    world.until(async || !world.slack.home("U0000000099").is_empty()).await;
+    assert_says(&world.slack.home("U0000000099"), &["does not know whose account", "/link"]);
+    world.finish().await;
+}

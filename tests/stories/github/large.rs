@@ -59,3 +59,17 @@ async fn a_huge_codeowners_file_holds_up_no_other_ping() {
     assert_eq!(world.holders(&heavy).await, ["bo: solicited"]);
     world.abandon().await;
 }
+
+#[tokio::test]
+async fn a_hundred_check_runs_are_written_within_githubs_limit_on_writes() {
+    let mut world = World::plain().policy("check_run = 'report'").stopped().await;
+    let mut pulls = Vec::new();
+    for _ in 0..100 {
+        pulls.push(world.github.open_for(&[]).await);
+    }
+    world.resume().await;
+    world.advance("5m").await;
+    assert!(pulls.iter().all(|pr| pr.check_runs().len() == 1));
+    assert_eq!(world.github.state().writes.len(), 100, "none was refused");
+    world.abandon().await;
+}

@@ -75,3 +75,42 @@ async fn backtest_takes_a_gap_and_never_learns_a_change_from_itself() {
         );
     }
 }
+
+#[tokio::test]
+async fn whoever_set_copilot_to_work_cannot_be_its_one_approval() {
+    let world = picking().await;
+    let pr =
+        world.github.open(NewPr { author: "copilot-swe-agent[bot]", draft: true, ..NewPr::default() }).await;
+    pr.assign("ada").await;
+    pr.request("ada").await;
+    pr.ready().await;
+    assert!(holders(&world, &pr).await.contains(&"bo: solicited".to_owned()));
+    pr.approve("ada").await;
+    assert_eq!(world.verdict(&pr).await["approvals"]["fresh"], 0);
+    world.abandon().await;
+}
+
+#[tokio::test]
+async fn the_owner_of_a_file_that_is_moved_away_is_picked() {
+    let world = picking().await;
+    world.github.code_owners("/src/auth/ @eve");
+    let pr = world.github.open(NewPr { paths: &["lib/token.rs"], draft: true, ..NewPr::default() }).await;
+    pr.with(|pull| pull.renames.push(("src/auth/token.rs", "lib/token.rs")));
+    pr.ready().await;
+    assert_eq!(holders(&world, &pr).await, ["eve: solicited"]);
+    assert_eq!(world.verdict(&pr).await["cost"]["files"], 1);
+    world.abandon().await;
+}
+
+#[tokio::test]
+async fn a_team_without_write_access_is_not_picked_as_a_code_owner() {
+    let world = picking().await;
+    world.github.set_team("acme/readers", &["ada"]).await;
+    world.github.code_owners("/src/ @acme/readers @eve");
+    world.github.configure("acme/api", |repo| {
+        (repo.read_only_teams, repo.code_owner_review) = (vec!["acme/readers"], true)
+    });
+    let pr = world.github.open_for(&[]).await;
+    assert_eq!(holders(&world, &pr).await, ["eve: solicited"]);
+    world.abandon().await;
+}

@@ -72,3 +72,23 @@ async fn an_approval_dismissed_for_a_new_merge_base_is_asked_for_again() {
     assert_says(&world.only_text(ADA_STAND), &["You approved", "merge base"]);
     world.finish().await;
 }
+
+#[tokio::test]
+async fn the_top_of_a_stack_is_not_ready_to_merge_before_what_is_below_it() {
+    let world = World::build().policy("solicit = 'off'").start().await;
+    let (lower, upper) = stack(&world).await;
+    upper.approve("ada").await;
+    world.advance("1h").await;
+    assert_eq!(world.verdict(&upper).await["headline"], "Approved, and waiting for the pull request below");
+    assert_eq!(world.pings(PAT_MATRIX), 0);
+    world.advance("2d").await;
+    assert_says(
+        &world.verdict(&upper).await["findings"].to_string(),
+        &["cannot_merge", "below it in the stack"],
+    );
+
+    lower.merge().await;
+    upper.retarget().await;
+    assert_eq!(world.holders(&upper).await, ["pat: ready_to_merge"]);
+    world.abandon().await;
+}

@@ -142,3 +142,42 @@ async fn a_notice_says_which_of_their_files_changed() {
     assert_omits(&notice, &["app.js", "untouched"]);
     world.finish().await;
 }
+
+/// The findings on a pull request that Ada has approved, in a world that `prepare` has changed.
+async fn found_once_approved(prepare: impl AsyncFnOnce(&World)) -> Vec<String> {
+    let world = World::plain().start().await;
+    prepare(&world).await;
+    let pr = world.github.open_for(&[]).await;
+    pr.open_thread("ada").await;
+    pr.approve("ada").await;
+    world.advance("1m").await;
+    let findings = world.findings(&pr).await;
+    world.abandon().await;
+    findings
+}
+
+#[tokio::test]
+async fn a_block_that_only_github_sees_stops_the_merge() {
+    let block = async |world: &World| world.github.configure("acme/api", |repo| repo.unseen_block = true);
+    assert_eq!(found_once_approved(block).await, ["cannot_merge"]);
+}
+
+#[tokio::test]
+async fn an_enterprises_rule_on_threads_stops_the_merge() {
+    let rule = async |world: &World| {
+        world.github.configure("acme/api", |repo| {
+            (repo.enterprise_ruleset, repo.enterprise_threads) = (Some(1), true)
+        });
+    };
+    assert_eq!(found_once_approved(rule).await, ["cannot_merge"]);
+}
+
+#[tokio::test]
+async fn a_required_team_whose_members_are_hidden_stops_the_merge() {
+    let hide = async |world: &World| {
+        world.github.set_team("acme/security", &["eve"]).await;
+        world.github.configure("acme/api", |repo| repo.required_teams = vec![("acme/security", "*", 1)]);
+        world.github.installation("acme", |app| app.lacks.push("members"));
+    };
+    assert_eq!(found_once_approved(hide).await, ["cannot_merge"]);
+}

@@ -137,13 +137,16 @@ async fn an_operator_settles_a_stranger_on_the_review_page() {
     let browser: Browser = world.browse_as_operator().await;
     browser.follow("Map").await;
     browser.keep("map").await;
-    browser.follow("Review what is unsettled").await;
+    browser.follow("Review and undo").await;
     browser.keep("review").await;
     browser.follow("Merge").await;
+    browser.follow("Yes, change the map").await;
     world.idle().await;
     assert_says(&world.only_text("@zed:example.org"), &["acme/api#1"]);
     browser.follow("Drop").await;
+    browser.follow("Yes, change the map").await;
     browser.follow("One of us").await;
+    browser.follow("Yes, change the map").await;
     assert_says(&browser.text("main").await, &["Nothing is unsettled"]);
 
     browser.follow("Map").await;

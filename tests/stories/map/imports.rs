@@ -63,7 +63,7 @@ async fn a_file_that_fails_its_own_checks_imports_nothing() {
         ("github,discord\nada,\nzed,1E+17", "A spreadsheet spoils long numbers"),
         ("github\nada\nzed\nZed", "github:zed is listed twice"),
         ("github\nada\n@", "must be a login"),
-        ("name;github\nZed;zed", "with commas between them"),
+        ("Who;Where\nZed;zed", "must name its columns"),
     ];
     for (text, fault) in faults {
         world.write("people.csv", text);
@@ -86,5 +86,51 @@ async fn two_ids_of_the_roster_that_look_alike_stop_no_import_and_hide_no_third(
     world.write("people.csv", "github,matrix\nzed,@ada:example.org.za");
     let refused = world.cli(&["map", "import", "people.csv"]).await;
     assert_says(&refused.stderr, &["@ada:example.org looks like a cut-off copy of @ada:example.org.za"]);
+    world.finish().await;
+}
+
+#[tokio::test]
+async fn one_list_reads_the_same_however_a_team_has_saved_it() {
+    let world = World::plain().start().await;
+    let id = "100000000000000021";
+    let files = [
+        ("a.csv", "sep=;\r\nGitHub ID;Discord ID\r\n@gil;<@NUMBER>\r\n"),
+        (
+            "b.csv",
+            "Our team, as of January,\n,\nGitHub Username,Discord User ID,Notes\ngil,\"=\"\"NUMBER\"\"\",\n",
+        ),
+        ("c.tsv", "github_login\tDiscord\nhttps://github.com/gil\t'NUMBER\n"),
+        ("d.json", r#"{ "_comment": "ours", "gil": NUMBER }"#),
+        ("e.yml", "# ours\n---\nusers:\n  gil: NUMBER # Gil\n"),
+        ("f.txt", "# ours\n@gil: <@!NUMBER>\n"),
+        ("g", "gil:NUMBER,"),
+    ];
+    for (name, text) in files {
+        world.write(name, &text.replace("NUMBER", id));
+        assert_says(
+            &world.map(&["import", name]).await,
+            &[&format!("gil is a new person: github:gil, discord:{id}.")],
+        );
+    }
+    world.write("h.csv", &format!("GitHub;Discord;Channel\ngil;{id};#Channel"));
+    world.map(&["import", "h.csv", "--apply"]).await;
+    assert_says(&world.map(&["reach", "gil"]).await, &[CHANNEL]);
+    world.finish().await;
+}
+
+#[tokio::test]
+async fn importing_nobody_is_an_error() {
+    let world = World::plain().start().await;
+    for (name, text, cause) in [
+        ("a.csv", "Name,Forge,Messenger\nGil,gil,21", "\"Forge\" is not known"),
+        ("b.json", "{}", "It lists nobody"),
+        ("c.yaml", "gil: @gil:example.org", "needs quotes"),
+        ("d.yaml", "gil:\n  slack: U0000000021", "a flat map"),
+    ] {
+        world.write(name, text);
+        let ran = world.cli(&["map", "import", name, "--apply", "--json"]).await;
+        assert_eq!(ran.code, 3, "{name}");
+        assert_says(&ran.stderr, &["Nothing was imported", cause]);
+    }
     world.finish().await;
 }

@@ -128,9 +128,7 @@ async fn a_self_link_leads_to_a_mention() {
     link("Claim my Stand", &scene.stand, "linked as the Stand of ada").await;
     browser.keep("link").await;
 
-    world.github.open_for(&["ada"]).await;
-    world.advance("1m").await;
-    assert_says(&scene.stand.highlights().await[0].to_string(), &["acme/api#2"]);
+    assert_says(&scene.stand.highlights().await[0].to_string(), &["acme/api#1"]);
     assert_eq!(world.cli(&["tell", "ada", "hello"]).await.code, 3, "tell goes by the roster alone");
     let entries = world.map(&["export", "--roster"]).await;
     world.write(

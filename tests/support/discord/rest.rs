@@ -45,6 +45,16 @@ fn route(state: &mut State, request: &Request) -> Answer {
             Ok(json!({ "url": state.gateway_url.as_ref().ok_or_else(not_found)?, "shards": 1 }))
         }
         ("GET", ["guilds", GUILD]) => Ok(json!({ "id": GUILD, "owner_id": OWNER })),
+        ("GET", ["applications", "@me"]) => Ok(json!({ "id": BOT })),
+        ("GET", ["users", "@me", "guilds"]) => Ok(json!([{ "id": GUILD, "name": "Acme" }])),
+        // It lists hidden channels too, and no threads.
+        ("GET", ["guilds", GUILD, "channels"]) => {
+            let plain =
+                state.channels.iter().filter(|(_, one)| one.recipient.is_none() && one.parent.is_none());
+            Ok(plain.map(|(id, _)| channel_json(state, id)).collect())
+        }
+        // That takes the Server Members intent.
+        ("GET", ["guilds", GUILD, "members"]) => Err(refuse(403, 50001, "Missing Access")),
         ("GET", ["guilds", GUILD, "roles"]) => {
             Ok(json!([{ "id": GUILD, "permissions": super::state::MEMBER }]))
         }

@@ -52,6 +52,7 @@ pub fn answer(state: &mut State, caller: usize, is_admin: bool, body: &Value) ->
     match (operation, lagging.as_ref().or(repo.pull(number))) {
         ("OpenPulls" | "RecentPulls", _) => repository = view.listing(),
         ("Merges", _) => repository["pullRequests"] = view.merges(),
+        ("Timelines", _) => repository["pullRequests"] = view.timelines(),
         ("Statuses", _) => repository["owner"] = view.statuses(),
         ("Branch", _) => {
             repository["ref"] = view.branch(&["repository", "ref"], variables["branch"] == "refs/heads/main")
@@ -196,7 +197,7 @@ impl<'a> View<'a> {
                 &pull.head.paths,
                 cursor,
                 self.query.page_size("files"),
-                |path| json!({ "path": path }),
+                |path| json!({ "path": path, "changeType": if pull.former_path(path).is_some() { "RENAMED" } else { "MODIFIED" } }),
             ),
             "MoreReviews" => backwards(&pull.reviews, cursor, |review| {
                 json!({

@@ -70,6 +70,8 @@ impl State {
     }
 
     pub fn announce_pull(&mut self, repo: usize, number: u32, event: &'static str, mut payload: Value) {
+        let action = (self.now(), payload["action"].as_str().unwrap_or_default().to_owned());
+        self.repos[repo].pull_mut(number).actions.push(action);
         payload["pull_request"] = rest::pull(self, self.repos[repo].pull(number).unwrap());
         self.announce_in(repo, event, payload);
     }

@@ -77,6 +77,36 @@ impl<'a> View<'a> {
         })
     }
 
+    pub fn timelines(&self) -> Value {
+        let mut merged = self.latest_first();
+        merged.retain(|pull| pull.state == "MERGED");
+        forwards(&merged, self.cursor, self.query.page_size("pullRequests"), |pull| {
+            let items = pull.actions.iter().filter_map(|(at, action)| {
+                let kind = match action.as_str() {
+                    "ready_for_review" => "ReadyForReviewEvent",
+                    "converted_to_draft" => "ConvertToDraftEvent",
+                    "review_requested" => "ReviewRequestedEvent",
+                    "review_request_removed" => "ReviewRequestRemovedEvent",
+                    _ => return None,
+                };
+                Some(json!({ "__typename": kind, "at": at }))
+            });
+            let pushes = pull.actions.iter().filter(|(_, action)| action == "synchronize");
+            let reviews = pull.reviews.iter();
+            json!({
+                "number": pull.number,
+                "createdAt": pull.created_at,
+                "updatedAt": pull.updated_at,
+                "mergedAt": pull.updated_at,
+                "author": self.actor(pull.author),
+                "reviews": nodes(reviews.map(|one| json!({ "state": one.state, "at": one.at, "author": self.actor(one.by) }))),
+                "comments": nodes(pull.comments.iter().map(|(by, at, _)| json!({ "at": at, "author": self.actor(*by) }))),
+                "commits": nodes(pushes.map(|(at, _)| json!({ "commit": { "at": at } }))),
+                "timelineItems": nodes(items),
+            })
+        })
+    }
+
     pub fn statuses(&mut self) -> Value {
         if self.installation.lacks.contains(&"members") {
             self.errors.push(error("FORBIDDEN", &["repository", "owner", "memberStatuses"], NOT_ACCESSIBLE));

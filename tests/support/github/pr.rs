@@ -127,6 +127,8 @@ impl State {
             reviews: Vec::new(),
             comments: Vec::new(),
             events: Vec::new(),
+            actions: Vec::new(),
+            renames: Vec::new(),
             lag: None,
         });
         (repo, number)

@@ -8,6 +8,7 @@ use super::{PERSONAL_TOKEN, auth, graphql, site};
 use crate::support::http::{Reply, Request};
 
 const HOUR: SignedDuration = SignedDuration::from_hours(1);
+const WRITES_A_MINUTE: usize = 80;
 pub const UPGRADE: &str = "Upgrade to GitHub Pro or make this repository public to enable this feature.";
 pub const NOT_ACCESSIBLE: &str = "Resource not accessible by integration";
 
@@ -203,7 +204,8 @@ fn read(state: &State, repo: usize, request: &Request, path: &[&str]) -> Option<
                         "required_approving_review_count": count,
                         "require_code_owner_review": settings.code_owner_review,
                         "require_last_push_approval": settings.last_push_approval,
-                        "required_reviewers": teams,
+                        "required_review_thread_resolution": source == "Enterprise" && settings.enterprise_threads,
+"required_reviewers": teams,
                     }})
                 });
             page(request, rules.chain([json!({ "type": "deletion" })]), Value::from)
@@ -221,11 +223,21 @@ fn read(state: &State, repo: usize, request: &Request, path: &[&str]) -> Option<
             let permission = if state.find_user(login)?.can_write { "write" } else { "read" };
             Reply::json(200, json!({ "permission": permission }))
         }
+        ["codeowners", "errors"] => {
+            let lines = settings.files.get(".github/CODEOWNERS")?.lines().zip(1..);
+            let errors = lines.flat_map(|(source, line)| {
+                let columns = settings.read_only_teams.iter().filter_map(|team| source.find(&format!("@{team}")));
+                columns.map(move |at| json!({ "line": line, "column": at + 1, "kind": "Unknown owner", "source": source }))
+            });
+            Reply::json(200, json!({ "errors": errors.collect::<Value>() }))
+        }
         ["contents", path @ ..] => Reply::text(200, settings.files.get(path.join("/").as_str())?),
         ["pulls", number] => Reply::json(200, pull(state, state.repos[repo].pull(number.parse().ok()?)?)),
         ["pulls", number, "files"] => {
-            let paths = state.repos[repo].pull(number.parse().ok()?)?.head.paths.iter().take(3000);
-            page(request, paths.map(|path| json!({ "filename": path })), Value::from)
+            let pull = state.repos[repo].pull(number.parse().ok()?)?;
+            let file =
+                |path: &String| json!({ "filename": path, "previous_filename": pull.former_path(path) });
+            page(request, pull.head.paths.iter().take(3000).map(file), Value::from)
         }
         ["compare", range] => {
             let (base, commit) = range.split_once("...")?;
@@ -246,6 +258,13 @@ fn read(state: &State, repo: usize, request: &Request, path: &[&str]) -> Option<
 }
 
 fn write(state: &mut State, caller: usize, repo: usize, request: &Request, path: &[&str]) -> Option<Reply> {
+    let now = state.now();
+    state.writes.push(now);
+    if state.writes.iter().rev().take_while(|at| now.duration_since(**at).as_secs() < 60).count()
+        > WRITES_A_MINUTE
+    {
+        return Some(failure(403, "You have exceeded a secondary rate limit."));
+    }
     let lacks = &state.installations[caller].lacks;
     let body = request.json();
     let text = |value: &Value| value.as_str().map(str::to_owned);
@@ -323,7 +342,7 @@ fn not_found() -> Reply {
 }
 
 pub fn user(user: &User) -> Value {
-    json!({ "id": user.id, "login": user.login, "type": user.kind() })
+    json!({ "id": user.id, "login": user.login, "type": user.kind(), "email": user.email })
 }
 
 pub fn repo(repo: &Repo) -> Value {

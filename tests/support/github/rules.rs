@@ -4,9 +4,14 @@ use std::collections::HashMap;
 
 use super::state::{Pull, Repo, State, User};
 
+const CODING_AGENT: &str = "copilot-swe-agent[bot]";
 const COPILOT: &str = "copilot-pull-request-reviewer[bot]";
 
 impl Pull {
+    pub fn former_path(&self, path: &str) -> Option<&'static str> {
+        self.renames.iter().find(|(_, to)| *to == path).map(|(from, _)| *from)
+    }
+
     /// The rules are on `main`, and on whatever is stacked on it.
     pub fn is_protected(&self) -> bool {
         self.stacked || !self.base_branch.starts_with("topic-")
@@ -21,7 +26,12 @@ impl State {
             settings.rulesets.iter().copied().chain(settings.classic).chain(settings.enterprise_ruleset);
         let required =
             counts.max().filter(|count| *count > 0 && !settings.free_plan && pull.is_protected())?;
-        let counts = |user: &User| user.can_write || (settings.copilot_approves && user.login == COPILOT);
+        let is_copilots = self.users.get(&pull.author).is_some_and(|author| author.login == CODING_AGENT);
+        let initiator = pull.assignees.first().filter(|_| is_copilots);
+        let counts = |user: &User| {
+            Some(&user.id) != initiator
+                && (user.can_write || (settings.copilot_approves && user.login == COPILOT))
+        };
         let verdicts = pull.reviews.iter().enumerate().filter(|(_, review)| {
             review.state != "COMMENTED" && self.users.get(&review.by).is_some_and(counts)
         });
@@ -39,11 +49,14 @@ impl State {
             || settings.unseen_requirement
             || (settings.last_push_approval && !push_approved)
             || (settings.code_owner_review && !pull.head.paths.iter().all(owner_approved));
-        Some(match standings.values().any(|(_, state)| *state == "CHANGES_REQUESTED") {
-            true => "CHANGES_REQUESTED",
-            false if unmet => "REVIEW_REQUIRED",
-            false => "APPROVED",
-        })
+        Some(
+            match settings.unseen_block || standings.values().any(|(_, state)| *state == "CHANGES_REQUESTED")
+            {
+                true => "CHANGES_REQUESTED",
+                false if unmet => "REVIEW_REQUIRED",
+                false => "APPROVED",
+            },
+        )
     }
 
     /// It knows the patterns `*`, `*.ext` and `/prefix`. Everybody's address is `LOGIN@example.org`.
@@ -68,6 +81,13 @@ impl State {
             .collect()
     }
 
+    fn has_approved(&self, team: &str, pull: &Pull) -> bool {
+        let mut members = self.teams.iter().filter(|one| one.name == team).flat_map(|one| &one.members);
+        members.any(|member| {
+            pull.reviews.iter().any(|review| review.by == *member && review.state == "APPROVED")
+        })
+    }
+
     /// Each run on the head with its id, name and outcome, the App's own among them.
     pub fn runs(&self, pull: &Pull) -> Vec<(i64, String, String)> {
         let own = pull.own_check.map(|id| (id, &self.check_runs[&id]));
@@ -83,7 +103,9 @@ impl State {
         };
         let blocked = self.decision(repo, pull).is_some_and(|decision| decision != "APPROVED")
             || !settings.required_checks.iter().all(passed)
-            || (settings.resolved_threads && pull.threads.iter().any(|thread| !thread.resolved))
+            || settings.required_teams.iter().any(|(team, ..)| !self.has_approved(team, pull))
+            || ((settings.resolved_threads || settings.enterprise_threads)
+                && pull.threads.iter().any(|thread| !thread.resolved))
             || !settings.other_rules.is_empty();
         let unstable = pull.checks.is_some_and(|state| state != "SUCCESS")
             || !runs.iter().all(|(_, name, _)| passed(name));

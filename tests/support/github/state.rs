@@ -10,6 +10,8 @@ use super::site::Site;
 use crate::support::clock::TestClock;
 
 pub struct State {
+    /// When each write was made.
+    pub writes: Vec<Timestamp>,
     pub clock: TestClock,
     pub users: BTreeMap<i64, User>,
     pub teams: Vec<Team>,
@@ -38,6 +40,8 @@ pub struct User {
     pub login: String,
     pub can_write: bool,
     pub busy_until: Option<Timestamp>,
+    /// The one on their profile.
+    pub email: Option<String>,
 }
 
 pub struct Team {
@@ -90,6 +94,10 @@ pub struct Settings {
     pub rulesets: Vec<u32>,
     /// The same for a ruleset of the enterprise, which only REST lists.
     pub enterprise_ruleset: Option<u32>,
+    /// That ruleset wants threads resolved.
+    pub enterprise_threads: bool,
+    /// Somebody blocks whose review no API attributes.
+    pub unseen_block: bool,
     pub classic: Option<u32>,
     /// Copilot's approval counts. No API shows this setting.
     pub copilot_approves: bool,
@@ -154,6 +162,10 @@ pub struct Pull {
     pub reviews: Vec<Review>,
     pub comments: Vec<(i64, Timestamp, String)>,
     pub events: Vec<(Timestamp, Event)>,
+    /// Every action that a webhook was due for.
+    pub actions: Vec<(Timestamp, String)>,
+    /// Files that it moves, from and to.
+    pub renames: Vec<(&'static str, &'static str)>,
     /// An older state, and how many more reads will show it.
     pub lag: Option<(Box<Pull>, usize)>,
 }
@@ -250,6 +262,7 @@ impl State {
             operations: HashMap::new(),
             broken_field: None,
             points: 0,
+            writes: Vec::new(),
             server_version: None,
             token_is_admins: false,
             last_id: 1000,
@@ -284,6 +297,7 @@ impl State {
             login: login.into(),
             can_write: !login.ends_with("[bot]"),
             busy_until: None,
+            email: None,
         })
     }
 

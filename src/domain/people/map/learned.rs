@@ -15,6 +15,10 @@ use crate::domain::people::fact::{Fact, Key, Predicate};
 pub struct Learned {
     /// The account that each roster login, folded, belonged to when it was first seen.
     pub pins: HashMap<Login, UserId>,
+    /// The other logins, folded, that accounts in the map have been seen with.
+    pub logins: HashMap<Login, UserId>,
+    /// The canonical names that they have had.
+    pub names: HashMap<Name, UserId>,
     /// The day that somebody said they would be back.
     pub absences: HashMap<Name, Date>,
     pub preferences: HashMap<Name, Preferences>,
@@ -52,6 +56,8 @@ impl Learned {
     pub(super) fn without_facts(&self) -> Self {
         Self {
             pins: self.pins.clone(),
+            logins: HashMap::new(),
+            names: HashMap::new(),
             absences: self.absences.clone(),
             preferences: self.preferences.clone(),
             allowlists: self.allowlists.clone(),

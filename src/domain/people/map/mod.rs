@@ -3,6 +3,7 @@
 mod cut_off;
 mod extend;
 mod learned;
+mod naming;
 mod stated;
 mod time;
 
@@ -95,7 +96,7 @@ impl Map {
         }
         for (position, entity) in roster.entities.iter().enumerate() {
             keys(entity).into_iter().for_each(|key| map.by_key.add(key, position));
-            map.by_typed.add(entity.name.as_str().to_lowercase(), position);
+            map.by_typed.add(naming::fold(entity.name.as_str()), position);
             entity.github.iter().for_each(|login| map.by_typed.add(login.folded().to_string(), position));
             map.by_name.add(entity.name.clone(), position);
             match (map.user_id(entity), &entity.github) {
@@ -199,31 +200,6 @@ impl Map {
 
     pub fn speaker(&self, id: &ChatId) -> Option<&Entity> {
         self.only(self.by_chat_id.get(id)).ok().filter(|entity| entity.disabled.is_none() && entity.active)
-    }
-
-    /// For names that people type: a canonical name or a login, in any case.
-    pub fn called(&self, typed: &str) -> Result<&Entity, Cause> {
-        self.only(self.typed(typed))
-    }
-
-    pub fn all_called<'a>(&'a self, typed: &str) -> impl Iterator<Item = &'a Entity> + use<'a> {
-        self.typed(typed).iter().map(|at| &self.entities()[*at])
-    }
-
-    fn typed(&self, typed: &str) -> &[usize] {
-        self.by_typed.get(&typed.trim().trim_start_matches('@').to_lowercase())
-    }
-
-    /// The first few names that somebody who typed this may have meant.
-    pub fn near_names(&self, typed: &str) -> impl Iterator<Item = &Name> {
-        let typed = typed.trim().trim_start_matches('@').to_lowercase();
-        let is_near = move |entity: &&Entity| {
-            let name = entity.name.as_str().to_lowercase();
-            name == typed
-                || name.split(' ').any(|word| word == typed)
-                || entity.github.as_ref().is_some_and(|login| login.folded().as_str() == typed)
-        };
-        self.entities().iter().filter(is_near).map(|entity| &entity.name).take(5)
     }
 
     /// `wanted`, or that with a number if somebody has it.

@@ -11,9 +11,6 @@ use crate::domain::people::routing::{Reachability, RouteQuery, route};
 use crate::domain::review::rank::{Candidate, Responsibility};
 use crate::domain::review::snapshot::{Owners, Requested, Snapshot};
 
-/// The logins of GitHub's own coding agent, in REST and in GraphQL.
-const COPILOT: [&str; 2] = ["copilot", "copilot-swe-agent"];
-
 /// A change that needs reviewers: a pull request, or only some paths.
 pub struct Work<'a> {
     pub repo: &'a RepoName,
@@ -108,7 +105,7 @@ pub fn acts_for<'a>(map: &Map, pull: &'a Snapshot) -> Option<&'a Account> {
     let author = pull.author.as_ref()?;
     let is_coding_bot = match map.behind(author) {
         Ok(entity) => entity.agent().is_some_and(|agent| agent.works_for_assignee),
-        Err(_) => author.bot && COPILOT.contains(&author.login.folded().as_str().trim_end_matches("[bot]")),
+        Err(_) => pull.is_by_copilot(),
     };
     let mut assignees = pull.assignees.iter().filter(|assignee| !assignee.bot && assignee.id != author.id);
     assignees.next().filter(|_| is_coding_bot).or(Some(author))

@@ -1,5 +1,6 @@
 //! Puts a plan into words for the maintainer: the verdict.
 
+use crate::domain::review::snapshot::Status;
 use std::collections::{HashMap, HashSet};
 
 use jiff::Timestamp;
@@ -77,16 +78,17 @@ pub fn verdict(
         .collect();
 
     let chosen = memory.parked_until(at).map(|until| Parked { until, reason: ParkedFor::Date });
-    let with_github = memory
-        .github_due(at)
-        .filter(|due| !at.has_passed(*due))
-        .map(|until| Parked { until, reason: ParkedFor::GitHub });
+    let with_github = memory.github_due(at).filter(|due| !at.has_passed(*due)).map(|until| Parked {
+        until,
+        reason: if pull.stack_base.is_some() { ParkedFor::Stack } else { ParkedFor::GitHub },
+    });
     let with_bot = turns.awaits_bot.map(|until| Parked { until, reason: ParkedFor::ReviewBot });
     let parked = chosen.or(with_github.or(with_bot).filter(|_| holding().all(|held| held.optional)));
     let mut findings = findings(at, memory, gate, turns, ledger, &participants, idle);
     findings.retain(|finding| gate.state.has_holders() && !(chosen.is_some() && finding.kind.flags()));
 
     Verdict {
+        merged: at.pull.status == Status::Merged,
         repo: pull.repo.name.clone(),
         number: pull.number,
         title: pull.title.clone(),

@@ -173,7 +173,8 @@ pub fn refusal(at: &Situation, memory: &Memory, gate: &Gate) -> Option<Why> {
     let stalled = memory
         .github_due(at)
         .filter(|due| at.has_passed(*due))
-        .map(|_| Why::MergeRefused { refusal: MergeRefusal::Stalled });
+        .map(|_| if at.pull.stack_base.is_some() { MergeRefusal::Stacked } else { MergeRefusal::Stalled })
+        .map(|refusal| Why::MergeRefused { refusal });
     obstacle(at.pull).or(stalled).filter(|_| gate.state == State::Ready)
 }
 
@@ -188,7 +189,7 @@ fn obstacle(pull: &Snapshot) -> Option<Why> {
     }
 }
 
-/// Its checks are running, or GitHub will merge it by itself.
+/// Its checks are running, GitHub will merge it by itself, or it goes with what is below it in a stack.
 pub fn is_with_github(pull: &Snapshot) -> bool {
-    obstacle(pull).is_none() && (pull.merging.pending || pull.merging.automatic)
+    obstacle(pull).is_none() && (pull.merging.pending || pull.merging.automatic || pull.stack_base.is_some())
 }

@@ -1,5 +1,7 @@
 //! From an empty folder to a first mention.
 
+mod browser;
+
 use std::io::Write;
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
@@ -7,10 +9,8 @@ use std::process::Stdio;
 
 use jiff::SignedDuration;
 
-use crate::support::browser::Browser;
 use crate::support::github::pr::NewPr;
 use crate::support::process::Process;
-use crate::support::synapse::{self, Scene};
 use crate::support::world::*;
 use crate::support::{discord, http, slack};
 
@@ -28,66 +28,6 @@ fn assert_private(folder: &Path) {
     for path in secrets.chain(["secrets", "standcall.toml", "roster.toml"].map(|name| folder.join(name))) {
         assert_eq!(path.metadata().unwrap().permissions().mode() & 0o077, 0, "others may read {path:?}");
     }
-}
-
-#[tokio::test]
-#[ignore = "needs Chromium and Synapse: run scripts/test"]
-async fn a_browser_goes_from_an_empty_folder_to_a_highlighted_mention() {
-    let (world, scene, browser, folder) =
-        (acme().await, Scene::set().await, Browser::start().await, tempfile::tempdir().unwrap());
-    let serve = async || {
-        let mut command = world.command();
-        command.current_dir(&folder).args(["serve", "--setup-listen", "127.0.0.1:0"]);
-        let mut process = Process::spawn(command, world.dir().join("serve.log"));
-        let link = process.printed(r"(http://\S+code=\w+)").await;
-        browser.go(&link).await;
-        assert_eq!(http::client().get(link).send().await.unwrap().status(), 403, "the link works once");
-        process
-    };
-    let first = serve().await;
-    browser.fill("Organisation", "acme").await;
-    browser.fill("GitHub's address", &world.github.url()).await;
-    browser.keep("setup-app").await;
-    browser.follow("Continue").await;
-    browser.follow("Create it on GitHub").await;
-    assert_eq!(world.github.state().site.manifest["default_permissions"]["pull_requests"], "read");
-    browser.follow("Install on GitHub").await;
-
-    drop(first);
-    let mut process = serve().await;
-    browser.fill("Homeserver", &synapse::url()).await;
-    browser.fill("User", &scene.bot.id).await;
-    browser.fill("Password", "not the password").await;
-    browser.follow("Use Matrix").await;
-    assert_says(&browser.text("[role=alert]").await, &["were not accepted", "Fix:"]);
-    browser.keep("setup-chat").await;
-    browser.fill("Password", synapse::PASSWORD).await;
-    browser.follow("Use Matrix").await;
-    browser.click("[value=internal]").await;
-    browser.keep("setup-room").await;
-    browser.follow("Continue").await;
-
-    browser.fill("Chat id", &scene.ada.id).await;
-    browser.fill("Stand's chat id", &scene.stand.id).await;
-    browser.keep("setup-people").await;
-    browser.follow("Continue").await;
-    assert_says(&browser.text("tbody").await, &["acme/api#2", "ada", &scene.stand.id]);
-    assert!(scene.ada.events_from(&scene.bot, &scene.room).await.is_empty(), "it is a dry run");
-    browser.follow("Send a test mention").await;
-    assert_says(&browser.text("[role=alert]").await, &["is confirmed"]);
-    browser.keep("setup-launch").await;
-    browser.follow("Go live").await;
-
-    process.printed("(is serving at)").await;
-    browser.follow("Open the board").await;
-    assert_says(&browser.text("tbody").await, &["Tighten token expiry"]);
-    world.until(async || scene.stand.highlights().await.len() == 2).await;
-    assert_says(
-        scene.stand.highlights().await[1]["content"]["body"].as_str().unwrap(),
-        &["1 review is waiting", "/pull/2"],
-    );
-    assert_private(folder.path());
-    assert_omits(&process.log(), &[synapse::PASSWORD, "syt_", "PRIVATE KEY"]);
 }
 
 async fn init(world: &World, folder: &Path, answers: &[&str]) -> Ran {
@@ -109,7 +49,7 @@ async fn init_does_the_same_without_a_browser_and_goes_on_after_a_wrong_answer()
     let wrong =
         init(&world, folder.path(), &["acme", "", &world.github.url(), "1", &key, "", "not-the-token"]).await;
     assert_eq!(wrong.code, 1);
-    assert_says(&wrong.stderr, &["were not accepted"]);
+    assert_says(&wrong.stderr, &["Discord did not accept that token"]);
 
     let ran =
         init(&world, folder.path(), &["", discord::TOKEN, CHANNEL, "y", BO_DISCORD, "", "", "ada", "n"])
@@ -117,7 +57,7 @@ async fn init_does_the_same_without_a_browser_and_goes_on_after_a_wrong_answer()
     assert_eq!(ran.code, 0, "{}", ran.stderr);
     assert_says(
         &ran.stderr,
-        &["ada (reviewed 1", "is confirmed", "acme/api#2", &format!("user:{BO_DISCORD} in reviews")],
+        &["ada (reviewed 1", "is confirmed", "acme/api#2", &format!("user:{BO_DISCORD} in channel")],
     );
     assert_says(&world.only_text(BO_DISCORD), &["This is a test"]);
     assert_private(folder.path());
@@ -151,7 +91,7 @@ async fn from_an_empty_folder_to_a_slack_mention_a_press_of_pass_and_the_next_re
     );
     let ran = run(&["ada@example.org", "", &cy, "", "y", "cy", "y"]).await;
     assert_eq!(ran.code, 0, "{}", ran.stderr);
-    assert_says(&ran.stderr, &["is confirmed", &format!("user:{ADA_SLACK} in reviews")]);
+    assert_says(&ran.stderr, &["is confirmed", &format!("user:{ADA_SLACK} in c0000000001")]);
     assert_private(folder.path());
 
     let config = folder.path().join("standcall.toml");
@@ -180,9 +120,19 @@ async fn a_matrix_token_that_expires_within_minutes_is_refused() {
 #[tokio::test]
 async fn an_address_that_the_configuration_would_refuse_is_refused_before_an_app_is_made() {
     let (world, folder) = (acme().await, tempfile::tempdir().unwrap());
-    let ran =
-        init(&world, folder.path(), &["acme", "standcall.example/?from=mail", &world.github.url()]).await;
-    assert_says(&ran.stderr, &["The public address is not a plain web address"]);
+    for (organization, address, cause) in [
+        ("acme", "standcall.example/?from=mail", "The public address is not a plain web address"),
+        ("acme", "foo", "GitHub cannot reach that address"),
+        ("acme", "example.org/standcall", "cannot be served under a path"),
+        ("acme/api", "", "That is a repository"),
+        ("https://github.com/acme/api", "", "That is a repository"),
+        ("github.com/orgs/acme/people", "", "/organizations/acme/settings"),
+    ] {
+        assert_says(
+            &init(&world, folder.path(), &[organization, address, &world.github.url()]).await.stderr,
+            &[cause],
+        );
+    }
 }
 
 #[tokio::test]
@@ -192,4 +142,13 @@ async fn the_starter_files_say_what_is_left_to_fill_in() {
     let ran = world.cli(&["serve", "--config", "new/standcall.toml"]).await;
     assert_eq!(ran.code, 2);
     assert_says(&ran.stderr, &["app_id", "allow", "STANDCALL_ADMIN_TOKEN"]);
+}
+
+#[tokio::test]
+async fn a_repository_that_is_slow_still_gives_its_reviewers() {
+    let (world, folder) = (acme().await, tempfile::tempdir().unwrap());
+    world.github.configure("acme/api", |repo| repo.slow_above = Some(10));
+    let key = world.dir().join("app.pem").display().to_string();
+    let answers = ["acme", "", &world.github.url(), "1", &key, "", discord::TOKEN, CHANNEL, "y"];
+    assert_says(&init(&world, folder.path(), &answers).await.stderr, &["ada (reviewed 1"]);
 }

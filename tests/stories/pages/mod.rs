@@ -1,6 +1,12 @@
 //! The pages, in Chromium and over plain HTTP. With STANDCALL_TEST_SCREENSHOTS naming a folder, each
 //! page is saved there.
 
+mod corrections;
+mod finding;
+mod insights;
+mod people;
+mod status;
+
 use reqwest::{Method, Response};
 
 use crate::support::browser::{Browser, TAB};
@@ -16,12 +22,12 @@ async fn every_page_tells_the_weeks_story_on_a_desk_and_on_a_phone() {
     let browser = world.browse_as_operator().await;
     assert_says(&browser.text("tbody tr").await, &["Explain how keys are rotated", "Queued on nobody"]);
 
-    let pages: [(&str, &str, &[&str]); 6] = [
+    let pages: [(&str, &str, &[&str]); 8] = [
         ("board", "/", &["Stale approval", "Holder not told", "approval went stale"]),
         (
             "pull",
             "/pulls/acme/api/1",
-            &["Waiting on ada and bo", "Notice for ada: confirmed", "No ping for ada", ADA_STAND],
+            &["Waiting on ada and bo", "Notice for ada: confirmed", "Nothing new for ada", ADA_STAND],
         ),
         (
             "queue",
@@ -34,7 +40,9 @@ async fn every_page_tells_the_weeks_story_on_a_desk_and_on_a_phone() {
             ],
         ),
         ("audit", "/audit", &["Add them to the roster", "1 open ask has not reached zed"]),
-        ("insights", "/insights", &["Time to first response", "The median is", "acme/api#2 ada"]),
+        ("insights", "/insights", &["Time to first review", "Pings per person", "Ada Example 2"]),
+        ("people", "/people", &["6 people", "Ada's Stand"]),
+        ("person", "/people/edit?who=ada", &["Hours and leave"]),
         ("status", "/status", &["listening", "of 5000 points", "Pause sending"]),
     ];
     for (width, dark) in [(1280, false), (380, true)] {
@@ -44,6 +52,13 @@ async fn every_page_tells_the_weeks_story_on_a_desk_and_on_a_phone() {
             browser.go(&(world.url() + path)).await;
             browser.keep(&format!("{name}-{width}")).await;
             assert_says(&browser.text("main").await, words);
+            if name == "board" {
+                let bottom = "return document.querySelector('tbody th').getBoundingClientRect().bottom";
+                assert!(
+                    browser.run(bottom, serde_json::json!([])).await.as_f64().unwrap() < 667.0,
+                    "at {width}"
+                );
+            }
             assert!(!browser.scrolls_sideways().await, "{name} is too wide for {width}");
         }
     }
@@ -66,6 +81,7 @@ async fn an_operator_filters_and_pauses_by_keyboard_and_a_title_stays_text() {
     assert_eq!(browser.texts("tbody th a").await, [title, "Tighten token expiry"]);
     browser.press([TAB]).await;
     assert_eq!(browser.focused().await, "Skip to the content");
+    browser.click("summary").await;
     browser.fill("Holder", "ADA").await;
     browser.enter().await;
     assert_eq!(browser.texts("tbody th a").await, ["Tighten token expiry"]);
@@ -120,7 +136,7 @@ async fn a_bare_ask_leads_its_holder_and_nobody_else_to_their_queue() {
     assert_eq!(browser.texts("nav a").await, ["My queue", "Link"]);
     for (path, words) in [
         ("/audit", "for operators"),
-        ("/pulls/acme/api/2", "not been asked"),
+        ("/pulls/acme/api/2", "have not been asked"),
         ("/pulls/acme/api/1", "Timeline"),
         ("/queue?person=bo", "acme/api#1"),
     ] {
@@ -129,8 +145,10 @@ async fn a_bare_ask_leads_its_holder_and_nobody_else_to_their_queue() {
         assert_omits(&browser.text("main").await, &[BO, &his.name()]);
     }
 
+    assert_says(&browser.text("article").await, &["due Wed 6 Jan"]);
     browser.follow("Snooze a day").await;
     assert_says(&browser.text("[role=status]").await, &["Snoozed"]);
+    assert_says(&browser.text("article").await, &["due Thu 7 Jan"]);
     browser.fill("Pass to", "di").await;
     browser.follow("Pass").await;
     assert_says(&browser.text("main").await, &["Passed to Di Example", "Nothing is waiting"]);

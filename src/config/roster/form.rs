@@ -1,0 +1,124 @@
+//! A person and their Stand as the fields of a form, read from and written to their entries.
+
+use std::collections::BTreeMap;
+
+use jiff::civil::Date;
+use toml_edit::{Array, InlineTable, Item, Table, Value};
+
+use crate::domain::base::provider::bare_id;
+
+/// The keys that a form has, in the order in which a new entry gets them.
+pub const PERSON_KEYS: [&str; 11] = [
+    "name", "github", "matrix", "discord", "slack", "reach", "notify", "timezone", "hours", "away", "active",
+];
+pub const STAND_KEYS: [&str; 6] = ["name", "matrix", "discord", "slack", "reach", "allowlisted"];
+
+/// Each key's value as text. A list has commas, and leave is `FROM..UNTIL`. Blank is no key.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Fields(BTreeMap<&'static str, String>);
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct PersonForm {
+    pub person: Fields,
+    pub stand: Fields,
+}
+
+impl Fields {
+    pub fn new(keys: &[&'static str], value: impl Fn(&str) -> String) -> Self {
+        let tidy = |key: &str, text: String| match key {
+            "matrix" | "discord" | "slack" => bare_id(&text),
+            // It is the default, so a form shows it as no key.
+            "active" if text == "true" => String::new(),
+            "github" => bare_id(&text).trim_start_matches('@').to_owned(),
+            _ => text.trim().to_owned(),
+        };
+        Self(keys.iter().map(|key| (*key, tidy(key, value(key)))).collect())
+    }
+
+    pub(super) fn of(keys: &[&'static str], entry: Option<&Table>) -> Self {
+        Self::new(keys, |key| entry.and_then(|entry| entry.get(key)).map(shown).unwrap_or_default())
+    }
+
+    pub fn get(&self, key: &str) -> &str {
+        self.0.get(key).map_or("", String::as_str)
+    }
+
+    pub fn set(&mut self, key: &'static str, text: impl ToString) {
+        self.0.insert(key, text.to_string());
+    }
+
+    pub fn has_a_chat_id(&self) -> bool {
+        ["matrix", "discord", "slack"].iter().any(|key| !self.get(key).is_empty())
+    }
+
+    /// Each range of `away`.
+    pub fn leave(&self) -> Vec<(&str, &str)> {
+        items(self.get("away")).map(|range| range.split_once("..").unwrap_or((range, ""))).collect()
+    }
+
+    /// Touches only the keys that differ, and keeps the comments beside those.
+    pub(super) fn write(&self, keys: &[&'static str], entry: &mut Table) {
+        let old = Self::of(keys, Some(entry));
+        for key in keys.iter().filter(|key| self.get(key) != old.get(key)) {
+            match self.get(key) {
+                "" => remove(entry, key),
+                _ => replace(entry, key, self.value(key)),
+            }
+        }
+    }
+
+    fn value(&self, key: &str) -> Value {
+        let text = self.get(key);
+        let range = |(from, until): (&str, &str)| {
+            InlineTable::from_iter([("from", date(from)), ("until", date(until))])
+        };
+        match key {
+            "reach" => Array::from_iter(items(text)).into(),
+            "away" => Array::from_iter(self.leave().into_iter().map(range)).into(),
+            "active" | "allowlisted" => text.parse::<bool>().map_or(text.into(), Value::from),
+            _ => text.into(),
+        }
+    }
+}
+
+pub(super) fn replace(entry: &mut Table, key: &str, mut value: Value) {
+    if let Some(old) = entry.get(key).and_then(Item::as_value) {
+        *value.decor_mut() = old.decor().clone();
+    }
+    entry[key] = Item::Value(value);
+}
+
+/// The comments above and beside a key outlive it, under the entry's header.
+fn remove(entry: &mut Table, key: &str) {
+    let Some((key, item)) = entry.remove_entry(key) else { return };
+    let around = [key.leaf_decor().prefix(), item.as_value().and_then(|value| value.decor().suffix())];
+    let lines = around.into_iter().flatten().filter_map(|raw| raw.as_str()).flat_map(str::lines);
+    let comments: String =
+        lines.map(str::trim).filter(|line| !line.is_empty()).map(|line| format!("\n{line}")).collect();
+    let header = entry.decor().suffix().and_then(|raw| raw.as_str()).unwrap_or_default().to_owned();
+    entry.decor_mut().set_suffix(header + comments.as_str());
+}
+
+fn items(list: &str) -> impl Iterator<Item = &str> {
+    list.split(',').map(str::trim).filter(|item| !item.is_empty())
+}
+
+/// What is no date stays text, for the roster's own check to name.
+fn date(text: &str) -> Value {
+    text.parse::<Date>().ok().and_then(|date| date.to_string().parse().ok()).unwrap_or(text.into())
+}
+
+pub(super) fn shown(item: &Item) -> String {
+    item.clone().into_value().as_ref().map(text_of).unwrap_or_default()
+}
+
+fn text_of(value: &Value) -> String {
+    match value {
+        Value::String(text) => text.value().trim().to_owned(),
+        Value::Array(list) => list.iter().map(text_of).collect::<Vec<_>>().join(", "),
+        Value::InlineTable(range) => {
+            ["from", "until"].map(|key| range.get(key).map(text_of).unwrap_or_default()).join("..")
+        }
+        other => other.clone().decorated("", "").to_string(),
+    }
+}

@@ -1,0 +1,85 @@
+//! Many pull requests' paces, summed up and sorted into weeks.
+
+use std::time::Duration;
+
+use jiff::Timestamp;
+
+use super::pace::{Pace, Spent};
+
+/// How far back the time before Standcall is read.
+pub const BASELINE: Duration = Duration::from_hours(90 * 24);
+pub const WEEK: Duration = Duration::from_hours(7 * 24);
+/// 5 January 1970.
+const FIRST_MONDAY: i64 = 4 * 86_400;
+
+#[derive(Debug, Default, PartialEq)]
+pub struct Figures {
+    pub merged: u32,
+    /// Medians, in seconds.
+    pub first_review: Option<i64>,
+    pub to_merge: Option<i64>,
+    /// Of all of them together.
+    pub spent: Spent,
+}
+
+impl Figures {
+    pub fn of<'a>(paces: impl IntoIterator<Item = &'a Pace>) -> Self {
+        let (mut spent, mut reviews, mut merges) = (Spent::default(), Vec::new(), Vec::new());
+        for pace in paces {
+            reviews.extend(pace.first_review);
+            merges.push(pace.spent.total());
+            spent.reviewer += pace.spent.reviewer;
+            spent.author += pace.spent.author;
+            spent.merge += pace.spent.merge;
+            spent.nobody += pace.spent.nobody;
+        }
+        Self { merged: merges.len() as u32, first_review: median(reviews), to_merge: median(merges), spent }
+    }
+}
+
+/// Weeks begin on Monday, in UTC.
+pub fn week_of(at: Timestamp) -> Timestamp {
+    let since_monday = (at.as_second() - FIRST_MONDAY).rem_euclid(WEEK.as_secs() as i64);
+    Timestamp::from_second(at.as_second() - since_monday).unwrap_or(at)
+}
+
+/// Every week that has a moment from `since` up to `until`, with its figures.
+pub fn weeks(paces: &[Pace], since: Timestamp, until: Timestamp) -> Vec<(Timestamp, Figures)> {
+    let mut paces: Vec<_> = paces.iter().filter(|pace| (since..until).contains(&pace.merged_at)).collect();
+    paces.sort_by_key(|pace| pace.merged_at);
+    let starts = std::iter::successors(Some(week_of(since)), |start| start.checked_add(WEEK).ok());
+    let week = |start| {
+        let from = paces.partition_point(|pace| week_of(pace.merged_at) < start);
+        let to = paces.partition_point(|pace| week_of(pace.merged_at) <= start);
+        (start, Figures::of(paces[from..to].iter().copied()))
+    };
+    starts.take_while(|start| *start < until).map(week).collect()
+}
+
+fn median(mut values: Vec<i64>) -> Option<i64> {
+    values.sort_unstable();
+    let lower = values.get(values.len().checked_sub(1)? / 2)?;
+    Some(lower.midpoint(values[values.len() / 2]))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_median_of_two_is_half_way_between_them() {
+        assert_eq!(median(vec![36_000, 600]), Some(18_300));
+        assert_eq!(median(vec![9, 1, 2]), Some(2));
+        assert_eq!(median(Vec::new()), None);
+    }
+
+    #[test]
+    fn a_week_runs_from_monday_and_an_empty_one_is_listed() {
+        let at = |text: &str| text.parse::<Timestamp>().unwrap();
+        let pace = |text| Pace { merged_at: at(text), first_review: None, spent: Spent::default() };
+        let paces = [pace("2027-01-18T00:00Z"), pace("2027-01-10T23:59:59Z")];
+        let weeks = weeks(&paces, at("2027-01-06T00:00Z"), at("2027-01-19T00:00Z"));
+        assert_eq!(weeks[0].0, at("2027-01-04T00:00Z"));
+        assert_eq!(weeks.iter().map(|(_, figures)| figures.merged).collect::<Vec<_>>(), [1, 0, 1]);
+    }
+}

@@ -1,0 +1,83 @@
+//! Adding and changing people in the roster, for an operator who would rather not edit the file.
+
+use super::People;
+use crate::config::roster::edit::{Editor, Unsaved};
+use crate::config::roster::form::{Fields, PersonForm};
+use crate::domain::base::ids::Login;
+use crate::domain::base::provider::Provider;
+use crate::domain::people::map::Map;
+use crate::domain::people::roster::Entity;
+use crate::domain::people::roster::{Audience, Reach};
+use crate::shared::Error;
+use strum::VariantArray;
+
+impl People {
+    /// The form for whoever is named, and whether the file has them. For anybody else, it holds what is known.
+    pub async fn person_form(&self, typed: &str) -> Result<(PersonForm, bool), Error> {
+        let (context, path) = (self.map.context().await?, self.roster_path.clone());
+        let map = &context.map;
+        let person = map.called(typed).and_then(|entity| map.person_of(entity)).ok();
+        let name = person.map_or(typed.trim(), |person| person.name.as_str()).to_owned();
+        if let Some(form) = off_thread(move || Editor::open(&path).map(|editor| editor.form(&name))).await?? {
+            return Ok((form, true));
+        }
+        let mut form = PersonForm::default();
+        form.person.set("notify", "either");
+        match (person, Login::typed(typed)) {
+            (Some(person), _) => {
+                fill(&mut form.person, person);
+                map.stand_of(person).iter().for_each(|stand| fill(&mut form.stand, stand));
+            }
+            (None, Some(login)) => {
+                ["name", "github"].into_iter().for_each(|key| form.person.set(key, &login))
+            }
+            (None, None) => {}
+        }
+        Ok((form, false))
+    }
+
+    /// `earlier` is the name and the version that the form was opened with, unless it is for somebody new.
+    pub async fn save_person(
+        &self,
+        earlier: Option<(String, String)>,
+        mut form: PersonForm,
+    ) -> Result<Result<(), Unsaved>, Error> {
+        complete(&self.map.context().await?.map, &mut form);
+        let (path, alone) = (self.roster_path.clone(), self.reloading.lock().await);
+        let save = move || {
+            Editor::open(&path)?.save(earlier.as_ref().map(|(name, version)| (&**name, &**version)), &form)
+        };
+        let saved = off_thread(save).await?;
+        drop(alone);
+        self.reload_roster().await?;
+        Ok(saved)
+    }
+}
+
+async fn off_thread<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T, Error> {
+    tokio::task::spawn_blocking(work)
+        .await
+        .map_err(|_| Error::Invalid("The roster could not be read.".into()))
+}
+
+fn fill(fields: &mut Fields, entity: &Entity) {
+    fields.set("name", &entity.name);
+    fields.set("github", entity.github.as_ref().map_or("", Login::as_str));
+    entity.chat_ids.iter().for_each(|id| fields.set(id.provider.into(), &id.id));
+    fields.set("reach", entity.reach.iter().map(ToString::to_string).collect::<Vec<_>>().join(", "));
+}
+
+/// Whoever has an id and no `reach` gets the first room that it fits, or else direct messages.
+fn complete(map: &Map, PersonForm { person, stand }: &mut PersonForm) {
+    if stand.has_a_chat_id() && stand.get("name").is_empty() {
+        stand.set("name", format!("{}'s Stand", person.get("name")));
+    }
+    for fields in [person, stand].into_iter().filter(|fields| fields.get("reach").is_empty()) {
+        let has = |provider: &&Provider| !fields.get(&provider.to_string()).is_empty();
+        let rooms =
+            map.rooms().iter().filter(|room| room.audience == Audience::Internal && has(&&room.id.provider));
+        let direct = Provider::VARIANTS.iter().filter(has).map(|provider| Reach::Direct(*provider));
+        let first = rooms.map(|room| Reach::Room(room.name.clone())).chain(direct).next();
+        first.into_iter().for_each(|place| fields.set("reach", place));
+    }
+}

@@ -1,0 +1,101 @@
+//! Which pull requests a list is of, and how the stored columns say so.
+
+use std::ops::RangeInclusive;
+
+use strum::VariantArray;
+
+use super::sql::{Sql, containing};
+use crate::domain::asks::finding::FindingKind;
+use crate::domain::base::ids::{Login, RepoId};
+use crate::domain::review::verdict::State;
+
+#[derive(Default)]
+pub struct PullQuery {
+    pub repo: Option<RepoId>,
+    /// `None` is all that are not closed.
+    pub state: Option<State>,
+    pub finding: Option<FindingKind>,
+    /// Whether it is flagged.
+    pub stuck: Option<bool>,
+    /// Any of these logins.
+    pub holder: Option<Vec<Login>>,
+    pub author: Option<Vec<Login>>,
+    /// With it, closed ones are found too.
+    pub number: Option<u32>,
+    /// In lower case, each somewhere in the title.
+    pub words: Vec<String>,
+}
+
+/// How many pull requests have each set of findings.
+pub struct Tally(pub(super) Vec<(i64, i64)>);
+
+impl Tally {
+    pub fn count(&self, finding: Option<FindingKind>, stuck: Option<bool>) -> i64 {
+        let matches = |set: i64| {
+            finding.is_none_or(|kind| set & bit(kind) > 0)
+                && stuck.is_none_or(|stuck| stuck == (set & flag_bits() > 0))
+        };
+        self.0.iter().filter(|(set, _)| matches(*set)).map(|(_, count)| count).sum()
+    }
+}
+
+impl PullQuery {
+    pub(super) fn ranks(&self) -> RangeInclusive<u8> {
+        self.state.map_or(0..=if self.number.is_some() { 6 } else { 5 }, ranks)
+    }
+
+    pub(super) fn is_everything(&self) -> bool {
+        let named = self.holder.is_some() || self.author.is_some() || !self.words.is_empty();
+        !named && self.repo.is_none() && self.state.is_none() && self.number.is_none()
+    }
+
+    /// Adds all its conditions but those on findings, for the rows after `cursor`.
+    pub(super) fn narrow(&self, select: &mut Sql, ranks: RangeInclusive<u8>, cursor: Option<String>) {
+        select.push(" WHERE sort_key > ?", cursor.max(Some(ranks.start().to_string())));
+        select.push(" AND sort_key < ?", (ranks.end() + 1).to_string());
+        select.push_some(" AND repo_id = ?", self.repo);
+        select.push_some(" AND number = ?", self.number);
+        for word in &self.words {
+            select.push(r" AND folded_title LIKE ? ESCAPE '\'", containing(word));
+        }
+        for (role, logins) in [("holder", &self.holder), ("author", &self.author)] {
+            if let Some(logins) = logins {
+                select.push(
+                    " AND (repo_id, number) IN (SELECT repo_id, number FROM pull_people WHERE role = ?",
+                    role,
+                );
+                select
+                    .push_in("folded_login", Some(logins.iter().map(|login| login.as_str().to_lowercase())));
+                select.text.to_mut().push(')');
+            }
+        }
+    }
+}
+
+/// The first digit of a sort key.
+pub(super) fn ranks(state: State) -> RangeInclusive<u8> {
+    match state {
+        State::Waiting => 0..=2,
+        State::Ready => 3..=3,
+        State::Draft => 4..=4,
+        State::Ignored => 5..=5,
+        State::Closed => 6..=6,
+    }
+}
+
+pub(super) fn flag_bits() -> i64 {
+    FindingKind::VARIANTS.iter().filter(|kind| kind.flags()).map(|kind| bit(*kind)).sum()
+}
+
+/// These are stored, so they never change.
+pub(super) fn bit(kind: FindingKind) -> i64 {
+    match kind {
+        FindingKind::QueuedOnNobody => 1,
+        FindingKind::ShortOfApprovals => 2,
+        FindingKind::StaleApproval => 4,
+        FindingKind::HolderNotTold => 8,
+        FindingKind::PingPong => 16,
+        FindingKind::Overdue => 32,
+        FindingKind::CannotMerge => 64,
+    }
+}
