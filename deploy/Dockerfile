@@ -1,6 +1,10 @@
 # From the repository's root: docker build --file deploy/Dockerfile --tag standcall .
+# With a binary that is built already, add: --build-context build=FOLDER_THAT_HOLDS_IT
 
-FROM rust:1.95-slim-bookworm AS build
+ARG BASE=docker.io/library/debian:bookworm-slim
+
+FROM docker.io/library/rust:1.95-slim-bookworm AS build
+ARG STANDCALL_COMMIT
 RUN apt-get update && apt-get install -y --no-install-recommends make
 WORKDIR /src
 COPY . .
@@ -9,7 +13,7 @@ RUN --mount=type=cache,target=/usr/local/cargo/registry \
     cargo build --release --locked --bin standcall \
     && cp target/release/standcall /standcall
 
-FROM debian:bookworm-slim
+FROM $BASE
 # tzdata is for the roster's time zones, and curl for the health check.
 RUN apt-get update \
     && apt-get install -y --no-install-recommends ca-certificates curl tzdata \

@@ -41,5 +41,5 @@ jobs:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
-      - run: docker build --file deploy/Dockerfile --tag standcall .
+      - run: docker build --build-arg "STANDCALL_COMMIT=${GITHUB_SHA::9}" --file deploy/Dockerfile --tag standcall .
       - run: docker run --rm standcall --version

@@ -19,14 +19,18 @@ const MORE_AUDIT: &str = "
     FROM serial, (SELECT * FROM audit ORDER BY id LIMIT 1)";
 
 /// Nine copies of each pull request with its asks, pings and timers, in repositories that only the database has.
+/// A tenth of them are overdue, and there are as many merges on record.
 const MORE_PULLS: &str = "
     CREATE TEMP TABLE copy AS SELECT value * 10000000 AS n FROM json_each('[1,2,3,4,5,6,7,8,9]');
-    INSERT INTO repos SELECT id + n, folded_name || n, installation, gone, body, seen_at, swept, backfilled FROM repos, copy;
+    INSERT INTO repos SELECT id + n, folded_name || n, installation, gone, body, seen_at, swept, backfilled, paced_until FROM repos, copy;
     INSERT INTO pulls SELECT repo_id + n, number, open, vacant, head, fingerprint, read_at, since, sort_key || n, findings,
-                             verdict, body, read_error, published FROM pulls, copy;
+                             verdict, body, read_error, published, folded_title FROM pulls, copy;
     INSERT INTO pull_people SELECT repo_id + n, number, role, folded_login FROM pull_people, copy;
     INSERT INTO asks SELECT n || id, repo_id + n, number, holder_id, review, open, sort_key || n, body, by_bot FROM asks, copy;
     INSERT INTO pings SELECT n || id, n || ask_id, holder_id, wanted, body, done, troubled, delivery FROM pings, copy;
+    INSERT INTO overdue_weeks SELECT (SELECT min(week) FROM ping_weeks), repo_id, number FROM pulls WHERE number % 10 = 0;
+    INSERT INTO paces SELECT repo_id, number, since - number * 86400000, 3600, 7200, 600, 300, 0 FROM pulls WHERE number % 10 = 0;
+    UPDATE pulls SET findings = 32 WHERE number % 10 = 0;
     INSERT INTO jobs SELECT key || n, queue, run_at, not_before, marks, hint, hint_mark, token, failures
                      FROM jobs, copy WHERE key LIKE 'evaluate:%'";
 
@@ -79,15 +83,23 @@ async fn pages(process: &Process) {
         "/",
         "/?holder=r7",
         "/?finding=stale_approval",
+        "/?search=token",
+        "/?stuck=true",
+        "/api/v1/pulls?stuck=true",
+        "/insights",
         "/audit",
         "/audit?person=r7",
         "/audit?outcome=refused",
     ] {
         let mut waits = Samples::default();
         for _ in 0..21 {
-            let asking = http::client().get(format!("{}{path}", process.url)).header("cookie", cookie).send();
+            let asking = http::client()
+                .get(format!("{}{path}", process.url))
+                .header("cookie", cookie)
+                .bearer_auth(ADMIN_TOKEN)
+                .send();
             let page = waits.time(async { asking.await.unwrap().text().await.unwrap() }).await;
-            assert!(page.contains("Sign out"), "{page}");
+            assert!(page.contains(if path.starts_with("/api") { "holders" } else { "Sign out" }), "{page}");
         }
         judge(&format!("the page {path}, ms: under 50"), &waits, waits.median() < 50.0);
     }

@@ -61,7 +61,7 @@ pub async fn run() {
     {
         let (faster, sooner) = (times(&us.per_second, &them.per_second), times(&them.p99, &us.p99));
         show(&format!("{what}: a second"), &us.per_second);
-        judge("  times Probot's: 4", &faster, faster.median() >= 4.0);
+        judge("  times Probot's: 5.5", &faster, faster.median() >= 5.5);
         show("  p99, ms", &us.p99);
         judge("  times sooner than Probot's: 4", &sooner, sooner.median() >= 4.0);
     }

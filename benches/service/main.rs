@@ -9,6 +9,7 @@ mod fairness;
 mod figures;
 mod flood;
 mod growth;
+mod horizons;
 mod intake;
 mod load;
 mod map;
@@ -22,8 +23,9 @@ mod site;
 async fn main() {
     let mut names: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
     if names.is_empty() {
-        names =
-            ["intake", "mention", "fairness", "flood", "map", "replicas", "growth"].map(String::from).into();
+        names = ["intake", "mention", "fairness", "flood", "map", "replicas", "growth", "horizons"]
+            .map(String::from)
+            .into();
     }
     println!("Each figure is a median, with the least and the most of its rounds.");
     for name in names {
@@ -36,6 +38,7 @@ async fn main() {
             "map" => map::run().await,
             "replicas" => replicas::run().await,
             "growth" => growth::run().await,
+            "horizons" => horizons::run().await,
             _ => panic!("there is no benchmark {name}: see scripts/bench --help"),
         }
     }

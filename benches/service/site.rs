@@ -14,7 +14,7 @@ pub async fn site(database: &str) -> World {
         .system_clock()
         .with_gateway()
         .database(database)
-        .policy("settle = '0s'\nmax_open_asks = 1000");
+        .policy("settle = '0s'\nmax_open_asks = 1000\nbots = 'batch'\ndraft_titles = ['WIP']\nurgent_labels = ['urgent']");
     let stands: Vec<_> = (0..REVIEWERS).map(|number| format!("@stand{number}:example.org")).collect();
     let world = builder.roster(|roster| {
         for (number, id) in stands.iter().enumerate() {
