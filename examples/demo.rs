@@ -1,16 +1,56 @@
 //! Plays a few days of reviews through the real service, and then serves its pages.
+//! With `--team` it plays three weeks of a larger team instead.
 //! It needs no credentials: GitHub, Matrix and Discord are stand-ins on loopback.
 
 #[path = "../tests/support/mod.rs"]
 mod support;
 
 use std::io::{IsTerminal, stdout};
+use support::team::{Team, everybody};
 
 use support::world::{ADMIN_TOKEN, World, as_seen, play_week};
 
 #[tokio::main]
 async fn main() {
     println!("This is the real Standcall, on a fast clock. GitHub, Matrix and Discord are stand-ins.");
+    let wants = |flag| std::env::args().any(|argument| argument == flag);
+    let world = if wants("--team") { three_weeks().await } else { a_few_days().await };
+    if stdout().is_terminal() || wants("--serve") {
+        println!(
+            "\nThe pages are at {}\nSign in with the token {ADMIN_TOKEN}\nPress Ctrl-C to stop.",
+            world.url()
+        );
+        tokio::signal::ctrl_c().await.ok();
+    } else {
+        println!("\nTo have its pages served, run this in a terminal, or with `-- --serve`.");
+    }
+    world.abandon().await;
+}
+
+/// Shows the last day, when most kinds of step are under way.
+async fn three_weeks() -> World {
+    println!("A simulated team of 25 opens 90 pull requests in three weeks. Some answer, and some never do.");
+    let mut team = Team::start(1, Vec::new()).await;
+    for week in 1..=3 {
+        team.week().await;
+        println!("Week {week} is over.");
+    }
+    let (world, pings) = (&team.world, everybody().map(|id| team.world.pings(&id)).sum::<usize>());
+    println!("\n== The last Friday");
+    let morning = world.clock.time() - jiff::SignedDuration::from_hours(9);
+    for message in world.matrix.messages().iter().filter(|message| message.at > morning) {
+        show(&format!("Matrix {}", message.room), message.content["body"].as_str().unwrap_or_default());
+    }
+    let (open, stuck) = (world.list("/api/v1/pulls").await, world.list("/api/v1/pulls?stuck=true").await);
+    println!(
+        "\n== {pings} pings in all. {} pull requests are still open, and {} of them flagged.",
+        open.len(),
+        stuck.len()
+    );
+    team.world
+}
+
+async fn a_few_days() -> World {
     let world = World::for_week().start().await;
     let (mut on_matrix, mut on_discord) = (0, 0);
     play_week(&world, |scene| {
@@ -44,16 +84,7 @@ async fn main() {
         println!("  {}  {requested:<4} {target:<24} {outcome:<10} {reason}", &at[..16]);
     }
 
-    if stdout().is_terminal() || std::env::args().any(|argument| argument == "--serve") {
-        println!(
-            "\nThe pages are at {}\nSign in with the token {ADMIN_TOKEN}\nPress Ctrl-C to stop.",
-            world.url()
-        );
-        tokio::signal::ctrl_c().await.ok();
-    } else {
-        println!("\nTo have its pages served, run this in a terminal, or with `-- --serve`.");
-    }
-    world.abandon().await;
+    world
 }
 
 fn show(place: &str, text: &str) {

@@ -115,7 +115,7 @@ impl Advice for Found {
     fn advice(&self) -> String {
         match self.reviewers.first() {
             Some(best) => format!(
-                "{} fits best, and nobody has been asked. For a review, use `respond` with `add_reviewer`.",
+                "{} fits best. This asked nobody: for one more review, use `respond` with `add_reviewer`.",
                 best.login
             ),
             None if self.owners.is_empty() => {

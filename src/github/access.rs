@@ -1,5 +1,6 @@
 //! Who may review: writers and teams. All of it is cached.
 
+use crate::locks::lock;
 use std::collections::HashSet;
 use std::sync::Arc;
 
@@ -98,7 +99,8 @@ impl Client {
 
     pub async fn request_review(&self, repo: &RepoName, number: u32, of: &Login) -> Result<(), Error> {
         let url = self.in_repo(repo, &["pulls", &number.to_string(), "requested_reviewers"]);
-        self.write(&Call::post(url, json!({ "reviewers": [of] }), "Pull requests: write")).await.map(drop)
+        lock(&self.limits).admit_request(self.time.now())?;
+        self.call(&Call::post(url, json!({ "reviewers": [of] }), "Pull requests: write")).await.map(drop)
     }
 
     /// `name` is `organization/slug`.

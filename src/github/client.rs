@@ -60,6 +60,11 @@ impl Client {
         lock(&self.limits).spare_from(self.time.now())
     }
 
+    /// The same for work that nobody waits for, once a tenth is used.
+    pub fn idle_from(&self) -> Option<Timestamp> {
+        lock(&self.limits).idle_from(self.time.now())
+    }
+
     /// When the latest pause after a rate limit or a run of failures ends, or ended.
     pub fn held_until(&self) -> Option<Timestamp> {
         lock(&self.limits).held_until()

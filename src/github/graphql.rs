@@ -16,8 +16,16 @@ const NEEDS: &str = "read access to Pull requests and Contents";
 
 /// Fields that a missing permission may hide without failing the read. All are mere detail, except
 /// `rules`, which is then asked of REST.
-const OPTIONAL: [&str; 7] =
-    ["statusCheckRollup", "checks", "mergeQueueEntry", "queueing", "requestedReviewer", "stack", "rules"];
+const OPTIONAL: [&str; 8] = [
+    "of",
+    "statusCheckRollup",
+    "checks",
+    "mergeQueueEntry",
+    "queueing",
+    "requestedReviewer",
+    "stack",
+    "rules",
+];
 
 #[derive(Deserialize)]
 struct Outcome {

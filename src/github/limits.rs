@@ -1,5 +1,6 @@
 //! One installation's quotas, and the holds that keep its trouble from costing anyone else time.
 
+use std::collections::VecDeque;
 use std::time::Duration;
 
 use jiff::Timestamp;
@@ -15,6 +16,8 @@ const LONGEST_WAIT: Duration = Duration::from_mins(61);
 
 /// GitHub allows 80 writes a minute. After these few, they are a second apart.
 const WRITES_AT_ONCE: u32 = 10;
+/// It allows 500 new things an hour that people are notified of.
+const REQUESTS_AN_HOUR: u32 = 450;
 const WRITE_GAP: Duration = Duration::from_secs(1);
 /// GitHub allows 60 seconds of work a minute. The rest is left for webhooks.
 const SPARE_WORK: Duration = Duration::from_secs(40);
@@ -47,6 +50,8 @@ pub struct Limits {
     failures: u32,
     /// When the writes so far would be over, had they been a second apart.
     written_until: Option<Timestamp>,
+    /// When each of the last hour's review requests was made.
+    requests: VecDeque<Timestamp>,
     /// When the present minute of GraphQL calls ends, and how long GitHub has worked on them.
     worked: Option<(Timestamp, Duration)>,
     /// The waits that had to be guessed since the last quiet hour, and when the latest ends.
@@ -80,6 +85,15 @@ impl Limits {
             .max()
     }
 
+    /// The same for what can wait for hours. It gets the first tenth of the points, so that sweeps keep their share.
+    pub fn idle_from(&self, now: Timestamp) -> Option<Timestamp> {
+        let in_use = self
+            .graphql
+            .as_ref()
+            .filter(|quota| quota.remaining < quota.limit / 10 * 9 && now < quota.resets_at);
+        in_use.map(|quota| quota.resets_at).max(self.spare_from(now))
+    }
+
     pub fn note_query(&mut self, began: Timestamp, now: Timestamp) {
         let took =
             Duration::try_from(now.duration_since(began)).unwrap_or_default().saturating_sub(ON_THE_WIRE);
@@ -97,6 +111,18 @@ impl Limits {
         }
         self.written_until = Some(start.later(WRITE_GAP));
         Ok(())
+    }
+
+    /// The same for a review request.
+    pub fn admit_request(&mut self, now: Timestamp) -> Result<(), Error> {
+        let ends = |at: &Timestamp| at.later(Duration::from_hours(1));
+        self.requests.retain(|at| now < ends(at));
+        if let Some(first) =
+            self.requests.front().filter(|_| self.requests.len() >= REQUESTS_AN_HOUR as usize)
+        {
+            return Err(Error::TooSoon { until: ends(first) });
+        }
+        self.admit_write(now).map(|()| self.requests.push_back(now))
     }
 
     /// Learns from the outcome of a call, and turns a rate limit into its error.
@@ -224,6 +250,13 @@ mod tests {
     }
 
     #[test]
+    fn review_requests_stay_within_the_hours_limit() {
+        let mut limits = Limits::default();
+        assert_eq!((0..3600).filter(|second| limits.admit_request(at(*second)).is_ok()).count(), 450);
+        assert_eq!(limits.admit_request(at(3600)), Ok(()));
+    }
+
+    #[test]
     fn background_work_gets_half_of_a_quota() {
         let mut limits = Limits::default();
         limits.observe(reply(200, &quota("2500"), ""), at(0)).unwrap();
@@ -235,7 +268,7 @@ mod tests {
 
     #[test]
     fn background_work_waits_out_a_minute_in_which_github_has_worked_hard() {
-        let (mut limits, at) = (Limits::default(), |second| Timestamp::from_second(second).unwrap());
+        let mut limits = Limits::default();
         for _ in 0..8 {
             assert_eq!(limits.spare_from(at(6)), None);
             limits.note_query(at(0), at(5).later(Duration::from_millis(200)));

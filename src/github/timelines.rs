@@ -12,7 +12,7 @@ use crate::domain::review::pace::{Event, Timeline};
 
 const AT_ONCE: usize = 20;
 /// The most pages that are read of one repository at a time.
-pub const TIMELINE_PAGES: usize = 100;
+pub const TIMELINE_PAGES: usize = 1000;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -51,6 +51,8 @@ struct Pushed {
 struct Item {
     #[serde(default, rename = "__typename")]
     kind: String,
+    /// Whose review it is about.
+    of: Option<Box<Item>>,
     at: Option<Timestamp>,
 }
 
@@ -94,6 +96,7 @@ impl Merged {
         let items = self.timeline_items.iter().chain(self.commits.iter().map(|pushed| &pushed.commit));
         let items = items.filter_map(|item| {
             let event = match item.kind.as_str() {
+                _ if item.of.as_ref().is_some_and(|of| of.kind == "Bot") => return None,
                 "ReadyForReviewEvent" => Event::Ready,
                 "ConvertToDraftEvent" => Event::Drafted,
                 "ReviewRequestedEvent" => Event::Asked,

@@ -89,11 +89,7 @@ impl Ops {
         if let Ok(count @ 1..) = self.storage.store.count_troubled(UNTOLD_COUNTED).await {
             let least = if count == UNTOLD_COUNTED { "At least " } else { "" };
             problems.push(Problem::new(
-                format!(
-                    "{least}{} could not be told to whoever holds {}.",
-                    counted(count, "ask"),
-                    if count == 1 { "it" } else { "them" }
-                ),
+                format!("{least}{} reached nobody.", counted(count, "ping")),
                 "The audit page says who, why, and what mends it. So does `standcall audit`.",
             ));
         }

@@ -1,15 +1,15 @@
 //! Adding and changing people in the roster, for an operator who would rather not edit the file.
 
+use strum::VariantArray;
+
 use super::People;
 use crate::config::roster::edit::{Editor, Unsaved};
 use crate::config::roster::form::{Fields, PersonForm};
 use crate::domain::base::ids::Login;
 use crate::domain::base::provider::Provider;
 use crate::domain::people::map::Map;
-use crate::domain::people::roster::Entity;
-use crate::domain::people::roster::{Audience, Reach};
+use crate::domain::people::roster::{Audience, Entity, Reach, Role};
 use crate::shared::Error;
-use strum::VariantArray;
 
 impl People {
     /// The form for whoever is named, and whether the file has them. For anybody else, it holds what is known.
@@ -64,11 +64,25 @@ fn fill(fields: &mut Fields, entity: &Entity) {
     fields.set("name", &entity.name);
     fields.set("github", entity.github.as_ref().map_or("", Login::as_str));
     entity.chat_ids.iter().for_each(|id| fields.set(id.provider.into(), &id.id));
+    entity
+        .person()
+        .filter(|person| person.role != Role::Internal)
+        .iter()
+        .for_each(|person| fields.set("role", person.role));
+    entity
+        .agent()
+        .and_then(|agent| agent.allowlisted)
+        .iter()
+        .for_each(|allowed| fields.set("allowlisted", allowed));
     fields.set("reach", entity.reach.iter().map(ToString::to_string).collect::<Vec<_>>().join(", "));
 }
 
 /// Whoever has an id and no `reach` gets the first room that it fits, or else direct messages.
 fn complete(map: &Map, PersonForm { person, stand }: &mut PersonForm) {
+    if stand.get("active") == "false" && person.get("notify").is_empty() {
+        // With a retired Stand and no say of their own, nobody could be told.
+        person.set("notify", "person");
+    }
     if stand.has_a_chat_id() && stand.get("name").is_empty() {
         stand.set("name", format!("{}'s Stand", person.get("name")));
     }

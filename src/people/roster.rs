@@ -2,7 +2,7 @@
 
 use super::People;
 use crate::domain::asks::alert::Alert;
-use crate::domain::people::fact::{Fact, Key, Predicate};
+use crate::domain::people::fact::{Key, Predicate};
 use crate::domain::people::map::Preferences;
 use crate::shared::Error;
 use crate::store::{FactQuery, Job};
@@ -22,6 +22,7 @@ impl People {
     pub(super) async fn follow_renames(&self) -> Result<(), Error> {
         let (context, mut changes) = (self.map.context().await?, self.storage.changes());
         let map = &context.map;
+        let mut corrections = self.corrections().await?;
         for (former, entity) in map.renames() {
             let (old, new) = ([Key::from(former)], Key::from(&entity.name));
             let pointing =
@@ -31,11 +32,14 @@ impl People {
                     .concat()
             {
                 changes.drop_fact(&fact);
-                match fact.subject == old[0] {
-                    // It would keep them in the map once the roster no longer does.
-                    true if fact.predicate == Predicate::Kind => {}
-                    true => changes.save_fact(&Fact { subject: new.clone(), ..fact }, true),
-                    false => changes.save_fact(&Fact { object: new.to_string(), ..fact }, true),
+                // That would keep them in the map once the roster no longer does.
+                if fact.predicate != Predicate::Kind {
+                    changes.save_fact(&fact.renamed(&old[0], &new), true);
+                }
+            }
+            for (id, corrected) in &mut corrections {
+                if corrected.rename(&old[0], &new) {
+                    changes.save_correction(id, corrected);
                 }
             }
             let chosen = map.preferences(former);

@@ -39,7 +39,9 @@ impl Reviews {
             let one = find(map, participants, typed)?;
             let login = &one.account.login;
             ledger.retain(|record| record.ask.holder.id == one.account.id);
-            let logins = map.known_as(login.as_str()).logins;
+            let mut logins =
+                map.behind(&one.account).map(|entity| map.aliases(entity).logins).unwrap_or_default();
+            logins.push(login.clone());
             let is_theirs =
                 |other: &str| logins.iter().any(|login| login.as_str().eq_ignore_ascii_case(other));
             audit.retain(|entry| entry.requested.as_deref().is_some_and(is_theirs));

@@ -31,7 +31,7 @@ impl Reviews {
             return self.storage.finish(lease, Next::default()).await;
         };
         let client = self.github.installation(known.installation);
-        if let Some(until) = client.spare_from() {
+        if let Some(until) = client.idle_from() {
             return self.storage.finish(lease, lease.postpone(until)).await;
         }
         let (began, pages, cursor): Progress = lease.hint().unwrap_or((now, 0, None));

@@ -34,7 +34,13 @@ impl Reviews {
         published.requested.retain(|login| tracked.requests.contains(login));
         for login in &tracked.requests {
             if !published.requested.contains(login) {
-                unless_refused(&verdict, client.request_review(repo, pull.number, login).await)?;
+                let outcome = client.request_review(repo, pull.number, login).await;
+                // The permission may yet be granted.
+                let is_forbidden = matches!(outcome, Err(github::Error::Forbidden(_)));
+                unless_refused(&verdict, outcome)?;
+                if is_forbidden {
+                    continue;
+                }
                 published.requested.push(login.clone());
                 self.storage.write(|changes| changes.save_published(pull, &published)).await?;
             }

@@ -2,6 +2,7 @@
 //! stopped, and one installation's trouble stalls no other.
 
 use super::paces::PACE_DELAY;
+use crate::domain::review::trends::BASELINE;
 use std::collections::HashMap;
 use std::time::Duration;
 
@@ -119,7 +120,11 @@ impl Reviews {
                     changes.mark(Job::Backfill(repo.id));
                 }
                 if !repo.archived && known.is_none_or(|known| known.paced_until.is_none()) {
-                    changes.mark_at(Job::Pace(repo.id), self.storage.now().later(PACE_DELAY));
+                    match known.filter(|known| pulse.latest < Some(known.first_seen_at.earlier(BASELINE))) {
+                        // Nothing has happened there that would count.
+                        Some(_) => changes.paced(repo.id, at),
+                        None => changes.mark_at(Job::Pace(repo.id), at.later(PACE_DELAY)),
+                    }
                 }
                 let swept = known.and_then(|known| known.swept.as_ref());
                 match (look(swept, &pulse, tracking.contains(&repo.id)), swept) {

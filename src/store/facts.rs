@@ -100,6 +100,12 @@ impl Changes {
     /// A repeat only makes it fresh.
     pub fn save_fact(&mut self, fact: &Fact, is_news: bool) {
         self.new_version |= is_news && fact.shapes_the_map();
+        if let Some(name) =
+            fact.subject.name().filter(|_| fact.predicate == Predicate::Kind && fact.is_established())
+        {
+            // Somebody new has this name, so it no longer leads to whoever had it.
+            self.run(sql!("DELETE FROM aliases WHERE kind = 'name' AND alias = $1", name.as_str()));
+        }
         self.run(sql!(
             "INSERT INTO facts (id, subject, predicate, object, source, shapes, observed_at, changed_at, expires_at, body, reporter)
              VALUES ($1, $2, $3, $4, $5, $6, $7, $7, $8, $9, $11)

@@ -42,7 +42,11 @@ async fn the_fixes_for_a_faulty_entry_lead_to_its_line() {
     world.advance("1m").await;
     let audit = world.cli(&["audit", "--person", "cy"]).await.stdout;
     assert_says(&run_fix(&world, &audit).await.stdout, &["roster.toml:", CY]);
-    assert_says(&run_fix(&world, &status(&world).await).await.stdout, &["cy", "invalid_id"]);
+    let status = status(&world).await;
+    assert_says(
+        &run_fix(&world, status.split("The roster has").next().unwrap()).await.stdout,
+        &["cy", "invalid_id"],
+    );
     world.finish().await;
 }
 

@@ -28,6 +28,7 @@ mod outages;
 mod pages;
 mod picks;
 mod processes;
+mod reference;
 mod replicas;
 mod replies;
 mod routing;

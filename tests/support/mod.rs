@@ -15,6 +15,7 @@ pub mod postgres;
 pub mod process;
 pub mod slack;
 pub mod synapse;
+pub mod team;
 pub mod world;
 
 /// The number in `STANDCALL_TEST_<name>`, which scales a long test.

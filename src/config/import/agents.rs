@@ -1,5 +1,6 @@
 //! The JSON files of agents' tools: `reviewer-stands.json` and `.discord-coordination.json`.
 
+use super::column::Column;
 use serde_json::{Map, Value};
 
 use super::{AgentEntry, Entry, ImportFormat, Listing};
@@ -54,7 +55,11 @@ impl Listing {
                         "stand_discord_id" => "stand",
                         "home_channel" => "room",
                         "note" | "refusal_basis" | "same_actor_as" => continue,
-                        other => other,
+                        other if Column::is_own(other) => other,
+                        other => {
+                            self.skip(other);
+                            continue;
+                        }
                     };
                     self.set(nickname, &mut entry, &mut stand, column, &text);
                 }

@@ -38,6 +38,23 @@ impl Column {
         })
     }
 
+    /// Of several headings with one meaning, the lowest is meant: `github` beside `github_id` or `username`.
+    pub fn distance(self, heading: &str) -> u8 {
+        let heading = heading.to_lowercase();
+        match self {
+            _ if Self::is_own(&heading) => 0,
+            Self::GitHub if !heading.starts_with('g') => 3,
+            Self::GitHub => 1 + u8::from(heading.ends_with("id")),
+            _ => 2 - u8::from(heading.ends_with("id")),
+        }
+    }
+
+    /// Whether it is Standcall's own word for a column.
+    pub fn is_own(heading: &str) -> bool {
+        ["name", "github", "stand", "room", "allowlisted", "role"].contains(&heading)
+            || heading.parse::<Provider>().is_ok()
+    }
+
     /// What its values must be.
     pub fn form(self) -> &'static str {
         match self {

@@ -86,12 +86,7 @@ impl Listing {
         if text.is_empty() {
             return;
         }
-        let Some(column) = Column::under(heading) else {
-            if self.unknown_keys.insert(heading.to_owned()) {
-                self.notes.push(format!("The key {} is not known, and is skipped.", quoted(heading)));
-            }
-            return;
-        };
+        let Some(column) = Column::under(heading) else { return self.skip(heading) };
         let read = match column {
             Column::Name => {
                 entry.name = Untrusted::new(text).line(100);
@@ -116,6 +111,12 @@ impl Listing {
                 quoted(text),
                 column.form()
             ));
+        }
+    }
+
+    fn skip(&mut self, heading: &str) {
+        if self.unknown_keys.insert(heading.to_owned()) {
+            self.notes.push(format!("The key {} is not known, and is skipped.", quoted(heading)));
         }
     }
 

@@ -1,5 +1,6 @@
 //! A spreadsheet, saved as text.
 
+use crate::config::error::quoted;
 use csv::{ReaderBuilder, StringRecord, Trim};
 
 use super::Listing;
@@ -7,6 +8,8 @@ use super::column::Column;
 
 /// A title, a blank line or a `sep=` line may stand above the headings.
 const HEADINGS_WITHIN: usize = 10;
+/// How many headings are compared with each.
+const RIVALS: usize = 100;
 
 impl Listing {
     pub(super) fn sheet(&mut self, text: &str) {
@@ -15,6 +18,11 @@ impl Listing {
                          and any of matrix, discord, slack, stand, room, allowlisted and role.";
             return self.faults.push(fault.into());
         };
+        let is_meant: Vec<_> = headings.iter().map(|heading| is_meant(heading, &headings)).collect();
+        for (heading, _) in headings.iter().zip(&is_meant).filter(|(_, is_meant)| !**is_meant) {
+            self.notes
+                .push(format!("The column {} is skipped, since another says the same.", quoted(heading)));
+        }
         for row in
             rows(text, delimiter).skip(position + 1).filter(|row| row.iter().any(|cell| !cell.is_empty()))
         {
@@ -26,12 +34,20 @@ impl Listing {
                 ));
             }
             let (mut entry, mut stand) = Default::default();
-            for (heading, cell) in headings.iter().zip(&row) {
+            for ((heading, cell), _) in
+                headings.iter().zip(&row).zip(&is_meant).filter(|(_, is_meant)| **is_meant)
+            {
                 self.set(&place, &mut entry, &mut stand, heading, unguarded(cell));
             }
             self.add(entry, stand);
         }
     }
+}
+
+fn is_meant(heading: &str, all: &StringRecord) -> bool {
+    let Some(column) = Column::under(heading) else { return true };
+    let rivals = all.iter().take(RIVALS).filter(|other| Column::under(other) == Some(column));
+    rivals.map(|other| column.distance(other)).min().is_none_or(|least| column.distance(heading) <= least)
 }
 
 fn rows(text: &str, delimiter: u8) -> impl Iterator<Item = StringRecord> {

@@ -115,12 +115,14 @@ fn says(entry: &Table, key: &str, text: &str) -> bool {
     entry.get(key).is_some_and(|item| shown(item) == text)
 }
 
-/// Its position among the agents.
+/// Its position among the agents. As in the map, one that is active comes first.
 fn stand_of(document: &DocumentMut, person: &Table) -> Option<usize> {
     let (name, chosen) = (shown(person.get("name")?), person.get("stand").map(shown));
-    entries(document, "agents").position(|agent| {
+    let is_theirs = |agent: &Table| {
         says(agent, "owner", &name) && chosen.as_ref().is_none_or(|chosen| says(agent, "name", chosen))
-    })
+    };
+    let agents = entries(document, "agents").enumerate().filter(|(_, agent)| is_theirs(agent));
+    agents.min_by_key(|(_, agent)| says(agent, "active", "false")).map(|(position, _)| position)
 }
 
 /// The whole file with the form in it, and the lines of the entries concerned.

@@ -8,10 +8,11 @@ use toml_edit::{Array, InlineTable, Item, Table, Value};
 use crate::domain::base::provider::bare_id;
 
 /// The keys that a form has, in the order in which a new entry gets them.
-pub const PERSON_KEYS: [&str; 11] = [
-    "name", "github", "matrix", "discord", "slack", "reach", "notify", "timezone", "hours", "away", "active",
+pub const PERSON_KEYS: [&str; 12] = [
+    "name", "github", "matrix", "discord", "slack", "reach", "role", "notify", "timezone", "hours", "away",
+    "active",
 ];
-pub const STAND_KEYS: [&str; 6] = ["name", "matrix", "discord", "slack", "reach", "allowlisted"];
+pub const STAND_KEYS: [&str; 7] = ["name", "matrix", "discord", "slack", "reach", "allowlisted", "active"];
 
 /// Each key's value as text. A list has commas, and leave is `FROM..UNTIL`. Blank is no key.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -27,8 +28,9 @@ impl Fields {
     pub fn new(keys: &[&'static str], value: impl Fn(&str) -> String) -> Self {
         let tidy = |key: &str, text: String| match key {
             "matrix" | "discord" | "slack" => bare_id(&text),
-            // It is the default, so a form shows it as no key.
+            // A form shows these defaults as no key.
             "active" if text == "true" => String::new(),
+            "role" if text == "internal" => String::new(),
             "github" => bare_id(&text).trim_start_matches('@').to_owned(),
             _ => text.trim().to_owned(),
         };

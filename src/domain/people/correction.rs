@@ -24,6 +24,15 @@ impl Corrected {
         self.keys().any(|key| other.keys().any(|theirs| theirs == key))
     }
 
+    /// Follows somebody's change of name. Returns whether it names them.
+    pub fn rename(&mut self, old: &Key, new: &Key) -> bool {
+        let names_them = self.keys().any(|key| key == *old);
+        for facts in [&mut self.added, &mut self.removed] {
+            *facts = facts.drain(..).map(|fact| fact.renamed(old, new)).collect();
+        }
+        names_them
+    }
+
     fn keys(&self) -> impl Iterator<Item = Key> {
         let facts =
             self.added.iter().chain(&self.removed).filter(|fact| fact.predicate != Predicate::Audience);

@@ -319,6 +319,12 @@ impl Fact {
         digest(&serde_json::to_string(&parts).expect("a fact is plain data"))
     }
 
+    /// The same fact, with one key in the place of another.
+    pub fn renamed(self, old: &Key, new: &Key) -> Self {
+        let object = if self.target().as_ref() == Some(old) { new.to_string() } else { self.object.clone() };
+        Self { subject: if self.subject == *old { new.clone() } else { self.subject }, object, ..self }
+    }
+
     pub fn repeats(&self, old: &Self) -> bool {
         (&self.object, &self.detail, self.confidence) == (&old.object, &old.detail, old.confidence)
     }

@@ -45,10 +45,14 @@ impl Binding {
 }
 
 impl Token {
-    /// The agent that it was made for, while that is active. Ids may have been added, but one of the old must remain.
+    /// The agent that it was made for, while that is active. Its name may change and ids may be added, but one of the old must remain.
     pub fn agent_in<'a>(&self, map: &'a Map) -> Option<&'a Entity> {
         let Some(Binding::Agent { ids, owner }) = &self.made_for else { return None };
-        let agent = map.named(&self.agent).ok().filter(|agent| agent.agent().is_some())?;
+        let agent = map
+            .named(&self.agent)
+            .ok()
+            .or_else(|| ids.iter().find_map(|id| map.at(id)))
+            .filter(|agent| agent.agent().is_some())?;
         let is = |keys: &[Key], entity: &Entity| {
             entity.ids().chain([Key::from(&entity.name)]).any(|key| keys.contains(&key))
         };

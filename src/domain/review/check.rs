@@ -30,7 +30,8 @@ impl Check {
         let conclusion = match (verdict.state, mode) {
             (State::Closed, _) | (_, CheckRun::Off) => return None,
             (State::Ready, _) => Conclusion::Success,
-            (State::Waiting, CheckRun::Enforce) => Conclusion::Failure,
+            // GitHub lets a neutral check pass, and would merge what is a draft only by its title.
+            (State::Waiting | State::Draft, CheckRun::Enforce) => Conclusion::Failure,
             _ => Conclusion::Neutral,
         };
         let holders =
@@ -76,6 +77,7 @@ mod tests {
             (State::Waiting, CheckRun::Report, Some(Conclusion::Neutral)),
             (State::Ready, CheckRun::Enforce, Some(Conclusion::Success)),
             (State::Ignored, CheckRun::Enforce, Some(Conclusion::Neutral)),
+            (State::Draft, CheckRun::Enforce, Some(Conclusion::Failure)),
             (State::Ready, CheckRun::Off, None),
             (State::Closed, CheckRun::Enforce, None),
         ] {

@@ -96,10 +96,11 @@ fn timeline(all: &Explanation) -> Vec<Event> {
         |decision: &&Decision| !matches!(decision.silence, Silence::AlreadyTold | Silence::NotTheirTurn);
     for decision in all.decisions.iter().filter(is_news) {
         let Decision { at, login, silence } = decision;
-        let what = match pings(all, login).min() {
-            None => format!("No ping for {login}"),
-            Some(first) if first >= *at => format!("The ping for {login} waits"),
+        let waits = matches!(silence, Silence::Grace | Silence::Backlog | Silence::WaitingForChecks);
+        let what = match pings(all, login).next() {
+            _ if waits => format!("The ping for {login} waits"),
             Some(_) => format!("Nothing new for {login}"),
+            None => format!("No ping for {login}"),
         };
         add(*at, "plain", what, silence.to_string());
     }

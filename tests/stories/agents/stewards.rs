@@ -79,7 +79,7 @@ async fn the_owners_of_a_folder_come_from_codeowners_too(over: Transport) {
         );
         assert_says(&world.map(&["owner", folder]).await, &[CY, BO]);
         let suggested = world.cli(&["suggest", "acme/api", &folder[9..]]).await.stdout;
-        assert_says(&suggested.lines().take(3).collect::<String>(), &["bo", "cy"]);
+        assert_says(&suggested, &["1. bo", "is a code owner"]);
     }
     world.finish().await;
 }

@@ -18,9 +18,10 @@ async fn organisation(repos: usize, minutes: usize) -> (World, Vec<Pr>) {
         let (repo, age) = (&format!("acme/r{number}"), SignedDuration::from_hours(1));
         prs.push(world.github.open(NewPr { repo, age, ..NewPr::default() }).await);
     }
-    // The first sweep is not what is measured, so it need not wait for quota.
+    // The first sweep and the history for Insights are not what is measured, so they need not wait for quota.
     world.github.installation("acme", |acme| acme.hourly_limit = 100_000);
     world.resume().await;
+    world.advance("10m").await;
     world
         .github
         .installation("acme", |acme| (acme.hourly_limit, acme.graphql.used, acme.rest.used) = (5000, 0, 0));
@@ -88,5 +89,21 @@ async fn a_sweep_costs_what_changed_and_still_finds_a_new_rule() {
     prs[70].set_conflicts(true);
     world.advance("22m").await;
     assert_eq!(world.verdict(&prs[70]).await["cost"]["conflicts"], true);
+    world.finish().await;
+}
+
+#[tokio::test]
+async fn history_takes_only_the_first_tenth_of_an_hours_points() {
+    let mut world = World::plain().stopped().await;
+    for number in 0..30 {
+        world.github.merged_earlier(NewPr { repo: &format!("acme/r{number}"), ..NewPr::default() });
+    }
+    world.github.installation("acme", |acme| acme.hourly_limit = 200);
+    world.resume().await;
+    world.advance("70m").await;
+    assert!((1..30).contains(&world.github.reads("Timelines")));
+    assert_eq!(world.get("/api/v1/insights").await["complete"], false);
+    world.advance("3h").await;
+    assert_eq!(world.get("/api/v1/insights").await["complete"], true);
     world.finish().await;
 }

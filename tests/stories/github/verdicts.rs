@@ -9,7 +9,8 @@ const TWO_FILES: &[&str] = &["src/auth/token.rs", "web/app.js"];
 
 #[tokio::test]
 async fn an_owner_whom_we_cannot_match_leaves_nothing_waiting_and_the_disagreement_shows() {
-    for owners in ["/src/ @acme/readers", "/src/ ada@example.org @bo"] {
+    // GitHub lists the team as no owner, so there we agree.
+    for (owners, disagrees) in [("/src/ @acme/readers", false), ("/src/ ada@example.org @bo", true)] {
         let world = World::plain().start().await;
         world.github.set_team("acme/readers", &["bo"]).await;
         world.github.code_owners(owners);
@@ -21,12 +22,11 @@ async fn an_owner_whom_we_cannot_match_leaves_nothing_waiting_and_the_disagreeme
         pr.nudge().await;
         world.advance("1m").await;
         assert_eq!(world.verdict(&pr).await["state"], "ready", "{owners}");
-        assert_says(&world.cli(&["explain", &pr.name()]).await.stdout, &["code owner", "met, says GitHub"]);
+        let explained = world.cli(&["explain", &pr.name()]).await.stdout;
         let metrics = world.get("/metrics").await;
-        assert_says(
-            metrics.as_str().unwrap(),
-            &["standcall_github_disagreements_total{github=\"approved\"} 1"],
-        );
+        let counted =
+            metrics.as_str().unwrap().contains("standcall_github_disagreements_total{github=\"approved\"} 1");
+        assert_eq!([explained.contains("met, says GitHub"), counted], [disagrees; 2], "{explained}");
         world.finish().await;
     }
 }

@@ -104,6 +104,7 @@ async fn one_list_reads_the_same_however_a_team_has_saved_it() {
         ("e.yml", "# ours\n---\nusers:\n  gil: NUMBER # Gil\n"),
         ("f.txt", "# ours\n@gil: <@!NUMBER>\n"),
         ("g", "gil:NUMBER,"),
+        ("i.csv", "GitHub,GitHub ID,Username,Discord ID,Discord Username\ngil,583231,gilly,'NUMBER,gilly"),
     ];
     for (name, text) in files {
         world.write(name, &text.replace("NUMBER", id));

@@ -1,11 +1,9 @@
 //! Every pull request has a next step, from opening to merging.
 
 mod authors;
-mod oracle;
 mod replies;
 mod reviewers;
 mod stuck;
-mod team;
 mod time;
 mod weeks;
 

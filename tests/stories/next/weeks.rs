@@ -1,9 +1,9 @@
 //! Weeks in the life of a team. STANDCALL_TEST_SEED and STANDCALL_TEST_HISTORIES choose other and more of them.
 
-use super::oracle::{Oracle, Step};
-use super::team::{Team, everybody};
 use super::*;
 use crate::support::setting;
+use crate::support::team::oracle::{Oracle, Step};
+use crate::support::team::{Team, everybody};
 
 #[tokio::test]
 #[ignore = "takes a minute: run scripts/test"]

@@ -101,3 +101,27 @@ async fn a_waiting_review_reaches_a_stand_that_is_linked_after_its_owner() {
     assert_eq!(world.get("/api/v1/status").await["people"], 7);
     world.finish().await;
 }
+
+#[tokio::test]
+async fn a_rename_keeps_undo_and_tokens_working_and_frees_the_old_name() {
+    let world = World::plain().start().await;
+    let (linked, newcomer) = ("100000000000000077", "100000000000000088");
+    let token = world.token("Ada's Stand", &[]).await;
+    world.github.open_for(&["cy"]).await;
+    world.idle().await;
+    world.map(&["merge", linked, "cy"]).await;
+    world.edit_roster(|roster| roster.set(CY, "name = 'Cyril'").set("Ada's Stand", "name = 'Scout'")).await;
+    assert_says(&world.map(&["who", linked]).await, &["Cyril"]);
+    world.map(&["undo"]).await;
+    assert_omits(&world.map(&["who", linked]).await, &["Cyril"]);
+    let inbox = world
+        .call_as(&token, reqwest::Method::POST, "/api/v1/tools/inbox", Some(serde_json::json!({})))
+        .await;
+    assert_eq!(inbox.0, 200);
+
+    world.write("people.csv", &format!("name,github,discord\n{CY},cy2,{newcomer}"));
+    world.map(&["import", "people.csv", "--apply"]).await;
+    assert_says(&world.map(&["who", newcomer]).await, &[CY, "github:cy2"]);
+    assert_omits(&world.map(&["who", "Cyril"]).await, &[newcomer]);
+    world.abandon().await;
+}

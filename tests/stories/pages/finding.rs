@@ -126,3 +126,16 @@ async fn an_author_sees_their_own_pull_request_and_a_holder_can_hand_a_request_o
     assert_says(&browser.text("main").await, &["request#1 is handed over", "Nothing is waiting"]);
     world.abandon().await;
 }
+
+#[tokio::test]
+async fn a_stranger_whose_login_is_somebodys_name_is_still_found() {
+    let world = World::plain().roster(|roster| roster.person("Sam", "github = 'samantha'")).start().await;
+    world.github.open_for(&["sam"]).await;
+    world.advance("1m").await;
+    assert_eq!(world.list("/api/v1/pulls?holder=sam").await.len(), 1);
+    assert_eq!(
+        world.get("/api/v1/pulls/acme/api/1/explain?person=sam").await["audit"][0]["requested"],
+        "sam"
+    );
+    world.finish().await;
+}

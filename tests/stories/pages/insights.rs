@@ -31,8 +31,8 @@ fn merges(
 /// Standcall is installed on Monday 11 January, after a week without it.
 async fn played(database: &str) -> World {
     let mut world = World::plain().database(database).stopped().await;
-    // Unasked for 20 hours, reviewed 10 hours later, and merged 2 hours after that.
-    let old = world.github.open_for(&[]).await;
+    // Only a bot is asked for 20 hours. It is reviewed 10 hours later, and merged 2 hours after that.
+    let old = world.github.open_for(&["copilot-pull-request-reviewer[bot]"]).await;
     world.advance("20h").await;
     old.request("ada").await;
     world.advance("10h").await;

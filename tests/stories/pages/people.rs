@@ -131,3 +131,23 @@ async fn a_roster_that_is_read_only_gets_the_lines_to_paste() {
     assert_says(&world.map(&["owner", "@zed-stand:example.org"]).await, &["zed (person)"]);
     world.finish().await;
 }
+
+#[tokio::test]
+#[ignore = "needs Chromium: run scripts/test"]
+async fn an_imported_customer_stays_one_and_a_stand_can_be_retired() {
+    let world = world_with(ROSTER).await;
+    world.write("people.csv", &format!("github,matrix,role\nzed,{ZED},customer"));
+    world.map(&["import", "people.csv", "--apply"]).await;
+    let browser = world.browse_as_operator().await;
+    browser.go(&(world.url() + "/people/edit?who=zed")).await;
+    browser.follow("Save").await;
+    assert_says(&roster(&world), &["role = \"customer\""]);
+
+    browser.follow(ADA).await;
+    browser.click("[name=stand_active] [value=false]").await;
+    browser.follow("Save").await;
+    world.github.open_for(&["ada"]).await;
+    world.advance("1m").await;
+    assert_eq!((world.pings(ADA_MATRIX), world.pings(ADA_STAND)), (1, 0));
+    world.finish().await;
+}

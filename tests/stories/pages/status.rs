@@ -30,7 +30,7 @@ async fn whatever_needs_an_operator_is_on_every_list_until_it_is_over() {
 
     let pr = world.github.open_for(&["zed"]).await;
     world.advance("1m").await;
-    says(Some("1 ask could not be told")).await;
+    says(Some("1 ping reached nobody")).await;
     pr.unrequest("zed").await;
     says(None).await;
 

@@ -1,5 +1,6 @@
 //! The GraphQL answers about a repository as a whole.
 
+use super::state::{Event, Reviewer};
 use std::cmp::Reverse;
 
 use serde_json::{Value, json};
@@ -85,11 +86,19 @@ impl<'a> View<'a> {
                 let kind = match action.as_str() {
                     "ready_for_review" => "ReadyForReviewEvent",
                     "converted_to_draft" => "ConvertToDraftEvent",
-                    "review_requested" => "ReviewRequestedEvent",
+
                     "review_request_removed" => "ReviewRequestRemovedEvent",
                     _ => return None,
                 };
                 Some(json!({ "__typename": kind, "at": at }))
+            });
+            let requests = pull.events.iter().filter_map(|(at, event)| {
+                let of = match event {
+                    Event::Requested(Reviewer::User(id), _) => self.actor(*id),
+                    Event::Requested(..) => json!({ "__typename": "Team" }),
+                    _ => return None,
+                };
+                Some(json!({ "__typename": "ReviewRequestedEvent", "at": at, "of": of }))
             });
             let pushes = pull.actions.iter().filter(|(_, action)| action == "synchronize");
             let reviews = pull.reviews.iter();
@@ -102,7 +111,7 @@ impl<'a> View<'a> {
                 "reviews": nodes(reviews.map(|one| json!({ "state": one.state, "at": one.at, "author": self.actor(one.by) }))),
                 "comments": nodes(pull.comments.iter().map(|(by, at, _)| json!({ "at": at, "author": self.actor(*by) }))),
                 "commits": nodes(pushes.map(|(at, _)| json!({ "commit": { "at": at } }))),
-                "timelineItems": nodes(items),
+                "timelineItems": nodes(items.chain(requests)),
             })
         })
     }

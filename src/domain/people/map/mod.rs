@@ -169,7 +169,8 @@ impl Map {
 
     /// Requests are held under somebody's GitHub account if they have one, so that one notice has their reviews too.
     pub fn holder_named(&self, name: &Name) -> Holder {
-        let entity = self.named(name).ok();
+        let renamed = || self.renames().find(|(former, _)| *former == name).map(|(_, entity)| entity);
+        let entity = self.named(name).ok().or_else(renamed);
         Holder {
             id: entity
                 .and_then(|entity| self.user_id(entity))

@@ -9,6 +9,7 @@ use crate::domain::people::fact::Key;
 use crate::domain::people::roster::Entity;
 
 /// All that a record may call one person, now or earlier.
+#[derive(Default)]
 pub struct KnownAs {
     pub logins: Vec<Login>,
     pub names: Vec<Name>,
@@ -36,13 +37,15 @@ impl Map {
         self.by_typed.get(&fold(typed)).iter().map(|at| &self.entities()[*at])
     }
 
-    /// For a filter. A Stand stands for its owner, and a stranger is known only as typed.
+    /// For a filter. A Stand stands for its owner. What was typed counts too, since it may be a stranger's login.
     pub fn known_as(&self, typed: &str) -> KnownAs {
-        let Ok(entity) = self.called(typed) else {
-            return KnownAs { logins: vec![fold(typed).into()], names: vec![typed.trim().into()] };
-        };
-        let person = self.owner_if_stand(entity).unwrap_or(entity);
-        let mut known = KnownAs { logins: Vec::new(), names: Vec::new() };
+        let mut known = self.called(typed).map(|entity| self.aliases(entity)).unwrap_or_default();
+        known.logins.push(fold(typed).into());
+        known
+    }
+
+    pub fn aliases(&self, entity: &Entity) -> KnownAs {
+        let (person, mut known) = (self.owner_if_stand(entity).unwrap_or(entity), KnownAs::default());
         for entity in [person].into_iter().chain(self.stand_of(person)) {
             let id = self.user_id(entity);
             let logins =

@@ -6,8 +6,9 @@ use std::sync::LazyLock;
 use jiff::Timestamp;
 use regex::Regex;
 
-use super::*;
+use crate::support::github::pr::Pr;
 use crate::support::matrix::Message;
+use crate::support::world::*;
 
 /// The default horizon, in the hours of a working day.
 const HORIZON: i64 = 16;

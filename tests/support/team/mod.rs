@@ -1,13 +1,16 @@
 //! A team that lives by what it reads in chat: most people answer, some are slow, and a few never do.
 
+pub mod oracle;
+
 use std::collections::HashMap;
 
 use fastrand::Rng;
 use jiff::{Timestamp, ToSpan};
 
-use super::oracle::{Author, Known, Line, Oracle, Step, id_of, open_lines};
-use super::*;
+use self::oracle::{Author, Known, Line, Oracle, Step, id_of, open_lines};
+use crate::support::github::pr::NewPr;
 use crate::support::matrix::BOT;
+use crate::support::world::*;
 
 const PEOPLE: usize = 25;
 const HOURS_A_ROUND: i64 = 2;
@@ -43,7 +46,8 @@ impl Team {
                 "[[people]]\nname = '{login} Example'\ngithub = '{login}'\nmatrix = '{id}'\nreach = ['reviews']\nhours = 'Mon-Fri 09:00-17:00'\n"
             );
         }
-        let world = in_person().policy("bots = 'batch'").config("github.sweep_every = '12h'");
+        let world =
+            World::build().policy("notify = 'person'\nbots = 'batch'").config("github.sweep_every = '12h'");
         let mut world = world.roster(|old| old.replace(&roster)).stopped().await;
         let members: Vec<_> = everybody().chain([BOT.to_owned()]).collect();
         for room in [REVIEWS, OPS] {
@@ -94,16 +98,16 @@ impl Team {
     async fn somebody_goes_away(&mut self, morning: Timestamp) {
         let (id, days) = (id_of(&login(self.random.usize(..PEOPLE))), self.random.i64(1..9));
         let back = morning + (24 * days - 9).hours();
-        assert_says(
-            &say(&self.world, &id, &format!("ooo until {}", back.strftime("%F"))).await,
-            &["is away"],
-        );
+        let before = self.world.matrix.sent_count();
+        self.world.matrix.say(REVIEWS, &id, &format!("ooo until {}", back.strftime("%F"))).await;
+        self.world.idle().await;
+        assert!(self.world.matrix.messages()[before..].iter().any(|answer| answer.text.contains("is away")));
         self.back_at.insert(id, back);
     }
 
     async fn open(&mut self) {
         let (author, kind) = match self.pulls.len() % 10 {
-            0 | 5 => (DEPENDABOT.to_owned(), Author::Bot),
+            0 | 5 => ("dependabot[bot]".to_owned(), Author::Bot),
             3 => ("visitor".to_owned(), Author::Outsider),
             _ => (login(self.random.usize(..PEOPLE)), Author::Member),
         };
