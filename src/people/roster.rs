@@ -31,6 +31,10 @@ impl People {
                 [self.storage.facts(FactQuery::about(&old)).await?, self.storage.facts(pointing).await?]
                     .concat()
             {
+                // The query ignores case, and names do not.
+                if fact.subject != old[0] && fact.target().as_ref() != Some(&old[0]) {
+                    continue;
+                }
                 changes.drop_fact(&fact);
                 // That would keep them in the map once the roster no longer does.
                 if fact.predicate != Predicate::Kind {

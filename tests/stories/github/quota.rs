@@ -95,13 +95,14 @@ async fn a_sweep_costs_what_changed_and_still_finds_a_new_rule() {
 #[tokio::test]
 async fn history_takes_only_the_first_tenth_of_an_hours_points() {
     let mut world = World::plain().stopped().await;
-    for number in 0..30 {
+    for number in 0..40 {
         world.github.merged_earlier(NewPr { repo: &format!("acme/r{number}"), ..NewPr::default() });
     }
-    world.github.installation("acme", |acme| acme.hourly_limit = 200);
+    world.github.installation("acme", |acme| acme.hourly_limit = 150);
     world.resume().await;
     world.advance("70m").await;
-    assert!((1..30).contains(&world.github.reads("Timelines")));
+    let reads = world.github.reads("Timelines");
+    assert!((1..40).contains(&reads), "{reads}");
     assert_eq!(world.get("/api/v1/insights").await["complete"], false);
     world.advance("3h").await;
     assert_eq!(world.get("/api/v1/insights").await["complete"], true);
