@@ -44,7 +44,9 @@ impl Advice for AuditEntry {
     fn advice(&self) -> String {
         match &self.recipient {
             _ if self.kind == AuditKind::React => "The reaction is on the message. Carry on.".to_owned(),
-            Some(recipient) => format!("It went to {recipient}. Do not send it again: any answer comes to `inbox`."),
+            Some(recipient) => {
+                format!("It went to {recipient}. Do not send it again: any answer comes to `inbox`.")
+            }
             None => "It was sent. Do not send it again: any answer comes to `inbox`.".to_owned(),
         }
     }

@@ -117,7 +117,8 @@ fn html_row(row: &Row) -> String {
             format!("{}<del>{}</del>", numbered(*number, true), html(line))
         }
         Row::Entry { number, line, done: false, .. } => numbered(*number, false) + html(line).as_str(),
-        Row::Detail(line) => format!("&emsp;{}", html(line)),
+        // nheko drops any other space at the start of a line.
+        Row::Detail(line) => format!("&nbsp;&nbsp;&nbsp;{}", html(line)),
         Row::Closing(line) => html(line),
     }
 }
@@ -174,7 +175,7 @@ mod tests {
         assert_eq!(
             as_seen(html),
             "<a href=\"https://matrix.to/#/@s:hs\">@s:hs</a> A review<br>Fix Vec&lt;T&gt; in foo_bar.rs \
-             <a href=\"https://x.example/7\">https://x.example/7</a><br>&emsp;say <code>keep</code>"
+             <a href=\"https://x.example/7\">https://x.example/7</a><br>&nbsp;&nbsp;&nbsp;say <code>keep</code>"
         );
         assert_eq!(content["m.mentions"], json!({ "user_ids": ["@s:hs"] }));
         assert_eq!(content["msgtype"], "m.text");
