@@ -13,6 +13,7 @@ async fn three_weeks_leave_no_pull_request_silent_and_nobody_buried() {
     for seed in first.. {
         // The other steps are rare, and mostly come with an alert, so losing one seldom leaves anything silent.
         let blind = [Step::Review, Step::Answer, Step::Fix, Step::Merge].map(Oracle::blind_to);
+        let blind = blind.into_iter().filter(|_| seed == 1);
         let mut team = Team::start(seed, [Oracle::default()].into_iter().chain(blind).collect()).await;
         for _ in 0..3 {
             team.week().await;
@@ -38,7 +39,7 @@ async fn three_weeks_leave_no_pull_request_silent_and_nobody_buried() {
         }
         assert_eq!(team.oracles[0].violations, [""; 0], "replay with STANDCALL_TEST_SEED={seed}");
         assert!(pings <= 25 * 15, "{pings} pings are more than one per person and working day");
-        for oracle in team.oracles[1..].iter().filter(|_| seed == 1) {
+        for oracle in &team.oracles[1..] {
             assert!(!oracle.violations.is_empty(), "losing every {:?} went unnoticed", oracle.blind_to);
         }
         histories += team.pulls.len() as u64;

@@ -70,6 +70,8 @@ struct Simulation {
 
 impl Simulation {
     async fn start(seed: u64) -> Self {
+        // The service's workers run on this thread, and draw their jitter from its generator.
+        fastrand::seed(seed);
         let (mut random, map) = (Rng::with_seed(seed), Map::default());
         let solicit = random.choice(["ask", "off"]).unwrap();
         let policy = format!("solicit = '{solicit}'\nmax_pings = 1000\nmax_open_asks = 100");

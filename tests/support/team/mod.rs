@@ -38,6 +38,8 @@ pub fn everybody() -> impl Iterator<Item = String> {
 impl Team {
     /// The policy is the default, with bots batched as set-up has it.
     pub async fn start(seed: u64, oracles: Vec<Oracle>) -> Self {
+        // The service's workers run on this thread, and draw their jitter from its generator.
+        fastrand::seed(seed);
         let mut roster = format!(
             "[rooms.reviews]\nmatrix = '{REVIEWS}'\naudience = 'internal'\n[rooms.ops]\nmatrix = '{OPS}'\naudience = 'internal'\n"
         );
