@@ -1,37 +1,40 @@
 //! What agents need of a room that they share.
 
-use async_trait::async_trait;
 use jiff::Timestamp;
 
-use super::{ChatError, Post};
+use super::{ChatFuture, Post};
 use crate::domain::base::ids::MessageId;
 use crate::domain::base::provider::RoomId;
 use crate::domain::base::text::Untrusted;
 
-#[async_trait]
 pub trait Conversation {
     /// The latest messages of a room or of one of its threads, oldest first.
-    async fn recent(
-        &self,
-        room: &RoomId,
-        thread: Option<&MessageId>,
+    fn recent<'a>(
+        &'a self,
+        room: &'a RoomId,
+        thread: Option<&'a MessageId>,
         limit: u8,
-    ) -> Result<Vec<Posting>, ChatError>;
+    ) -> ChatFuture<'a, Vec<Posting>>;
 
     /// Repeating it changes nothing.
-    async fn react(
-        &self,
-        room: &RoomId,
-        thread: Option<&MessageId>,
-        to: &MessageId,
-        emoji: &str,
-    ) -> Result<(), ChatError>;
+    fn react<'a>(
+        &'a self,
+        room: &'a RoomId,
+        thread: Option<&'a MessageId>,
+        to: &'a MessageId,
+        emoji: &'a str,
+    ) -> ChatFuture<'a, ()>;
 
     /// Makes sure that there is a thread under `root`.
-    async fn open_thread(&self, room: &RoomId, root: &MessageId, name: &Untrusted) -> Result<(), ChatError>;
+    fn open_thread<'a>(
+        &'a self,
+        room: &'a RoomId,
+        root: &'a MessageId,
+        name: &'a Untrusted,
+    ) -> ChatFuture<'a, ()>;
 
     /// The id of the Discord server that a channel is in.
-    async fn server_of(&self, room: &RoomId) -> Result<Option<String>, ChatError>;
+    fn server_of<'a>(&'a self, room: &'a RoomId) -> ChatFuture<'a, Option<String>>;
 }
 
 /// A message, read just now. It is never stored.

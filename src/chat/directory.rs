@@ -1,27 +1,25 @@
 //! The bot's rooms, and who is in them.
 
-use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 
-use super::{Chat, ChatError, Conversation};
+use super::{Chat, ChatFuture, Conversation};
 use crate::domain::base::provider::{ChatId, RoomId};
 use crate::domain::base::text::Untrusted;
 
-#[async_trait]
 pub trait Directory: Chat + Conversation {
     /// The rooms that the bot is in, or is invited to.
-    async fn rooms(&self) -> Result<Vec<Listed>, ChatError>;
+    fn rooms(&self) -> ChatFuture<'_, Vec<Listed>>;
 
     /// Gets the bot into the room that an id or alias names, or finds that it cannot post there.
-    async fn join(&self, room: &str) -> Result<Listed, ChatError>;
+    fn join<'a>(&'a self, room: &'a str) -> ChatFuture<'a, Listed>;
 
     /// Takes up an invitation to a direct conversation, on a provider that has them.
-    async fn accept(&self, _room: &RoomId) -> Result<(), ChatError> {
-        Ok(())
+    fn accept<'a>(&'a self, _room: &'a RoomId) -> ChatFuture<'a, ()> {
+        Box::pin(async move { Ok(()) })
     }
 
     /// Empty where the provider will not say.
-    async fn members(&self, room: &RoomId) -> Result<Vec<Member>, ChatError>;
+    fn members<'a>(&'a self, room: &'a RoomId) -> ChatFuture<'a, Vec<Member>>;
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -2,14 +2,14 @@
 
 use std::sync::{Arc, Mutex};
 
-use async_trait::async_trait;
+use futures_util::future::BoxFuture;
 use jiff::Timestamp;
 use tokio::sync::{mpsc, watch};
 use tokio_util::sync::CancellationToken;
 
 use super::{
-    Ability, Chat, ChatError, Conversation, Direct, Directory, Effect, Heard, Incoming, Listed, Member,
-    Origin, Outgoing, Posting, Receipt, Sight,
+    Ability, Chat, ChatError, ChatFuture, Conversation, Direct, Directory, Effect, Heard, Incoming, Listed,
+    Member, Origin, Outgoing, Posting, Receipt, Sight,
 };
 use crate::domain::base::ids::MessageId;
 use crate::domain::base::message::Message;
@@ -52,109 +52,119 @@ impl Fenced {
     }
 }
 
-#[async_trait]
 impl Chat for Fenced {
-    async fn listen(&self, rooms: watch::Receiver<Vec<RoomId>>, events: mpsc::Sender<Incoming>) {
-        if let Ok(client) = self.client() {
-            self.ended.run_until_cancelled(client.listen(rooms, events)).await;
-        }
+    fn listen(
+        &self,
+        rooms: watch::Receiver<Vec<RoomId>>,
+        events: mpsc::Sender<Incoming>,
+    ) -> BoxFuture<'_, ()> {
+        Box::pin(async move {
+            if let Ok(client) = self.client() {
+                self.ended.run_until_cancelled(client.listen(rooms, events)).await;
+            }
+        })
     }
 
-    async fn locate(&self, heard: &mut Heard) -> Result<(), ChatError> {
-        self.run(Effect::Reads, self.client()?.locate(heard)).await
+    fn locate<'a>(&'a self, heard: &'a mut Heard) -> ChatFuture<'a, ()> {
+        Box::pin(async move { self.run(Effect::Reads, self.client()?.locate(heard)).await })
     }
 
-    async fn whoami(&self) -> Result<ChatId, ChatError> {
-        self.run(Effect::Reads, self.client()?.whoami()).await
+    fn whoami(&self) -> ChatFuture<'_, ChatId> {
+        Box::pin(async move { self.run(Effect::Reads, self.client()?.whoami()).await })
     }
 
-    async fn look(&self, room: &RoomId, who: Option<&ChatId>) -> Result<Sight, ChatError> {
-        self.run(Effect::Reads, self.client()?.look(room, who)).await
+    fn look<'a>(&'a self, room: &'a RoomId, who: Option<&'a ChatId>) -> ChatFuture<'a, Sight> {
+        Box::pin(async move { self.run(Effect::Reads, self.client()?.look(room, who)).await })
     }
 
-    async fn lacks(&self, room: &RoomId) -> Result<Vec<Ability>, ChatError> {
-        self.run(Effect::Reads, self.client()?.lacks(room)).await
+    fn lacks<'a>(&'a self, room: &'a RoomId) -> ChatFuture<'a, Vec<Ability>> {
+        Box::pin(async move { self.run(Effect::Reads, self.client()?.lacks(room)).await })
     }
 
-    async fn open_direct(&self, who: &ChatId) -> Result<Direct, ChatError> {
-        self.run(Effect::Reads, self.client()?.open_direct(who)).await
+    fn open_direct<'a>(&'a self, who: &'a ChatId) -> ChatFuture<'a, Direct> {
+        Box::pin(async move { self.run(Effect::Reads, self.client()?.open_direct(who)).await })
     }
 
-    async fn send(&self, outgoing: &Outgoing) -> Result<Receipt, ChatError> {
-        self.run(Effect::Posts, self.client()?.send(outgoing)).await
+    fn send<'a>(&'a self, outgoing: &'a Outgoing) -> ChatFuture<'a, Receipt> {
+        Box::pin(async move { self.run(Effect::Posts, self.client()?.send(outgoing)).await })
     }
 
     fn deduplicates(&self, first_attempt: Timestamp, now: Timestamp) -> bool {
         self.client().is_ok_and(|client| client.deduplicates(first_attempt, now))
     }
 
-    async fn find(&self, outgoing: &Outgoing, since: Timestamp) -> Result<Option<Receipt>, ChatError> {
-        self.run(Effect::Reads, self.client()?.find(outgoing, since)).await
+    fn find<'a>(&'a self, outgoing: &'a Outgoing, since: Timestamp) -> ChatFuture<'a, Option<Receipt>> {
+        Box::pin(async move { self.run(Effect::Reads, self.client()?.find(outgoing, since)).await })
     }
 
-    async fn edit(
-        &self,
-        room: &RoomId,
-        id: &MessageId,
-        message: &Message,
-        people: &[ChatId],
-    ) -> Result<(), ChatError> {
-        self.run(Effect::Posts, self.client()?.edit(room, id, message, people)).await
+    fn edit<'a>(
+        &'a self,
+        room: &'a RoomId,
+        id: &'a MessageId,
+        message: &'a Message,
+        people: &'a [ChatId],
+    ) -> ChatFuture<'a, ()> {
+        Box::pin(async move { self.run(Effect::Posts, self.client()?.edit(room, id, message, people)).await })
     }
 
-    async fn answer(&self, origin: &Origin, message: &Message) -> Result<(), ChatError> {
-        if origin.flooded && origin.interaction.is_none() {
-            return Ok(());
-        }
-        self.run(Effect::Posts, self.client()?.answer(origin, message)).await
+    fn answer<'a>(&'a self, origin: &'a Origin, message: &'a Message) -> ChatFuture<'a, ()> {
+        Box::pin(async move {
+            if origin.flooded && origin.interaction.is_none() {
+                return Ok(());
+            }
+            self.run(Effect::Posts, self.client()?.answer(origin, message)).await
+        })
     }
 }
 
-#[async_trait]
 impl Conversation for Fenced {
-    async fn recent(
-        &self,
-        room: &RoomId,
-        thread: Option<&MessageId>,
+    fn recent<'a>(
+        &'a self,
+        room: &'a RoomId,
+        thread: Option<&'a MessageId>,
         limit: u8,
-    ) -> Result<Vec<Posting>, ChatError> {
-        self.run(Effect::Reads, self.client()?.recent(room, thread, limit)).await
+    ) -> ChatFuture<'a, Vec<Posting>> {
+        Box::pin(async move { self.run(Effect::Reads, self.client()?.recent(room, thread, limit)).await })
     }
 
-    async fn react(
-        &self,
-        room: &RoomId,
-        thread: Option<&MessageId>,
-        to: &MessageId,
-        emoji: &str,
-    ) -> Result<(), ChatError> {
-        self.run(Effect::Posts, self.client()?.react(room, thread, to, emoji)).await
+    fn react<'a>(
+        &'a self,
+        room: &'a RoomId,
+        thread: Option<&'a MessageId>,
+        to: &'a MessageId,
+        emoji: &'a str,
+    ) -> ChatFuture<'a, ()> {
+        Box::pin(async move { self.run(Effect::Posts, self.client()?.react(room, thread, to, emoji)).await })
     }
 
-    async fn open_thread(&self, room: &RoomId, root: &MessageId, name: &Untrusted) -> Result<(), ChatError> {
-        self.run(Effect::Reads, self.client()?.open_thread(room, root, name)).await
+    fn open_thread<'a>(
+        &'a self,
+        room: &'a RoomId,
+        root: &'a MessageId,
+        name: &'a Untrusted,
+    ) -> ChatFuture<'a, ()> {
+        Box::pin(async move { self.run(Effect::Reads, self.client()?.open_thread(room, root, name)).await })
     }
 
-    async fn server_of(&self, room: &RoomId) -> Result<Option<String>, ChatError> {
-        self.run(Effect::Reads, self.client()?.server_of(room)).await
+    fn server_of<'a>(&'a self, room: &'a RoomId) -> ChatFuture<'a, Option<String>> {
+        Box::pin(async move { self.run(Effect::Reads, self.client()?.server_of(room)).await })
     }
 }
 
-#[async_trait]
 impl Directory for Fenced {
-    async fn rooms(&self) -> Result<Vec<Listed>, ChatError> {
-        self.run(Effect::Reads, self.client()?.rooms()).await
+    fn rooms(&self) -> ChatFuture<'_, Vec<Listed>> {
+        Box::pin(async move { self.run(Effect::Reads, self.client()?.rooms()).await })
     }
 
-    async fn join(&self, room: &str) -> Result<Listed, ChatError> {
-        self.run(Effect::Reads, self.client()?.join(room)).await
+    fn join<'a>(&'a self, room: &'a str) -> ChatFuture<'a, Listed> {
+        Box::pin(async move { self.run(Effect::Reads, self.client()?.join(room)).await })
     }
 
-    async fn accept(&self, room: &RoomId) -> Result<(), ChatError> {
-        self.run(Effect::Reads, self.client()?.accept(room)).await
+    fn accept<'a>(&'a self, room: &'a RoomId) -> ChatFuture<'a, ()> {
+        Box::pin(async move { self.run(Effect::Reads, self.client()?.accept(room)).await })
     }
 
-    async fn members(&self, room: &RoomId) -> Result<Vec<Member>, ChatError> {
-        self.run(Effect::Reads, self.client()?.members(room)).await
+    fn members<'a>(&'a self, room: &'a RoomId) -> ChatFuture<'a, Vec<Member>> {
+        Box::pin(async move { self.run(Effect::Reads, self.client()?.members(room)).await })
     }
 }

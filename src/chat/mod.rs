@@ -18,7 +18,7 @@ mod slack;
 
 use std::time::Duration;
 
-use async_trait::async_trait;
+use futures_util::future::BoxFuture;
 use jiff::Timestamp;
 use tokio::sync::{mpsc, watch};
 
@@ -40,49 +40,56 @@ pub const DEADLINE: Duration = Duration::from_secs(10);
 /// How far our clock may be ahead of a provider's.
 const CLOCK_SKEW: Duration = Duration::from_mins(5);
 
-#[async_trait]
+/// A call to a provider. It is boxed by hand, because under `async_trait`'s lifetime bounds the compiler
+/// proves all of matrix-sdk `Send` anew for each method, which takes minutes.
+pub type ChatFuture<'a, T> = BoxFuture<'a, Result<T, ChatError>>;
+
 pub trait Chat: Send + Sync {
     /// Stays connected until dropped: joins `rooms`, and reports what people say.
-    async fn listen(&self, rooms: watch::Receiver<Vec<RoomId>>, events: mpsc::Sender<Incoming>);
+    fn listen(
+        &self,
+        rooms: watch::Receiver<Vec<RoomId>>,
+        events: mpsc::Sender<Incoming>,
+    ) -> BoxFuture<'_, ()>;
 
     /// Fills in what it takes a request to learn about where something was said. A listener makes no
     /// such request, since every room would wait for it.
-    async fn locate(&self, _heard: &mut Heard) -> Result<(), ChatError> {
-        Ok(())
+    fn locate<'a>(&'a self, _heard: &'a mut Heard) -> ChatFuture<'a, ()> {
+        Box::pin(async move { Ok(()) })
     }
 
     /// The bot's own account, which also proves that its token works.
-    async fn whoami(&self) -> Result<ChatId, ChatError>;
+    fn whoami(&self) -> ChatFuture<'_, ChatId>;
 
     /// What can be told about `who` in `room` before mentioning them there.
-    async fn look(&self, room: &RoomId, who: Option<&ChatId>) -> Result<Sight, ChatError>;
+    fn look<'a>(&'a self, room: &'a RoomId, who: Option<&'a ChatId>) -> ChatFuture<'a, Sight>;
 
     /// What the bot itself may not do in a room that it is in.
-    async fn lacks(&self, room: &RoomId) -> Result<Vec<Ability>, ChatError>;
+    fn lacks<'a>(&'a self, room: &'a RoomId) -> ChatFuture<'a, Vec<Ability>>;
 
     /// Finds or opens the direct conversation with `who`. The caller checks whom it is with.
-    async fn open_direct(&self, who: &ChatId) -> Result<Direct, ChatError>;
+    fn open_direct<'a>(&'a self, who: &'a ChatId) -> ChatFuture<'a, Direct>;
 
-    async fn send(&self, outgoing: &Outgoing) -> Result<Receipt, ChatError>;
+    fn send<'a>(&'a self, outgoing: &'a Outgoing) -> ChatFuture<'a, Receipt>;
 
     /// Whether sending again at `now` is still the same send as one that began at `first_attempt`.
     fn deduplicates(&self, first_attempt: Timestamp, now: Timestamp) -> bool;
 
     /// Looks in the room for a send that began at `since`. `None` proves that it is not there.
-    async fn find(&self, outgoing: &Outgoing, since: Timestamp) -> Result<Option<Receipt>, ChatError>;
+    fn find<'a>(&'a self, outgoing: &'a Outgoing, since: Timestamp) -> ChatFuture<'a, Option<Receipt>>;
 
     /// Replaces a message's text. An edit wakes nobody, and carries no Stand's id. `people` are
     /// the persons whom it mentioned, who stay shown where a provider can do that in silence.
-    async fn edit(
-        &self,
-        room: &RoomId,
-        id: &MessageId,
-        message: &Message,
-        people: &[ChatId],
-    ) -> Result<(), ChatError>;
+    fn edit<'a>(
+        &'a self,
+        room: &'a RoomId,
+        id: &'a MessageId,
+        message: &'a Message,
+        people: &'a [ChatId],
+    ) -> ChatFuture<'a, ()>;
 
     /// Answers something that was heard, mentioning nobody.
-    async fn answer(&self, origin: &Origin, message: &Message) -> Result<(), ChatError>;
+    fn answer<'a>(&'a self, origin: &'a Origin, message: &'a Message) -> ChatFuture<'a, ()>;
 }
 
 #[derive(Clone, Debug)]

@@ -2,13 +2,13 @@
 
 use std::path::Path;
 
-use async_trait::async_trait;
+use futures_util::future::BoxFuture;
 use strum::VariantArray;
 
 use super::discord::{self, Discord};
 use super::matrix::{self, Matrix};
 use super::slack::{self, Slack};
-use super::{ChatError, Directory, Member, Outgoing, Receipt};
+use super::{ChatFuture, Directory, Member, Outgoing, Receipt};
 use crate::clock::Time;
 use crate::config::ChatConfig;
 use crate::domain::base::provider::{ChatId, Provider};
@@ -22,26 +22,25 @@ pub enum Purpose {
 }
 
 /// A whole provider, with what only doctor and the set-up ask of it.
-#[async_trait]
 pub trait Client: Directory {
     /// What is wrong with the bot's own account, apart from its token.
-    async fn ailments(&self, _data_dir: &Path) -> Vec<Ailment> {
-        Vec::new()
+    fn ailments<'a>(&'a self, _data_dir: &'a Path) -> BoxFuture<'a, Vec<Ailment>> {
+        Box::pin(async move { Vec::new() })
     }
 
     /// Where somebody adds the bot, if that is done by a link.
-    async fn invitation(&self) -> Option<String> {
-        None
+    fn invitation(&self) -> BoxFuture<'_, Option<String>> {
+        Box::pin(async move { None })
     }
 
     /// The account that has confirmed this e-mail address as its own, where the provider tells.
-    async fn by_email(&self, _address: &str) -> Result<Option<Member>, ChatError> {
-        Ok(None)
+    fn by_email<'a>(&'a self, _address: &'a str) -> ChatFuture<'a, Option<Member>> {
+        Box::pin(async move { Ok(None) })
     }
 
     /// Sends from a client that is not listening.
-    async fn send_alone(&self, outgoing: &Outgoing) -> Result<Receipt, ChatError> {
-        self.send(outgoing).await
+    fn send_alone<'a>(&'a self, outgoing: &'a Outgoing) -> ChatFuture<'a, Receipt> {
+        Box::pin(async move { self.send(outgoing).await })
     }
 }
 

@@ -1,6 +1,5 @@
 //! The bot's servers and their channels, and the link that adds it to a server.
 
-use async_trait::async_trait;
 use futures_util::future::try_join_all;
 use serde::Deserialize;
 use twilight_model::channel::ChannelType;
@@ -12,9 +11,9 @@ use super::Discord;
 use super::access::Channel;
 use super::rest::Failure;
 use super::wire::{chat_id, room_id};
-use crate::chat::ChatError;
 use crate::chat::directory::{Directory, Listed, Member};
 use crate::chat::pace::Deadline;
+use crate::chat::{ChatError, ChatFuture};
 use crate::domain::base::provider::RoomId;
 use crate::domain::base::text::Untrusted;
 
@@ -74,45 +73,52 @@ impl Discord {
     }
 }
 
-#[async_trait]
 impl Directory for Discord {
     /// Discord lists a server's hidden channels too. Picking one is what finds that out.
-    async fn rooms(&self) -> Result<Vec<Listed>, ChatError> {
-        let by = Deadline::start();
-        let servers: Vec<Server> =
-            self.rest.get(&format!("users/@me/guilds?limit={MAX_SERVERS}"), by).await?;
-        Ok(try_join_all(servers.iter().map(|server| self.channels(server, by))).await?.concat())
+    fn rooms(&self) -> ChatFuture<'_, Vec<Listed>> {
+        Box::pin(async move {
+            let by = Deadline::start();
+            let servers: Vec<Server> =
+                self.rest.get(&format!("users/@me/guilds?limit={MAX_SERVERS}"), by).await?;
+            Ok(try_join_all(servers.iter().map(|server| self.channels(server, by))).await?.concat())
+        })
     }
 
-    async fn join(&self, room: &str) -> Result<Listed, ChatError> {
-        let by = Deadline::start();
-        let channel = self.access.room(room, by).await?;
-        if !self.access.allows(&channel, self.me(by).await?, Permissions::SEND_MESSAGES, by).await? {
-            return Err(ChatError::Forbidden("the bot may not send messages in the channel".into()));
-        }
-        Ok(Listed {
-            id: room_id(channel.id),
-            name: channel.name.map(|name| Untrusted::new(format!("#{name}"))),
+    fn join<'a>(&'a self, room: &'a str) -> ChatFuture<'a, Listed> {
+        Box::pin(async move {
+            let by = Deadline::start();
+            let channel = self.access.room(room, by).await?;
+            if !self.access.allows(&channel, self.me(by).await?, Permissions::SEND_MESSAGES, by).await? {
+                return Err(ChatError::Forbidden("the bot may not send messages in the channel".into()));
+            }
+            Ok(Listed {
+                id: room_id(channel.id),
+                name: channel.name.map(|name| Untrusted::new(format!("#{name}"))),
+            })
         })
     }
 
     /// The whole server's, and only for a bot that has the Server Members intent.
-    async fn members(&self, room: &RoomId) -> Result<Vec<Member>, ChatError> {
-        let by = Deadline::start();
-        let Some(server) = self.access.channel(&room.id, by).await?.guild_id else { return Ok(Vec::new()) };
-        let listing: Result<Vec<Membership>, Failure> =
-            self.rest.get(&format!("guilds/{server}/members?limit={MAX_MEMBERS}"), by).await;
-        let member = |Membership { user, nick }| Member {
-            id: chat_id(user.id),
-            bot: user.bot,
-            name: Some(Untrusted::new(match nick {
-                Some(nick) => format!("{nick} ({})", user.username),
-                None => user.username,
-            })),
-        };
-        match listing.map_err(ChatError::from) {
-            Err(ChatError::Forbidden(_)) => Ok(Vec::new()),
-            listing => Ok(listing?.into_iter().map(member).collect()),
-        }
+    fn members<'a>(&'a self, room: &'a RoomId) -> ChatFuture<'a, Vec<Member>> {
+        Box::pin(async move {
+            let by = Deadline::start();
+            let Some(server) = self.access.channel(&room.id, by).await?.guild_id else {
+                return Ok(Vec::new());
+            };
+            let listing: Result<Vec<Membership>, Failure> =
+                self.rest.get(&format!("guilds/{server}/members?limit={MAX_MEMBERS}"), by).await;
+            let member = |Membership { user, nick }| Member {
+                id: chat_id(user.id),
+                bot: user.bot,
+                name: Some(Untrusted::new(match nick {
+                    Some(nick) => format!("{nick} ({})", user.username),
+                    None => user.username,
+                })),
+            };
+            match listing.map_err(ChatError::from) {
+                Err(ChatError::Forbidden(_)) => Ok(Vec::new()),
+                listing => Ok(listing?.into_iter().map(member).collect()),
+            }
+        })
     }
 }

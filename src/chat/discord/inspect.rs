@@ -1,6 +1,6 @@
 //! What the bot itself may do in a channel.
 
-use async_trait::async_trait;
+use futures_util::future::BoxFuture;
 use twilight_model::guild::Permissions;
 
 use super::Discord;
@@ -22,10 +22,9 @@ pub const ADVICE: Advice = Advice {
     find_user_id: "turn on Developer Mode in Discord, right-click the user and choose Copy User ID.",
 };
 
-#[async_trait]
 impl Client for Discord {
-    async fn invitation(&self) -> Option<String> {
-        self.invitation_link().await.ok()
+    fn invitation(&self) -> BoxFuture<'_, Option<String>> {
+        Box::pin(async move { self.invitation_link().await.ok() })
     }
 }
 

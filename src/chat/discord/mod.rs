@@ -14,7 +14,7 @@ mod wire;
 
 use std::sync::{Arc, OnceLock};
 
-use async_trait::async_trait;
+use futures_util::future::BoxFuture;
 use jiff::{SignedDuration, Timestamp};
 use reqwest::Method;
 use secrecy::{ExposeSecret, SecretString};
@@ -31,8 +31,8 @@ use self::rest::{Rest, UNKNOWN_MESSAGE, decode};
 use self::wire::{Posted, User, chat_id, room_id, snowflake};
 use super::pace::Deadline;
 use super::{
-    Ability, CLOCK_SKEW, Chat, ChatError, DEADLINE, Direct, Effect, Heard, Incoming, Origin, Outgoing,
-    Receipt, Sight,
+    Ability, CLOCK_SKEW, Chat, ChatError, ChatFuture, DEADLINE, Direct, Effect, Heard, Incoming, Origin,
+    Outgoing, Receipt, Sight,
 };
 use crate::clock::Time;
 use crate::config::DiscordConfig;
@@ -131,70 +131,88 @@ fn body(message: &Message, mentions: &[ChatId], id: Option<&NoticeId>) -> Result
     }))
 }
 
-#[async_trait]
 impl Chat for Discord {
-    async fn listen(&self, rooms: watch::Receiver<Vec<RoomId>>, events: mpsc::Sender<Incoming>) {
-        gateway::listen(self, rooms, events).await;
+    fn listen(
+        &self,
+        rooms: watch::Receiver<Vec<RoomId>>,
+        events: mpsc::Sender<Incoming>,
+    ) -> BoxFuture<'_, ()> {
+        Box::pin(async move {
+            gateway::listen(self, rooms, events).await;
+        })
     }
 
     /// A message in a thread comes as one in a channel of its own, whose id is that of the message
     /// that the thread is under.
-    async fn locate(&self, heard: &mut Heard) -> Result<(), ChatError> {
-        let Some(root) = heard.origin.thread.take() else { return Ok(()) };
-        if let Some(parent) = self.access.parent_of(root.as_str(), Deadline::start()).await? {
-            (heard.origin.room, heard.origin.thread) = (room_id(parent), Some(root.clone()));
-            heard.about = Some(root);
-        }
-        Ok(())
-    }
-
-    async fn whoami(&self) -> Result<ChatId, ChatError> {
-        self.ask_who_i_am(Deadline::start()).await.map(chat_id)
-    }
-
-    async fn look(&self, room: &RoomId, who: Option<&ChatId>) -> Result<Sight, ChatError> {
-        let by = Deadline::start();
-        let channel = self.access.room(&room.id, by).await?;
-        let there = match who {
-            None => None,
-            Some(who) if channel.recipients.is_empty() => {
-                self.access.allows(&channel, snowflake(&who.id)?, Permissions::empty(), by).await.ok()
+    fn locate<'a>(&'a self, heard: &'a mut Heard) -> ChatFuture<'a, ()> {
+        Box::pin(async move {
+            let Some(root) = heard.origin.thread.take() else { return Ok(()) };
+            if let Some(parent) = self.access.parent_of(root.as_str(), Deadline::start()).await? {
+                (heard.origin.room, heard.origin.thread) = (room_id(parent), Some(root.clone()));
+                heard.about = Some(root);
             }
-            Some(who) => Some(channel.recipients.iter().any(|user| chat_id(user.id) == *who)),
-        };
-        Ok(Sight { absent: there == Some(false), present: there == Some(true), public: false })
+            Ok(())
+        })
     }
 
-    async fn lacks(&self, room: &RoomId) -> Result<Vec<Ability>, ChatError> {
-        inspect::lacks(self, room).await
+    fn whoami(&self) -> ChatFuture<'_, ChatId> {
+        Box::pin(async move { self.ask_who_i_am(Deadline::start()).await.map(chat_id) })
     }
 
-    async fn open_direct(&self, who: &ChatId) -> Result<Direct, ChatError> {
-        let body = json!({ "recipient_id": who.id });
-        let opening =
-            self.rest.call(Method::POST, "users/@me/channels", Some(&body), Effect::Reads, Deadline::start());
-        let channel: Channel = decode(opening.await?)?;
-        let with = channel.recipients.iter().map(|user| chat_id(user.id)).collect();
-        Ok(Direct { room: room_id(channel.id), with })
+    fn look<'a>(&'a self, room: &'a RoomId, who: Option<&'a ChatId>) -> ChatFuture<'a, Sight> {
+        Box::pin(async move {
+            let by = Deadline::start();
+            let channel = self.access.room(&room.id, by).await?;
+            let there = match who {
+                None => None,
+                Some(who) if channel.recipients.is_empty() => {
+                    self.access.allows(&channel, snowflake(&who.id)?, Permissions::empty(), by).await.ok()
+                }
+                Some(who) => Some(channel.recipients.iter().any(|user| chat_id(user.id) == *who)),
+            };
+            Ok(Sight { absent: there == Some(false), present: there == Some(true), public: false })
+        })
     }
 
-    async fn send(&self, outgoing: &Outgoing) -> Result<Receipt, ChatError> {
-        let by = Deadline::start();
-        let mut body = body(&outgoing.message, &outgoing.mentions, Some(&outgoing.id))?;
-        body["nonce"] = json!(outgoing.id);
-        body["enforce_nonce"] = json!(true);
-        if let Some(reference) = self.reference(&outgoing.room, outgoing.reply_to.as_ref(), by).await {
-            body["message_reference"] = reference;
-        }
-        let path = messages(&outgoing.room, outgoing.thread.as_ref())?;
-        let reply = match self.rest.call(Method::POST, &path, Some(&body), Effect::Posts, by).await {
-            // An earlier attempt with this nonce arrived, and somebody has deleted it since.
-            Err(failure) if failure.code == Some(UNKNOWN_MESSAGE) => Value::Null,
-            reply => reply?,
-        };
-        let text = |key: &str| reply[key].as_str().map(str::to_owned);
-        let ids_only = Posted { id: text("id"), channel_id: text("channel_id"), ..Posted::default() };
-        Ok(self.receipt(outgoing, decode(reply).unwrap_or(ids_only), by).await)
+    fn lacks<'a>(&'a self, room: &'a RoomId) -> ChatFuture<'a, Vec<Ability>> {
+        Box::pin(async move { inspect::lacks(self, room).await })
+    }
+
+    fn open_direct<'a>(&'a self, who: &'a ChatId) -> ChatFuture<'a, Direct> {
+        Box::pin(async move {
+            let body = json!({ "recipient_id": who.id });
+            let opening = self.rest.call(
+                Method::POST,
+                "users/@me/channels",
+                Some(&body),
+                Effect::Reads,
+                Deadline::start(),
+            );
+            let channel: Channel = decode(opening.await?)?;
+            let with = channel.recipients.iter().map(|user| chat_id(user.id)).collect();
+            Ok(Direct { room: room_id(channel.id), with })
+        })
+    }
+
+    fn send<'a>(&'a self, outgoing: &'a Outgoing) -> ChatFuture<'a, Receipt> {
+        Box::pin(async move {
+            let by = Deadline::start();
+            let mut body = body(&outgoing.message, &outgoing.mentions, Some(&outgoing.id))?;
+            body["nonce"] = json!(outgoing.id);
+            body["enforce_nonce"] = json!(true);
+            if let Some(reference) = self.reference(&outgoing.room, outgoing.reply_to.as_ref(), by).await {
+                body["message_reference"] = reference;
+            }
+            let path = messages(&outgoing.room, outgoing.thread.as_ref())?;
+            let reply = match self.rest.call(Method::POST, &path, Some(&body), Effect::Posts, by).await {
+                // An earlier attempt with this nonce arrived, and somebody has deleted it since.
+                Err(failure) if failure.code == Some(UNKNOWN_MESSAGE) => Value::Null,
+                reply => reply?,
+            };
+            let text = |key: &str| reply[key].as_str().map(str::to_owned);
+            let ids_only = Posted { id: text("id"), channel_id: text("channel_id"), ..Posted::default() };
+            Ok(self.receipt(outgoing, decode(reply).unwrap_or(ids_only), by).await)
+        })
     }
 
     fn deduplicates(&self, first_attempt: Timestamp, now: Timestamp) -> bool {
@@ -202,64 +220,74 @@ impl Chat for Discord {
         !age.is_negative() && age.unsigned_abs() + DEADLINE <= NONCE_WINDOW.unsigned_abs()
     }
 
-    async fn find(&self, outgoing: &Outgoing, since: Timestamp) -> Result<Option<Receipt>, ChatError> {
-        let by = Deadline::start();
-        let (me, marker) = (self.me(by).await?, markdown::marker(&outgoing.id));
-        let path = messages(&outgoing.room, outgoing.thread.as_ref())?;
-        let start = since.earlier(CLOCK_SKEW).as_millisecond() - SNOWFLAKE_EPOCH_MS;
-        let mut after = u64::try_from(start).unwrap_or(0).saturating_mul(1 << 22).max(1);
-        for _ in 0..MAX_PAGES {
-            let page: Vec<Posted> = self.rest.get(&format!("{path}?after={after}&limit={PAGE}"), by).await?;
-            let is_last = page.len() < PAGE;
-            after = page.iter().filter_map(|posted| posted.id.as_ref()?.parse().ok()).fold(after, u64::max);
-            if let Some(ours) =
-                page.into_iter().find(|posted| posted.is_by(me) && posted.content.ends_with(&marker))
-            {
-                return Ok(Some(self.receipt(outgoing, ours, by).await));
-            }
-            if is_last {
-                // Without the permission, Discord answers with an empty list rather than an error.
-                self.access.forget();
-                return match self.reads_history(&outgoing.room, by).await {
-                    Ok(true) => Ok(None),
-                    Ok(false) | Err(ChatError::Forbidden(_) | ChatError::Rejected(_)) => break,
-                    Err(error) => Err(error),
-                };
-            }
-        }
-        Err(ChatError::HistoryUnreadable)
-    }
-
-    async fn edit(
-        &self,
-        room: &RoomId,
-        id: &MessageId,
-        message: &Message,
-        _: &[ChatId],
-    ) -> Result<(), ChatError> {
-        let path = format!("{}/{}", messages(room, None)?, snowflake::<MessageMarker>(id.as_str())?);
-        let body = body(message, &[], None)?;
-        self.rest.call(Method::PATCH, &path, Some(&body), Effect::Posts, Deadline::start()).await?;
-        Ok(())
-    }
-
-    async fn answer(&self, origin: &Origin, message: &Message) -> Result<(), ChatError> {
-        let by = Deadline::start();
-        let mut body = body(message, &[], None)?;
-        let (method, path) = match (&origin.interaction, self.application.get()) {
-            (Some(token), Some(application)) => (
-                Method::PATCH,
-                format!("webhooks/{application}/{}/messages/@original", token.expose_secret()),
-            ),
-            (Some(_), None) => return Err(ChatError::Rejected("the command came to another process".into())),
-            (None, _) => {
-                if let Some(reference) = self.reference(&origin.room, origin.under.as_ref(), by).await {
-                    body["message_reference"] = reference;
+    fn find<'a>(&'a self, outgoing: &'a Outgoing, since: Timestamp) -> ChatFuture<'a, Option<Receipt>> {
+        Box::pin(async move {
+            let by = Deadline::start();
+            let (me, marker) = (self.me(by).await?, markdown::marker(&outgoing.id));
+            let path = messages(&outgoing.room, outgoing.thread.as_ref())?;
+            let start = since.earlier(CLOCK_SKEW).as_millisecond() - SNOWFLAKE_EPOCH_MS;
+            let mut after = u64::try_from(start).unwrap_or(0).saturating_mul(1 << 22).max(1);
+            for _ in 0..MAX_PAGES {
+                let page: Vec<Posted> =
+                    self.rest.get(&format!("{path}?after={after}&limit={PAGE}"), by).await?;
+                let is_last = page.len() < PAGE;
+                after =
+                    page.iter().filter_map(|posted| posted.id.as_ref()?.parse().ok()).fold(after, u64::max);
+                if let Some(ours) =
+                    page.into_iter().find(|posted| posted.is_by(me) && posted.content.ends_with(&marker))
+                {
+                    return Ok(Some(self.receipt(outgoing, ours, by).await));
                 }
-                (Method::POST, messages(&origin.room, origin.thread.as_ref())?)
+                if is_last {
+                    // Without the permission, Discord answers with an empty list rather than an error.
+                    self.access.forget();
+                    return match self.reads_history(&outgoing.room, by).await {
+                        Ok(true) => Ok(None),
+                        Ok(false) | Err(ChatError::Forbidden(_) | ChatError::Rejected(_)) => break,
+                        Err(error) => Err(error),
+                    };
+                }
             }
-        };
-        self.rest.call(method, &path, Some(&body), Effect::Posts, by).await?;
-        Ok(())
+            Err(ChatError::HistoryUnreadable)
+        })
+    }
+
+    fn edit<'a>(
+        &'a self,
+        room: &'a RoomId,
+        id: &'a MessageId,
+        message: &'a Message,
+        _: &'a [ChatId],
+    ) -> ChatFuture<'a, ()> {
+        Box::pin(async move {
+            let path = format!("{}/{}", messages(room, None)?, snowflake::<MessageMarker>(id.as_str())?);
+            let body = body(message, &[], None)?;
+            self.rest.call(Method::PATCH, &path, Some(&body), Effect::Posts, Deadline::start()).await?;
+            Ok(())
+        })
+    }
+
+    fn answer<'a>(&'a self, origin: &'a Origin, message: &'a Message) -> ChatFuture<'a, ()> {
+        Box::pin(async move {
+            let by = Deadline::start();
+            let mut body = body(message, &[], None)?;
+            let (method, path) = match (&origin.interaction, self.application.get()) {
+                (Some(token), Some(application)) => (
+                    Method::PATCH,
+                    format!("webhooks/{application}/{}/messages/@original", token.expose_secret()),
+                ),
+                (Some(_), None) => {
+                    return Err(ChatError::Rejected("the command came to another process".into()));
+                }
+                (None, _) => {
+                    if let Some(reference) = self.reference(&origin.room, origin.under.as_ref(), by).await {
+                        body["message_reference"] = reference;
+                    }
+                    (Method::POST, messages(&origin.room, origin.thread.as_ref())?)
+                }
+            };
+            self.rest.call(method, &path, Some(&body), Effect::Posts, by).await?;
+            Ok(())
+        })
     }
 }

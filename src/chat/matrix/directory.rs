@@ -2,7 +2,6 @@
 
 use std::time::Duration;
 
-use async_trait::async_trait;
 use matrix_sdk::Client;
 use matrix_sdk::config::RequestConfig;
 use matrix_sdk::ruma::api::client::filter::{Filter, FilterDefinition, RoomEventFilter};
@@ -22,7 +21,7 @@ use super::errors::reading;
 use super::{JOINS, Matrix, chat_id, native_room, room_id};
 use crate::chat::directory::{Directory, Listed, Member};
 use crate::chat::pace::Deadline;
-use crate::chat::{ChatError, Effect, root_cause};
+use crate::chat::{ChatError, ChatFuture, Effect, root_cause};
 use crate::domain::base::provider::RoomId;
 use crate::domain::base::text::Untrusted;
 use crate::locks::lock;
@@ -84,79 +83,86 @@ impl Matrix {
     }
 }
 
-#[async_trait]
 impl Directory for Matrix {
-    async fn rooms(&self) -> Result<Vec<Listed>, ChatError> {
-        let mut filter = FilterDefinition::default();
-        (filter.presence, filter.account_data) = (Filter::ignore_all(), Filter::ignore_all());
-        filter.room.ephemeral = RoomEventFilter::ignore_all();
-        filter.room.timeline = RoomEventFilter::ignore_all();
-        filter.room.state.types = Some(NAMES.map(|(kind, _)| kind.to_owned()).into());
-        let mut request = sync_events::v3::Request::new();
-        request.filter = Some(filter.into());
-        // A first sync never waits. But Synapse answers an equal request from a cache for two minutes,
-        // which would hide the invitation that was just sent.
-        request.timeout = Some(Duration::from_millis(fastrand::u64(1..30_000)));
+    fn rooms(&self) -> ChatFuture<'_, Vec<Listed>> {
+        Box::pin(async move {
+            let mut filter = FilterDefinition::default();
+            (filter.presence, filter.account_data) = (Filter::ignore_all(), Filter::ignore_all());
+            filter.room.ephemeral = RoomEventFilter::ignore_all();
+            filter.room.timeline = RoomEventFilter::ignore_all();
+            filter.room.state.types = Some(NAMES.map(|(kind, _)| kind.to_owned()).into());
+            let mut request = sync_events::v3::Request::new();
+            request.filter = Some(filter.into());
+            // A first sync never waits. But Synapse answers an equal request from a cache for two minutes,
+            // which would hide the invitation that was just sent.
+            request.timeout = Some(Duration::from_millis(fastrand::u64(1..30_000)));
 
-        let syncing = async { self.session().await?.client.send(request).await.map_err(reading) };
-        let rooms = self.read(syncing).await?.rooms;
-        let invited = rooms.invite.iter().map(|(id, room)| listed(id, &room.invite_state.events));
-        let joined = rooms.join.iter().map(|(id, room)| match &room.state {
-            sync_events::v3::State::Before(state) => listed(id, &state.events),
-            _ => Listed { id: room_id(id), name: None },
-        });
-        Ok(invited.chain(joined).collect())
-    }
-
-    async fn join(&self, room: &str) -> Result<Listed, ChatError> {
-        // A link names servers that are in the room, which a recent room's id no longer does.
-        let link = MatrixToUri::parse(room).ok();
-        let room: OwnedRoomOrAliasId = match link.as_ref().map(MatrixToUri::id) {
-            Some(MatrixId::Room(id)) => id.clone().into(),
-            Some(MatrixId::RoomAlias(alias)) => alias.clone().into(),
-            _ => room
-                .parse()
-                .map_err(|_| ChatError::Rejected("that is no Matrix room's id, alias or link".into()))?,
-        };
-        let via = link
-            .iter()
-            .flat_map(MatrixToUri::via)
-            .cloned()
-            .chain(room.server_name().map(ToOwned::to_owned))
-            .collect();
-        self.read(async {
-            let session = self.session().await?;
-            let mut request = join_room_by_id_or_alias::v3::Request::new(room);
-            request.via = via;
-            let id = session.client.send(request).await.map_err(reading)?.room_id;
-            let name = session.state(&id, StateEventType::RoomName, "").await?;
-            Ok(Listed { id: room_id(&id), name: name["name"].as_str().map(Untrusted::new) })
+            let syncing = async { self.session().await?.client.send(request).await.map_err(reading) };
+            let rooms = self.read(syncing).await?.rooms;
+            let invited = rooms.invite.iter().map(|(id, room)| listed(id, &room.invite_state.events));
+            let joined = rooms.join.iter().map(|(id, room)| match &room.state {
+                sync_events::v3::State::Before(state) => listed(id, &state.events),
+                _ => Listed { id: room_id(id), name: None },
+            });
+            Ok(invited.chain(joined).collect())
         })
-        .await
     }
 
-    async fn accept(&self, room: &RoomId) -> Result<(), ChatError> {
-        let id = native_room(room)?;
-        let joining = async {
-            let session = self.writable_session().await?;
-            let Some(inviter) = session.direct_inviter(&id).await else { return Ok(()) };
-            lock(&session.directs).insert(id.clone(), inviter);
-            session.client.join_room_by_id(&id).await.map(drop).map_err(reading)
-        };
-        self.stage(JOINS, Deadline::start(), Effect::Reads, joining).await
-    }
-
-    async fn members(&self, room: &RoomId) -> Result<Vec<Member>, ChatError> {
-        let request = joined_members::v3::Request::new(native_room(room)?);
-        let asking = async { self.session().await?.client.send(request).await.map_err(reading) };
-        let joined = self.read(asking).await?.joined.into_iter();
-        Ok(joined
-            .map(|(id, member)| Member {
-                id: chat_id(id),
-                bot: false,
-                name: member.display_name.map(Untrusted::new),
+    fn join<'a>(&'a self, room: &'a str) -> ChatFuture<'a, Listed> {
+        Box::pin(async move {
+            // A link names servers that are in the room, which a recent room's id no longer does.
+            let link = MatrixToUri::parse(room).ok();
+            let room: OwnedRoomOrAliasId = match link.as_ref().map(MatrixToUri::id) {
+                Some(MatrixId::Room(id)) => id.clone().into(),
+                Some(MatrixId::RoomAlias(alias)) => alias.clone().into(),
+                _ => room
+                    .parse()
+                    .map_err(|_| ChatError::Rejected("that is no Matrix room's id, alias or link".into()))?,
+            };
+            let via = link
+                .iter()
+                .flat_map(MatrixToUri::via)
+                .cloned()
+                .chain(room.server_name().map(ToOwned::to_owned))
+                .collect();
+            self.read(async {
+                let session = self.session().await?;
+                let mut request = join_room_by_id_or_alias::v3::Request::new(room);
+                request.via = via;
+                let id = session.client.send(request).await.map_err(reading)?.room_id;
+                let name = session.state(&id, StateEventType::RoomName, "").await?;
+                Ok(Listed { id: room_id(&id), name: name["name"].as_str().map(Untrusted::new) })
             })
-            .collect())
+            .await
+        })
+    }
+
+    fn accept<'a>(&'a self, room: &'a RoomId) -> ChatFuture<'a, ()> {
+        Box::pin(async move {
+            let id = native_room(room)?;
+            let joining = async {
+                let session = self.writable_session().await?;
+                let Some(inviter) = session.direct_inviter(&id).await else { return Ok(()) };
+                lock(&session.directs).insert(id.clone(), inviter);
+                session.client.join_room_by_id(&id).await.map(drop).map_err(reading)
+            };
+            self.stage(JOINS, Deadline::start(), Effect::Reads, joining).await
+        })
+    }
+
+    fn members<'a>(&'a self, room: &'a RoomId) -> ChatFuture<'a, Vec<Member>> {
+        Box::pin(async move {
+            let request = joined_members::v3::Request::new(native_room(room)?);
+            let asking = async { self.session().await?.client.send(request).await.map_err(reading) };
+            let joined = self.read(asking).await?.joined.into_iter();
+            Ok(joined
+                .map(|(id, member)| Member {
+                    id: chat_id(id),
+                    bot: false,
+                    name: member.display_name.map(Untrusted::new),
+                })
+                .collect())
+        })
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use async_trait::async_trait;
+use futures_util::future::BoxFuture;
 use matrix_sdk::ruma::RoomId;
 use matrix_sdk::ruma::api::client::state::get_state_event_for_key::v3 as state;
 use matrix_sdk::ruma::events::StateEventType;
@@ -14,7 +14,7 @@ use super::errors::reading;
 use super::session::{Session, store_dir};
 use super::signing::Signing;
 use crate::chat::registry::{Advice, Ailment, Client};
-use crate::chat::{Ability, Chat, ChatError, Outgoing, Receipt};
+use crate::chat::{Ability, Chat, ChatError, ChatFuture, Outgoing, Receipt};
 use crate::domain::base::text::Untrusted;
 
 pub const ADVICE: Advice = Advice {
@@ -69,45 +69,48 @@ impl Matrix {
     }
 }
 
-#[async_trait]
 impl Client for Matrix {
-    async fn ailments(&self, data_dir: &Path) -> Vec<Ailment> {
-        let mut ailments = Vec::new();
-        if Self::is_short_lived(&self.config.access_token) {
-            ailments.push(Ailment {
-                problem: "The Matrix token is a chat client's own, and expires within minutes.".into(),
-                fix: "log in with the bot's password, or run `mas-cli manage issue-compatibility-token`."
-                    .into(),
-            });
-        }
-        let signing = self.read(async { self.session().await?.signing().await }).await;
-        if self.has_lost_its_keys(data_dir).await == Ok(true) {
-            ailments.push(Ailment {
+    fn ailments<'a>(&'a self, data_dir: &'a Path) -> BoxFuture<'a, Vec<Ailment>> {
+        Box::pin(async move {
+            let mut ailments = Vec::new();
+            if Self::is_short_lived(&self.config.access_token) {
+                ailments.push(Ailment {
+                    problem: "The Matrix token is a chat client's own, and expires within minutes.".into(),
+                    fix: "log in with the bot's password, or run `mas-cli manage issue-compatibility-token`."
+                        .into(),
+                });
+            }
+            let signing = self.read(async { self.session().await?.signing().await }).await;
+            if self.has_lost_its_keys(data_dir).await == Ok(true) {
+                ailments.push(Ailment {
                 problem: format!(
                     "The keys of the Matrix token's device are not in {}, so no encrypted room can be used.",
                     data_dir.display()
                 ),
                 fix: "put data_dir back, or log in again for a token with a new device.".into(),
             });
-        } else if let Ok(Signing::Unsigned { has_identity, device, fingerprint }) = signing {
-            let command = Untrusted::new(format!("/verify {device} {fingerprint}")).line(200);
-            ailments.push(Ailment {
+            } else if let Ok(Signing::Unsigned { has_identity, device, fingerprint }) = signing {
+                let command = Untrusted::new(format!("/verify {device} {fingerprint}")).line(200);
+                ailments.push(Ailment {
                 problem: "The bot's Matrix device is not cross-signed, so clients may hide its encrypted messages.".into(),
                 fix: match has_identity {
                     true => format!("sign in as the bot in Element, verify that session or reset its identity, and send `{command}` there."),
                     false => "start the service, which signs it. If it is running, its log says what stands in the way.".into(),
                 },
             });
-        }
-        ailments
+            }
+            ailments
+        })
     }
 
     /// A device that does not sync has no keys, and knows of no room.
-    async fn send_alone(&self, outgoing: &Outgoing) -> Result<Receipt, ChatError> {
-        let (rooms, (events, _)) = (watch::Sender::new(vec![outgoing.room.clone()]), mpsc::channel(1));
-        tokio::select! {
-            sent = self.send(outgoing) => sent,
-            () = self.listen(rooms.subscribe(), events) => Err(ChatError::Unavailable("the connection ended".into())),
-        }
+    fn send_alone<'a>(&'a self, outgoing: &'a Outgoing) -> ChatFuture<'a, Receipt> {
+        Box::pin(async move {
+            let (rooms, (events, _)) = (watch::Sender::new(vec![outgoing.room.clone()]), mpsc::channel(1));
+            tokio::select! {
+                sent = self.send(outgoing) => sent,
+                () = self.listen(rooms.subscribe(), events) => Err(ChatError::Unavailable("the connection ended".into())),
+            }
+        })
     }
 }

@@ -18,7 +18,7 @@ mod timeline;
 
 use std::path::{Path, PathBuf};
 
-use async_trait::async_trait;
+use futures_util::future::BoxFuture;
 use jiff::{SignedDuration, Timestamp};
 use matrix_sdk::ruma::{self, OwnedRoomId, OwnedUserId, TransactionId, UserId};
 use serde_json::json;
@@ -29,7 +29,9 @@ pub(super) use self::inspect::ADVICE;
 use self::posting::{reached, receipt};
 use self::session::Session;
 use super::pace::{Deadline, Holds};
-use super::{Ability, Chat, ChatError, Direct, Effect, Heard, Incoming, Origin, Outgoing, Receipt, Sight};
+use super::{
+    Ability, Chat, ChatError, ChatFuture, Direct, Effect, Heard, Incoming, Origin, Outgoing, Receipt, Sight,
+};
 use crate::clock::Time;
 use crate::config::MatrixConfig;
 use crate::domain::base::ids::MessageId;
@@ -131,103 +133,127 @@ fn native_users(mentions: &[ChatId]) -> Result<Vec<OwnedUserId>, ChatError> {
     mentions.iter().map(native_user).collect()
 }
 
-#[async_trait]
 impl Chat for Matrix {
-    async fn listen(&self, rooms: watch::Receiver<Vec<RoomId>>, events: mpsc::Sender<Incoming>) {
-        if self.data_dir.is_some() {
-            tokio::join!(sync::run(self, &events), joining::run(self, rooms), signing::run(self));
-        }
+    fn listen(
+        &self,
+        rooms: watch::Receiver<Vec<RoomId>>,
+        events: mpsc::Sender<Incoming>,
+    ) -> BoxFuture<'_, ()> {
+        Box::pin(async move {
+            if self.data_dir.is_some() {
+                tokio::join!(sync::run(self, &events), joining::run(self, rooms), signing::run(self));
+            }
+        })
     }
 
     /// Private things are said in a direct conversation, so one that has gained a member is none.
-    async fn locate(&self, heard: &mut Heard) -> Result<(), ChatError> {
-        let (session, room) = (self.session().await?, native_room(&heard.origin.room)?);
-        let Some(partner) = session.partner(&room).filter(|partner| *partner == heard.sender.id) else {
-            return Ok(());
-        };
-        let alone =
-            Deadline::start().run(Effect::Reads, Box::pin(session.is_private_with(&room, &partner))).await;
-        heard.origin.direct = alone == Ok(true);
-        // If it cannot be told, a command is obeyed, and answered as if others could read along.
-        heard.addressed |= alone != Ok(false);
-        alone.map(drop)
-    }
-
-    async fn whoami(&self) -> Result<ChatId, ChatError> {
-        self.read(async {
-            Ok(chat_id(self.session().await?.client.whoami().await.map_err(reading)?.user_id))
+    fn locate<'a>(&'a self, heard: &'a mut Heard) -> ChatFuture<'a, ()> {
+        Box::pin(async move {
+            let (session, room) = (self.session().await?, native_room(&heard.origin.room)?);
+            let Some(partner) = session.partner(&room).filter(|partner| *partner == heard.sender.id) else {
+                return Ok(());
+            };
+            let alone = Deadline::start()
+                .run(Effect::Reads, Box::pin(session.is_private_with(&room, &partner)))
+                .await;
+            heard.origin.direct = alone == Ok(true);
+            // If it cannot be told, a command is obeyed, and answered as if others could read along.
+            heard.addressed |= alone != Ok(false);
+            alone.map(drop)
         })
-        .await
     }
 
-    async fn look(&self, room: &RoomId, who: Option<&ChatId>) -> Result<Sight, ChatError> {
-        let (room, who) = (native_room(room)?, who.map(native_user).transpose()?);
-        self.read(async {
-            let session = self.session().await?;
-            if self.data_dir.is_some() {
-                session.enter(&room).await?;
+    fn whoami(&self) -> ChatFuture<'_, ChatId> {
+        Box::pin(async move {
+            self.read(async {
+                Ok(chat_id(self.session().await?.client.whoami().await.map_err(reading)?.user_id))
+            })
+            .await
+        })
+    }
+
+    fn look<'a>(&'a self, room: &'a RoomId, who: Option<&'a ChatId>) -> ChatFuture<'a, Sight> {
+        Box::pin(async move {
+            let (room, who) = (native_room(room)?, who.map(native_user).transpose()?);
+            self.read(async {
+                let session = self.session().await?;
+                if self.data_dir.is_some() {
+                    session.enter(&room).await?;
+                }
+                session.look(&room, who.as_deref()).await
+            })
+            .await
+        })
+    }
+
+    fn lacks<'a>(&'a self, room: &'a RoomId) -> ChatFuture<'a, Vec<Ability>> {
+        Box::pin(async move {
+            let room = native_room(room)?;
+            self.read(async { self.session().await?.lacks(&room).await }).await
+        })
+    }
+
+    fn open_direct<'a>(&'a self, who: &'a ChatId) -> ChatFuture<'a, Direct> {
+        Box::pin(async move {
+            let who = native_user(who)?;
+            let opening = async {
+                let _alone = self.opening.lock().await;
+                self.writable_session().await?.open_direct(&who).await
+            };
+            let (room, with) = self.stage(NEW_ROOMS, Deadline::start(), Effect::Reads, opening).await?;
+            Ok(Direct { room: room_id(&room), with: with.iter().map(chat_id).collect() })
+        })
+    }
+
+    fn send<'a>(&'a self, outgoing: &'a Outgoing) -> ChatFuture<'a, Receipt> {
+        Box::pin(async move {
+            let mentions = native_users(&outgoing.mentions)?;
+            let content = content::message(&outgoing.message, &mentions)?;
+            let mut content = content::replying(content, outgoing.reply_to.as_ref());
+            if let Some(root) = &outgoing.thread {
+                content["m.relates_to"] = json!({ "rel_type": "m.thread", "event_id": root, "is_falling_back": true, "m.in_reply_to": { "event_id": root } });
             }
-            session.look(&room, who.as_deref()).await
+            content[content::NOTICE_KEY] = json!(outgoing.id);
+            self.post(&outgoing.room, &mentions, outgoing.id.as_str().into(), content).await
         })
-        .await
-    }
-
-    async fn lacks(&self, room: &RoomId) -> Result<Vec<Ability>, ChatError> {
-        let room = native_room(room)?;
-        self.read(async { self.session().await?.lacks(&room).await }).await
-    }
-
-    async fn open_direct(&self, who: &ChatId) -> Result<Direct, ChatError> {
-        let who = native_user(who)?;
-        let opening = async {
-            let _alone = self.opening.lock().await;
-            self.writable_session().await?.open_direct(&who).await
-        };
-        let (room, with) = self.stage(NEW_ROOMS, Deadline::start(), Effect::Reads, opening).await?;
-        Ok(Direct { room: room_id(&room), with: with.iter().map(chat_id).collect() })
-    }
-
-    async fn send(&self, outgoing: &Outgoing) -> Result<Receipt, ChatError> {
-        let mentions = native_users(&outgoing.mentions)?;
-        let content = content::message(&outgoing.message, &mentions)?;
-        let mut content = content::replying(content, outgoing.reply_to.as_ref());
-        if let Some(root) = &outgoing.thread {
-            content["m.relates_to"] = json!({ "rel_type": "m.thread", "event_id": root, "is_falling_back": true, "m.in_reply_to": { "event_id": root } });
-        }
-        content[content::NOTICE_KEY] = json!(outgoing.id);
-        self.post(&outgoing.room, &mentions, outgoing.id.as_str().into(), content).await
     }
 
     fn deduplicates(&self, first_attempt: Timestamp, now: Timestamp) -> bool {
         first_attempt >= self.made_at && now.duration_since(first_attempt) < TRANSACTION_WINDOW
     }
 
-    async fn find(&self, outgoing: &Outgoing, since: Timestamp) -> Result<Option<Receipt>, ChatError> {
-        let (id, mentions) = (native_room(&outgoing.room)?, native_users(&outgoing.mentions)?);
-        self.read(async {
-            let session = self.writable_session().await?;
-            session.enter(&id).await?;
-            let room = session.client.get_room(&id).ok_or_else(not_in_room)?;
-            let Some(found) = history::find(&room, &outgoing.id, since).await? else { return Ok(None) };
-            Ok(Some(receipt(Some(found), &outgoing.room, &reached(session, &id, &mentions).await?)))
-        })
-        .await
-    }
-
-    async fn edit(
-        &self,
-        room: &RoomId,
-        id: &MessageId,
-        message: &Message,
-        people: &[ChatId],
-    ) -> Result<(), ChatError> {
-        self.post(room, &[], TransactionId::new(), content::edit(id, message, &native_users(people)?)?)
+    fn find<'a>(&'a self, outgoing: &'a Outgoing, since: Timestamp) -> ChatFuture<'a, Option<Receipt>> {
+        Box::pin(async move {
+            let (id, mentions) = (native_room(&outgoing.room)?, native_users(&outgoing.mentions)?);
+            self.read(async {
+                let session = self.writable_session().await?;
+                session.enter(&id).await?;
+                let room = session.client.get_room(&id).ok_or_else(not_in_room)?;
+                let Some(found) = history::find(&room, &outgoing.id, since).await? else { return Ok(None) };
+                Ok(Some(receipt(Some(found), &outgoing.room, &reached(session, &id, &mentions).await?)))
+            })
             .await
-            .map(drop)
+        })
     }
 
-    async fn answer(&self, origin: &Origin, message: &Message) -> Result<(), ChatError> {
-        let content = content::replying(content::message(message, &[])?, origin.under.as_ref());
-        self.post(&origin.room, &[], TransactionId::new(), content).await.map(drop)
+    fn edit<'a>(
+        &'a self,
+        room: &'a RoomId,
+        id: &'a MessageId,
+        message: &'a Message,
+        people: &'a [ChatId],
+    ) -> ChatFuture<'a, ()> {
+        Box::pin(async move {
+            self.post(room, &[], TransactionId::new(), content::edit(id, message, &native_users(people)?)?)
+                .await
+                .map(drop)
+        })
+    }
+
+    fn answer<'a>(&'a self, origin: &'a Origin, message: &'a Message) -> ChatFuture<'a, ()> {
+        Box::pin(async move {
+            let content = content::replying(content::message(message, &[])?, origin.under.as_ref());
+            self.post(&origin.room, &[], TransactionId::new(), content).await.map(drop)
+        })
     }
 }

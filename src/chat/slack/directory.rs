@@ -1,12 +1,10 @@
 //! The workspace's channels, and who is in them.
 
-use async_trait::async_trait;
-
 use super::Slack;
 use super::api::{decode, next_cursor};
 use super::wire::{Channel, room_id};
 use crate::chat::pace::Deadline;
-use crate::chat::{ChatError, Directory, Listed, Member};
+use crate::chat::{ChatError, ChatFuture, Directory, Listed, Member};
 use crate::domain::base::provider::{Provider, RoomId};
 use crate::domain::base::text::Untrusted;
 
@@ -14,44 +12,49 @@ use crate::domain::base::text::Untrusted;
 const MAX_PAGES: usize = 5;
 const MAX_OFFERED: usize = 100;
 
-#[async_trait]
 impl Directory for Slack {
     /// Those that the bot is in, and then public ones, which it can join.
-    async fn rooms(&self) -> Result<Vec<Listed>, ChatError> {
-        let (by, mut cursor, mut channels) = (Deadline::start(), String::new(), Vec::new());
-        for _ in 0..MAX_PAGES {
-            let kinds = ("types", "public_channel,private_channel");
-            let fields = [kinds, ("exclude_archived", "true"), ("limit", "1000"), ("cursor", &*cursor)];
-            let page = self.api.read("conversations.list", &fields, by).await?;
-            channels.extend(decode::<Vec<Channel>>(&page["channels"])?);
-            let Some(next) = next_cursor(&page) else { break };
-            cursor = next;
-        }
-        channels.sort_by_key(|channel| channel.is_member != Some(true));
-        Ok(channels.iter().take(MAX_OFFERED).map(listed).collect())
+    fn rooms(&self) -> ChatFuture<'_, Vec<Listed>> {
+        Box::pin(async move {
+            let (by, mut cursor, mut channels) = (Deadline::start(), String::new(), Vec::new());
+            for _ in 0..MAX_PAGES {
+                let kinds = ("types", "public_channel,private_channel");
+                let fields = [kinds, ("exclude_archived", "true"), ("limit", "1000"), ("cursor", &*cursor)];
+                let page = self.api.read("conversations.list", &fields, by).await?;
+                channels.extend(decode::<Vec<Channel>>(&page["channels"])?);
+                let Some(next) = next_cursor(&page) else { break };
+                cursor = next;
+            }
+            channels.sort_by_key(|channel| channel.is_member != Some(true));
+            Ok(channels.iter().take(MAX_OFFERED).map(listed).collect())
+        })
     }
 
-    async fn join(&self, room: &str) -> Result<Listed, ChatError> {
-        let room = RoomId::new(Provider::Slack, room);
-        let (room, by) = (
-            room.ok_or_else(|| ChatError::Rejected("that is not a Slack channel's id".into()))?,
-            Deadline::start(),
-        );
-        if self.channel(&room.id, by).await?.is_member == Some(false) {
-            self.api.read("conversations.join", &[("channel", &room.id)], by).await?;
-        }
-        Ok(listed(&self.audience(&room, by).await?.channel))
+    fn join<'a>(&'a self, room: &'a str) -> ChatFuture<'a, Listed> {
+        Box::pin(async move {
+            let room = RoomId::new(Provider::Slack, room);
+            let (room, by) = (
+                room.ok_or_else(|| ChatError::Rejected("that is not a Slack channel's id".into()))?,
+                Deadline::start(),
+            );
+            if self.channel(&room.id, by).await?.is_member == Some(false) {
+                self.api.read("conversations.join", &[("channel", &room.id)], by).await?;
+            }
+            Ok(listed(&self.audience(&room, by).await?.channel))
+        })
     }
 
-    async fn members(&self, room: &RoomId) -> Result<Vec<Member>, ChatError> {
-        let by = Deadline::start();
-        let audience = self.audience(room, by).await?;
-        let accounts = self.accounts(&audience, by).await?;
-        Ok(accounts
-            .into_iter()
-            .filter(|account| !account.deactivated)
-            .map(|account| account.member)
-            .collect())
+    fn members<'a>(&'a self, room: &'a RoomId) -> ChatFuture<'a, Vec<Member>> {
+        Box::pin(async move {
+            let by = Deadline::start();
+            let audience = self.audience(room, by).await?;
+            let accounts = self.accounts(&audience, by).await?;
+            Ok(accounts
+                .into_iter()
+                .filter(|account| !account.deactivated)
+                .map(|account| account.member)
+                .collect())
+        })
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use async_trait::async_trait;
+use futures_util::future::BoxFuture;
 use serde_json::Value;
 
 use super::Slack;
@@ -10,7 +10,7 @@ use super::api::decode;
 use super::wire::User;
 use crate::chat::pace::Deadline;
 use crate::chat::registry::{Advice, Ailment, Client};
-use crate::chat::{Ability, ChatError, Member};
+use crate::chat::{Ability, ChatError, ChatFuture, Member};
 use crate::domain::base::provider::RoomId;
 
 const MANIFEST: &str = include_str!("../../../app-manifest/slack.json");
@@ -58,36 +58,39 @@ impl Slack {
     }
 }
 
-#[async_trait]
 impl Client for Slack {
-    async fn ailments(&self, _: &Path) -> Vec<Ailment> {
-        let Ok(granted) = self.api.scopes(Deadline::start()).await else { return Vec::new() };
-        let mut missing: Vec<String> =
-            decode(&manifest()["oauth_config"]["scopes"]["bot"]).unwrap_or_default();
-        missing.retain(|scope| {
-            granted.as_ref().is_some_and(|granted| !granted.contains(scope))
-                && !OPTIONAL_SCOPES.contains(&&**scope)
-        });
-        let scopes = (!missing.is_empty()).then(|| Ailment {
-            problem: format!("The Slack app lacks these scopes: {}.", missing.join(", ")),
-            fix: "add them under OAuth & Permissions, and install the app again.".into(),
-        });
-        let unheard = "so replies, buttons and /standcall go unheard";
-        let deaf = match self.could_listen().await {
-            Ok(()) => None,
-            Err(_) if !self.api.can_listen() => Some(format!("There is no slack.app_token, {unheard}.")),
-            Err(error) => Some(format!("Socket Mode cannot be used: {error}, {unheard}.")),
-        };
-        let fix = "under Basic Information, make an app-level token with the scope connections:write, and set slack.app_token to it.";
-        scopes.into_iter().chain(deaf.map(|problem| Ailment { problem, fix: fix.into() })).collect()
+    fn ailments<'a>(&'a self, _: &'a Path) -> BoxFuture<'a, Vec<Ailment>> {
+        Box::pin(async move {
+            let Ok(granted) = self.api.scopes(Deadline::start()).await else { return Vec::new() };
+            let mut missing: Vec<String> =
+                decode(&manifest()["oauth_config"]["scopes"]["bot"]).unwrap_or_default();
+            missing.retain(|scope| {
+                granted.as_ref().is_some_and(|granted| !granted.contains(scope))
+                    && !OPTIONAL_SCOPES.contains(&&**scope)
+            });
+            let scopes = (!missing.is_empty()).then(|| Ailment {
+                problem: format!("The Slack app lacks these scopes: {}.", missing.join(", ")),
+                fix: "add them under OAuth & Permissions, and install the app again.".into(),
+            });
+            let unheard = "so replies, buttons and /standcall go unheard";
+            let deaf = match self.could_listen().await {
+                Ok(()) => None,
+                Err(_) if !self.api.can_listen() => Some(format!("There is no slack.app_token, {unheard}.")),
+                Err(error) => Some(format!("Socket Mode cannot be used: {error}, {unheard}.")),
+            };
+            let fix = "under Basic Information, make an app-level token with the scope connections:write, and set slack.app_token to it.";
+            scopes.into_iter().chain(deaf.map(|problem| Ailment { problem, fix: fix.into() })).collect()
+        })
     }
 
-    async fn by_email(&self, address: &str) -> Result<Option<Member>, ChatError> {
-        let user: User =
-            match self.api.read("users.lookupByEmail", &[("email", address)], Deadline::start()).await {
-                Err(failure) if failure.is("users_not_found") => return Ok(None),
-                reply => decode(&reply?["user"])?,
-            };
-        Ok((user.is_email_confirmed && !user.deleted).then(|| user.member()))
+    fn by_email<'a>(&'a self, address: &'a str) -> ChatFuture<'a, Option<Member>> {
+        Box::pin(async move {
+            let user: User =
+                match self.api.read("users.lookupByEmail", &[("email", address)], Deadline::start()).await {
+                    Err(failure) if failure.is("users_not_found") => return Ok(None),
+                    reply => decode(&reply?["user"])?,
+                };
+            Ok((user.is_email_confirmed && !user.deleted).then(|| user.member()))
+        })
     }
 }

@@ -11,7 +11,7 @@ mod inspect;
 mod socket;
 mod wire;
 
-use async_trait::async_trait;
+use futures_util::future::BoxFuture;
 use jiff::Timestamp;
 use serde_json::{Value, json};
 use tokio::sync::{OnceCell, mpsc, watch};
@@ -23,7 +23,9 @@ use self::home::Home;
 pub(super) use self::inspect::ADVICE;
 use self::wire::{Channel, Me, Posted, chat_id, room_id};
 use super::pace::Deadline;
-use super::{Ability, CLOCK_SKEW, Chat, ChatError, Direct, Incoming, Origin, Outgoing, Receipt, Sight};
+use super::{
+    Ability, CLOCK_SKEW, Chat, ChatError, ChatFuture, Direct, Incoming, Origin, Outgoing, Receipt, Sight,
+};
 use crate::clock::Time;
 use crate::config::SlackConfig;
 use crate::domain::base::ids::MessageId;
@@ -130,109 +132,134 @@ impl Slack {
     }
 }
 
-#[async_trait]
 impl Chat for Slack {
-    async fn listen(&self, rooms: watch::Receiver<Vec<RoomId>>, events: mpsc::Sender<Incoming>) {
-        if self.api.can_listen() {
-            socket::listen(self, &rooms, &events).await;
-        }
+    fn listen(
+        &self,
+        rooms: watch::Receiver<Vec<RoomId>>,
+        events: mpsc::Sender<Incoming>,
+    ) -> BoxFuture<'_, ()> {
+        Box::pin(async move {
+            if self.api.can_listen() {
+                socket::listen(self, &rooms, &events).await;
+            }
+        })
     }
 
-    async fn whoami(&self) -> Result<ChatId, ChatError> {
-        Ok(chat_id(&self.ask_who_i_am(Deadline::start()).await?.user_id))
+    fn whoami(&self) -> ChatFuture<'_, ChatId> {
+        Box::pin(async move { Ok(chat_id(&self.ask_who_i_am(Deadline::start()).await?.user_id)) })
     }
 
     /// A channel that the whole workspace may join is still the organisation's own. A guest in it, or
     /// a share with another organisation, is what opens it.
-    async fn look(&self, room: &RoomId, who: Option<&ChatId>) -> Result<Sight, ChatError> {
-        let by = Deadline::start();
-        let audience = self.audience(room, by).await?;
-        let is_shared = audience.channel.is_ext_shared || audience.channel.is_pending_ext_shared;
-        let accounts = if is_shared { Vec::new() } else { self.accounts(&audience, by).await? };
-        let there = who.map(|who| {
-            audience.members.contains(&who.id)
-                && !accounts.iter().any(|account| account.deactivated && account.member.id == *who)
-        });
-        let public = is_shared || accounts.iter().any(|account| account.outsider);
-        Ok(Sight { absent: there == Some(false), present: there == Some(true), public })
+    fn look<'a>(&'a self, room: &'a RoomId, who: Option<&'a ChatId>) -> ChatFuture<'a, Sight> {
+        Box::pin(async move {
+            let by = Deadline::start();
+            let audience = self.audience(room, by).await?;
+            let is_shared = audience.channel.is_ext_shared || audience.channel.is_pending_ext_shared;
+            let accounts = if is_shared { Vec::new() } else { self.accounts(&audience, by).await? };
+            let there = who.map(|who| {
+                audience.members.contains(&who.id)
+                    && !accounts.iter().any(|account| account.deactivated && account.member.id == *who)
+            });
+            let public = is_shared || accounts.iter().any(|account| account.outsider);
+            Ok(Sight { absent: there == Some(false), present: there == Some(true), public })
+        })
     }
 
-    async fn lacks(&self, room: &RoomId) -> Result<Vec<Ability>, ChatError> {
-        inspect::lacks(self, room).await
+    fn lacks<'a>(&'a self, room: &'a RoomId) -> ChatFuture<'a, Vec<Ability>> {
+        Box::pin(async move { inspect::lacks(self, room).await })
     }
 
-    async fn open_direct(&self, who: &ChatId) -> Result<Direct, ChatError> {
-        let by = Deadline::start();
-        let opened =
-            self.api.read("conversations.open", &[("users", &who.id), ("return_im", "true")], by).await?;
-        let mut channel: Channel = decode(&opened["channel"])?;
-        if channel.user.is_none() {
-            channel = self.channel(&channel.id, by).await?;
-        }
-        Ok(Direct { room: room_id(&channel.id), with: Vec::from_iter(channel.user.as_deref().map(chat_id)) })
+    fn open_direct<'a>(&'a self, who: &'a ChatId) -> ChatFuture<'a, Direct> {
+        Box::pin(async move {
+            let by = Deadline::start();
+            let opened =
+                self.api.read("conversations.open", &[("users", &who.id), ("return_im", "true")], by).await?;
+            let mut channel: Channel = decode(&opened["channel"])?;
+            if channel.user.is_none() {
+                channel = self.channel(&channel.id, by).await?;
+            }
+            Ok(Direct {
+                room: room_id(&channel.id),
+                with: Vec::from_iter(channel.user.as_deref().map(chat_id)),
+            })
+        })
     }
 
     /// Slack has no replies but threads, where a notice would be overlooked, so `reply_to` is not used.
-    async fn send(&self, outgoing: &Outgoing) -> Result<Receipt, ChatError> {
-        let (by, rendered) = (Deadline::start(), blocks::message(&outgoing.message, &outgoing.mentions)?);
-        let metadata =
-            json!({ "event_type": NOTICE_KIND, "event_payload": { "id": outgoing.id } }).to_string();
-        let more =
-            [("metadata", &*metadata), ("thread_ts", outgoing.thread.as_ref().map_or("", MessageId::as_str))];
-        let reply = self.write("chat.postMessage", &outgoing.room, rendered, &more, by).await?;
-        let ts = reply["ts"].as_str().unwrap_or_default().to_owned();
-        let echo = Posted { ts, ..decode(&reply["message"]).unwrap_or_default() };
-        Ok(self.receipt(outgoing, reply["channel"].as_str().map(room_id), &echo, by).await)
+    fn send<'a>(&'a self, outgoing: &'a Outgoing) -> ChatFuture<'a, Receipt> {
+        Box::pin(async move {
+            let (by, rendered) = (Deadline::start(), blocks::message(&outgoing.message, &outgoing.mentions)?);
+            let metadata =
+                json!({ "event_type": NOTICE_KIND, "event_payload": { "id": outgoing.id } }).to_string();
+            let more = [
+                ("metadata", &*metadata),
+                ("thread_ts", outgoing.thread.as_ref().map_or("", MessageId::as_str)),
+            ];
+            let reply = self.write("chat.postMessage", &outgoing.room, rendered, &more, by).await?;
+            let ts = reply["ts"].as_str().unwrap_or_default().to_owned();
+            let echo = Posted { ts, ..decode(&reply["message"]).unwrap_or_default() };
+            Ok(self.receipt(outgoing, reply["channel"].as_str().map(room_id), &echo, by).await)
+        })
     }
 
     fn deduplicates(&self, _: Timestamp, _: Timestamp) -> bool {
         false
     }
 
-    async fn find(&self, outgoing: &Outgoing, since: Timestamp) -> Result<Option<Receipt>, ChatError> {
-        let by = Deadline::start();
-        let (me, oldest) =
-            (self.me(by).await?, format!("{}.000000", since.earlier(CLOCK_SKEW).as_second().max(0)));
-        let mut cursor = String::new();
-        for _ in 0..MAX_PAGES {
-            let fields = [("oldest", &*oldest), ("limit", "200"), ("cursor", &*cursor)];
-            let (page, next) = self.history(&outgoing.room, outgoing.thread.as_ref(), &fields, by).await?;
-            let is_it = |posted: &&Posted| {
-                posted.is_by(me) && posted.metadata["event_payload"]["id"] == outgoing.id.as_str()
-            };
-            if let Some(ours) = page.iter().find(is_it) {
-                return Ok(Some(self.receipt(outgoing, Some(outgoing.room.clone()), ours, by).await));
+    fn find<'a>(&'a self, outgoing: &'a Outgoing, since: Timestamp) -> ChatFuture<'a, Option<Receipt>> {
+        Box::pin(async move {
+            let by = Deadline::start();
+            let (me, oldest) =
+                (self.me(by).await?, format!("{}.000000", since.earlier(CLOCK_SKEW).as_second().max(0)));
+            let mut cursor = String::new();
+            for _ in 0..MAX_PAGES {
+                let fields = [("oldest", &*oldest), ("limit", "200"), ("cursor", &*cursor)];
+                let (page, next) =
+                    self.history(&outgoing.room, outgoing.thread.as_ref(), &fields, by).await?;
+                let is_it = |posted: &&Posted| {
+                    posted.is_by(me) && posted.metadata["event_payload"]["id"] == outgoing.id.as_str()
+                };
+                if let Some(ours) = page.iter().find(is_it) {
+                    return Ok(Some(self.receipt(outgoing, Some(outgoing.room.clone()), ours, by).await));
+                }
+                let Some(next) = next else { return Ok(None) };
+                cursor = next;
             }
-            let Some(next) = next else { return Ok(None) };
-            cursor = next;
-        }
-        Err(ChatError::HistoryUnreadable)
+            Err(ChatError::HistoryUnreadable)
+        })
     }
 
-    async fn edit(
-        &self,
-        room: &RoomId,
-        id: &MessageId,
-        message: &Message,
-        _: &[ChatId],
-    ) -> Result<(), ChatError> {
-        let rendered = blocks::message(message, &[])?;
-        self.write("chat.update", room, rendered, &[("ts", id.as_str())], Deadline::start()).await.map(drop)
+    fn edit<'a>(
+        &'a self,
+        room: &'a RoomId,
+        id: &'a MessageId,
+        message: &'a Message,
+        _: &'a [ChatId],
+    ) -> ChatFuture<'a, ()> {
+        Box::pin(async move {
+            let rendered = blocks::message(message, &[])?;
+            self.write("chat.update", room, rendered, &[("ts", id.as_str())], Deadline::start())
+                .await
+                .map(drop)
+        })
     }
 
-    async fn answer(&self, origin: &Origin, message: &Message) -> Result<(), ChatError> {
-        let by = Deadline::start();
-        if let Some(visit) = home::Visit::of(origin) {
-            return self.show_home(visit, message, by).await;
-        }
-        let rendered = blocks::message(message, &[])?;
-        let Some(address) = &origin.interaction else {
-            let thread = [("thread_ts", origin.under.as_ref().map_or("", MessageId::as_str))];
-            return self.write("chat.postMessage", &origin.room, rendered, &thread, by).await.map(drop);
-        };
-        // Unless it is told not to, Slack puts the answer to a press in the notice's place.
-        let Rendered { text, blocks } = rendered;
-        let body = json!({ "response_type": "ephemeral", "replace_original": false, "text": text, "blocks": blocks });
-        self.api.respond(address, &body, by).await
+    fn answer<'a>(&'a self, origin: &'a Origin, message: &'a Message) -> ChatFuture<'a, ()> {
+        Box::pin(async move {
+            let by = Deadline::start();
+            if let Some(visit) = home::Visit::of(origin) {
+                return self.show_home(visit, message, by).await;
+            }
+            let rendered = blocks::message(message, &[])?;
+            let Some(address) = &origin.interaction else {
+                let thread = [("thread_ts", origin.under.as_ref().map_or("", MessageId::as_str))];
+                return self.write("chat.postMessage", &origin.room, rendered, &thread, by).await.map(drop);
+            };
+            // Unless it is told not to, Slack puts the answer to a press in the notice's place.
+            let Rendered { text, blocks } = rendered;
+            let body = json!({ "response_type": "ephemeral", "replace_original": false, "text": text, "blocks": blocks });
+            self.api.respond(address, &body, by).await
+        })
     }
 }
