@@ -16,10 +16,14 @@ pub async fn run() {
     show("resident once it has taken in 1,000 pull requests, MiB", first.memory("VmRSS").round());
     first.terminate().await;
     let (ours, theirs) = (site::serve(&world).await, probot::serve(&world).await);
-    assert!(world.discord.is_listening() && world.matrix.sent_count() >= 1000);
+    assert!(world.discord.is_listening() && world.slack.is_listening() && world.matrix.sent_count() >= 1000);
 
-    let calls =
-        || [&world.github.server, &world.discord.server].map(|server| server.calls("")).iter().sum::<usize>();
+    let calls = || {
+        [&world.github.server, &world.discord.server, &world.slack.server]
+            .map(|server| server.calls(""))
+            .iter()
+            .sum::<usize>()
+    };
     let (called, used) = (calls(), ours.processor_time());
     tokio::time::sleep(Duration::from_secs(10)).await;
     show(

@@ -8,11 +8,12 @@ use crate::support::world::*;
 pub const REVIEWERS: usize = 1000;
 pub const PULLS_A_REPO: usize = 100;
 
-/// Each reviewer has a Stand in one Matrix room. Discord is connected too. Webhooks are held.
+/// Each reviewer has a Stand in one Matrix room. Discord and Slack are connected too. Webhooks are held.
 pub async fn site(database: &str) -> World {
     let builder = World::build()
         .system_clock()
         .with_gateway()
+        .on_slack()
         .database(database)
         .policy("settle = '0s'\nmax_open_asks = 1000\nbots = 'batch'\ndraft_titles = ['WIP']\nurgent_labels = ['urgent']");
     let stands: Vec<_> = (0..REVIEWERS).map(|number| format!("@stand{number}:example.org")).collect();
@@ -23,7 +24,7 @@ pub async fn site(database: &str) -> World {
                 format!("owner = 'R{number}'\nmatrix = '{id}'\nreach = ['reviews']\nallowlisted = true");
             roster.agent(&format!("Stand {number}"), &keys);
         }
-        roster
+        roster.room("ops", "digest = 'Mon-Fri 09:00'")
     });
     let world = world.stopped().await;
     for id in &stands {
