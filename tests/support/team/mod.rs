@@ -123,6 +123,13 @@ impl Team {
             .github
             .open(NewPr { author: &author, reviewers: &reviewers, paths, ..NewPr::default() })
             .await;
+        if self.pulls.len() % 10 == 7 && !reviewers.is_empty() {
+            // After two withdrawn requests nobody is picked, so the author has to find a reviewer.
+            let other = (0..PEOPLE).map(login).find(|other| *other != asked && *other != author).unwrap();
+            pr.request(&other).await;
+            pr.unrequest(&asked).await;
+            pr.unrequest(&other).await;
+        }
         let is_red = self.random.u8(..6) == 0;
         pr.required_check("tests", if is_red { "FAILURE" } else { "SUCCESS" }).await;
         self.pulls.push(Known {
