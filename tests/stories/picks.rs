@@ -57,12 +57,12 @@ async fn responsibility_comes_before_expertise() {
     world.resume().await;
     world.github.open_for(&[]).await;
     world.advance("11m").await;
-    assert_says(&world.only_text(BO_STAND), &["is a code owner"]);
+    assert_says(&world.only_text(BO_STAND), &["you are a code owner"]);
 
     world.edit_roster(|roster| roster.set(DI, "owns = ['acme/api:/src/auth/']")).await;
     world.github.open_for(&[]).await;
     world.advance("11m").await;
-    assert_says(&world.only_text(DI_MATRIX), &["owns acme/api:/src/auth/"]);
+    assert_says(&world.only_text(DI_MATRIX), &["you own acme/api:/src/auth/"]);
     world.finish().await;
 }
 

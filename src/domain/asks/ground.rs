@@ -31,6 +31,15 @@ pub struct Count {
 impl Ground {
     /// A clause with no subject: "reviewed 6 PRs under src/auth in the last 90 days".
     pub fn line(&self) -> Line {
+        self.clause("is", "owns")
+    }
+
+    /// The same, said to whom it is about: "you are a code owner".
+    pub fn line_to_them(&self) -> Line {
+        Line::of("you ").then(self.clause("are", "own"))
+    }
+
+    fn clause(&self, is: &str, owns: &str) -> Line {
         let pulls = |verb: &str, count: &Count| {
             Line::of(format!("{verb} {} PR{}", count.pulls, if count.pulls == 1 { "" } else { "s" }))
         };
@@ -40,21 +49,21 @@ impl Ground {
             None => pulls(verb, count).text(" in this repository").text(window(count)),
         };
         match self {
-            Self::Team { team } => Line::of("is in the team ").outside(team),
-            Self::Owns { paths } => Line::of("owns ").outside(paths),
-            Self::CodeOwner { owners } => Line::of("is a code owner (").outside(owners).text(")"),
+            Self::Team { team } => Line::of(format!("{is} in the team ")).outside(team),
+            Self::Owns { paths } => Line::of(format!("{owns} ")).outside(paths),
+            Self::CodeOwner { owners } => Line::of(format!("{is} a code owner (")).outside(owners).text(")"),
             Self::Reviewing { number, in_stack: true } => {
-                Line::of(format!("is reviewing #{number} in the same stack"))
+                Line::of(format!("{is} reviewing #{number} in the same stack"))
             }
             Self::Reviewing { number, .. } => {
-                Line::of(format!("is reviewing #{number} by this author, on the same paths"))
+                Line::of(format!("{is} reviewing #{number} by this author, on the same paths"))
             }
             Self::Reviewed { count, folder } => work("reviewed", count, folder),
             Self::Wrote { count, folder } => work("wrote", count, folder),
             Self::ReviewedAuthor { count } => {
                 pulls("reviewed", count).text(" by this author").text(window(count))
             }
-            Self::InRoom { room } => Line::of(format!("is in the room {room}")),
+            Self::InRoom { room } => Line::of(format!("{is} in the room {room}")),
             Self::Load { open_asks: 0 } => Line::of("has no other open ask"),
             Self::Load { open_asks: 1 } => Line::of("has 1 other open ask"),
             Self::Load { open_asks } => Line::of(format!("has {open_asks} other open asks")),

@@ -143,7 +143,7 @@ fn picked(pick: &Pick, author: &str) -> Line {
     );
     // Having time is no reason to know the code, so it is never the only one given.
     let grounds = pick.grounds.iter().filter(|ground| !matches!(ground, Ground::Load { .. }));
-    let mut reasons: Vec<_> = grounds.map(Ground::line).collect();
+    let mut reasons: Vec<_> = grounds.map(Ground::line_to_them).collect();
     reasons.extend(
         pick.team_is_full.then(|| Line::of("everybody in the team is full, and you have the fewest reviews")),
     );

@@ -35,7 +35,7 @@ async fn whoever_reviews_the_rest_of_the_stack_is_picked_and_told_why() {
     let upper = world.github.open_above(&lower, other_files).await;
     assert_eq!(holders(&world, &upper).await, ["eve: solicited"]);
     world.advance("11m").await;
-    assert_says(&world.texts(EVE_STAND).concat(), &["is reviewing #1 in the same stack"]);
+    assert_says(&world.texts(EVE_STAND).concat(), &["Why you: you are reviewing #1 in the same stack"]);
     world.abandon().await;
 }
 
