@@ -36,6 +36,7 @@ pub enum Alert {
         private: bool,
         url: String,
         blocker: Login,
+        /// Their latest before it got stuck.
         review: ReviewId,
         /// The day that they are back, if they are away.
         #[serde(default)]

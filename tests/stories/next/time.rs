@@ -118,3 +118,29 @@ async fn an_away_blocker_is_called_away_with_the_date() {
     );
     world.abandon().await;
 }
+
+#[tokio::test]
+async fn a_blocker_who_comes_back_comments_and_leaves_again_is_reported_again() {
+    let world = in_person().start().await;
+    let reports = || world.alerts().matches("ada requested changes on acme/api#1").count();
+    let pr = world.github.open_for(&[]).await;
+    pr.block("ada").await;
+    pr.push().await;
+    say(&world, ADA_MATRIX, "ooo until tomorrow").await;
+    world.advance("1d").await;
+    assert_eq!(reports(), 1);
+
+    pr.remark("ada").await;
+    pr.push().await;
+    world.advance("1h").await;
+    say(&world, ADA_MATRIX, "ooo until friday").await;
+    world.advance("11m").await;
+    assert_eq!(reports(), 2);
+    assert_says(&world.alerts(), &["acme/api#1 and is away until Fri 8 Jan"]);
+
+    // It has been stuck all along, so this is no news.
+    pr.remark("ada").await;
+    world.advance("1h").await;
+    assert_eq!(reports(), 2);
+    world.abandon().await;
+}

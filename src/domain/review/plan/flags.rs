@@ -174,13 +174,19 @@ pub fn alerts(
         (flags.since, flags.is_told) = (None, false);
         return Vec::new();
     }
-    flags.since.get_or_insert(at.now);
+    let flagged_at = *flags.since.get_or_insert(at.now);
+    // A block that is stuck anew is news, if its blocker was back at work on it in between.
+    let last_seen = |block: &Review| {
+        let theirs =
+            |review: &&Review| review.by.id == block.by.id && (block.at..=flagged_at).contains(&review.at);
+        at.pull.reviews.iter().rfind(theirs).unwrap_or(block).id.clone()
+    };
     let stuck = |review: &&Review| Alert::Stuck {
         pull: SubjectRef::Pull(at.pull.reference()),
         private: at.pull.repo.private,
         url: at.pull.url.clone(),
         blocker: review.by.login.clone(),
-        review: review.id.clone(),
+        review: last_seen(review),
         back_on: at.back_on(&review.by),
     };
     let mut alerts: Vec<_> = turns.stuck.iter().map(stuck).collect();
