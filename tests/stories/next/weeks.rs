@@ -28,14 +28,7 @@ async fn three_weeks_leave_no_pull_request_silent_and_nobody_buried() {
             team.pulls.len()
         );
         if !team.oracles[0].violations.is_empty() || setting("TRANSCRIPT").is_some() {
-            for message in team.world.matrix.messages() {
-                println!(
-                    "\n{} in {}\n{}",
-                    message.at.strftime("%a %d %H:%M"),
-                    message.room,
-                    as_seen(message.content["body"].as_str().unwrap())
-                );
-            }
+            println!("{}", team.transcript());
         }
         assert_eq!(team.oracles[0].violations, [""; 0], "replay with STANDCALL_TEST_SEED={seed}");
         assert!(pings <= 25 * 15, "{pings} pings are more than one per person and working day");

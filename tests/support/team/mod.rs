@@ -13,6 +13,7 @@ use crate::support::matrix::BOT;
 use crate::support::world::*;
 
 const PEOPLE: usize = 25;
+const MOMENT: &str = "%a %d %H:%M";
 const HOURS_A_ROUND: i64 = 2;
 const FOLDERS: [&str; 5] =
     ["src/auth/a.rs", "src/billing/b.rs", "src/search/c.rs", "docs/d.md", "Cargo.lock"];
@@ -21,6 +22,8 @@ pub struct Team {
     pub world: World,
     pub pulls: Vec<Known>,
     pub oracles: Vec<Oracle>,
+    /// What people said and did, each with how many messages Standcall had sent by then.
+    deeds: Vec<(usize, String)>,
     random: Rng,
     back_at: HashMap<String, Timestamp>,
     day: i64,
@@ -63,6 +66,7 @@ impl Team {
             world,
             pulls: Vec::new(),
             oracles,
+            deeds: Vec::new(),
             random: Rng::with_seed(seed),
             back_at: HashMap::new(),
             day: 0,
@@ -75,6 +79,7 @@ impl Team {
         for _ in 0..5 {
             let morning = self.first_morning + (24 * self.day).hours();
             self.world.advance_to(morning).await;
+            self.look();
             self.somebody_goes_away(morning).await;
             for (round, new) in (1..).zip([2, 2, 1, 1]) {
                 for _ in 0..new {
@@ -97,6 +102,28 @@ impl Team {
         self.day += 2;
     }
 
+    /// Standcall's messages as they were first sent, among what people said and did.
+    pub fn transcript(&self) -> String {
+        let messages = self.world.matrix.messages().into_iter().enumerate().map(|(place, message)| {
+            let text = as_seen(message.content["body"].as_str().unwrap());
+            (place, format!("{} in {}\n{text}", message.at.strftime(MOMENT), message.room))
+        });
+        let mut all: Vec<_> = self.deeds.iter().cloned().chain(messages).collect();
+        all.sort_by_key(|(place, _)| *place);
+        all.into_iter().map(|(_, text)| text + "\n\n").collect()
+    }
+
+    /// What the rooms show to be done now. The oracles see it too.
+    fn look(&mut self) -> Vec<Line> {
+        let lines = open_lines(&self.world);
+        self.oracles.iter_mut().for_each(|oracle| oracle.note_pings(&lines));
+        lines
+    }
+
+    fn note(&mut self, sent_before: usize, deed: &str) {
+        self.deeds.push((sent_before, format!("{} {deed}", self.world.clock.time().strftime(MOMENT))));
+    }
+
     async fn somebody_goes_away(&mut self, morning: Timestamp) {
         let (id, days) = (id_of(&login(self.random.usize(..PEOPLE))), self.random.i64(1..9));
         let back = morning + (24 * days - 9).hours();
@@ -104,6 +131,7 @@ impl Team {
         self.world.matrix.say(REVIEWS, &id, &format!("ooo until {}", back.strftime("%F"))).await;
         self.world.idle().await;
         assert!(self.world.matrix.messages()[before..].iter().any(|answer| answer.text.contains("is away")));
+        self.oracles.iter_mut().for_each(|oracle| oracle.note_leave(&id, &self.pulls));
         self.back_at.insert(id, back);
     }
 
@@ -117,6 +145,8 @@ impl Team {
         let reviewers = Vec::from_iter(
             (kind == Author::Member && asked != author && self.random.bool()).then_some(&*asked),
         );
+        let before = self.world.matrix.sent_count();
+        self.note(before, &format!("{author} opens #{}, and requests {reviewers:?}", self.pulls.len() + 1));
         let paths = &[self.random.choice(FOLDERS).unwrap()];
         let pr = self
             .world
@@ -144,7 +174,7 @@ impl Team {
     }
 
     async fn everybody_reads(&mut self) {
-        let (mut lines, now) = (open_lines(&self.world), self.world.clock.time());
+        let (mut lines, now) = (self.look(), self.world.clock.time());
         lines.reverse();
         let mut touched = Vec::new();
         for line in lines {
@@ -162,12 +192,15 @@ impl Team {
                 && self.pulls[line.number as usize - 1].is_open
             {
                 touched.push(line.number);
-                self.act(&line, &login(person)).await;
+                let (me, before) = (login(person), self.world.matrix.sent_count());
+                let deed = self.act(&line, &me).await;
+                self.note(before, &format!("{me}, told to {:?} #{}, {deed}", line.step, line.number));
             }
         }
     }
 
-    async fn act(&mut self, line: &Line, me: &str) {
+    /// Returns what was done, for the transcript.
+    async fn act(&mut self, line: &Line, me: &str) -> String {
         let (known, now, roll) =
             (&mut self.pulls[line.number as usize - 1], self.world.clock.time(), self.random.u8(..20));
         let (pr, name) = (known.pr.clone(), known.pr.name());
@@ -185,47 +218,68 @@ impl Team {
         if let Some(words) = words {
             self.oracles.iter_mut().for_each(|oracle| oracle.note_answer(line));
             self.world.matrix.reply(&line.message, &line.to, &words).await;
+            self.world.idle().await;
             if words.starts_with("take") {
                 // Whoever takes it over gets no ping for that, and sets to work.
                 pr.required_check("tests", "SUCCESS").await;
                 pr.merge().await;
                 known.is_open = false;
             }
-            return;
+            return format!("says: {words}");
         }
-        match line.step {
-            Step::Review if roll < 14 => pr.approve(me).await,
-            Step::Review => {
-                if roll < 19 {
-                    pr.block(me).await
-                } else {
-                    pr.remark(me).await
-                }
+        let deed = match (line.step, roll) {
+            (Step::Review, ..14) => {
+                pr.approve(me).await;
+                "approves"
+            }
+            (Step::Review, ..19) => {
+                pr.block(me).await;
                 known.is_with_author = true;
+                "requests changes"
             }
-            Step::Answer | Step::Fix => return mend(known).await,
-            Step::FindReviewer => return pr.request(&login(8 + self.random.usize(..PEOPLE - 8))).await,
-            Step::Merge | Step::Decide | Step::Unblock => {
-                if line.step == Step::Merge {
-                    pr.merge().await
-                } else {
-                    pr.close().await
-                }
+            (Step::Review, _) => {
+                pr.remark(me).await;
+                known.is_with_author = true;
+                "comments"
+            }
+            (Step::Answer | Step::Fix, _) => {
+                mend(known).await;
+                "pushes"
+            }
+            (Step::FindReviewer, _) => {
+                pr.request(&login(8 + self.random.usize(..PEOPLE - 8))).await;
+                "requests a review"
+            }
+            (Step::Merge, _) => {
+                pr.merge().await;
                 known.is_open = false;
+                "merges"
             }
+            (Step::Decide | Step::Unblock, _) => {
+                pr.close().await;
+                known.is_open = false;
+                "closes it"
+            }
+        };
+        if line.step == Step::Review {
+            known.reviewed_at.insert(me.to_owned(), now);
         }
-        known.reviewed_at.insert(me.to_owned(), now);
+        deed.to_owned()
     }
 
     /// Outsiders and bots read GitHub, now and then.
     async fn others_move(&mut self) {
-        for known in self
-            .pulls
-            .iter_mut()
-            .filter(|known| known.is_open && known.kind != Author::Member && known.is_with_author)
-        {
-            if self.random.u8(..12) == 0 {
+        for place in 0..self.pulls.len() {
+            let known = &mut self.pulls[place];
+            if known.is_open
+                && known.kind != Author::Member
+                && known.is_with_author
+                && self.random.u8(..12) == 0
+            {
+                let (before, deed) =
+                    (self.world.matrix.sent_count(), format!("{} pushes to #{}", known.author, place + 1));
                 mend(known).await;
+                self.note(before, &deed);
             }
         }
     }

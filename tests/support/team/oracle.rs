@@ -98,12 +98,26 @@ pub struct Oracle {
     silent_for: HashMap<(u32, bool), i64>,
     /// For how many working hours somebody has sat on a line since they were last pinged or answered.
     sat: HashMap<(u32, String), (Timestamp, i64)>,
+    judged_at: Timestamp,
     pub violations: Vec<String>,
 }
 
 impl Oracle {
     pub fn blind_to(step: Step) -> Self {
         Self { blind_to: Some(step), ..Self::default() }
+    }
+
+    /// A new ping ends a silence, even if its line is done, or its reader has left, by the next judgement.
+    pub fn note_pings(&mut self, lines: &[Line]) {
+        let is_new = |line: &&Line| line.message.at > self.judged_at && Some(line.step) != self.blind_to;
+        for line in lines.iter().filter(is_new) {
+            self.silent_for.retain(|(number, _), _| *number != line.number);
+        }
+    }
+
+    /// An author who extends their leave may again be back within a horizon.
+    pub fn note_leave(&mut self, id: &str, pulls: &[Known]) {
+        self.silent_for.retain(|(number, _), _| id_of(&pulls[*number as usize - 1].author) != id);
     }
 
     pub fn note_answer(&mut self, line: &Line) {
@@ -120,6 +134,7 @@ impl Oracle {
         hours: i64,
     ) {
         let (now, mut alerts) = (world.clock.time(), world.matrix.messages_in(OPS));
+        self.judged_at = now;
         // A fix is flagged as well as told, so a Standcall that missed it would miss both.
         alerts.retain(|alert| self.blind_to != Some(Step::Fix) || !alert.text.contains("Cannot merge"));
         let latest: HashMap<_, _> = lines
