@@ -51,6 +51,19 @@ async fn whoever_covers_for_an_away_reviewer_keeps_it_and_the_author_is_told_why
 }
 
 #[tokio::test]
+async fn a_second_hand_over_names_who_is_next_as_the_first_did() {
+    let world = in_person().start().await;
+    say(&world, ADA_MATRIX, "ooo until 2027-01-20").await;
+    world.github.open_for(&["ada"]).await;
+    world.advance("49h").await;
+    assert_says(&latest(&world, BO_DISCORD), &["Otherwise cy would be asked next"]);
+    world.advance("2d").await;
+    assert_says(&latest(&world, PAT_MATRIX), &["bo did not get to it; it goes to cy"]);
+    assert_eq!(world.pings(CY_MATRIX), 1);
+    world.finish().await;
+}
+
+#[tokio::test]
 async fn an_older_request_is_dropped_if_untold_and_optional_if_told_and_a_newer_one_is_told() {
     let world = in_person().policy("notify_author = false").start().await;
     let pr = world.github.open_for(&["ada", "cy"]).await;

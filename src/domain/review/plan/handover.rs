@@ -23,6 +23,8 @@ pub struct Gone {
     pub how: End,
     at: Timestamp,
     back_on: Option<Date>,
+    /// The away reviewer whom they stood in for.
+    covered: Option<Login>,
     /// Tells it from every other hand-over on the pull request.
     key: String,
 }
@@ -49,6 +51,7 @@ pub fn gone(at: &Situation, gate: &Gate, ledger: &[Record], turns: &Turns) -> Ve
             how,
             at: ended_at,
             back_on: at.back_on(&account),
+            covered: ask.item.pick.as_ref().and_then(|pick| pick.covers.clone()),
             key: ask.id.to_string(),
         })
     });
@@ -62,6 +65,7 @@ pub fn gone(at: &Situation, gate: &Gate, ledger: &[Record], turns: &Turns) -> Ve
             how: End::Away,
             at: requested_at,
             back_on: Some(back_on),
+            covered: None,
             key,
         })
     });
@@ -105,8 +109,8 @@ pub fn news(
         };
         let took_over = |held: &&Held| {
             held.pick.as_ref().is_some_and(|pick| match pick.covers.as_ref().or(pick.passed_by.as_ref()) {
-                Some(from) => *from == gone.login,
-                None => !held_before(held),
+                Some(from) if gone.covered.as_ref() != Some(from) => *from == gone.login,
+                _ => !held_before(held),
             })
         };
         let to = turns.held.iter().filter(took_over).map(|held| held.by.login.clone()).collect();

@@ -69,8 +69,9 @@ pub struct Unanswered<'a> {
 }
 
 impl Turns<'_> {
+    /// Whether they have a review to give, or wait for the author's answer to one.
     pub fn involves(&self, user: UserId) -> bool {
-        self.held.iter().any(|held| held.by.id == user)
+        self.held.iter().any(|held| held.by.id == user && held.turn.kind == TurnKind::Review)
             || self.unanswered.iter().any(|unanswered| unanswered.review.by.id == user)
     }
 
