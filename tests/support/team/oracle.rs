@@ -89,6 +89,12 @@ pub struct Known {
     pub reviewed_at: HashMap<String, Timestamp>,
 }
 
+impl Known {
+    fn is_parked(&self, now: Timestamp) -> bool {
+        self.parked_until.is_some_and(|until| now < until)
+    }
+}
+
 #[derive(Default)]
 pub struct Oracle {
     /// It reads no line of this step, as if Standcall had sent none.
@@ -97,6 +103,7 @@ pub struct Oracle {
     /// Each side of its exchange with its author is counted by itself.
     silent_for: HashMap<(u32, bool), i64>,
     /// For how many working hours somebody has sat on a line since they were last pinged or answered.
+    /// Parked time does not count.
     sat: HashMap<(u32, String), (Timestamp, i64)>,
     judged_at: Timestamp,
     pub violations: Vec<String>,
@@ -144,6 +151,7 @@ impl Oracle {
             .collect();
         self.sat.retain(|key, (pinged_at, _)| latest.get(key) == Some(pinged_at));
         for (key, pinged_at) in latest {
+            let hours = if pulls[key.0 as usize - 1].is_parked(now) { 0 } else { hours };
             self.sat.entry(key).or_insert((pinged_at, 0)).1 += hours;
         }
         for known in pulls.iter().filter(|known| known.is_open) {
@@ -164,10 +172,9 @@ impl Oracle {
                 let blocker = known.reviewed_at.iter().find(|(login, _)| is_about(login)).map(|(_, at)| at);
                 blocker.or(known.reviewed_at.values().max()).is_none_or(|at| alert.at >= *at)
             });
-            let is_parked = known.parked_until.is_some_and(|until| now < until);
             self.silent_for.remove(&(number, !known.is_with_author));
             let silent_for = self.silent_for.entry((number, known.is_with_author)).or_default();
-            *silent_for = if is_held || is_flagged || is_parked { 0 } else { *silent_for + hours };
+            *silent_for = if is_held || is_flagged || known.is_parked(now) { 0 } else { *silent_for + hours };
             // Whom GitHub tells, who will be back soon, and a bot's batch.
             let allowed = match known.kind {
                 Author::Outsider if known.is_with_author => OUTSIDER_HORIZON + hours,
