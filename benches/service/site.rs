@@ -15,7 +15,7 @@ pub async fn site(database: &str) -> World {
         .with_gateway()
         .on_slack()
         .database(database)
-        .policy("settle = '0s'\nmax_open_asks = 1000\nbots = 'batch'\ndraft_titles = ['WIP']\nurgent_labels = ['urgent']");
+        .policy("settle = '0s'\nmax_open_asks = 1000");
     let stands: Vec<_> = (0..REVIEWERS).map(|number| format!("@stand{number}:example.org")).collect();
     let world = builder.roster(|roster| {
         for (number, id) in stands.iter().enumerate() {

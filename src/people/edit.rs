@@ -22,7 +22,6 @@ impl People {
             return Ok((form, true));
         }
         let mut form = PersonForm::default();
-        form.person.set("notify", "either");
         match (person, Login::typed(typed)) {
             (Some(person), _) => {
                 fill(&mut form.person, person);
@@ -79,10 +78,6 @@ fn fill(fields: &mut Fields, entity: &Entity) {
 
 /// Whoever has an id and no `reach` gets the first room that it fits, or else direct messages.
 fn complete(map: &Map, PersonForm { person, stand }: &mut PersonForm) {
-    if stand.get("active") == "false" && person.get("notify").is_empty() {
-        // With a retired Stand and no say of their own, nobody could be told.
-        person.set("notify", "person");
-    }
     if stand.has_a_chat_id() && stand.get("name").is_empty() {
         stand.set("name", format!("{}'s Stand", person.get("name")));
     }

@@ -114,11 +114,11 @@ table! {
         /// How many approvals are needed where the branch has no rule.
         required_approvals: Count<0, 100> = "1",
         /// When an approval stops counting.
-        stale: StaleWhen = r#""content""#,
+        stale: StaleWhen = r#""owned""#,
         /// What to do about a missing reviewer.
         solicit: Solicit = r#""ask""#,
         /// Whom to mention for a person.
-        notify: Notify = r#""stand""#,
+        notify: Notify = r#""either""#,
         /// Whether authors are told when the turn is theirs.
         notify_author: bool = "true",
         /// Whether reviewers are asked only once the checks are green.
@@ -132,7 +132,7 @@ table! {
         /// The same for an author who is not in the map, before somebody else is asked to decide.
         outsider_horizon: Period<100, 365> = r#""10d""#,
         /// A pull request with one of these labels skips grace, batching and the load cap.
-        urgent_labels: Vec<String> = r#"["hotfix"]"#,
+        urgent_labels: Vec<String> = r#"["urgent", "hotfix"]"#,
         /// How long a holder of such a pull request has.
         urgent_horizon: Period<100, 365> = r#""2h""#,
         /// Whether somebody hears of each bot's pull request, or of all of them once a working day.
@@ -140,7 +140,7 @@ table! {
         /// The room of the roster that hears what is flagged. Without it, operator_room does.
         alert_room: RoomName = r#""ops""#,
         /// A title that starts with one of these words is a draft.
-        draft_titles: Vec<String> = r#"["WIP", "Draft:"]"#,
+        draft_titles: Vec<String> = r#"["WIP", "[WIP]", "Draft:"]"#,
         /// The most pings for one person and pull request in 24 hours.
         max_pings: Count<1, 1000> = "6",
         /// The most open asks that picks and the backlog may give one person.
@@ -148,7 +148,7 @@ table! {
         /// A backlog pull request that has been idle this long is only reported.
         ignore_idle_after: Period<0, 3650> = r#""30d""#,
         /// Pull requests with one of these labels are ignored.
-        ignore_labels: Vec<String> = r#"["on hold"]"#,
+        ignore_labels: Vec<String> = r#"["autorelease: pending"]"#,
         /// Pull requests by these GitHub logins are ignored.
         ignore_authors: Vec<Login> = r#"["dependabot[bot]"]"#,
         /// Whether to decide and log, but send nothing.

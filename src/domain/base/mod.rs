@@ -7,6 +7,7 @@ pub mod codeowners;
 pub mod denied;
 pub mod hours;
 pub mod ids;
+pub mod labels;
 pub mod message;
 pub mod outcome;
 pub mod policy;

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::account::Account;
 use super::codeowners::Pattern;
 use super::ids::{Login, RepoName, RoomName};
+use super::labels;
 use super::subject::SubjectRef;
 use super::text::Untrusted;
 
@@ -16,8 +17,7 @@ pub struct Policy {
     pub required_approvals: u32,
     pub stale: StaleWhen,
     pub solicit: Solicit,
-    /// `None` is `stand`, or `person` while the roster has no agents.
-    pub notify: Option<Notify>,
+    pub notify: Notify,
     pub notify_author: bool,
     pub wait_for_checks: bool,
     pub settle: Duration,
@@ -45,29 +45,33 @@ impl Default for Policy {
     fn default() -> Self {
         Self {
             required_approvals: 1,
-            stale: StaleWhen::Content,
+            stale: StaleWhen::Owned,
             solicit: Solicit::Ask,
-            notify: None,
+            notify: Notify::Either,
             notify_author: true,
             wait_for_checks: false,
             settle: Duration::from_secs(20),
             grace: Duration::from_mins(10),
             horizon: Duration::from_hours(2 * 24),
             outsider_horizon: Duration::from_hours(10 * 24),
-            urgent_labels: Vec::new(),
+            urgent_labels: words(["urgent", "hotfix"]),
             urgent_horizon: Duration::from_hours(2),
-            bots: Bots::Each,
-            draft_titles: Vec::new(),
+            bots: Bots::Batch,
+            draft_titles: words(["WIP", "[WIP]", "Draft:"]),
             alert_room: None,
             max_pings: 6,
             max_open_asks: 5,
             ignore_idle_after: Duration::from_hours(30 * 24),
-            ignore_labels: Vec::new(),
+            ignore_labels: words(["autorelease: pending"]),
             ignore_authors: Vec::new(),
             dry_run: false,
             check_run: CheckRun::Off,
         }
     }
+}
+
+fn words<const N: usize>(words: [&str; N]) -> Vec<String> {
+    words.map(str::to_owned).into()
 }
 
 impl Policy {
@@ -77,9 +81,7 @@ impl Policy {
     }
 
     pub fn is_urgent(&self, labels: &[String]) -> bool {
-        labels.iter().any(|label| {
-            self.urgent_labels.iter().any(|urgent| urgent.to_lowercase() == label.to_lowercase())
-        })
+        labels::first_match(&self.urgent_labels, labels).is_some()
     }
 
     /// A marker counts in any case, and only as a whole word.
@@ -219,7 +221,7 @@ impl Overrides {
             required_approvals: self.required_approvals.unwrap_or(under.required_approvals),
             stale: self.stale.unwrap_or(under.stale),
             solicit: self.solicit.unwrap_or(under.solicit),
-            notify: self.notify.or(under.notify),
+            notify: self.notify.unwrap_or(under.notify),
             notify_author: self.notify_author.unwrap_or(under.notify_author),
             wait_for_checks: self.wait_for_checks.unwrap_or(under.wait_for_checks),
             settle: self.settle.unwrap_or(under.settle),

@@ -6,7 +6,6 @@ use super::map::{Learned, Map};
 use super::roster::{Agent, Audience, Entity, Kind, Person, Reach, Room, Roster};
 use crate::domain::base::account::Account;
 use crate::domain::base::ids::UserId;
-use crate::domain::base::policy::Notify;
 use crate::domain::base::provider::{ChatId, Provider, RoomId};
 
 pub fn account(id: i64, login: &str) -> Account {
@@ -44,7 +43,7 @@ pub fn roster() -> Roster {
     };
     let people = [("Ada", 1), ("Bo", 2), ("Pat", 3)].map(|(name, id)| {
         let (login, person) =
-            (name.to_lowercase(), Person { notify: Some(Notify::Either), ..Person::default() });
+            (name.to_lowercase(), Person::default());
         Entity {
             github: Some(login.as_str().into()),
             github_id: Some(UserId(id)),

@@ -10,6 +10,7 @@ use crate::domain::asks::finding::FindingKind;
 use crate::domain::asks::reasons::{Rule, Stale};
 use crate::domain::base::account::{Account, HolderId};
 use crate::domain::base::ids::UserId;
+use crate::domain::base::labels;
 use crate::domain::base::policy::{Policy, StaleWhen};
 
 pub struct Gate<'a> {
@@ -223,9 +224,7 @@ fn state(pull: &Snapshot, policy: &Policy, unmet: bool) -> State {
 
 /// It is ignored, whoever wrote it.
 fn is_set_aside(pull: &Snapshot, policy: &Policy) -> bool {
-    let labelled =
-        |ignored: &String| pull.labels.iter().any(|label| label.to_lowercase() == ignored.to_lowercase());
-    pull.lost || pull.repo.archived || policy.ignore_labels.iter().any(labelled)
+    pull.lost || pull.repo.archived || labels::first_match(&policy.ignore_labels, &pull.labels).is_some()
 }
 
 /// It is ignored for its author alone, so a review that somebody else requests by hand is still told.

@@ -14,12 +14,6 @@ use crate::config::read_text;
 use crate::domain::base::provider::{ChatId, Provider};
 use crate::shared::random_text;
 
-/// What a new installation starts with. A file without these keys keeps the defaults of the first release.
-const POLICY: &str = r#"bots = "batch"  # bots' pull requests come in one notice a day
-draft_titles = ["WIP", "[WIP]", "Draft:"]
-urgent_labels = ["urgent", "hotfix"]
-"#;
-
 const DRAFT: &str = "secrets/setup.json";
 const TRIAL: [&str; 2] = [".trial.standcall.toml", "secrets/trial-roster.toml"];
 const SIZE_LIMIT: u64 = 1 << 20;
@@ -182,10 +176,8 @@ impl Setup {
         let Advice { address_key: address, token_key: token, .. } = advice(provider);
         config.extend([format!("\n[{provider}]"), key(address, &bot.url), Secret::Chat(provider).key(token)]);
         config.extend(bot.listening_token.then(|| Secret::Listening(provider).key("app_token")));
-        config.push(format!(
-            "\n[policy]\ndry_run = {dry_run}\nnotify = \"either\"  # their Stand if they have one, else them"
-        ));
-        config.extend([format!("{}  # hears what is stuck", key("alert_room", &name)), POLICY.to_owned()]);
+        config.push(format!("\n[policy]\ndry_run = {dry_run}"));
+        config.push(format!("{}  # hears what is stuck\n", key("alert_room", &name)));
 
         let mut roster = vec![
             "# Who is who, and where to reach them. Standcall reloads this file when it changes.\n"

@@ -4,7 +4,6 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::learned::Learned;
 use crate::domain::base::ids::{Login, Name};
-use crate::domain::base::policy::Notify;
 use crate::domain::base::provider::ChatId;
 use crate::domain::base::text::Untrusted;
 use crate::domain::people::fact::{Fact, Key, Predicate};
@@ -66,15 +65,12 @@ fn add_entities(entities: &mut Vec<Entity>, named: &mut HashMap<Key, usize>, lea
             let Some(name) = subject.name().filter(|_| !named.contains_key(subject)) else { continue };
             let kind = if wanted == "person" {
                 let role = roles.get(subject).and_then(|fact| fact.object.parse().ok()).unwrap_or_default();
-                Kind::Person(Person { role, notify: Some(Notify::Either), ..Person::default() })
+                Kind::Person(Person { role, ..Person::default() })
             } else {
                 let Some(&at) = owners.get(subject).and_then(|fact| named.get(&fact.target()?)) else {
                     continue;
                 };
                 let owner = Some(entities[at].name.clone());
-                if let Kind::Person(person) = &mut entities[at].kind {
-                    person.notify.get_or_insert(Notify::Either);
-                }
                 Kind::Agent(Agent {
                     owner,
                     allowlisted: allowlists.get(subject).map(|fact| fact.object == "true"),

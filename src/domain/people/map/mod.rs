@@ -46,7 +46,6 @@ pub struct Map {
     by_unpinned_login: Index<Login>,
     by_chat_id: Index<ChatId>,
     by_owner: Index<Name>,
-    has_agents: bool,
 }
 
 #[derive(Debug)]
@@ -80,7 +79,6 @@ impl Map {
                 .filter_map(|fact| Some((fact.subject.clone(), RepoPattern::new(&fact.object)?)))
                 .collect(),
             public_rooms: public.map(|fact| fact.subject.clone()).collect(),
-            has_agents: stated.entities.iter().any(|entity| entity.agent().is_some()),
             learned,
             ..Self::default()
         };
@@ -313,8 +311,7 @@ impl Map {
     }
 
     pub fn notify(&self, entity: &Entity, policy: &Policy) -> Notify {
-        let usual = if self.has_agents { Notify::Stand } else { Notify::Person };
-        entity.person().and_then(|person| person.notify).or(policy.notify).unwrap_or(usual)
+        entity.person().and_then(|person| person.notify).unwrap_or(policy.notify)
     }
 
     pub fn max_open_asks(&self, entity: &Entity, policy: &Policy) -> u32 {
