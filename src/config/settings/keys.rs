@@ -151,6 +151,16 @@ table! {
         ignore_labels: Vec<String> = r#"["autorelease: pending"]"#,
         /// Pull requests by these GitHub logins are ignored.
         ignore_authors: Vec<Login> = r#"["dependabot[bot]"]"#,
+        /// A pull request with one of these labels is reviewed as usual, but nobody is told to merge it.
+        hold_labels: Vec<String> = r#"["do-not-merge*", "do not merge", "hold", "on hold", "blocked"]"#,
+        /// While a pull request has one of these labels, the next step is its author's.
+        author_labels: Vec<String> = r#"["awaiting-author", "*waiting-on-author", "dequeued"]"#,
+        /// Plain accounts that are bots. A login that ends in -bot or -robot is one, unless it is a person in the roster.
+        bot_logins: Vec<Login> = r#"["acme-ci"]"#,
+        /// People are asked for a review only once these bots have reviewed, and the author has answered them.
+        review_bots: Vec<Login> = r#"["copilot", "coderabbitai"]"#,
+        /// The longest that a review waits for the review bots.
+        review_bots_wait: Period<0, 30> = r#""1h""#,
         /// Whether to decide and log, but send nothing.
         dry_run: bool = "false",
         /// Whether the verdict is shown on GitHub as a check run.

@@ -188,6 +188,11 @@ fn overrides(keys: keys::Policy) -> Overrides {
         draft_titles: keys.draft_titles,
         ignore_labels: keys.ignore_labels,
         ignore_authors: keys.ignore_authors,
+        hold_labels: keys.hold_labels,
+        author_labels: keys.author_labels,
+        bot_logins: keys.bot_logins,
+        review_bots: keys.review_bots,
+        review_bots_wait: keys.review_bots_wait.map(|period| period.0),
         dry_run: keys.dry_run,
         check_run: keys.check_run,
     }
