@@ -4,9 +4,19 @@ use sqlx::SqlStr;
 use sqlx::migrate::{Migration, MigrationType, Migrator};
 
 /// A database keeps the checksum of each one that it has had, so a released one never changes.
-const ALL: [(&str, &str); 2] = [
+const ALL: [(&str, &str); 3] = [
     ("core", include_str!("../../migrations/0001_core.sql")),
     ("people", include_str!("../../migrations/0002_people.sql")),
+    (
+        "steps",
+        concat!(
+            include_str!("../../migrations/0003_lead.sql"),
+            include_str!("../../migrations/0003_sender.sql"),
+            include_str!("../../migrations/0003_github.sql"),
+            include_str!("../../migrations/0003_access.sql"),
+            include_str!("../../migrations/0003_ops.sql")
+        ),
+    ),
 ];
 
 pub fn migrator() -> Migrator {

@@ -19,7 +19,6 @@ use crate::domain::people::disclosure::Secret;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Ask {
     pub id: AskId,
-    #[serde(rename = "pull")]
     pub subject: Subject,
     pub holder: Holder,
     pub turn: Turn,
@@ -123,7 +122,6 @@ pub struct Basis {
     pub requested_at: Option<Timestamp>,
     /// The ping was for a mere reply.
     pub for_reply: bool,
-    #[serde(default)]
     pub urgent: bool,
 }
 

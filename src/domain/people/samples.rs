@@ -42,8 +42,7 @@ pub fn roster() -> Roster {
         disabled: None,
     };
     let people = [("Ada", 1), ("Bo", 2), ("Pat", 3)].map(|(name, id)| {
-        let (login, person) =
-            (name.to_lowercase(), Person::default());
+        let (login, person) = (name.to_lowercase(), Person::default());
         Entity {
             github: Some(login.as_str().into()),
             github_id: Some(UserId(id)),

@@ -1,6 +1,13 @@
 //! Fills what a migration added and could not fill itself. It goes a batch at a time, and may be stopped and
 //! run again.
 
+mod bodies;
+mod github;
+mod ledger;
+mod messages;
+mod people;
+mod rewrite;
+
 use super::Setting;
 use jiff::Timestamp;
 
@@ -15,6 +22,7 @@ const AT_ONCE: u32 = 500;
 
 impl Store {
     pub async fn finish_upgrade(&self, now: Timestamp) -> Result<(), Error> {
+        self.rewrite_bodies(now).await?;
         if self
             .db
             .first::<(i64,)>(sql!("SELECT value FROM settings WHERE name = 'unfilled'"))

@@ -1,0 +1,5 @@
+//! The old shapes of repositories and snapshots.
+
+use super::rewrite::Rewrite;
+
+pub const REWRITES: &[Rewrite] = &[];

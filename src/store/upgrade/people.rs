@@ -1,0 +1,5 @@
+//! The old shapes of facts, sessions and tokens.
+
+use super::rewrite::Rewrite;
+
+pub const REWRITES: &[Rewrite] = &[];

@@ -1,0 +1,1 @@
+//! Backups that need no care.

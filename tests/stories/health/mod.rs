@@ -1,0 +1,1 @@
+//! Health tells the truth.

@@ -1,0 +1,1 @@
+//! Told means that the right person was told.
