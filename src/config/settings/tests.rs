@@ -75,7 +75,7 @@ fn later_repos_entries_win_and_leave_other_keys_alone() {
     );
     let policies = Config::load(folder.file()).unwrap().policies;
     let api = policies.of(&"Acme/API".into());
-    assert_eq!((api.required_approvals, api.dry_run, api.notify), (3, true, Some(Notify::Both)));
+    assert_eq!((api.required_approvals, api.dry_run, api.notify), (3, true, Notify::Both));
     assert_eq!(api.settle, Duration::from_secs(1));
     assert_eq!(policies.of(&"acme/web".into()).required_approvals, 2);
     assert_eq!(policies.of(&"other/web".into()), policies.base);
