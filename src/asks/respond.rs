@@ -2,13 +2,13 @@
 
 use super::Asks;
 use crate::domain::asks::answer::{self, Declined, Effect};
+use crate::domain::asks::instruction::{Instruction, Says};
 use crate::domain::asks::ledger::{Record, Response, Utterance};
-use crate::domain::asks::remark::{Remark, Says};
 use crate::domain::base::choice::Choice;
 use crate::domain::base::ids::AskId;
 use crate::domain::base::subject::{PullKey, Subject, SubjectRef};
 use crate::domain::people::principal::Principal;
-use crate::domain::review::choices::remarker;
+use crate::domain::review::choices::instructor;
 use crate::shared::{Context, Error};
 use crate::store::{self, Changes};
 
@@ -79,7 +79,7 @@ impl Asks {
             let (tracked, verdict, _) =
                 self.storage.store.tracked(pull).await?.ok_or(Declined::NothingOpen)?;
             asks.retain(|record| actor.holds(record.ask.holder.id));
-            let by = remarker(actor, choice, &asks, &tracked.snapshot, &verdict, &context.map)?;
+            let by = instructor(actor, choice, &asks, &tracked.snapshot, &verdict, &context.map)?;
             if let Choice::AddReviewer(typed) = choice {
                 successor = Some(self.successor_on(context, pull, None, typed).await?);
             }
@@ -92,9 +92,9 @@ impl Asks {
                 .unwrap_or_default(),
         };
         let now = self.storage.now();
-        let Effect { act, remark, words } = answer::effect(choice, &asks, successor, &calendar, now)?;
-        if let Some((says, (pull, by))) = remark.zip(speaker) {
-            self.remark(changes, pull, Remark { at: now, by, says }).await?;
+        let Effect { act, instruction, words } = answer::effect(choice, &asks, successor, &calendar, now)?;
+        if let Some((says, (pull, by))) = instruction.zip(speaker) {
+            self.instruct(changes, pull, Instruction { at: now, by, says }).await?;
         }
         // Somebody who types a thing twice means it twice. A form, a press or a tool call may only have come twice.
         let is_typed = said.as_ref().is_some_and(|said| said.message.is_some());
@@ -110,11 +110,16 @@ impl Asks {
         Ok(words)
     }
 
-    async fn remark(&self, changes: &mut Changes, pull: PullKey, remark: Remark) -> Result<(), Stop> {
-        if self.storage.store.remarks(pull).await?.len() >= answer::RESPONSES_KEPT {
+    async fn instruct(
+        &self,
+        changes: &mut Changes,
+        pull: PullKey,
+        instruction: Instruction,
+    ) -> Result<(), Stop> {
+        if self.storage.store.instructions(pull).await?.len() >= answer::RESPONSES_KEPT {
             return Err(Declined::TooOften.into());
         }
-        changes.remark(pull, &remark);
+        changes.instruct(pull, &instruction);
         Ok(())
     }
 
@@ -139,10 +144,10 @@ impl Asks {
             let asks = answer::to_reassign(self.storage.store.ledger(subject).await?, holders.as_deref())?;
             if let Some(pull) = subject.pull().filter(|_| asks.is_empty()) {
                 let (name, to) = self.successor_on(context, pull, None, to).await?;
-                self.remark(
+                self.instruct(
                     changes,
                     pull,
-                    Remark { at: self.storage.now(), by: None, says: Says::Assign { to } },
+                    Instruction { at: self.storage.now(), by: None, says: Says::Assign { to } },
                 )
                 .await?;
                 return Ok(format!("Its review goes to {name}."));

@@ -8,8 +8,8 @@ use super::publish::check_merge_group;
 use super::read::{Reading, complete};
 use crate::domain::asks::delivery::Delivery;
 use crate::domain::asks::finding::FindingKind;
+use crate::domain::asks::instruction::Instruction;
 use crate::domain::asks::ledger::Record;
-use crate::domain::asks::remark::Remark;
 use crate::domain::base::ids::InstallationId;
 use crate::domain::base::outcome::{Cause, Outcome};
 use crate::domain::base::policy::{CheckRun, Policy, Solicit};
@@ -30,7 +30,7 @@ struct Evaluation {
     tracked: Tracked,
     before: Option<(Tracked, Verdict)>,
     ledger: Vec<Record>,
-    remarks: Vec<Remark>,
+    instructions: Vec<Instruction>,
     installation: InstallationId,
     /// A read that is still owed, and when there is quota for it.
     deferred: Option<(Timestamp, Read)>,
@@ -38,10 +38,10 @@ struct Evaluation {
 
 impl Reviews {
     pub async fn evaluate(&self, lease: &Lease, pull: PullKey) -> Result<(), Error> {
-        let (stored, ledger, remarks, known) = tokio::try_join!(
+        let (stored, ledger, instructions, known) = tokio::try_join!(
             self.storage.store.tracked(pull),
             self.storage.store.ledger(pull),
-            self.storage.store.remarks(pull),
+            self.storage.store.instructions(pull),
             self.storage.store.repo(pull.repo)
         )?;
         let before = stored.map(|(tracked, verdict, _)| (tracked, verdict));
@@ -75,8 +75,11 @@ impl Reviews {
         }
         match tracked.zip(installation) {
             Some((tracked, installation)) => {
-                self.conclude(lease, Evaluation { tracked, before, ledger, remarks, installation, deferred })
-                    .await
+                self.conclude(
+                    lease,
+                    Evaluation { tracked, before, ledger, instructions, installation, deferred },
+                )
+                .await
             }
             None => self.storage.finish(lease, next(None, deferred)).await,
         }
@@ -121,17 +124,17 @@ impl Reviews {
         let Tracked { snapshot: pull, read_at, memory, .. } = &evaluation.tracked;
         let (map, downtime) =
             (&context.map, &evaluation.tracked.downtime(&context.downtime, self.storage.now())[..]);
-        let at = Situation {
+        let situation = Situation {
             pull,
             read_at: *read_at,
             now: self.storage.now(),
             policy,
             map,
             downtime,
-            remarks: &evaluation.remarks,
+            instructions: &evaluation.instructions,
             candidates,
         };
-        plan(&at, memory.clone(), evaluation.ledger.clone())
+        plan(&situation, memory.clone(), evaluation.ledger.clone())
     }
 
     fn save(&self, changes: &mut Changes, evaluation: &Evaluation, policy: &Policy, plan: &Plan) {

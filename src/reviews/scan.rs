@@ -234,7 +234,7 @@ impl Scan<'_> {
             policy,
             map,
             downtime: &[],
-            remarks: &[],
+            instructions: &[],
             candidates: &[],
         };
         let verdict = plan(&at, Memory::default(), Vec::new()).verdict;

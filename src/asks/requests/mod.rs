@@ -46,8 +46,8 @@ impl Asks {
         let (context, old) = (self.map.context().await?, self.storage.store.ledger(before.key()).await?);
         let (now, policy) = (self.storage.now(), &self.policies.base);
         let url = self.links.to(&before.reference().page()).unwrap_or_default();
-        let at = Situation { now, policy, map: &context.map, downtime: &context.downtime, url };
-        let Planned { request, ledger, alerts, wake_at } = plan(&at, before.clone(), old.clone());
+        let situation = Situation { now, policy, map: &context.map, downtime: &context.downtime, url };
+        let Planned { request, ledger, alerts, wake_at } = plan(&situation, before.clone(), old.clone());
 
         let mut changes = self.storage.changes();
         if request != before {

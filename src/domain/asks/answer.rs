@@ -6,8 +6,8 @@ use std::time::Duration;
 use jiff::Timestamp;
 
 use super::ask::TurnKind;
+use super::instruction::Says;
 use super::ledger::{Act, Record};
-use super::remark::Says;
 use super::why::Why;
 use crate::domain::base::account::{Holder, HolderId};
 use crate::domain::base::calendar::Calendar;
@@ -79,7 +79,7 @@ pub enum Declined {
 pub struct Effect {
     /// On each of the asks.
     pub act: Option<Act>,
-    pub remark: Option<Says>,
+    pub instruction: Option<Says>,
     pub words: String,
 }
 
@@ -128,8 +128,9 @@ pub fn effect(
     calendar: &Calendar,
     now: Timestamp,
 ) -> Result<Effect, Declined> {
-    let act = |act, words: &str| Ok(Effect { act: Some(act), remark: None, words: words.to_owned() });
-    let remark = |says, words: &str| Ok(Effect { act: None, remark: Some(says), words: words.to_owned() });
+    let act = |act, words: &str| Ok(Effect { act: Some(act), instruction: None, words: words.to_owned() });
+    let instruction =
+        |says, words: &str| Ok(Effect { act: None, instruction: Some(says), words: words.to_owned() });
     let time = |when, edge: fn(std::ops::Range<Timestamp>) -> Timestamp| {
         let (at, is_near) = match when {
             When::In(span) => (now.later(span), span <= FURTHEST),
@@ -177,17 +178,20 @@ pub fn effect(
         },
         Choice::AddReviewer(_) => {
             let (name, to) = successor.ok_or(Declined::Stranger)?;
-            remark(Says::Assign { to }, &format!("{name} is asked to review it, until they have."))
+            instruction(Says::Assign { to }, &format!("{name} is asked to review it, until they have."))
         }
-        Choice::Take => remark(Says::Take, "It is yours now, in the author's place."),
-        Choice::Park(None) => remark(Says::Park { until: now }, "It is not parked any more."),
+        Choice::Take => instruction(Says::Take, "It is yours now, in the author's place."),
+        Choice::Park(None) => instruction(Says::Park { until: now }, "It is not parked any more."),
         Choice::Park(Some(when)) => {
             let (until, said) = time(when, |day| day.start)?;
-            remark(Says::Park { until }, &format!("Parked until {said}, or until a review is requested."))
+            instruction(
+                Says::Park { until },
+                &format!("Parked until {said}, or until a review is requested."),
+            )
         }
         Choice::Mute => Ok(Effect {
             act: Some(Act::Pass { to: None }),
-            remark: Some(Says::Mute),
+            instruction: Some(Says::Mute),
             words: format!(
                 "Muted until your review is requested again.{}",
                 if asks.is_empty() { "" } else { " What you held there is passed on." }
@@ -219,7 +223,7 @@ pub fn among_open(who: &Principal, ledger: Vec<Record>) -> Vec<Record> {
     if own.is_empty() && who.is_operator() { others } else { own }
 }
 
-/// The one pull request that a remark is about: that of the asks that are `open`, or else of all that it could be `about`.
+/// The one pull request that an instruction is about: that of the asks that are `open`, or else of all that it could be `about`.
 pub fn only_pull(open: impl Iterator<Item = Subject>, about: &[Subject]) -> Result<PullKey, Declined> {
     let mut subjects: BTreeSet<_> = open.collect();
     if subjects.is_empty() {

@@ -6,14 +6,16 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::cost::{Cost, OwnFiles};
-use super::end::Ended;
+use super::end::{End, Ended};
 use super::request::Provenance;
+pub use super::turn::{Turn, TurnKind};
 use super::why::{Pick, Reason, Why};
 use crate::domain::base::account::Holder;
 use crate::domain::base::ids::{AskId, CommitId, Login, Name};
 use crate::domain::base::policy::Policy;
-use crate::domain::base::subject::{Subject, SubjectRef};
+use crate::domain::base::subject::{Stored, Subject, SubjectRef};
 use crate::domain::base::text::Untrusted;
+use crate::domain::base::time::is_later;
 use crate::domain::people::disclosure::Secret;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -24,8 +26,8 @@ pub struct Ask {
     pub turn: Turn,
     pub item: Item,
     pub opened_at: Timestamp,
-    /// How things stood at its last ping. Only a difference from this can be news.
-    pub basis: Basis,
+    /// How its pull request stood at its last ping. Only a difference from this can be news.
+    pub basis: Option<Basis>,
     /// The latest request for their review that was seen during this turn.
     pub requested_at: Option<Timestamp>,
     pub horizon: Option<Timestamp>,
@@ -35,6 +37,25 @@ pub struct Ask {
 }
 
 impl Ask {
+    /// The id of the `count`th ask on a subject.
+    pub fn nth_id(subject: Subject, count: u32) -> AskId {
+        let Stored { repo, number } = subject.stored();
+        format!("{repo}.{number}.{count:04}").into()
+    }
+
+    pub fn ended_as(&self, how: End) -> bool {
+        self.ended.is_some_and(|ended| ended.how == how)
+    }
+
+    pub fn was_let_go(&self) -> bool {
+        self.ended.is_some_and(|ended| ended.how.is_letting_go())
+    }
+
+    /// Nothing on GitHub makes it theirs, so it can be taken from somebody who was never reached.
+    pub fn is_standcalls_to_move(&self) -> bool {
+        self.item.pick.is_some() || self.turn.kind == TurnKind::Request
+    }
+
     pub fn is_open(&self) -> bool {
         self.ended.is_none()
     }
@@ -44,7 +65,7 @@ impl Ask {
         old.item != self.item
             || old.ended != self.ended
             || old.backlog != self.backlog
-            || (old.horizon.is_some() && self.horizon > old.horizon)
+            || old.horizon.zip(self.horizon).is_some_and(|(before, now)| now > before)
     }
 
     pub fn share(&self) -> Share {
@@ -77,44 +98,6 @@ pub enum Share {
     Bots,
 }
 
-/// With the pull request and the holder, the key that makes two asks the same turn.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Turn {
-    pub kind: TurnKind,
-    /// The id of the review, or of the ask, that it follows.
-    pub after: Option<String>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
-#[serde(rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case")]
-pub enum TurnKind {
-    Review,
-    Answer,
-    FindReviewer,
-    Unblock,
-    /// It has its approvals, and GitHub would not merge it.
-    Fix,
-    Merge,
-    /// The author has let a step go, so somebody else must say what becomes of it.
-    Decide,
-    /// News for the author: a review has changed hands.
-    Reassigned,
-    /// News for the owners: their agents have reached `max_pings`.
-    PingPong,
-    /// Somebody holds a request.
-    Request,
-    /// Nobody does, so its sender must find somebody.
-    FindHolder,
-}
-
-impl TurnKind {
-    /// Whether it has something to do, as opposed to something to know.
-    pub fn holds(self) -> bool {
-        !matches!(self, Self::Reassigned | Self::PingPong)
-    }
-}
-
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Basis {
     pub head: CommitId,
@@ -125,10 +108,16 @@ pub struct Basis {
     pub urgent: bool,
 }
 
+impl Basis {
+    /// Whether the request that is pending now is a newer one.
+    pub fn predates_request(&self, requested_at: Option<Timestamp>) -> bool {
+        is_later(requested_at, self.requested_at)
+    }
+}
+
 /// All that a notice says about an ask.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Item {
-    #[serde(rename = "pull")]
     pub subject: SubjectRef,
     pub private: bool,
     pub title: Untrusted,
@@ -138,7 +127,6 @@ pub struct Item {
     pub pick: Option<Pick>,
     /// The address of what changed since their last review.
     pub difference: Option<String>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub own_files: Option<OwnFiles>,
     pub cost: Cost,
     /// The operator has given it, its author or its holder priority.
@@ -153,7 +141,6 @@ pub struct Item {
 
 /// What sets an item apart from the usual.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
 pub struct Traits {
     pub urgent: bool,
     /// Its author is a bot that acts for nobody.

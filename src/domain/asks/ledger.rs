@@ -3,22 +3,21 @@
 //! Each part has one writer. The planner owns the ask and the pings' timing, the sender owns
 //! their [`Delivery`], and the listener only appends responses.
 
-use std::ops::Range;
 use std::time::Duration;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::ask::{Ask, Basis, Item, Turn};
+use super::ask::Ask;
 use super::delivery::{Delivery, Trouble};
-use super::end::End;
+use super::end::{End, Ended};
+use super::step::Link;
+use super::timing::Timing;
 use crate::domain::base::account::Holder;
-use crate::domain::base::calendar::Calendar;
 use crate::domain::base::ids::{MessageId, Name, PingId};
 use crate::domain::base::outcome::Outcome;
 use crate::domain::base::provider::{ChatId, RoomId};
-use crate::domain::base::subject::{Stored, Subject};
 use crate::domain::base::time::Later;
 use crate::domain::people::routing::Addressee;
 
@@ -118,59 +117,53 @@ pub enum AskState {
     Ended,
 }
 
-/// How horizons are counted for one holder.
-pub struct Timing {
-    pub calendar: Calendar,
-    pub span: Duration,
-    /// All the time that does not count. What has not ended yet reaches to the end of time.
-    pub downtime: Vec<Range<Timestamp>>,
-    /// No horizon starts before this: the pull request was ready until then.
-    pub not_before: Option<Timestamp>,
-}
-
-impl Timing {
-    pub fn horizon_from(&self, start: Timestamp) -> Timestamp {
-        self.after(self.not_before.map_or(start, |floor| floor.max(start)), self.span)
-    }
-
-    pub fn after(&self, start: Timestamp, span: Duration) -> Timestamp {
-        self.calendar.horizon(start, span, &self.downtime)
+impl PingKind {
+    /// It tells of a turn or of news in it.
+    pub fn announces(self) -> bool {
+        matches!(self, Self::Turn | Self::News)
     }
 }
 
 impl Record {
-    /// The `count`th ask on its subject, with its first ping.
-    pub fn open(
-        subject: Subject,
-        count: u32,
-        holder: Holder,
-        turn: Turn,
-        item: Item,
-        now: Timestamp,
-    ) -> Self {
-        let Stored { repo, number } = subject.stored();
-        let ask = Ask {
-            id: format!("{repo}.{number}.{count:04}").into(),
-            subject,
-            holder,
-            turn,
-            item,
-            opened_at: now,
-            basis: Basis {
-                head: "".into(),
-                author_replied_at: None,
-                requested_at: None,
-                for_reply: false,
-                urgent: false,
-            },
-            requested_at: None,
-            horizon: None,
-            backlog: None,
-            ended: None,
-        };
+    /// A new ask, with its first ping.
+    pub fn new(ask: Ask) -> Self {
+        let opened_at = ask.opened_at;
         let mut record = Self { ask, pings: Vec::new(), responses: Vec::new() };
-        record.add_ping(PingKind::Turn, now);
+        record.add_ping(PingKind::Turn, opened_at);
         record
+    }
+
+    pub fn is_for(&self, link: &Link) -> bool {
+        self.ask.holder.id == link.holder.id && self.ask.turn == link.turn
+    }
+
+    pub fn end(&mut self, how: End, at: Timestamp) {
+        self.ask.ended = Some(Ended { at, how });
+    }
+
+    /// A ping that never went out waits for `settle` again.
+    pub fn reopen(&mut self, now: Timestamp) {
+        self.ask.ended = None;
+        if let Some((ping, delivery)) = self.pings.last_mut()
+            && delivery.told_at.is_none()
+        {
+            ping.created_at = now;
+        }
+    }
+
+    /// The latest ping, if it has reached nobody.
+    pub fn untold_ping(&self) -> Option<&Ping> {
+        let (ping, delivery) = self.pings.last()?;
+        delivery.told_at.is_none().then_some(ping)
+    }
+
+    /// Whether the holder has heard how the turn stands.
+    pub fn is_announced(&self) -> bool {
+        self.announcement().is_some_and(|(_, delivery)| delivery.told_at.is_some())
+    }
+
+    pub fn last_told_at(&self) -> Option<Timestamp> {
+        self.pings.iter().rev().find_map(|(_, delivery)| delivery.told_at)
     }
 
     /// The latest ping that announced the turn, as opposed to questioning it or reminding of it.
@@ -215,20 +208,16 @@ impl Record {
 
     /// `None` until it is told or refused, and while no time counts.
     pub fn horizon(&self, timing: &Timing) -> Option<Timestamp> {
-        let horizon = match self.question() {
-            Some((_, delivery)) => timing.horizon_from(delivery.counts_from()?),
-            None => {
-                let (ping, delivery) = self.announcement()?;
-                self.since(ping).fold(timing.horizon_from(delivery.counts_from()?), |horizon, response| {
-                    match response.act {
-                        Act::Keep => horizon.max(timing.horizon_from(response.at)),
-                        Act::Snooze { span } => timing.after(horizon.max(response.at), span),
-                        Act::SnoozeUntil { at } | Act::Remind { at } => horizon.max(at),
-                        _ => horizon,
-                    }
-                })
-            }
-        };
+        let (ping, delivery) = self.question().or(self.announcement())?;
+        let mut horizon = timing.horizon_from(delivery.counts_from()?);
+        for response in self.since(ping) {
+            horizon = match response.act {
+                Act::Keep => horizon.max(timing.horizon_from(response.at)),
+                Act::Snooze { span } => timing.after(horizon.max(response.at), span),
+                Act::SnoozeUntil { at } | Act::Remind { at } => horizon.max(at),
+                _ => horizon,
+            };
+        }
         (horizon < Timestamp::MAX).then_some(horizon)
     }
 
@@ -275,21 +264,21 @@ impl Record {
         })
     }
 
-    /// Says which ping is wanted, and when. Returns whether that one has yet to reach anybody.
-    pub fn time_pings(&mut self, not_before: Option<Timestamp>, settle: Duration) -> bool {
-        let (answered, last, mut untold) = (self.question().is_none(), self.pings.len(), false);
-        for (count, (ping, delivery)) in
-            (1..).zip(&mut self.pings).filter(|(_, (_, delivery))| !delivery.done)
-        {
-            ping.wanted =
-                self.ask.is_open() && count == last && !(ping.kind == PingKind::Question && answered);
+    /// Says which ping is wanted, and when. Only the latest can be.
+    pub fn time_pings(&mut self, not_before: Option<Timestamp>, settle: Duration) {
+        let is_questioned = self.question().is_some();
+        let count = self.pings.len();
+        for (position, (ping, delivery)) in self.pings.iter_mut().enumerate() {
+            if delivery.done {
+                continue;
+            }
+            let is_answered = ping.kind == PingKind::Question && !is_questioned;
+            ping.wanted = self.ask.is_open() && position + 1 == count && !is_answered;
             if ping.wanted && delivery.told_at.is_none() {
                 ping.ready_at = not_before.map_or(ping.created_at, |until| until.max(ping.created_at));
                 ping.due_at = ping.ready_at.max(ping.created_at.later(settle));
-                untold = true;
             }
         }
-        untold
     }
 
     /// Adds a ping, which replaces any that have not gone out. The planner times it afterwards.

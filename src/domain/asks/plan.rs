@@ -1,20 +1,25 @@
-//! From a request and its ledger to the next of both. Its asks follow the rules of reviews: one ping a
-//! turn, one more for news, and one question at the horizon.
+//! From a request and its ledger to the next of both. Its one step has the lifecycle of any other.
 
 use std::ops::Range;
 
 use jiff::Timestamp;
 
 use super::alert::Alert;
-use super::ask::{Ask, Item, Traits, Turn, TurnKind};
+use super::ask::{Ask, Item, Traits};
 use super::cost::Cost;
-use super::end::{End, Ended};
-use super::ledger::{Act, PingKind, Record, Timing};
+use super::end::End;
+use super::follow::{self, Comparison, Followed, Following, Particulars};
+use super::ledger::{Act, PingKind, Record};
+use super::pause::{Pause, PauseReason};
 use super::request::{Change, Event, Request};
+use super::step::{Link, Step};
+use super::timing::Timing;
+use super::turn::{After, Turn, TurnKind};
 use super::why::Why;
-use crate::domain::base::account::Holder;
+use crate::domain::base::ids::Name;
 use crate::domain::base::outcome::Cause;
 use crate::domain::base::policy::Policy;
+use crate::domain::base::subject::Subject;
 use crate::domain::base::text::Untrusted;
 use crate::domain::people::map::Map;
 
@@ -34,143 +39,191 @@ pub struct Planned {
     pub wake_at: Option<Timestamp>,
 }
 
-pub fn plan(at: &Situation, mut request: Request, mut ledger: Vec<Record>) -> Planned {
-    let held = turn(&request, TurnKind::Request);
+struct Facts<'a> {
+    situation: &'a Situation<'a>,
+    request: Request,
+    pauses: Vec<Pause>,
+}
+
+pub fn plan(situation: &Situation, request: Request, mut ledger: Vec<Record>) -> Planned {
+    let Situation { now, policy, map, downtime, .. } = *situation;
+    let pauses = downtime.iter().map(|during| Pause::of_everything(PauseReason::Downtime, during.clone()));
+    let mut facts = Facts { situation, request, pauses: pauses.collect() };
+
+    let held = turn(&facts.request, TurnKind::Request);
     if let Some(record) = ledger.iter_mut().find(|record| record.ask.is_open() && record.ask.turn == held) {
-        follow_holder(at, &mut request, record);
+        facts.hear_from_holder(record);
     }
-    let wanted = wanted(at, &request);
-    for Record { ask, .. } in ledger.iter_mut().filter(|record| record.ask.is_open()) {
-        if wanted.as_ref().is_none_or(|(_, turn, _)| *turn != ask.turn) {
-            let did_it = !request.is_open() || ask.turn.kind == TurnKind::FindHolder;
-            ask.ended = Some(Ended { at: at.now, how: if did_it { End::Answered } else { End::NotNeeded } });
-        }
+    let step = facts.step(&ledger);
+    let mut following = Following::new(&facts, ledger, 0);
+    if let Some(step) = &step {
+        following.follow(step);
     }
-    if let Some((holder, turn, why)) = wanted {
-        keep(at, &request, &mut ledger, holder, turn, why);
-    }
-    let due = request.update_due(at.map);
+    let mut ledger = following.finish().ledger;
+
+    let update_due = facts.request.update_due(map);
+    let mut timers = Vec::new();
     for record in &mut ledger {
-        if record.ask.is_open() && record.ask.turn.kind == TurnKind::Request {
-            if due.is_some_and(|(_, remind_at)| needs_reminding(record, remind_at, at.now))
-                || record.reminder().is_some_and(|remind_at| remind_at <= at.now)
-            {
-                record.add_ping(PingKind::Reminder, at.now);
-            }
-            record.ask.horizon = record.horizon(&timing(at, &record.ask));
+        if update_due.is_some_and(|(_, remind_at)| needs_reminding(record, remind_at, now)) {
+            record.add_ping(PingKind::Reminder, now);
         }
-        record.time_pings(None, at.policy.settle);
+        follow::schedule(&facts, record, &facts.pauses, policy.settle);
+        if record.ask.is_open() {
+            timers.extend(record.ask.horizon);
+            timers.extend(record.reminder());
+        }
     }
-    let horizons = ledger
-        .iter()
-        .filter(|record| record.ask.is_open())
-        .flat_map(|record| [record.ask.horizon, record.reminder()])
-        .flatten();
-    let wake_at =
-        horizons.chain(due.into_iter().flat_map(<[_; 2]>::from)).filter(|time| *time > at.now).min();
-    Planned { alerts: alerts(at, &request), request, ledger, wake_at }
+    if let Some((due, remind_at)) = update_due {
+        timers.extend([due, remind_at]);
+    }
+    let wake_at = timers.into_iter().filter(|time| *time > now).min();
+    Planned { alerts: facts.alerts(), request: facts.request, ledger, wake_at }
 }
 
 fn turn(request: &Request, kind: TurnKind) -> Turn {
-    Turn { kind, after: Some(request.hands().to_string()) }
+    Turn { kind, after: Some(After::HandOvers(request.hands())) }
 }
 
-fn timing(at: &Situation, ask: &Ask) -> Timing {
-    let (calendar, span) = (at.map.calendar(&ask.holder), ask.item.span(at.policy));
-    Timing { calendar, span, downtime: at.downtime.to_vec(), not_before: None }
+/// Any ping since the time for it has said the same, and a reminder would cut short one that is under way.
+fn needs_reminding(record: &Record, remind_at: Timestamp, now: Timestamp) -> bool {
+    let is_held = record.ask.is_open() && record.ask.turn.kind == TurnKind::Request;
+    let is_quiet = record.pending().is_none() && record.question().is_none();
+    let is_unsaid = record.pings.iter().all(|(ping, _)| ping.created_at < remind_at);
+    is_held && is_quiet && is_unsaid && remind_at <= now
 }
 
-/// What the holder's words, absence or silence do to the request.
-fn follow_holder(at: &Situation, request: &mut Request, record: &mut Record) {
-    let Some(name) = request.holder.clone().filter(|_| request.is_open()) else { return };
-    if let Some(done) = record.responses.iter().find(|response| response.act == Act::Done) {
-        return request.events.push(Event::new(done.at, done.by.clone(), Change::Closed));
+impl Facts<'_> {
+    /// What the holder's words, absence or silence do to the request.
+    fn hear_from_holder(&mut self, record: &mut Record) {
+        let now = self.situation.now;
+        let Some(holder) = self.request.holder.clone() else { return };
+        if !self.request.is_open() {
+            return;
+        }
+        if let Some(done) = record.responses.iter().find(|response| response.act == Act::Done) {
+            self.request.events.push(Event::new(done.at, done.by.clone(), Change::Closed));
+            return;
+        }
+        match self.absence(&holder) {
+            Some(how) if record.pass().is_none() => record.end(how, now),
+            _ => follow::fall_due(self, record, follow::due(self, record)),
+        }
+        let Some(ended) = record.ask.ended else { return };
+
+        self.request.holder = self.passed_to(record);
+        let change = if self.request.holder.is_some() { Change::HandedOver } else { Change::LetGo };
+        let note = Some(Untrusted::new(ended.how.to_string()));
+        self.request.events.push(Event { note, ..Event::new(now, holder, change) });
     }
-    let overdue = record.horizon(&timing(at, &record.ask)).is_some_and(|horizon| horizon <= at.now);
-    let how = match at.map.named(&name) {
-        _ if record.pass().is_some() => End::Passed,
-        Err(Cause::UnknownRecipient) => End::Unreached,
-        Ok(holder) if at.map.back_at(holder, at.now).is_some() => End::Away,
-        _ if !overdue => return,
-        _ if record.question().is_some() => End::Lapsed,
-        _ if record.trouble().is_some() => End::Unreached,
-        _ => return record.add_ping(PingKind::Question, at.now),
-    };
-    record.ask.ended = Some(Ended { at: at.now, how });
-    request.holder = match record.pass().map(|pass| &pass.act) {
-        Some(Act::Pass { to: Some(account) }) => {
-            at.map.behind(account).ok().map(|entity| entity.name.clone())
-        }
-        _ => None,
-    };
-    let change = if request.holder.is_some() { Change::HandedOver } else { Change::LetGo };
-    request
-        .events
-        .push(Event { note: Some(Untrusted::new(how.to_string())), ..Event::new(at.now, name, change) });
-}
 
-/// With no holder, it is the sender's turn to find one.
-fn wanted(at: &Situation, request: &Request) -> Option<(Holder, Turn, Why)> {
-    let (who, kind, why) = match &request.holder {
-        _ if !request.is_open() => return None,
-        Some(holder) => {
-            let news = request.events.iter().rfind(|event| event.change.is_news()).cloned();
-            let update_due = request.update_due(at.map).map(|(due, _)| due);
-            (holder, TurnKind::Request, Why::Asked { news, customer: request.customer.clone(), update_due })
+    fn absence(&self, holder: &Name) -> Option<End> {
+        let Situation { map, now, .. } = *self.situation;
+        match map.named(holder) {
+            Err(Cause::UnknownRecipient) => Some(End::Unreached),
+            Ok(entity) if map.back_at(entity, now).is_some() => Some(End::Away),
+            _ => None,
         }
-        None => {
+    }
+
+    fn passed_to(&self, record: &Record) -> Option<Name> {
+        let Act::Pass { to: Some(holder) } = &record.pass()?.act else { return None };
+        Some(self.situation.map.behind(holder).ok()?.name.clone())
+    }
+
+    /// Its holder has it. After them, it is the sender's turn to find another.
+    fn step(&self, ledger: &[Record]) -> Option<Step> {
+        let request = &self.request;
+        if !request.is_open() {
+            return None;
+        }
+        let link = |name: &Name, kind, why| {
+            let turn = turn(request, kind);
+            let asked = ledger.iter().find(|record| record.ask.turn == turn);
+            let holder = asked.map(|record| record.ask.holder.clone());
+            Link::new(holder.unwrap_or_else(|| self.situation.map.holder_named(name)), turn, why)
+        };
+        let asked = Why::Asked {
+            news: request.events.iter().rfind(|event| event.change.is_news()).cloned(),
+            customer: request.customer.clone(),
+            update_due: request.update_due(self.situation.map).map(|(due, _)| due),
+        };
+        let mut chain = Vec::new();
+        if let Some(holder) = &request.holder {
+            chain.push(link(holder, TurnKind::Request, asked.clone()));
+        }
+        if let Some(sender) = &request.source.sender {
             let why = Why::NeedsHolder { let_go: request.latest(Change::LetGo).cloned() };
-            (request.source.sender.as_ref()?, TurnKind::FindHolder, why)
+            chain.push(link(sender, TurnKind::FindHolder, why));
         }
-    };
-    Some((at.map.holder_named(who), turn(request, kind), why))
+        Some(Step { why: asked, chain })
+    }
+
+    /// An agent hears of its own requests. The operator hears of customers', and of their own.
+    fn alerts(&self) -> Vec<Alert> {
+        let request = &self.request;
+        if request.is_unowned() {
+            let concerns_operator = request.customer.is_some() || request.source.sender.is_none();
+            if !concerns_operator {
+                return Vec::new();
+            }
+            return vec![Alert::Unowned { pull: request.reference(), hands: request.hands() }];
+        }
+        match request.update_due(self.situation.map) {
+            Some((due, _)) if due <= self.situation.now => {
+                vec![Alert::Overdue { pull: request.reference(), due }]
+            }
+            _ => Vec::new(),
+        }
+    }
 }
 
-fn keep(at: &Situation, request: &Request, ledger: &mut Vec<Record>, holder: Holder, turn: Turn, why: Why) {
-    let Some(record) = ledger.iter_mut().find(|record| record.ask.turn == turn) else {
+impl Followed for Facts<'_> {
+    fn subject(&self) -> Subject {
+        self.request.key()
+    }
+
+    fn now(&self) -> Timestamp {
+        self.situation.now
+    }
+
+    fn has_passed(&self, due: Timestamp) -> bool {
+        due <= self.situation.now
+    }
+
+    fn timing_of(&self, ask: &Ask) -> Timing {
+        Timing::new(self.situation.map.calendar(&ask.holder), self.request.source.span, &self.pauses)
+    }
+
+    fn particulars(&self, link: &Link) -> Particulars {
         let item = Item {
-            subject: request.reference(),
+            subject: self.request.reference(),
             private: true,
-            title: request.subject.clone(),
-            url: at.url.clone(),
+            title: self.request.subject.clone(),
+            url: self.situation.url.clone(),
             author: None,
-            why,
+            why: link.why.clone(),
             pick: None,
             difference: None,
             own_files: None,
             cost: Cost::default(),
             priority: false,
             next: None,
-            request: Some(request.source.clone()),
+            request: Some(self.request.source.clone()),
             traits: Traits::default(),
         };
-        return ledger.push(Record::open(request.key(), ledger.len() as u32 + 1, holder, turn, item, at.now));
-    };
-    let news = |why: &Why| if let Why::Asked { news, .. } = why { news.clone() } else { None };
-    if news(&why) != news(&record.ask.item.why)
-        && record.announcement().is_some_and(|(_, delivery)| delivery.told_at.is_some())
-    {
-        record.add_ping(PingKind::News, at.now);
-    } else if record.was_bounced() {
-        record.add_ping(PingKind::Bounced, at.now);
+        Particulars { item, basis: None, requested_at: None, backlog: None }
     }
-    record.ask.item.why = why;
-}
 
-/// Any ping since the time for it has said the same, and a reminder would cut short one that is under way.
-fn needs_reminding(record: &Record, remind_at: Timestamp, now: Timestamp) -> bool {
-    let is_quiet = record.pending().is_none() && record.question().is_none();
-    remind_at <= now && is_quiet && record.pings.iter().all(|(ping, _)| ping.created_at < remind_at)
-}
+    fn compare(&self, told: &Ask, present: &Particulars) -> Comparison {
+        let is_news = match (&told.item.why, &present.item.why) {
+            (Why::Asked { news: heard, .. }, Why::Asked { news: latest, .. }) => heard != latest,
+            _ => false,
+        };
+        Comparison { is_news, basis: None }
+    }
 
-/// An agent hears of its own requests. The operator hears of customers', and of their own.
-fn alerts(at: &Situation, request: &Request) -> Vec<Alert> {
-    let concerns_them = request.customer.is_some() || request.source.sender.is_none();
-    let unowned = (request.is_unowned() && concerns_them)
-        .then(|| Alert::Unowned { pull: request.reference(), hands: request.hands() });
-    let overdue = request.update_due(at.map).filter(|(due, _)| *due <= at.now && !request.is_unowned());
-    unowned
-        .into_iter()
-        .chain(overdue.map(|(due, _)| Alert::Overdue { pull: request.reference(), due }))
-        .collect()
+    fn ending(&self, ask: &Ask) -> End {
+        let did_it = !self.request.is_open() || ask.turn.kind == TurnKind::FindHolder;
+        if did_it { End::Answered } else { End::NotNeeded }
+    }
 }

@@ -43,7 +43,6 @@ pub enum Why {
     },
     ChecksFailing {
         /// The required ones. Empty while it only keeps reviewers from being asked.
-        #[serde(default)]
         checks: Vec<Untrusted>,
     },
     Conflicts,
@@ -58,30 +57,23 @@ pub enum Why {
     NeedsReviewer {
         vacancies: u32,
         untold: Vec<Login>,
-        gone: Vec<Login>,
-        /// How each of `gone` let go.
-        #[serde(default)]
-        ends: Vec<End>,
-        #[serde(default)]
+        gone: Vec<Departure>,
         lack: Lack,
     },
     BlockStuck {
         by: Vec<Login>,
         /// The day that they are back, if all of them are away.
-        #[serde(default)]
         back_on: Option<Date>,
     },
     ReadyToMerge {
         by: Vec<Login>,
         /// Why it is not the author who is asked.
-        #[serde(default)]
         author_is: Option<Silence>,
     },
     Reassigned {
         from: Login,
         because: End,
         to: Vec<Login>,
-        #[serde(default)]
         back_on: Option<Date>,
     },
     PingPong {
@@ -97,14 +89,22 @@ pub enum Why {
     },
 }
 
+/// A reviewer who has let go.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Departure {
+    pub login: Login,
+    pub how: End,
+}
+
 /// Why Standcall finds no reviewer itself.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Lack {
-    #[default]
     NobodyFree,
     /// Only these code owners or this team would do.
-    NoneOf { of: String },
+    NoneOf {
+        of: String,
+    },
     /// Somebody keeps removing the requests.
     RequestsRemoved,
 }
@@ -201,16 +201,12 @@ pub struct Pick {
     pub passed_by: Option<Login>,
     pub grounds: Vec<Ground>,
     /// The author, who wants them as one more reviewer.
-    #[serde(default)]
     pub added_by: Option<Login>,
     /// An operator or the author chose them.
-    #[serde(default)]
     pub assigned: bool,
     /// Everybody in the team is at `max_open_asks`, and they have the fewest.
-    #[serde(default)]
     pub team_is_full: bool,
     /// The requested reviewer who was away, and whom they stand in for.
-    #[serde(default)]
     pub covers: Option<Login>,
 }
 

@@ -23,6 +23,15 @@ impl Later for Timestamp {
     }
 }
 
+/// Whether something has happened since something else, which may never have.
+pub fn is_later(this: Option<Timestamp>, than: Option<Timestamp>) -> bool {
+    match (this, than) {
+        (Some(this), Some(than)) => this > than,
+        (Some(_), None) => true,
+        (None, _) => false,
+    }
+}
+
 /// A time, which is in UTC unless it says otherwise, or the start of a day.
 pub fn instant_of(typed: &str) -> Option<Timestamp> {
     let in_utc = || TimeZone::UTC.to_timestamp(typed.trim().parse::<DateTime>().ok()?).ok();

@@ -7,7 +7,7 @@ use crate::domain::asks::end::End;
 use crate::domain::asks::ground::Ground;
 use crate::domain::asks::reasons::{Rule, Silence, Stale};
 use crate::domain::asks::request::{Customer, Event, Provenance};
-use crate::domain::asks::why::{Lack, Pick, Why};
+use crate::domain::asks::why::{Departure, Lack, Pick, Why};
 use crate::domain::base::ids::Login;
 use crate::domain::base::message::Line;
 use crate::domain::base::text::Untrusted;
@@ -61,8 +61,8 @@ pub fn why(item: &Item) -> Line {
                 "Say `take` to finish it yourself or `park until DATE` to wait, or close it on GitHub",
             );
         }
-        Why::NeedsReviewer { vacancies, untold, gone, ends, lack } => {
-            needs_reviewer(*vacancies, untold, gone, ends, lack)
+        Why::NeedsReviewer { vacancies, untold, gone, lack } => {
+            needs_reviewer(*vacancies, untold, gone, lack)
         }
         Why::BlockStuck { by, back_on } => {
             let state =
@@ -155,11 +155,8 @@ fn picked(pick: &Pick, author: &str) -> Line {
     })
 }
 
-fn needs_reviewer(vacancies: u32, untold: &[Login], gone: &[Login], ends: &[End], lack: &Lack) -> String {
-    let gone = gone.iter().enumerate().map(|(place, login)| match ends.get(place) {
-        Some(how) => let_go(login, *how),
-        None => format!("{login} will not be reviewing it"),
-    });
+fn needs_reviewer(vacancies: u32, untold: &[Login], gone: &[Departure], lack: &Lack) -> String {
+    let gone = gone.iter().map(|gone| let_go(&gone.login, gone.how));
     let untold = (!untold.is_empty()).then(|| format!("{} could not be told about it", names(untold)));
     let needed = counted(vacancies, "more reviewer");
     let vacant = (vacancies > 0).then(|| match lack {

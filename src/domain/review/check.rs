@@ -68,7 +68,7 @@ mod tests {
             policy,
             map,
             downtime: &[],
-            remarks: &[],
+            instructions: &[],
             candidates: &[],
         };
         let verdict = plan(&situation, Memory::default(), Vec::new()).verdict;

@@ -15,9 +15,9 @@ use crate::domain::base::choice::Choice;
 use crate::domain::people::map::Map;
 use crate::domain::people::principal::Principal;
 
-/// The account that a remark is made for. `None` is an operator with no part in it.
+/// The account that an instruction is made for. `None` is an operator with no part in it.
 /// `own` are the actor's open asks there. To anybody with no say, it looks as if there were nothing.
-pub fn remarker(
+pub fn instructor(
     actor: &Principal,
     choice: &Choice,
     own: &[Record],

@@ -1,5 +1,6 @@
 //! Counts a pull request's approvals against its rules.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap};
 
 use jiff::Timestamp;
@@ -33,7 +34,7 @@ pub struct Reviewer<'a> {
     pub requested_at: Option<Timestamp>,
 }
 
-impl Reviewer<'_> {
+impl<'a> Reviewer<'a> {
     pub fn review_state(&self) -> ReviewState {
         match self.decisive.map(|review| review.kind) {
             _ if self.stale.is_some() => ReviewState::StaleApproval,
@@ -47,6 +48,11 @@ impl Reviewer<'_> {
                 None => ReviewState::Pending,
             },
         }
+    }
+
+    /// Their change request, if it stands.
+    pub fn block(&self) -> Option<&'a Review> {
+        if self.blocks() { self.decisive } else { None }
     }
 
     pub fn blocks(&self) -> bool {
@@ -183,6 +189,29 @@ impl<'a> Gate<'a> {
     pub fn reviewer(&self, id: impl Into<HolderId>) -> Option<&Reviewer<'a>> {
         let id = id.into();
         self.reviewers.iter().find(|reviewer| id == reviewer.account.id)
+    }
+
+    pub fn latest_review(&self, id: impl Into<HolderId>) -> Option<&'a Review> {
+        self.reviewer(id)?.latest
+    }
+
+    /// When the request for their review that is now pending was made.
+    pub fn requested_at(&self, id: impl Into<HolderId>) -> Option<Timestamp> {
+        self.reviewer(id)?.requested_at
+    }
+
+    /// The reviews that approve it as it stands, latest first.
+    pub fn fresh_approvals(&self) -> Vec<&'a Review> {
+        let approvers =
+            self.reviewers.iter().filter(|reviewer| reviewer.review_state() == ReviewState::Approved);
+        let mut approvals: Vec<_> = approvers.filter_map(|reviewer| reviewer.decisive).collect();
+        approvals.sort_by_key(|review| Reverse(review.at));
+        approvals
+    }
+
+    /// Whether it has got its approvals since then.
+    pub fn is_approved_since(&self, then: Timestamp) -> bool {
+        self.state == State::Ready && self.fresh_approvals().first().is_some_and(|latest| then <= latest.at)
     }
 
     /// Whether an approval by this account is among those that are missing.

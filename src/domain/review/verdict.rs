@@ -27,7 +27,6 @@ pub struct Verdict {
     pub author: Option<Login>,
     pub head: CommitId,
     pub state: State,
-    #[serde(default)]
     pub merged: bool,
     pub approvals: Approvals,
     /// How many more reviewers it needs than it has.
@@ -35,7 +34,6 @@ pub struct Verdict {
     pub findings: Vec<Finding>,
     /// Whose turn it is.
     pub holders: Vec<Holding>,
-    #[serde(default)]
     pub parked: Option<Parked>,
     /// Every reviewer, then the author, each with the reason if they are not being pinged.
     pub participants: Vec<Participant>,
@@ -151,7 +149,6 @@ pub struct RuleCount {
     pub of: Option<String>,
     pub missing: u32,
     /// Standcall would count more as missing, but GitHub says that the pull request is approved.
-    #[serde(default)]
     pub overruled: bool,
 }
 
@@ -166,7 +163,6 @@ pub struct Holding {
     pub login: Login,
     pub reason: Reason,
     /// `None` until they are told, and while no time counts.
-    #[serde(default)]
     pub due: Option<Timestamp>,
 }
 

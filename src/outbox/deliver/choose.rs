@@ -7,7 +7,9 @@ use super::Round;
 use crate::domain::asks::alert::Alert;
 use crate::domain::asks::ask::{Ask, Share, TurnKind};
 use crate::domain::asks::delivery::{Delivery, Retry};
-use crate::domain::asks::ledger::{PingKind, Record, Timing};
+use crate::domain::asks::ledger::{PingKind, Record};
+use crate::domain::asks::pause::{Pause, PauseReason};
+use crate::domain::asks::timing::Timing;
 use crate::domain::base::ids::{AskId, PingId};
 use crate::domain::base::outcome::{Cause, Outcome};
 use crate::domain::base::provider::Place;
@@ -176,12 +178,10 @@ impl Round<'_> {
         let now = self.now();
         let calendar = self.context.map.calendar(&ask.holder);
         let at_work = calendar.opens_at(now);
-        let timing = Timing {
-            calendar,
-            span: ask.item.span(&self.policy(ask)),
-            downtime: self.context.downtime.clone(),
-            not_before: None,
-        };
+        let downtime = self.context.downtime.iter().cloned();
+        let pauses: Vec<_> =
+            downtime.map(|during| Pause::of_everything(PauseReason::Downtime, during)).collect();
+        let timing = Timing::new(calendar, ask.item.span(&self.policy(ask)), &pauses);
         // A reminder leaves the horizon where it was.
         let horizon = (runs && ready.ping.kind != PingKind::Reminder)
             .then(|| timing.horizon_from(delivery.told_at.unwrap_or(now)));

@@ -130,7 +130,7 @@ impl Bench {
             policy: &Policy::default(),
             map: &Map::default(),
             downtime: &[],
-            remarks: &[],
+            instructions: &[],
             candidates: &[],
         };
         let plan = plan(&situation, memory.unwrap_or_default(), before.clone());

@@ -129,20 +129,3 @@ async fn nineteen_unknown_members_are_one_alert() {
     assert_says(&world.alerts(), &["and 18 others"]);
     world.finish().await;
 }
-
-#[tokio::test]
-async fn steps_that_were_under_way_before_they_were_timed_are_a_backlog() {
-    let mut world = in_person().policy("max_open_asks = 2").start().await;
-    for _ in 0..5 {
-        open_by(&world, "visitor", &[]).await.block("ada").await;
-    }
-    world.advance("1h").await;
-    world.stop().await;
-    // What the first release remembered of them, three weeks on.
-    world.sql("UPDATE pulls SET body = json_set(json_remove(body, '$.memory.clocks', '$.memory.next_due'), '$.memory.since', '2026-12-01T00:00:00Z', \
-               '$.memory.author_active_at', '2026-12-01T00:00:00Z', '$.snapshot.reviews[0].at', '2026-12-01T00:00:00Z')").await;
-    world.resume().await;
-    world.advance("1h").await;
-    assert_says(&world.only_text(ADA_MATRIX), &["2 pull requests are waiting"]);
-    world.finish().await;
-}

@@ -1,43 +1,41 @@
 //! From a snapshot and the ledger to a verdict and the next ledger.
 //!
-//! The parts run in this order: horizons and passes, the reviewers' turns, picks, the author's steps and
-//! who holds them, the asks that all these come to, when each may ping, and what is flagged.
+//! `steps/` says what has to be done and who could do it, and `pauses.rs` what it waits for. The lifecycle in
+//! `asks/follow.rs` does the rest.
 
-mod asks;
+mod ability;
+mod alerts;
 mod candidates;
-mod flags;
-mod handover;
-mod horizon;
-mod ladder;
+mod clocks;
+mod facts;
+mod findings;
 mod memory;
-mod picks;
+mod observe;
+mod pauses;
 mod report;
-mod schedule;
-mod situation;
 mod steps;
+mod telling;
 #[cfg(test)]
 mod tests;
-mod time;
-mod turns;
+mod wake;
 
 use std::collections::BTreeSet;
 
 use jiff::Timestamp;
 
 pub use self::candidates::{Work, acts_for, candidates};
-use self::ladder::Ladder;
+use self::facts::Facts;
+pub use self::facts::Situation;
 pub use self::memory::Memory;
-pub use self::situation::Situation;
 use super::gate::Gate;
 use super::snapshot::Snapshot;
 use super::verdict::{State, Verdict};
 use crate::domain::asks::alert::Alert;
-use crate::domain::asks::ask::TurnKind;
 use crate::domain::asks::end::End;
 use crate::domain::asks::ledger::Record;
+use crate::domain::asks::turn::TurnKind;
 use crate::domain::base::ids::{CommitId, Login, PingId};
-use crate::domain::base::policy::{Policy, Solicit};
-use crate::domain::base::time::Later;
+use crate::domain::base::policy::Policy;
 
 pub struct Plan {
     pub verdict: Verdict,
@@ -56,80 +54,78 @@ pub struct Plan {
     pub wants_candidates: bool,
 }
 
-pub fn plan(at: &Situation, mut memory: Memory, mut ledger: Vec<Record>) -> Plan {
-    let gate = Gate::of(at.pull, at.policy);
-    memory.observe(at, &gate);
-    let idle = memory.backlog && at.pull.updated_at.later(at.policy.ignore_idle_after) <= at.now;
-    // Whether a horizon runs depends on the turns, and the turns on what has expired.
-    let was_blocked = turns::of_reviewers(at, &memory, &gate, &ledger).waits_for_a_block();
-    memory.hold_reviews(was_blocked, at.now);
+pub fn plan(situation: &Situation, memory: Memory, ledger: Vec<Record>) -> Plan {
+    let gate = Gate::of(situation.pull, situation.policy);
+    let mut facts = Facts::new(situation, &gate, memory, ledger);
+    observe::observe(&mut facts);
 
-    let questioned = horizon::expire(at, &memory, &gate, &mut ledger);
-    let mut turns = turns::of_reviewers(at, &memory, &gate, &ledger);
-    memory.hold_reviews(turns.waits_for_a_block(), at.now);
-    let solicits = gate.state.has_holders() && at.policy.solicit != Solicit::Off && !idle;
-    let picks_more = solicits && !turns.waits_for_a_block() && memory.parked_until(at).is_none();
-    let mut searched = picks::fill(at, &gate, &ledger, &mut turns, solicits, picks_more);
+    // What is due depends on the pauses, and they on who has let go.
+    pauses::update(&mut facts);
+    let has_questioned = telling::fall_due(&mut facts);
+    pauses::update(&mut facts);
 
-    let gone = handover::gone(at, &gate, &ledger, &turns);
-    let steps = steps::undone(at, &memory, &gate, &ledger, &turns, &gone);
-    memory.time_steps(at, &gate, &turns, &steps);
-    let news = handover::news(at, &gate, &ledger, &turns, &steps, &gone);
-    let ladder = Ladder { at, memory: &memory, gate: &gate, ledger: &ledger, solicits };
-    searched |= ladder.assign(&steps, &mut turns);
-    turns.held.extend(news);
+    let steps = steps::all(&mut facts);
+    let adopted = telling::follow(&mut facts, &steps);
+    let waits = telling::schedule(&mut facts);
 
-    let adopted = asks::reconcile(at, &gate, &turns, idle, &mut memory, &mut ledger);
-    let ladder = Ladder { at, memory: &memory, gate: &gate, ledger: &ledger, solicits };
-    let successor = |record: &Record| match record.ask.turn.kind {
-        TurnKind::Review if solicits => picks::successor(at, &gate, &ledger, &turns, record),
-        TurnKind::Review => None,
-        _ => ladder.successor(&steps, &turns, &record.ask),
-    };
-    let next: Vec<_> = questioned.iter().map(|&position| (position, successor(&ledger[position]))).collect();
-    next.into_iter().for_each(|(position, next)| ledger[position].ask.item.next = next);
-    let waits = schedule::pings(at, &memory, &gate, &mut ledger);
-
-    let verdict = report::verdict(at, &memory, &gate, &turns, &ledger, &waits, idle);
-    let alerts = flags::alerts(at, &mut memory, &verdict, &turns, idle);
-    memory.next_due = schedule::next_due(at, &memory, &turns);
+    let verdict = report::verdict(&facts, &steps, &waits);
+    let alerts = alerts::raise(&mut facts, &verdict, &steps.reviews);
+    facts.memory.next_due = wake::next_due(&facts, &steps);
+    let lacks_reviewers = gate.state == State::Waiting && verdict.vacancies > 0;
     Plan {
-        requests: schedule::requests(at, &ledger),
-        wake_at: schedule::wake_at(at, &memory, &gate, &turns, &ledger),
-        is_vacant: (gate.state == State::Waiting && verdict.vacancies > 0) || !turns.orphans.is_empty(),
-        wants_candidates: searched || (solicits && !questioned.is_empty()),
+        requests: wake::requests(&facts),
+        wake_at: wake::wake_at(&facts, &steps),
+        is_vacant: lacks_reviewers || steps.orphans().next().is_some(),
+        wants_candidates: steps.has_searched || (has_questioned && facts.solicits()),
         verdict,
         alerts,
         adopted,
-        memory,
-        ledger,
+        memory: facts.memory,
+        ledger: facts.ledger,
     }
 }
 
 /// The commits whose diffs a plan would compare, the head among them. Empty if there are none.
 pub fn commits_to_compare(pull: &Snapshot, policy: &Policy, ledger: &[Record]) -> BTreeSet<CommitId> {
     let gate = Gate::of(pull, policy);
+    let mut commits = BTreeSet::new();
     if matches!(gate.state, State::Closed | State::Ignored) {
-        return BTreeSet::new();
+        return commits;
     }
-    let reviews = gate.reviewers.iter().flat_map(|reviewer| [reviewer.latest, reviewer.decisive]).flatten();
-    let reviewed = reviews.filter(|review| review.can_write).filter_map(|review| review.commit.as_ref());
-    let could_be_news = |record: &&Record| {
-        let ask = &record.ask;
-        let requested_at = gate.reviewer(ask.holder.id).and_then(|reviewer| reviewer.requested_at);
-        ask.ended.is_none_or(|ended| ended.how != End::Answered)
-            && match ask.turn.kind {
-                TurnKind::Review => {
-                    ask.basis.for_reply || record.was_handed_back() || requested_at > ask.basis.requested_at
-                }
-                kind => matches!(kind, TurnKind::Answer | TurnKind::Merge),
+    for reviewer in &gate.reviewers {
+        for review in reviewer.latest.iter().chain(&reviewer.decisive) {
+            if review.can_write {
+                commits.extend(review.commit.clone());
             }
-    };
-    let pinged = ledger.iter().filter(could_be_news).map(|record| &record.ask.basis.head);
-    let mut commits: BTreeSet<_> =
-        reviewed.chain(pinged).filter(|commit| **commit != pull.head).cloned().collect();
+        }
+    }
+    for record in ledger {
+        if let Some(basis) = &record.ask.basis
+            && a_push_would_matter(&gate, record)
+        {
+            commits.insert(basis.head.clone());
+        }
+    }
+    commits.remove(&pull.head);
     if !commits.is_empty() {
         commits.insert(pull.head.clone());
     }
     commits
+}
+
+/// Whether a change to the code would be news to an ask's holder, or would end their turn.
+fn a_push_would_matter(gate: &Gate, record: &Record) -> bool {
+    let ask = &record.ask;
+    let Some(basis) = &ask.basis else { return false };
+    if ask.ended_as(End::Answered) {
+        return false;
+    }
+    match ask.turn.kind {
+        TurnKind::Review => {
+            let is_requested_anew = basis.predates_request(gate.requested_at(ask.holder.id));
+            basis.for_reply || record.was_handed_back() || is_requested_anew
+        }
+        TurnKind::Answer | TurnKind::Merge => true,
+        _ => false,
+    }
 }

@@ -1,94 +1,37 @@
 //! Puts a plan into words for the maintainer: the verdict.
 
-use crate::domain::review::snapshot::Status;
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use jiff::Timestamp;
 
-use super::Situation;
-use super::flags::findings;
-use super::memory::Memory;
-use super::turns::{Held, Turns, inability, is_current};
+use super::ability::{inability, is_current};
+use super::facts::Facts;
+use super::findings::findings;
+use super::memory::Condition;
+use super::steps::Steps;
 use crate::domain::asks::ledger::Record;
+use crate::domain::asks::pause::PauseReason;
 use crate::domain::asks::reasons::Silence;
+use crate::domain::asks::step::{Link, Telling};
 use crate::domain::asks::why::Reason;
 use crate::domain::base::account::Account;
 use crate::domain::base::ids::AskId;
-use crate::domain::review::gate::Gate;
+use crate::domain::review::snapshot::Status;
 use crate::domain::review::verdict::{Holding, Parked, ParkedFor, Participant, ReviewState, Verdict};
 
-pub fn verdict(
-    at: &Situation,
-    memory: &Memory,
-    gate: &Gate,
-    turns: &Turns,
-    ledger: &[Record],
-    waits: &HashMap<AskId, Silence>,
-    idle: bool,
-) -> Verdict {
-    let pull = at.pull;
-    let holding = || turns.held.iter().filter(|held| held.turn.kind.holds());
-    let is_author = |account: &Account| pull.author.as_ref().is_some_and(|author| author.id == account.id);
-    // Somebody who was picked and has let go is listed too, with the reason.
-    let asked = ledger.iter().filter(|record| {
-        is_current(gate, &record.ask) && record.ask.ended.is_some_and(|ended| ended.how.is_letting_go())
-    });
-    let mut others: Vec<_> = holding()
-        .map(|held| held.by.clone())
-        .chain(asked.map(|record| record.ask.holder.account()))
-        .collect();
-    let mut seen = HashSet::new();
-    others.retain(|account| {
-        gate.reviewer(account.id).is_none() && !is_author(account) && seen.insert(account.id)
-    });
-    let everyone = (gate.reviewers.iter().map(|reviewer| (reviewer.account, reviewer.review_state())))
-        .chain(others.iter().map(|account| (account, ReviewState::Pending)))
-        .chain(pull.author.iter().map(|author| (author, ReviewState::Author)));
-    let open_ask = |held: &Held| {
-        ledger
-            .iter()
-            .rfind(|Record { ask, .. }| ask.holder.id == held.by.id && ask.turn == held.turn && ask.is_open())
-    };
-
-    let silence = |account: &Account| {
-        let Some(held) = holding().find(|held| held.by.id == account.id) else {
-            let usual = if gate.state.has_holders() { Silence::NotTheirTurn } else { Silence::NotInReview };
-            let let_go = || {
-                inability(at, gate, ledger, account)
-                    .filter(|_| gate.state.has_holders() && !is_author(account))
-            };
-            return Some(turns.silences.get(&account.id).copied().or_else(let_go).unwrap_or(usual));
+/// `waits` says what each waiting ask waits for.
+pub fn verdict(facts: &Facts, steps: &Steps, waits: &HashMap<AskId, Silence>) -> Verdict {
+    let pull = facts.pull;
+    let mut participants = Vec::new();
+    for (account, review_state) in everyone(facts, steps) {
+        let silence = match steps.to_do().find(|link| link.holder.id == account.id) {
+            Some(link) => silence_of_holder(facts, link, waits),
+            None => Some(silence_of_bystander(facts, steps, &account, review_state)),
         };
-        match open_ask(held) {
-            None => Some(held.unasked.map_or(Silence::IdleBacklog, |(why, _)| why)),
-            Some(record) if record.announcement().is_some_and(|(_, delivery)| delivery.told_at.is_some()) => {
-                Some(Silence::AlreadyTold)
-            }
-            Some(record) if record.trouble().is_some() => None,
-            Some(_) if at.policy.dry_run => Some(Silence::DryRun),
-            Some(Record { ask, .. }) => waits.get(&ask.id).copied().or(ask.backlog.map(|_| Silence::Backlog)),
-        }
-    };
-    let participants: Vec<_> = everyone
-        .map(|(account, review_state)| Participant {
-            account: account.clone(),
-            review_state,
-            silence: silence(account),
-        })
-        .collect();
-
-    let chosen = memory.parked_until(at).map(|until| Parked { until, reason: ParkedFor::Date });
-    let with_github = memory.github_due(at).filter(|due| !at.has_passed(*due)).map(|until| Parked {
-        until,
-        reason: if pull.stack_base.is_some() { ParkedFor::Stack } else { ParkedFor::GitHub },
-    });
-    let with_bot = turns.awaits_bot.map(|until| Parked { until, reason: ParkedFor::ReviewBot });
-    let parked = chosen.or(with_github.or(with_bot).filter(|_| holding().all(|held| held.optional)));
-    let mut findings = findings(at, memory, gate, turns, ledger, &participants, idle);
-    findings.retain(|finding| gate.state.has_holders() && !(chosen.is_some() && finding.kind.flags()));
-
+        participants.push(Participant { account, review_state, silence });
+    }
     Verdict {
-        merged: at.pull.status == Status::Merged,
+        merged: pull.status == Status::Merged,
         repo: pull.repo.name.clone(),
         number: pull.number,
         title: pull.title.clone(),
@@ -96,19 +39,103 @@ pub fn verdict(
         private: pull.repo.private,
         author: pull.author.as_ref().map(|author| author.login.clone()),
         head: pull.head.clone(),
-        state: gate.state,
-        approvals: gate.approvals.clone(),
-        vacancies: turns.vacancies(),
-        findings,
-        holders: holding()
-            .map(|held| {
-                let reason = Reason::from(&held.why);
-                let due = held.unasked.map_or_else(|| open_ask(held)?.ask.horizon, |(_, until)| until);
-                Holding { login: held.by.login.clone(), reason, due: due.filter(|due| *due < Timestamp::MAX) }
-            })
-            .collect(),
-        parked: parked.filter(|_| gate.state.has_holders()),
+        state: facts.gate.state,
+        approvals: facts.gate.approvals.clone(),
+        vacancies: steps.reviews.vacancies(),
+        findings: findings(facts, steps, &participants),
+        holders: steps.to_do().map(|link| holding(facts, link)).collect(),
+        parked: parked(facts, steps),
         participants,
         cost: pull.cost,
     }
+}
+
+/// The reviewers, then the other holders and the picks who have let go, and then the author.
+fn everyone(facts: &Facts, steps: &Steps) -> Vec<(Account, ReviewState)> {
+    let reviewers = facts.gate.reviewers.iter();
+    let mut everyone: Vec<_> =
+        reviewers.map(|reviewer| (reviewer.account.clone(), reviewer.review_state())).collect();
+    let asks = facts.ledger.iter().map(|record| &record.ask);
+    let let_go = asks.filter(|ask| is_current(facts, ask) && ask.was_let_go()).map(|ask| &ask.holder);
+    for holder in steps.to_do().map(|link| &link.holder).chain(let_go) {
+        let is_author = facts.pull.author.as_ref().is_some_and(|author| holder.id == author.id);
+        let is_listed = everyone.iter().any(|(account, _)| holder.id == account.id);
+        if !is_author && !is_listed {
+            everyone.push((holder.account(), ReviewState::Pending));
+        }
+    }
+    everyone.extend(facts.pull.author.clone().map(|author| (author, ReviewState::Author)));
+    everyone
+}
+
+fn open_ask<'f>(facts: &'f Facts, link: &Link) -> Option<&'f Record> {
+    facts.record(link.holder.id, &link.turn).filter(|record| record.ask.is_open())
+}
+
+/// Why no ping is on its way to somebody who has a step.
+fn silence_of_holder(facts: &Facts, link: &Link, waits: &HashMap<AskId, Silence>) -> Option<Silence> {
+    if let Telling::Unasked { why, .. } = link.telling {
+        return Some(why);
+    }
+    let Some(record) = open_ask(facts, link) else { return Some(Silence::IdleBacklog) };
+    if record.is_announced() {
+        return Some(Silence::AlreadyTold);
+    }
+    if record.trouble().is_some() {
+        return None;
+    }
+    if facts.policy.dry_run {
+        return Some(Silence::DryRun);
+    }
+    let in_backlog = record.ask.backlog.is_some().then_some(Silence::Backlog);
+    waits.get(&record.ask.id).copied().or(in_backlog)
+}
+
+fn silence_of_bystander(
+    facts: &Facts,
+    steps: &Steps,
+    account: &Account,
+    review_state: ReviewState,
+) -> Silence {
+    if let Some(silence) = steps.reviews.silences.get(&account.id) {
+        return *silence;
+    }
+    if !facts.gate.state.has_holders() {
+        return Silence::NotInReview;
+    }
+    if review_state == ReviewState::Author {
+        return Silence::NotTheirTurn;
+    }
+    inability(facts, account).unwrap_or(Silence::NotTheirTurn)
+}
+
+fn holding(facts: &Facts, link: &Link) -> Holding {
+    let due = match link.telling {
+        Telling::Unasked { until, .. } => until,
+        _ => open_ask(facts, link).and_then(|record| record.ask.horizon),
+    };
+    Holding {
+        login: link.holder.login.clone(),
+        reason: Reason::from(&link.why),
+        due: due.filter(|due| *due < Timestamp::MAX),
+    }
+}
+
+fn parked(facts: &Facts, steps: &Steps) -> Option<Parked> {
+    if !facts.gate.state.has_holders() {
+        return None;
+    }
+    if let Some(park) = facts.pause(PauseReason::Parked) {
+        return Some(Parked { until: park.during.end, reason: ParkedFor::Date });
+    }
+    if steps.to_do().any(|link| !link.optional) {
+        return None;
+    }
+    if let Some(until) = facts.horizon_of(Condition::WithGithub)
+        && !facts.has_passed(until)
+    {
+        let reason = if facts.pull.stack_base.is_some() { ParkedFor::Stack } else { ParkedFor::GitHub };
+        return Some(Parked { until, reason });
+    }
+    steps.reviews.awaits_bot.map(|until| Parked { until, reason: ParkedFor::ReviewBot })
 }

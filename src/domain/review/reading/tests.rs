@@ -25,7 +25,7 @@ fn a_read_is_needed_at_a_horizon_or_out_of_reach_and_a_webhooks_hint_is_kept() {
         policy,
         map,
         downtime: &[],
-        remarks: &[],
+        instructions: &[],
         candidates: &[],
     };
     let mut ledger = plan(&situation, Memory::default(), Vec::new()).ledger;

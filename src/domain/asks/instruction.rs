@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::domain::base::account::Holder;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Remark {
+pub struct Instruction {
     pub at: Timestamp,
     /// `None` is whoever has the admin token.
     pub by: Option<Holder>,

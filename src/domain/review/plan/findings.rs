@@ -1,0 +1,132 @@
+//! What is wrong with a pull request.
+
+use jiff::tz::TimeZone;
+
+use super::facts::Facts;
+use super::pauses::capped_until;
+use super::steps::reviews::Reviews;
+use super::steps::{Steps, merge};
+use crate::domain::asks::finding::FindingKind;
+use crate::domain::asks::pause::PauseReason;
+use crate::domain::asks::reasons::Silence;
+use crate::domain::asks::turn::TurnKind;
+use crate::domain::asks::why::{Reason, Why};
+use crate::domain::base::words::day;
+use crate::domain::review::snapshot::Requested;
+use crate::domain::review::verdict::{Finding, Participant, State};
+
+pub fn findings(facts: &Facts, steps: &Steps, everyone: &[Participant]) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    if !facts.gate.state.has_holders() {
+        return findings;
+    }
+    if facts.gate.state == State::Waiting && !steps.reviews.is_on_somebody() {
+        findings
+            .push(Finding { kind: FindingKind::QueuedOnNobody, detail: why_nobody(facts, &steps.reviews) });
+    }
+    findings.extend(facts.gate.findings());
+    for detail in not_told(facts, &steps.reviews) {
+        findings.push(Finding { kind: FindingKind::HolderNotTold, detail });
+    }
+    for Participant { account, .. } in everyone {
+        if capped_until(facts, account.id).is_some() {
+            let detail =
+                format!("{} has been pinged {} times in 24 hours", account.login, facts.policy.max_pings);
+            findings.push(Finding { kind: FindingKind::PingPong, detail });
+        }
+    }
+    let overdue = overdue(facts, steps);
+    if !overdue.is_empty() {
+        findings.push(Finding { kind: FindingKind::Overdue, detail: overdue.join("; ") });
+    }
+    if let Some(why) = merge::refusal(facts) {
+        findings.push(Finding { kind: FindingKind::CannotMerge, detail: obstacle_words(&why) });
+    }
+    if facts.pause(PauseReason::Parked).is_some() {
+        findings.retain(|finding| !finding.kind.flags());
+    }
+    findings
+}
+
+fn why_nobody(facts: &Facts, reviews: &Reviews) -> String {
+    let mut reasons = Vec::new();
+    for reviewer in &facts.gate.reviewers {
+        let is_wanted = reviewer.requested_at.is_some() || reviewer.blocks();
+        if is_wanted && let Some(silence) = reviews.silences.get(&reviewer.account.id) {
+            reasons.push(format!("{} cannot act ({silence})", reviewer.account.login));
+        }
+    }
+    for request in &facts.pull.requests {
+        match &request.of {
+            Requested::Account(_) => {}
+            Requested::Team(team) => reasons.push(format!("nobody is picked for {}", team.label)),
+            Requested::Unreachable => reasons.push("a request names nobody who can be asked".to_owned()),
+        }
+    }
+    if reasons.is_empty() { "no review is requested of anybody".to_owned() } else { reasons.join("; ") }
+}
+
+fn not_told(facts: &Facts, reviews: &Reviews) -> Vec<String> {
+    let mut details = Vec::new();
+    for record in &facts.ledger {
+        let is_a_step = record.ask.is_open() && !record.ask.turn.kind.is_news();
+        if is_a_step && let Some(trouble) = record.trouble() {
+            details.push(format!("{} was not told: {}", record.ask.holder.login, trouble.cause.problem()));
+        }
+    }
+    for block in &reviews.stuck {
+        if let Some(silence) = reviews.silences.get(&block.by.id) {
+            details.push(format!("{} requested changes and cannot act: {silence}", block.by.login));
+        }
+    }
+    if facts.is_idle() {
+        for link in &reviews.held {
+            details.push(format!("{} was not told: {}", link.holder.login, Silence::IdleBacklog));
+        }
+    }
+    details
+}
+
+fn overdue(facts: &Facts, steps: &Steps) -> Vec<String> {
+    let mut reasons = Vec::new();
+    for record in &facts.ledger {
+        let ask = &record.ask;
+        if ask.is_open() && record.question().is_some() && !ask.item.traits.on_hold {
+            reasons.push(format!(
+                "it was due, and {} has not answered ({})",
+                ask.holder.login,
+                ask.reason().words()
+            ));
+        }
+    }
+    for step in steps.orphans() {
+        reasons.push(format!("nobody is left to take it ({})", Reason::from(&step.why).words()));
+    }
+    for clock in facts.memory.running() {
+        if facts.has_passed(steps.overdue_at(facts, clock)) {
+            let since = day(TimeZone::UTC.to_datetime(clock.since).date());
+            reasons.push(format!("it has waited for {} since {since}", awaited(clock.turn.kind)));
+        }
+    }
+    reasons
+}
+
+fn awaited(kind: TurnKind) -> &'static str {
+    match kind {
+        TurnKind::Answer => "the author's answer",
+        TurnKind::FindReviewer => "a reviewer",
+        TurnKind::Unblock => "a block to be lifted",
+        TurnKind::Fix => "a fix",
+        TurnKind::Merge => "its merge",
+        _ => "a review",
+    }
+}
+
+fn obstacle_words(why: &Why) -> String {
+    match why {
+        Why::ChecksFailing { checks } if checks.len() == 1 => "a required check is red".to_owned(),
+        Why::ChecksFailing { checks } => format!("{} required checks are red", checks.len()),
+        Why::MergeRefused { refusal } => refusal.to_string(),
+        _ => "it conflicts with its base branch".to_owned(),
+    }
+}

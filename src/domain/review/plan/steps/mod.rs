@@ -1,0 +1,106 @@
+//! What has to be done on a pull request, and who could do each thing. Nothing here knows of pings.
+
+mod answer;
+mod find_reviewer;
+mod gone;
+mod heirs;
+pub mod merge;
+pub mod news;
+pub mod picks;
+pub mod reviews;
+mod unblock;
+mod undone;
+
+use jiff::Timestamp;
+
+use self::reviews::Reviews;
+use self::undone::{Undone, following};
+use super::clocks;
+use super::facts::Facts;
+use super::memory::Clock;
+use crate::domain::asks::end::End;
+use crate::domain::asks::step::{Link, Step};
+use crate::domain::asks::turn::{Turn, TurnKind};
+use crate::domain::review::verdict::State;
+
+/// Each says whether the author has one kind of thing to do. `heirs.rs` says who could do it in their place.
+const AUTHORS_STEPS: &[fn(&Facts, &Reviews) -> Option<Undone>] =
+    &[answer::step, unblock::step, find_reviewer::step, merge::fix_step, merge::merge_step];
+
+pub struct Steps<'a> {
+    /// The reviews, then the author's steps, and then news.
+    pub all: Vec<Step>,
+    pub reviews: Reviews<'a>,
+    /// Somebody was looked for among the candidates.
+    pub has_searched: bool,
+}
+
+pub fn all<'a>(facts: &mut Facts<'a>) -> Steps<'a> {
+    let mut reviews = reviews::of(facts);
+    let mut has_searched = picks::fill(facts, &mut reviews);
+    let mut all: Vec<_> = reviews.held.iter().map(|link| review_step(facts, &reviews, link)).collect();
+
+    let mut undone = Vec::new();
+    if facts.gate.state.has_holders() {
+        undone.extend(AUTHORS_STEPS.iter().filter_map(|step| step(facts, &reviews)));
+    }
+    let mut under_way: Vec<_> = undone.iter().map(|step| step.turn.clone()).collect();
+    under_way.extend(round_of_review(facts, &reviews));
+    clocks::run(facts, under_way);
+
+    let assigned = heirs::assign(facts, &reviews, &undone);
+    all.extend(assigned.steps);
+    all.extend(news::of_hand_overs(facts, &reviews, &undone));
+    has_searched |= assigned.has_searched;
+    reviews.silences.extend(assigned.silence);
+    Steps { all, reviews, has_searched }
+}
+
+/// Once its holder has been asked whether they keep it, its chain goes on to whoever would review without them.
+fn review_step(facts: &Facts, reviews: &Reviews, link: &Link) -> Step {
+    let mut step = Step::only_for(link.clone());
+    let questioned = facts
+        .ledger
+        .iter()
+        .position(|record| record.is_for(link) && record.ask.is_open() && record.question().is_some());
+    let Some(position) = questioned else { return step };
+    if link.why.is_blocking() {
+        return step;
+    }
+    let mut without_them = facts.clone();
+    without_them.ledger[position].end(End::Lapsed, facts.now);
+    let mut reviews_then = reviews::of(&without_them);
+    picks::fill(&without_them, &mut reviews_then);
+    step.chain.extend(reviews_then.held.into_iter().filter(|next| !reviews.involves(next.holder.id)));
+    step
+}
+
+/// All reviewers share one clock, which each review starts afresh.
+fn round_of_review(facts: &Facts, reviews: &Reviews) -> Option<Turn> {
+    if facts.gate.state != State::Waiting || reviews.held.is_empty() || reviews.has_an_unanswered_block() {
+        return None;
+    }
+    let by_people = facts.pull.reviews.iter().filter(|review| review.can_write && !review.by.bot);
+    Some(following(TurnKind::Review, by_people))
+}
+
+impl Steps<'_> {
+    pub fn held(&self) -> impl Iterator<Item = &Link> {
+        self.all.iter().filter_map(Step::held)
+    }
+
+    /// The same, without news.
+    pub fn to_do(&self) -> impl Iterator<Item = &Link> {
+        self.held().filter(|link| !link.turn.kind.is_news())
+    }
+
+    /// Those that nobody is left to take.
+    pub fn orphans(&self) -> impl Iterator<Item = &Step> {
+        self.all.iter().filter(|step| step.held().is_none())
+    }
+
+    pub fn overdue_at(&self, facts: &Facts, clock: &Clock) -> Timestamp {
+        let held = self.held().find(|link| link.turn.kind == clock.turn.kind);
+        clocks::overdue_at(facts, clock, held.map(|link| link.holder.account()).as_ref())
+    }
+}

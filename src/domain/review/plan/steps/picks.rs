@@ -1,0 +1,225 @@
+//! Puts names on what is still missing: the smallest set of reviewers that fills the vacancies.
+
+use std::cmp::Reverse;
+use std::collections::HashMap;
+
+use jiff::Timestamp;
+
+use super::reviews::Reviews;
+use crate::domain::asks::end::End;
+use crate::domain::asks::instruction::Says;
+use crate::domain::asks::ledger::{Act, Record};
+use crate::domain::asks::reasons::{Rule, Silence};
+use crate::domain::asks::step::Link;
+use crate::domain::asks::why::{Pick, Why};
+use crate::domain::base::account::{Account, Holder};
+use crate::domain::base::ids::{Login, UserId};
+use crate::domain::base::time::Later;
+use crate::domain::review::gate::Need;
+use crate::domain::review::plan::ability::{current, inability, is_current, is_their_own, review_turn};
+use crate::domain::review::plan::candidates::is_by_a_bot;
+use crate::domain::review::plan::facts::Facts;
+use crate::domain::review::rank::Ranked;
+use crate::domain::review::snapshot::Requested;
+use crate::domain::review::verdict::{ReviewState, State};
+
+/// After so many removed requests, somebody plainly wants to choose for themselves.
+const MOST_REMOVALS: usize = 2;
+
+/// Which needs a pick is made for.
+#[derive(Clone, Copy)]
+enum Among {
+    /// Teams and code owners.
+    NamedGroups,
+    Anyone,
+}
+
+impl Among {
+    fn includes(self, need: &Need) -> bool {
+        match self {
+            Self::NamedGroups => !need.is_for_anyone(),
+            Self::Anyone => need.is_for_anyone(),
+        }
+    }
+}
+
+/// Adds the picks that stand, and new ones. Returns whether it looked among the candidates.
+pub fn fill(facts: &Facts, reviews: &mut Reviews) -> bool {
+    if facts.gate.state == State::Waiting {
+        add_chosen_by_people(facts, reviews);
+    }
+    if !facts.solicits() {
+        return false;
+    }
+    let optional = is_approved_without_picks(facts);
+    let picks_more = facts.has_use_for_reviewers() && !optional && !is_overruled(&facts.ledger);
+    let mut has_searched = false;
+    // Named groups go first, since whoever serves one also serves a plain count.
+    for among in [Among::NamedGroups, Among::Anyone] {
+        for (record, pick) in earlier_picks(facts) {
+            let account = record.ask.holder.account();
+            let would_help = !needs_served(reviews, account.id, among).is_empty();
+            let is_dropped = optional && record.told_at().is_none();
+            if would_help && !is_dropped && is_free(facts, reviews, &account) {
+                reviews.give(Link { optional, ..picked(facts, &account, pick.clone()) });
+            }
+        }
+        while picks_more && reviews.needs.iter().any(|need| among.includes(need) && need.missing > 0) {
+            has_searched = true;
+            let Some(link) = best(facts, reviews, among) else { break };
+            reviews.give(link);
+        }
+    }
+    has_searched
+}
+
+/// It has its approvals, and no team has been requested since.
+fn is_approved_without_picks(facts: &Facts) -> bool {
+    let mut of_teams = facts.pull.requests.iter().filter(|request| matches!(request.of, Requested::Team(_)));
+    facts.gate.state == State::Ready
+        && of_teams.all(|request| facts.gate.is_approved_since(request.at.unwrap_or(facts.pull.created_at)))
+}
+
+pub fn is_overruled(ledger: &[Record]) -> bool {
+    removals(ledger).count() >= MOST_REMOVALS
+}
+
+/// When each request was removed that has not been made again.
+pub fn removals(ledger: &[Record]) -> impl Iterator<Item = Timestamp> {
+    let ends = ledger.iter().filter_map(|record| record.ask.ended);
+    ends.filter(|ended| ended.how == End::Unrequested).map(|ended| ended.at)
+}
+
+fn needs_served<'r>(reviews: &'r Reviews, user: UserId, among: Among) -> Vec<&'r Need> {
+    reviews.needs.iter().filter(|need| among.includes(need) && need.is_helped_by(user)).collect()
+}
+
+fn picked(facts: &Facts, account: &Account, pick: Pick) -> Link {
+    Link { pick: Some(pick), ..Link::new(account, review_turn(facts, account.id), Why::Solicited) }
+}
+
+/// What sets one candidate before another. Where all of it is equal, the ranking's order stands.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Drawbacks {
+    is_full: bool,
+    /// Among those who are full.
+    open_asks: u32,
+    is_off_work_in_an_emergency: bool,
+    needs_served: Reverse<usize>,
+}
+
+fn best(facts: &Facts, reviews: &Reviews, among: Among) -> Option<Link> {
+    let mut useful = Vec::new();
+    for ranked in facts.candidates.iter().filter(|ranked| is_free(facts, reviews, &ranked.account)) {
+        let needs = needs_served(reviews, ranked.account.id, among);
+        let is_full = is_full(facts, ranked);
+        // Only a team's request goes to somebody who is full, since it must not leave the team.
+        let of_team = needs.iter().find(|need| need.rule == Rule::TeamRequest);
+        let need = if is_full { of_team } else { of_team.or(needs.first()) };
+        let Some(&need) = need else { continue };
+        let is_off_work = facts.map.calendar(&ranked.account).opens_at(facts.now) > facts.now;
+        let drawbacks = Drawbacks {
+            is_full,
+            open_asks: if is_full { ranked.open_asks } else { 0 },
+            is_off_work_in_an_emergency: is_off_work && facts.is_urgent(),
+            needs_served: Reverse(needs.len()),
+        };
+        useful.push((drawbacks, ranked, need));
+    }
+    let (drawbacks, ranked, need) = useful.into_iter().min_by(|one, other| one.0.cmp(&other.0))?;
+    let pick = Pick {
+        of: need.of.clone(),
+        grounds: ranked.grounds.clone(),
+        team_is_full: drawbacks.is_full,
+        covers: uncovered(facts, reviews, need),
+        ..Pick::new(need.rule)
+    };
+    Some(picked(facts, &ranked.account, pick))
+}
+
+/// A reviewer who would have met this need, but is away and has nobody standing in.
+fn uncovered(facts: &Facts, reviews: &Reviews, need: &Need) -> Option<Login> {
+    let picks = || reviews.held.iter().filter_map(|link| link.pick.as_ref());
+    for reviewer in &facts.gate.reviewers {
+        let Account { id, login, .. } = reviewer.account;
+        let owes_a_review =
+            (reviewer.requested_at.is_some() || reviewer.stale.is_some()) && !reviewer.blocks();
+        let is_away = reviews.silences.get(id) == Some(&Silence::Away);
+        let is_covered = picks().any(|pick| pick.covers.as_ref() == Some(login));
+        if owes_a_review && is_away && !is_covered && need.is_helped_by(*id) {
+            return Some(login.clone());
+        }
+    }
+    None
+}
+
+pub fn is_full(facts: &Facts, ranked: &Ranked) -> bool {
+    if facts.is_urgent() || is_by_a_bot(facts.map, facts.pull) {
+        return false;
+    }
+    let entity = facts.map.behind(&ranked.account);
+    entity.is_ok_and(|entity| ranked.open_asks >= facts.map.max_open_asks(entity, facts.policy))
+}
+
+/// `pass to NAME` and `reassign` are picks that a person made, so they hold whatever `solicit` says.
+fn add_chosen_by_people(facts: &Facts, reviews: &mut Reviews) {
+    let assigned = Pick { assigned: true, ..Pick::new(Rule::Approvals) };
+    for record in facts.ledger.iter().filter(|record| is_current(facts, &record.ask)) {
+        let Some(pass) = record.pass() else { continue };
+        let Act::Pass { to: Some(to) } = &pass.act else { continue };
+        let holder = &record.ask.holder;
+        let pick = if is_their_own(facts, holder, pass) {
+            Pick { passed_by: Some(holder.login.clone()), ..Pick::new(Rule::Approvals) }
+        } else {
+            assigned.clone()
+        };
+        add_chosen(facts, reviews, to, pass.at, pick);
+    }
+    for instruction in facts.instructions {
+        let Says::Assign { to } = &instruction.says else { continue };
+        let added_by = instruction.by.as_ref().map(|by| by.login.clone());
+        add_chosen(facts, reviews, to, instruction.at, Pick { added_by, ..assigned.clone() });
+    }
+}
+
+fn add_chosen(facts: &Facts, reviews: &mut Reviews, chosen: &Holder, chosen_at: Timestamp, pick: Pick) {
+    let account = chosen.account();
+    let has_reviewed = facts.gate.latest_review(account.id).is_some_and(|review| review.at >= chosen_at);
+    if !has_reviewed && !reviews.involves(account.id) && inability(facts, &account).is_none() {
+        reviews.give(picked(facts, &account, pick));
+    }
+}
+
+/// Earlier picks that are open or were only interrupted, with those who were told first.
+fn earlier_picks<'f>(facts: &'f Facts) -> Vec<(&'f Record, &'f Pick)> {
+    let mut latest_by_holder = HashMap::new();
+    for record in facts.ledger.iter().filter(|record| is_current(facts, &record.ask)) {
+        latest_by_holder.insert(record.ask.holder.id, record);
+    }
+    let mut picks = Vec::new();
+    for record in latest_by_holder.into_values() {
+        let stands = record.ask.ended.is_none_or(|ended| {
+            let was_interrupted = matches!(ended.how, End::Draft | End::Closed | End::NotNeeded);
+            was_interrupted && facts.now < ended.at.later(facts.policy.horizon)
+        });
+        if stands && let Some(pick) = &record.ask.item.pick {
+            picks.push((record, pick));
+        }
+    }
+    picks.sort_by_key(|(record, _)| {
+        (!record.ask.is_open(), record.told_at().is_none(), record.ask.id.clone())
+    });
+    picks
+}
+
+fn is_free(facts: &Facts, reviews: &Reviews, account: &Account) -> bool {
+    // Somebody whose request was taken back is not who the author wants.
+    let was_requested = current(facts, account.id).is_some_and(|record| record.ask.requested_at.is_some());
+    let reviewer = facts.gate.reviewer(account.id);
+    let has_approved = reviewer.is_some_and(|reviewer| reviewer.review_state() == ReviewState::Approved);
+    let has_taken_it = facts.taker().is_some_and(|taker| taker.id == account.id);
+    if was_requested || has_approved || has_taken_it || reviews.involves(account.id) {
+        return false;
+    }
+    inability(facts, account).is_none()
+}

@@ -1,0 +1,223 @@
+//! Takes a pull request's steps through the lifecycle, and says what its asks read.
+
+use std::collections::HashMap;
+
+use jiff::Timestamp;
+
+use super::ability::{ending_for_absence, is_current, is_their_own};
+use super::candidates::is_by_a_bot;
+use super::facts::Facts;
+use super::pauses::{self, capped_until};
+use super::steps::{Steps, news};
+use crate::domain::asks::ask::{Ask, Basis, Item, Traits};
+use crate::domain::asks::end::End;
+use crate::domain::asks::follow::{self, Comparison, Followed, Following, Particulars};
+use crate::domain::asks::ledger::Record;
+use crate::domain::asks::reasons::Silence;
+use crate::domain::asks::step::Link;
+use crate::domain::asks::timing::Timing;
+use crate::domain::asks::turn::TurnKind;
+use crate::domain::asks::why::Why;
+use crate::domain::base::ids::{AskId, PingId};
+use crate::domain::base::policy::Solicit;
+use crate::domain::base::subject::{Subject, SubjectRef};
+use crate::domain::review::snapshot::{Review, Snapshot, Status};
+use crate::domain::review::verdict::State;
+
+/// Ends the asks that were let go, and questions those that are due. Returns whether it questioned any.
+pub fn fall_due(facts: &mut Facts) -> bool {
+    let mut has_questioned = false;
+    let mut ledger = facts.ledger.clone();
+    for record in &mut ledger {
+        let ask = &record.ask;
+        let is_answered = ask.is_review() && !is_current(facts, ask);
+        if !ask.is_open() || ask.turn.kind.is_news() || is_answered {
+            continue;
+        }
+        if let Some(how) = taken_away(facts, record) {
+            if let (End::HandedBack, Some(basis)) = (how, &mut record.ask.basis) {
+                basis.head = facts.pull.head.clone();
+            }
+            record.end(how, facts.now);
+            continue;
+        }
+        // An urgent label starts a horizon afresh, from the ping that says so.
+        let has_turned_urgent = facts.is_urgent() && ask.basis.as_ref().is_some_and(|basis| !basis.urgent);
+        let due = if has_turned_urgent { None } else { follow::due(facts, record) };
+        let was_questioned = record.question().is_some();
+        follow::fall_due(facts, record, due);
+        has_questioned |= !was_questioned && record.question().is_some();
+    }
+    facts.ledger = ledger;
+    has_questioned
+}
+
+/// The ends that only an ask on a pull request can have.
+fn taken_away(facts: &Facts, record: &Record) -> Option<End> {
+    let ask = &record.ask;
+    if let Some(pass) = record.pass() {
+        return if is_their_own(facts, &ask.holder, pass) { None } else { Some(End::Reassigned) };
+    }
+    if record.was_handed_back() {
+        return Some(End::HandedBack);
+    }
+    let was_only_requested = ask.item.why == Why::ReviewRequested { blocking: false };
+    let is_requested = facts.gate.requested_at(ask.holder.id).is_some();
+    if was_only_requested && !is_requested && facts.gate.state.has_holders() {
+        return Some(End::Unrequested);
+    }
+    None
+}
+
+/// Gives each step's holder their ask. Returns the pings that are taken as told.
+pub fn follow(facts: &mut Facts, steps: &Steps) -> Vec<PingId> {
+    let mut following = Following::new(facts, facts.ledger.clone(), facts.memory.asks_made);
+    if !facts.is_idle() {
+        for step in &steps.all {
+            following.follow(step);
+        }
+    }
+    let held_back = following.untold().filter(|ask| capped_until(facts, ask.holder.id).is_some());
+    let capped: Vec<_> = held_back.map(|ask| ask.holder.account()).collect();
+    for step in news::of_ping_pong(facts, &steps.reviews, &capped) {
+        following.follow(&step);
+    }
+    let outcome = following.finish();
+    facts.ledger = outcome.ledger;
+    facts.memory.asks_made = outcome.asks_made;
+    outcome.taken_as_told
+}
+
+/// Times every ping and horizon. Returns what each waiting ask waits for.
+pub fn schedule(facts: &mut Facts) -> HashMap<AskId, Silence> {
+    pauses::add_for_pings(facts);
+    let mut waits = HashMap::new();
+    let mut ledger = std::mem::take(&mut facts.ledger);
+    for record in &mut ledger {
+        if let Some(why) = follow::schedule(facts, record, &facts.pauses, facts.policy.settle) {
+            waits.insert(record.ask.id.clone(), why);
+        }
+    }
+    facts.ledger = ledger;
+    waits
+}
+
+impl Followed for Facts<'_> {
+    fn subject(&self) -> Subject {
+        self.pull.key().into()
+    }
+
+    fn now(&self) -> Timestamp {
+        self.now
+    }
+
+    fn has_passed(&self, due: Timestamp) -> bool {
+        Facts::has_passed(self, due)
+    }
+
+    fn timing_of(&self, ask: &Ask) -> Timing {
+        self.timing(Some(&ask.holder.account()), ask.turn.kind)
+    }
+
+    fn particulars(&self, link: &Link) -> Particulars {
+        let requested_at = self.gate.requested_at(link.holder.id);
+        let basis = Basis {
+            head: self.pull.head.clone(),
+            author_replied_at: self.pull.author_replied_at,
+            requested_at,
+            for_reply: matches!(link.why, Why::AuthorReplied { .. }),
+            urgent: self.is_urgent(),
+        };
+        let backlog = self.memory.backlog.then_some(self.pull.created_at);
+        Particulars { item: item(self, link), basis: Some(basis), requested_at, backlog }
+    }
+
+    fn compare(&self, told: &Ask, present: &Particulars) -> Comparison {
+        let (Some(mut then), Some(now)) = (told.basis.clone(), present.basis.clone()) else {
+            return Comparison { is_news: false, basis: present.basis.clone() };
+        };
+        let is_an_unrequested_pick = told.item.pick.is_some() && told.requested_at.is_none();
+        if self.policy.solicit == Solicit::Request && is_an_unrequested_pick {
+            // The request that Standcall makes for its own pick is no request anew.
+            then.requested_at = now.requested_at;
+        }
+
+        let has_work_to_do = !told.turn.kind.is_news() && !present.item.traits.optional;
+        if now.urgent && !then.urgent && has_work_to_do {
+            return Comparison { is_news: true, basis: Some(now) };
+        }
+        let awaits_code = told.is_review() && (then.for_reply || then.predates_request(now.requested_at));
+        if awaits_code && self.pull.changed_since(Some(&then.head)) {
+            return Comparison { is_news: true, basis: Some(Basis { urgent: then.urgent, ..now }) };
+        }
+        Comparison { is_news: false, basis: Some(then) }
+    }
+
+    fn ending(&self, ask: &Ask) -> End {
+        let kind = ask.turn.kind;
+        if kind == TurnKind::Review && !is_current(self, ask) {
+            return End::Answered;
+        }
+        match (self.pull.status, self.gate.state) {
+            (Status::Merged, _) if kind == TurnKind::Merge => return End::Answered,
+            (Status::Merged, _) => return End::Merged,
+            (Status::Closed, _) => return End::Closed,
+            (_, State::Ignored) => return End::Untracked,
+            (_, State::Draft) => return End::Draft,
+            _ => {}
+        }
+        if let Some(how) = ending_for_absence(self, &ask.holder.account()) {
+            return how;
+        }
+        let did_it = match kind {
+            TurnKind::Decide => self.taker().is_some_and(|taker| ask.holder.id == taker.id),
+            TurnKind::Answer | TurnKind::Fix => self.is_owner(ask.holder.id),
+            _ => false,
+        };
+        if did_it { End::Answered } else { End::NotNeeded }
+    }
+}
+
+fn item(facts: &Facts, link: &Link) -> Item {
+    let pull = facts.pull;
+    let holder = link.holder.account();
+    let last_look = facts.gate.latest_review(holder.id);
+    let kind = link.turn.kind;
+    let is_pushed_by_author = pull.pusher == pull.author.as_ref().map(|author| author.id);
+    Item {
+        subject: SubjectRef::Pull(pull.reference()),
+        private: pull.repo.private,
+        title: pull.title.clone(),
+        url: pull.url.clone(),
+        author: pull.author.as_ref().map(|author| author.login.clone()),
+        why: link.why.clone(),
+        pick: link.pick.clone(),
+        difference: last_look.and_then(|review| difference_since(pull, review)),
+        own_files: last_look.and_then(|review| pull.since_review.get(&review.id)?.own_files.clone()),
+        cost: pull.cost,
+        priority: facts.has_priority(&holder),
+        next: None,
+        request: None,
+        traits: Traits {
+            urgent: facts.is_urgent(),
+            by_bot: is_by_a_bot(facts.map, pull),
+            optional: link.optional,
+            on_hold: kind.is_news() || facts.timing(Some(&holder), kind).stopped_for.is_some(),
+            pusher_login: if is_pushed_by_author { None } else { pull.pusher_login.clone() },
+        },
+    }
+}
+
+/// The address of what has changed since a review.
+fn difference_since(pull: &Snapshot, review: &Review) -> Option<String> {
+    let seen = review.commit.as_ref()?;
+    if *seen == pull.head {
+        return None;
+    }
+    // A pull request's own diff view knows only the commits that are still on its branch.
+    let is_rewritten = pull.force_pushed_at.is_some_and(|pushed_at| pushed_at > review.at);
+    match pull.url.rsplit_once("/pull/") {
+        Some((repo, _)) if is_rewritten => Some(format!("{repo}/compare/{seen}..{}", pull.head)),
+        _ => Some(format!("{}/files/{seen}..{}", pull.url, pull.head)),
+    }
+}
