@@ -23,7 +23,7 @@ pub struct Access {
     pub rules: Cache<(RepoId, String), Arc<ListedRules>>,
     /// A refusal is kept too, so that it is not asked for again at every read.
     writers: Cache<RepoId, Result<Vec<Account>, Error>>,
-    outsiders: Cache<(RepoId, UserId), bool>,
+    write_access: Cache<(RepoId, UserId), Option<bool>>,
     pub busy: Cache<String, Busy>,
     members: Cache<String, Vec<Account>>,
     team_slugs: Cache<i64, Option<String>>,
@@ -54,11 +54,11 @@ impl From<User> for Account {
 impl Client {
     /// Drops the cached members, writers, rules and CODEOWNERS files.
     pub fn forget_access(&self) {
-        let Access { rules, writers, outsiders, busy, members, team_slugs, code_owners, rejected_owners } =
+        let Access { rules, writers, write_access, busy, members, team_slugs, code_owners, rejected_owners } =
             &self.access;
         rules.clear();
         writers.clear();
-        outsiders.clear();
+        write_access.clear();
         busy.clear();
         members.clear();
         team_slugs.clear();
@@ -80,8 +80,8 @@ impl Client {
         self.access.writers.get(repo.id, self.time.now(), read).await?
     }
 
-    /// False if these credentials are not told.
-    pub(super) async fn lacks_write_access(&self, repo: &Repo, account: &Account) -> Result<bool, Error> {
+    /// `None` if these credentials are not told.
+    pub(super) async fn can_write(&self, repo: &Repo, account: &Account) -> Result<Option<bool>, Error> {
         #[derive(Deserialize)]
         struct Granted {
             /// Every role is reduced to `admin`, `write`, `read` or `none`.
@@ -90,11 +90,11 @@ impl Client {
         let read = async {
             let url = self.in_repo(&repo.name, &["collaborators", account.login.as_str(), "permission"]);
             let Some(reply) = unless_hidden(self.call(&Call::get(url, "Metadata: read")).await)? else {
-                return Ok(false);
+                return Ok(None);
             };
-            Ok(matches!(&*reply.json::<Granted>()?.permission, "read" | "none"))
+            Ok(Some(!matches!(&*reply.json::<Granted>()?.permission, "read" | "none")))
         };
-        self.access.outsiders.get((repo.id, account.id), self.time.now(), read).await
+        self.access.write_access.get((repo.id, account.id), self.time.now(), read).await
     }
 
     pub async fn request_review(&self, repo: &RepoName, number: u32, of: &Login) -> Result<(), Error> {

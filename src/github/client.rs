@@ -83,6 +83,11 @@ impl Client {
         }
     }
 
+    /// Whether it acts with a person's token, and not as the App.
+    pub(super) fn is_personal(&self) -> bool {
+        matches!(self.credentials, Credentials::Token(_))
+    }
+
     pub(super) fn quota(&self) -> Option<Quota> {
         lock(&self.limits).graphql.clone()
     }

@@ -1,5 +1,7 @@
 //! Runs the operations in `queries.graphql`, and reads the errors that come inside a 200.
 
+use std::collections::BTreeSet;
+
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
@@ -14,18 +16,38 @@ use crate::locks::lock;
 pub(super) const QUERIES: &str = include_str!("queries.graphql");
 const NEEDS: &str = "read access to Pull requests and Contents";
 
-/// Fields that a missing permission may hide without failing the read. All are mere detail, except
-/// `rules`, which is then asked of REST.
-const OPTIONAL: [&str; 8] = [
-    "of",
-    "statusCheckRollup",
+/// Fields that a missing permission may hide, with all that is in them, without failing the read. All
+/// are mere detail, except a branch's rules, which are then asked of REST.
+const OPTIONAL: [&str; 22] = [
+    "actor",
+    "afterCommit",
+    "assignees",
+    "autoMergeRequest",
+    "baseRef",
+    "beforeCommit",
+    "below",
     "checks",
+    "commit",
+    "dequeued",
+    "drafting",
+    "labelling",
     "mergeQueueEntry",
+    "of",
+    "pullRequestCommit",
     "queueing",
+    "ref",
+    "refUpdateRule",
     "requestedReviewer",
-    "stack",
+    "resolvedBy",
     "rules",
+    "statusCheckRollup",
 ];
+
+pub(super) struct Answered<T> {
+    pub data: T,
+    /// The optional fields that were refused.
+    pub forbidden: BTreeSet<String>,
+}
 
 #[derive(Deserialize)]
 struct Outcome {
@@ -70,10 +92,21 @@ impl Client {
         usual: usize,
         variables: Value,
     ) -> Result<T, Error> {
+        Ok(self.query_paged_in_part(operation, repo, usual, variables).await?.data)
+    }
+
+    /// The same for a caller that must tell a null from a refusal.
+    pub(super) async fn query_paged_in_part<T: DeserializeOwned>(
+        &self,
+        operation: &str,
+        repo: &RepoName,
+        usual: usize,
+        variables: Value,
+    ) -> Result<Answered<T>, Error> {
         let ask = |size: usize| {
             let mut variables = variables.clone();
             variables["size"] = size.into();
-            self.query(operation, repo, variables)
+            self.run_in_repository(QUERIES, operation, repo, variables)
         };
         self.sizes.fit(&format!("{operation} {repo}"), usual, ask).await
     }
@@ -83,12 +116,24 @@ impl Client {
         document: &str,
         operation: &str,
         repo: &RepoName,
-        mut variables: Value,
+        variables: Value,
     ) -> Result<T, Error> {
+        Ok(self.run_in_repository(document, operation, repo, variables).await?.data)
+    }
+
+    async fn run_in_repository<T: DeserializeOwned>(
+        &self,
+        document: &str,
+        operation: &str,
+        repo: &RepoName,
+        mut variables: Value,
+    ) -> Result<Answered<T>, Error> {
         let (owner, name) = repo.owner_and_name();
-        (variables["owner"], variables["name"]) = (owner.into(), name.into());
-        let data: InRepository<T> = self.run(document, operation, variables).await?;
-        data.repository.ok_or_else(empty)
+        variables["owner"] = owner.into();
+        variables["name"] = name.into();
+        let Answered { data, forbidden } =
+            self.run::<InRepository<T>>(document, operation, variables).await?;
+        Ok(Answered { data: data.repository.ok_or_else(empty)?, forbidden })
     }
 
     /// A null that an error explains never gets past here as "empty", outside the optional fields.
@@ -97,7 +142,7 @@ impl Client {
         document: &str,
         operation: &str,
         variables: Value,
-    ) -> Result<T, Error> {
+    ) -> Result<Answered<T>, Error> {
         let size = variables["size"]
             .as_u64()
             .map(|size| size as usize)
@@ -125,7 +170,8 @@ impl Client {
         if let Some(fault) = faults.iter().find(|fault| !fault.is_harmless(operation)) {
             return Err(fault.error());
         }
-        reply.json::<Answer<T>>()?.data.ok_or_else(empty)
+        let forbidden = faults.iter().filter_map(|fault| Some(fault.fields().last()?.to_string())).collect();
+        Ok(Answered { data: reply.json::<Answer<T>>()?.data.ok_or_else(empty)?, forbidden })
     }
 }
 
@@ -188,6 +234,16 @@ struct PageInfo {
 impl<T> Page<T> {
     pub fn next(&self) -> Option<String> {
         self.page_info.as_ref().filter(|info| info.more)?.cursor.clone()
+    }
+
+    /// Where it ends, even if nothing is beyond.
+    pub fn edge(&self) -> Option<&str> {
+        self.page_info.as_ref()?.cursor.as_deref()
+    }
+
+    /// Whether it is the whole list, with no item withheld.
+    pub fn is_whole(&self) -> bool {
+        self.next().is_none() && self.nodes.iter().all(Option::is_some)
     }
 
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = &T> {

@@ -120,7 +120,7 @@ impl Client {
         let ask = |size| async move {
             let ids: Vec<_> = repos.iter().take(size).map(|repo| &repo.node_id).collect();
             let mut nodes =
-                self.run::<Found>(QUERIES, "Pulses", json!({ "ids": ids })).await?.nodes.into_iter();
+                self.run::<Found>(QUERIES, "Pulses", json!({ "ids": ids })).await?.data.nodes.into_iter();
             Ok(ids.iter().map(|_| nodes.next().flatten().map(Pulse::from)).collect())
         };
         self.sizes.fit("Pulses", PULSES_AT_ONCE, ask).await

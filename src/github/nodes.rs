@@ -45,6 +45,7 @@ pub struct Outline {
     status_check_rollup: Option<Rollup>,
     requested: Option<Count>,
     verdicts: Option<Count>,
+    resolutions: Value,
 }
 
 impl Outline {
@@ -99,7 +100,7 @@ pub struct Count {
 }
 
 /// An author, or someone whose review is requested.
-#[derive(Clone, PartialEq, Eq, Hash, Deserialize)]
+#[derive(Clone, PartialEq, Eq, Hash, Deserialize, Serialize)]
 #[serde(tag = "__typename", rename_all_fields = "camelCase")]
 pub enum Actor {
     User {
@@ -123,9 +124,12 @@ pub enum Actor {
 impl Actor {
     pub fn account(&self) -> Option<Account> {
         match self {
-            Self::User { login, database_id } => {
-                Some(Account { id: *database_id, login: login.as_str().into(), bot: false })
-            }
+            // The signer of a commit is always a user, even when it is an App.
+            Self::User { login, database_id } => Some(Account {
+                id: *database_id,
+                login: login.as_str().into(),
+                bot: login.ends_with("[bot]"),
+            }),
             // GraphQL leaves out the suffix that REST, webhooks and people all use.
             Self::Bot { login, database_id } => {
                 let login = format!("{}[bot]", login.trim_end_matches("[bot]"));

@@ -13,9 +13,33 @@ use super::transport::Call;
 use crate::domain::base::codeowners::Pattern;
 use crate::domain::review::snapshot::{Repo, RequiredTeam, Rules};
 
-const OPAQUE: [&str; 4] = ["REQUIRED_DEPLOYMENTS", "REQUIRED_SIGNATURES", "CODE_SCANNING", "WORKFLOWS"];
+/// Rules that cannot block a merge, or whose outcome is read. GitHub keeps adding types, so any other
+/// may be the cause of a block.
+const UNDERSTOOD: [&str; 13] = [
+    "BRANCH_NAME_PATTERN",
+    "COPILOT_CODE_REVIEW",
+    "CREATION",
+    "DELETION",
+    "MAX_REF_UPDATES",
+    "MERGE_QUEUE",
+    "NON_FAST_FORWARD",
+    "PULL_REQUEST",
+    "REQUIRED_LINEAR_HISTORY",
+    "REQUIRED_REVIEW_THREAD_RESOLUTION",
+    "REQUIRED_STATUS_CHECKS",
+    "TAG",
+    "TAG_NAME_PATTERN",
+];
+/// Rules that limit who may merge. Under one, GitHub always tells an App "blocked".
+const LIMITS_MERGERS: [&str; 2] = ["AUTHORIZATION", "UPDATE"];
 
-#[derive(Deserialize)]
+fn is_opaque(kinds: &[&str]) -> bool {
+    let has_unknown = kinds.iter().any(|kind| !UNDERSTOOD.contains(kind));
+    has_unknown && !kinds.iter().any(|kind| LIMITS_MERGERS.contains(kind))
+}
+
+/// The default is a branch of which GraphQL showed nothing.
+#[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct BranchRules {
     ref_update_rule: Option<Classic>,
@@ -72,6 +96,8 @@ pub struct ListedRules {
     reviews: Vec<ReviewRule>,
     /// Each with whether it is the enterprise that requires it.
     checks: Vec<(String, bool)>,
+    /// The same for the type of every rule, in GraphQL's spelling.
+    kinds: Vec<(String, bool)>,
 }
 
 /// A ruleset's `pull_request` rule, in REST's spelling or GraphQL's.
@@ -118,14 +144,14 @@ impl BranchRules {
     }
 
     pub fn for_merging(&self) -> MergeRules {
-        let all = || self.rules.iter().flat_map(Page::iter);
+        let kinds = self.kinds();
         let mut rules = MergeRules {
             checks: BTreeSet::new(),
-            resolved_threads: self.review_rules().any(|rule| rule.required_review_thread_resolution),
-            opaque: all().any(|rule| OPAQUE.contains(&&*rule.kind))
-                && all().all(|rule| rule.kind != "UPDATE"),
+            resolved_threads: kinds.contains(&"REQUIRED_REVIEW_THREAD_RESOLUTION")
+                || self.review_rules().any(|rule| rule.required_review_thread_resolution),
+            opaque: is_opaque(&kinds),
         };
-        for rule in all() {
+        for rule in self.rules.iter().flat_map(Page::iter) {
             if let Some(Parameters::Checks { required_status_checks }) = &rule.parameters {
                 rules.checks.extend(required_status_checks.iter().map(|check| check.context.clone()));
             }
@@ -135,6 +161,10 @@ impl BranchRules {
             rules.checks.extend(classic.required_status_check_contexts.iter().flatten().flatten().cloned());
         }
         rules
+    }
+
+    fn kinds(&self) -> Vec<&str> {
+        self.rules.iter().flat_map(Page::iter).map(|rule| rule.kind.as_str()).collect()
     }
 
     fn classic(&self) -> Option<&Classic> {
@@ -149,7 +179,7 @@ impl BranchRules {
     }
 
     fn is_complete(&self) -> bool {
-        self.rules.as_ref().is_some_and(|page| page.next().is_none())
+        self.rules.as_ref().is_some_and(Page::is_whole)
     }
 }
 
@@ -192,6 +222,10 @@ impl Client {
         let listed = self.access.rules.get(key, self.time.now(), self.list_rules(repo, branch)).await?;
         let checks = listed.checks.iter().filter(|(_, of_enterprise)| *of_enterprise || !seen.is_complete());
         merging.checks.extend(checks.map(|(name, _)| name.clone()));
+        let mut kinds = seen.kinds();
+        let unseen = listed.kinds.iter().filter(|(_, of_enterprise)| *of_enterprise || !seen.is_complete());
+        kinds.extend(unseen.map(|(kind, _)| kind.as_str()));
+        merging.opaque = is_opaque(&kinds);
         for rule in &listed.reviews {
             if rule.of_enterprise || !seen.is_complete() {
                 rule.tighten(&mut rules);
@@ -232,6 +266,7 @@ impl Client {
         let (mut rules, unreadable) = (ListedRules::default(), |error| Error::unreadable(&error));
         for mut rule in listed {
             let of_enterprise = rule.ruleset_source_type.as_deref() == Some("Enterprise");
+            rules.kinds.push((rule.kind.to_ascii_uppercase(), of_enterprise));
             if rule.kind == "pull_request" {
                 rules.reviews.push(ReviewRule {
                     of_enterprise,

@@ -5,7 +5,8 @@ use secrecy::{ExposeSecret, SecretString};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use crate::domain::base::ids::{CommitId, InstallationId, RepoId, RepoName, ReviewId, UserId};
+use crate::domain::base::account::Account;
+use crate::domain::base::ids::{CommitId, InstallationId, Login, RepoId, RepoName, ReviewId, UserId};
 
 #[derive(Clone)]
 pub struct Verifier(hmac::Key);
@@ -51,6 +52,8 @@ pub enum Hint {
         head: Option<CommitId>,
         /// The new review, which a snapshot should show. The author's own is not named.
         review: Option<ReviewId>,
+        /// Who pushed the new head.
+        pusher: Option<Account>,
     },
     /// A check suite finished, or a commit status settled.
     Checks {
@@ -111,10 +114,11 @@ pub fn parse(event: &str, is_form: bool, body: &[u8]) -> Result<Hint, Unreadable
     }
     .unwrap_or_default();
     match (event, action.as_str()) {
-        ("pull_request", "opened" | "synchronize") => {
+        ("pull_request", "opened") => {
             let (payload, pull) = payload?.with_pull()?;
             payload.pull(pull.number, pull.head.map(|head| head.sha), None)
         }
+        ("pull_request", "synchronize") => payload?.push(),
         ("pull_request_review", "submitted") => {
             let (mut payload, pull) = payload?.with_pull()?;
             let review =
@@ -126,11 +130,12 @@ pub fn parse(event: &str, is_form: bool, body: &[u8]) -> Result<Hint, Unreadable
         | ("pull_request", "assigned" | "unassigned" | "stacked" | "enqueued" | "dequeued")
         | ("pull_request", "auto_merge_enabled" | "auto_merge_disabled")
         | ("pull_request_review_thread", "resolved" | "unresolved")
-        | ("pull_request_review", "dismissed") => {
+        | ("pull_request_review_comment", "created" | "edited" | "deleted")
+        | ("pull_request_review", "dismissed" | "edited") => {
             let (payload, pull) = payload?.with_pull()?;
             payload.pull(pull.number, None, None)
         }
-        ("issue_comment", "created") => payload?.comment(),
+        ("issue_comment", "created" | "edited" | "deleted") => payload?.comment(),
         ("check_suite", "completed") | ("status", _) => payload?.checks(),
         ("check_run" | "check_suite", "rerequested") => payload?.rerun(),
         ("merge_group", "checks_requested") => payload?.merge_group(),
@@ -162,6 +167,7 @@ struct Payload {
     review: Option<Review>,
     issue: Option<Issue>,
     comment: Option<Comment>,
+    sender: Option<User>,
     check_suite: Option<Suite>,
     check_run: Option<Suite>,
     merge_group: Option<Group>,
@@ -208,7 +214,25 @@ struct Issue {
 
 #[derive(Deserialize)]
 struct Comment {
-    user: Option<Id<UserId>>,
+    user: Option<User>,
+}
+
+#[derive(Deserialize)]
+struct User {
+    id: UserId,
+    login: Option<Login>,
+    #[serde(rename = "type")]
+    kind: Option<String>,
+}
+
+impl User {
+    fn is_app(&self) -> bool {
+        self.kind.as_deref() == Some("Bot")
+    }
+
+    fn into_account(self) -> Option<Account> {
+        Some(Account { id: self.id, bot: self.is_app(), login: self.login? })
+    }
 }
 
 #[derive(Deserialize)]
@@ -241,17 +265,28 @@ impl Payload {
 
     fn pull(self, number: u32, head: Option<CommitId>, review: Option<ReviewId>) -> Result<Hint, Unreadable> {
         let (installation, repo, name) = self.place()?;
-        Ok(Hint::Pull { installation, repo, name, number, head, review })
+        Ok(Hint::Pull { installation, repo, name, number, head, review, pusher: None })
     }
 
-    /// Only the author's comment on a pull request can change whose turn it is.
+    fn push(self) -> Result<Hint, Unreadable> {
+        let (mut payload, pull) = self.with_pull()?;
+        let pusher = payload.sender.take().and_then(User::into_account);
+        let head = pull.head.map(|head| head.sha);
+        let (installation, repo, name) = payload.place()?;
+        Ok(Hint::Pull { installation, repo, name, number: pull.number, head, review: None, pusher })
+    }
+
+    /// An App's plain comment changes no turn, unless it is on its own pull request.
     fn comment(mut self) -> Result<Hint, Unreadable> {
-        match (self.issue.take(), self.comment.take()) {
-            (Some(issue), Some(comment)) if issue.pull_request.is_some() && issue.user == comment.user => {
-                self.pull(issue.number, None, None)
-            }
-            _ => Ok(Hint::Nothing),
+        let Some(issue) = self.issue.take().filter(|issue| issue.pull_request.is_some()) else {
+            return Ok(Hint::Nothing);
+        };
+        let writer = self.comment.take().and_then(|comment| comment.user);
+        let author = issue.user.map(|author| author.id);
+        if writer.is_some_and(|writer| writer.is_app() && Some(writer.id) != author) {
+            return Ok(Hint::Nothing);
         }
+        self.pull(issue.number, None, None)
     }
 
     fn rerun(mut self) -> Result<Hint, Unreadable> {

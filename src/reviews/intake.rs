@@ -70,12 +70,13 @@ impl Reviews {
     pub async fn accept(&self, hint: Hint) -> Result<(), Error> {
         let allowed = |name| self.allows(name);
         match &hint {
-            Hint::Pull { installation, repo, name, number, head, review } if allowed(name) => {
+            Hint::Pull { installation, repo, name, number, head, review, pusher } if allowed(name) => {
                 let address = Some(Address { installation: *installation, name: name.clone() });
                 let read = Read {
                     address,
                     head: head.clone(),
                     review: review.clone(),
+                    pusher: pusher.clone(),
                     ..Read::new(Origin::Webhook)
                 };
                 self.keep(Mark::Pull(PullKey { repo: *repo, number: *number }.into(), read)).await

@@ -15,7 +15,6 @@ use crate::store::{KnownRepo, Lease, Next};
 
 /// How far the listing of a repository has got.
 #[derive(Default, Serialize, Deserialize)]
-#[serde(default)]
 pub struct Progress {
     /// One page of the latest updates may do.
     recent: bool,

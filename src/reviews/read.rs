@@ -12,6 +12,7 @@ use crate::domain::base::policy::Policy;
 use crate::domain::base::subject::PullKey;
 use crate::domain::base::time::Later;
 use crate::domain::people::map::Map;
+use crate::domain::review::conversation;
 use crate::domain::review::plan::commits_to_compare;
 use crate::domain::review::reading::{Address, Origin, Read, Tracked};
 use crate::domain::review::since::since_reviews;
@@ -67,9 +68,10 @@ impl Reviews {
             if let (Origin::Sweep | Origin::Backlog, Some(until)) = (needed.origin, client.spare_from()) {
                 return Ok(Reading::Deferred(until));
             }
-            let outcome = client.snapshot(name, pull.number).await;
+            let last = before.map(|before| &before.snapshot);
+            let outcome = client.snapshot(name, pull.number, last).await;
             self.storage.metrics.reads.of(if outcome.is_ok() { "ok" } else { "failed" }).inc();
-            let snapshot = match outcome {
+            let mut snapshot = match outcome {
                 // The name may have passed to another repository.
                 Ok(snapshot) if snapshot.repo.id == pull.repo => Box::new(snapshot),
                 Ok(_) | Err(github::Error::Gone | github::Error::Uninstalled | github::Error::Suspended) => {
@@ -83,6 +85,7 @@ impl Reviews {
                 let again = Read { rereads: needed.rereads + 1, ..needed.clone() };
                 Reading::Later(Next::at(at.later(BURST * (1 << needed.rereads))).with(&again))
             } else {
+                snapshot.observe(last, needed, at);
                 Reading::Fresh { snapshot, installation, at }
             });
         }
@@ -123,7 +126,8 @@ pub async fn complete(
     ledger: &[Record],
     map: &Map,
 ) -> Result<(), github::Error> {
-    let needed = commits_to_compare(pull, policy, ledger);
+    let mut needed = commits_to_compare(pull, policy, ledger);
+    needed.extend(conversation::commits_to_compare(pull));
     pull.changes.retain(|commit, _| needed.contains(commit));
     pull.file_changes.retain(|commit, _| needed.contains(commit));
     for commit in needed {

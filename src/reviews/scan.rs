@@ -220,7 +220,7 @@ impl Scan<'_> {
     async fn judge_one(&self, pull: &PullRef) -> Result<Scanned, Error> {
         let policy =
             &Policy { solicit: Solicit::Off, ignore_idle_after: Duration::MAX, ..self.policy.clone() };
-        let read = &self.patiently(|| self.client.snapshot(&pull.repo, pull.number)).await?;
+        let read = &self.patiently(|| self.client.snapshot(&pull.repo, pull.number, None)).await?;
         let (now, map) = (self.time.now(), &Map::default());
         let completed = || async move {
             let mut pull = read.clone();

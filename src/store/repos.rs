@@ -8,7 +8,7 @@ use super::sql::{Json, Sql, json, sql, time};
 use super::{Changes, Error, Store};
 use crate::domain::base::ids::{InstallationId, RepoId, RepoName};
 use crate::domain::review::snapshot::{Merge, Repo};
-use crate::domain::review::sweeping::{Pulse, Swept};
+use crate::domain::review::sweeping::Swept;
 
 #[derive(Clone, Debug)]
 pub struct KnownRepo {
@@ -25,13 +25,6 @@ pub struct KnownRepo {
 }
 
 const SELECT: &str = "SELECT body, installation, gone, seen_at, swept, backfilled, paced_until FROM repos";
-
-/// The first release kept only the digest of the rules.
-fn read_swept(stored: String) -> Swept {
-    serde_json::from_str(&stored).unwrap_or_else(|_| {
-        Swept::new(Pulse { rules: stored.into(), open: 0, latest: None }, Timestamp::UNIX_EPOCH)
-    })
-}
 
 impl Store {
     pub async fn repo(&self, id: RepoId) -> Result<Option<KnownRepo>, Error> {
@@ -55,7 +48,7 @@ impl Store {
     }
 
     async fn select_repos(&self, select: Sql) -> Result<Vec<KnownRepo>, Error> {
-        type Row = (Json<Repo>, i64, i64, i64, Option<String>, i64, Option<i64>);
+        type Row = (Json<Repo>, i64, i64, i64, Option<Json<Swept>>, i64, Option<i64>);
         let rows: Vec<Row> = self.db.all(select).await?;
         let known = rows.into_iter().map(
             |(Json(repo), installation, gone, seen_at, swept, backfilled, paced_until)| KnownRepo {
@@ -63,7 +56,7 @@ impl Store {
                 installation: InstallationId(installation),
                 gone: gone == 1,
                 first_seen_at: time(seen_at),
-                swept: swept.map(read_swept),
+                swept: swept.map(|Json(swept)| swept),
                 backfilled: backfilled == 1,
                 paced_until: paced_until.map(time),
             },

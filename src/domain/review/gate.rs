@@ -142,19 +142,20 @@ impl<'a> Gate<'a> {
         let teams = pull.rules.teams.iter().filter(|rule| has_reviewers(&&rule.team));
         needs.extend(teams.map(|rule| Need::among(Rule::RequiredTeam, &rule.team, rule.approvals, &fresh)));
         if pull.rules.last_push {
-            let met = approved().filter_map(|reviewer| reviewer.decisive).any(|review| {
-                Some(review.by.id) != pull.pusher && !pull.changed_since(review.commit.as_ref())
-            });
-            needs.push(Need::anyone(Rule::LastPush, u32::from(!met), pull.pusher.into_iter().collect()));
+            let pusher = pull.pusher().map(|pusher| pusher.id);
+            let met = approved()
+                .filter_map(|reviewer| reviewer.decisive)
+                .any(|review| Some(review.by.id) != pusher && !pull.changed_since(review.commit.as_ref()));
+            needs.push(Need::anyone(Rule::LastPush, u32::from(!met), pusher.into_iter().collect()));
         }
         let standing = reviewers.iter().filter_map(|reviewer| reviewer.decisive);
         let standing = standing.filter(|review| review.kind == ReviewKind::Approved).count() as u32;
-        if pull.review_approved {
+        if pull.is_approved_on_github() {
             // Our own idea of a stale approval still holds, and so does a count that is not GitHub's.
             let uncounted = if source == Source::Policy { 0 } else { required.saturating_sub(standing) };
             needs.iter_mut().for_each(|need| need.yield_to_github(uncounted));
         }
-        if pull.review_required && needs.iter().all(|need| need.missing == 0) {
+        if pull.needs_review_on_github() && needs.iter().all(|need| need.missing == 0) {
             needs.push(Need::anyone(Rule::Unseen, 1, fresh.clone()));
         }
 
@@ -302,7 +303,9 @@ fn reviewers<'a>(pull: &'a Snapshot, policy: &Policy) -> Vec<Reviewer<'a>> {
 fn count_bots(pull: &Snapshot, reviewers: &mut HashMap<UserId, Reviewer>) {
     let approves = |review: &&Review| review.kind == ReviewKind::Approved;
     let counted = reviewers.values().filter_map(|reviewer| reviewer.decisive).filter(approves).count() as u32;
-    if pull.review_approved && counted < pull.rules.ruleset_approvals.max(pull.rules.classic_approvals) {
+    if pull.is_approved_on_github()
+        && counted < pull.rules.ruleset_approvals.max(pull.rules.classic_approvals)
+    {
         for bot in reviewers.values_mut().filter(|reviewer| reviewer.account.bot) {
             bot.decisive = bot.decisive.or(bot.latest.filter(approves));
         }

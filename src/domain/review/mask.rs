@@ -21,12 +21,8 @@ impl Map {
             erasure.logins.push(account.login.folded().to_string());
             erasure.accounts.push(account.id);
         }
-        erasure.accounts.extend(pull.pusher.filter(|id| self.has_forgotten(&Key::from(*id))));
         if !erasure.accounts.is_empty() {
-            if pull.pusher.is_some_and(|id| erasure.accounts.contains(&id)) {
-                pull.pusher_login = None;
-            }
-            for id in pull.replies.iter_mut().flat_map(|reply| &mut reply.to) {
+            for id in pull.user_ids_mut() {
                 if erasure.accounts.contains(id) {
                     *id = pseudonym(*id);
                 }

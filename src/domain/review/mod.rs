@@ -3,6 +3,9 @@
 pub mod backtest;
 pub mod check;
 pub mod choices;
+pub mod comments;
+#[allow(dead_code, unused_imports, reason = "the planner does not use all of it yet")]
+pub mod conversation;
 pub mod expertise;
 pub mod gate;
 pub mod in_flight;
@@ -10,11 +13,13 @@ mod mask;
 pub mod pace;
 pub mod parts;
 pub mod plan;
+pub mod pushes;
 pub mod rank;
 pub mod reading;
 #[cfg(test)]
 mod sample;
 pub mod since;
+#[allow(dead_code, unused_imports, reason = "the planner does not use all of it yet")]
 pub mod snapshot;
 pub mod sweeping;
 pub mod trends;

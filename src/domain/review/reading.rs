@@ -7,9 +7,11 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::plan::Memory;
+use super::pushes::continued;
 use super::snapshot::{Snapshot, Status};
 use crate::domain::asks::ledger::Record;
 use crate::domain::asks::reasons::MergeRefusal;
+use crate::domain::base::account::Account;
 use crate::domain::base::ids::{CommitId, Fingerprint, InstallationId, Login, RepoName, ReviewId};
 use crate::domain::base::time::Later;
 
@@ -34,10 +36,8 @@ pub struct Tracked {
     /// Standcall can no longer see it.
     pub lost: bool,
     /// Since when the App has been suspended on its account, until the first read after that.
-    #[serde(default)]
     pub held_since: Option<Timestamp>,
     /// The latest suspensions that are over.
-    #[serde(default)]
     pub holds: Vec<Range<Timestamp>>,
 }
 
@@ -56,6 +56,8 @@ pub struct Read {
     /// What the webhook named, and so what the snapshot should show.
     pub head: Option<CommitId>,
     pub review: Option<ReviewId>,
+    /// Who pushed `head`. A commit can claim to be anybody's.
+    pub pusher: Option<Account>,
     pub rereads: u32,
 }
 
@@ -79,7 +81,7 @@ pub struct Address {
 
 impl Read {
     pub fn new(origin: Origin) -> Self {
-        Self { origin, address: None, head: None, review: None, rereads: 0 }
+        Self { origin, address: None, head: None, review: None, pusher: None, rereads: 0 }
     }
 
     /// No webhook says when GitHub has found out whether it can merge. After a few tries, sweeps take over.
@@ -153,6 +155,18 @@ pub fn renewed(
 }
 
 impl Snapshot {
+    /// Adds what only watching can tell: when a push came and whose it was, and when a thread was resolved.
+    pub fn observe(&mut self, last: Option<&Self>, read: &Read, now: Timestamp) {
+        if let Some(last) = last.filter(|last| last.conversation.version.is_some()) {
+            self.pushes = continued(&last.pushes, last.updated_at, &self.pushes);
+            self.conversation.date_resolutions(&last.conversation, now);
+        }
+        let announced = self.pushes.iter_mut().rfind(|push| Some(&push.commit) == read.head.as_ref());
+        if let (Some(push), Some(pusher)) = (announced, &read.pusher) {
+            push.by = Some(pusher.clone());
+        }
+    }
+
     /// Takes over what an earlier read knew, and this one cannot. `heads` are those worth remembering.
     fn inherit(&mut self, last: Option<&Self>, heads: &[CommitId]) {
         let was_reviewed = |pull: &Self, commit: &CommitId| {

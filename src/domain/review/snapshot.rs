@@ -5,10 +5,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use super::comments::{Conversation, Deed};
+use super::pushes::Push;
 use crate::domain::asks::cost::{Cost, OwnFiles};
 use crate::domain::asks::reasons::MergeRefusal;
 use crate::domain::base::account::Account;
-use crate::domain::base::ids::{ChangeId, CommitId, Fingerprint, Login, RepoId, RepoName, ReviewId, UserId};
+use crate::domain::base::ids::{ChangeId, CommitId, Fingerprint, RepoId, RepoName, ReviewId, UserId};
 use crate::domain::base::subject::{PullKey, PullRef};
 use crate::domain::base::text::Untrusted;
 
@@ -27,59 +29,54 @@ pub struct Snapshot {
     pub created_at: Timestamp,
     pub updated_at: Timestamp,
     pub labels: Vec<String>,
+    /// Who added each of them and when, as far as the timeline still shows that.
+    pub labelled: BTreeMap<String, Deed>,
+    /// It is a draft because somebody made it one after it was opened.
+    pub drafted: Option<Deed>,
+    /// It has been no draft since then, and was one before.
+    pub ready_at: Option<Timestamp>,
     pub head: CommitId,
-    /// Who made the head commit or forced it there, if GitHub knows.
-    pub pusher: Option<UserId>,
+    /// The latest, oldest first. The last one made `head`.
+    pub pushes: Vec<Push>,
     pub force_pushed_at: Option<Timestamp>,
     pub base: CommitId,
     pub base_branch: String,
     /// In a stack, the branch at its bottom, whose rules and code owners apply.
-    #[serde(default)]
     pub stack_base: Option<String>,
     pub paths: Vec<String>,
     pub cost: Cost,
     pub rules: Rules,
-    /// GitHub's `reviewDecision` is `REVIEW_REQUIRED`.
-    pub review_required: bool,
-    /// It is `APPROVED`.
-    #[serde(default)]
-    pub review_approved: bool,
+    /// `None` where no rule asks for a review.
+    pub decision: Option<Decision>,
+    /// Those that are pending.
     pub requests: Vec<ReviewRequest>,
+    /// The latest requests of accounts, pending or not, oldest first.
+    pub asked: Vec<Asked>,
     /// Submitted reviews by anyone but the author, oldest first.
     pub reviews: Vec<Review>,
+    pub conversation: Conversation,
     /// The author's latest comment or review.
     pub author_replied_at: Option<Timestamp>,
     /// Whom the author's latest replies were for, oldest first. Empty if that was not read.
-    #[serde(default)]
     pub replies: Vec<AuthorReply>,
     /// The author is known to lack write access, and so cannot merge.
-    #[serde(default)]
     pub author_is_outsider: bool,
-    /// What `pusher` is called.
-    #[serde(default)]
-    pub pusher_login: Option<Login>,
-    #[serde(default)]
     pub assignees: Vec<Account>,
-    #[serde(default)]
     pub merging: Merging,
     /// The diffs that were compared. `None` where GitHub could not tell.
     pub changes: BTreeMap<CommitId, Option<ChangeId>>,
     /// The same diffs, file by file.
-    #[serde(default)]
     pub file_changes: BTreeMap<CommitId, FileChanges>,
     /// The base that an earlier head was made or reviewed on. Against a later base, its diff could take
     /// in the work of the pull request below.
-    #[serde(default)]
     pub bases: BTreeMap<CommitId, CommitId>,
     /// What has changed since each review that still matters, where that can be told.
-    #[serde(default)]
     pub since_review: BTreeMap<ReviewId, Since>,
     /// Each distinct set of code owners among `paths`. Read only when a rule or a pick needs it.
     pub code_owners: Vec<Owners>,
     /// Equal to what a sweep lists for as long as nothing changes.
     pub fingerprint: Fingerprint,
     /// Standcall can no longer see it, and this is the last that it saw.
-    #[serde(default)]
     pub lost: bool,
 }
 
@@ -122,6 +119,55 @@ impl Snapshot {
             .map(|assignee| assignee.id)
     }
 
+    /// Who made the head commit or put it there, if GitHub knows.
+    pub fn pusher(&self) -> Option<&Account> {
+        self.pushes.last()?.by.as_ref()
+    }
+
+    /// `None` if that is before the pushes that are known.
+    pub fn head_at(&self, at: Timestamp) -> Option<&CommitId> {
+        self.pushes.iter().rfind(|push| push.at <= at).map(|push| &push.commit)
+    }
+
+    pub fn is_approved_on_github(&self) -> bool {
+        self.decision == Some(Decision::Approved)
+    }
+
+    pub fn needs_review_on_github(&self) -> bool {
+        self.decision == Some(Decision::ReviewRequired)
+    }
+
+    /// Whether GitHub still counts this approval, whatever `stale` makes of it.
+    pub fn github_counts(&self, approval: &Review) -> bool {
+        let stands = approval.kind == ReviewKind::Approved
+            && approval.can_write
+            && self.initiator() != Some(approval.by.id);
+        let predates_last_push = self.rules.last_push && self.changed_since(approval.commit.as_ref());
+        stands && (self.is_approved_on_github() || !predates_last_push)
+    }
+
+    /// Each request of an account, pending or not, with its time. Some come twice.
+    pub fn requests_of_accounts(&self) -> impl Iterator<Item = (&Account, Timestamp)> {
+        self.asked.iter().map(|asked| (&asked.who, asked.at)).chain(self.pending_accounts())
+    }
+
+    fn pending_accounts(&self) -> impl Iterator<Item = (&Account, Timestamp)> {
+        self.requests.iter().filter_map(|request| match &request.of {
+            Requested::Account(account) => Some((account, request.at.unwrap_or(self.created_at))),
+            Requested::Team(_) | Requested::Unreachable => None,
+        })
+    }
+
+    /// A coding agent leaves its work as a draft, and says that it has finished by requesting the review
+    /// of its assignee. This is that person, and the time of the request.
+    pub fn finished_draft(&self) -> Option<(&Account, Timestamp)> {
+        let is_a_bots_draft = self.status == Status::Draft && self.author.as_ref()?.bot;
+        if !is_a_bots_draft {
+            return None;
+        }
+        self.pending_accounts().find(|(account, _)| !account.bot && self.assignees.contains(account))
+    }
+
     /// Everyone whom it names, some more than once.
     pub fn accounts(&self) -> Vec<&Account> {
         let requested = self.requests.iter().flat_map(|request| match &request.of {
@@ -129,8 +175,41 @@ impl Snapshot {
             Requested::Team(team) => &team.members,
             Requested::Unreachable => &[],
         });
-        let reviewers = self.reviews.iter().map(|review| &review.by);
-        self.author.iter().chain(&self.assignees).chain(reviewers).chain(requested).collect()
+        let mut accounts: Vec<_> = self.author.iter().chain(&self.assignees).collect();
+        accounts.extend(self.reviews.iter().map(|review| &review.by));
+        accounts.extend(requested);
+        accounts.extend(self.asked.iter().map(|asked| &asked.who));
+        accounts.extend(self.conversation.comments.iter().map(|comment| &comment.by));
+        accounts.extend(self.pushes.iter().filter_map(|push| push.by.as_ref()));
+        let resolutions = self.conversation.threads.iter().filter_map(|thread| thread.resolved.as_ref());
+        let deeds = resolutions.chain(&self.drafted).chain(self.labelled.values());
+        accounts.extend(deeds.filter_map(|deed| deed.by.as_ref()));
+        accounts
+    }
+
+    /// The same, for taking somebody out.
+    pub fn accounts_mut(&mut self) -> Vec<&mut Account> {
+        let requested = self.requests.iter_mut().flat_map(|request| match &mut request.of {
+            Requested::Account(account) => std::slice::from_mut(account),
+            Requested::Team(team) => &mut team.members,
+            Requested::Unreachable => &mut [],
+        });
+        let mut accounts: Vec<_> = self.author.iter_mut().chain(&mut self.assignees).collect();
+        accounts.extend(self.reviews.iter_mut().map(|review| &mut review.by));
+        accounts.extend(requested);
+        accounts.extend(self.asked.iter_mut().map(|asked| &mut asked.who));
+        accounts.extend(self.conversation.comments.iter_mut().map(|comment| &mut comment.by));
+        accounts.extend(self.pushes.iter_mut().filter_map(|push| push.by.as_mut()));
+        let resolutions = self.conversation.threads.iter_mut().filter_map(|thread| thread.resolved.as_mut());
+        let deeds = resolutions.chain(&mut self.drafted).chain(self.labelled.values_mut());
+        accounts.extend(deeds.filter_map(|deed| deed.by.as_mut()));
+        accounts
+    }
+
+    /// Those whom it has by their number alone.
+    pub fn user_ids_mut(&mut self) -> Vec<&mut UserId> {
+        let named = self.conversation.comments.iter_mut().flat_map(|comment| &mut comment.to);
+        named.chain(self.replies.iter_mut().flat_map(|reply| &mut reply.to)).collect()
     }
 
     /// What it teaches, once it is merged.
@@ -147,11 +226,30 @@ impl Snapshot {
 
     /// Whether the code changed after `commit`. Not being able to tell counts as a change.
     pub fn changed_since(&self, commit: Option<&CommitId>) -> bool {
-        let change = |commit| self.changes.get(commit).and_then(Option::as_ref);
-        commit.is_none_or(|commit| {
-            *commit != self.head && (change(commit).is_none() || change(commit) != change(&self.head))
-        })
+        self.differs(commit, &self.head)
     }
+
+    /// The same between any two heads.
+    pub fn differs(&self, earlier: Option<&CommitId>, later: &CommitId) -> bool {
+        let Some(earlier) = earlier else { return true };
+        let change = |commit: &CommitId| self.changes.get(commit).and_then(Option::as_ref);
+        earlier != later && (change(earlier).is_none() || change(earlier) != change(later))
+    }
+}
+
+/// GitHub's own word on the reviews.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Decision {
+    Approved,
+    ChangesRequested,
+    ReviewRequired,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Asked {
+    pub who: Account,
+    pub at: Timestamp,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -173,10 +271,16 @@ pub struct AuthorReply {
 
 /// What stands between a pull request and its merge, reviews and conflicts aside.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
 pub struct Merging {
     /// The required checks whose latest run is red.
     pub failed_checks: Vec<Untrusted>,
+    /// The other checks that are red.
+    pub failed_optional: Vec<Untrusted>,
+    /// The required checks that have no run on this head.
+    pub unreported: Vec<Untrusted>,
+    /// When the merge queue threw it out, the latest ten times, oldest first.
+    pub ejections: Vec<Timestamp>,
+    pub needs_resolved_threads: bool,
     /// A required check is still running, or GitHub has not yet worked out whether it can merge.
     pub pending: bool,
     pub refusal: Option<MergeRefusal>,
@@ -230,7 +334,6 @@ pub struct ReviewRequest {
     /// When it was last made, if the timeline still shows that.
     pub at: Option<Timestamp>,
     /// A person other than the author made it.
-    #[serde(default)]
     pub by_hand: bool,
 }
 

@@ -48,7 +48,7 @@ impl Client {
         let branch = stack.base.r#ref;
         let found: Ref<Option<BranchRules>> =
             self.query("Branch", repo, json!({ "branch": format!("refs/heads/{branch}") })).await?;
-        Ok(found.r#ref.map(|rules| (branch, rules)))
+        Ok(Some((branch, found.r#ref.unwrap_or_default())))
     }
 
     /// The enterprise teams among the requests, in their order, each with its first 100 members.

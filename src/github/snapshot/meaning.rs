@@ -2,18 +2,29 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use jiff::Timestamp;
-
-use super::checks::CheckList;
+use super::checks::summary;
 use super::wire::{Event, Pull, PullReview};
-use crate::domain::asks::cost::{Checks, Cost};
-use crate::domain::base::account::Account;
+use crate::domain::asks::cost::Cost;
 use crate::domain::base::ids::CommitId;
-use crate::domain::review::snapshot::{Review, ReviewKind, Status};
+use crate::domain::review::snapshot::{Decision, Review, ReviewKind, Status};
 use crate::github::nodes::{Actor, id_of};
 
 /// Nothing but its message marks this kind of dismissal.
 const NEW_BASE: &str = "The merge-base changed";
+
+impl PullReview {
+    /// `None` for a deleted account's, and for one that is not submitted.
+    pub fn as_review(&self, kind: ReviewKind) -> Option<Review> {
+        Some(Review {
+            id: self.id.clone(),
+            by: self.author.as_ref()?.account()?,
+            can_write: self.author_can_push_to_repository,
+            kind,
+            at: self.submitted_at?,
+            commit: self.commit.as_ref().map(|commit| commit.oid.clone()),
+        })
+    }
+}
 
 impl Pull {
     pub fn status(&self) -> Status {
@@ -25,7 +36,12 @@ impl Pull {
         }
     }
 
-    pub fn reviews_by_others(&self) -> Vec<Review> {
+    pub fn is_live(&self) -> bool {
+        matches!(self.status(), Status::Open | Status::Draft)
+    }
+
+    /// The verdicts, among the reviews that only comment.
+    pub fn reviews_by_others(&self, commented: Vec<Review>) -> Vec<Review> {
         let mut by_github = HashMap::new();
         for event in self.timeline_items.iter() {
             if let Event::Dismissed {
@@ -43,45 +59,28 @@ impl Pull {
                 }
             }
         }
-        let convert = |review: &PullReview| {
+        let mut reviews = commented;
+        for review in self.reviews.iter().filter(|review| !self.is_author(review.author.as_ref())) {
             let kind = match review.state.as_str() {
                 "APPROVED" => ReviewKind::Approved,
                 "CHANGES_REQUESTED" => ReviewKind::ChangesRequested,
-                "COMMENTED" => ReviewKind::Commented,
                 "DISMISSED" => by_github.get(&review.id).copied().unwrap_or(ReviewKind::Dismissed),
-                _ => return None,
+                _ => continue,
             };
-            Some(Review {
-                id: review.id.clone(),
-                by: review.author.as_ref()?.account()?,
-                can_write: review.author_can_push_to_repository,
-                kind,
-                at: review.submitted_at?,
-                commit: review.commit.as_ref().map(|commit| commit.oid.clone()),
-            })
-        };
-        let others = self.reviews.iter().filter(|review| !self.is_author(review.author.as_ref()));
-        let mut reviews: Vec<_> = others.filter_map(convert).collect();
+            reviews.extend(review.as_review(kind));
+        }
         // GitHub lists them as they were begun, which can be long before they were submitted.
         reviews.sort_by_key(|review| review.at);
         reviews
     }
 
-    pub fn author_replied_at(&self) -> Option<Timestamp> {
-        self.author_reply_times().max()
-    }
-
-    pub fn author_reply_times(&self) -> impl Iterator<Item = Timestamp> {
-        let reviews = self.reviews.iter().filter(|review| self.is_author(review.author.as_ref()));
-        let comments = self.comments.iter().filter(|comment| self.is_author(comment.author.as_ref()));
-        reviews.filter_map(|review| review.submitted_at).chain(comments.map(|comment| comment.created_at))
-    }
-
-    /// Whether the comments that are still unread could hold the author's answer to a review.
-    pub fn may_hide_a_reply(&self) -> bool {
-        self.comments.next().is_some()
-            && self.reviews.iter().next().is_some()
-            && self.author_commented_at().is_none()
+    pub fn decision(&self) -> Option<Decision> {
+        match self.outline.review_decision.as_deref()? {
+            "APPROVED" => Some(Decision::Approved),
+            "CHANGES_REQUESTED" => Some(Decision::ChangesRequested),
+            "REVIEW_REQUIRED" => Some(Decision::ReviewRequired),
+            _ => None,
+        }
     }
 
     /// For each reviewed commit, what the base was until it was next force-pushed.
@@ -98,51 +97,26 @@ impl Pull {
         reviews.iter().rev().filter_map(former).collect()
     }
 
-    pub fn force_pushed_at(&self) -> Option<Timestamp> {
-        self.timeline_items.iter().rev().find_map(|event| match event {
-            Event::ForcePushed { created_at, .. } => Some(*created_at),
-            _ => None,
-        })
-    }
-
-    /// GitHub records who pushed only for a force push. Otherwise the commit has to say.
-    pub fn pusher(&self) -> Option<Account> {
-        let forced = self.timeline_items.iter().rev().find_map(|event| match event {
-            Event::ForcePushed { actor, after_commit: Some(commit), .. }
-                if commit.oid == self.outline.head_ref_oid =>
-            {
-                actor.as_ref()?.account()
+    pub fn cost(&self, on_default_branch: bool) -> Cost {
+        let below = match &self.below {
+            Some(base) if !on_default_branch => {
+                base.associated_pull_requests.iter().find(|pull| !pull.is_cross_repository)
             }
             _ => None,
-        });
-        forced.or_else(|| {
-            let commit = &self.commits.iter().next_back()?.commit;
-            let mut users =
-                commit.committer.iter().chain(&commit.author).filter_map(|signed| signed.user.as_ref());
-            // Whatever is done on the website is committed by this account.
-            users.find(|user| !matches!(user, Actor::User { login, .. } if login == "web-flow"))?.account()
-        })
-    }
-
-    pub fn cost(&self, on_default_branch: bool) -> Cost {
-        let stack =
-            self.base_ref.as_ref().and_then(|base| base.stack.as_ref()).filter(|_| !on_default_branch);
-        let below = stack.and_then(|stack| stack.iter().find(|pull| !pull.is_cross_repository));
+        };
         Cost {
             additions: self.additions,
             deletions: self.deletions,
             files: self.changed_files,
             conflicts: self.outline.mergeable == "CONFLICTING",
-            checks: self.checks.as_ref().map_or(Checks::None, CheckList::summary),
+            checks: summary(&self.standing_checks()),
             stacked_on: below.map(|pull| pull.number),
         }
     }
 
-    fn author_commented_at(&self) -> Option<Timestamp> {
-        self.comments
-            .iter()
-            .rfind(|comment| self.is_author(comment.author.as_ref()))
-            .map(|own| own.created_at)
+    /// An App that is not the author.
+    pub fn is_another_app(&self, actor: Option<&Actor>) -> bool {
+        matches!(actor, Some(Actor::Bot { .. })) && !self.is_author(actor)
     }
 
     pub fn is_author(&self, actor: Option<&Actor>) -> bool {

@@ -1,11 +1,14 @@
 //! Reads one pull request, whole or not at all.
 
 mod checks;
+mod conversation;
 mod extras;
+mod history;
 mod meaning;
 mod merging;
 mod replies;
 mod wire;
+mod words;
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -16,58 +19,56 @@ use self::checks::CheckList;
 use self::wire::{Event, Found, More, Pull};
 use super::client::Client;
 use super::error::Error;
-use super::graphql::Page;
+use super::graphql::{Answered, Page};
 use super::nodes::{Actor, Outline};
+use super::rules::{BranchRules, MergeRules};
 use crate::domain::base::ids::RepoName;
-use crate::domain::review::snapshot::{Repo, Requested, ReviewRequest, Snapshot, Status};
+use crate::domain::review::snapshot::{Decision, Repo, Requested, ReviewRequest, Rules, Snapshot, Status};
 
 /// Of each list, at 100 a page. GitHub itself lists no more than 3,000 files.
 const MAX_PAGES: usize = 50;
 
 impl Client {
-    /// One GraphQL point, unless a list runs past 100. `changes` and `code_owners` are left empty.
-    pub async fn snapshot(&self, repo: &RepoName, number: u32) -> Result<Snapshot, Error> {
-        let found: Found = self.query_paged("Pull", repo, 100, json!({ "number": number })).await?;
-        let (repo, mut pull) = (Repo::from(found.repo), found.pull_request);
+    /// One GraphQL point, unless a list runs past 100 or the conversation is not what it was in `last`.
+    /// `changes` and `code_owners` are left empty.
+    pub async fn snapshot(
+        &self,
+        repo: &RepoName,
+        number: u32,
+        last: Option<&Snapshot>,
+    ) -> Result<Snapshot, Error> {
+        let Answered { data: found, forbidden } =
+            self.query_paged_in_part::<Found>("Pull", repo, 100, json!({ "number": number })).await?;
+        let repo = Repo::from(found.repo);
+        let mut pull = found.pull_request;
         self.read_remaining_pages(&repo.name, &mut pull).await?;
 
         let status = pull.status();
-        let is_live = matches!(status, Status::Open | Status::Draft);
-        let extras::Changed { paths, files, are_all: all_paths } = self.paths(&repo.name, &pull).await?;
+        let changed = self.paths(&repo.name, &pull).await?;
         let mut cost = pull
             .cost(found.default_branch_ref.is_some_and(|default| default.name == pull.outline.base_ref_name));
-        cost.files = cost.files.max(files);
-        let decision = pull.outline.review_decision.as_deref();
+        cost.files = cost.files.max(changed.files);
 
-        let stack = if is_live && cost.stacked_on.is_some() {
+        let stack = if pull.is_live() && cost.stacked_on.is_some() {
             self.stack_base(&repo.name, number).await?
         } else {
             None
         };
-        let own_base = pull.base_ref.as_ref().map(|base| (&pull.outline.base_ref_name, &base.rules));
-        let ruling = stack.as_ref().map(|(branch, rules)| (branch, rules)).or(own_base);
-        let (rules, merge_rules) = match ruling {
-            Some((branch, seen)) if is_live => {
-                // A file that is not listed may need any team, unless GitHub is content.
-                let paths = (all_paths || decision == Some("APPROVED")).then_some(&paths[..]);
-                self.rules(&repo, found.owner.database_id, branch, seen, paths).await?
-            }
-            Some((_, seen)) => (seen.shown(), seen.for_merging()),
-            None => Default::default(),
-        };
-        let reviews = pull.reviews_by_others();
+        let (rules, merge_rules) =
+            self.ruling(&repo, found.owner.database_id, &pull, stack.as_ref(), &changed).await?;
         let requests = self.requests(&repo.name, &pull).await?;
-        let (author, pusher) = (pull.author.as_ref().and_then(Actor::account), pull.pusher());
-        let is_open = status == Status::Open;
-        let replies = if is_open { self.replies(&repo.name, &pull).await? } else { Vec::new() };
+        let (conversation, commented) = self.conversation(&repo, &pull, last).await?;
+        let reviews = pull.reviews_by_others(commented);
+        let author = pull.author.as_ref().and_then(Actor::account);
+        let replies = replies::of_author(author.as_ref(), &conversation);
         let author_is_outsider = match &author {
             // It matters only to the merge.
-            Some(author) if is_open && !author.bot && !pull.outline.awaits_review() => {
-                self.lacks_write_access(&repo, author).await?
+            Some(author) if status == Status::Open && !author.bot && !pull.outline.awaits_review() => {
+                self.can_write(&repo, author).await? == Some(false)
             }
             _ => false,
         };
-        let merging = pull.merging(&merge_rules);
+        let sees_checks = !forbidden.contains("checks") && !forbidden.contains("statusCheckRollup");
         Ok(Snapshot {
             repo,
             number,
@@ -76,17 +77,21 @@ impl Client {
             created_at: pull.created_at,
             updated_at: pull.outline.updated_at,
             labels: pull.labels.iter().map(|label| label.name.clone()).collect(),
-            pusher: pusher.as_ref().map(|pusher| pusher.id),
+            labelled: pull.labelled(),
+            drafted: pull.drafted(),
+            ready_at: pull.ready_at(),
+            pushes: pull.pushes(&reviews),
             force_pushed_at: pull.force_pushed_at(),
-            paths,
+            paths: changed.paths,
             cost,
             rules,
-            review_required: decision == Some("REVIEW_REQUIRED"),
-            review_approved: decision == Some("APPROVED"),
+            decision: pull.decision(),
             requests,
+            asked: pull.asked(),
             bases: pull.former_bases(&reviews),
             reviews,
-            author_replied_at: pull.author_replied_at(),
+            conversation,
+            author_replied_at: replies.last().map(|reply| reply.at),
             changes: BTreeMap::new(),
             file_changes: BTreeMap::new(),
             since_review: BTreeMap::new(),
@@ -95,9 +100,8 @@ impl Client {
             stack_base: stack.map(|(branch, _)| branch),
             replies,
             author_is_outsider,
-            pusher_login: pusher.map(|pusher| pusher.login),
             assignees: pull.assignees.iter().filter_map(Actor::account).collect(),
-            merging,
+            merging: pull.merging(&merge_rules, sees_checks),
             fingerprint: pull.outline.fingerprint(),
             title: pull.title,
             url: pull.url,
@@ -105,6 +109,29 @@ impl Client {
             base: pull.base_ref_oid,
             base_branch: pull.outline.base_ref_name,
         })
+    }
+
+    /// The rules of its stack's base, or else of its own.
+    async fn ruling(
+        &self,
+        repo: &Repo,
+        organization: Option<i64>,
+        pull: &Pull,
+        stack: Option<&(String, BranchRules)>,
+        changed: &extras::Changed,
+    ) -> Result<(Rules, MergeRules), Error> {
+        // The base of an open pull request exists, so one that is not shown has rules that are not known.
+        let unknown = BranchRules::default();
+        let (branch, seen) = match stack {
+            Some((branch, seen)) => (branch, seen),
+            None => (&pull.outline.base_ref_name, pull.base_ref.as_ref().unwrap_or(&unknown)),
+        };
+        if !pull.is_live() {
+            return Ok((seen.shown(), seen.for_merging()));
+        }
+        // A file that is not listed may need any team, unless GitHub is content.
+        let knows_paths = changed.are_all || pull.decision() == Some(Decision::Approved);
+        self.rules(repo, organization, branch, seen, knows_paths.then_some(&changed.paths[..])).await
     }
 
     async fn read_remaining_pages(&self, repo: &RepoName, pull: &mut Pull) -> Result<(), Error> {
@@ -124,9 +151,7 @@ impl Client {
             if let Some(page) = self.more("MoreEvents", repo, of, &pull.timeline_items).await? {
                 pull.timeline_items.absorb_earlier(page);
             }
-            if !pull.has_open_thread()
-                && let Some(page) = self.more("MoreThreads", repo, of, &pull.review_threads).await?
-            {
+            if let Some(page) = self.more("MoreThreads", repo, of, &pull.review_threads).await? {
                 pull.review_threads.absorb(page);
             }
             if let Some(checks) = &mut pull.checks
@@ -135,15 +160,13 @@ impl Client {
                 let more: CheckList = self.page_at("MoreChecks", repo, of, &cursor).await?;
                 checks.contexts.absorb(more.contexts);
             }
-            if pull.may_hide_a_reply()
-                && let Some(page) = self.more("MoreComments", repo, of, &pull.comments).await?
-            {
-                pull.comments.absorb_earlier(page);
-            }
         }
-        // Old comments and events only add detail, but a review that was not read may be a block.
+        // Old events only add detail, but a review that was not read may be a block.
         if pull.reviews.next().is_some() {
-            return Err(Error::Rejected(format!("the pull request has over {} reviews", MAX_PAGES * 100)));
+            return Err(Error::Rejected(format!(
+                "the pull request has over {} approvals and change requests",
+                MAX_PAGES * 100
+            )));
         }
         Ok(())
     }

@@ -1,7 +1,8 @@
 //! The answer to the `Pull` operation, as it arrives.
 
 use jiff::Timestamp;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use super::checks::CheckList;
 use crate::domain::base::ids::{CommitId, ReviewId};
@@ -47,26 +48,32 @@ pub struct Pull {
     pub changed_files: u32,
     pub assignees: Page<Actor>,
     pub labels: Page<Named>,
-    /// `None` once the branch is deleted.
-    pub base_ref: Option<BaseRef>,
+    /// `None` once the branch is deleted, and if the App may not see it.
+    pub base_ref: Option<BranchRules>,
+    pub below: Option<BaseRef>,
     pub checks: Option<CheckList>,
     pub review_threads: Page<Thread>,
     /// The latest push, or move into or out of the merge queue.
-    pub queueing: Page<Queueing>,
+    pub queueing: Page<Mark>,
+    pub dequeued: Page<Mark>,
+    /// The latest move into or out of draft.
+    pub drafting: Page<Mark>,
+    pub labelling: Page<Mark>,
+    pub said: Latest,
+    pub reviewed: Latest,
     pub commits: Page<PullCommit>,
     pub review_requests: Page<ReviewRequest>,
     /// `None` when GitHub cannot produce the diff.
     pub files: Option<Page<File>>,
+    /// Without those that only comment, which come with the conversation.
     pub reviews: Page<PullReview>,
-    pub comments: Page<Comment>,
     pub timeline_items: Page<Event>,
 }
 
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct BaseRef {
-    #[serde(flatten)]
-    pub rules: BranchRules,
-    pub stack: Option<Page<Below>>,
+    pub associated_pull_requests: Page<Below>,
 }
 
 /// An open pull request whose head is the base branch.
@@ -77,28 +84,57 @@ pub struct Below {
     pub is_cross_repository: bool,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Thread {
     pub is_resolved: bool,
+    /// Their number, and which were edited or hidden.
+    comments: Value,
+}
+
+/// The latest comments or reviews, without their words.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Latest {
+    pub total_count: usize,
+    pub nodes: Vec<Option<Trace>>,
+}
+
+#[derive(Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Trace {
+    pub id: String,
+    pub author: Option<Actor>,
+    last_edited_at: Option<Timestamp>,
+    is_minimized: bool,
+    author_can_push_to_repository: Option<bool>,
 }
 
 #[derive(Deserialize)]
-#[serde(tag = "__typename")]
-pub enum Queueing {
+#[serde(tag = "__typename", rename_all_fields = "camelCase")]
+pub enum Mark {
     #[serde(rename = "RemovedFromMergeQueueEvent")]
-    Removed { reason: Option<String> },
+    Dequeued { created_at: Timestamp, reason: Option<String> },
+    #[serde(rename = "ConvertToDraftEvent")]
+    Drafted { created_at: Timestamp, actor: Option<Actor> },
+    #[serde(rename = "ReadyForReviewEvent")]
+    Ready { created_at: Timestamp },
+    #[serde(rename = "LabeledEvent")]
+    Labelled { created_at: Timestamp, actor: Option<Actor>, label: Named },
     #[serde(other)]
     Other,
 }
 
 #[derive(Deserialize)]
 pub struct PullCommit {
-    pub commit: Signatures,
+    pub commit: Signed,
 }
 
 #[derive(Deserialize)]
-pub struct Signatures {
+#[serde(rename_all = "camelCase")]
+pub struct Signed {
+    pub oid: CommitId,
+    pub committed_date: Timestamp,
     pub committer: Option<Signature>,
     pub author: Option<Signature>,
 }
@@ -126,13 +162,6 @@ pub struct PullReview {
 }
 
 #[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Comment {
-    pub created_at: Timestamp,
-    pub author: Option<Actor>,
-}
-
-#[derive(Deserialize)]
 #[serde(tag = "__typename", rename_all_fields = "camelCase")]
 pub enum Event {
     #[serde(rename = "ReviewRequestedEvent")]
@@ -146,7 +175,12 @@ pub enum Event {
         pull_request_commit: Option<serde::de::IgnoredAny>,
     },
     #[serde(rename = "HeadRefForcePushedEvent")]
-    ForcePushed { created_at: Timestamp, actor: Option<Actor>, after_commit: Option<Commit> },
+    ForcePushed {
+        created_at: Timestamp,
+        actor: Option<Actor>,
+        before_commit: Option<Box<Signed>>,
+        after_commit: Option<Commit>,
+    },
     #[serde(rename = "BaseRefForcePushedEvent")]
     BaseForcePushed { created_at: Timestamp, before_commit: Option<Commit> },
     #[serde(other)]

@@ -46,7 +46,10 @@ fn what_cannot_change_a_turn_is_no_hint() {
         ("sponsorship", json!({ "action": "created" })),
         ("status", json!({ "state": "pending", "sha": "a" })),
         ("issue_comment", json!({ "action": "created", "issue": issue, "comment": { "user": { "id": 9 } } })),
-        ("issue_comment", json!({ "action": "created", "issue": pull, "comment": { "user": { "id": 8 } } })),
+        (
+            "issue_comment",
+            json!({ "action": "created", "issue": pull, "comment": { "user": { "id": 8, "type": "Bot" } } }),
+        ),
     ] {
         assert_eq!(hint(event, payload), Hint::Nothing, "{event}");
     }

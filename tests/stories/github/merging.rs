@@ -119,7 +119,7 @@ async fn the_assignees_the_pusher_and_an_author_who_cannot_merge_are_known() {
     world.advance("5s").await;
 
     let read = snapshot(&world, &outside).await;
-    assert_eq!([&read["pusher_login"], &read["assignees"][0]["login"]], ["bo", "eve"]);
+    assert_eq!([&read["pushes"][1]["by"]["login"], &read["assignees"][0]["login"]], ["bo", "eve"]);
     assert_eq!(read["author_is_outsider"], true);
     assert_eq!(snapshot(&world, &inside).await["author_is_outsider"], false);
     world.abandon().await;

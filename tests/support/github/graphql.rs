@@ -3,11 +3,13 @@
 use serde_json::{Value, json};
 
 use super::APP_ID;
+use super::conversation::thread_without_words;
 use super::query::Query;
 use super::rest::NOT_ACCESSIBLE;
-use super::state::{Event, Installation, Pull, Repo, Reviewer, State};
+use super::state::{Installation, Pull, Repo, Reviewer, Run, State};
 use crate::support::http::Reply;
 
+const ACTIONS_APP_ID: u64 = 15368;
 /// What github.com has, and Enterprise Server 3.17 has not.
 const NEWER: [&str; 5] = [
     "stack",
@@ -17,7 +19,7 @@ const NEWER: [&str; 5] = [
     "requireExtraApprovalForUnattributedChanges",
 ];
 
-pub fn answer(state: &mut State, caller: usize, is_admin: bool, body: &Value) -> Reply {
+pub fn answer(state: &mut State, caller: usize, is_personal: bool, body: &Value) -> Reply {
     let query = &Query::of(body);
     let (operation, variables) = (query.operation, query.variables);
     if let Some(field) = NEWER.iter().find(|field| state.server_version.is_some() && query.names(field)) {
@@ -46,7 +48,7 @@ pub fn answer(state: &mut State, caller: usize, is_admin: bool, body: &Value) ->
     let number = variables["number"].as_u64().map_or(0, |number| number as u32);
     let lagging = (operation == "Pull").then(|| lagging(&mut state.repos[repo], number)).flatten();
     let repo = &state.repos[repo];
-    let mut view = View { is_admin, ..View::new(state, caller, repo, query) };
+    let mut view = View { is_personal, ..View::new(state, caller, repo, query) };
 
     let mut repository = view.repository();
     match (operation, lagging.as_ref().or(repo.pull(number))) {
@@ -67,7 +69,7 @@ pub fn answer(state: &mut State, caller: usize, is_admin: bool, body: &Value) ->
             repository["defaultBranchRef"] = json!({ "name": "main" });
             repository["pullRequest"] = view.pull(pull);
         }
-        ("Replies", Some(pull)) => repository["pullRequest"] = view.replies(pull),
+        ("Conversation", Some(pull)) => repository["pullRequest"] = view.conversation(pull),
         ("EnterpriseTeams", Some(pull)) => repository["pullRequest"] = view.enterprise_teams(pull),
         ("MoreChecks", Some(pull)) => {
             repository["pullRequest"] = json!({ "headRefOid": pull.head.oid, "checks": view.checks(pull) });
@@ -101,7 +103,8 @@ pub struct View<'a> {
     pub repo: &'a Repo,
     pub query: &'a Query<'a>,
     pub cursor: Option<usize>,
-    pub is_admin: bool,
+    /// The caller has a person's token.
+    pub is_personal: bool,
     pub errors: Vec<Value>,
 }
 
@@ -109,12 +112,13 @@ impl<'a> View<'a> {
     pub fn new(state: &'a State, caller: usize, repo: &'a Repo, query: &'a Query<'a>) -> Self {
         let cursor = query.variables["cursor"].as_str().map(|cursor| cursor.parse().unwrap());
         let installation = &state.installations[caller];
-        Self { state, installation, repo, query, cursor, is_admin: false, errors: Vec::new() }
+        Self { state, installation, repo, query, cursor, is_personal: false, errors: Vec::new() }
     }
 
     pub fn outline(&mut self, pull: &Pull) -> Value {
         let verdicts =
             pull.reviews.iter().filter(|review| matches!(review.state, "APPROVED" | "CHANGES_REQUESTED"));
+        let threads = latest(&pull.threads, 100).iter();
         json!({
             "number": pull.number,
             "state": pull.state,
@@ -130,20 +134,16 @@ impl<'a> View<'a> {
             "mergeQueueEntry": pull.queued.as_ref().map(|oid| json!({ "headCommit": { "oid": oid } })),
             "requested": { "totalCount": pull.requests.len() },
             "verdicts": { "totalCount": verdicts.count() },
+            "resolutions": nodes(threads.map(|thread| json!({ "isResolved": thread.resolved_by.is_some() }))),
         })
     }
 
     fn pull(&mut self, pull: &Pull) -> Value {
-        let mut base =
+        let base =
             self.branch(&["repository", "pullRequest", "baseRef"], !pull.base_branch.starts_with("topic-"));
         let below = pull.base_branch.strip_prefix("topic-").map(|number| number.parse().unwrap());
         let below = below.filter(|number| self.repo.open.contains(number));
-        base["stack"] = nodes(below.map(|number| json!({ "number": number, "isCrossRepository": false })));
-        let left = pull
-            .dequeued
-            .map(|reason| json!({ "__typename": "RemovedFromMergeQueueEvent", "reason": reason }));
-        let other = if pull.queued.is_some() { "AddedToMergeQueueEvent" } else { "PullRequestCommit" };
-        let signature = json!({ "user": self.actor(pull.head.by) });
+        let below = nodes(below.map(|number| json!({ "number": number, "isCrossRepository": false })));
         let size = if pull.huge { 0 } else { pull.head.paths.len() };
 
         let mut answer = self.outline(pull);
@@ -157,20 +157,25 @@ impl<'a> View<'a> {
             ("deletions", json!(12 * size)),
             ("changedFiles", json!(size)),
             ("assignees", nodes(pull.assignees.iter().map(|id| self.actor(*id)))),
-            ("queueing", nodes([left.unwrap_or_else(|| json!({ "__typename": other }))])),
+            ("said", self.said(pull)),
+            ("reviewed", self.reviewed(pull)),
             ("reviewThreads", self.list("MoreThreads", pull)),
             ("labels", nodes(pull.labels.iter().map(|name| json!({ "name": name })))),
             ("baseRef", base),
+            ("below", json!({ "associatedPullRequests": below })),
             ("checks", self.checks(pull)),
-            ("commits", nodes([json!({ "commit": { "committer": signature, "author": signature } })])),
+            ("commits", self.commits(pull)),
             ("reviewRequests", self.list("MoreRequests", pull)),
             ("files", self.list("MoreFiles", pull)),
             ("reviews", self.list("MoreReviews", pull)),
-            ("comments", self.list("MoreComments", pull)),
             ("timelineItems", self.list("MoreEvents", pull)),
         ];
-        for (field, value) in details {
+        for (field, value) in details.into_iter().chain(self.marks(pull)) {
             answer[field] = value;
+        }
+        if let Some(field) = self.state.forbidden_field {
+            answer[field] = Value::Null;
+            self.errors.push(error("FORBIDDEN", &["repository", "pullRequest", field], NOT_ACCESSIBLE));
         }
         if let Some(field) = self.state.broken_field {
             answer[field] = Value::Null;
@@ -189,9 +194,7 @@ impl<'a> View<'a> {
             "MoreRequests" => {
                 forwards(&pull.requests, cursor, 100, |of| json!({ "requestedReviewer": self.reviewer(*of) }))
             }
-            "MoreThreads" => {
-                forwards(&pull.threads, cursor, 100, |thread| json!({ "isResolved": thread.resolved }))
-            }
+            "MoreThreads" => forwards(&pull.threads, cursor, 100, thread_without_words),
             "MoreFiles" if pull.huge => Value::Null,
             "MoreFiles" => forwards(
                 &pull.head.paths,
@@ -199,53 +202,13 @@ impl<'a> View<'a> {
                 self.query.page_size("files"),
                 |path| json!({ "path": path, "changeType": if pull.former_path(path).is_some() { "RENAMED" } else { "MODIFIED" } }),
             ),
-            "MoreReviews" => backwards(&pull.reviews, cursor, |review| {
-                json!({
-                    "id": format!("PRR_{}", review.id),
-                    "state": review.state,
-                    "submittedAt": review.at,
-                    "author": self.actor(review.by),
-                    "authorCanPushToRepository": self.state.users.get(&review.by).is_some_and(|user| user.can_write),
-                    "commit": self.state.commits.get(&review.commit).map(|commit| json!({ "oid": commit.oid })),
-                })
-            }),
-            "MoreComments" => backwards(
-                &pull.comments,
-                cursor,
-                |(by, at, _)| json!({ "createdAt": at, "author": self.actor(*by) }),
-            ),
-            "MoreEvents" => backwards(&pull.events, cursor, |(at, event)| {
-                let mut event = self.event(event);
-                event["createdAt"] = json!(at);
-                event
-            }),
+            "MoreReviews" => {
+                let verdicts: Vec<_> =
+                    pull.reviews.iter().filter(|review| review.state != "COMMENTED").collect();
+                backwards(&verdicts, cursor, |review| self.review(review))
+            }
+            "MoreEvents" => self.events(pull),
             unknown => panic!("the stand-in has no answer to {unknown}"),
-        }
-    }
-
-    fn event(&mut self, event: &Event) -> Value {
-        match event {
-            Event::Requested(of, by) => {
-                json!({ "__typename": "ReviewRequestedEvent", "actor": self.actor(*by), "requestedReviewer": self.reviewer(*of) })
-            }
-            Event::Dismissed { review, was, by_push } => json!({
-                "__typename": "ReviewDismissedEvent",
-                "previousReviewState": was,
-                "review": { "id": format!("PRR_{review}") },
-                "pullRequestCommit": by_push.as_ref().map(|oid| json!({ "commit": { "oid": oid } })),
-            }),
-            Event::DismissedForBase { review } => json!({
-                "__typename": "ReviewDismissedEvent",
-                "previousReviewState": "APPROVED",
-                "review": { "id": format!("PRR_{review}") },
-                "dismissalMessage": "The merge-base changed after approval.",
-            }),
-            Event::BaseForcePushed { from } => {
-                json!({ "__typename": "BaseRefForcePushedEvent", "beforeCommit": { "oid": from } })
-            }
-            Event::ForcePushed { by, to } => {
-                json!({ "__typename": "HeadRefForcePushedEvent", "actor": self.actor(*by), "afterCommit": { "oid": to } })
-            }
         }
     }
 
@@ -260,7 +223,7 @@ impl<'a> View<'a> {
         }
         // Superseded runs count.
         let runs = self.state.runs(pull);
-        let states: Vec<_> = runs.iter().map(|(.., outcome)| outcome.as_str()).chain(pull.checks).collect();
+        let states: Vec<_> = runs.iter().map(|run| run.outcome).chain(pull.checks).collect();
         let state = ["FAILURE", "PENDING"].into_iter().find(|state| states.contains(state));
         let counts = ["FAILURE", "PENDING", "SUCCESS", "NEUTRAL"].map(
             |state| json!({ "state": state, "count": states.iter().filter(|other| **other == state).count() }),
@@ -273,33 +236,38 @@ impl<'a> View<'a> {
     fn checks(&mut self, pull: &Pull) -> Value {
         let required = &self.repo.settings.required_checks;
         let status = pull.checks.map(|state| json!({ "context": "ci", "state": state, "isRequired": false }));
-        let runs = self.state.runs(pull).into_iter().map(|(id, name, outcome)| {
-            json!({
-                "databaseId": id,
-                "isRequired": required.contains(&name),
-                "checkSuite": { "app": { "databaseId": if Some(id) == pull.own_check { APP_ID } else { 15368 } } },
-                "name": name,
-                "conclusion": (outcome != "PENDING").then_some(outcome),
-            })
-        });
-        let all: Vec<_> = status.into_iter().chain(runs).collect();
+        let mut all = Vec::from_iter(status);
+        for run in self.state.runs(pull) {
+            all.push(json!({
+                "databaseId": run.id,
+                "isRequired": required.contains(&run.name),
+                "checkSuite": self.suite(&run, pull),
+                "name": run.name,
+                "conclusion": (run.outcome != "PENDING").then_some(run.outcome),
+            }));
+        }
         json!(
             self.rollup(pull).map(|_| json!({ "contexts": forwards(&all, self.cursor, 100, Value::clone) }))
         )
     }
 
-    fn replies(&self, pull: &Pull) -> Value {
-        let comments = pull.comments.iter().rev().take(30).rev();
-        let comments =
-            comments.map(|(by, at, body)| json!({ "at": at, "author": self.actor(*by), "body": body }));
-        let reviews: Vec<_> = pull.reviews.iter().filter(|review| review.state == "COMMENTED").collect();
-        let reviews = reviews.iter().rev().take(50).rev().map(|review| {
-            let threads = pull.threads.iter().filter(|thread| thread.replies.contains(&review.id));
-            let comments =
-                threads.map(|thread| json!({ "body": "Done.", "replyTo": { "author": self.actor(thread.by) } }));
-            json!({ "at": review.at, "author": self.actor(review.by), "body": "", "comments": nodes(comments) })
-        });
-        json!({ "comments": nodes(comments), "reviews": nodes(reviews) })
+    fn suite(&mut self, run: &Run, pull: &Pull) -> Value {
+        let is_own = Some(run.id) == pull.own_check;
+        let app = if is_own { APP_ID } else { ACTIONS_APP_ID };
+        let mut suite =
+            json!({ "databaseId": run.workflow, "app": { "databaseId": app }, "workflowRun": null });
+        if is_own {
+            return suite;
+        }
+        if self.installation.reads_actions {
+            suite["workflowRun"] =
+                json!({ "event": "pull_request", "workflow": { "databaseId": run.workflow } });
+        } else {
+            let path =
+                ["repository", "pullRequest", "checks", "contexts", "nodes", "checkSuite", "workflowRun"];
+            self.errors.push(error("FORBIDDEN", &path, NOT_ACCESSIBLE));
+        }
+        suite
     }
 
     fn enterprise_teams(&self, pull: &Pull) -> Value {
@@ -314,7 +282,7 @@ impl<'a> View<'a> {
         json!({ "reviewRequests": nodes(pull.requests.iter().map(team)) })
     }
 
-    fn reviewer(&mut self, reviewer: Reviewer) -> Value {
+    pub fn reviewer(&mut self, reviewer: Reviewer) -> Value {
         match reviewer {
             Reviewer::User(id) => self.actor(id),
             Reviewer::Team(_) if self.installation.lacks.contains(&"members") => {
@@ -337,6 +305,18 @@ impl<'a> View<'a> {
             json!({ "__typename": user.kind(), "login": user.login.trim_end_matches("[bot]"), "databaseId": id })
         })
     }
+
+    /// Where the schema has only `User`, even an App is one, and keeps its suffix.
+    pub fn user(&self, id: i64) -> Value {
+        self.state.users.get(&id).map_or(
+            Value::Null,
+            |user| json!({ "__typename": "User", "login": user.login, "databaseId": id }),
+        )
+    }
+}
+
+pub fn latest<T>(items: &[T], count: usize) -> &[T] {
+    &items[items.len().saturating_sub(count)..]
 }
 
 pub fn error(kind: &str, path: &[&str], message: &str) -> Value {
@@ -355,7 +335,7 @@ pub fn forwards<T>(items: &[T], cursor: Option<usize>, size: usize, node: impl F
     page
 }
 
-fn backwards<T>(items: &[T], cursor: Option<usize>, node: impl FnMut(&T) -> Value) -> Value {
+pub fn backwards<T>(items: &[T], cursor: Option<usize>, node: impl FnMut(&T) -> Value) -> Value {
     let to = cursor.unwrap_or(items.len());
     let from = to.saturating_sub(100);
     let mut page = nodes(items[from..to].iter().map(node));

@@ -109,7 +109,7 @@ impl<'a> View<'a> {
                 "mergedAt": pull.updated_at,
                 "author": self.actor(pull.author),
                 "reviews": nodes(reviews.map(|one| json!({ "state": one.state, "at": one.at, "author": self.actor(one.by) }))),
-                "comments": nodes(pull.comments.iter().map(|(by, at, _)| json!({ "at": at, "author": self.actor(*by) }))),
+                "comments": nodes(pull.comments.iter().map(|one| json!({ "at": one.at, "author": self.actor(one.by) }))),
                 "commits": nodes(pushes.map(|(at, _)| json!({ "commit": { "at": at } }))),
                 "timelineItems": nodes(items.chain(requests)),
             })
@@ -163,7 +163,7 @@ impl<'a> View<'a> {
             "requiresCodeOwnerReviews": settings.code_owner_review,
             "requiresConversationResolution": settings.resolved_threads,
         });
-        match (self.is_admin, self.query.names("branchProtectionRule")) {
+        match (self.is_personal && self.state.token_is_admins, self.query.names("branchProtectionRule")) {
             (true, true) => {
                 classic["requireLastPushApproval"] = settings.last_push_approval.into();
                 branch["branchProtectionRule"] = classic;

@@ -1,31 +1,36 @@
-//! What comes between a pull request's approvals and its merge: checks, threads and the queue.
+//! What comes between a pull request's approvals and its merge: checks and the queue.
 
 use serde_json::json;
 
 use super::pr::Pr;
-use super::state::{Run, Thread};
+use super::state::{Event, Run};
 
 impl Pr {
     /// A run of a check that the base branch requires: `PENDING`, `SUCCESS` or `FAILURE`. From now on
     /// the repository requires it of every head, so after a push it is awaited until it reports again.
     pub async fn required_check(&self, name: &str, outcome: &'static str) {
-        self.github.state().repos[self.repo].settings.required_checks.insert(name.into());
-        self.run_check(name, outcome).await;
+        self.require_check(name);
+        self.check_in_workflow(1, name, outcome).await;
     }
 
-    /// The same for a check that nothing requires.
+    /// Until it runs, it is unreported. There is no webhook.
+    pub fn require_check(&self, name: &str) {
+        self.github.state().repos[self.repo].settings.required_checks.insert(name.into());
+    }
+
+    /// A run of a check that nothing requires.
     pub async fn optional_check(&self, name: &str, outcome: &'static str) {
-        self.run_check(name, outcome).await;
+        self.check_in_workflow(1, name, outcome).await;
     }
 
     /// Ends the pending run, or else adds one beside the old. Only its end sends a webhook.
-    async fn run_check(&self, name: &str, outcome: &'static str) {
+    pub async fn check_in_workflow(&self, workflow: i64, name: &str, outcome: &'static str) {
         let id = self.github.state().next_id();
-        self.with(|pull| {
-            match pull.runs.iter_mut().find(|run| run.name == name && run.outcome == "PENDING") {
-                Some(run) => run.outcome = outcome,
-                None => pull.runs.push(Run { id, name: name.into(), outcome }),
-            }
+        let is_under_way =
+            |run: &&mut Run| run.name == name && run.workflow == workflow && run.outcome == "PENDING";
+        self.with(|pull| match pull.runs.iter_mut().find(is_under_way) {
+            Some(run) => run.outcome = outcome,
+            None => pull.runs.push(Run { id, name: name.into(), workflow, outcome }),
         });
         if outcome != "PENDING" {
             let suite = json!({ "action": "completed", "check_suite": { "head_sha": self.head() } });
@@ -48,44 +53,6 @@ impl Pr {
     /// An edit of its description, which changes nothing but has it read again.
     pub async fn nudge(&self) {
         self.edit("edited", |_| {}).await;
-    }
-
-    /// A review that comments on a line. Its thread stops a merge only after
-    /// [`require_resolved_threads`](Self::require_resolved_threads).
-    pub async fn open_thread(&self, login: &str) {
-        self.review_and(login, "COMMENTED", |pull, review| {
-            pull.threads.push(Thread { by: review.by, resolved: false, replies: Vec::new() });
-        })
-        .await;
-    }
-
-    pub fn require_resolved_threads(&self) {
-        self.github.state().repos[self.repo].settings.resolved_threads = true;
-    }
-
-    /// The author answers in that reviewer's latest thread. If they have none, their last review began one.
-    pub async fn reply_in_thread_of(&self, reviewer: &str) {
-        let by = self.github.state().user(reviewer).id;
-        let author = self.with(|pull| pull.author);
-        let author = self.github.state().users[&author].login.clone();
-        self.review_and(&author, "COMMENTED", |pull, review| {
-            match pull.threads.iter_mut().rfind(|thread| thread.by == by) {
-                Some(thread) => thread.replies.push(review.id),
-                None => pull.threads.push(Thread { by, resolved: false, replies: vec![review.id] }),
-            }
-        })
-        .await;
-    }
-
-    /// It does not count as an update.
-    pub async fn resolve_threads(&self) {
-        self.with(|pull| pull.threads.iter_mut().for_each(|thread| thread.resolved = true));
-        self.announce(
-            &mut self.github.state(),
-            "pull_request_review_thread",
-            json!({ "action": "resolved" }),
-        );
-        self.github.flush_webhooks().await;
     }
 
     /// Turns auto-merge on or off. The stand-in never merges by itself.
@@ -117,7 +84,8 @@ impl Pr {
 
     async fn leave_queue(&self, reason: &'static str) {
         self.edit("dequeued", |pull| {
-            (pull.queued, pull.dequeued, pull.auto_merge) = (None, Some(reason), false)
+            (pull.queued, pull.dequeued, pull.auto_merge) = (None, Some(reason), false);
+            pull.events.push((pull.updated_at, Event::Dequeued { reason }));
         })
         .await;
     }
@@ -133,5 +101,10 @@ impl Pr {
     pub async fn assign(&self, login: &str) {
         let id = self.github.state().user(login).id;
         self.edit("assigned", |pull| pull.assignees.push(id)).await;
+    }
+
+    pub async fn unassign(&self, login: &str) {
+        let id = self.github.state().user(login).id;
+        self.edit("unassigned", |pull| pull.assignees.retain(|assignee| *assignee != id)).await;
     }
 }

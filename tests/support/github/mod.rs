@@ -3,6 +3,8 @@
 //! Accounts, teams, repositories and installations come to exist when they are first named.
 
 mod auth;
+mod comments;
+mod conversation;
 mod graphql;
 pub mod hooks;
 mod listings;
@@ -14,6 +16,7 @@ mod rules;
 pub mod site;
 mod stacks;
 pub mod state;
+mod timeline;
 
 use std::sync::{Arc, Mutex, MutexGuard};
 

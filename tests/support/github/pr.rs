@@ -3,7 +3,7 @@
 use jiff::SignedDuration;
 use serde_json::{Value, json};
 
-use super::state::{CheckRun, Commit, Event, Pull, Review, Reviewer, State};
+use super::state::{CheckRun, Commit, Event, Pull, Review, Reviewer, State, Text};
 use super::{GitHub, rest};
 
 /// A pull request that is about to be opened.
@@ -74,6 +74,7 @@ impl GitHub {
                 state: "APPROVED",
                 at: pull.created_at,
                 commit: pull.head.oid.clone(),
+                text: Text::default(),
             });
         }
         state.repos[repo].pull_mut(number).state = "MERGED";
@@ -89,6 +90,7 @@ impl State {
             oid: self.next_hash(),
             base,
             by: author,
+            at,
             paths,
             content: 1,
             edits: Default::default(),
@@ -108,6 +110,7 @@ impl State {
             updated_at: at,
             labels: Vec::new(),
             head,
+            earlier_commits: Vec::new(),
             base_branch: new.base_branch.into(),
             stacked: false,
             huge: false,
@@ -174,6 +177,11 @@ impl Pr {
         format!("https://github.example/{}/pull/{}", self.repo_name(), self.number)
     }
 
+    pub fn author(&self) -> String {
+        let author = self.with(|pull| pull.author);
+        self.github.state().users[&author].login.clone()
+    }
+
     pub fn head(&self) -> String {
         self.with(|pull| pull.head.oid.clone())
     }
@@ -230,28 +238,29 @@ impl Pr {
     }
 
     pub async fn approve(&self, login: &str) {
-        self.review(login, "APPROVED").await;
+        self.review(login, "APPROVED", "").await;
     }
 
     pub async fn block(&self, login: &str) {
-        self.review(login, "CHANGES_REQUESTED").await;
+        self.review(login, "CHANGES_REQUESTED", "This needs a test.").await;
     }
 
     /// A review that only comments.
     pub async fn remark(&self, login: &str) {
-        self.review(login, "COMMENTED").await;
+        self.review(login, "COMMENTED", "The old name was clearer.").await;
     }
 
-    /// Any review ends the request of its author, and those of their teams.
-    async fn review(&self, login: &str, verdict: &'static str) {
-        self.review_and(login, verdict, |_, _| {}).await;
+    /// `verdict` is `APPROVED`, `CHANGES_REQUESTED` or `COMMENTED`.
+    pub async fn review(&self, login: &str, verdict: &'static str, words: &str) {
+        self.review_and(login, verdict, words, |_, _| {}).await;
     }
 
-    /// `also` is given the new review.
+    /// Any review ends the request of its author, and those of their teams. `also` is given the new review.
     pub(super) async fn review_and(
         &self,
         login: &str,
         verdict: &'static str,
+        words: &str,
         also: impl FnOnce(&mut Pull, &Review),
     ) {
         self.act(|state| {
@@ -262,11 +271,11 @@ impl Pr {
                 Reviewer::User(user) => user != by,
                 Reviewer::Team(team) => by == pull.author || !state.teams[team].members.contains(&by),
             });
-            let review = Review { id, by, state: verdict, at, commit: pull.head.oid.clone() };
+            let review = Review { id, by, state: verdict, at, commit: pull.head.oid.clone(), text: words.into() };
             also(pull, &review);
             pull.reviews.push(review);
             let user = rest::user(&state.users[&by]);
-            let review = json!({ "id": id, "node_id": format!("PRR_{id}"), "state": verdict.to_lowercase(), "user": user });
+            let review = json!({ "id": id, "node_id": format!("PRR_{id}"), "state": verdict.to_lowercase(), "user": user, "body": words });
             self.announce(state, "pull_request_review", json!({ "action": "submitted", "review": review }));
         })
         .await;
@@ -289,28 +298,6 @@ impl Pr {
         .await;
     }
 
-    /// A comment in the conversation, which is no review.
-    pub async fn comment(&self, login: &str) {
-        self.say(login, "Done.").await;
-    }
-
-    /// As [`comment`](Self::comment), with words that may @-name somebody.
-    pub async fn say(&self, login: &str, words: &str) {
-        self.act(|state| {
-            let by = state.user(login).id;
-            let pull = state.repos[self.repo].pull_mut(self.number);
-            pull.comments.push((by, pull.updated_at, words.into()));
-            let issue = json!({ "number": pull.number, "user": { "id": pull.author }, "pull_request": {} });
-            let comment = json!({ "user": { "id": by }, "body": words });
-            state.announce_in(
-                self.repo,
-                "issue_comment",
-                json!({ "action": "created", "issue": issue, "comment": comment }),
-            );
-        })
-        .await;
-    }
-
     /// The author adds a commit that changes the diff.
     pub async fn push(&self) {
         self.commit(false, |commit| commit.content += 1).await;
@@ -326,7 +313,7 @@ impl Pr {
         .await;
     }
 
-    /// Somebody else adds a commit that changes the diff.
+    /// Somebody else, such as `fmt[bot]`, adds a commit that changes the diff.
     pub async fn push_as(&self, login: &str) {
         let by = self.github.state().user(login).id;
         self.commit(false, |commit| (commit.content, commit.by) = (commit.content + 1, by)).await;
@@ -362,9 +349,15 @@ impl Pr {
             let (before, now) = (pull.head.clone(), pull.updated_at);
             (pull.head.oid, pull.head.by, pull.own_check) = (oid.clone(), pull.author, None);
             (pull.runs, pull.behind, pull.queued, pull.dequeued) = (Vec::new(), false, None, None);
+            pull.head.at = now;
             change(&mut pull.head);
             if forced {
-                pull.events.push((now, Event::ForcePushed { by: pull.head.by, to: oid.clone() }));
+                let event =
+                    Event::ForcePushed { by: pull.head.by, from: before.oid.clone(), to: oid.clone() };
+                pull.events.push((now, event));
+                pull.earlier_commits.clear();
+            } else {
+                pull.earlier_commits.push(before.clone());
             }
             let differs = (pull.head.content, &pull.head.edits) != (before.content, &before.edits);
             if differs {
@@ -377,8 +370,9 @@ impl Pr {
                         .push((now, Event::Dismissed { review: review.id, was, by_push: Some(oid.clone()) }));
                 }
             }
+            let sender = rest::user(&state.users[&pull.head.by]);
             state.commits.insert(oid, pull.head.clone());
-            self.announce(state, "pull_request", json!({ "action": "synchronize" }));
+            self.announce(state, "pull_request", json!({ "action": "synchronize", "sender": sender }));
         })
         .await;
     }
@@ -392,11 +386,24 @@ impl Pr {
     }
 
     pub async fn draft(&self) {
-        self.edit("converted_to_draft", |pull| pull.draft = true).await;
+        self.draft_as(&self.author()).await;
+    }
+
+    pub async fn draft_as(&self, login: &str) {
+        let by = self.github.state().user(login).id;
+        self.edit("converted_to_draft", |pull| {
+            pull.draft = true;
+            pull.events.push((pull.updated_at, Event::Drafted { by }));
+        })
+        .await;
     }
 
     pub async fn ready(&self) {
-        self.edit("ready_for_review", |pull| pull.draft = false).await;
+        self.edit("ready_for_review", |pull| {
+            pull.draft = false;
+            pull.events.push((pull.updated_at, Event::Ready));
+        })
+        .await;
     }
 
     pub async fn retitle(&self, title: &str) {
@@ -404,7 +411,16 @@ impl Pr {
     }
 
     pub async fn label(&self, name: &str) {
-        self.edit("labeled", |pull| pull.labels.push(name.into())).await;
+        self.label_as(&self.author(), name).await;
+    }
+
+    pub async fn label_as(&self, login: &str, name: &str) {
+        let by = self.github.state().user(login).id;
+        self.edit("labeled", |pull| {
+            pull.labels.push(name.into());
+            pull.events.push((pull.updated_at, Event::Labelled { by, name: name.into() }));
+        })
+        .await;
     }
 
     pub async fn unlabel(&self, name: &str) {

@@ -52,10 +52,7 @@ pub fn answer(state: &mut State, request: &Request) -> Reply {
             json!({ "errors": [{ "type": "RATE_LIMIT", "message": "API rate limit exceeded" }] }),
         ),
         (true, false) => failure(403, "API rate limit exceeded"),
-        (false, true) => {
-            let is_admin = token == PERSONAL_TOKEN && state.token_is_admins;
-            graphql::answer(state, caller, is_admin, &request.json())
-        }
+        (false, true) => graphql::answer(state, caller, token == PERSONAL_TOKEN, &request.json()),
         (false, false) => as_installation(state, caller, request, path).unwrap_or_else(not_found),
     };
     reply

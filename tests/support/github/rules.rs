@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::state::{Pull, Repo, State, User};
+use super::state::{Pull, Repo, Run, State, User};
 
 const CODING_AGENT: &str = "copilot-swe-agent[bot]";
 const COPILOT: &str = "copilot-pull-request-reviewer[bot]";
@@ -88,27 +88,38 @@ impl State {
         })
     }
 
-    /// Each run on the head with its id, name and outcome, the App's own among them.
-    pub fn runs(&self, pull: &Pull) -> Vec<(i64, String, String)> {
-        let own = pull.own_check.map(|id| (id, &self.check_runs[&id]));
-        let own = own.map(|(id, run)| (id, run.name.clone(), run.conclusion.to_uppercase()));
-        pull.runs.iter().map(|run| (run.id, run.name.clone(), run.outcome.into())).chain(own).collect()
+    /// Each run on the head, the App's own among them.
+    pub fn runs(&self, pull: &Pull) -> Vec<Run> {
+        let own = pull.own_check.map(|id| {
+            let run = &self.check_runs[&id];
+            let outcomes = ["SUCCESS", "FAILURE", "NEUTRAL", "ACTION_REQUIRED"];
+            let outcome = outcomes.into_iter().find(|known| known.eq_ignore_ascii_case(&run.conclusion));
+            Run {
+                id,
+                name: run.name.clone(),
+                workflow: 0,
+                outcome: outcome.expect("it is a known conclusion"),
+            }
+        });
+        pull.runs.iter().cloned().chain(own).collect()
     }
 
     pub fn merge_state(&self, repo: &Repo, pull: &Pull) -> &'static str {
         let (settings, runs) = (&repo.settings, self.runs(pull));
+        // Each workflow's latest run of that name must pass.
         let passed = |wanted: &String| {
-            let latest = runs.iter().rfind(|(_, name, _)| name == wanted);
-            latest.is_some_and(|(.., outcome)| outcome == "SUCCESS" || outcome == "NEUTRAL")
+            let named = runs.iter().filter(|run| run.name == *wanted);
+            let latest: HashMap<_, _> = named.map(|run| (run.workflow, run.outcome)).collect();
+            !latest.is_empty() && latest.values().all(|outcome| matches!(*outcome, "SUCCESS" | "NEUTRAL"))
         };
         let blocked = self.decision(repo, pull).is_some_and(|decision| decision != "APPROVED")
             || !settings.required_checks.iter().all(passed)
             || settings.required_teams.iter().any(|(team, ..)| !self.has_approved(team, pull))
             || ((settings.resolved_threads || settings.enterprise_threads)
-                && pull.threads.iter().any(|thread| !thread.resolved))
+                && pull.threads.iter().any(|thread| thread.resolved_by.is_none()))
             || !settings.other_rules.is_empty();
-        let unstable = pull.checks.is_some_and(|state| state != "SUCCESS")
-            || !runs.iter().all(|(_, name, _)| passed(name));
+        let unstable =
+            pull.checks.is_some_and(|state| state != "SUCCESS") || !runs.iter().all(|run| passed(&run.name));
         let states = [
             (pull.unknown, "UNKNOWN"),
             (pull.conflicts, "DIRTY"),

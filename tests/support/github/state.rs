@@ -27,6 +27,8 @@ pub struct State {
     pub operations: HashMap<String, usize>,
     /// A field of a pull request that comes back null, with an error.
     pub broken_field: Option<&'static str>,
+    /// A field of a pull request that the App may not see.
+    pub forbidden_field: Option<&'static str>,
     pub points: u32,
     /// It is an Enterprise Server of this version, and knows no newer fields.
     pub server_version: Option<&'static str>,
@@ -60,6 +62,8 @@ pub struct Installation {
     pub personal: bool,
     /// Permissions that were not granted, such as `members` or `checks:write`.
     pub lacks: Vec<&'static str>,
+    /// It may read Actions, which the manifest does not ask for, and so sees a run's workflow.
+    pub reads_actions: bool,
     /// Events that the App is not subscribed to.
     pub unsubscribed: Vec<&'static str>,
     pub hourly_limit: u32,
@@ -134,6 +138,8 @@ pub struct Pull {
     pub updated_at: Timestamp,
     pub labels: Vec<String>,
     pub head: Commit,
+    /// Those before the head. A force push replaces them.
+    pub earlier_commits: Vec<Commit>,
     pub base_branch: String,
     /// It is in a stack on `main`, and not merely based on another branch.
     pub stacked: bool,
@@ -160,7 +166,7 @@ pub struct Pull {
     pub threads: Vec<Thread>,
     pub requests: Vec<Reviewer>,
     pub reviews: Vec<Review>,
-    pub comments: Vec<(i64, Timestamp, String)>,
+    pub comments: Vec<Comment>,
     pub events: Vec<(Timestamp, Event)>,
     /// Every action that a webhook was due for.
     pub actions: Vec<(Timestamp, String)>,
@@ -174,16 +180,41 @@ pub struct Pull {
 pub struct Run {
     pub id: i64,
     pub name: String,
+    /// The workflow, which is also its check suite.
+    pub workflow: i64,
     /// `PENDING` until it has a conclusion.
     pub outcome: &'static str,
 }
 
+#[derive(Clone, Default)]
+pub struct Text {
+    pub body: String,
+    pub edited_at: Option<Timestamp>,
+    pub hidden: bool,
+}
+
+impl From<&str> for Text {
+    fn from(body: &str) -> Self {
+        Self { body: body.into(), ..Self::default() }
+    }
+}
+
+/// A plain comment.
+#[derive(Clone)]
+pub struct Comment {
+    pub id: i64,
+    pub by: i64,
+    pub at: Timestamp,
+    pub text: Text,
+}
+
 #[derive(Clone)]
 pub struct Thread {
+    /// Who opened it.
     pub by: i64,
-    pub resolved: bool,
-    /// The reviews that are replies in it.
-    pub replies: Vec<i64>,
+    pub resolved_by: Option<i64>,
+    /// Each with the review that it came in. Even a lone reply is a review.
+    pub comments: Vec<(i64, Text)>,
 }
 
 #[derive(Clone)]
@@ -191,6 +222,7 @@ pub struct Commit {
     pub oid: String,
     pub base: String,
     pub by: i64,
+    pub at: Timestamp,
     pub paths: Arc<[String]>,
     /// Commits with equal `content` and `paths` make the same change.
     pub content: u32,
@@ -214,6 +246,7 @@ pub struct Review {
     pub state: &'static str,
     pub at: Timestamp,
     pub commit: String,
+    pub text: Text,
 }
 
 #[derive(Clone)]
@@ -230,10 +263,22 @@ pub enum Event {
     },
     ForcePushed {
         by: i64,
+        from: String,
         to: String,
     },
     BaseForcePushed {
         from: String,
+    },
+    Drafted {
+        by: i64,
+    },
+    Ready,
+    Labelled {
+        by: i64,
+        name: String,
+    },
+    Dequeued {
+        reason: &'static str,
     },
 }
 
@@ -261,6 +306,7 @@ impl State {
             site: Site::default(),
             operations: HashMap::new(),
             broken_field: None,
+            forbidden_field: None,
             points: 0,
             writes: Vec::new(),
             server_version: None,
@@ -325,6 +371,7 @@ impl State {
                 removed: false,
                 personal: false,
                 lacks: Vec::new(),
+                reads_actions: false,
                 unsubscribed: Vec::new(),
                 hourly_limit: 5000,
                 rest: Quota::default(),

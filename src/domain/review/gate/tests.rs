@@ -1,6 +1,6 @@
 use super::super::sample::{account, owners, pull, reviewed};
 use super::super::snapshot::ReviewKind::{Approved, ChangesRequested, Commented, Dismissed};
-use super::super::snapshot::{RequiredTeam, Since};
+use super::super::snapshot::{Decision, RequiredTeam, Since};
 use super::*;
 
 fn missing(pull: &Snapshot) -> u32 {
@@ -59,7 +59,8 @@ fn each_setting_has_its_own_idea_of_stale() {
 
 #[test]
 fn githubs_approval_settles_owners_and_the_last_push_but_not_a_team() {
-    let mut pull = Snapshot { pusher: Some(account("ada").id), ..reviewed(&[("ada", Approved)]) };
+    let mut pull = reviewed(&[("ada", Approved)]);
+    pull.pushes[0].by = Some(account("ada"));
     (pull.rules.code_owners, pull.rules.last_push, pull.code_owners) = (true, true, vec![owners(&["bo"])]);
     pull.rules.teams = vec![RequiredTeam { team: owners(&["cy"]), approvals: 1 }];
     let counts = |pull: &Snapshot| -> Vec<_> {
@@ -67,14 +68,14 @@ fn githubs_approval_settles_owners_and_the_last_push_but_not_a_team() {
         rules.iter().map(|count| (count.missing, count.overruled)).collect()
     };
     assert_eq!(counts(&pull), [(1, false); 3]);
-    pull.review_approved = true;
+    pull.decision = Some(Decision::Approved);
     assert_eq!(counts(&pull), [(0, true), (1, false), (0, true)]);
 }
 
 #[test]
 fn githubs_approval_neither_renews_a_stale_one_nor_meets_the_policys_count() {
-    assert_eq!(missing(&Snapshot { review_approved: true, ..pushed(Some("other")) }), 1);
-    let mut unreviewed = Snapshot { review_approved: true, ..pull() };
+    assert_eq!(missing(&Snapshot { decision: Some(Decision::Approved), ..pushed(Some("other")) }), 1);
+    let mut unreviewed = Snapshot { decision: Some(Decision::Approved), ..pull() };
     assert_eq!(missing(&unreviewed), 0);
     unreviewed.rules.ruleset_approvals = 0;
     assert_eq!(missing(&unreviewed), 1);
@@ -82,9 +83,10 @@ fn githubs_approval_neither_renews_a_stale_one_nor_meets_the_policys_count() {
 
 #[test]
 fn a_bots_approval_is_counted_only_if_github_must_have_counted_it() {
-    let fresh = |logins: &[&str], review_approved| {
+    let fresh = |logins: &[&str], is_approved: bool| {
         let reviews: Vec<_> = logins.iter().map(|login| (*login, Approved)).collect();
-        Gate::of(&Snapshot { review_approved, ..reviewed(&reviews) }, &Policy::default()).approvals.fresh
+        let decision = is_approved.then_some(Decision::Approved);
+        Gate::of(&Snapshot { decision, ..reviewed(&reviews) }, &Policy::default()).approvals.fresh
     };
     assert_eq!(
         [fresh(&["c[bot]"], false), fresh(&["c[bot]"], true), fresh(&["c[bot]", "ada"], true)],
@@ -96,7 +98,10 @@ fn a_bots_approval_is_counted_only_if_github_must_have_counted_it() {
 fn a_rule_that_only_the_author_could_meet_is_left_to_github() {
     let mut pull = Snapshot { code_owners: vec![owners(&["pat"])], ..reviewed(&[("ada", Approved)]) };
     pull.rules.code_owners = true;
-    assert_eq!((missing(&pull), missing(&Snapshot { review_required: true, ..pull.clone() })), (0, 1));
+    assert_eq!(
+        (missing(&pull), missing(&Snapshot { decision: Some(Decision::ReviewRequired), ..pull.clone() })),
+        (0, 1)
+    );
 }
 
 #[test]

@@ -183,7 +183,7 @@ fn item(facts: &Facts, link: &Link) -> Item {
     let holder = link.holder.account();
     let last_look = facts.gate.latest_review(holder.id);
     let kind = link.turn.kind;
-    let is_pushed_by_author = pull.pusher == pull.author.as_ref().map(|author| author.id);
+    let other_pusher = pull.pusher().filter(|pusher| Some(*pusher) != pull.author.as_ref());
     Item {
         subject: SubjectRef::Pull(pull.reference()),
         private: pull.repo.private,
@@ -203,7 +203,7 @@ fn item(facts: &Facts, link: &Link) -> Item {
             by_bot: is_by_a_bot(facts.map, pull),
             optional: link.optional,
             on_hold: kind.is_news() || facts.timing(Some(&holder), kind).stopped_for.is_some(),
-            pusher_login: if is_pushed_by_author { None } else { pull.pusher_login.clone() },
+            pusher_login: other_pusher.map(|pusher| pusher.login.clone()),
         },
     }
 }

@@ -163,7 +163,8 @@ impl<'a> Reviews<'a> {
         let user = reviewer.account.id;
         let open = current(facts, user).filter(|record| record.ask.is_open());
         let is_for_new_code = matches!(why, Why::FindingAddressed { .. } | Why::StaleApproval { .. });
-        let is_their_own_push = is_for_new_code && facts.pull.pusher == Some(user);
+        let is_their_own_push =
+            is_for_new_code && facts.pull.pusher().is_some_and(|pusher| pusher.id == user);
         let link = Link {
             pick: open.and_then(|record| record.ask.item.pick.clone()),
             telling: if is_their_own_push { Telling::AlreadyKnown } else { Telling::Ping },
