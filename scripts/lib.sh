@@ -54,3 +54,7 @@ python_with() {
 python_with_mcp() {
   python_with "$mcp_client" ruff==0.17.8 mypy==2.5.0
 }
+
+python_with_graphql() {
+  python_with graphql-core==3.3.2
+}

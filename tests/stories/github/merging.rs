@@ -80,12 +80,69 @@ async fn each_refusal_is_found_by_its_webhook_or_else_by_a_sweep() {
 async fn blocked_is_believed_only_with_a_rule_that_could_be_the_cause() {
     let world = World::plain().start().await;
     let pr = approved(&world).await;
-    for (rule, refusal) in [("UPDATE", None), ("REQUIRED_SIGNATURES", Some("blocked"))] {
-        world.github.configure("acme/api", |repo| repo.other_rules = vec![rule]);
+    let cases = [
+        (vec!["UPDATE"], None),
+        (vec!["REQUIRED_SIGNATURES"], Some("blocked")),
+        (vec!["A_RULE_OF_NEXT_YEAR"], Some("blocked")),
+        (vec!["REQUIRED_SIGNATURES", "UPDATE"], None),
+        (vec!["DELETION", "NON_FAST_FORWARD"], None),
+    ];
+    for (rules, refusal) in cases {
+        world.github.configure("acme/api", |repo| repo.other_rules = rules);
         pr.nudge().await;
         assert_eq!(merging(&world, &pr).await["refusal"], json!(refusal));
     }
     world.abandon().await;
+}
+
+#[tokio::test]
+async fn two_workflows_checks_of_one_name_are_two_checks() {
+    for reads_actions in [true, false] {
+        let world = World::start().await;
+        world.github.installation("acme", |acme| acme.reads_actions = reads_actions);
+        let pr = approved(&world).await;
+        pr.require_check("test");
+        pr.check_in_workflow(1, "test", "FAILURE").await;
+        pr.check_in_workflow(2, "test", "SUCCESS").await;
+        assert_eq!(merging(&world, &pr).await["failed_checks"], json!(["test"]));
+        pr.check_in_workflow(1, "test", "SUCCESS").await;
+        assert_eq!(merging(&world, &pr).await["failed_checks"], json!([]));
+        world.abandon().await;
+    }
+}
+
+#[tokio::test]
+async fn a_red_optional_check_an_unreported_one_and_each_ejection_are_known() {
+    let world = World::start().await;
+    let pr = approved(&world).await;
+    for _ in 0..2 {
+        pr.enqueue().await;
+        pr.throw_from_queue().await;
+    }
+    pr.enqueue().await;
+    pr.dequeue().await;
+    pr.require_check("licence");
+    pr.optional_check("spelling", "FAILURE").await;
+
+    let read = merging(&world, &pr).await;
+    assert_eq!((&read["failed_optional"], &read["unreported"]), (&json!(["spelling"]), &json!(["licence"])));
+    assert_eq!(read["ejections"].as_array().unwrap().len(), 2);
+    world.abandon().await;
+}
+
+#[tokio::test]
+async fn a_forbidden_detail_neither_fails_a_read_nor_passes_for_nothing() {
+    for field in ["below", "baseRef", "checks"] {
+        let world = World::start().await;
+        world.github.require_approvals(2);
+        world.github.state().forbidden_field = Some(field);
+        let pr = approved(&world).await;
+        pr.required_check("build", "SUCCESS").await;
+        assert_eq!(merging(&world, &pr).await["unreported"], json!([]), "{field}");
+        let approvals = world.verdict(&pr).await["approvals"].take();
+        assert_eq!((&approvals["required"], &approvals["fresh"]), (&json!(2), &json!(1)), "{field}");
+        world.abandon().await;
+    }
 }
 
 #[tokio::test]

@@ -1,11 +1,13 @@
 //! Where GitHub differs from what one would assume.
 
 mod apps;
+mod conversation;
 mod large;
 mod merging;
 mod picks;
 mod quota;
 mod scan;
+mod shapes;
 mod stacks;
 mod verdicts;
 
@@ -16,7 +18,11 @@ use crate::support::world::World;
 
 /// What was last read of a pull request, in a world with one repository.
 async fn snapshot(world: &World, pr: &Pr) -> Value {
+    snapshot_of(world, pr.number).await
+}
+
+async fn snapshot_of(world: &World, number: u32) -> Value {
     world.idle().await;
-    let rows = world.sql(&format!("SELECT body FROM pulls WHERE number = {}", pr.number)).await;
+    let rows = world.sql(&format!("SELECT body FROM pulls WHERE number = {number}")).await;
     serde_json::from_str::<Value>(&rows[0]).unwrap()["snapshot"].take()
 }

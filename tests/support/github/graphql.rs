@@ -32,6 +32,9 @@ pub fn answer(state: &mut State, caller: usize, is_personal: bool, body: &Value)
     state.points += query.points();
     // The first point was taken at the door.
     state.installations[caller].graphql.used += query.points() - 1;
+    if let Some(answer) = state.fixed_answers.get(operation) {
+        return Reply::json(200, answer.clone());
+    }
     if let Some(ids) = variables["ids"].as_array() {
         return Reply::json(200, super::listings::by_id(state, caller, query, ids));
     }

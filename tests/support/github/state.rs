@@ -25,6 +25,8 @@ pub struct State {
     pub site: Site,
     /// How often each GraphQL operation was answered.
     pub operations: HashMap<String, usize>,
+    /// Given for these operations, whatever the state is.
+    pub fixed_answers: HashMap<&'static str, serde_json::Value>,
     /// A field of a pull request that comes back null, with an error.
     pub broken_field: Option<&'static str>,
     /// A field of a pull request that the App may not see.
@@ -305,6 +307,7 @@ impl State {
             hooks: Hooks::default(),
             site: Site::default(),
             operations: HashMap::new(),
+            fixed_answers: HashMap::new(),
             broken_field: None,
             forbidden_field: None,
             points: 0,
