@@ -28,7 +28,8 @@ const MORE_PULLS: &str = "
     INSERT INTO pull_people SELECT repo_id + n, number, role, folded_login FROM pull_people, copy;
     INSERT INTO asks SELECT n || id, repo_id + n, number, holder_id, review, open, sort_key || n, body, by_bot FROM asks, copy;
     INSERT INTO pings SELECT n || id, n || ask_id, holder_id, wanted, body, done, troubled, delivery FROM pings, copy;
-    INSERT INTO overdue_weeks SELECT (SELECT min(week) FROM ping_weeks), repo_id, number FROM pulls WHERE number % 10 = 0;
+    INSERT INTO overdue_weeks SELECT (SELECT min(week) FROM ping_weeks), repo_id, number, (SELECT min(day) FROM ping_weeks)
+                              FROM pulls WHERE number % 10 = 0;
     INSERT INTO paces SELECT repo_id, number, since - number * 86400000, 3600, 7200, 600, 300, 0 FROM pulls WHERE number % 10 = 0;
     UPDATE pulls SET findings = 32 WHERE number % 10 = 0;
     INSERT INTO jobs SELECT key || n, queue, run_at, not_before, marks, hint, hint_mark, token, failures

@@ -10,7 +10,7 @@ use crate::domain::base::account::HolderId;
 use crate::domain::base::ids::RepoId;
 use crate::domain::base::subject::PullKey;
 use crate::domain::review::pace::{Pace, Spent};
-use crate::domain::review::trends::week_of;
+use crate::domain::review::trends::{day_of, week_of};
 
 const EVERYTHING: RepoId = RepoId(0);
 
@@ -35,8 +35,8 @@ impl Store {
         repo: Option<RepoId>,
         span: &Range<Timestamp>,
     ) -> Result<Vec<(Timestamp, u32)>, Error> {
-        let select = "SELECT week, count(*) FROM overdue_weeks WHERE week >= $1 AND week < $2";
-        let mut select = sql!(select, week_of(span.start), span.end);
+        let select = "SELECT week, count(*) FROM overdue_weeks WHERE week >= $1 AND day >= $2 AND day < $3";
+        let mut select = sql!(select, week_of(span.start), day_of(span.start), span.end);
         select.push_some(" AND repo_id = ?", repo);
         select.text.to_mut().push_str(" GROUP BY week");
         let rows: Vec<(i64, i64)> = self.db.all(select).await?;
@@ -49,10 +49,10 @@ impl Store {
         repo: Option<RepoId>,
         span: &Range<Timestamp>,
     ) -> Result<Vec<(Timestamp, (u32, u32))>, Error> {
-        let select = "SELECT week, CAST(sum(notices) AS BIGINT), count(*) FROM ping_weeks
-                      WHERE repo_id = $1 AND week >= $2 AND week < $3 GROUP BY week";
+        let select = "SELECT week, CAST(sum(notices) AS BIGINT), count(DISTINCT holder_id) FROM ping_weeks
+                      WHERE repo_id = $1 AND day >= $2 AND day < $3 GROUP BY week";
         let rows: Vec<(i64, i64, i64)> =
-            self.db.all(sql!(select, repo.unwrap_or(EVERYTHING), week_of(span.start), span.end)).await?;
+            self.db.all(sql!(select, repo.unwrap_or(EVERYTHING), day_of(span.start), span.end)).await?;
         Ok(rows
             .into_iter()
             .map(|(week, pings, people)| (time(week), (pings as u32, people as u32)))
@@ -81,18 +81,18 @@ impl Changes {
     }
 
     pub fn count_overdue(&mut self, pull: PullKey) {
-        let insert =
-            "INSERT INTO overdue_weeks (week, repo_id, number) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING";
-        self.run(sql!(insert, week_of(self.now), pull.repo, pull.number));
+        let insert = "INSERT INTO overdue_weeks (week, day, repo_id, number) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING";
+        self.run(sql!(insert, week_of(self.now), day_of(self.now), pull.repo, pull.number));
     }
 
     pub fn count_notice(&mut self, holder: HolderId, repos: impl IntoIterator<Item = RepoId>) {
         for repo in std::collections::BTreeSet::from_iter(repos.into_iter().chain([EVERYTHING])) {
             self.run(sql!(
-                "INSERT INTO ping_weeks (repo_id, week, holder_id, notices) VALUES ($1, $2, $3, 1)
-                 ON CONFLICT (repo_id, week, holder_id) DO UPDATE SET notices = ping_weeks.notices + 1",
+                "INSERT INTO ping_weeks (repo_id, week, day, holder_id, notices) VALUES ($1, $2, $3, $4, 1)
+                 ON CONFLICT (repo_id, day, holder_id) DO UPDATE SET notices = ping_weeks.notices + 1",
                 repo,
                 week_of(self.now),
+                day_of(self.now),
                 holder
             ));
         }

@@ -42,7 +42,7 @@ pub struct Spent {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Pace {
     pub merged_at: Timestamp,
-    /// In seconds. `None` if it was merged without one.
+    /// In seconds. `None` if it had none, or only as a draft.
     pub first_review: Option<i64>,
     pub spent: Spent,
 }
@@ -90,7 +90,7 @@ impl Timeline {
         for (position, &(at, event)) in events.iter().enumerate() {
             spent.add(turn, if is_draft { 0 } else { at.duration_since(since).as_secs() });
             since = at;
-            if event.is_a_review() {
+            if event.is_a_review() && !is_draft {
                 first_review.get_or_insert(spent.total());
             }
             asked = match event {
@@ -142,6 +142,13 @@ mod tests {
     fn a_draft_waits_for_nobody_and_no_review() {
         let events = [(0, Asked), (50, Ready), (60, Drafted), (90, Ready), (95, Approved)];
         assert_eq!(pace(&events, 100), (Some(15), [15, 0, 5, 0]));
+    }
+
+    #[test]
+    fn a_review_of_a_draft_ends_no_wait() {
+        let events = [(10, Commented), (20, AuthorActed), (50, Ready), (80, Approved)];
+        assert_eq!(pace(&events, 100), (Some(30), [30, 0, 20, 0]));
+        assert_eq!(pace(&[(10, Approved), (50, Ready)], 100).0, None);
     }
 
     #[test]

@@ -9,8 +9,9 @@ use super::pace::{Pace, Spent};
 /// How far back the time before Standcall is read.
 pub const BASELINE: Duration = Duration::from_hours(90 * 24);
 pub const WEEK: Duration = Duration::from_hours(7 * 24);
+const SECONDS_A_DAY: i64 = 86_400;
 /// 5 January 1970.
-const FIRST_MONDAY: i64 = 4 * 86_400;
+const FIRST_MONDAY: i64 = 4 * SECONDS_A_DAY;
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Figures {
@@ -41,6 +42,11 @@ impl Figures {
 pub fn week_of(at: Timestamp) -> Timestamp {
     let since_monday = (at.as_second() - FIRST_MONDAY).rem_euclid(WEEK.as_secs() as i64);
     Timestamp::from_second(at.as_second() - since_monday).unwrap_or(at)
+}
+
+/// In UTC.
+pub fn day_of(at: Timestamp) -> Timestamp {
+    Timestamp::from_second(at.as_second() - at.as_second().rem_euclid(SECONDS_A_DAY)).unwrap_or(at)
 }
 
 /// Every week that has a moment from `since` up to `until`, with its figures.

@@ -92,6 +92,10 @@ async fn the_api_the_command_and_the_page_equal_what_was_worked_out_by_hand() {
             all["weeks"].as_array().unwrap().iter().map(week).collect::<Value>(),
             json!([["2027-01-04", true, 1, null, null], ["2027-01-11", false, 2, 1, 2.5]])
         );
+        for (dates, counts) in [("since=2027-01-11&until=2027-01-13", [0, 4]), ("since=2027-01-13", [1, 1])] {
+            let part = world.get(&format!("/api/v1/insights?{dates}")).await["weeks"][0].take();
+            assert_eq!([&part["overdue"], &part["pings"]], counts, "{dates}");
+        }
         let web = world.cli(&["insights", "acme/web", "--since", "2027-01-11", "--json"]).await.json();
         assert_eq!(web["after"], merges(1, 10.0, 14.5, [11.0, 3.0, 0.5, 0.0]));
         assert_eq!((&web["weeks"][0]["pings"], &web["weeks"][0]["overdue"]), (&json!(2), &json!(0)));
