@@ -73,6 +73,8 @@ text_id! {
     ChangeId;
     /// A review's GraphQL node id.
     ReviewId;
+    /// A plain comment's node id, or that of the review which a comment came with.
+    RemarkId;
     /// A digest of what a sweep can see cheaply.
     Fingerprint;
     /// The canonical name of a person or agent.
@@ -114,6 +116,12 @@ impl RepoName {
 
     pub fn owner_and_name(&self) -> (&str, &str) {
         self.0.split_once('/').unwrap_or((&self.0, ""))
+    }
+}
+
+impl From<&ReviewId> for RemarkId {
+    fn from(id: &ReviewId) -> Self {
+        id.as_str().into()
     }
 }
 

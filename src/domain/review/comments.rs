@@ -1,13 +1,12 @@
 //! What is kept of a pull request's comments: who spoke, when, where, and in what shape. Never their words.
 
 use std::collections::HashMap;
-use std::fmt;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::domain::base::account::Account;
-use crate::domain::base::ids::{Fingerprint, ReviewId, UserId};
+use crate::domain::base::ids::{Fingerprint, RemarkId, UserId};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Conversation {
@@ -80,35 +79,6 @@ pub struct Deed {
     /// `None` if GitHub does not say.
     pub by: Option<Account>,
     pub at: Timestamp,
-}
-
-/// A plain comment's node id, or that of the review which a comment came with.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(transparent)]
-pub struct RemarkId(String);
-
-impl RemarkId {
-    pub fn as_str(&self) -> &str {
-        &self.0
-    }
-}
-
-impl From<&str> for RemarkId {
-    fn from(id: &str) -> Self {
-        Self(id.to_owned())
-    }
-}
-
-impl From<&ReviewId> for RemarkId {
-    fn from(id: &ReviewId) -> Self {
-        id.as_str().into()
-    }
-}
-
-impl fmt::Display for RemarkId {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&self.0)
-    }
 }
 
 impl Conversation {

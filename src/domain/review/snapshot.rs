@@ -371,6 +371,13 @@ pub enum ReviewKind {
     Dismissed,
 }
 
+impl ReviewKind {
+    /// It is an approval, or was one until GitHub dismissed it.
+    pub fn was_approval(self) -> bool {
+        matches!(self, Self::Approved | Self::DismissedOnPush | Self::DismissedOnNewBase)
+    }
+}
+
 /// A merged pull request, as far as it teaches who knows what.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Merge {

@@ -22,6 +22,7 @@ use super::error::Error;
 use super::graphql::{Answered, Page};
 use super::nodes::{Actor, Outline};
 use super::rules::{BranchRules, MergeRules};
+use crate::domain::asks::cost::Checks;
 use crate::domain::base::ids::RepoName;
 use crate::domain::review::snapshot::{Decision, Repo, Requested, ReviewRequest, Rules, Snapshot, Status};
 
@@ -69,6 +70,10 @@ impl Client {
             _ => false,
         };
         let sees_checks = !forbidden.contains("checks") && !forbidden.contains("statusCheckRollup");
+        let merging = pull.merging(&merge_rules, sees_checks);
+        if !merging.unreported.is_empty() && cost.checks != Checks::Failing {
+            cost.checks = Checks::Pending;
+        }
         Ok(Snapshot {
             repo,
             number,
@@ -101,7 +106,7 @@ impl Client {
             replies,
             author_is_outsider,
             assignees: pull.assignees.iter().filter_map(Actor::account).collect(),
-            merging: pull.merging(&merge_rules, sees_checks),
+            merging,
             fingerprint: pull.outline.fingerprint(),
             title: pull.title,
             url: pull.url,

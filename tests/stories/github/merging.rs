@@ -127,6 +127,7 @@ async fn a_red_optional_check_an_unreported_one_and_each_ejection_are_known() {
     let read = merging(&world, &pr).await;
     assert_eq!((&read["failed_optional"], &read["unreported"]), (&json!(["spelling"]), &json!(["licence"])));
     assert_eq!(read["ejections"].as_array().unwrap().len(), 2);
+    assert_eq!(world.verdict(&pr).await["cost"]["checks"], "pending");
     world.abandon().await;
 }
 

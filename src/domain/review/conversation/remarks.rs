@@ -6,8 +6,8 @@ use jiff::Timestamp;
 
 use super::setting::Parties;
 use crate::domain::base::account::Account;
-use crate::domain::base::ids::{CommitId, UserId};
-use crate::domain::review::comments::{Comment, Place, RemarkId, Shape};
+use crate::domain::base::ids::{CommitId, RemarkId, UserId};
+use crate::domain::review::comments::{Comment, Place, Shape};
 use crate::domain::review::snapshot::{Review, ReviewKind};
 
 /// What was said, and when.

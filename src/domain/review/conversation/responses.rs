@@ -18,7 +18,7 @@ pub enum How {
     /// Their review was requested again.
     Request,
     Resolved,
-    /// They closed their own thread with praise or thanks.
+    /// They closed their own thread with praise or thanks, or have approved since.
     Withdrawn,
     /// The author said `not mine`.
     HandedBack,
@@ -44,6 +44,7 @@ enum Reach {
     Person(UserId),
     Thread(usize),
     PersonInThread(UserId, usize),
+    PersonOutsideThreads(UserId),
 }
 
 pub(super) struct Responses<'a> {
@@ -66,6 +67,10 @@ impl<'a> Responses<'a> {
         }
         for (account, at) in pull.requests_of_accounts() {
             all.push((Reach::Person(account.id), Response { at, how: How::Request, by: None }));
+        }
+        for approval in pull.reviews.iter().filter(|review| review.kind.was_approval()) {
+            let response = Response { at: approval.at, how: How::Withdrawn, by: Some(approval.by.id) };
+            all.push((Reach::PersonOutsideThreads(approval.by.id), response));
         }
         for hand_back in parties.setting.handed_back {
             if parties.is_authors_side(hand_back.by.id) {
@@ -95,6 +100,8 @@ impl<'a> Responses<'a> {
             found.push(self.next(Reach::Thread(thread), remark));
             found.push(self.next(Reach::PersonInThread(remark.by.id, thread), remark));
             found.push(self.resolution(thread, remark));
+        } else {
+            found.push(self.next(Reach::PersonOutsideThreads(remark.by.id), remark));
         }
         found.into_iter().flatten().min_by_key(|response| response.at)
     }

@@ -5,10 +5,10 @@ use std::collections::HashSet;
 use jiff::Timestamp;
 
 use crate::domain::base::account::Account;
-use crate::domain::base::ids::{CommitId, Login, UserId};
+use crate::domain::base::ids::{CommitId, Login, RemarkId, UserId};
 use crate::domain::base::policy::Policy;
 use crate::domain::people::map::Map;
-use crate::domain::review::comments::{Comment, RemarkId};
+use crate::domain::review::comments::Comment;
 use crate::domain::review::snapshot::Snapshot;
 
 /// What Standcall knows of a conversation and GitHub does not.

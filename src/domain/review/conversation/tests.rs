@@ -129,6 +129,16 @@ fn an_approvals_threads_and_questions_are_remarks_and_its_other_text_is_not() {
 }
 
 #[test]
+fn an_approval_withdraws_its_givers_earlier_remarks_but_not_their_threads() {
+    let mut pull = after("Why?");
+    pull.review(2, "ada", ChangesRequested, "This is wrong.");
+    pull.say_in_thread(3, "ada", 0, "A typo.");
+    pull.say(4, "bo", "How?");
+    pull.review(5, "ada", Approved, "");
+    assert_eq!(owed(&pull), "ada 1, bo 1");
+}
+
+#[test]
 fn praise_counts_only_as_somebodys_last_word() {
     let mut pull = after("LGTM");
     assert_eq!(exchange(&pull, "ada").praise.map(|mark| mark.at), Some(at(1)));
