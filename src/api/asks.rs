@@ -84,7 +84,7 @@ impl From<Record> for AskView {
                 .map(|(ping, delivery)| PingView {
                     kind: ping.kind,
                     due_at: ping.due_at,
-                    told_at: delivery.told_at,
+                    told_at: delivery.told_at(),
                 })
                 .collect(),
             responses: (responses.into_iter())

@@ -4,7 +4,9 @@ mod deliver;
 mod places;
 mod probe;
 mod relay;
+mod restored;
 mod send;
+mod survey;
 mod tell;
 mod wake;
 
@@ -14,6 +16,8 @@ use jiff::Timestamp;
 use tokio_util::sync::CancellationToken;
 
 pub use self::relay::{Destination, Relay, as_requested};
+pub use self::restored::take_as_told_after_restore;
+pub use self::survey::Survey;
 pub use self::tell::Tell;
 use crate::domain::base::ids::{Login, RoomName};
 use crate::domain::base::policy::Policies;

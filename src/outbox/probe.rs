@@ -29,7 +29,7 @@ impl Outbox {
         let troubled = self.storage.store.troubled_asks(SEARCHED).await?;
         let sends_fail = troubled
             .iter()
-            .filter_map(|record| record.pending()?.1.trouble)
+            .filter_map(|record| record.pending()?.1.trouble())
             .any(|trouble| trouble.is_an_outage());
 
         let (context, mut changes) = (self.map.context().await?, self.storage.changes());

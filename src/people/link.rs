@@ -7,7 +7,6 @@ use super::People;
 use crate::api::Window;
 use crate::api::map::Linked;
 use crate::chat::Heard;
-use crate::domain::asks::delivery::Delivery;
 use crate::domain::base::account::Account;
 use crate::domain::base::policy::SelfLink;
 use crate::domain::base::text::digest;
@@ -105,7 +104,7 @@ impl People {
         let mut changes = self.storage.changes();
         for record in self.storage.store.asks(&query, &Window::first(WAITING)).await?.items {
             if let Some((ping, delivery)) = record.owed_to_a_new_stand() {
-                changes.save_delivery(&ping.id, &Delivery { done: false, ..delivery.clone() });
+                changes.save_delivery(&ping.id, &delivery.reopened());
             }
         }
         self.storage.store.commit(changes).await?;

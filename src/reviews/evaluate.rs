@@ -6,22 +6,20 @@ use super::Reviews;
 use super::paces::PACE_DELAY;
 use super::publish::check_merge_group;
 use super::read::{Reading, complete};
-use crate::domain::asks::delivery::Delivery;
 use crate::domain::asks::finding::FindingKind;
 use crate::domain::asks::instruction::Instruction;
 use crate::domain::asks::ledger::Record;
 use crate::domain::base::ids::InstallationId;
-use crate::domain::base::outcome::{Cause, Outcome};
 use crate::domain::base::policy::{CheckRun, Policy, Solicit};
 use crate::domain::base::subject::PullKey;
 use crate::domain::base::time::Later;
-use crate::domain::messaging::audit::{AuditEntry, AuditKind};
 use crate::domain::people::routing::{RouteQuery, route};
 use crate::domain::review::plan::{Plan, Situation, plan};
 use crate::domain::review::rank::Ranked;
 use crate::domain::review::reading::{Read, Tracked, read_needed, renewed};
 use crate::domain::review::snapshot::Status;
 use crate::domain::review::verdict::Verdict;
+use crate::outbox::take_as_told_after_restore;
 use crate::shared::{Context, Error};
 use crate::store::{Changes, Job, Lease, Next, Setting};
 
@@ -152,9 +150,6 @@ impl Reviews {
         }
         self.count_disagreements(old_verdict, verdict);
         changes.save_ledger(&evaluation.ledger, &plan.ledger);
-        plan.adopted
-            .iter()
-            .for_each(|ping| changes.save_delivery(ping, &Delivery::adopted(self.storage.now())));
         self.note_parts(changes, old.map(|old| &old.snapshot), &tracked.snapshot);
         plan.alerts.iter().for_each(|alert| changes.raise(alert));
 
@@ -202,16 +197,12 @@ impl Reviews {
         if !first_since || evaluation.tracked.snapshot.updated_at > restored || policy.dry_run {
             return;
         }
-        let now = self.storage.now();
         for record in ledger {
             let Some((ping, _)) = record.pending() else { continue };
             let ask = &record.ask;
             if route(&context.map, &RouteQuery::of(ask, ping.kind, policy), &self.map.reachability()).is_ok()
             {
-                changes.save_delivery(&ping.id, &Delivery::adopted(now));
-                changes.replan(ask.subject);
-                let entry = AuditEntry::new(now, AuditKind::Ask, Outcome::Withheld, Some(Cause::Restored));
-                self.storage.audit(changes, &entry.about(&context.map, [ask]), &[ask.subject]);
+                take_as_told_after_restore(&self.storage, changes, &context.map, ask, &ping.id);
             }
         }
     }

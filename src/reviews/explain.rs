@@ -9,12 +9,12 @@ use crate::domain::base::ids::UserId;
 use crate::domain::base::provider::Place;
 use crate::domain::base::subject::PullRef;
 use crate::domain::messaging::audit::AuditEntry;
-use crate::domain::messaging::batch::waits_for;
 use crate::domain::people::disclosure::Secret;
 use crate::domain::people::map::Map;
 use crate::domain::people::principal::Principal;
 use crate::domain::people::routing::{Leg, RouteQuery, route};
 use crate::domain::review::verdict::{Participant, ReviewState};
+use crate::outbox::Survey;
 use crate::shared::{Context, Error, unknown_person};
 use crate::store::AuditQuery;
 
@@ -48,10 +48,10 @@ impl Reviews {
             decisions.retain(|decision| is_theirs(decision.login.as_str()));
             participants = vec![one];
         }
-        let chains = participants
-            .into_iter()
-            .map(|participant| self.chain(&context, &view.verdict, participant, &ledger, &audit))
-            .collect();
+        let mut chains = Vec::new();
+        for participant in participants {
+            chains.push(self.chain(&context, &view.verdict, participant, &ledger, &audit).await?);
+        }
         Ok(Explanation {
             pull: view,
             chains,
@@ -92,16 +92,20 @@ impl Reviews {
         Ok(all)
     }
 
-    fn chain(
+    async fn chain(
         &self,
         context: &Context,
         verdict: &VerdictView,
         participant: Participant,
         ledger: &[Record],
         audit: &[AuditEntry],
-    ) -> Chain {
+    ) -> Result<Chain, Error> {
         let (map, account, policy) = (&context.map, &participant.account, self.policies.of(&verdict.repo));
         let open = ledger.iter().rfind(|record| record.ask.holder.id == account.id && record.ask.is_open());
+        let waits_for = match open {
+            Some(record) => self.waits_for(context, record).await?,
+            None => None,
+        };
         let query = match open.and_then(|record| Some((&record.ask, record.announcement()?.0.kind))) {
             Some((ask, kind)) => RouteQuery::of(ask, kind, &policy),
             None => RouteQuery {
@@ -115,7 +119,7 @@ impl Reviews {
             entity.and_then(
                 |entity| if entity.agent().is_some() { Some(entity) } else { map.stand_of(entity).ok() },
             );
-        Chain {
+        Ok(Chain {
             name: entity.map(|entity| entity.name.clone()),
             stand: stand.map(|stand| stand.name.clone()),
             allowlisted: stand.and_then(|stand| map.allowlisted(stand)),
@@ -124,16 +128,21 @@ impl Reviews {
                 .flat_map(|route| &route.legs)
                 .flat_map(|leg| mentions(map, leg))
                 .collect(),
-            waits_for: open.zip(routed.as_ref().ok()).and_then(|(record, route)| {
-                waits_for(record, route, &policy, &context.map, context.is_paused(), self.storage.now())
-            }),
+            waits_for,
             refusal: routed.err(),
             receipt: audit
                 .iter()
                 .rfind(|entry| entry.requested.as_deref() == Some(account.login.as_str()))
                 .cloned(),
             participant,
-        }
+        })
+    }
+
+    async fn waits_for(&self, context: &Context, record: &Record) -> Result<Option<String>, Error> {
+        let reachability = self.map.reachability();
+        let survey =
+            Survey { storage: &self.storage, context, policies: &self.policies, reachability: &reachability };
+        survey.waits_for(&record.ask).await
     }
 }
 

@@ -140,6 +140,17 @@ impl Store {
         self.select_keys(select).await
     }
 
+    /// The pull requests with a ping to send to this holder that have not been read since `since`.
+    pub async fn pending_pulls_read_before(
+        &self,
+        holder: HolderId,
+        since: Timestamp,
+    ) -> Result<Vec<Subject>, Error> {
+        let select = "SELECT repo_id, number FROM asks JOIN pulls USING (repo_id, number) WHERE read_at < $2
+                      AND asks.id IN (SELECT ask_id FROM pings WHERE holder_id = $1 AND wanted = 1 AND done = 0)";
+        self.select_keys(sql!(select, holder, since)).await
+    }
+
     async fn records(&self, chosen: Sql) -> Result<Vec<Record>, Error> {
         Ok(self.records_or_gaps(chosen).await?.into_iter().filter_map(|(_, record)| record).collect())
     }
@@ -199,11 +210,17 @@ impl Changes {
                 self.mark(lane);
             }
             for (position, (ping, delivery)) in record.pings.iter().enumerate() {
-                let changed = old.and_then(|old| old.pings.get(position)).is_none_or(|(old, _)| old != ping);
-                if changed {
+                let stored = old.and_then(|old| old.pings.get(position));
+                let is_retimed = stored.is_none_or(|(stored, _)| stored != ping);
+                if is_retimed {
                     self.save_ping(ask, ping, delivery);
                 }
-                if ping.wanted && !delivery.done && (changed || delivery.trouble.is_none()) {
+                // The planner changes a delivery only to take a ping as told.
+                if stored.is_some_and(|(_, stored)| stored != delivery) {
+                    self.save_delivery(&ping.id, delivery);
+                }
+                let is_pending = ping.wanted && !delivery.is_done();
+                if is_pending && (is_retimed || delivery.trouble().is_none()) {
                     self.mark_at(lane, ping.due_at);
                 }
             }
@@ -237,7 +254,7 @@ impl Changes {
             ask.holder.id,
             ping.wanted,
             json(ping),
-            first_delivery.done,
+            first_delivery.is_done(),
             json(first_delivery)
         ));
     }
@@ -246,9 +263,9 @@ impl Changes {
         self.run(sql!(
             "UPDATE pings SET done = $2, delivery = $3, troubled = $4 WHERE id = $1",
             ping.as_str(),
-            delivery.done,
+            delivery.is_done(),
             json(delivery),
-            delivery.trouble.is_some_and(|trouble| trouble.needs_a_person())
+            delivery.trouble().is_some_and(|trouble| trouble.needs_a_person())
         ));
     }
 

@@ -39,7 +39,6 @@ pub enum Alert {
         /// Their latest before it got stuck.
         review: ReviewId,
         /// The day that they are back, if they are away.
-        #[serde(default)]
         back_on: Option<Date>,
     },
     /// A pull request has been stuck for `grace`.

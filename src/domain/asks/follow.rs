@@ -17,7 +17,6 @@ use super::reasons::Silence;
 use super::step::{Link, Step, Telling};
 use super::timing::Timing;
 use super::turn::TurnKind;
-use crate::domain::base::ids::PingId;
 use crate::domain::base::subject::Subject;
 
 /// What differs between a pull request and a request.
@@ -90,20 +89,17 @@ pub struct Following<'a, S> {
     asks_made: u32,
     /// The positions of the asks whose steps go on.
     kept: HashSet<usize>,
-    taken_as_told: Vec<PingId>,
 }
 
 pub struct Outcome {
     pub ledger: Vec<Record>,
     pub asks_made: u32,
-    /// Pings that would tell nobody anything new.
-    pub taken_as_told: Vec<PingId>,
 }
 
 impl<'a, S: Followed> Following<'a, S> {
     pub fn new(subject: &'a S, ledger: Vec<Record>, asks_made: u32) -> Self {
         let asks_made = asks_made.max(ledger.len() as u32);
-        Self { subject, ledger, asks_made, kept: HashSet::new(), taken_as_told: Vec::new() }
+        Self { subject, ledger, asks_made, kept: HashSet::new() }
     }
 
     /// Opens, updates or reopens the ask of the step's holder.
@@ -139,7 +135,7 @@ impl<'a, S: Followed> Following<'a, S> {
                 record.end(self.subject.ending(&record.ask), self.subject.now());
             }
         }
-        Outcome { ledger: self.ledger, asks_made: self.asks_made, taken_as_told: self.taken_as_told }
+        Outcome { ledger: self.ledger, asks_made: self.asks_made }
     }
 
     fn open(&mut self, link: &Link) -> usize {
@@ -189,8 +185,7 @@ impl<'a, S: Followed> Following<'a, S> {
         if !ping.kind.announces() || *delivery != Delivery::default() {
             return;
         }
-        *delivery = Delivery::adopted(self.subject.now());
-        self.taken_as_told.push(ping.id.clone());
+        *delivery = Delivery::taken_as_told(self.subject.now());
         if let Some(basis) = &mut record.ask.basis {
             // Somebody else's next push is news to them, as it is after a ping for a mere reply.
             basis.for_reply = true;

@@ -145,7 +145,7 @@ impl Record {
     pub fn reopen(&mut self, now: Timestamp) {
         self.ask.ended = None;
         if let Some((ping, delivery)) = self.pings.last_mut()
-            && delivery.told_at.is_none()
+            && delivery.told_at().is_none()
         {
             ping.created_at = now;
         }
@@ -154,16 +154,16 @@ impl Record {
     /// The latest ping, if it has reached nobody.
     pub fn untold_ping(&self) -> Option<&Ping> {
         let (ping, delivery) = self.pings.last()?;
-        delivery.told_at.is_none().then_some(ping)
+        delivery.told_at().is_none().then_some(ping)
     }
 
     /// Whether the holder has heard how the turn stands.
     pub fn is_announced(&self) -> bool {
-        self.announcement().is_some_and(|(_, delivery)| delivery.told_at.is_some())
+        self.announcement().is_some_and(|(_, delivery)| delivery.told_at().is_some())
     }
 
     pub fn last_told_at(&self) -> Option<Timestamp> {
-        self.pings.iter().rev().find_map(|(_, delivery)| delivery.told_at)
+        self.pings.iter().rev().find_map(|(_, delivery)| delivery.told_at())
     }
 
     /// The latest ping that announced the turn, as opposed to questioning it or reminding of it.
@@ -184,7 +184,7 @@ impl Record {
 
     /// The ping that is still to go out, to everyone or to somebody.
     pub fn pending(&self) -> Option<&(Ping, Delivery)> {
-        self.pings.last().filter(|(ping, delivery)| ping.wanted && !delivery.done)
+        self.pings.last().filter(|(ping, delivery)| ping.wanted && !delivery.is_done())
     }
 
     pub fn since(&self, ping: &Ping) -> impl Iterator<Item = &Response> {
@@ -193,13 +193,13 @@ impl Record {
 
     /// When the holder first heard of this turn.
     pub fn told_at(&self) -> Option<Timestamp> {
-        self.pings.iter().find_map(|(_, delivery)| delivery.told_at)
+        self.pings.iter().find_map(|(_, delivery)| delivery.told_at())
     }
 
     /// What keeps the latest news from the holder.
     pub fn trouble(&self) -> Option<Trouble> {
         let (_, delivery) = self.announcement()?;
-        delivery.trouble.filter(|trouble| delivery.told_at.is_none() && trouble.outcome != Outcome::Withheld)
+        delivery.trouble().filter(|trouble| delivery.told_at().is_none() && trouble.outcome != Outcome::Withheld)
     }
 
     pub fn pass(&self) -> Option<&Response> {
@@ -234,7 +234,7 @@ impl Record {
     /// The ping for a review that only the person has had, and that nobody has answered.
     pub fn owed_to_a_new_stand(&self) -> Option<&(Ping, Delivery)> {
         let is_waiting = self.ask.is_review() && self.responses.is_empty() && self.pending().is_none();
-        self.announcement().filter(|(_, delivery)| is_waiting && delivery.told == [Addressee::Person])
+        self.announcement().filter(|(_, delivery)| is_waiting && delivery.told() == [Addressee::Person])
     }
 
     pub fn was_handed_back(&self) -> bool {
@@ -257,9 +257,9 @@ impl Record {
     /// The Stand turned the latest call away, and its owner has not had it.
     pub fn was_bounced(&self) -> bool {
         self.announcement().is_some_and(|(ping, delivery)| {
-            delivery.done
-                && delivery.told_at.is_some()
-                && !delivery.told.contains(&Addressee::Person)
+            delivery.is_done()
+                && delivery.told_at().is_some()
+                && !delivery.has_told(Addressee::Person)
                 && self.since(ping).any(|response| response.act == Act::Bounce)
         })
     }
@@ -269,12 +269,12 @@ impl Record {
         let is_questioned = self.question().is_some();
         let count = self.pings.len();
         for (position, (ping, delivery)) in self.pings.iter_mut().enumerate() {
-            if delivery.done {
+            if delivery.is_done() {
                 continue;
             }
             let is_answered = ping.kind == PingKind::Question && !is_questioned;
             ping.wanted = self.ask.is_open() && position + 1 == count && !is_answered;
-            if ping.wanted && delivery.told_at.is_none() {
+            if ping.wanted && delivery.told_at().is_none() {
                 ping.ready_at = not_before.map_or(ping.created_at, |until| until.max(ping.created_at));
                 ping.due_at = ping.ready_at.max(ping.created_at.later(settle));
             }

@@ -8,6 +8,7 @@ pub mod availability;
 pub mod command;
 pub mod cost;
 pub mod delivery;
+mod due;
 pub mod end;
 pub mod finding;
 pub mod follow;

@@ -42,12 +42,19 @@ impl RetryState {
         self.retry_at.map_or(swept, |at| at <= now)
     }
 
+    /// Further tries are left to the sweeps.
+    pub fn is_spent(self) -> bool {
+        self.retry_at.is_none()
+    }
+
     /// One more attempt has settled nothing. `delay` gives the wait after so many failures, if another
     /// try could help. Once the tries are left to the sweeps, they stay there.
     pub fn after(earlier: Option<Self>, now: Timestamp, delay: impl FnOnce(u32) -> Option<Duration>) -> Self {
         let failures = earlier.map_or(0, |retry| retry.failures).saturating_add(1);
-        let is_resting = earlier.is_some_and(|retry| retry.retry_at.is_none());
-        Self { failures, retry_at: delay(failures).filter(|_| !is_resting).map(|delay| now.later(delay)) }
+        if earlier.is_some_and(Self::is_spent) {
+            return Self { failures, retry_at: None };
+        }
+        Self { failures, retry_at: delay(failures).map(|delay| now.later(delay)) }
     }
 }
 

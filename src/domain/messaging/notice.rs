@@ -39,7 +39,6 @@ pub struct Notice {
     /// Until this is set, the message may or may not be in the room.
     pub outcome: Option<Outcome>,
     pub message_id: Option<MessageId>,
-    #[serde(rename = "doubt")]
     pub retry: Option<RetryState>,
     /// A digest of what the room shows, to tell when an edit is due. Empty when that is not known.
     pub shown: String,

@@ -1,18 +1,13 @@
 //! Alerts, which are addressed to nobody. All pass through the operator's lane, and those on a stuck pull request
 //! go on from there to wherever its repository wants them.
 
-use std::collections::HashSet;
-
 use jiff::Timestamp;
 
 use super::Round;
-use crate::chat::ChatError;
 use crate::domain::asks::alert::Alert;
-use crate::domain::base::provider::{Place, RoomId};
-use crate::domain::base::subject::SubjectRef;
+use crate::domain::base::provider::Place;
 use crate::domain::base::time::Later;
 use crate::domain::messaging::notice::{Content, Notice};
-use crate::retry;
 use crate::shared::{Error, new_notice_id};
 use crate::store::Lane;
 
@@ -20,41 +15,61 @@ const AT_ONCE: u32 = 200;
 
 impl Round<'_> {
     pub(super) async fn send_alerts(&mut self) -> Result<(), Error> {
-        let is_operators = self.lane == Lane::Operator;
-        if self.again && is_operators {
+        if self.is_swept && self.lane == Lane::Operator {
             self.check_on_rooms().await?;
         }
         let unsent = self.outbox.storage.store.unsent_alerts(self.lane, AT_ONCE).await?;
-        let due_at =
-            |(alert, at): &(Alert, Timestamp)| if is_operators { at.later(alert.gathers_for()) } else { *at };
-        let Some(due_at) = unsent.iter().map(due_at).min() else { return Ok(()) };
+        let Some(due_at) = unsent.iter().map(|(alert, raised_at)| self.due_at(alert, *raised_at)).min()
+        else {
+            return Ok(());
+        };
         if due_at > self.now() {
             self.wake(due_at);
             return Ok(());
         }
-        let (mut changes, mut here, mut place) = (self.outbox.storage.changes(), Vec::new(), None);
+        let Some((place, alerts)) = self.sort_out(unsent).await? else { return Ok(()) };
+        if self.has_failed {
+            return Ok(());
+        }
+        let Some(room) = self.open(&place).await? else { return Ok(()) };
+        let notice = Notice::new(new_notice_id(), place, room, Content::Alerts(alerts), self.now());
+        self.read_privacy(&notice.listed()).await?;
+        self.send_new(notice).await
+    }
+
+    /// What is forwarded has been gathered already.
+    fn due_at(&self, alert: &Alert, raised_at: Timestamp) -> Timestamp {
+        if self.lane == Lane::Operator { raised_at.later(alert.gathers_for()) } else { raised_at }
+    }
+
+    /// Forwards what is for other places. Returns this lane's own place with its alerts, if it has any.
+    async fn sort_out(
+        &mut self,
+        unsent: Vec<(Alert, Timestamp)>,
+    ) -> Result<Option<(Place, Vec<Alert>)>, Error> {
+        let mut changes = self.outbox.storage.changes();
+        let mut own_place = None;
+        let mut own_alerts = Vec::new();
         for (alert, _) in unsent {
             let places = self.outbox.places_for(&self.context.map, &alert);
-            if let Some(own) = places.iter().find(|place| self.lane_of(place) == self.lane) {
-                place = Some(own.clone());
-                here.push(alert);
+            if let Some(place) = places.iter().find(|place| self.lane_of(place) == self.lane) {
+                own_place = Some(place.clone());
+                own_alerts.push(alert);
                 continue;
             }
+            if self.lane == Lane::Operator {
+                for place in &places {
+                    changes.forward(&alert, self.lane_of(place));
+                }
+            }
             // With no place it is still in the log and on the pages. A room that is added later gets no old news.
-            places
-                .iter()
-                .filter(|_| is_operators)
-                .for_each(|place| changes.forward(&alert, self.lane_of(place)));
             changes.set_sent(self.lane, &[alert], true);
         }
         if !changes.is_empty() {
             self.wake(self.now());
             self.commit(changes).await?;
         }
-        let Some(place) = place.filter(|_| !self.failed) else { return Ok(()) };
-        self.read_privacy(here.iter().filter_map(Alert::pull).cloned().collect()).await?;
-        let Some(room) = self.open(&place).await? else { return Ok(()) };
-        self.send_new(Notice::new(new_notice_id(), place, room, Content::Alerts(here), self.now())).await
+        Ok(own_place.map(|place| (place, own_alerts)))
     }
 
     fn lane_of(&self, place: &Place) -> Lane {
@@ -62,36 +77,6 @@ impl Round<'_> {
             Lane::Operator
         } else {
             Lane::for_alerts(place)
-        }
-    }
-
-    /// The room of a place, once it is known who reads it. Otherwise the lane is put off.
-    pub(super) async fn open(&mut self, place: &Place) -> Result<Option<RoomId>, Error> {
-        let room = match place {
-            Place::Room(room) => {
-                self.look(room, None).await?;
-                self.checks.unseen.get(room).cloned().map_or(Ok(Some(room.clone())), Err)
-            }
-            Place::Direct(with) => self.chats.direct(with).await,
-        };
-        Ok(room.inspect_err(|error| self.put_off(error)).ok().flatten())
-    }
-
-    pub(super) async fn read_privacy(&mut self, listed: Vec<SubjectRef>) -> Result<(), Error> {
-        for name in listed.iter().filter_map(SubjectRef::repo).collect::<HashSet<_>>() {
-            if self.outbox.storage.store.repo_named(name).await?.is_none_or(|known| known.repo.private) {
-                self.private_repos.insert(name.clone());
-            }
-        }
-        Ok(())
-    }
-
-    /// Once the retries are spent, or if the room will not have them, unaddressed messages wait for the next sweep.
-    pub(super) fn put_off(&mut self, error: &ChatError) {
-        self.failed = true;
-        let delay = retry::delay(self.lease.failures + 1, error.wait(), fastrand::f64());
-        if let Some(delay) = delay.filter(|_| error.passes()) {
-            self.wake(self.now().later(delay));
         }
     }
 
@@ -105,6 +90,6 @@ impl Round<'_> {
                 self.context.heal(&mut changes, |active| active == alert);
             }
         }
-        if changes.is_empty() { Ok(()) } else { self.commit(changes).await }
+        self.commit_if_any(changes).await
     }
 }

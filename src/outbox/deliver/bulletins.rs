@@ -11,8 +11,11 @@ const AT_ONCE: u32 = 100;
 
 impl Round<'_> {
     pub(super) async fn send_bulletins(&mut self) -> Result<(), Error> {
+        if self.has_failed {
+            return Ok(());
+        }
         let waiting = self.outbox.storage.store.bulletins(self.lane, AT_ONCE).await?;
-        let Some(first) = waiting.first().filter(|_| !self.failed) else { return Ok(()) };
+        let Some(first) = waiting.first() else { return Ok(()) };
         if first.due_at > self.now() {
             self.wake(first.due_at);
             return Ok(());
@@ -28,8 +31,9 @@ impl Round<'_> {
         let (allowed, barred): (Vec<_>, Vec<_>) =
             waiting.into_iter().partition(|bulletin| self.may_publish(bulletin));
         if barred.is_empty() {
-            let (place, content) = (Place::Room(room.clone()), Content::Bulletins(allowed));
-            return self.send_new(Notice::new(new_notice_id(), place, room, content, self.now())).await;
+            let place = Place::Room(room.clone());
+            let notice = Notice::new(new_notice_id(), place, room, Content::Bulletins(allowed), self.now());
+            return self.send_new(notice).await;
         }
         let mut changes = self.outbox.storage.changes();
         for bulletin in barred {

@@ -18,31 +18,34 @@ const LISTED: u32 = 200;
 
 impl Round<'_> {
     pub(super) async fn send_digest(&mut self) -> Result<(), Error> {
-        let (context, now, outbox) = (Arc::clone(&self.context), self.now(), self.outbox);
+        let context = Arc::clone(&self.context);
+        let now = self.now();
         let Some(subscriber) =
             context.map.subscribers().find(|subscriber| Lane::for_digest(subscriber) == self.lane)
         else {
             return Ok(());
         };
-        subscriber.next(now).into_iter().for_each(|at| self.wake(at));
-        let Some(due) = subscriber.due(now).filter(|_| !self.failed && !outbox.policies.base.dry_run) else {
+        self.wake_if(subscriber.next(now));
+        if self.has_failed || self.outbox.policies.base.dry_run {
             return Ok(());
-        };
-        if outbox.storage.store.has_notice_since(self.lane, due).await? {
+        }
+        let Some(due) = subscriber.due(now) else { return Ok(()) };
+        if self.outbox.storage.store.has_notice_since(self.lane, due).await? {
             return Ok(());
         }
         let Some(place) = self.place_of(subscriber.reader) else { return Ok(()) };
         let Some(room) = self.open(&place).await? else { return Ok(()) };
         let digest = self.gather(subscriber.reader).await?;
-        self.read_privacy(digest.items.iter().map(|summary| summary.pull.clone()).collect()).await?;
         let is_empty = digest.items.is_empty();
-        let notice = Notice::new(new_notice_id(), place, room, Content::Digest(digest), now);
-        if !is_empty {
-            return self.send_new(notice).await;
+        let mut notice = Notice::new(new_notice_id(), place, room, Content::Digest(digest), now);
+        if is_empty {
+            notice.outcome = Some(Outcome::Withheld);
+            let mut changes = self.outbox.storage.changes();
+            changes.save_notice(self.lane, &notice);
+            return self.commit(changes).await;
         }
-        let mut changes = outbox.storage.changes();
-        changes.save_notice(self.lane, &Notice { outcome: Some(Outcome::Withheld), ..notice });
-        self.commit(changes).await
+        self.read_privacy(&notice.listed()).await?;
+        self.send_new(notice).await
     }
 
     /// Whether whoever asked for this digest would still get it there.
@@ -64,7 +67,8 @@ impl Round<'_> {
                     whom: Whom::Person,
                     ..RouteQuery::usual(&holder, &self.outbox.policies.base)
                 };
-                Some(route(map, &query, &self.checks.reachability).ok()?.legs.pop()?.place)
+                let mut route = route(map, &query, &self.checks.reachability).ok()?;
+                route.legs.pop().map(|leg| leg.place)
             }
         }
     }

@@ -6,9 +6,11 @@ mod bulletins;
 mod choose;
 mod digests;
 mod edit;
+mod log;
 mod outcome;
 mod post;
 mod room_checks;
+mod words;
 
 use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
@@ -18,20 +20,13 @@ use jiff::Timestamp;
 use self::room_checks::RoomChecks;
 use super::Outbox;
 use crate::chat::Chats;
-use crate::domain::asks::alert::Alert;
 use crate::domain::asks::ask::Ask;
 use crate::domain::asks::ledger::Record;
-use crate::domain::asks::summary::Summary;
-use crate::domain::base::ids::{AskId, Name, PingId, RepoName};
-use crate::domain::base::message::Message;
-use crate::domain::base::outcome::Cause;
+use crate::domain::base::ids::{AskId, PingId, RepoName};
 use crate::domain::base::policy::Policy;
-use crate::domain::messaging::lists;
-use crate::domain::messaging::notice::{Content, Notice, RetryState};
-use crate::domain::messaging::wording::{self, Reader};
-use crate::domain::people::disclosure::{is_still_internal, may_hear};
-use crate::domain::people::routing::Addressee;
-use crate::shared::{Context, Error, STUCK_PAGE};
+use crate::domain::base::subject::SubjectRef;
+use crate::domain::messaging::notice::Notice;
+use crate::shared::{Context, Error};
 use crate::store::{Again, Changes, LEASE, Lane, Lease, Next};
 
 struct Round<'a> {
@@ -40,21 +35,23 @@ struct Round<'a> {
     lane: Lane,
     chats: Arc<Chats>,
     context: Arc<Context>,
-    again: bool,
+    /// A sweep has come, or something else that may have healed a fault.
+    is_swept: bool,
     asks: BTreeMap<AskId, Record>,
     /// Pings in a notice that may or may not be in its room. Nothing more is sent for them.
-    unresolved: HashSet<PingId>,
+    in_doubt: HashSet<PingId>,
     checks: RoomChecks,
     /// Of those that its alerts and digests name.
     private_repos: HashSet<RepoName>,
     next: Option<Timestamp>,
     /// The lane as a whole could not be served, which counts against its retries.
-    failed: bool,
+    has_failed: bool,
 }
 
 impl Outbox {
     pub async fn deliver(&self, lease: &Lease, lane: Lane) -> Result<(), Error> {
-        let (chats, context) = (self.leader.chats()?, self.map.context().await?);
+        let chats = self.leader.chats()?;
+        let context = self.map.context().await?;
         if context.is_paused() {
             return self.storage.finish(lease, Next::default()).await;
         }
@@ -70,17 +67,17 @@ impl Outbox {
             lane,
             chats,
             context,
-            again: lease.hint::<Again>().is_some(),
+            is_swept: lease.hint::<Again>().is_some(),
             asks: asks.into_iter().map(|record| (record.ask.id.clone(), record)).collect(),
-            unresolved: HashSet::new(),
+            in_doubt: HashSet::new(),
             checks: RoomChecks::of(self.map.reachability()),
             private_repos: HashSet::new(),
             next: None,
-            failed: false,
+            has_failed: false,
         };
         round.run(notices).await?;
         let next = match round.next {
-            Some(at) if round.failed => lease.retry(at),
+            Some(at) if round.has_failed => lease.retry(at),
             at => Next::at(at),
         };
         self.storage.finish(lease, next).await
@@ -89,13 +86,14 @@ impl Outbox {
 
 impl Round<'_> {
     async fn run(&mut self, notices: Vec<(Notice, i64)>) -> Result<(), Error> {
-        for (notice, _) in &notices {
-            self.read_privacy(notice.listed()).await?;
-        }
-        let (settled, unsettled): (Vec<_>, _) =
-            notices.into_iter().partition(|(notice, _)| notice.outcome.is_some());
-        for (notice, _) in unsettled {
-            self.resolve_unknown(notice).await?;
+        let mut settled = Vec::new();
+        for (notice, marks) in notices {
+            self.read_privacy(&notice.listed()).await?;
+            if notice.outcome.is_some() {
+                settled.push((notice, marks));
+            } else {
+                self.resolve_unknown(notice).await?;
+            }
         }
         match self.lane {
             Lane::Operator | Lane::Alerts(_) => self.send_alerts().await?,
@@ -131,17 +129,23 @@ impl Round<'_> {
         self.next = Some(self.next.map_or(at, |next| next.min(at)));
     }
 
+    fn wake_if(&mut self, at: Option<Timestamp>) {
+        if let Some(at) = at {
+            self.wake(at);
+        }
+    }
+
     /// Commits only while the lease is held, and renews it.
     async fn commit(&self, mut changes: Changes) -> Result<(), Error> {
         changes.hold(self.lease, LEASE);
         Ok(self.outbox.storage.store.commit(changes).await?)
     }
 
-    /// Whether it is time for another attempt. If it is not, the lane will run again when it is.
-    fn is_time_for(&mut self, retry: Option<RetryState>) -> bool {
-        let waiting = retry.filter(|retry| !retry.is_due(self.now(), self.again));
-        waiting.and_then(|retry| retry.retry_at).into_iter().for_each(|at| self.wake(at));
-        waiting.is_none()
+    async fn commit_if_any(&self, changes: Changes) -> Result<(), Error> {
+        if changes.is_empty() {
+            return Ok(());
+        }
+        self.commit(changes).await
     }
 
     fn policy(&self, ask: &Ask) -> Policy {
@@ -152,48 +156,14 @@ impl Round<'_> {
         notice.lines().iter().filter_map(|line| Some(&self.asks.get(&line.ask)?.ask))
     }
 
-    /// A notice's words as things stand now. Every send, retry and edit gets them here, through the guard.
-    fn message(&self, notice: &Notice) -> Message {
-        let (map, public) = (&self.context.map, &self.checks.reachability.public);
-        if let Content::Bulletins(bulletins) = &notice.content {
-            return wording::bulletins(bulletins);
-        }
-        if let Content::Alerts(alerts) = &notice.content {
-            let inside = is_still_internal(map, &notice.room, public);
-            let is_bare = |alert: &Alert| {
-                !may_hear(map, &notice.place, alert.secret(&self.private_repos), public)
-                    || (alert.is_about_members() && !inside)
-            };
-            let page = if alerts.iter().all(Alert::is_about_a_stuck_pull) { STUCK_PAGE } else { "/audit" };
-            return Message { more: self.outbox.links.to(page), ..lists::alerts(alerts, is_bare) };
-        }
-        if let Content::Digest(digest) = &notice.content {
-            let is_bare = |summary: &Summary| {
-                !may_hear(map, &notice.place, summary.secret(&self.private_repos), public)
-            };
-            let more = self.outbox.links.to(if digest.recipient.is_some() { "/queue" } else { STUCK_PAGE });
-            return Message { more, ..digest.message(is_bare, notice.created_at) };
-        }
-        let lines = notice.lines().iter().filter_map(|line| {
-            let (mut line, ask) = (line.clone(), &self.asks.get(&line.ask)?.ask);
-            line.bare |= !may_hear(map, &notice.place, ask.item.secret(), public);
-            Some((line, ask))
-        });
-        let lines: Vec<_> = lines.collect();
-        let calendar = lines.first().map(|(_, ask)| map.calendar(&ask.holder)).unwrap_or_default();
-        let reader = Reader {
-            name: &notice.recipient.clone().unwrap_or_else(|| Name::from("you")),
-            zone: calendar.zone(),
-            is_person: notice.detour != Some(Cause::UnknownRecipient)
-                && notice.targets.iter().all(|target| target.addressee == Addressee::Person),
-            link: self.outbox.links.to_own(&format!("/n/{}", notice.id)),
-        };
-        let guessed = lines.first().filter(|_| notice.detour == Some(Cause::UnknownRecipient));
-        match guessed.and_then(|(_, ask)| Some((&ask.holder.login, map.candidate_link(&ask.holder.login)?))) {
-            Some((login, (_, evidence))) => {
-                wording::guessed(wording::notice(&reader, &lines), login, evidence)
+    async fn read_privacy(&mut self, listed: &[SubjectRef]) -> Result<(), Error> {
+        let names: HashSet<_> = listed.iter().filter_map(SubjectRef::repo).collect();
+        for name in names {
+            let known = self.outbox.storage.store.repo_named(name).await?;
+            if known.is_none_or(|known| known.repo.private) {
+                self.private_repos.insert(name.clone());
             }
-            None => wording::notice(&reader, &lines),
         }
+        Ok(())
     }
 }

@@ -1,13 +1,14 @@
-//! What follows from an attempt: for the notice, for its pings, and in the audit log.
+//! What follows from an attempt, for the notice and for its pings.
 
-use std::collections::BTreeSet;
+use std::time::Duration;
 
 use super::Round;
+use super::choose::alert_not_told;
 use crate::chat::{ChatError, Receipt};
 use crate::domain::asks::alert::Alert;
 use crate::domain::base::outcome::{Cause, Outcome};
-use crate::domain::base::provider::{ChatId, Place};
-use crate::domain::messaging::audit::{AuditEntry, AuditKind};
+use crate::domain::base::provider::Place;
+use crate::domain::base::time::Later;
 use crate::domain::messaging::notice::{Content, Notice, NoticeLine, RetryState};
 use crate::retry;
 use crate::shared::Error;
@@ -17,41 +18,20 @@ impl Round<'_> {
     /// The provider has the message. Whatever its receipt says, it is never sent again.
     pub(super) async fn delivered(&mut self, mut notice: Notice, receipt: &Receipt) -> Result<(), Error> {
         let mut changes = self.outbox.storage.changes();
-        (notice.message_id, notice.retry) = (receipt.message_id.clone(), None);
-        let (outcome, cause) =
-            notice.judge(&receipt.proof(), notice.targets.first().map(|target| &target.id));
+        let first_target = notice.targets.first().map(|target| &target.id);
+        let (outcome, cause) = notice.judge(&receipt.proof(), first_target);
+        notice.message_id = receipt.message_id.clone();
+        notice.retry = None;
         notice.outcome = Some(outcome);
         self.log(&mut changes, &notice, |target| notice.judge(&receipt.proof(), target));
         if let Content::Bulletins(sent) = &mut notice.content {
             sent.clear();
         }
-        if outcome.is_told() {
-            self.outbox.wake_targets(&mut changes, &self.context.map, &notice, None);
-            if let Lane::Holder(holder) = self.lane {
-                changes.count_notice(
-                    holder,
-                    self.asks_in(&notice).filter_map(|ask| Some(ask.subject.pull()?.repo)),
-                );
-            }
-        }
         changes.save_notice(self.lane, &notice);
         self.context.note_health(&mut changes, &notice.room, None);
-
-        for line in notice.lines() {
-            self.update(&mut changes, &line.ask, &line.ping, |delivery| match cause {
-                Some(cause) if !outcome.is_told() => {
-                    delivery.record_failure(outcome, cause, notice.created_at);
-                    delivery.done = true;
-                }
-                Some(Cause::UnknownRecipient) => delivery.guessed = true,
-                _ => {
-                    delivery.tell(notice.targets.iter().map(|target| target.addressee), notice.created_at);
-                    delivery.done = line.owed.iter().all(|role| delivery.told.contains(role));
-                }
-            });
-        }
-        if let Some(cause) = cause.filter(|_| !outcome.is_told()) {
-            self.asks_in(&notice).for_each(|ask| changes.raise(&Alert::not_told(ask, outcome, cause)));
+        match cause {
+            Some(cause) if !outcome.is_told() => self.went_astray(&mut changes, &notice, outcome, cause),
+            _ => self.arrived(&mut changes, &notice),
         }
         // The next round sees whether an ask changed while this was on its way.
         self.wake(self.now());
@@ -63,6 +43,35 @@ impl Round<'_> {
         Ok(())
     }
 
+    fn arrived(&mut self, changes: &mut Changes, notice: &Notice) {
+        self.outbox.wake_targets(changes, &self.context.map, notice, None);
+        if let Lane::Holder(holder) = self.lane {
+            let pulls = self.asks_in(notice).filter_map(|ask| ask.subject.pull());
+            changes.count_notice(holder, pulls.map(|pull| pull.repo));
+        }
+        let is_a_guess = notice.detour == Some(Cause::UnknownRecipient);
+        for line in notice.lines() {
+            self.update(changes, &line.ask, &line.ping, |delivery| {
+                if is_a_guess {
+                    delivery.record_guess();
+                } else {
+                    delivery.record_told(&notice.targets, &line.owed, notice.created_at);
+                }
+            });
+        }
+    }
+
+    fn went_astray(&mut self, changes: &mut Changes, notice: &Notice, outcome: Outcome, cause: Cause) {
+        for line in notice.lines() {
+            self.update(changes, &line.ask, &line.ping, |delivery| {
+                delivery.record_astray(outcome, cause, notice.created_at);
+            });
+        }
+        for ask in self.asks_in(notice) {
+            alert_not_told(changes, ask, outcome, cause);
+        }
+    }
+
     /// The message may or may not be in the room.
     pub(super) async fn record_unknown(
         &mut self,
@@ -70,24 +79,26 @@ impl Round<'_> {
         error: &ChatError,
     ) -> Result<(), Error> {
         tracing::warn!(notice = %notice.id, %error, "it is not known whether a message was sent");
-        let (mut changes, first) = (self.outbox.storage.changes(), notice.retry.is_none());
-        let was_flagged = notice.retry.is_some_and(|retry| retry.retry_at.is_none());
+        let is_first_doubt = notice.retry.is_none();
+        let were_tries_spent = notice.retry.is_some_and(RetryState::is_spent);
         let retry = self.next_retry(notice.retry, error);
+        let is_last_try = retry.is_spent() && !were_tries_spent;
         notice.retry = Some(retry);
-        changes.save_notice(self.lane, &notice);
 
-        let flagged = retry.retry_at.is_none();
-        let cause = if flagged || was_flagged { Cause::HistoryUnreadable } else { Cause::NoReply };
-        if first || (flagged && !was_flagged) {
+        let mut changes = self.outbox.storage.changes();
+        changes.save_notice(self.lane, &notice);
+        let cause = if retry.is_spent() { Cause::HistoryUnreadable } else { Cause::NoReply };
+        if is_first_doubt || is_last_try {
             self.log(&mut changes, &notice, |_| (Outcome::Unknown, Some(cause)));
         }
-        if flagged && !was_flagged {
-            self.asks_in(&notice)
-                .for_each(|ask| changes.raise(&Alert::not_told(ask, Outcome::Unknown, cause)));
+        if is_last_try {
+            for ask in self.asks_in(&notice) {
+                alert_not_told(&mut changes, ask, Outcome::Unknown, cause);
+            }
         }
+        let now = self.now();
         for line in notice.lines() {
-            self.unresolved.insert(line.ping.clone());
-            let now = self.now();
+            self.in_doubt.insert(line.ping.clone());
             self.update(&mut changes, &line.ask, &line.ping, |delivery| {
                 delivery.record_failure(Outcome::Unknown, cause, now);
             });
@@ -97,10 +108,8 @@ impl Round<'_> {
 
     /// One more attempt that settled nothing, with the time for the next.
     pub(super) fn next_retry(&mut self, earlier: Option<RetryState>, error: &ChatError) -> RetryState {
-        let delay =
-            |failures| retry::delay(failures, error.wait(), fastrand::f64()).filter(|_| error.passes());
-        let next = RetryState::after(earlier, self.now(), delay);
-        next.retry_at.into_iter().for_each(|at| self.wake(at));
+        let next = RetryState::after(earlier, self.now(), |failures| delay_after(error, failures));
+        self.wake_if(next.retry_at);
         next
     }
 
@@ -108,12 +117,13 @@ impl Round<'_> {
     pub(super) async fn discard(&mut self, notice: Notice, error: &ChatError) -> Result<(), Error> {
         let mut changes = self.outbox.storage.changes();
         changes.discard_notice(&notice.id);
-        if notice.retry.is_some() {
+        let was_in_doubt = notice.retry.is_some();
+        if was_in_doubt {
             self.log(&mut changes, &notice, |_| (Outcome::Failed, Some(Cause::NoReply)));
         }
         for line in notice.lines() {
             self.update(&mut changes, &line.ask, &line.ping, |delivery| {
-                delivery.trouble.take_if(|trouble| trouble.outcome == Outcome::Unknown);
+                delivery.clear_trouble_if(Outcome::Unknown);
             });
         }
         self.context.note_health(&mut changes, &notice.room, Some(error));
@@ -124,12 +134,24 @@ impl Round<'_> {
             }
             Content::Digest(_) => self.put_off(error),
             Content::Bulletins(bulletins) => {
-                bulletins.iter().for_each(|bulletin| changes.add_bulletin(bulletin));
+                for bulletin in bulletins {
+                    changes.add_bulletin(bulletin);
+                }
                 self.put_off(error);
             }
-            _ => self.unsent(&mut changes, &notice.place, notice.lines(), error),
+            Content::Asks(_) | Content::Relayed => {
+                self.unsent(&mut changes, &notice.place, notice.lines(), error);
+            }
         }
         self.commit(changes).await
+    }
+
+    /// Once the retries are spent, or if the room will not have them, unaddressed messages wait for the next sweep.
+    pub(super) fn put_off(&mut self, error: &ChatError) {
+        self.has_failed = true;
+        if let Some(delay) = delay_after(error, self.lease.failures + 1) {
+            self.wake(self.now().later(delay));
+        }
     }
 
     /// Closes a place that will not have the message, or times another try at one that may.
@@ -140,87 +162,52 @@ impl Round<'_> {
         lines: &[NoticeLine],
         error: &ChatError,
     ) {
+        let provider = place.provider();
         if !error.passes() {
             if *error == ChatError::Unauthorized {
-                self.context
-                    .raise(changes, &Alert::Provider { provider: place.provider(), cause: error.cause() });
+                self.context.raise(changes, &Alert::Provider { provider, cause: error.cause() });
             }
-            return self.checks.close(place.clone(), error);
+            self.checks.close(place.clone(), error);
+            return;
         }
-        tracing::warn!(provider = %place.provider(), %error, "a message was not sent");
-        let (now, limited) = (self.now(), matches!(error, ChatError::RateLimited(_)));
+        tracing::warn!(%provider, %error, "a message was not sent");
+        let now = self.now();
+        let is_rate_limited = matches!(error, ChatError::RateLimited(_));
+        let cause = if is_rate_limited { Cause::RateLimited } else { Cause::Unreachable };
+        // One for them all, so that they share a notice again.
         let jitter = fastrand::f64();
-        for line in lines {
+        for (position, line) in lines.iter().enumerate() {
             let Some((_, delivery)) = self.asks.get(&line.ask).and_then(|record| record.pending()) else {
                 continue;
             };
-            match delivery.next_retry(now, limited, |failures| retry::delay(failures, error.wait(), jitter)) {
-                Some(retry) => {
-                    self.wake(retry.at);
-                    self.update(changes, &line.ask, &line.ping, |delivery| delivery.retry = Some(retry));
-                }
-                None => {
-                    let cause = if limited { Cause::RateLimited } else { Cause::Unreachable };
-                    if line.ping == lines[0].ping {
-                        self.context.raise(changes, &Alert::Provider { provider: place.provider(), cause });
-                    }
-                    self.fail(changes, std::slice::from_ref(line), Outcome::Failed, cause);
-                }
+            let delay = |failures| retry::delay(failures, error.wait(), jitter);
+            if let Some(retry) = delivery.next_retry(now, is_rate_limited, delay) {
+                self.wake(retry.at);
+                self.update(changes, &line.ask, &line.ping, |delivery| delivery.set_retry(Some(retry)));
+                continue;
             }
+            if position == 0 {
+                self.context.raise(changes, &Alert::Provider { provider, cause });
+            }
+            self.fail(changes, line, Outcome::Failed, cause);
         }
     }
 
-    /// These pings rest until the next sweep.
-    pub(super) fn fail(
-        &mut self,
-        changes: &mut Changes,
-        lines: &[NoticeLine],
-        outcome: Outcome,
-        cause: Cause,
-    ) {
-        for line in lines {
-            let Some(record) = self.asks.get(&line.ask) else { continue };
-            let Some((_, mut delivery)) = record.pending().cloned() else { continue };
-            self.give_up(changes, &record.ask, &mut delivery, (outcome, cause), true);
-            self.update(changes, &line.ask, &line.ping, |stored| *stored = delivery);
+    /// The ping rests until the next sweep.
+    pub(super) fn fail(&mut self, changes: &mut Changes, line: &NoticeLine, outcome: Outcome, cause: Cause) {
+        let Some(record) = self.asks.get(&line.ask) else { return };
+        let Some((_, mut delivery)) = record.pending().cloned() else { return };
+        if self.give_up(changes, &record.ask, &mut delivery, outcome, cause) {
+            alert_not_told(changes, &record.ask, outcome, cause);
         }
+        self.update(changes, &line.ask, &line.ping, |stored| *stored = delivery);
     }
+}
 
-    /// One entry for each target, or one for a message that is addressed to nobody.
-    fn log(
-        &self,
-        changes: &mut Changes,
-        notice: &Notice,
-        judge: impl Fn(Option<&ChatId>) -> (Outcome, Option<Cause>),
-    ) {
-        let entry = |kind, target| {
-            let (outcome, cause) = judge(target);
-            AuditEntry::new(self.now(), kind, outcome, cause)
-        };
-        if matches!(notice.content, Content::Alerts(_) | Content::Digest(_)) {
-            let kind = if matches!(notice.content, Content::Alerts(_)) {
-                AuditKind::Alert
-            } else {
-                AuditKind::Digest
-            };
-            let subjects = notice.listed().iter().map(ToString::to_string).collect();
-            self.outbox.storage.audit(changes, &AuditEntry { subjects, ..entry(kind, None).of(notice) }, &[]);
-        }
-        if let Content::Bulletins(bulletins) = &notice.content {
-            let senders = Vec::from_iter(
-                bulletins.iter().map(|bulletin| bulletin.sender.clone()).collect::<BTreeSet<_>>(),
-            );
-            self.outbox.storage.audit(
-                changes,
-                &AuditEntry { senders, ..entry(AuditKind::Publish, None).of(notice) },
-                &[],
-            );
-        }
-        let pulls: Vec<_> = self.asks_in(notice).map(|ask| ask.subject).collect();
-        for target in &notice.targets {
-            let entry =
-                entry(AuditKind::Ask, Some(&target.id)).about(&self.context.map, self.asks_in(notice));
-            self.outbox.storage.audit(changes, &entry.of(notice).to(&target.id), &pulls);
-        }
+/// `None` if another try would not help, or none is left.
+fn delay_after(error: &ChatError, failures: u32) -> Option<Duration> {
+    if !error.passes() {
+        return None;
     }
+    retry::delay(failures, error.wait(), fastrand::f64())
 }

@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use super::Round;
 use crate::chat::{ChatError, Receipt};
-use crate::domain::asks::ledger::{Act, Record};
+use crate::domain::asks::ledger::Act;
 use crate::domain::base::ids::MessageId;
 use crate::domain::base::outcome::{Cause, Outcome};
-use crate::domain::base::provider::{Place, RoomId};
+use crate::domain::base::provider::RoomId;
 use crate::domain::base::text::digest;
 use crate::domain::messaging::attempt::Attempt;
 use crate::domain::messaging::batch::Batch;
@@ -22,26 +22,29 @@ const THREADED: usize = 10;
 
 impl Round<'_> {
     pub(super) async fn post(&mut self, batch: Batch) -> Result<(), Error> {
-        let Batch { place, targets, detour, lines, .. } = batch;
-        let room = match &place {
-            Place::Room(room) => self.checks.unseen.get(room).cloned().map_or(Ok(Some(room.clone())), Err),
-            Place::Direct(with) => self.chats.direct(with).await,
-        };
+        let room = self.room_of(&batch.place).await;
         let mut changes = self.outbox.storage.changes();
         match room {
-            Ok(Some(room)) => {
-                let mut notice = Notice::new(new_notice_id(), place, room, Content::Asks(lines), self.now());
-                let holder =
-                    self.asks_in(&notice).next().and_then(|ask| self.context.map.behind(&ask.holder).ok());
-                notice.recipient = holder.map(|entity| entity.name.clone());
-                (notice.targets, notice.detour) = (targets, detour);
-                notice.reply_to = self.last_answer(&notice).await?;
-                return self.send_new(notice).await;
+            Ok(Some(room)) => return self.post_in(room, batch).await,
+            Ok(None) => {
+                for line in &batch.lines {
+                    self.fail(&mut changes, line, Outcome::Mismatch, Cause::WrongRecipient);
+                }
             }
-            Ok(None) => self.fail(&mut changes, &lines, Outcome::Mismatch, Cause::WrongRecipient),
-            Err(error) => self.unsent(&mut changes, &place, &lines, &error),
+            Err(error) => self.unsent(&mut changes, &batch.place, &batch.lines, &error),
         }
         self.commit(changes).await
+    }
+
+    async fn post_in(&mut self, room: RoomId, batch: Batch) -> Result<(), Error> {
+        let mut notice =
+            Notice::new(new_notice_id(), batch.place, room, Content::Asks(batch.lines), self.now());
+        let holder = self.asks_in(&notice).next().and_then(|ask| self.context.map.behind(&ask.holder).ok());
+        notice.recipient = holder.map(|entity| entity.name.clone());
+        notice.targets = batch.targets;
+        notice.detour = batch.detour;
+        notice.reply_to = self.last_answer(&notice).await?;
+        self.send_new(notice).await
     }
 
     /// The Stand's latest answer in that room on one of these pull requests.
@@ -49,24 +52,21 @@ impl Round<'_> {
         let Some(stand) = notice.targets.iter().find(|target| target.addressee == Addressee::Stand) else {
             return Ok(None);
         };
-        let mut latest = None;
+        let mut answers = Vec::new();
         for ask in self.asks_in(notice).take(THREADED) {
-            let responses = self
-                .outbox
-                .storage
-                .store
-                .ledger(ask.subject)
-                .await?
-                .into_iter()
-                .flat_map(|record| record.responses);
-            let answers = responses.filter(|response| response.act != Act::Bounce).filter_map(|response| {
-                let said =
-                    response.said.filter(|said| said.speaker == stand.id && said.room == notice.room)?;
-                Some((response.at, said.message?))
-            });
-            latest = latest.into_iter().chain(answers).max_by_key(|(at, _)| *at);
+            let ledger = self.outbox.storage.store.ledger(ask.subject).await?;
+            for response in ledger.into_iter().flat_map(|record| record.responses) {
+                let Some(said) = response.said else { continue };
+                let is_theirs_here = said.speaker == stand.id && said.room == notice.room;
+                if is_theirs_here
+                    && response.act != Act::Bounce
+                    && let Some(message) = said.message
+                {
+                    answers.push((response.at, message));
+                }
+            }
         }
-        Ok(latest.map(|(_, message)| message))
+        Ok(answers.into_iter().max_by_key(|(at, _)| *at).map(|(_, message)| message))
     }
 
     pub(super) async fn send_new(&mut self, mut notice: Notice) -> Result<(), Error> {
@@ -96,7 +96,9 @@ impl Round<'_> {
         }
         let store = |changes: &mut Changes, notice: &Notice| {
             store(changes, self.lane, notice);
-            notice.lines().iter().for_each(|line| changes.still_wanted(&line.ping));
+            for line in notice.lines() {
+                changes.still_wanted(&line.ping);
+            }
             changes.hold(self.lease, LEASE);
         };
         self.outbox.send_once(&self.chats, notice, message, store).await
@@ -105,21 +107,25 @@ impl Round<'_> {
     /// Finds out whether a notice is in its room: by sending it again while that is the same send,
     /// and otherwise by looking.
     pub(super) async fn resolve_unknown(&mut self, mut notice: Notice) -> Result<(), Error> {
-        let attempt = self.outbox.next_attempt(&self.chats, &notice, self.again);
+        let attempt = self.outbox.next_attempt(&self.chats, &notice, self.is_swept);
         if let Attempt::Wait(until) = attempt {
-            until.into_iter().for_each(|at| self.wake(at));
-            self.unresolved.extend(notice.lines().iter().map(|line| line.ping.clone()));
+            self.wake_if(until);
+            self.in_doubt.extend(notice.lines().iter().map(|line| line.ping.clone()));
             return Ok(());
         }
         let stands = attempt == Attempt::Send && self.still_stands(&notice).await?;
         let chats = Arc::clone(&self.chats);
         let _turn = chats.turn_in(&notice.room).await;
-        let found = if stands && self.outbox.next_attempt(&chats, &notice, self.again) == Attempt::Send {
-            let sent =
-                self.attempt(&mut notice, |changes, lane, notice| changes.save_notice(lane, notice)).await?;
-            // This refusal says nothing of the first attempt.
-            sent.map(Some)
-                .map_err(|error| if error.passes() { error } else { ChatError::Unknown(error.to_string()) })
+        // Waiting for the room may have used up the time in which it is the same send.
+        let may_resend = stands && self.outbox.next_attempt(&chats, &notice, self.is_swept) == Attempt::Send;
+        let found = if may_resend {
+            match self.attempt(&mut notice, |changes, lane, notice| changes.save_notice(lane, notice)).await?
+            {
+                Ok(receipt) => Ok(Some(receipt)),
+                Err(error) if error.passes() => Err(error),
+                // This refusal says nothing of the first attempt.
+                Err(error) => Err(ChatError::Unknown(error.to_string())),
+            }
         } else {
             self.outbox.search(&chats, &notice, self.message(&notice)).await
         };
@@ -132,50 +138,42 @@ impl Round<'_> {
 
     /// Whether a new notice would go to the same place and people, and could say as much.
     async fn still_stands(&mut self, notice: &Notice) -> Result<bool, Error> {
-        if let Content::Alerts(alerts) = &notice.content {
-            let is_its_place =
-                |alert| self.outbox.places_for(&self.context.map, alert).contains(&notice.place);
-            return Ok(
-                alerts.iter().all(is_its_place) && self.is_in_sight(&notice.place, &notice.room).await?
-            );
+        let is_its_place = match &notice.content {
+            Content::Alerts(alerts) => {
+                let map = &self.context.map;
+                alerts.iter().all(|alert| self.outbox.places_for(map, alert).contains(&notice.place))
+            }
+            Content::Digest(_) => self.is_digest_place(&notice.place),
+            Content::Asks(_) => self.pings_still_go_there(notice).await?,
+            Content::Bulletins(_) | Content::Relayed => true,
+        };
+        if !is_its_place {
+            return Ok(false);
         }
-        if let Content::Digest(_) = notice.content {
-            return Ok(
-                self.is_digest_place(&notice.place) && self.is_in_sight(&notice.place, &notice.room).await?
-            );
+        self.look_at_place(&notice.place, &notice.room).await?;
+        if self.checks.unseen.contains_key(&notice.room) {
+            return Ok(false);
         }
         if let Content::Bulletins(bulletins) = &notice.content {
-            return Ok(self.is_in_sight(&notice.place, &notice.room).await?
-                && bulletins.iter().all(|bulletin| self.may_publish(bulletin)));
+            return Ok(bulletins.iter().all(|bulletin| self.may_publish(bulletin)));
         }
+        Ok(true)
+    }
+
+    async fn pings_still_go_there(&mut self, notice: &Notice) -> Result<bool, Error> {
         for line in notice.lines() {
-            let pending = |record: &&Record| record.pending().is_some_and(|(ping, _)| ping.id == line.ping);
-            let Some(ask) = self.asks.get(&line.ask).filter(pending).map(|record| record.ask.clone()) else {
+            let Some(record) = self.asks.get(&line.ask) else { return Ok(false) };
+            let is_pending = record.pending().is_some_and(|(ping, _)| ping.id == line.ping);
+            if !is_pending {
                 return Ok(false);
-            };
+            }
+            let ask = record.ask.clone();
             self.check_rooms(&ask, line.kind).await?;
             let Ok(route) = self.route(&ask, line.kind) else { return Ok(false) };
             if !notice.fits(line, &route) || self.policy(&ask).dry_run {
                 return Ok(false);
             }
         }
-        self.is_in_sight(&notice.place, &notice.room).await
-    }
-
-    /// Whether it is known, as of now, who reads `room`.
-    pub(super) async fn is_in_sight(&mut self, place: &Place, room: &RoomId) -> Result<bool, Error> {
-        match place {
-            Place::Room(_) => self.look(room, None).await?,
-            Place::Direct(with) => match self.chats.direct(with).await {
-                Ok(Some(direct)) if direct == *room => {}
-                Ok(_) => drop(
-                    self.checks
-                        .unseen
-                        .insert(room.clone(), ChatError::Rejected("it is no longer private".into())),
-                ),
-                Err(error) => drop(self.checks.unseen.insert(room.clone(), error)),
-            },
-        }
-        Ok(!self.checks.unseen.contains_key(room))
+        Ok(true)
     }
 }

@@ -3,13 +3,13 @@
 use std::collections::{HashMap, HashSet};
 
 use super::Round;
-use crate::chat::ChatError;
+use crate::chat::{ChatError, Sight};
 use crate::domain::asks::ask::Ask;
 use crate::domain::asks::ledger::PingKind;
-use crate::domain::base::outcome::{Cause, Outcome};
+use crate::domain::base::outcome::Cause;
 use crate::domain::base::provider::{ChatId, Place, RoomId};
-use crate::domain::messaging::batch::outcome_of;
-use crate::domain::people::routing::{Reachability, Route, RouteQuery, route};
+use crate::domain::messaging::pending::{Routed, outcome_of};
+use crate::domain::people::routing::{Reachability, RouteQuery, route};
 use crate::shared::Error;
 
 pub struct RoomChecks {
@@ -31,11 +31,24 @@ impl RoomChecks {
         self.reachability.closed.push(place);
         self.closed_by = Some(error.cause());
     }
+
+    fn note(&mut self, room: &RoomId, who: Option<&ChatId>, sight: Sight) {
+        if sight.public {
+            self.reachability.public.insert(room.clone());
+        }
+        let Some(who) = who else { return };
+        if sight.absent {
+            self.reachability.absent.insert((room.clone(), who.clone()));
+        }
+        if !sight.present {
+            self.reachability.unproven.insert((room.clone(), who.clone()));
+        }
+    }
 }
 
 impl Round<'_> {
     /// By what is known so far.
-    pub(super) fn route(&self, ask: &Ask, kind: PingKind) -> Result<Route, (Outcome, Cause)> {
+    pub(super) fn route(&self, ask: &Ask, kind: PingKind) -> Routed {
         let routed = route(
             &self.context.map,
             &RouteQuery::of(ask, kind, &self.policy(ask)),
@@ -61,20 +74,15 @@ impl Round<'_> {
     }
 
     pub(super) async fn look(&mut self, room: &RoomId, who: Option<&ChatId>) -> Result<(), Error> {
-        if self.checks.unseen.contains_key(room) || !self.checks.looked.insert((room.clone(), who.cloned())) {
+        if self.checks.unseen.contains_key(room) {
+            return Ok(());
+        }
+        let is_first_look = self.checks.looked.insert((room.clone(), who.cloned()));
+        if !is_first_look {
             return Ok(());
         }
         match self.chats.look(room, who).await {
-            Ok(sight) => {
-                let reachability = &mut self.checks.reachability;
-                reachability
-                    .absent
-                    .extend(who.filter(|_| sight.absent).map(|who| (room.clone(), who.clone())));
-                reachability
-                    .unproven
-                    .extend(who.filter(|_| !sight.present).map(|who| (room.clone(), who.clone())));
-                reachability.public.extend(sight.public.then(|| room.clone()));
-            }
+            Ok(sight) => self.checks.note(room, who, sight),
             Err(error) => {
                 if !error.passes() {
                     self.checks.close(Place::Room(room.clone()), &error);
@@ -86,5 +94,42 @@ impl Round<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Finds out who reads `room` as of now. If that cannot be known, the room is noted as unseen.
+    pub(super) async fn look_at_place(&mut self, place: &Place, room: &RoomId) -> Result<(), Error> {
+        let Place::Direct(with) = place else { return self.look(room, None).await };
+        let error = match self.chats.direct(with).await {
+            Ok(Some(direct)) if direct == *room => return Ok(()),
+            Ok(_) => ChatError::Rejected("it is no longer private".into()),
+            Err(error) => error,
+        };
+        self.checks.unseen.insert(room.clone(), error);
+        Ok(())
+    }
+
+    /// `None` for a direct conversation that is with somebody else.
+    pub(super) async fn room_of(&self, place: &Place) -> Result<Option<RoomId>, ChatError> {
+        match place {
+            Place::Direct(with) => self.chats.direct(with).await,
+            Place::Room(room) => match self.checks.unseen.get(room) {
+                Some(error) => Err(error.clone()),
+                None => Ok(Some(room.clone())),
+            },
+        }
+    }
+
+    /// The room for a message that mentions nobody, once it is known who reads it. Otherwise the lane is put off.
+    pub(super) async fn open(&mut self, place: &Place) -> Result<Option<RoomId>, Error> {
+        if let Place::Room(room) = place {
+            self.look(room, None).await?;
+        }
+        match self.room_of(place).await {
+            Ok(room) => Ok(room),
+            Err(error) => {
+                self.put_off(&error);
+                Ok(None)
+            }
+        }
     }
 }

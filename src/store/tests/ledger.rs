@@ -44,7 +44,7 @@ async fn a_plan_is_read_back_whole_and_wakes_its_senders_when_they_are_due(store
 
 async fn a_plan_that_raced_with_a_send_does_not_undo_it(store: &Bench) {
     let before = store.evaluate(0, &pull(1, &[ADA])).await.ledger;
-    let told = Delivery::adopted(at(20));
+    let told = Delivery::taken_as_told(at(20));
     store.write(20, |changes| changes.save_delivery(&before[0].pings[0].0.id, &told)).await;
 
     let mut after = before.clone();
@@ -127,7 +127,7 @@ async fn a_notice_is_unfinished_until_it_is_settled_and_again_when_an_ask_change
     store
         .write(21, |changes| {
             changes.save_notice(ADAS, &sent);
-            changes.save_delivery(&ledger[0].pings[0].0.id, &Delivery::adopted(at(21)));
+            changes.save_delivery(&ledger[0].pings[0].0.id, &Delivery::taken_as_told(at(21)));
             changes.count_stale(&sent.id, -1);
         })
         .await;

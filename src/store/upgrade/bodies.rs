@@ -17,6 +17,7 @@ impl Store {
         for rewrite in [github::REWRITES, ledger::REWRITES, messages::REWRITES, people::REWRITES].concat() {
             self.rewrite_column(&rewrite, now).await?;
         }
+        self.upgrade_messages(now).await?;
         let mut changes = Changes::at(now);
         changes.run(sql!("DELETE FROM settings WHERE name = 'old_bodies'"));
         self.commit(changes).await

@@ -72,6 +72,10 @@ impl Route {
     pub fn is_a_guess(&self) -> bool {
         self.detour == Some(Cause::UnknownRecipient)
     }
+
+    pub fn addressees(&self) -> Vec<Addressee> {
+        self.legs.iter().flat_map(|leg| &leg.targets).map(|target| target.addressee).collect()
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -96,7 +96,7 @@ pub fn is_their_own(facts: &Facts, holder: &Holder, response: &Response) -> bool
 fn was_in_the_map(facts: &Facts, user: UserId) -> bool {
     let mut theirs = facts.ledger.iter().filter(|record| record.ask.holder.id == user);
     theirs.any(|record| {
-        let was_told = record.pings.iter().any(|(_, delivery)| !delivery.told.is_empty());
+        let was_told = record.pings.iter().any(|(_, delivery)| !delivery.hearers().is_empty());
         was_told || record.ask.item.pick.is_some()
     })
 }

@@ -34,15 +34,13 @@ use crate::domain::asks::alert::Alert;
 use crate::domain::asks::end::End;
 use crate::domain::asks::ledger::Record;
 use crate::domain::asks::turn::TurnKind;
-use crate::domain::base::ids::{CommitId, Login, PingId};
+use crate::domain::base::ids::{CommitId, Login};
 use crate::domain::base::policy::Policy;
 
 pub struct Plan {
     pub verdict: Verdict,
     pub memory: Memory,
     pub ledger: Vec<Record>,
-    /// Pings that tell nobody anything new, and are taken as told.
-    pub adopted: Vec<PingId>,
     pub alerts: Vec<Alert>,
     /// Picks whose review should be requested on GitHub.
     pub requests: Vec<Login>,
@@ -65,7 +63,7 @@ pub fn plan(situation: &Situation, memory: Memory, ledger: Vec<Record>) -> Plan 
     pauses::update(&mut facts);
 
     let steps = steps::all(&mut facts);
-    let adopted = telling::follow(&mut facts, &steps);
+    telling::follow(&mut facts, &steps);
     let waits = telling::schedule(&mut facts);
 
     let verdict = report::verdict(&facts, &steps, &waits);
@@ -79,7 +77,6 @@ pub fn plan(situation: &Situation, memory: Memory, ledger: Vec<Record>) -> Plan 
         wants_candidates: steps.has_searched || (has_questioned && facts.solicits()),
         verdict,
         alerts,
-        adopted,
         memory: facts.memory,
         ledger: facts.ledger,
     }

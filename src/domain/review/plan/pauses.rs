@@ -141,7 +141,7 @@ pub fn capped_until(facts: &Facts, holder: impl Into<HolderId>) -> Option<Timest
     let counts =
         |record: &&Record| record.ask.holder.id == holder && record.ask.turn.kind != TurnKind::PingPong;
     let pings = facts.ledger.iter().filter(counts).flat_map(|record| &record.pings);
-    let told = pings.filter_map(|(_, delivery)| delivery.told_at);
+    let told = pings.filter_map(|(_, delivery)| delivery.told_at());
     let mut expiries: Vec<_> = told.map(|told_at| told_at.later(PING_WINDOW)).collect();
     expiries.retain(|expiry| *expiry > facts.now);
     // Asks that shared a notice were one ping.

@@ -18,7 +18,7 @@ use crate::domain::asks::step::Link;
 use crate::domain::asks::timing::Timing;
 use crate::domain::asks::turn::TurnKind;
 use crate::domain::asks::why::Why;
-use crate::domain::base::ids::{AskId, PingId};
+use crate::domain::base::ids::AskId;
 use crate::domain::base::policy::Solicit;
 use crate::domain::base::subject::{Subject, SubjectRef};
 use crate::domain::review::snapshot::{Review, Snapshot, Status};
@@ -69,8 +69,8 @@ fn taken_away(facts: &Facts, record: &Record) -> Option<End> {
     None
 }
 
-/// Gives each step's holder their ask. Returns the pings that are taken as told.
-pub fn follow(facts: &mut Facts, steps: &Steps) -> Vec<PingId> {
+/// Gives each step's holder their ask.
+pub fn follow(facts: &mut Facts, steps: &Steps) {
     let mut following = Following::new(facts, facts.ledger.clone(), facts.memory.asks_made);
     if !facts.is_idle() {
         for step in &steps.all {
@@ -85,7 +85,6 @@ pub fn follow(facts: &mut Facts, steps: &Steps) -> Vec<PingId> {
     let outcome = following.finish();
     facts.ledger = outcome.ledger;
     facts.memory.asks_made = outcome.asks_made;
-    outcome.taken_as_told
 }
 
 /// Times every ping and horizon. Returns what each waiting ask waits for.

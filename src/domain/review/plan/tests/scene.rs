@@ -227,13 +227,13 @@ impl Scene {
         for record in &mut self.ledger {
             let is_refused = self.unreachable.iter().any(|who| record.ask.holder.id == person(*who).id);
             for (ping, delivery) in &mut record.pings {
-                if !ping.wanted || delivery.done || ping.due_at > due_by {
+                if !ping.wanted || delivery.is_done() || ping.due_at > due_by {
                     continue;
                 }
                 if is_refused {
                     is_new |= delivery.record_failure(Outcome::Refused, Cause::NoRoute, self.now);
                 } else {
-                    *delivery = Delivery::adopted(self.now);
+                    *delivery = Delivery::taken_as_told(self.now);
                     is_new = true;
                 }
             }

@@ -1,0 +1,75 @@
+//! A notice's words as things stand now. Every send, retry and edit gets them here, through the guard.
+
+use super::Round;
+use crate::domain::asks::alert::Alert;
+use crate::domain::asks::summary::Summary;
+use crate::domain::base::ids::Name;
+use crate::domain::base::message::Message;
+use crate::domain::base::outcome::Cause;
+use crate::domain::messaging::lists::{self, Digest};
+use crate::domain::messaging::notice::{Content, Notice};
+use crate::domain::messaging::wording::{self, Reader};
+use crate::domain::people::disclosure::{Secret, is_still_internal, may_hear};
+use crate::domain::people::routing::Addressee;
+use crate::shared::STUCK_PAGE;
+
+impl Round<'_> {
+    pub(super) fn message(&self, notice: &Notice) -> Message {
+        match &notice.content {
+            Content::Bulletins(bulletins) => wording::bulletins(bulletins),
+            Content::Alerts(alerts) => self.message_of_alerts(notice, alerts),
+            Content::Digest(digest) => self.message_of_digest(notice, digest),
+            Content::Asks(_) | Content::Relayed => self.message_of_asks(notice),
+        }
+    }
+
+    fn may_hear(&self, notice: &Notice, secret: Option<Secret>) -> bool {
+        may_hear(&self.context.map, &notice.place, secret, &self.checks.reachability.public)
+    }
+
+    fn message_of_alerts(&self, notice: &Notice, alerts: &[Alert]) -> Message {
+        let is_internal =
+            is_still_internal(&self.context.map, &notice.room, &self.checks.reachability.public);
+        let is_bare = |alert: &Alert| {
+            let names_members_outside = alert.is_about_members() && !is_internal;
+            names_members_outside || !self.may_hear(notice, alert.secret(&self.private_repos))
+        };
+        let page = if alerts.iter().all(Alert::is_about_a_stuck_pull) { STUCK_PAGE } else { "/audit" };
+        Message { more: self.outbox.links.to(page), ..lists::alerts(alerts, is_bare) }
+    }
+
+    fn message_of_digest(&self, notice: &Notice, digest: &Digest) -> Message {
+        let is_bare = |summary: &Summary| !self.may_hear(notice, summary.secret(&self.private_repos));
+        let page = if digest.recipient.is_some() { "/queue" } else { STUCK_PAGE };
+        Message { more: self.outbox.links.to(page), ..digest.message(is_bare, notice.created_at) }
+    }
+
+    fn message_of_asks(&self, notice: &Notice) -> Message {
+        let map = &self.context.map;
+        let mut lines = Vec::new();
+        for line in notice.lines() {
+            let Some(record) = self.asks.get(&line.ask) else { continue };
+            let mut line = line.clone();
+            line.bare |= !self.may_hear(notice, record.ask.item.secret());
+            lines.push((line, &record.ask));
+        }
+        let holder = lines.first().map(|(_, ask)| &ask.holder);
+        let calendar = holder.map(|holder| map.calendar(holder)).unwrap_or_default();
+        let is_a_guess = notice.detour == Some(Cause::UnknownRecipient);
+        let is_to_people = notice.targets.iter().all(|target| target.addressee == Addressee::Person);
+        let reader = Reader {
+            name: &notice.recipient.clone().unwrap_or_else(|| Name::from("you")),
+            zone: calendar.zone(),
+            is_person: is_to_people && !is_a_guess,
+            link: self.outbox.links.to_own(&format!("/n/{}", notice.id)),
+        };
+        let message = wording::notice(&reader, &lines);
+        if is_a_guess
+            && let Some(holder) = holder
+            && let Some((_, evidence)) = map.candidate_link(&holder.login)
+        {
+            return wording::guessed(message, &holder.login, evidence);
+        }
+        message
+    }
+}
