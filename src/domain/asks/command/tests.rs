@@ -6,6 +6,7 @@ use jiff::civil::{Weekday, date};
 
 use super::*;
 use crate::domain::asks::availability::LeaveChange;
+use crate::domain::base::when::{Day, When};
 
 fn person(text: &str) -> Speech {
     parse(&Untrusted::new(text), Speaker::Person)

@@ -1,0 +1,133 @@
+//! A command as a person says it: with courtesies, synonyms and an explanation.
+
+use super::exact;
+use super::speech::{Command, Speech};
+
+const TWO_WAYS: &str =
+    "I did nothing, since that could mean two things. Send only `keep`, `pass` or `snooze 1d`.";
+
+const COURTESIES: [&str; 12] =
+    ["please", "pls", "plz", "thanks", "thx", "sorry", "ok", "okay", "yes", "yep", "hi", "actually"];
+const CONNECTIVES: [&str; 6] = ["", "-", "–", "—", "or", "but"];
+/// "Pass it along" and "keep this one" say no more than their verbs.
+const FILLERS: [&str; 5] = ["it", "this", "that", "over", "along"];
+
+/// What is said, and the command that it means. The first that fits is taken.
+const SYNONYMS: [(&str, &str); 24] = [
+    ("i'll keep", "keep"),
+    ("keeping", "keep"),
+    ("still mine", "keep"),
+    ("i'll pass on", "pass"),
+    ("i'll pass", "pass"),
+    ("pass on", "pass"),
+    ("passing", "pass"),
+    ("skip", "pass"),
+    ("decline", "pass"),
+    ("postpone", "snooze"),
+    ("remind me", "remind"),
+    ("i'll take", "take"),
+    ("take over", "take"),
+    ("not me", "not mine"),
+    ("not my turn", "not mine"),
+    ("unsubscribe", "mute"),
+    ("ooo", "away"),
+    ("out of office", "away"),
+    ("on vacation", "away"),
+    ("on leave", "away"),
+    ("i'm away", "away"),
+    ("i'm back", "back"),
+    ("my queue", "queue"),
+    ("what's stuck", "stuck"),
+];
+
+/// The first clause that is more than a courtesy decides. The rest may explain, but not contradict.
+pub fn read(words: &[&str]) -> Speech {
+    let Sentence { clauses, opens_with_a_question } = Sentence::of(words);
+    let mut readings = clauses.iter().map(|clause| exact::read(&plainly(clause)));
+    let Some(first) = readings.next() else { return Speech::Words };
+    if !is_a_choice(&first) {
+        return first;
+    }
+    let is_contradicted = readings.any(|other| is_a_choice(&other) && other != first);
+    if opens_with_a_question || is_contradicted {
+        return Speech::Mistyped(TWO_WAYS);
+    }
+    first
+}
+
+fn is_a_choice(speech: &Speech) -> bool {
+    matches!(speech, Speech::Command(Command::Choose { .. }))
+}
+
+struct Sentence<'a> {
+    /// What stands between punctuation, courtesies and connectives. None is empty.
+    clauses: Vec<Vec<&'a str>>,
+    opens_with_a_question: bool,
+}
+
+impl<'a> Sentence<'a> {
+    fn of(words: &[&'a str]) -> Self {
+        let mut clauses = Vec::new();
+        let mut clause = Vec::new();
+        let mut opens_with_a_question = false;
+        for word in words {
+            let bare = word.trim_end_matches([',', ';', ':', '.', '!', '?']);
+            let is_a_break =
+                COURTESIES.contains(&bare.to_lowercase().as_str()) || CONNECTIVES.contains(&bare);
+            let is_punctuated = bare != *word;
+            if !is_a_break {
+                clause.push(bare);
+            }
+            if (is_a_break || is_punctuated) && !clause.is_empty() {
+                clauses.push(std::mem::take(&mut clause));
+            }
+            if word.ends_with('?') && clauses.len() <= 1 {
+                opens_with_a_question = true;
+            }
+        }
+        if !clause.is_empty() {
+            clauses.push(clause);
+        }
+        Self { clauses, opens_with_a_question }
+    }
+}
+
+/// A clause with its synonym replaced, and without the words that add nothing.
+fn plainly<'a>(clause: &[&'a str]) -> Vec<&'a str> {
+    let (mut plain, rest) = split_verb(clause);
+    plain.extend(without_for_now(without_fillers(rest)));
+    plain
+}
+
+/// The command's own words for how a clause opens, and the rest of the clause.
+fn split_verb<'a, 'c>(clause: &'c [&'a str]) -> (Vec<&'a str>, &'c [&'a str]) {
+    for (said, meant) in SYNONYMS {
+        let said: Vec<_> = said.split(' ').collect();
+        if let Some((opening, rest)) = clause.split_at_checked(said.len())
+            && opening.iter().map(|word| fold(word)).eq(said)
+        {
+            return (meant.split(' ').collect(), rest);
+        }
+    }
+    let (verb, rest) = clause.split_at(clause.len().min(1));
+    (verb.to_vec(), rest)
+}
+
+fn without_fillers<'a, 'c>(words: &'c [&'a str]) -> &'c [&'a str] {
+    let fillers = words.iter().take_while(|word| FILLERS.contains(&fold(word).as_str())).count();
+    match &words[fillers..] {
+        [next, rest @ ..] if fillers > 0 && matches!(fold(next).as_str(), "on" | "one") => rest,
+        rest => rest,
+    }
+}
+
+fn without_for_now<'a, 'c>(words: &'c [&'a str]) -> &'c [&'a str] {
+    match words {
+        [rest @ .., first, second] if fold(first) == "for" && fold(second) == "now" => rest,
+        _ => words,
+    }
+}
+
+fn fold(word: &str) -> String {
+    word.to_lowercase().replace('’', "'")
+}

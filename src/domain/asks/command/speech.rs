@@ -1,0 +1,49 @@
+//! What something that was said comes to.
+
+use crate::domain::asks::availability::LeaveChange;
+use crate::domain::base::choice::{Action, Choice};
+use crate::domain::base::hours::Daily;
+use crate::domain::base::subject::SubjectRef;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Command {
+    Choose {
+        subject: Option<SubjectRef>,
+        choice: Choice,
+    },
+    /// For operators. Without `from`, from whoever has it.
+    Reassign {
+        subject: SubjectRef,
+        from: Option<String>,
+        to: String,
+    },
+    Commit {
+        subject: SubjectRef,
+        link: String,
+    },
+    Queue,
+    Stuck,
+    /// `None` is no more digests.
+    Digest(Option<Daily>),
+    Leave(LeaveChange),
+    Help,
+    Personality {
+        label: String,
+    },
+    Link {
+        code: String,
+    },
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Speech {
+    Command(Command),
+    Press(Action),
+    /// A reaction that stands for a button, if a person made it.
+    Tap(Choice),
+    /// A command that is badly typed, or could be read two ways. This says what to send.
+    Mistyped(&'static str),
+    /// A Stand's automated refusal of a sender who is not on its allowlist.
+    Bounce,
+    Words,
+}
