@@ -41,7 +41,7 @@ impl Asks {
         }
         let reply = self.apply_choice(&mut changes, &context, answering).await?;
         match self.storage.store.commit(changes).await {
-            Ok(()) | Err(store::Error::Superseded) => Ok(reply),
+            Ok(()) | Err(store::Error::AlreadyHeard) => Ok(reply),
             Err(error) => Err(error.into()),
         }
     }

@@ -13,7 +13,7 @@ use crate::domain::base::time::Later;
 use crate::domain::base::words::capitalised;
 use crate::locks::lock;
 use crate::shared::Error;
-use crate::store::{self, Job};
+use crate::store::Job;
 
 const KEPT: usize = 100;
 
@@ -34,7 +34,7 @@ impl Faults {
         let mut faults = lock(&self.0);
         let fault = match error {
             None => return drop(faults.remove(&lease.job)),
-            Some(Error::Store(store::Error::Superseded)) => return,
+            Some(error) if error.is_overtaken() => return,
             Some(Error::Store(error)) => Fault::Database(error.to_string()),
             // GitHub drops a call now and then.
             Some(Error::GitHub(_)) if lease.failures == 0 => return,

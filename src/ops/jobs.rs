@@ -42,7 +42,7 @@ impl Features {
 
     fn after_failure(&self, lease: &Lease, error: &Error) -> Next {
         let now = self.storage.now();
-        if error.is_superseded() || matches!(error, Error::NotLeading) {
+        if error.is_overtaken() || matches!(error, Error::NotLeading) {
             return lease.postpone(now);
         }
         if let Error::GitHub(github::Error::TooSoon { until }) = error {

@@ -253,7 +253,7 @@ fn setback(error: ChatError) -> Setback {
 
 /// Nothing was sent, and another replica may be able to.
 fn lost_term(error: Error) -> Error {
-    if error.is_superseded() { Error::NotLeading } else { error }
+    if error.is_overtaken() { Error::NotLeading } else { error }
 }
 
 /// A name as the audit log may show it.

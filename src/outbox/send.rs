@@ -7,7 +7,7 @@ use crate::domain::base::time::Later;
 use crate::domain::messaging::attempt::{Attempt, next_attempt, still_landing};
 use crate::domain::messaging::notice::Notice;
 use crate::shared::Error;
-use crate::store::{self, Changes, LEASE};
+use crate::store::{Changes, LEASE};
 
 impl Outbox {
     /// `store` adds what records the notice, and whatever else must still hold. Nothing is sent unless
@@ -20,7 +20,7 @@ impl Outbox {
         store: impl FnOnce(&mut Changes, &Notice),
     ) -> Result<Result<Receipt, ChatError>, Error> {
         if self.stopping.is_cancelled() || self.map.context().await?.is_paused() {
-            return Err(store::Error::Superseded.into());
+            return Err(Error::CalledOff);
         }
         notice.attempted_at = self.storage.now();
         let mut changes = self.storage.changes();
@@ -28,7 +28,7 @@ impl Outbox {
         store(&mut changes, notice);
         self.storage.store.commit(changes).await?;
         if self.storage.now().later(DEADLINE) > notice.attempted_at.later(LEASE) {
-            return Err(store::Error::Superseded.into());
+            return Err(Error::CalledOff);
         }
         Ok(async { chats.on(notice.room.provider)?.send(&Outgoing::of(notice, message)).await }.await)
     }

@@ -98,7 +98,7 @@ impl Replies {
         };
         changes.hear_once(&format!("{} {}", origin.room, origin.id));
         match self.storage.store.commit(changes).await {
-            Err(store::Error::Superseded) => return Ok(()),
+            Err(store::Error::AlreadyHeard) => return Ok(()),
             committed => committed?,
         }
 

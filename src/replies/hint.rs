@@ -32,7 +32,7 @@ impl Replies {
         let mut changes = self.storage.changes();
         changes.hear_once(&format!("hinted {} {about}", heard.sender));
         match self.storage.store.commit(changes).await {
-            Err(store::Error::Superseded) => return Ok(()),
+            Err(store::Error::AlreadyHeard) => return Ok(()),
             committed => committed?,
         }
         Ok(chats

@@ -36,6 +36,9 @@ pub enum Error {
     Chat(#[from] ChatError),
     #[error("Another replica is connected to chat, or none is yet. Try again in a minute.")]
     NotLeading,
+    /// Nothing was sent, and a later attempt may be.
+    #[error("The send was called off: Standcall is stopping or paused, or its lease is running out.")]
+    CalledOff,
 }
 
 impl From<Denied> for Error {
@@ -48,8 +51,9 @@ impl From<Denied> for Error {
 }
 
 impl Error {
-    pub fn is_superseded(&self) -> bool {
-        matches!(self, Self::Store(store::Error::Superseded))
+    /// Nothing is wrong: things moved on meanwhile, and the work can start again at once.
+    pub fn is_overtaken(&self) -> bool {
+        matches!(self, Self::Store(store::Error::LeaseLost | store::Error::Changed) | Self::CalledOff)
     }
 }
 

@@ -45,12 +45,16 @@ impl Changes {
     }
 
     pub(super) fn run(&mut self, sql: Sql) {
-        self.steps.push(Step { sql, required: false });
+        self.steps.push(Step { sql, otherwise: None });
     }
 
-    /// If this changes no row, the commit fails with [`Error::Superseded`].
+    /// If this changes no row, the commit fails with [`Error::Changed`].
     pub(super) fn require(&mut self, sql: Sql) {
-        self.steps.push(Step { sql, required: true });
+        self.require_or(sql, Error::Changed);
+    }
+
+    pub(super) fn require_or(&mut self, sql: Sql, error: Error) {
+        self.steps.push(Step { sql, otherwise: Some(error) });
     }
 
     /// A unique id that sorts by time, under any collation.
@@ -82,7 +86,7 @@ impl Store {
     /// Passes the commits that are waiting. GitHub waits for a webhook's, and never sends it again.
     pub async fn commit_ahead(&self, changes: Changes) -> Result<(), Error> {
         let version = sql!("UPDATE settings SET value = value + 1 WHERE name = 'version'");
-        let version = changes.new_version.then_some(Step { sql: version, required: false });
+        let version = changes.new_version.then_some(Step { sql: version, otherwise: None });
         let steps: Vec<_> =
             marks::in_order(changes.jobs).into_iter().chain(version).chain(changes.steps).collect();
         self.db.transact(steps).await?;

@@ -46,8 +46,8 @@ impl<T: for<'r> FromRow<'r, SqliteRow> + for<'r> FromRow<'r, PgRow> + Send + Unp
 /// One statement of a transaction.
 pub struct Step {
     pub sql: Sql,
-    /// Unless it changes a row, the whole transaction is undone.
-    pub required: bool,
+    /// If it changes no row, the whole transaction is undone, and fails with this.
+    pub otherwise: Option<Error>,
 }
 
 /// Expands `$body` once for each database.
@@ -157,17 +157,20 @@ impl Db {
     async fn run(&self, mut steps: Vec<Step>) -> Result<(), Error> {
         // One statement is a transaction by itself, and saves two round trips.
         if steps.len() == 1
-            && let Some(Step { sql, required }) = steps.pop()
+            && let Some(Step { sql, otherwise }) = steps.pop()
         {
             let changed = on!(self, writer as connection => bound!(sqlx::query, sql).execute(connection).await?.rows_affected());
-            return if required && changed == 0 { Err(Error::Superseded) } else { Ok(()) };
+            return match otherwise {
+                Some(error) if changed == 0 => Err(error),
+                _ => Ok(()),
+            };
         }
         on!(self, writer as connection => {
             let mut transaction = connection.begin().await?;
-            for Step { sql, required } in steps {
+            for Step { sql, otherwise } in steps {
                 let done = bound!(sqlx::query, sql).execute(&mut *transaction).await?;
-                if required && done.rows_affected() == 0 {
-                    return Err(Error::Superseded);
+                if let Some(error) = otherwise && done.rows_affected() == 0 {
+                    return Err(error);
                 }
             }
             Ok(transaction.commit().await?)

@@ -9,9 +9,15 @@ const RESTORE: &str = "put a backup in its place, and start with `standcall serv
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
-    /// A lease was lost, or a row that the changes relied on has changed.
+    /// The lease ran out, and somebody else may have the job now.
+    #[error("the job's lease was lost")]
+    LeaseLost,
+    /// The same chat event or answer has been acted on before.
+    #[error("that has been heard already")]
+    AlreadyHeard,
+    /// A row that the changes relied on is no longer as it was read.
     #[error("somebody else got there first")]
-    Superseded,
+    Changed,
     #[error(
         "{0} is in use by another Standcall.\nFix: stop that one, or use PostgreSQL to run several replicas."
     )]

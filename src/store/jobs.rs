@@ -326,8 +326,9 @@ impl Changes {
         ));
     }
 
-    fn on_job(&mut self, job: Job, sql: Sql, required: bool) {
-        self.jobs.push((job.to_string(), JobStep::Other(Step { sql, required })));
+    fn on_job(&mut self, job: Job, sql: Sql, needs_the_lease: bool) {
+        let otherwise = needs_the_lease.then_some(Error::LeaseLost);
+        self.jobs.push((job.to_string(), JobStep::Other(Step { sql, otherwise })));
     }
 }
 

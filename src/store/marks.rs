@@ -68,6 +68,6 @@ fn flush(run: &mut Vec<(String, Mark)>, steps: &mut Vec<Step>) {
             sql.push(", ?)", mark.and_then(|mark| mark.hint));
         }
         sql.text.to_mut().push_str(OR_UPDATE);
-        steps.push(Step { sql, required: false });
+        steps.push(Step { sql, otherwise: None });
     }
 }

@@ -116,10 +116,7 @@ impl Changes {
 
     /// Commits only if this chat event has not been acted on before.
     pub fn hear_once(&mut self, key: &str) {
-        self.require(sql!(
-            "INSERT INTO heard (key, at) VALUES ($1, $2) ON CONFLICT DO NOTHING",
-            digest(key),
-            self.now
-        ));
+        let insert = "INSERT INTO heard (key, at) VALUES ($1, $2) ON CONFLICT DO NOTHING";
+        self.require_or(sql!(insert, digest(key), self.now), Error::AlreadyHeard);
     }
 }

@@ -63,7 +63,9 @@ impl From<Error> for Problem {
                     ..Self::new(status, entry.reason.unwrap_or(Cause::NoReply), &error)
                 }
             }
-            Error::NotLeading => Self::new(StatusCode::SERVICE_UNAVAILABLE, "no_leader", error),
+            Error::NotLeading | Error::CalledOff => {
+                Self::new(StatusCode::SERVICE_UNAVAILABLE, "no_leader", error)
+            }
             Error::Store(_) | Error::Config(_) => {
                 tracing::error!("{error}");
                 Self::new(

@@ -51,7 +51,7 @@ impl Asks {
         changes.save_request(&request, known);
         changes.replan(request.key());
         match self.storage.store.commit(changes).await {
-            Err(store::Error::Superseded) => {
+            Err(store::Error::Changed) => {
                 Err(Error::Invalid("The request has just changed. Look at it, and try again.".into()))
             }
             committed => Ok(committed.map(|()| RequestView::of(request, &context.map))?),

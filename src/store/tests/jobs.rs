@@ -95,14 +95,20 @@ async fn a_late_writer_is_fenced_off_and_none_of_its_changes_land(store: &Bench)
         changes.mark(Job::Backfill(API));
         changes.hold(&frozen, LEASE);
     };
-    assert!(store.is_superseded(31, late).await);
-    assert!(store.is_superseded(31, |changes| changes.finish(&frozen, Next::default())).await);
+    assert!(matches!(store.refusal(31, late).await, crate::store::Error::LeaseLost));
+    assert!(matches!(
+        store.refusal(31, |changes| changes.finish(&frozen, Next::default())).await,
+        crate::store::Error::LeaseLost
+    ));
     assert_eq!(store.settings().await.unwrap().get(Setting::PausedAt), None);
 
     store.finish(32, &successor, Next::default()).await;
     assert_eq!(store.rows_in("jobs").await, 0);
     store.mark(33, SENDER).await;
-    assert!(store.is_superseded(33, |changes| changes.hold(&successor, LEASE)).await);
+    assert!(matches!(
+        store.refusal(33, |changes| changes.hold(&successor, LEASE)).await,
+        crate::store::Error::LeaseLost
+    ));
 }
 
 async fn a_renewed_lease_keeps_a_successor_waiting(store: &Bench) {
@@ -175,7 +181,10 @@ async fn a_start_frees_every_lease_but_a_senders(store: &Bench) {
     store.take(Queue::Deliver, 0).await.unwrap();
 
     store.write(1, Changes::free_leases).await;
-    assert!(store.is_superseded(1, |changes| changes.hold(&reading, LEASE)).await);
+    assert!(matches!(
+        store.refusal(1, |changes| changes.hold(&reading, LEASE)).await,
+        crate::store::Error::LeaseLost
+    ));
     assert!(store.take(Queue::Urgent, 1).await.is_some());
     assert_eq!(store.next_due(Queue::Deliver).await.unwrap(), Some(at(30)));
 }

@@ -60,11 +60,11 @@ async fn a_ping_whose_turn_has_ended_cannot_be_sent(store: &Bench) {
     store.write(1, |changes| changes.still_wanted(ping)).await;
     store.evaluate(2, &approved(1, ADA)).await;
 
-    let send = store.is_superseded(20, |changes| {
+    let send = store.refusal(20, |changes| {
         changes.add_notice(ADAS, &notice("late", 20, &ledger));
         changes.still_wanted(ping);
     });
-    assert!(send.await);
+    assert!(matches!(send.await, crate::store::Error::Changed));
     assert_eq!(store.rows_in("notices").await, 0);
 }
 

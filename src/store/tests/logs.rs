@@ -115,7 +115,7 @@ async fn a_chat_event_is_acted_on_once(store: &Bench) {
         changes.hear_once("$event");
     };
     store.write(0, obey).await;
-    assert!(store.is_superseded(1, obey).await);
+    assert!(matches!(store.refusal(1, obey).await, crate::store::Error::AlreadyHeard));
     assert_eq!(store.rows_in("audit").await, 1);
 }
 

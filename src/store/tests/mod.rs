@@ -80,8 +80,8 @@ impl Bench {
         self.try_write(second, write).await.unwrap();
     }
 
-    async fn is_superseded(&self, second: i64, write: impl FnOnce(&mut Changes)) -> bool {
-        matches!(self.try_write(second, write).await, Err(Error::Superseded))
+    async fn refusal(&self, second: i64, write: impl FnOnce(&mut Changes)) -> Error {
+        self.try_write(second, write).await.unwrap_err()
     }
 
     async fn rows_in(&self, table: &str) -> i64 {
