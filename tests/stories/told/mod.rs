@@ -1,1 +1,3 @@
 //! Told means that the right person was told.
+
+mod heard;

@@ -58,12 +58,20 @@ pub fn parse(text: &Untrusted, speaker: Speaker) -> Speech {
     if first.chars().count() > LIMIT {
         return Speech::Words;
     }
-    let words: Vec<_> =
-        first.trim_end_matches(['.', '!']).split([' ', '`']).filter(|word| !word.is_empty()).collect();
+    let words = words_of(first);
     match speaker {
         Speaker::Person => polite::read(&words),
         Speaker::Agent => exact::read(&words),
     }
+}
+
+/// Without a closing full stop, and without the marks for bold, italics and code.
+fn words_of(line: &str) -> Vec<&str> {
+    // A name or a link may end in an underscore, so that is a mark only where one opens the line.
+    let marks: &[char] = if line.starts_with('_') { &['*', '_'] } else { &['*'] };
+    let line = line.trim_end_matches(|end| marks.contains(&end) || matches!(end, '.' | '!' | '`'));
+    let words = line.split(|between: char| between.is_whitespace() || between == '`');
+    words.map(|word| word.trim_matches(marks)).filter(|word| !word.is_empty()).collect()
 }
 
 #[cfg(test)]

@@ -71,7 +71,7 @@ impl<'a> Sentence<'a> {
         let mut clause = Vec::new();
         let mut opens_with_a_question = false;
         for word in words {
-            let bare = word.trim_end_matches([',', ';', ':', '.', '!', '?']);
+            let bare = word.trim_end_matches([',', ';', ':', '.', '!', '?', '*']);
             let is_a_break =
                 COURTESIES.contains(&bare.to_lowercase().as_str()) || CONNECTIVES.contains(&bare);
             let is_punctuated = bare != *word;

@@ -49,6 +49,21 @@ fn commands_are_read_as_people_and_stands_type_them() {
 }
 
 #[test]
+fn emphasis_and_any_kind_of_space_change_nothing() {
+    for said in [person, agent] {
+        for text in ["*keep*", "**Keep.**", "**keep**.", "_keep_", "`keep`!"] {
+            assert_eq!(said(text), choice(Choice::Keep), "{text}");
+        }
+        for text in ["snooze\u{a0}1d", "*snooze*\u{202f}1d", "snooze\t1d"] {
+            assert_eq!(said(text), choice(Choice::Snooze(When::In(Duration::from_hours(24)))), "{text}");
+        }
+        assert_eq!(said("pass to bo_"), choice(Choice::Pass(Some("bo_".into()))));
+        assert_eq!(said("~pass~"), Speech::Words, "it is struck out");
+    }
+    assert_eq!(person("*pass*, sorry"), choice(Choice::Pass(None)));
+}
+
+#[test]
 fn a_person_may_be_polite_and_a_stand_may_not() {
     let friday = Day::Weekday(Weekday::Friday);
     let cases = [
