@@ -76,7 +76,7 @@ impl Setup {
                 )
             })?;
         }
-        if self.config.exists() && !self.draft.written {
+        if self.config.exists() {
             return Err(Setback::new(
                 format!("{} exists already.", self.config.display()),
                 "check it with `standcall doctor`, or move it away.",

@@ -54,8 +54,6 @@ pub struct Draft {
     pub operator: Option<String>,
     /// The browser's cookie and its forms' token. They outlast a restart, as GitHub's page does.
     keys: Option<[String; 2]>,
-    /// The first release wrote the configuration before the set-up was over.
-    written: bool,
 }
 
 #[derive(Serialize, Deserialize)]
