@@ -189,10 +189,11 @@ impl Replies {
                     link: Some(Untrusted::new(link)),
                     ..Amendment::new(&subject, Change::Committed)
                 };
-                return answer(
-                    self.asks.amend(exchange.actor, amendment).await.map(drop),
-                    "Recorded as a commitment.",
-                );
+                // It is committed by itself, so it needs its own guard against an event that comes again.
+                let mut changes = self.storage.changes();
+                changes.hear_once(&format!("amended {} {}", exchange.heard.origin.room, exchange.heard.origin.id));
+                let amended = self.asks.amend_with(changes, exchange.actor, amendment).await;
+                return answer(amended.map(drop), "Recorded as a commitment.");
             }
             Command::Personality { label } => {
                 let own = exchange.speaker.agent().map(|_| exchange.speaker);
@@ -331,7 +332,7 @@ fn patiently(outcome: Result<Reply, Error>) -> Result<Answer, Error> {
 
 fn answer(outcome: Result<(), Error>, done: &str) -> Result<Answer, Error> {
     match outcome {
-        Ok(()) => Ok(Answer::Words(saying(done))),
+        Ok(()) | Err(Error::Store(store::Error::AlreadyHeard)) => Ok(Answer::Words(saying(done))),
         Err(error @ (Error::Forbidden(_) | Error::NotFound(_) | Error::Invalid(_))) => {
             Ok(Answer::Words(saying(error)))
         }

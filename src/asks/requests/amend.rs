@@ -11,10 +11,20 @@ use crate::domain::base::subject::SubjectRef;
 use crate::domain::people::fact::Predicate;
 use crate::domain::people::principal::Principal;
 use crate::shared::Error;
-use crate::store::{self, FactQuery};
+use crate::store::{self, Changes, FactQuery};
 
 impl Asks {
     pub async fn amend(&self, actor: &Principal, amendment: Amendment) -> Result<RequestView, Error> {
+        self.amend_with(self.storage.changes(), actor, amendment).await
+    }
+
+    /// Commits it together with `changes`.
+    pub async fn amend_with(
+        &self,
+        mut changes: Changes,
+        actor: &Principal,
+        amendment: Amendment,
+    ) -> Result<RequestView, Error> {
         let Ok(SubjectRef::Request(number)) = amendment.request.parse() else {
             return Err(Error::Invalid("Name the request as request#12.".into()));
         };
@@ -38,7 +48,6 @@ impl Asks {
         if event.change.is_news() {
             self.storage.check_allowance(actor.agent_name(), request.holder.as_ref()).await?;
         }
-        let mut changes = self.storage.changes();
         if event.change == Change::CustomerUpdated {
             let keep = Response { at: event.at, by: event.by.clone(), act: Act::Keep, said: None };
             let ledger = self.storage.store.ledger(request.key()).await?;

@@ -124,3 +124,18 @@ async fn one_with_no_owner_is_flagged_until_somebody_is_given_it() {
     assert_says(&world.only_text(ADA_STAND), &["She knows them"]);
     world.finish().await;
 }
+
+#[tokio::test]
+async fn a_commitment_that_is_delivered_twice_is_recorded_once() {
+    let world = with_globex(accepting()).await;
+    Caller::new(&world, "Pat's Stand", &[]).await.call("ask", wish("Globex")).await;
+    let said = world.matrix.say(REVIEWS, EVE_MATRIX, "commit request#1 https://crm.example/1").await;
+    world.idle().await;
+    let recorded = world.sql("SELECT body FROM requests").await;
+    assert_says(&recorded[0], &["crm.example"]);
+    world.matrix.deliver_again(&said).await;
+    world.advance("1m").await;
+    assert_eq!(world.sql("SELECT body FROM requests").await, recorded);
+    assert_eq!(world.pings(ADA_STAND), 1);
+    world.finish().await;
+}

@@ -157,6 +157,16 @@ impl Matrix {
         .await
     }
 
+    /// The same event once more, as after a sync whose token was not kept.
+    pub async fn deliver_again(&self, id: &str) {
+        self.act(|state| {
+            let event = state.events.iter().find(|event| event["event_id"] == id).unwrap().clone();
+            state.append(event["room_id"].as_str().unwrap(), event.clone());
+            *state.events.last_mut().unwrap() = event;
+        })
+        .await;
+    }
+
     /// What the bot has sent, oldest first, with edits applied.
     pub fn messages(&self) -> Vec<Message> {
         self.state().messages.clone()
