@@ -63,7 +63,7 @@ impl Reviews {
 
     /// GitHub knows nothing of a reviewer who was only asked in chat.
     async fn with_picks(&self, pull: PullKey, mut timeline: Timeline) -> Result<Timeline, Error> {
-        for record in self.storage.store.ledger(pull).await? {
+        for record in self.storage.store.readable_ledger(pull).await? {
             let is_a_pick = record.ask.item.pick.is_some() && record.ask.requested_at.is_none();
             let Some(told_at) = record.told_at().filter(|_| is_a_pick) else { continue };
             let let_go = record.ask.ended.filter(|ended| ended.how.is_letting_go());

@@ -43,7 +43,11 @@ impl Reviews {
 
         let mut related = Vec::new();
         for (number, in_stack) in numbers {
-            let stored = store.tracked(PullKey { repo, number }).await?;
+            let stored = match store.tracked(PullKey { repo, number }).await {
+                // That fails its own job, and need not fail this one.
+                Err(crate::store::Error::Damaged { .. }) => None,
+                stored => stored?,
+            };
             if let Some((tracked, verdict, _)) =
                 stored.filter(|(_, verdict, _)| verdict.state != State::Closed)
             {

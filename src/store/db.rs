@@ -114,6 +114,15 @@ impl Db {
         serde_json::from_str(json).map_err(|_| self.skip(std::any::type_name::<T>())).ok()
     }
 
+    /// For a row that must not pass for a missing one. `what` names it in the error.
+    pub fn read_or_fail<T: DeserializeOwned>(&self, json: &str, what: &str) -> Result<T, Error> {
+        self.read(json).ok_or_else(|| self.unreadable(what))
+    }
+
+    pub fn unreadable(&self, what: &str) -> Error {
+        self.locate(Error::Damaged { database: "the database".into(), cause: format!("{what} cannot be read") })
+    }
+
     /// A parser's complaint could quote the row, so only where it was met is logged.
     fn skip(&self, met_in: &str) {
         if !self.has_skipped.swap(true, Ordering::Relaxed) {

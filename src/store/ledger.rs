@@ -28,15 +28,16 @@ pub struct AskQuery {
 }
 
 impl Store {
-    /// Every ask that a subject has had, oldest first.
+    /// Every ask that a subject has had, oldest first. One that cannot be read is an error: taken as
+    /// missing, it would be pinged again.
     pub async fn ledger(&self, subject: impl Into<Subject>) -> Result<Vec<Record>, Error> {
-        let Stored { repo, number } = subject.into().stored();
-        self.records(sql!(
-            "SELECT id, repo_id, sort_key, body FROM asks WHERE repo_id = $1 AND number = $2",
-            repo,
-            number
-        ))
-        .await
+        let records = self.records_or_gaps(asks_on(subject.into())).await?;
+        records.into_iter().map(|(_, record)| record.ok_or_else(|| self.db.unreadable("an ask"))).collect()
+    }
+
+    /// The same without what cannot be read, for work that one damaged subject must not hold up.
+    pub async fn readable_ledger(&self, subject: impl Into<Subject>) -> Result<Vec<Record>, Error> {
+        self.records(asks_on(subject.into())).await
     }
 
     /// A holder's asks that have a ping to send, or are in a notice that is unsettled or out of date.
@@ -187,7 +188,10 @@ impl Store {
                         _ => *record = None,
                     }
                 }
-                (_, Some(Some(Record { responses, .. }))) => responses.extend(self.db.read(&body)),
+                (_, Some(record)) => match (self.db.read(&body), record.as_mut()) {
+                    (Some(response), Some(Record { responses, .. })) => responses.push(response),
+                    _ => *record = None,
+                },
                 _ => {}
             }
         }
@@ -286,6 +290,11 @@ impl Changes {
         ));
         self.replan(ask.subject);
     }
+}
+
+fn asks_on(subject: Subject) -> Sql {
+    let Stored { repo, number } = subject.stored();
+    sql!("SELECT id, repo_id, sort_key, body FROM asks WHERE repo_id = $1 AND number = $2", repo, number)
 }
 
 /// Hexadecimal, so that every collation orders it as Rust does.

@@ -37,16 +37,21 @@ const STUCK_LISTED: u32 = 1000;
 const SELECT_ROW: &str = "SELECT sort_key, verdict, since, read_at, read_error FROM pulls";
 
 impl Store {
+    /// One that cannot be read is an error: taken as new, it would be pinged again.
     pub async fn tracked(&self, pull: PullKey) -> Result<Option<(Tracked, Verdict, Published)>, Error> {
         let select = sql!(
             "SELECT body, verdict, published FROM pulls WHERE repo_id = $1 AND number = $2",
             pull.repo,
             pull.number
         );
-        let row: Option<(Json<_>, Json<_>, Option<Json<_>>)> = self.db.first(select).await?;
-        Ok(row.map(|(tracked, verdict, published)| {
-            (tracked.0, verdict.0, published.map_or_else(Published::default, |stored| stored.0))
-        }))
+        let row: Option<(String, String, Option<String>)> = self.db.first(select).await?;
+        let Some((tracked, verdict, published)) = row else { return Ok(None) };
+        let what = "a pull request";
+        let published = match published {
+            Some(published) => self.db.read_or_fail(&published, what)?,
+            None => Published::default(),
+        };
+        Ok(Some((self.db.read_or_fail(&tracked, what)?, self.db.read_or_fail(&verdict, what)?, published)))
     }
 
     pub async fn pull(&self, pull: PullKey) -> Result<Option<PullRow>, Error> {

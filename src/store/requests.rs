@@ -1,6 +1,6 @@
 //! Requests. Their asks are in the ledger.
 
-use super::sql::{Json, json, sql};
+use super::sql::{json, sql};
 use super::{Changes, Error, Store};
 use crate::api::{Page, Window};
 use crate::domain::asks::request::Request;
@@ -19,7 +19,8 @@ pub struct RequestQuery {
 impl Store {
     pub async fn request(&self, number: u32) -> Result<Option<Request>, Error> {
         let select = sql!("SELECT body FROM requests WHERE number = $1", number);
-        Ok(self.db.first(select).await?.map(|(Json(request),)| request))
+        let row: Option<(String,)> = self.db.first(select).await?;
+        row.map(|(body,)| self.db.read_or_fail(&body, "a request")).transpose()
     }
 
     /// Newest first.

@@ -73,8 +73,27 @@ async fn a_row_that_cannot_be_read_takes_down_no_list_and_no_worker() {
     assert_says(&world.texts(ADA_STAND)[1], &["acme/api#3"]);
     broken.request("bo").await;
     world.advance("1m").await;
-    assert_says(&world.only_text(BO_STAND), &["acme/api#1"]);
+    assert_eq!((world.pings(ADA_STAND), world.pings(BO_STAND)), (2, 0), "it is not taken for a new one");
+    assert_says(&readiness(&world).await.to_string(), &["Work is held up", "cannot be read"]);
     world.abandon().await;
+}
+
+#[tokio::test]
+async fn an_ask_that_cannot_be_read_fails_its_job_and_is_not_pinged_again() {
+    let world = World::start().await;
+    let pr = world.github.open_for(&["ada"]).await;
+    world.advance("1m").await;
+    let whole = world.sql("SELECT body FROM asks").await.remove(0);
+    world.sql("UPDATE asks SET body = '{}'").await;
+    pr.request("bo").await;
+    world.advance("1h").await;
+    assert_eq!((world.pings(ADA_STAND), world.pings(BO_STAND)), (1, 0));
+    assert_says(&readiness(&world).await.to_string(), &["Work is held up", "an ask cannot be read"]);
+
+    world.sql(&format!("UPDATE asks SET body = '{}'", whole.replace('\'', "''"))).await;
+    world.advance("13h").await;
+    assert_eq!((world.pings(ADA_STAND), world.pings(BO_STAND)), (1, 1));
+    world.finish().await;
 }
 
 #[tokio::test]

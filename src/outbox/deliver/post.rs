@@ -54,7 +54,7 @@ impl Round<'_> {
         };
         let mut answers = Vec::new();
         for ask in self.asks_in(notice).take(THREADED) {
-            let ledger = self.outbox.storage.store.ledger(ask.subject).await?;
+            let ledger = self.outbox.storage.store.readable_ledger(ask.subject).await?;
             for response in ledger.into_iter().flat_map(|record| record.responses) {
                 let Some(said) = response.said else { continue };
                 let is_theirs_here = said.speaker == stand.id && said.room == notice.room;
