@@ -1,1 +1,16 @@
+-- The pull request or request that an alert is about. While that is open, the alert is not raised again.
+ALTER TABLE alerts ADD COLUMN repo_id BIGINT;
+ALTER TABLE alerts ADD COLUMN number BIGINT;
 
+-- Each alert in a notice that can come to an end: with its subject, or when the lasting alert with this digest heals.
+CREATE TABLE notice_alerts (
+    notice_id TEXT NOT NULL REFERENCES notices (id) ON DELETE CASCADE,
+    place     BIGINT NOT NULL, -- in the notice's list
+    repo_id   BIGINT,
+    number    BIGINT,
+    lasting   TEXT,
+    ending    TEXT,
+    PRIMARY KEY (notice_id, place)
+);
+CREATE INDEX notice_alerts_by_subject ON notice_alerts (repo_id, number);
+CREATE INDEX notice_alerts_by_lasting ON notice_alerts (lasting);

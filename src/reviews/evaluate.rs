@@ -14,6 +14,7 @@ use crate::domain::base::policy::{CheckRun, Policy, Solicit};
 use crate::domain::base::subject::PullKey;
 use crate::domain::base::time::Later;
 use crate::domain::people::routing::{RouteQuery, route};
+use crate::domain::review::alert_ending;
 use crate::domain::review::plan::{Plan, Situation, plan};
 use crate::domain::review::rank::Ranked;
 use crate::domain::review::reading::{Read, Tracked, read_needed, renewed};
@@ -108,6 +109,10 @@ impl Reviews {
         let mut changes = self.storage.changes();
         self.save(&mut changes, &evaluation, &policy, &plan);
         self.adopt_if_restored(&mut changes, &evaluation, &policy, &context, &plan.ledger);
+        for announced in self.storage.store.announced(evaluation.tracked.snapshot.key()).await? {
+            let ending = alert_ending::ending(&announced.alert, announced.ending, &plan.verdict, &plan.ledger);
+            changes.set_ending(&announced, ending);
+        }
         changes.finish(lease, next(plan.wake_at, evaluation.deferred));
         Ok(self.storage.store.commit(changes).await?)
     }
@@ -151,7 +156,9 @@ impl Reviews {
         self.count_disagreements(old_verdict, verdict);
         changes.save_ledger(&evaluation.ledger, &plan.ledger);
         self.note_parts(changes, old.map(|old| &old.snapshot), &tracked.snapshot);
-        plan.alerts.iter().for_each(|alert| changes.raise(alert));
+        for alert in &plan.alerts {
+            changes.raise_about(pull, alert);
+        }
 
         for participant in &verdict.participants {
             let mut earlier = old_verdict.iter().flat_map(|old| &old.participants);

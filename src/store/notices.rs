@@ -78,9 +78,12 @@ impl Changes {
     pub fn add_notice(&mut self, lane: Lane, notice: &Notice) {
         self.save_notice(lane, notice);
         match &notice.content {
-            // An ask may have changed since it was read, with no notice yet to mark.
+            // An ask may have changed since it was read, with no notice yet to mark. So may an alert.
             Content::Asks(_) => self.count_stale(&notice.id, 1),
-            Content::Alerts(alerts) => self.set_sent(lane, alerts, true),
+            Content::Alerts(alerts) => {
+                self.count_stale(&notice.id, 1);
+                self.set_sent(lane, alerts, true);
+            }
             Content::Bulletins(bulletins) => {
                 bulletins.iter().for_each(|bulletin| self.drop_bulletin(bulletin))
             }

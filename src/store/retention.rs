@@ -33,7 +33,12 @@ impl Changes {
             cutoff
         ));
         self.run(sql!("DELETE FROM audit WHERE id < $1", id_prefix(cutoff)));
-        self.run(sql!("DELETE FROM alerts WHERE lasts = 0 AND at < $1", cutoff));
+        self.run(sql!(
+            "DELETE FROM alerts WHERE lasts = 0 AND at < $1
+             AND NOT EXISTS (SELECT 1 FROM pulls WHERE open = 1 AND repo_id = alerts.repo_id AND number = alerts.number)
+             AND NOT EXISTS (SELECT 1 FROM requests WHERE open = 1 AND alerts.repo_id = 0 AND number = alerts.number)",
+            cutoff
+        ));
         for table in ["sessions", "link_codes", "facts"] {
             self.run(sql!(format!("DELETE FROM {table} WHERE expires_at < $1"), self.now));
         }

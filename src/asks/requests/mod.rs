@@ -6,6 +6,7 @@ mod open;
 pub use self::open::NewRequest;
 use super::Asks;
 use crate::api::{Page, RequestFilter, RequestView, Window};
+use crate::domain::asks::alert::Ending;
 use crate::domain::asks::amendment::Offer;
 use crate::domain::asks::plan::{Planned, Situation, plan};
 use crate::domain::asks::request::Change;
@@ -54,7 +55,15 @@ impl Asks {
             changes.save_request(&request, before.events.len());
         }
         changes.save_ledger(&old, &ledger);
-        alerts.iter().filter(|_| !policy.dry_run).for_each(|alert| changes.raise(alert));
+        if !policy.dry_run {
+            for alert in &alerts {
+                changes.raise_about(request.key(), alert);
+            }
+        }
+        for announced in self.storage.store.announced(request.key()).await? {
+            let stands = alerts.contains(&announced.alert) || announced.alert.is_still_untold(&ledger);
+            changes.set_ending(&announced, if stands { None } else { Some(Ending::Over) });
+        }
         if let (Some(sender), Some(closing)) = (&request.source.sender, request.latest(Change::Closed))
             && closing.by != *sender
             && old.iter().any(|record| record.ask.is_open())

@@ -9,6 +9,7 @@ use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 
 use super::ask::Ask;
+use super::ledger::Record;
 use super::summary::Summary;
 use crate::domain::base::ids::{InstallationId, Login, Name, RepoName, ReviewId, RoomName};
 use crate::domain::base::message::{Entry, Line};
@@ -98,6 +99,16 @@ pub enum Alert {
     },
 }
 
+/// How an alert came to be over.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString)]
+#[strum(serialize_all = "snake_case")]
+pub enum Ending {
+    Merged,
+    Closed,
+    /// What it says is no longer so.
+    Over,
+}
+
 impl Alert {
     pub fn not_told(ask: &Ask, outcome: Outcome, cause: Cause) -> Self {
         let (pull, login) = (ask.item.subject.clone(), ask.holder.login.clone());
@@ -135,6 +146,15 @@ impl Alert {
                 | Self::Room { .. }
                 | Self::Roster { .. }
         )
+    }
+
+    /// Whether it says that somebody was not told, and they still have not been.
+    pub fn is_still_untold(&self, ledger: &[Record]) -> bool {
+        let Self::NotTold { login, .. } = self else { return false };
+        ledger.iter().any(|record| {
+            let is_theirs = record.ask.is_open() && record.ask.holder.login == *login;
+            is_theirs && record.pings.last().is_some_and(|(_, delivery)| !delivery.has_arrived())
+        })
     }
 
     /// It is for a repository's `alert_room`, and not only for the operator.
@@ -290,6 +310,17 @@ impl Alert {
                 "If that is no longer so, run ",
             ),
         }
+    }
+
+    /// Struck through, and with no fix.
+    pub fn entry_when_over(&self, bare: bool, ending: Ending) -> Entry {
+        let how = match (ending, self) {
+            // How it ended would tell something of a pull request that may not be named.
+            (Ending::Merged | Ending::Closed, _) if !bare => ending.to_string(),
+            (_, Self::Flagged { .. } | Self::Stuck { .. }) => "no longer stuck".to_owned(),
+            _ => "no longer so".to_owned(),
+        };
+        Entry { line: self.entry(bare).line.text(format!(" ({how})")), done: true, ..Entry::default() }
     }
 
     pub fn entry(&self, bare: bool) -> Entry {

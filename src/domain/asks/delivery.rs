@@ -125,6 +125,11 @@ impl Delivery {
         matches!(self, Self::Told { .. } | Self::TakenAsTold { .. } | Self::Astray { .. })
     }
 
+    /// Everybody who is to have it has had it.
+    pub fn has_arrived(&self) -> bool {
+        matches!(self, Self::Told { .. } | Self::TakenAsTold { .. })
+    }
+
     pub fn told_at(&self) -> Option<Timestamp> {
         match self {
             Self::PartlyTold { at, .. } | Self::Told { at, .. } | Self::TakenAsTold { at } => Some(*at),

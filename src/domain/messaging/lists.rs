@@ -1,9 +1,11 @@
 //! The words of a message that is addressed to nobody: alerts, digests, and the answer to `stuck`.
 
+use std::collections::HashMap;
+
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::domain::asks::alert::Alert;
+use crate::domain::asks::alert::{Alert, Ending};
 use crate::domain::asks::summary::Summary;
 use crate::domain::base::ids::Name;
 use crate::domain::base::message::{Line, Message};
@@ -41,9 +43,24 @@ fn stuck(count: usize) -> String {
     }
 }
 
-pub fn alerts(alerts: &[Alert], is_bare: impl Fn(&Alert) -> bool) -> Message {
-    let only_flags = alerts.iter().all(|alert| matches!(alert, Alert::Flagged { .. }));
-    let headline = if only_flags { stuck(alerts.len()) } else { "Standcall needs an operator".to_owned() };
-    let entries = Alert::merged(alerts).iter().map(|alert| alert.entry(is_bare(alert))).collect();
+/// `endings` has those that are over, by their place. They come last.
+pub fn alerts(alerts: &[Alert], endings: &HashMap<usize, Ending>, is_bare: impl Fn(&Alert) -> bool) -> Message {
+    let mut standing = Vec::new();
+    let mut over = Vec::new();
+    for (place, alert) in alerts.iter().enumerate() {
+        match endings.get(&place) {
+            Some(ending) => over.push(alert.entry_when_over(is_bare(alert), *ending)),
+            None => standing.push(alert.clone()),
+        }
+    }
+    let headline = if standing.is_empty() {
+        "Nothing here needs anybody any more".to_owned()
+    } else if standing.iter().all(|alert| matches!(alert, Alert::Flagged { .. })) {
+        stuck(standing.len())
+    } else {
+        "Standcall needs an operator".to_owned()
+    };
+    let mut entries: Vec<_> = Alert::merged(&standing).iter().map(|alert| alert.entry(is_bare(alert))).collect();
+    entries.append(&mut over);
     Message { entries, ..Message::saying(Line::of(headline)) }
 }

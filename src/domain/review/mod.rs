@@ -1,5 +1,6 @@
 //! Whose turn it is on a pull request.
 
+pub mod alert_ending;
 pub mod backtest;
 pub mod check;
 pub mod choices;

@@ -33,7 +33,7 @@ impl Round<'_> {
         }
         let Some(room) = self.open(&place).await? else { return Ok(()) };
         let notice = Notice::new(new_notice_id(), place, room, Content::Alerts(alerts), self.now());
-        self.read_privacy(&notice.listed()).await?;
+        self.look_up_listed(&notice).await?;
         self.send_new(notice).await
     }
 

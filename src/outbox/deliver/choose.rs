@@ -183,6 +183,6 @@ impl Round<'_> {
 /// An outage has one alert of its own, however many pings it holds up.
 pub(super) fn alert_not_told(changes: &mut Changes, ask: &Ask, outcome: Outcome, cause: Cause) {
     if !cause.is_an_outage() {
-        changes.raise(&Alert::not_told(ask, outcome, cause));
+        changes.raise_about(ask.subject, &Alert::not_told(ask, outcome, cause));
     }
 }

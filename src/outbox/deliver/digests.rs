@@ -44,7 +44,7 @@ impl Round<'_> {
             changes.save_notice(self.lane, &notice);
             return self.commit(changes).await;
         }
-        self.read_privacy(&notice.listed()).await?;
+        self.look_up_listed(&notice).await?;
         self.send_new(notice).await
     }
 

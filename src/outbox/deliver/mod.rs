@@ -6,6 +6,7 @@ mod bulletins;
 mod choose;
 mod digests;
 mod edit;
+mod listed;
 mod log;
 mod outcome;
 mod post;
@@ -17,14 +18,14 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 
+use self::listed::Listed;
 use self::room_checks::RoomChecks;
 use super::Outbox;
 use crate::chat::Chats;
 use crate::domain::asks::ask::Ask;
 use crate::domain::asks::ledger::Record;
-use crate::domain::base::ids::{AskId, PingId, RepoName};
+use crate::domain::base::ids::{AskId, PingId};
 use crate::domain::base::policy::Policy;
-use crate::domain::base::subject::SubjectRef;
 use crate::domain::messaging::notice::Notice;
 use crate::shared::{Context, Error};
 use crate::store::{Again, Changes, LEASE, Lane, Lease, Next};
@@ -41,8 +42,7 @@ struct Round<'a> {
     /// Pings in a notice that may or may not be in its room. Nothing more is sent for them.
     in_doubt: HashSet<PingId>,
     checks: RoomChecks,
-    /// Of those that its alerts and digests name.
-    private_repos: HashSet<RepoName>,
+    listed: Listed,
     next: Option<Timestamp>,
     /// The lane as a whole could not be served, which counts against its retries.
     has_failed: bool,
@@ -71,7 +71,7 @@ impl Outbox {
             asks: asks.into_iter().map(|record| (record.ask.id.clone(), record)).collect(),
             in_doubt: HashSet::new(),
             checks: RoomChecks::of(self.map.reachability()),
-            private_repos: HashSet::new(),
+            listed: Listed::default(),
             next: None,
             has_failed: false,
         };
@@ -88,7 +88,7 @@ impl Round<'_> {
     async fn run(&mut self, notices: Vec<(Notice, i64)>) -> Result<(), Error> {
         let mut settled = Vec::new();
         for (notice, marks) in notices {
-            self.read_privacy(&notice.listed()).await?;
+            self.look_up_listed(&notice).await?;
             if notice.outcome.is_some() {
                 settled.push((notice, marks));
             } else {
@@ -154,16 +154,5 @@ impl Round<'_> {
 
     fn asks_in<'a>(&'a self, notice: &'a Notice) -> impl Iterator<Item = &'a Ask> {
         notice.lines().iter().filter_map(|line| Some(&self.asks.get(&line.ask)?.ask))
-    }
-
-    async fn read_privacy(&mut self, listed: &[SubjectRef]) -> Result<(), Error> {
-        let names: HashSet<_> = listed.iter().filter_map(SubjectRef::repo).collect();
-        for name in names {
-            let known = self.outbox.storage.store.repo_named(name).await?;
-            if known.is_none_or(|known| known.repo.private) {
-                self.private_repos.insert(name.clone());
-            }
-        }
-        Ok(())
     }
 }

@@ -74,8 +74,16 @@ impl Round<'_> {
         let _turn = chats.turn_in(&notice.room).await;
         notice.created_at = self.now();
         notice.shown = digest(&self.message(&notice).plain());
-        let sent =
-            self.attempt(&mut notice, |changes, lane, notice| changes.add_notice(lane, notice)).await?;
+        let store = |changes: &mut Changes, lane, notice: &Notice| {
+            changes.add_notice(lane, notice);
+            if let Content::Alerts(alerts) = &notice.content {
+                for (place, alert) in alerts.iter().enumerate() {
+                    let subject = alert.pull().and_then(|named| self.listed.subject(named));
+                    changes.follow_alert(&notice.id, place, alert, subject);
+                }
+            }
+        };
+        let sent = self.attempt(&mut notice, store).await?;
         match sent {
             Ok(receipt) => self.delivered(notice, &receipt).await,
             Err(error @ ChatError::Unknown(_)) => self.record_unknown(notice, &error).await,
@@ -85,7 +93,7 @@ impl Round<'_> {
 
     /// Sends it only if its pings are still wanted, and the lane is still ours.
     async fn attempt(
-        &mut self,
+        &self,
         notice: &mut Notice,
         store: impl FnOnce(&mut Changes, Lane, &Notice),
     ) -> Result<Result<Receipt, ChatError>, Error> {

@@ -32,14 +32,15 @@ impl Round<'_> {
             is_still_internal(&self.context.map, &notice.room, &self.checks.reachability.public);
         let is_bare = |alert: &Alert| {
             let names_members_outside = alert.is_about_members() && !is_internal;
-            names_members_outside || !self.may_hear(notice, alert.secret(&self.private_repos))
+            names_members_outside || !self.may_hear(notice, alert.secret(&self.listed.private_repos))
         };
         let page = if alerts.iter().all(Alert::is_about_a_stuck_pull) { STUCK_PAGE } else { "/audit" };
-        Message { more: self.outbox.links.to(page), ..lists::alerts(alerts, is_bare) }
+        let endings = self.listed.endings.get(&notice.id).cloned().unwrap_or_default();
+        Message { more: self.outbox.links.to(page), ..lists::alerts(alerts, &endings, is_bare) }
     }
 
     fn message_of_digest(&self, notice: &Notice, digest: &Digest) -> Message {
-        let is_bare = |summary: &Summary| !self.may_hear(notice, summary.secret(&self.private_repos));
+        let is_bare = |summary: &Summary| !self.may_hear(notice, summary.secret(&self.listed.private_repos));
         let page = if digest.recipient.is_some() { "/queue" } else { STUCK_PAGE };
         Message { more: self.outbox.links.to(page), ..digest.message(is_bare, notice.created_at) }
     }

@@ -1,3 +1,4 @@
 //! Told means that the right person was told.
 
 mod heard;
+mod over;

@@ -1,0 +1,74 @@
+//! An alert is said once, and is edited when it is over.
+
+use crate::support::world::*;
+
+fn unpicked() -> Builder {
+    World::build().policy("solicit = 'off'")
+}
+
+#[tokio::test]
+async fn each_line_of_an_alert_ends_with_its_pull_request_or_its_trouble() {
+    let world = unpicked().start().await;
+    let merged = world.github.open_for(&[]).await;
+    let taken = world.github.open_for(&[]).await;
+    world.advance("1h").await;
+    assert_says(&world.alerts(), &["2 pull requests are stuck"]);
+
+    merged.merge().await;
+    world.advance("1m").await;
+    assert_says(&world.alerts(), &["1 pull request is stuck", "/pull/1 (merged)"]);
+    taken.request("ada").await;
+    world.advance("1m").await;
+    assert_says(&world.alerts(), &["Nothing here needs anybody any more", "/pull/2 (no longer stuck)"]);
+
+    taken.unrequest("ada").await;
+    world.advance("1h").await;
+    assert_says(&world.alerts(), &["1 pull request is stuck"]);
+    assert_eq!(world.matrix.messages_in(OPS).len(), 1);
+    world.abandon().await;
+}
+
+#[tokio::test]
+async fn an_alert_in_a_repositorys_own_room_is_edited_too() {
+    let world = unpicked().policy("alert_room = 'channel'").start().await;
+    let pr = world.github.open_for(&[]).await;
+    world.advance("1h").await;
+    pr.close().await;
+    world.advance("1m").await;
+    let [alert] = world.discord.sent_in(CHANNEL).try_into().ok().unwrap();
+    assert_says(&as_seen(&alert.content), &["Nothing here needs anybody any more", "closed"]);
+    world.abandon().await;
+}
+
+#[tokio::test]
+async fn a_refusal_is_over_once_they_are_told_and_a_fault_once_it_heals() {
+    let world = World::start().await;
+    world.github.open_for(&["zed"]).await;
+    world.advance("1m").await;
+    assert_says(&world.alerts(), &["zed was not told", "Fix:"]);
+    world.write("roster.toml", "[[people");
+    world.advance("1m").await;
+    assert_says(&world.alerts(), &["The roster cannot be read"]);
+
+    let zed = "@zed:example.org";
+    world.edit_roster(|roster| roster.person("Zed", &format!("github = 'zed'\nmatrix = '{zed}'\nreach = ['reviews']"))).await;
+    world.matrix.join(REVIEWS, zed).await;
+    world.advance("1m").await;
+    assert_eq!(world.pings(zed), 1);
+    assert_says(&world.alerts(), &["not in the map. (no longer so)", "still in force. (no longer so)"]);
+    assert_omits(&world.alerts(), &["Fix:", "needs an operator"]);
+    world.finish().await;
+}
+
+#[tokio::test]
+async fn a_stuck_block_is_reported_once_however_long_it_lasts() {
+    let world = World::build().config("retention = '2d'").start().await;
+    let pr = world.github.open_for(&[]).await;
+    pr.block("ada").await;
+    pr.push().await;
+    world.advance("11m").await;
+    world.matrix.reply(&world.matrix.messages_to(ADA_STAND)[0], ADA_STAND, "pass").await;
+    world.advance("7d").await;
+    assert_eq!(world.alerts().matches("ada requested changes").count(), 1, "{}", world.alerts());
+    world.abandon().await;
+}
