@@ -8,7 +8,7 @@ use crate::domain::base::account::Account;
 use crate::domain::base::ids::UserId;
 use crate::domain::base::provider::Place;
 use crate::domain::base::subject::PullRef;
-use crate::domain::messaging::audit::AuditEntry;
+use crate::domain::messaging::audit::{AuditEntry, AuditKind};
 use crate::domain::people::disclosure::Secret;
 use crate::domain::people::map::Map;
 use crate::domain::people::principal::Principal;
@@ -33,6 +33,8 @@ impl Reviews {
             self.storage.store.decisions(key)
         )?;
         let mut audit: Vec<_> = audit.items.into_iter().rev().collect();
+        // A digest names it every morning, and changes nothing.
+        audit.retain(|entry| entry.kind != AuditKind::Digest);
 
         let (map, mut participants) = (&context.map, view.verdict.participants.clone());
         if let Some(typed) = person {

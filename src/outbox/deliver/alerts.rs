@@ -32,7 +32,10 @@ impl Round<'_> {
             return Ok(());
         }
         let Some(room) = self.open(&place).await? else { return Ok(()) };
-        let notice = Notice::new(new_notice_id(), place, room, Content::Alerts(alerts), self.now());
+        let mut notice = Notice::new(new_notice_id(), place, room, Content::Alerts(alerts), self.now());
+        if let Place::Direct(operator) = &notice.place {
+            notice.recipient = self.context.map.speaker(operator).map(|operator| operator.name.clone());
+        }
         self.look_up_listed(&notice).await?;
         self.send_new(notice).await
     }

@@ -37,7 +37,9 @@ impl Round<'_> {
         let Some(room) = self.open(&place).await? else { return Ok(()) };
         let digest = self.gather(subscriber.reader).await?;
         let is_empty = digest.items.is_empty();
-        let mut notice = Notice::new(new_notice_id(), place, room, Content::Digest(digest), now);
+        let recipient = digest.recipient.clone();
+        let mut notice =
+            Notice { recipient, ..Notice::new(new_notice_id(), place, room, Content::Digest(digest), now) };
         if is_empty {
             notice.outcome = Some(Outcome::Withheld);
             let mut changes = self.outbox.storage.changes();

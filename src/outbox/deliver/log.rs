@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::Round;
 use crate::domain::base::outcome::{Cause, Outcome};
-use crate::domain::base::provider::ChatId;
+use crate::domain::base::provider::{ChatId, Place};
 use crate::domain::messaging::audit::{AuditEntry, AuditKind};
 use crate::domain::messaging::notice::{Content, Notice};
 use crate::store::Changes;
@@ -45,7 +45,12 @@ impl Round<'_> {
 
     fn log_list(&self, changes: &mut Changes, notice: &Notice, entry: AuditEntry) {
         let mut entry = entry.of(notice);
-        entry.subjects = notice.listed().iter().map(ToString::to_string).collect();
-        self.outbox.storage.audit(changes, &entry, &[]);
+        if let Place::Direct(reader) = &notice.place {
+            entry = entry.to(reader);
+        }
+        let listed = notice.listed();
+        entry.subjects = listed.iter().map(ToString::to_string).collect();
+        let subjects: Vec<_> = listed.iter().filter_map(|named| self.listed.subject(named)).collect();
+        self.outbox.storage.audit(changes, &entry, &subjects);
     }
 }
