@@ -12,10 +12,12 @@ use crate::shared::Error;
 impl Outbox {
     /// A stuck pull request goes to its `alert_room`, or else to the operator's room, or else to each operator.
     pub(super) fn places_for(&self, map: &Map, alert: &Alert) -> Vec<Place> {
-        match alert.pull().filter(|_| alert.is_about_a_stuck_pull()) {
-            _ if self.policies.base.dry_run => Vec::new(),
-            Some(pull) => self.places_for_flags(map, &self.policies.for_subject(pull)),
-            None => Vec::from_iter(self.operator_place(map)),
+        let policy = alert.pull().map(|subject| self.policies.for_subject(subject));
+        match policy {
+            Some(policy) if policy.dry_run => Vec::new(),
+            Some(policy) if alert.is_about_a_stuck_pull() => self.places_for_flags(map, &policy),
+            None if self.policies.is_all_a_dry_run() => Vec::new(),
+            _ => Vec::from_iter(self.operator_place(map)),
         }
     }
 

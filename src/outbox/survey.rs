@@ -84,7 +84,9 @@ impl Survey<'_> {
     ) -> Result<Facts, Error> {
         let now = self.storage.now();
         let restored_at = self.context.settings.get(Setting::RestoredAt);
+        let just_started_at = round.started_at.filter(|at| (*at..at.later(CATCH_UP)).contains(&now));
         Ok(Facts {
+            just_started_at,
             now,
             calendar: self.context.map.calendar(holder),
             is_paused: self.context.is_paused(),
@@ -93,7 +95,7 @@ impl Survey<'_> {
             bots_told_at: self.bots_told_at(holder, pings, now).await?,
             is_backlog_growing: self.is_backlog_growing(pings, now).await?,
             backlog_allowance: self.backlog_allowance(holder, pings, &round.in_doubt).await?,
-            unread: self.unread(holder, restored_at, round.started_at, now).await?,
+            unread: self.unread(holder, restored_at, just_started_at).await?,
             in_doubt: round.in_doubt,
         })
     }
@@ -145,11 +147,9 @@ impl Survey<'_> {
         &self,
         holder: &Holder,
         restored_at: Option<Timestamp>,
-        started_at: Option<Timestamp>,
-        now: Timestamp,
+        just_started_at: Option<Timestamp>,
     ) -> Result<HashSet<Subject>, Error> {
-        let recent_start = started_at.filter(|at| (*at..at.later(CATCH_UP)).contains(&now));
-        let Some(since) = [restored_at, recent_start].into_iter().flatten().max() else {
+        let Some(since) = [restored_at, just_started_at].into_iter().flatten().max() else {
             return Ok(HashSet::new());
         };
         Ok(self.storage.store.pending_pulls_read_before(holder.id, since).await?.into_iter().collect())

@@ -102,7 +102,7 @@ impl Replies {
             committed => committed?,
         }
 
-        let silenced = origin.interaction.is_none() && (context.is_paused() || self.policies.base.dry_run);
+        let silenced = origin.interaction.is_none() && (context.is_paused() || self.policies.is_all_a_dry_run());
         if let Some(message) = message.filter(|_| !silenced)
             && let Err(error) = async { chats.on(origin.room.provider)?.answer(origin, &message).await }.await
         {

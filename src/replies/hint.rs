@@ -17,7 +17,7 @@ impl Replies {
     ) -> Result<(), Error> {
         let origin = &heard.origin;
         let is_person = context.map.speaker(&heard.sender).is_some_and(|speaker| speaker.person().is_some());
-        if heard.automated || !is_person || context.is_paused() || self.policies.base.dry_run {
+        if heard.automated || !is_person || context.is_paused() || self.policies.is_all_a_dry_run() {
             return Ok(());
         }
         let notice = match &heard.about {

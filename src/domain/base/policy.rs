@@ -277,6 +277,11 @@ impl Policies {
         self.base.alert_room.iter().chain(self.repos.iter().filter_map(|(_, keys)| keys.alert_room.as_ref()))
     }
 
+    /// No repository is live, so nothing at all is said in chat.
+    pub fn is_all_a_dry_run(&self) -> bool {
+        self.base.dry_run && self.repos.iter().all(|(_, keys)| keys.dry_run != Some(false))
+    }
+
     pub fn for_subject(&self, subject: &SubjectRef) -> Policy {
         subject.repo().map_or_else(|| self.base.clone(), |repo| self.of(repo))
     }

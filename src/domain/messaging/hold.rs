@@ -24,6 +24,7 @@ pub enum Hold {
     Backlog,
     Unread { until: Timestamp },
     OffHours { until: Timestamp },
+    Together { until: Timestamp },
 }
 
 impl Hold {
@@ -36,6 +37,7 @@ impl Hold {
             | Self::OthersFirst { until }
             | Self::Sweep { until }
             | Self::Unread { until }
+            | Self::Together { until }
             | Self::OffHours { until } => Some(until),
             Self::Paused
             | Self::InDoubt
@@ -66,6 +68,7 @@ impl Hold {
             Self::Sweep { .. } => "the rest of the backlog to be read".to_owned(),
             Self::Backlog => "room among their open asks".to_owned(),
             Self::Unread { .. } => "a fresh look at the pull request".to_owned(),
+            Self::Together { .. } => "their other pull requests to be read".to_owned(),
             Self::OffHours { until } => format!("their working hours, from {}", moment(until, zone)),
             Self::ToldEnough | Self::Restored | Self::NoRoute(..) | Self::DryRun => return None,
         };

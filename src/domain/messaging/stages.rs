@@ -48,6 +48,8 @@ pub struct Facts {
     pub backlog_allowance: HashMap<Share, u32>,
     /// Pull requests that may have changed unseen, while the service was down.
     pub unread: HashSet<Subject>,
+    /// When the service started, if that was moments ago.
+    pub just_started_at: Option<Timestamp>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -84,7 +86,23 @@ pub fn decide(pings: &[Pending], mut facts: Facts) -> Vec<Decision> {
         }
         decisions.push(decision);
     }
+    keep_together(pings, &mut decisions, &facts);
     decisions
+}
+
+/// What piled up before a start, or during a dry run, is one notice. So it waits while some of it is being read.
+fn keep_together(pings: &[Pending], decisions: &mut [Decision], facts: &Facts) {
+    let Some(started_at) = facts.just_started_at else { return };
+    let is_being_read =
+        |decision: &Decision| matches!(decision, Decision::Held(Hold::Sweep { .. } | Hold::Unread { .. }));
+    if !decisions.iter().any(is_being_read) {
+        return;
+    }
+    for (pending, decision) in pings.iter().zip(decisions) {
+        if *decision == Decision::Send && pending.ping.created_at <= started_at {
+            *decision = Decision::Held(Hold::Together { until: facts.now.later(SWEEP_CHECK) });
+        }
+    }
 }
 
 /// The decision as far as time alone makes it. Only what passes is worth a look at chat.

@@ -99,12 +99,14 @@ impl Round<'_> {
             }
             Hold::NoRoute(outcome, cause) => {
                 let is_news = self.give_up(changes, ask, &mut delivery, outcome, cause);
+                // It may have been logged in a dry run that has ended since. No alert is sent twice.
+                let may_be_unsaid = is_news || self.is_swept;
                 // One alert stands for a whole backlog.
                 let is_covered = *has_alerted && ask.backlog.is_some();
-                if is_news && !is_covered && !pending.policy.dry_run {
+                if may_be_unsaid && !is_covered && !pending.policy.dry_run {
                     alert_not_told(changes, ask, outcome, cause);
+                    *has_alerted = true;
                 }
-                *has_alerted |= is_news;
             }
             Hold::DryRun => {
                 if delivery.record_failure(Outcome::Withheld, Cause::DryRun, self.now()) {

@@ -26,7 +26,7 @@ impl Round<'_> {
             return Ok(());
         };
         self.wake_if(subscriber.next(now));
-        if self.has_failed || self.outbox.policies.base.dry_run {
+        if self.has_failed || self.outbox.policies.is_all_a_dry_run() {
             return Ok(());
         }
         let Some(due) = subscriber.due(now) else { return Ok(()) };
@@ -35,7 +35,8 @@ impl Round<'_> {
         }
         let Some(place) = self.place_of(subscriber.reader) else { return Ok(()) };
         let Some(room) = self.open(&place).await? else { return Ok(()) };
-        let digest = self.gather(subscriber.reader).await?;
+        let mut digest = self.gather(subscriber.reader).await?;
+        digest.items.retain(|summary| !self.outbox.policies.for_subject(&summary.pull).dry_run);
         let is_empty = digest.items.is_empty();
         let recipient = digest.recipient.clone();
         let mut notice =

@@ -3,3 +3,4 @@
 mod heard;
 mod over;
 mod log;
+mod dry_runs;
