@@ -16,6 +16,8 @@ impl Outbox {
         match policy {
             Some(policy) if policy.dry_run => Vec::new(),
             Some(policy) if alert.is_about_a_stuck_pull() => self.places_for_flags(map, &policy),
+            // It may be all that is ever said of that pull request.
+            Some(_) if matches!(alert, Alert::NotTold { .. }) => self.room_or_operators(map),
             None if self.policies.is_all_a_dry_run() => Vec::new(),
             _ => Vec::from_iter(self.operator_place(map)),
         }
@@ -31,7 +33,14 @@ impl Outbox {
     }
 
     fn places_for_flags(&self, map: &Map, policy: &Policy) -> Vec<Place> {
-        if let Some(room) = room_named(map, policy.alert_room.as_ref()).or_else(|| self.operator_place(map)) {
+        match room_named(map, policy.alert_room.as_ref()) {
+            Some(room) => vec![room],
+            None => self.room_or_operators(map),
+        }
+    }
+
+    fn room_or_operators(&self, map: &Map) -> Vec<Place> {
+        if let Some(room) = self.operator_place(map) {
             return vec![room];
         }
         direct_to(map, &self.operators, self.map.providers()).into_iter().map(Place::Direct).collect()

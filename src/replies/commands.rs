@@ -102,7 +102,8 @@ impl Replies {
             committed => committed?,
         }
 
-        let silenced = origin.interaction.is_none() && (context.is_paused() || self.policies.is_all_a_dry_run());
+        let silenced =
+            origin.interaction.is_none() && (context.is_paused() || self.policies.is_all_a_dry_run());
         if let Some(message) = message.filter(|_| !silenced)
             && let Err(error) = async { chats.on(origin.room.provider)?.answer(origin, &message).await }.await
         {
@@ -191,7 +192,10 @@ impl Replies {
                 };
                 // It is committed by itself, so it needs its own guard against an event that comes again.
                 let mut changes = self.storage.changes();
-                changes.hear_once(&format!("amended {} {}", exchange.heard.origin.room, exchange.heard.origin.id));
+                changes.hear_once(&format!(
+                    "amended {} {}",
+                    exchange.heard.origin.room, exchange.heard.origin.id
+                ));
                 let amended = self.asks.amend_with(changes, exchange.actor, amendment).await;
                 return answer(amended.map(drop), "Recorded as a commitment.");
             }

@@ -110,7 +110,8 @@ impl Reviews {
         self.save(&mut changes, &evaluation, &policy, &plan);
         self.adopt_if_restored(&mut changes, &evaluation, &policy, &context, &plan.ledger);
         for announced in self.storage.store.announced(evaluation.tracked.snapshot.key()).await? {
-            let ending = alert_ending::ending(&announced.alert, announced.ending, &plan.verdict, &plan.ledger);
+            let ending =
+                alert_ending::ending(&announced.alert, announced.ending, &plan.verdict, &plan.ledger);
             changes.set_ending(&announced, ending);
         }
         changes.finish(lease, next(plan.wake_at, evaluation.deferred));

@@ -59,7 +59,10 @@ impl Store {
     pub async fn endings(&self, notice: &NoticeId) -> Result<HashMap<usize, Ending>, Error> {
         let select = "SELECT place, ending FROM notice_alerts WHERE notice_id = $1 AND ending IS NOT NULL";
         let rows: Vec<(i64, String)> = self.db.all(sql!(select, notice.as_str())).await?;
-        Ok(rows.into_iter().filter_map(|(place, ending)| Some((place as usize, ending.parse().ok()?))).collect())
+        Ok(rows
+            .into_iter()
+            .filter_map(|(place, ending)| Some((place as usize, ending.parse().ok()?)))
+            .collect())
     }
 }
 
@@ -80,7 +83,12 @@ impl Changes {
     pub fn raise_about(&mut self, subject: impl Into<Subject>, alert: &Alert) {
         let Stored { repo, number } = subject.into().stored();
         self.raise(alert);
-        self.run(sql!("UPDATE alerts SET repo_id = $2, number = $3 WHERE key = $1", alert.key(), repo, number));
+        self.run(sql!(
+            "UPDATE alerts SET repo_id = $2, number = $3 WHERE key = $1",
+            alert.key(),
+            repo,
+            number
+        ));
     }
 
     pub fn heal(&mut self, alert: &Alert) {
@@ -91,7 +99,11 @@ impl Changes {
              (SELECT notice_id FROM notice_alerts WHERE lasting = $1 AND ending IS NULL)",
             lasting.as_str()
         ));
-        self.run(sql!("UPDATE notice_alerts SET ending = $2 WHERE lasting = $1", lasting, Ending::Over.to_string()));
+        self.run(sql!(
+            "UPDATE notice_alerts SET ending = $2 WHERE lasting = $1",
+            lasting,
+            Ending::Over.to_string()
+        ));
         self.new_version = true;
         self.mark(Job::Deliver(Lane::Operator));
     }
@@ -113,7 +125,8 @@ impl Changes {
     pub fn follow_alert(&mut self, notice: &NoticeId, place: usize, alert: &Alert, subject: Option<Subject>) {
         if let Some(subject) = subject {
             let Stored { repo, number } = subject.stored();
-            let insert = "INSERT INTO notice_alerts (notice_id, place, repo_id, number) VALUES ($1, $2, $3, $4)";
+            let insert =
+                "INSERT INTO notice_alerts (notice_id, place, repo_id, number) VALUES ($1, $2, $3, $4)";
             self.run(sql!(insert, notice.as_str(), place as i64, repo, number));
             // It may have ended while it waited to be sent.
             self.mark(Job::Evaluate(subject));
@@ -121,7 +134,14 @@ impl Changes {
             let insert = "INSERT INTO notice_alerts (notice_id, place, lasting, ending)
                           VALUES ($1, $2, $3, CASE WHEN EXISTS (SELECT 1 FROM alerts WHERE key = $4) THEN NULL ELSE $5 END)";
             let key = alert.key();
-            self.run(sql!(insert, notice.as_str(), place as i64, digest(&key), key, Ending::Over.to_string()));
+            self.run(sql!(
+                insert,
+                notice.as_str(),
+                place as i64,
+                digest(&key),
+                key,
+                Ending::Over.to_string()
+            ));
         }
     }
 

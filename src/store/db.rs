@@ -120,7 +120,10 @@ impl Db {
     }
 
     pub fn unreadable(&self, what: &str) -> Error {
-        self.locate(Error::Damaged { database: "the database".into(), cause: format!("{what} cannot be read") })
+        self.locate(Error::Damaged {
+            database: "the database".into(),
+            cause: format!("{what} cannot be read"),
+        })
     }
 
     /// A parser's complaint could quote the row, so only where it was met is logged.

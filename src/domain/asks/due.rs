@@ -30,8 +30,10 @@ impl Record {
         if !can_fall_due || ping.kind == PingKind::Reminder {
             return None;
         }
-        let pauses: Vec<_> =
-            downtime.iter().map(|during| Pause::of_everything(PauseReason::Downtime, during.clone())).collect();
+        let pauses: Vec<_> = downtime
+            .iter()
+            .map(|during| Pause::of_everything(PauseReason::Downtime, during.clone()))
+            .collect();
         let timing = Timing::new(map.calendar(&ask.holder), ask.item.span(policy), &pauses);
         Some(timing.horizon_from(delivery.told_at().unwrap_or(now)))
     }

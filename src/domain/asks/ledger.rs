@@ -199,7 +199,9 @@ impl Record {
     /// What keeps the latest news from the holder.
     pub fn trouble(&self) -> Option<Trouble> {
         let (_, delivery) = self.announcement()?;
-        delivery.trouble().filter(|trouble| delivery.told_at().is_none() && trouble.outcome != Outcome::Withheld)
+        delivery
+            .trouble()
+            .filter(|trouble| delivery.told_at().is_none() && trouble.outcome != Outcome::Withheld)
     }
 
     pub fn pass(&self) -> Option<&Response> {

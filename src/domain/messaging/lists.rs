@@ -44,7 +44,11 @@ fn stuck(count: usize) -> String {
 }
 
 /// `endings` has those that are over, by their place. They come last.
-pub fn alerts(alerts: &[Alert], endings: &HashMap<usize, Ending>, is_bare: impl Fn(&Alert) -> bool) -> Message {
+pub fn alerts(
+    alerts: &[Alert],
+    endings: &HashMap<usize, Ending>,
+    is_bare: impl Fn(&Alert) -> bool,
+) -> Message {
     let mut standing = Vec::new();
     let mut over = Vec::new();
     for (place, alert) in alerts.iter().enumerate() {
@@ -60,7 +64,8 @@ pub fn alerts(alerts: &[Alert], endings: &HashMap<usize, Ending>, is_bare: impl 
     } else {
         "Standcall needs an operator".to_owned()
     };
-    let mut entries: Vec<_> = Alert::merged(&standing).iter().map(|alert| alert.entry(is_bare(alert))).collect();
+    let mut entries: Vec<_> =
+        Alert::merged(&standing).iter().map(|alert| alert.entry(is_bare(alert))).collect();
     entries.append(&mut over);
     Message { entries, ..Message::saying(Line::of(headline)) }
 }

@@ -16,8 +16,9 @@ pub fn ending(alert: &Alert, before: Option<Ending>, verdict: &Verdict, ledger: 
     let stands = match alert {
         Alert::Flagged { summary, .. } => goes_on || summary.flags.iter().any(|kind| flags.contains(kind)),
         Alert::Stuck { blocker, .. } => {
-            let is_their_block =
-                |one: &Participant| one.account.login == *blocker && one.review_state == ReviewState::Blocking;
+            let is_their_block = |one: &Participant| {
+                one.account.login == *blocker && one.review_state == ReviewState::Blocking
+            };
             !flags.is_empty() && verdict.participants.iter().any(is_their_block)
         }
         _ => alert.is_still_untold(ledger),

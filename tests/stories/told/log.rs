@@ -10,7 +10,7 @@ async fn a_digest_and_a_direct_alert_are_found_by_their_person_and_their_pull_re
         .policy("solicit = 'off'")
         .without("operator_room")
         .config("operators = ['eve']")
-        .roster(|roster| roster.set(CY, "reach = ['matrix-dm']\ndigest = '10:00'"))
+        .roster(|roster| roster.set(CY, "reach = ['dm:matrix']\ndigest = '10:00'"))
         .start()
         .await;
     world.github.open_for(&["cy"]).await;
@@ -24,6 +24,17 @@ async fn a_digest_and_a_direct_alert_are_found_by_their_person_and_their_pull_re
             let found: Vec<_> = entries.iter().filter(|entry| entry["kind"] == kind).map(filed).collect();
             assert_eq!(found, [json!([name, id, [format!("acme/api#{number}")]])], "{kind} by {filter}");
         }
+    }
+    world.abandon().await;
+}
+
+#[tokio::test]
+async fn operators_without_a_room_hear_once_that_somebody_was_not_told() {
+    let world = World::build().without("operator_room").config("operators = ['cy', 'eve']").start().await;
+    world.github.open_for(&["zed"]).await;
+    world.advance("1h").await;
+    for operator in [CY_MATRIX, EVE_MATRIX] {
+        assert_says(&world.only_text(operator), &["zed was not told about acme/api#1", "Add them to the roster"]);
     }
     world.abandon().await;
 }

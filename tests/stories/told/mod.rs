@@ -4,3 +4,4 @@ mod heard;
 mod over;
 mod log;
 mod dry_runs;
+mod wrong_account;
