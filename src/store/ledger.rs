@@ -10,7 +10,7 @@ use super::{Changes, Error, Job, Lane, Store};
 use crate::api::{Page, Window};
 use crate::domain::asks::ask::{Ask, Share};
 use crate::domain::asks::delivery::Delivery;
-use crate::domain::asks::ledger::{Ping, Record, Response};
+use crate::domain::asks::ledger::{Ping, PingKind, Record, Response};
 use crate::domain::base::account::HolderId;
 use crate::domain::base::ids::{AskId, NoticeId, PingId, RepoId, UserId};
 use crate::domain::base::subject::{Stored, Subject};
@@ -208,7 +208,7 @@ impl Changes {
             if old.is_none_or(|old| old.ask != *ask) {
                 self.save_ask(ask);
             }
-            if old.is_some_and(|old| ask.reads_differently(&old.ask)) {
+            if old.is_some_and(|old| ask.reads_differently(&old.ask) || is_told_afresh(old, record)) {
                 let notices = "UPDATE notices SET stale = stale + 1 WHERE id IN (SELECT notice_id FROM notice_asks WHERE ask_id = $1)";
                 self.run(sql!(notices, ask.id.as_str()));
                 self.mark(lane);
@@ -290,6 +290,11 @@ impl Changes {
         ));
         self.replan(ask.subject);
     }
+}
+
+/// What was sent for it before may have gone to somebody else.
+fn is_told_afresh(before: &Record, after: &Record) -> bool {
+    after.pings.iter().skip(before.pings.len()).any(|(ping, _)| ping.kind == PingKind::Turn)
 }
 
 fn asks_on(subject: Subject) -> Sql {

@@ -18,11 +18,13 @@ use super::step::{Link, Step, Telling};
 use super::timing::Timing;
 use super::turn::TurnKind;
 use crate::domain::base::subject::Subject;
+use crate::domain::people::map::Map;
 
 /// What differs between a pull request and a request.
 pub trait Followed {
     fn subject(&self) -> Subject;
     fn now(&self) -> Timestamp;
+    fn map(&self) -> &Map;
     /// Whether a due time can be acted on.
     fn has_passed(&self, due: Timestamp) -> bool;
     fn timing_of(&self, ask: &Ask) -> Timing;
@@ -52,6 +54,9 @@ pub struct Comparison {
 pub fn due(subject: &impl Followed, record: &Record) -> Option<Timestamp> {
     let timing = subject.timing_of(&record.ask);
     if timing.stopped_for.is_some() || !record.ask.turn.kind.falls_due() {
+        return None;
+    }
+    if record.was_told_to_somebody_else(subject.map()) {
         return None;
     }
     record.horizon(&timing)
@@ -197,6 +202,9 @@ fn update(subject: &impl Followed, record: &mut Record, step: &Step, link: &Link
     let now = subject.now();
     let present = subject.particulars(link);
     let comparison = subject.compare(&record.ask, &present);
+    if record.was_told_to_somebody_else(subject.map()) {
+        record.add_ping(PingKind::Turn, now);
+    }
 
     let mut item = present.item;
     if record.question().is_some() {

@@ -19,6 +19,7 @@ use crate::domain::base::ids::{MessageId, Name, PingId};
 use crate::domain::base::outcome::Outcome;
 use crate::domain::base::provider::{ChatId, RoomId};
 use crate::domain::base::time::Later;
+use crate::domain::people::map::Map;
 use crate::domain::people::routing::Addressee;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -160,6 +161,16 @@ impl Record {
     /// Whether the holder has heard how the turn stands.
     pub fn is_announced(&self) -> bool {
         self.announcement().is_some_and(|(_, delivery)| delivery.told_at().is_some())
+    }
+
+    /// Whether the turn was announced only to accounts that are not the holder's, as the map now has it.
+    pub fn was_told_to_somebody_else(&self, map: &Map) -> bool {
+        let Some((_, delivery)) = self.announcement() else { return false };
+        if delivery.hearers().is_empty() || self.ask.turn.kind.is_news() {
+            return false;
+        }
+        let Some(theirs) = map.accounts_of(&self.ask.holder) else { return false };
+        !delivery.hearers().iter().any(|hearer| theirs.iter().any(|account| hearer.is(account)))
     }
 
     pub fn last_told_at(&self) -> Option<Timestamp> {

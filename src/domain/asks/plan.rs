@@ -186,6 +186,10 @@ impl Followed for Facts<'_> {
         self.situation.now
     }
 
+    fn map(&self) -> &Map {
+        self.situation.map
+    }
+
     fn has_passed(&self, due: Timestamp) -> bool {
         due <= self.situation.now
     }

@@ -84,6 +84,11 @@ pub fn guessed(notice: Message, login: &Login, evidence: &Untrusted) -> Message 
     Message { headline: Line([notice.headline.0, why.0].concat()), footer: None, ..notice }
 }
 
+/// In place of a notice whose accounts have turned out not to be its holder's. It names nothing.
+pub fn withdrawn() -> Message {
+    Message::saying(Line::of("This was meant for another account. Nothing is asked of you here."))
+}
+
 /// What does not fit is still in the room's context, in the map.
 pub fn bulletins(bulletins: &[Bulletin]) -> Message {
     let entry = |bulletin: &Bulletin| Entry {

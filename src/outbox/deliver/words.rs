@@ -57,6 +57,12 @@ impl Round<'_> {
         let holder = lines.first().map(|(_, ask)| &ask.holder);
         let calendar = holder.map(|holder| map.calendar(holder)).unwrap_or_default();
         let is_a_guess = notice.detour == Some(Cause::UnknownRecipient);
+        if !is_a_guess
+            && let Some(theirs) = holder.and_then(|holder| map.accounts_of(holder))
+            && !notice.targets.iter().any(|target| theirs.contains(&&target.id))
+        {
+            return wording::withdrawn();
+        }
         let is_to_people = notice.targets.iter().all(|target| target.addressee == Addressee::Person);
         let reader = Reader {
             name: &notice.recipient.clone().unwrap_or_else(|| Name::from("you")),

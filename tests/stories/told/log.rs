@@ -17,7 +17,9 @@ async fn a_digest_and_a_direct_alert_are_found_by_their_person_and_their_pull_re
     world.github.open_for(&[]).await;
     world.advance("2h").await;
 
-    for (kind, login, name, id, number) in [("digest", "cy", CY, CY_MATRIX, 1), ("alert", "eve", EVE, EVE_MATRIX, 2)] {
+    for (kind, login, name, id, number) in
+        [("digest", "cy", CY, CY_MATRIX, 1), ("alert", "eve", EVE, EVE_MATRIX, 2)]
+    {
         let filed = |entry: &Value| json!([entry["recipient"], entry["target"], entry["subjects"]]);
         for filter in [format!("person={login}"), format!("subject=acme/api%23{number}")] {
             let entries = world.list(&format!("/api/v1/audit?{filter}")).await;
@@ -34,7 +36,10 @@ async fn operators_without_a_room_hear_once_that_somebody_was_not_told() {
     world.github.open_for(&["zed"]).await;
     world.advance("1h").await;
     for operator in [CY_MATRIX, EVE_MATRIX] {
-        assert_says(&world.only_text(operator), &["zed was not told about acme/api#1", "Add them to the roster"]);
+        assert_says(
+            &world.only_text(operator),
+            &["zed was not told about acme/api#1", "Add them to the roster"],
+        );
     }
     world.abandon().await;
 }

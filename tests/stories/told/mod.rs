@@ -1,7 +1,7 @@
 //! Told means that the right person was told.
 
-mod heard;
-mod over;
-mod log;
 mod dry_runs;
+mod heard;
+mod log;
+mod over;
 mod wrong_account;

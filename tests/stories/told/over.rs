@@ -51,7 +51,11 @@ async fn a_refusal_is_over_once_they_are_told_and_a_fault_once_it_heals() {
     assert_says(&world.alerts(), &["The roster cannot be read"]);
 
     let zed = "@zed:example.org";
-    world.edit_roster(|roster| roster.person("Zed", &format!("github = 'zed'\nmatrix = '{zed}'\nreach = ['reviews']"))).await;
+    world
+        .edit_roster(|roster| {
+            roster.person("Zed", &format!("github = 'zed'\nmatrix = '{zed}'\nreach = ['reviews']"))
+        })
+        .await;
     world.matrix.join(REVIEWS, zed).await;
     world.advance("1m").await;
     assert_eq!(world.pings(zed), 1);

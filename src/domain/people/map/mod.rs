@@ -1,5 +1,6 @@
 //! The roster, indexed, together with what has been learned since it was written.
 
+mod accounts;
 mod cut_off;
 mod extend;
 mod learned;

@@ -21,6 +21,7 @@ use crate::domain::asks::why::Why;
 use crate::domain::base::ids::AskId;
 use crate::domain::base::policy::Solicit;
 use crate::domain::base::subject::{Subject, SubjectRef};
+use crate::domain::people::map::Map;
 use crate::domain::review::snapshot::{Review, Snapshot, Status};
 use crate::domain::review::verdict::State;
 
@@ -108,6 +109,10 @@ impl Followed for Facts<'_> {
 
     fn now(&self) -> Timestamp {
         self.now
+    }
+
+    fn map(&self) -> &Map {
+        self.map
     }
 
     fn has_passed(&self, due: Timestamp) -> bool {

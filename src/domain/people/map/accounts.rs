@@ -1,0 +1,21 @@
+//! Which chat accounts reach a holder.
+
+use super::Map;
+use crate::domain::base::account::Holder;
+use crate::domain::base::provider::ChatId;
+
+impl Map {
+    /// Their own and their agents'. `None` if the map cannot say: it lacks them, or one of those entries has a fault.
+    pub fn accounts_of(&self, holder: &Holder) -> Option<Vec<&ChatId>> {
+        let entity = self.behind(holder).ok()?;
+        let person = self.person_of(entity).unwrap_or(entity);
+        let mut accounts = Vec::new();
+        for entity in self.agents_of(person).chain([person]) {
+            if entity.disabled.is_some() {
+                return None;
+            }
+            accounts.extend(&entity.chat_ids);
+        }
+        Some(accounts)
+    }
+}
