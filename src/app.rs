@@ -61,7 +61,7 @@ pub async fn start(config: Config, clock: impl Clock) -> Result<Running, StartEr
     let addr = listener.local_addr().map_err(no_address)?;
     let (features, marks) = Features::open(&config, Time::new(clock)).await.map_err(no_service)?;
     let features = Arc::new(features);
-    features.ops.begin(config.restored).await.map_err(no_service)?;
+    features.ops.begin().await.map_err(no_service)?;
 
     let server = web::serve(Arc::clone(&features), listener).map_err(no_address)?;
     let workers = Workers::start(&config, Arc::clone(&features), marks, addr).await;

@@ -18,7 +18,7 @@ pub use self::insights::{Insights, Merges, RepoInsights, Week};
 pub use self::page::{Page, Window};
 pub use self::pulls::{Chain, Explanation, Mention, PullView, Suggestion, Wanted};
 pub use self::requests::RequestView;
-pub use self::status::{Problem, ProviderStatus, QueueStatus, QuotaStatus, Readiness, Status};
+pub use self::status::{Confirmed, Problem, ProviderStatus, QueueStatus, QuotaStatus, Readiness, Status};
 pub use self::tokens::{Grant, NewToken, TokenView};
 
 pub use self::verdict::{HolderView, VerdictView};

@@ -91,3 +91,10 @@ pub struct QuotaStatus {
     pub remaining: u32,
     pub resets_at: Timestamp,
 }
+
+/// How many that a restore had held work again.
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct Confirmed {
+    pub tokens: u32,
+    pub sessions: u32,
+}

@@ -97,8 +97,10 @@ enum Command {
     Pause(Format),
     /// Send again, starting with what fell due during the pause
     Resume(Format),
-    /// Copy the SQLite database, even while the service runs
-    Backup(backup::Options),
+    /// Copy the database to a file, even while the service runs
+    Backup(backup::Backup),
+    /// Fill a missing or empty database from a backup. This also moves from SQLite to PostgreSQL
+    Restore(backup::Restore),
     /// Measure how often the ranking names a real reviewer, on a review history
     Backtest(backtest::Options),
     /// Print a completion script for a shell
@@ -146,7 +148,8 @@ async fn run(config: &Path, command: Command) -> Result<(), Failure> {
         Command::Skill(options) => skill::run(options),
         Command::Pause(format) => status::switch(&remote()?, "pause", format).await,
         Command::Resume(format) => status::switch(&remote()?, "resume", format).await,
-        Command::Backup(options) => backup::run(config, &options).await,
+        Command::Backup(options) => backup::backup(config, &options).await,
+        Command::Restore(options) => backup::restore(config, &options).await,
         Command::Backtest(options) => backtest::run(&options),
         Command::Completions { shell } => completions(shell),
         Command::Manual { folder } => std::fs::create_dir_all(&folder)

@@ -115,7 +115,7 @@ impl Remote {
         let Problem { detail } = Problem::deserialize(&body).map_err(|_| foreign())?;
         let failure = match status {
             StatusCode::UNAUTHORIZED => Failure::usage(format!(
-                "{origin} did not accept the token.\nFix: use the admin_token that it was started with, or an agent's token that is not revoked."
+                "{origin} did not accept the token.\nFix: use the admin_token that it was started with, or an agent's token that is neither revoked nor held since a restore."
             )),
             StatusCode::BAD_REQUEST | StatusCode::PAYLOAD_TOO_LARGE => Failure::usage(detail),
             StatusCode::UNPROCESSABLE_ENTITY | StatusCode::FORBIDDEN => Failure::refused(detail),

@@ -20,9 +20,6 @@ use crate::web;
 
 #[derive(Args)]
 pub struct Options {
-    /// The database is from an old backup: take the current turns as told, and ping nobody for them
-    #[arg(long)]
-    restored: bool,
     /// How the log is written to standard error. STANDCALL_LOG sets its level
     #[arg(long, env = "STANDCALL_LOG_FORMAT", default_value = "text", value_name = "FORMAT")]
     log_format: LogFormat,
@@ -47,7 +44,6 @@ pub async fn run(path: &Path, options: Options) -> Result<(), Failure> {
         }
     }
     let config = Config::load(path)?;
-    let config = if options.restored { config.restored() } else { config };
     let running = crate::start(config, SystemClock).await?;
     tracing::info!("Standcall {} is serving at http://{}", super::VERSION, running.addr());
     stop.as_mut().await;

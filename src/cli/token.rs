@@ -7,7 +7,8 @@ use super::failure::Failure;
 use super::print::{self, inert, table, time};
 use super::remote::Remote;
 use super::{Format, one_of};
-use crate::api::{Grant, NewToken, Page, TokenView};
+use crate::api::{Confirmed, Grant, NewToken, Page, TokenView};
+use crate::domain::base::words::counted;
 use crate::domain::people::token::TokenScope;
 
 #[derive(Args)]
@@ -28,13 +29,15 @@ enum Command {
         #[arg(long = "scope", value_parser = one_of(TokenScope::VARIANTS), value_delimiter = ',', value_name = "SCOPE")]
         scopes: Vec<TokenScope>,
     },
-    /// List the tokens that work
+    /// List the tokens that are not revoked
     List,
     /// Make a token stop working
     Revoke {
         /// Its id, from `token list`
         id: String,
     },
+    /// Let the tokens and sessions that a restore brought back work again. First revoke any that should not
+    Confirm,
 }
 
 pub async fn run(remote: &Remote, Options { command, format }: Options) -> Result<(), Failure> {
@@ -53,6 +56,10 @@ pub async fn run(remote: &Remote, Options { command, format }: Options) -> Resul
                 true => vec!["There are no tokens.".into()],
                 false => table(["ID", "AGENT", "SCOPES", "CREATED"], page.items.iter().map(row)),
             }
+        }),
+        Command::Confirm => format.print(&remote.post("tokens/confirm", &()).await?, |confirmed: &Confirmed| {
+            let tokens = counted(confirmed.tokens, "token");
+            vec![format!("Confirmed {tokens} and {}.", counted(confirmed.sessions, "session"))]
         }),
         Command::Revoke { id } => {
             // A secret that is given by mistake must not end up in an address.

@@ -50,20 +50,12 @@ pub struct Config {
     pub(crate) discord: Option<DiscordConfig>,
     pub(crate) slack: Option<SlackConfig>,
     pub(crate) policies: Policies,
-    /// The database came from an old backup.
-    pub(crate) restored: bool,
 }
 
 impl Config {
     /// Reads and checks a `standcall.toml`. The error lists every fault, each with its line and fix.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, ConfigError> {
         settings::config(path.as_ref())
-    }
-
-    /// For a start from an old backup: the current turns are adopted without pinging anyone.
-    #[must_use]
-    pub fn restored(self) -> Self {
-        Self { restored: true, ..self }
     }
 
     pub(crate) fn providers(&self) -> Vec<Provider> {

@@ -17,9 +17,13 @@ use crate::store::Job;
 
 const KEPT: usize = 100;
 
-/// For each job that the database or GitHub failed, when it last did and how.
 #[derive(Default)]
-pub struct Faults(Mutex<HashMap<Job, (Timestamp, Fault)>>);
+pub struct Faults {
+    /// For each job that the database or GitHub failed, when it last did and how.
+    jobs: Mutex<HashMap<Job, (Timestamp, Fault)>>,
+    /// Why `data_dir` could not be written to, the last time.
+    pub(super) data_dir: Mutex<Option<String>>,
+}
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum Fault {
@@ -31,7 +35,7 @@ enum Fault {
 
 impl Faults {
     pub fn note(&self, lease: &Lease, error: Option<&Error>, now: Timestamp) {
-        let mut faults = lock(&self.0);
+        let mut faults = lock(&self.jobs);
         let fault = match error {
             None => return drop(faults.remove(&lease.job)),
             Some(error) if error.is_overtaken() => return,
@@ -51,7 +55,7 @@ impl Faults {
 
     /// A job that has not failed `within` this time has been finished by another replica.
     pub fn problems(&self, now: Timestamp, within: Duration) -> Vec<Problem> {
-        let mut faults = lock(&self.0);
+        let mut faults = lock(&self.jobs);
         faults.retain(|_, (at, _)| at.later(within) > now);
         let mut kinds: Vec<_> = faults.values().map(|(_, fault)| fault).collect();
         kinds.sort();

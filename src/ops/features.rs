@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use tokio_util::sync::CancellationToken;
 
-use super::Ops;
+use super::{Ops, restored};
 use crate::agents::Agents;
 use crate::asks::Asks;
 use crate::clock::Time;
@@ -18,7 +18,7 @@ use crate::people::People;
 use crate::replies::Replies;
 use crate::reviews::{Marks, Reviews};
 use crate::shared::{Error, Leader, Links, MapCache, RosterFile, Storage};
-use crate::store::Store;
+use crate::store::DataDir;
 
 pub struct Features {
     pub storage: Storage,
@@ -41,10 +41,11 @@ impl Features {
     /// Opens the database and reads the roster. The [`Marks`] is for the worker that stores webhooks.
     pub async fn open(config: &Config, time: Time) -> Result<(Self, Marks), Error> {
         let (roster, started_at) = (RosterFile::first(&config.roster, time.now())?, time.now());
-        let store = Arc::new(Store::open(&config.database).await?);
+        let data_dir = DataDir::at(&config.data_dir);
+        let store = Arc::new(restored::open_database(&config.database, &data_dir, started_at).await?);
         store.finish_upgrade(started_at).await?;
         let github = Arc::new(App::new(&config.github, time.clone())?);
-        let storage = Storage { store, time, metrics: Arc::new(Metrics::new()) };
+        let storage = Storage { store, data_dir, time, metrics: Arc::new(Metrics::new()) };
         let map = Arc::new(MapCache::new(storage.clone(), config.providers(), roster));
         let (leader, links) = (Arc::new(Leader::default()), Links::new(config));
         let (policies, stopping) = (Arc::new(config.policies.clone()), CancellationToken::new());

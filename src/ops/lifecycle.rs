@@ -4,7 +4,6 @@ use std::time::Duration;
 
 use super::Ops;
 use crate::domain::base::time::Later;
-use crate::domain::review::reading::{Origin, Read};
 use crate::shared::Error;
 use crate::store::{Changes, Job, Lease, Setting};
 
@@ -13,24 +12,16 @@ const BRIEF: Duration = Duration::from_mins(5);
 
 impl Ops {
     /// What must be stored before any worker starts.
-    pub async fn begin(&self, restored: bool) -> Result<(), Error> {
+    pub async fn begin(&self) -> Result<(), Error> {
+        self.take_up_backup().await?;
         let mut changes = self.storage.changes();
         self.note_alive(&mut changes).await?;
         if !self.storage.store.is_shared() {
             changes.free_leases();
         }
-        if restored {
-            changes.set(Setting::RestoredAt, Some(self.started_at));
-        }
         changes.mark(Job::Sweep);
         self.storage.store.commit(changes).await?;
-        if restored {
-            let read = Read::new(Origin::Refresh);
-            let open = self.storage.store.open_pulls(None).await?;
-            self.storage
-                .mark_each(&open, |changes, pull| changes.mark_with(Job::Evaluate(*pull), &read))
-                .await?;
-        }
+        self.note_database().await?;
         // Both files may have been edited while the service was down.
         self.people.apply_roster().await
     }
@@ -51,6 +42,7 @@ impl Ops {
         changes.mark(Job::Probe);
         self.map.context().await?.schedule_digests(&mut changes);
         self.storage.store.commit(changes).await?;
+        self.note_database().await?;
         self.storage.write(|changes| changes.expire(self.retention)).await?;
         self.people.reload_roster().await?;
         self.storage.retry_unsent().await?;
@@ -100,12 +92,16 @@ impl Ops {
 
     /// For when every worker has stopped.
     pub async fn end(&self) {
-        if !self.storage.store.is_shared()
-            && let Err(error) =
-                self.storage.write(|changes| changes.set(Setting::AliveUntil, Some(self.storage.now()))).await
-        {
+        if let Err(error) = self.note_stop().await {
             tracing::warn!("{error}");
         }
         self.storage.store.close().await;
+    }
+
+    async fn note_stop(&self) -> Result<(), Error> {
+        if !self.storage.store.is_shared() {
+            self.storage.write(|changes| changes.set(Setting::AliveUntil, Some(self.storage.now()))).await?;
+        }
+        Ok(self.storage.data_dir.note_version(self.storage.store.next_version().await?)?)
     }
 }

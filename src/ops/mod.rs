@@ -7,6 +7,7 @@ mod insights;
 mod jobs;
 mod lifecycle;
 mod rehearse;
+mod restored;
 pub mod setup;
 mod status;
 

@@ -4,6 +4,7 @@ use strum::VariantArray;
 
 use super::Ops;
 use super::faults::database_problem;
+use super::restored::held_tokens;
 use crate::api::{Problem, ProviderStatus, PullFilter, QueueStatus, QuotaStatus, Status};
 use crate::domain::asks::alert::Alert;
 use crate::domain::asks::finding::FindingKind;
@@ -93,8 +94,13 @@ impl Ops {
                 "The audit page says who, why, and what mends it. So does `standcall audit`.",
             ));
         }
+        if let Ok(held) = self.storage.store.held().await
+            && held.tokens > 0
+        {
+            problems.push(held_tokens(held.tokens));
+        }
         if self.storage.store.has_unreadable_rows() {
-            problems.push(Problem::new("Some rows of the database cannot be read, and are left out.", "Start from a backup with `standcall serve --restored`, or delete those rows and restart. The log names the query that met them."));
+            problems.push(Problem::new("Some rows of the database cannot be read, and are left out.", "Go back to a backup with `standcall restore FILE`, or delete those rows and restart. The log names the query that met them."));
         }
         if context.map.entities().is_empty() {
             problems

@@ -42,6 +42,10 @@ impl People {
         Ok(Some(Principal::entity_in(&context.map, agent, false).with_scopes(token.scopes)))
     }
 
+    pub async fn is_held(&self, bearer: &str) -> Result<bool, Error> {
+        Ok(self.storage.store.is_held(&digest(bearer.trim())).await?)
+    }
+
     pub async fn is_revoked(&self, bearer: &str) -> Result<bool, Error> {
         Ok(self.storage.store.is_revoked(&digest(bearer.trim())).await?)
     }

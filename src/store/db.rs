@@ -1,14 +1,14 @@
 //! The two databases, behind the same few calls.
 
 use std::fs::File;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use secrecy::{ExposeSecret, SecretString};
 use serde::de::DeserializeOwned;
 use sqlx::postgres::{PgConnectOptions, PgPool, PgPoolOptions, PgRow};
-use sqlx::sqlite::{SqliteConnectOptions, SqliteRow};
+use sqlx::sqlite::SqliteRow;
 use sqlx::{AssertSqlSafe, ConnectOptions, Connection, FromRow};
 use tokio::sync::{Mutex, MutexGuard};
 
@@ -214,11 +214,4 @@ pub async fn postgres(url: &SecretString) -> Result<PgPool, Error> {
     first.map_err(|_| Error::Database("PostgreSQL did not answer".into()))??.close().await?;
     let pool = PgPoolOptions::new().max_connections(16).acquire_timeout(PATIENCE);
     Ok(pool.connect_lazy_with(options))
-}
-
-/// Copies a SQLite database, consistently, while a service may be writing to it.
-pub async fn backup(from: &Path, to: &Path) -> Result<(), Error> {
-    let mut connection = SqliteConnectOptions::new().filename(from).read_only(true).connect().await?;
-    sqlx::query("VACUUM INTO $1").bind(to.to_string_lossy()).execute(&mut connection).await?;
-    Ok(connection.close().await?)
 }

@@ -1,6 +1,6 @@
 //! Forgetting a person, in every table that could name them.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use serde_json::Value;
 
@@ -36,6 +36,16 @@ const DELETED: [(&str, &str, &str); 10] = [
     ("link_codes", "digest", "body"),
     ("allowlists", "stand", "stand"),
     ("facts", "id", "body"),
+];
+/// The same, for the other places that may be the only one to name somebody.
+const ALSO_NAMING: [(&str, &str, &str); 7] = [
+    ("pins", "folded_login", "folded_login"),
+    ("pins", "folded_login", "CAST(user_id AS TEXT)"),
+    ("aliases", "kind || ' ' || alias", "alias"),
+    ("aliases", "kind || ' ' || alias", "CAST(id AS TEXT)"),
+    ("preferences", "name", "name"),
+    ("corrections", "id", "body"),
+    ("tokens", "id", "body"),
 ];
 const AT_ONCE: u32 = 500;
 
@@ -101,6 +111,33 @@ impl Store {
         Ok(rows.into_iter().map(|(table, keys)| (table, keys.len())).collect())
     }
 
+    pub async fn tombstones(&self) -> Result<BTreeSet<String>, Error> {
+        let rows: Vec<(String,)> = self.db.all(sql!("SELECT digest FROM forgotten")).await?;
+        Ok(rows.into_iter().map(|(digest,)| digest).collect())
+    }
+
+    /// The names, ids and accounts that have these digests, found by trying every value that could be one.
+    pub async fn keys_with_digests(&self, digests: &HashSet<String>) -> Result<BTreeSet<Key>, Error> {
+        let mut found = BTreeSet::new();
+        for (table, id, column) in REWRITTEN.into_iter().chain(DELETED).chain(ALSO_NAMING) {
+            let select = format!(
+                "SELECT {id}, {column} FROM {table} WHERE {id} > $1 AND {column} IS NOT NULL ORDER BY {id} LIMIT {AT_ONCE}"
+            );
+            let mut after = String::new();
+            loop {
+                let rows: Vec<(String, String)> = self.db.all(sql!(select.clone(), after.as_str())).await?;
+                let Some((last, _)) = rows.last() else { break };
+                after.clone_from(last);
+                let mut keys = BTreeSet::new();
+                for (_, text) in rows {
+                    gather_keys(&serde_json::from_str(&text).unwrap_or(Value::String(text)), &mut keys);
+                }
+                found.extend(keys.into_iter().filter(|key| digests.contains(&key.tombstone())));
+            }
+        }
+        Ok(found)
+    }
+
     /// SQLite's log still holds the pages as they were.
     pub async fn drop_old_pages(&self) -> Result<(), Error> {
         if !self.is_shared() {
@@ -131,14 +168,38 @@ impl Store {
     }
 }
 
+/// Everything that a value, or any part of it, could stand for.
+fn gather_keys(value: &Value, keys: &mut BTreeSet<Key>) {
+    match value {
+        Value::String(text) => {
+            keys.extend(Key::parse(text));
+            keys.insert(Key::from(&Name::from(text.as_str())));
+            keys.insert(Key::from(&Login::from(text.as_str())));
+        }
+        Value::Number(number) => keys.extend(number.as_i64().map(|id| Key::from(UserId(id)))),
+        Value::Array(items) => {
+            for item in items {
+                gather_keys(item, keys);
+            }
+        }
+        Value::Object(fields) => {
+            for field in fields.values() {
+                gather_keys(field, keys);
+            }
+        }
+        Value::Null | Value::Bool(_) => {}
+    }
+}
+
 impl Changes {
-    pub fn set_forgotten(&mut self, id: &Key, forgotten: bool) {
+    pub fn add_tombstone(&mut self, tombstone: &str) {
         self.new_version = true;
-        let statement = match forgotten {
-            true => "INSERT INTO forgotten (digest) VALUES ($1) ON CONFLICT DO NOTHING",
-            false => "DELETE FROM forgotten WHERE digest = $1",
-        };
-        self.run(sql!(statement, id.tombstone()));
+        self.run(sql!("INSERT INTO forgotten (digest) VALUES ($1) ON CONFLICT DO NOTHING", tombstone));
+    }
+
+    pub fn drop_tombstone(&mut self, tombstone: &str) {
+        self.new_version = true;
+        self.run(sql!("DELETE FROM forgotten WHERE digest = $1", tombstone));
     }
 
     fn erase_columns(&mut self, Erasure { logins, names, ids, accounts }: &Erasure) {

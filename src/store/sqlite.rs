@@ -1,9 +1,9 @@
 //! A SQLite file, and the connections to it.
 
 use std::fs::{self, File, Permissions, TryLockError};
-use std::io;
+use std::io::{self, Read};
 use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use futures_util::future::{select_all, try_join_all};
 use sqlx::sqlite::{
@@ -21,16 +21,8 @@ const OWNER_ONLY: u32 = 0o600;
 
 pub async fn open(given: &Path) -> Result<Engine, Error> {
     let file = |source| Error::File { path: given.to_owned(), source };
-    // Every name of the file must lead to the same lock.
-    let path = given
-        .canonicalize()
-        .or_else(|_| given.read_link().map(|target| given.with_file_name(".").join(target)));
-    let path = path.unwrap_or_else(|_| given.to_owned());
-    let lock = create(&path.with_added_extension("lock")).map_err(file)?;
-    lock.try_lock().map_err(|error| match error {
-        TryLockError::WouldBlock => Error::InUse(given.to_owned()),
-        TryLockError::Error(source) => file(source),
-    })?;
+    let path = resolve(given);
+    let lock = lock(&path)?;
     if !path.try_exists().map_err(file)? {
         // It gets its name only once it is whole, so an empty file is never one of ours.
         let draft = path.with_added_extension("new");
@@ -39,6 +31,10 @@ pub async fn open(given: &Path) -> Result<Engine, Error> {
         fs::rename(&draft, &path).map_err(file)?;
     }
     refuse_if_empty(&path)?;
+    if has_never_had_a_log(&path) {
+        remove_if_there(&beside(&path, "-wal")).map_err(file)?;
+        remove_if_there(&beside(&path, "-shm")).map_err(file)?;
+    }
     keep_from_others(&path);
 
     let options = options(&path).journal_mode(SqliteJournalMode::Wal);
@@ -46,6 +42,80 @@ pub async fn open(given: &Path) -> Result<Engine, Error> {
     migrate(&options).await?;
     let readers = Connections::open(&options.read_only(true), READERS).await?;
     Ok(Engine::Sqlite { path: given.to_owned(), writer, line: Mutex::default(), readers, lock: Some(lock) })
+}
+
+/// Every name of the file must lead to the same lock.
+pub fn resolve(given: &Path) -> PathBuf {
+    if let Ok(path) = given.canonicalize() {
+        return path;
+    }
+    match given.read_link() {
+        Ok(target) => given.with_file_name(".").join(target),
+        Err(_) => given.to_owned(),
+    }
+}
+
+/// Keeps a second process out, until it is dropped.
+pub fn lock(path: &Path) -> Result<File, Error> {
+    let file = |source| Error::File { path: path.to_owned(), source };
+    let lock = create(&path.with_added_extension("lock")).map_err(file)?;
+    match lock.try_lock() {
+        Ok(()) => Ok(lock),
+        Err(TryLockError::WouldBlock) => Err(Error::InUse(path.to_owned())),
+        Err(TryLockError::Error(source)) => Err(file(source)),
+    }
+}
+
+pub fn refuse_if_in_use(given: &Path) -> Result<(), Error> {
+    let Ok(lock) = File::open(resolve(given).with_added_extension("lock")) else { return Ok(()) };
+    match lock.try_lock_shared() {
+        Err(TryLockError::WouldBlock) => Err(Error::InUse(given.to_owned())),
+        _ => Ok(()),
+    }
+}
+
+/// The lock file of a database that was once whole. Every release leaves one.
+pub fn sign_of_data(given: &Path) -> Option<PathBuf> {
+    let path = resolve(given);
+    let lock = path.with_added_extension("lock");
+    let was_never_finished = path.with_added_extension("new").exists();
+    (lock.exists() && !was_never_finished).then_some(lock)
+}
+
+/// A backup's header says that it has no write-ahead log, until it is first opened as the database. A log that lies
+/// beside it is that of the file which it replaced, and SQLite would write those pages into it.
+fn has_never_had_a_log(path: &Path) -> bool {
+    const READ_VERSION: usize = 19;
+    const WITHOUT_LOG: u8 = 1;
+    let mut header = [0; READ_VERSION + 1];
+    let is_read = File::open(path).and_then(|mut file| file.read_exact(&mut header)).is_ok();
+    is_read && header.starts_with(b"SQLite format 3") && header[READ_VERSION] == WITHOUT_LOG
+}
+
+/// For when the database that they belonged to is gone.
+pub fn remove_logs(path: &Path) -> io::Result<()> {
+    for suffix in ["-wal", "-shm", "-journal"] {
+        remove_if_there(&beside(path, suffix))?;
+    }
+    Ok(())
+}
+
+pub fn remove_if_there(path: &Path) -> io::Result<()> {
+    match fs::remove_file(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+        removed => removed,
+    }
+}
+
+/// Makes a file's new name last through a loss of power.
+pub fn sync_folder(of: &Path) -> io::Result<()> {
+    File::open(of.with_file_name("."))?.sync_all()
+}
+
+fn beside(path: &Path, suffix: &str) -> PathBuf {
+    let mut name = path.as_os_str().to_owned();
+    name.push(suffix);
+    name.into()
 }
 
 /// Starting afresh on it would ping everybody again.
@@ -74,7 +144,13 @@ fn keep_from_others(path: &Path) {
     }
 }
 
-fn options(path: &Path) -> SqliteConnectOptions {
+/// A log that is not this file's own is ignored.
+pub fn read_only(path: &Path) -> SqliteConnectOptions {
+    let has_stale_log = beside(path, "-wal").exists() && has_never_had_a_log(path);
+    SqliteConnectOptions::new().filename(path).read_only(true).immutable(has_stale_log).disable_statement_logging()
+}
+
+pub fn options(path: &Path) -> SqliteConnectOptions {
     let options = SqliteConnectOptions::new().filename(path).synchronous(SqliteSynchronous::Full);
     options.pragma("secure_delete", "on").disable_statement_logging()
 }

@@ -31,6 +31,10 @@ pub async fn authorize(
         "Send `Authorization: Bearer` with the admin_token of the configuration, or with an agent's token.";
     let (_, token) = token.ok_or_else(|| unknown(usual))?;
     let Some(caller) = people.bearer(token).await.map_err(Problem::from)? else {
+        if people.is_held(token).await.map_err(Problem::from)? {
+            let held = "This token is held since a restore. Ask the operator to run `standcall token confirm`.";
+            return Err(unknown(held).into());
+        }
         let is_revoked = people.is_revoked(token).await.map_err(Problem::from)?;
         return Err(unknown(if is_revoked {
             "This token has been revoked. Ask the operator for a new one."

@@ -38,7 +38,7 @@ async fn an_empty_or_damaged_file_stops_the_start_and_is_left_as_it_is() {
     let world = World::build().stopped().await;
     for (text, cause) in [("", "is empty"), (&"not a database\n".repeat(500), "is damaged")] {
         world.write("standcall.db", text);
-        assert_says(&refusal(&world).await, &["standcall.db", cause, "serve --restored"]);
+        assert_says(&refusal(&world).await, &["standcall.db", cause, "standcall restore FILE"]);
         assert_eq!(fs::read_to_string(world.dir().join("standcall.db")).unwrap(), text);
     }
 }
@@ -104,7 +104,7 @@ async fn a_damaged_table_is_a_problem_with_a_fix() {
         world.github.open_for(&["ada"]).await;
         world.advance("1m").await;
         let ready = readiness(&world).await.to_string();
-        assert_says(&ready, &["degraded", "standcall.db is damaged", table, "serve --restored"]);
+        assert_says(&ready, &["degraded", "standcall.db is damaged", table, "standcall restore FILE"]);
         assert_omits(&ready, &["acme"]);
         assert_eq!(world.cli(&["status", "--check"]).await.code, 1);
 

@@ -301,9 +301,8 @@ async fn a_start_from_an_old_backup_pings_nobody_for_what_they_may_have_heard() 
     world.github.open_for(&["bo"]).await;
     world.advance("1h").await;
     world.stop().await;
-    std::fs::rename(world.dir().join("old.db"), world.dir().join("standcall.db")).unwrap();
 
-    world.resume_restored().await;
+    world.resume_restored("old.db").await;
     world.advance("1h").await;
     assert_eq!((world.pings(ADA_STAND), world.pings(BO_STAND)), (1, 1));
     assert_eq!(world.outcomes("bo").await, ["withheld: restored"]);

@@ -83,7 +83,6 @@ async fn the_fix_for_a_configuration_that_is_in_the_way_checks_it() {
 #[tokio::test]
 async fn the_fixes_for_a_service_that_is_down_or_damaged_start_it() {
     let mut world = World::plain().system_clock().start().await;
-    assert_eq!(world.cli(&["backup", "copy.db"]).await.code, 0);
     world.stop().await;
     let start = async |text: &str| {
         let mut command = world.command();
@@ -96,6 +95,7 @@ async fn the_fixes_for_a_service_that_is_down_or_damaged_start_it() {
 
     world.write("standcall.db", "not a database");
     let refusal = world.cli(&["serve"]).await.stderr;
-    std::fs::copy(world.dir().join("copy.db"), world.dir().join("standcall.db")).unwrap();
-    assert!(start(&refusal).await.0.success());
+    std::fs::remove_file(world.dir().join("standcall.db")).unwrap();
+    let restored = run_fix(&world, &refusal).await;
+    assert!(start(&restored.stdout).await.0.success());
 }

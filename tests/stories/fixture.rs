@@ -23,7 +23,7 @@ async fn one_story_leaves_a_row_in_every_table() {
     );
     merged.approve("ada").await;
     merged.merge().await;
-    world.map(&["forget", CY]).await;
+    world.map(&["forget", CY, "--yes"]).await;
     world.map(&["note", "@zed:example.org", "role", "internal"]).await;
     world.github.open_for(&["bo"]).await;
     world.advance("49h").await;

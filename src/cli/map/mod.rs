@@ -103,7 +103,7 @@ enum Command {
         #[arg(long, conflicts_with = "person")]
         roster: bool,
     },
-    /// Erase a person and their agents, for good
+    /// Erase a person and their agents, for good. Without a terminal it needs --yes
     Forget {
         person: String,
 
@@ -118,6 +118,7 @@ enum Command {
 }
 
 pub async fn run(remote: &Remote, Options { command, room, yes, format }: Options) -> Result<(), Failure> {
+    let has_terminal = stdin().is_terminal() && stderr().is_terminal();
     let here = [("room", &room)];
     let ask = async |question: Question, about: String| {
         format.print(
@@ -129,7 +130,7 @@ pub async fn run(remote: &Remote, Options { command, room, yes, format }: Option
         format.print(&remote.post("map/settle", &correction).await?, words::done)
     };
     let confirmed = async |correction: Correction| {
-        if !yes && stdin().is_terminal() && stderr().is_terminal() {
+        if !yes && has_terminal {
             confirm(remote.post("map/preview", &correction).await?)?;
         }
         correct(correction).await
@@ -196,6 +197,13 @@ pub async fn run(remote: &Remote, Options { command, room, yes, format }: Option
         Command::Undo => correct(Correction::Undo { id: None }).await,
         Command::Forget { person, preview: true } => {
             correct(Correction::Forget { person, preview: true }).await
+        }
+        Command::Forget { person, preview } if !yes && !has_terminal => {
+            let preview: Done = remote.post("map/preview", &Correction::Forget { person, preview }).await?;
+            print::note(preview.notes.join("\n"));
+            Err(Failure::usage(
+                "Nothing was forgotten: this cannot be undone, and there is no terminal to ask on.\nFix: run it again with --yes.",
+            ))
         }
         Command::Forget { person, preview } => confirmed(Correction::Forget { person, preview }).await,
         Command::Admit { id } => correct(Correction::Admit { id }).await,

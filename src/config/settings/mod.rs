@@ -93,7 +93,6 @@ fn assemble(document: &Document, (access, (storage, service)): keys::File) -> Op
             base: service.policy.map(overrides).unwrap_or_default().over(Policy::default()),
             repos: repos.filter_map(|(scope, policy)| Some((scope.r#match?, overrides(policy)))).collect(),
         },
-        restored: false,
     })
 }
 

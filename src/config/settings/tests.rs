@@ -60,9 +60,8 @@ fn the_least_file_gets_the_documented_defaults() {
     );
     assert_eq!(config.github.api_url.as_str(), "https://api.github.com/");
     assert_eq!(config.policies.base, Policy::default());
-    assert!(config.matrix.is_none() && config.discord.is_none() && !config.restored);
+    assert!(config.matrix.is_none() && config.discord.is_none());
     assert!(!format!("{config:?}").contains("hunter2"));
-    assert!(config.restored().restored);
 }
 
 #[test]

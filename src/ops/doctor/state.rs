@@ -9,7 +9,7 @@ use crate::api::{Readiness, Window};
 use crate::config::{Config, Database, from_here};
 use crate::domain::base::account::Account;
 use crate::domain::people::map::Learned;
-use crate::store::{self, AskQuery, Setting, Settings, Store};
+use crate::store::{self, AskQuery, DataDir, Inspected, Setting, Settings, Store};
 
 const PATIENCE: Duration = Duration::from_secs(10);
 /// How many of the newest open asks are searched for holders who are not in the map.
@@ -28,25 +28,34 @@ pub async fn database(config: &Config, now: Timestamp, notes: &mut Notes) -> Sto
     let (name, fix) = match &config.database {
         Database::Sqlite(path) => (
             path.display().to_string(),
-            "check that this user may read the file. If it is damaged, restore a backup and start with `serve --restored`.",
+            "check that this user may read the file. If it is damaged, move it away and run `standcall restore FILE`.",
         ),
         Database::Postgres(_) => {
             ("PostgreSQL".to_owned(), "check `database` in the configuration, and that the server is up.")
         }
     };
-    match read(&config.database, now).await {
-        Ok(Some(stored)) => {
-            notes.ok(format!("{name} can be read, and this version knows its schema."));
-            return stored;
+    match read(config, now, &name, notes).await {
+        Ok(stored) => stored,
+        Err(error) => {
+            notes.error(format!("{name}: {error}"), fix);
+            Stored::default()
         }
-        Ok(None) => notes.ok(format!("{name} holds nothing yet. The first start sets it up.")),
-        Err(error) => notes.error(format!("{name}: {error}"), fix),
     }
-    Stored::default()
 }
 
-async fn read(database: &Database, now: Timestamp) -> Result<Option<Stored>, store::Error> {
-    let Some(store) = Store::inspect(database).await? else { return Ok(None) };
+async fn read(config: &Config, now: Timestamp, name: &str, notes: &mut Notes) -> Result<Stored, store::Error> {
+    store::refuse_to_start_afresh(&config.database, &DataDir::at(&config.data_dir)).await?;
+    let store = match Store::inspect(&config.database).await? {
+        Inspected::Current(store) => store,
+        Inspected::Unused => {
+            notes.ok(format!("{name} holds nothing yet. The first start sets it up."));
+            return Ok(Stored::default());
+        }
+        Inspected::Earlier => {
+            notes.ok(format!("{name} is from an earlier release. The next start migrates it."));
+            return Ok(Stored::default());
+        }
+    };
     let open =
         store.asks(&AskQuery { open: Some(true), ..AskQuery::default() }, &Window::first(ASKS)).await?;
     let reviews = open.items.into_iter().filter(|record| record.ask.is_review());
@@ -56,7 +65,8 @@ async fn read(database: &Database, now: Timestamp) -> Result<Option<Stored>, sto
         settings: store.settings().await?,
     };
     store.close().await;
-    Ok(Some(stored))
+    notes.ok(format!("{name} can be read, and this version knows its schema."));
+    Ok(stored)
 }
 
 pub async fn service(config: &Config, stored: &Stored, now: Timestamp, notes: &mut Notes) {

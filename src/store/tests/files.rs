@@ -57,14 +57,14 @@ async fn a_schema_from_a_later_version_is_refused() {
 async fn a_backup_taken_during_writes_holds_whole_transactions() {
     let store = Bench::sqlite().await;
     store.evaluate(0, &pull(1, &[ADA])).await;
-    let (from, to) = (store.file("standcall.db"), store.file("it's a copy.db"));
+    let to = store.file("it's a copy.db");
     let writing = async {
         for number in 2..=40 {
             store.evaluate(0, &pull(number, &[ADA])).await;
         }
     };
-    tokio::join!(backup(&from, &to), writing).0.unwrap();
-    assert!(backup(&from, &to).await.is_err(), "a backup never overwrites");
+    tokio::join!(backup(&store.database, &to), writing).0.unwrap();
+    assert!(backup(&store.database, &to).await.is_err(), "a backup never overwrites");
 
     let copy = Store::open(&Database::Sqlite(to)).await.unwrap();
     let pulls = copy.open_pulls(None).await.unwrap();

@@ -31,7 +31,7 @@ pub const BODY_LIMIT: usize = 1 << 20;
         reads::pulls, reads::pull, reads::explain, reads::asks, reads::audit, reads::suggest, reads::status, reads::insights,
         tools::tell, tools::usable, reads::requests, pause, resume,
         map::ask, map::index, map::changes, map::observe, map::review, map::preview, map::correct, map::import, map::export, map::roster,
-        tokens::create, tokens::list, tokens::revoke,
+        tokens::create, tokens::list, tokens::revoke, tokens::confirm,
     ),
     components(schemas(Problem, crate::domain::asks::finding::FindingKind)),
 )]
@@ -75,7 +75,7 @@ pub fn routes(config: &mut ServiceConfig) {
             map::roster,
             map::ask,
         ))
-        .service((tokens::create, tokens::list, tokens::revoke))
+        .service((tokens::create, tokens::list, tokens::revoke, tokens::confirm))
         .default_service(web::to(async || Err::<HttpResponse, _>(no_route())));
     config.route("/api/v1/openapi.json", web::get().to(describe)).service(guarded);
 }

@@ -4,7 +4,8 @@ use actix_web::web::{Json, Path};
 use actix_web::{delete, get, post};
 
 use super::Answer;
-use crate::api::{Grant, NewToken, Page, TokenView};
+use crate::api::{Confirmed, Grant, NewToken, Page, TokenView};
+use crate::ops::Ops;
 use crate::people::People;
 use crate::web::caller::Operator;
 
@@ -15,7 +16,7 @@ pub async fn create(people: Operator<People>, grant: Json<Grant>) -> Answer<NewT
     Ok(Json(people.create_token(&grant).await?))
 }
 
-/// The tokens that work, without their secrets
+/// The tokens that are not revoked, without their secrets
 #[utoipa::path(get, path = "/tokens", responses((status = 200, description = "All of them", body = Page<TokenView>)))]
 #[get("/tokens")]
 pub async fn list(people: Operator<People>) -> Answer<Page<TokenView>> {
@@ -27,4 +28,11 @@ pub async fn list(people: Operator<People>) -> Answer<Page<TokenView>> {
 #[delete("/tokens/{id}")]
 pub async fn revoke(people: Operator<People>, id: Path<String>) -> Answer<TokenView> {
     Ok(Json(people.revoke_token(&id).await?))
+}
+
+/// Let the tokens and sessions that a restore has held work again
+#[utoipa::path(post, path = "/tokens/confirm", responses((status = 200, description = "How many were held", body = Confirmed)))]
+#[post("/tokens/confirm")]
+pub async fn confirm(ops: Operator<Ops>) -> Answer<Confirmed> {
+    Ok(Json(ops.confirm_held().await?))
 }

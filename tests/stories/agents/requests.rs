@@ -129,7 +129,7 @@ async fn it_can_be_passed_to_somebody_with_no_github_account_and_is_bare_in_a_mi
     assert_says(&text, &["request#1 from Pat's Stand"]);
     assert_omits(&text, &["Rotate"]);
 
-    world.map(&["forget", CY]).await;
+    world.map(&["forget", CY, "--yes"]).await;
     world.advance("1m").await;
     assert_omits(&world.database_text().await, &[CY, "cy example", CY_MATRIX]);
     assert_says(&world.only_text(PAT_STAND), &["Hand it to somebody else"]);
@@ -142,7 +142,8 @@ async fn a_restore_repeats_no_request() {
     Caller::new(&world, "Pat's Stand", &[]).await.ask("ada", "Rotate the keys").await;
     world.stop().await;
     world.advance("1m").await;
-    world.resume_restored().await;
+    world.cli(&["backup", "old.db"]).await;
+    world.resume_restored("old.db").await;
     assert_eq!(world.outcomes("ada").await.last().unwrap(), "withheld: restored");
     world.finish().await;
 }

@@ -208,7 +208,7 @@ async fn a_forgotten_persons_ids_are_nowhere_in_the_database() {
         let traces = [&*scene.ada.id, &scene.stand.id, "ada-lovell", ADA, "ada example", "Ada's Stand"];
         assert_says(&world.map(&["export", ADA]).await, &traces[..4]);
 
-        assert_says(&world.map(&["forget", ADA]).await, &["Delete their entries from the roster"]);
+        assert_says(&world.map(&["forget", ADA, "--yes"]).await, &["Delete their entries from the roster"]);
         world.idle().await;
         assert_omits(&world.database_text().await, &traces);
         assert!(world.audit().await.len() >= entries, "the log is anonymised, not cut");

@@ -73,7 +73,7 @@ async fn a_merge_may_start_with_a_name_and_is_undone_latest_first() {
     assert_ne!(world.cli(&["map", "undo"]).await.code, 0);
 
     world.map(&["merge", id, "cy"]).await;
-    world.map(&["forget", "cy"]).await;
+    world.map(&["forget", "cy", "--yes"]).await;
     assert_omits(&world.database_text().await, &[id, CY]);
     let refused = world.cli(&["map", "merge", id, "github:zed"]).await.stderr;
     let fix: Vec<_> = refused.split('`').nth(1).unwrap().split(' ').skip(2).collect();

@@ -12,7 +12,7 @@ use std::sync::Mutex;
 use std::time::Duration;
 
 use jiff::{SignedDuration, Timestamp};
-use standcall::{Config, Running};
+use standcall::{Clock, Config, Running};
 use tempfile::TempDir;
 use toml::Table;
 
@@ -92,23 +92,27 @@ impl World {
         self.add_replica().await;
     }
 
-    /// As `serve --restored` does.
-    pub async fn resume_restored(&mut self) {
-        self.launch(Config::restored).await;
+    /// Loses the SQLite file, runs `standcall restore` on a backup, and starts the service.
+    pub async fn resume_restored(&mut self, backup: &str) {
+        std::fs::remove_file(self.dir().join("standcall.db")).unwrap();
+        let ran = self.cli(&["restore", backup]).await;
+        assert_eq!(ran.code, 0, "{}", ran.stderr);
+        self.resume().await;
     }
 
     /// On a database that can be shared.
     pub async fn add_replica(&mut self) {
-        self.launch(|config| config).await;
+        self.launch(self.clock.clone()).await;
     }
 
     /// Starts the service, and waits for nothing.
     pub async fn resume_busy(&mut self) {
-        self.spawn(|config| config).await;
+        self.spawn(self.clock.clone()).await;
     }
 
-    async fn launch(&mut self, adjust: fn(Config) -> Config) {
-        self.spawn(adjust).await;
+    /// Starts a replica that has a clock of its own.
+    pub async fn launch(&mut self, clock: impl Clock) {
+        self.spawn(clock).await;
         self.idle().await;
         self.matrix.heard().await;
         let app_token = self.config.get("slack").and_then(|slack| slack.get("app_token")?.as_str());
@@ -118,11 +122,11 @@ impl World {
         self.idle().await;
     }
 
-    async fn spawn(&mut self, adjust: fn(Config) -> Config) {
+    async fn spawn(&mut self, clock: impl Clock) {
         self.write("standcall.toml", &self.config.to_string());
         let config =
             Config::load(self.dir().join("standcall.toml")).unwrap_or_else(|error| panic!("{error}"));
-        self.replicas.push(standcall::start(adjust(config), self.clock.clone()).await.unwrap());
+        self.replicas.push(standcall::start(config, clock).await.unwrap());
         self.connect();
     }
 
