@@ -4,7 +4,9 @@ use prometheus_client::encoding::text::encode;
 use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::Gauge;
+use prometheus_client::metrics::histogram::Histogram;
 use prometheus_client::registry::Registry;
+use tokio::time::Instant;
 
 type Labels = Vec<(&'static str, String)>;
 
@@ -21,6 +23,38 @@ impl<M: Default + Clone> By<M> {
     }
 }
 
+/// In seconds. No call to a provider outlasts the last.
+const BUCKETS: [f64; 9] = [0.05, 0.1, 0.25, 0.5, 1.0, 2.5, 5.0, 10.0, 15.0];
+
+/// Times and counts the calls to one provider. The default one is shown nowhere.
+#[derive(Clone)]
+pub struct Meter {
+    provider: String,
+    seconds: Histogram,
+    failures: Family<Labels, Counter>,
+}
+
+impl Default for Meter {
+    fn default() -> Self {
+        Self { provider: String::new(), seconds: histogram(), failures: Family::default() }
+    }
+}
+
+impl Meter {
+    /// `failure` is one of a few fixed words, and never the provider's own.
+    pub fn note(&self, began: Instant, failure: Option<impl ToString>) {
+        self.seconds.observe(began.elapsed().as_secs_f64());
+        if let Some(cause) = failure {
+            let labels = vec![("provider", self.provider.clone()), ("cause", cause.to_string())];
+            self.failures.get_or_create(&labels).inc();
+        }
+    }
+}
+
+fn histogram() -> Histogram {
+    Histogram::new(BUCKETS)
+}
+
 pub struct Metrics {
     pub webhooks: By<Counter>,
     pub reads: By<Counter>,
@@ -35,12 +69,16 @@ pub struct Metrics {
     pub paused: Gauge,
     pub leading: Gauge,
     pub swept_at: Gauge,
+    call_seconds: Family<Labels, Histogram>,
+    call_failures: Family<Labels, Counter>,
     registry: Registry,
 }
 
 impl Metrics {
     pub fn new() -> Self {
         let mut registry = Registry::with_prefix("standcall");
+        let call_seconds: Family<Labels, Histogram> = Family::new_with_constructor(histogram);
+        registry.register("provider_call_seconds", "How long calls to GitHub and chat take", call_seconds.clone());
         macro_rules! metric {
             ($kind:ty, $name:literal by $label:literal, $help:literal) => {
                 By { label: $label, family: metric!(Family<Labels, $kind>, $name, $help) }
@@ -65,8 +103,16 @@ impl Metrics {
             paused: metric!(Gauge, "paused", "Whether sending is paused"),
             leading: metric!(Gauge, "leading", "Whether this replica is connected to chat"),
             swept_at: metric!(Gauge, "last_sweep_timestamp_seconds", "When GitHub last answered a sweep"),
+            call_seconds,
+            call_failures: metric!(Family<Labels, Counter>, "provider_failures", "Calls to GitHub and chat that failed"),
             registry,
         }
+    }
+
+    pub fn meter(&self, provider: impl ToString) -> Meter {
+        let provider = provider.to_string();
+        let seconds = self.call_seconds.get_or_create_owned(&vec![("provider", provider.clone())]);
+        Meter { provider, seconds, failures: self.call_failures.clone() }
     }
 
     pub fn text(&self) -> String {

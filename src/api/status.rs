@@ -18,6 +18,8 @@ pub struct Status {
     /// When GitHub last answered a sweep.
     pub swept_at: Option<Timestamp>,
     pub problems: Vec<Problem>,
+    /// What may be meant as it is, and so needs no operator.
+    pub notes: Vec<Problem>,
     pub providers: Vec<ProviderStatus>,
     pub queues: Vec<QueueStatus>,
     pub quotas: Vec<QuotaStatus>,

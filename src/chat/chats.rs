@@ -13,6 +13,7 @@ use crate::clock::Time;
 use crate::config::ChatConfig;
 use crate::domain::base::provider::{ChatId, Provider, RoomId};
 use crate::locks::{Locks, lock};
+use crate::metrics::Metrics;
 
 pub struct Chats {
     providers: BTreeMap<Provider, Fenced>,
@@ -26,10 +27,10 @@ pub struct Chats {
 }
 
 impl Chats {
-    pub fn new(config: &ChatConfig, time: &Time) -> Self {
+    pub fn new(config: &ChatConfig, time: &Time, metrics: &Metrics) -> Self {
         let providers = registry::clients(config, Purpose::Serve, time);
         let providers =
-            providers.into_iter().map(|(provider, client)| (provider, Fenced::new(client))).collect();
+            providers.into_iter().map(|(provider, client)| (provider, Fenced::new(client, metrics.meter(provider)))).collect();
         Self {
             providers,
             links: Mutex::default(),

@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex};
 use futures_util::future::BoxFuture;
 use jiff::Timestamp;
 use tokio::sync::{mpsc, watch};
+use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
 use super::{
@@ -16,17 +17,19 @@ use crate::domain::base::message::Message;
 use crate::domain::base::provider::{ChatId, RoomId};
 use crate::domain::base::text::Untrusted;
 use crate::locks::lock;
+use crate::metrics::Meter;
 
 const ENDED: &str = "this replica no longer leads";
 
 pub struct Fenced {
     client: Mutex<Option<Arc<dyn Directory>>>,
     ended: CancellationToken,
+    meter: Meter,
 }
 
 impl Fenced {
-    pub fn new(client: Box<dyn Directory>) -> Self {
-        Self { client: Mutex::new(Some(client.into())), ended: CancellationToken::new() }
+    pub fn new(client: Box<dyn Directory>, meter: Meter) -> Self {
+        Self { client: Mutex::new(Some(client.into())), ended: CancellationToken::new(), meter }
     }
 
     /// Cuts off every call. The client, and with it a Matrix device, goes as the last of them returns.
@@ -44,10 +47,14 @@ impl Fenced {
         effect: Effect,
         call: impl Future<Output = Result<T, ChatError>>,
     ) -> Result<T, ChatError> {
+        let began = Instant::now();
         tokio::select! {
             biased;
             () = self.ended.cancelled() => Err(effect.unanswered(ENDED)),
-            outcome = call => outcome,
+            outcome = call => {
+                self.meter.note(began, outcome.as_ref().err().map(ChatError::cause));
+                outcome
+            }
         }
     }
 }

@@ -41,6 +41,9 @@ pub async fn show(remote: &Remote, Options { check, format }: Options) -> Result
         for problem in &status.problems {
             lines.extend([String::new(), problem.detail.clone(), format!("Fix: {}", problem.fix)]);
         }
+        for note in &status.notes {
+            lines.extend([String::new(), format!("Note: {}", note.detail), note.fix.clone()]);
+        }
         lines.into_iter().map(inert).collect()
     })?;
     match status.problems.len() {

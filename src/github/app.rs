@@ -11,12 +11,13 @@ use serde_json::json;
 
 use super::client::{Client, Credentials};
 use super::error::Error;
-use super::limits::Quota;
+use super::limits::{Limits, Quota};
 use super::transport::{Call, Transport};
 use crate::clock::Time;
 use crate::config::GitHubConfig;
 use crate::domain::base::ids::InstallationId;
 use crate::locks::lock;
+use crate::metrics::Meter;
 
 pub struct App {
     key: Arc<AppKey>,
@@ -34,6 +35,12 @@ impl App {
         key.sign(time.now())?;
         let own = Client::new(Transport::new(&config.api_url)?, Credentials::App(Arc::clone(&key)), time);
         Ok(Self { key, own, installations: Mutex::default() })
+    }
+
+    /// Times and counts its calls, and those of its installations.
+    pub fn metered(mut self, meter: Meter) -> Self {
+        self.own.meter = meter;
+        self
     }
 
     /// Those that are not suspended.
@@ -64,13 +71,21 @@ impl App {
         Arc::clone(installations.entry(id).or_insert_with(|| {
             let credentials =
                 Credentials::Installation { key: Arc::clone(&self.key), id, token: Default::default() };
-            Arc::new(Client::new(self.own.transport.clone(), credentials, self.own.time.clone()))
+            let mut client = Client::new(self.own.transport.clone(), credentials, self.own.time.clone());
+            client.meter = self.own.meter.clone();
+            Arc::new(client)
         }))
     }
 
     /// Drops its token and all that it had cached.
     pub fn forget(&self, id: InstallationId) {
         lock(&self.installations).remove(&id);
+    }
+
+    /// The same for all, with every wait that the App remembers.
+    pub fn forget_all(&self) {
+        lock(&self.installations).clear();
+        *lock(&self.own.limits) = Limits::default();
     }
 
     /// The GraphQL quota of each installation, as its last answer gave it.

@@ -4,12 +4,14 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use http::StatusCode;
+use http::header::RETRY_AFTER;
 use jiff::Timestamp;
 use secrecy::{ExposeSecret, SecretString};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::json;
 use tokio::sync::Semaphore;
+use tokio::time::Instant;
 use url::Url;
 
 use super::access::Access;
@@ -20,8 +22,10 @@ use super::sizes::Sizes;
 use super::transport::{Call, Reply, Transport};
 use crate::clock::Time;
 use crate::domain::base::ids::{InstallationId, RepoName};
+use crate::domain::base::outcome::Cause;
 use crate::domain::base::time::Later;
 use crate::locks::lock;
+use crate::metrics::Meter;
 
 /// GitHub's secondary limit is 100, which replicas share.
 const CONCURRENT_CALLS: usize = 16;
@@ -34,6 +38,7 @@ pub struct Client {
     pub(super) limits: Mutex<Limits>,
     pub(super) access: Access,
     pub(super) sizes: Sizes,
+    pub(super) meter: Meter,
     credentials: Credentials,
     slots: Semaphore,
 }
@@ -78,6 +83,7 @@ impl Client {
             limits: Mutex::default(),
             access: Access::default(),
             sizes: Sizes::default(),
+            meter: Meter::default(),
             credentials,
             slots,
         }
@@ -146,7 +152,9 @@ impl Client {
         let _slot = self.slots.acquire().await;
         lock(&self.limits).admit(self.time.now())?;
         let began = self.time.now();
+        let sent = Instant::now();
         let outcome = self.transport.send(call, Some(token)).await;
+        self.meter.note(sent, failure_of(&outcome));
         if call.url == self.transport.graphql() {
             lock(&self.limits).note_query(began, self.time.now());
         }
@@ -202,5 +210,24 @@ impl Client {
         };
         let message = quoted(&reply.message());
         Err(Error::Forbidden(format!("GitHub did not accept the credentials: {message}\nFix: {fix}.")))
+    }
+}
+
+/// In the words that chat's failures have. A 404 is an answer: much is asked for that may not exist.
+fn failure_of(outcome: &Result<Reply, Error>) -> Option<Cause> {
+    let reply = match outcome {
+        Ok(reply) => reply,
+        Err(Error::TimedOut) => return Some(Cause::NoReply),
+        Err(_) => return Some(Cause::Unreachable),
+    };
+    let is_out_of_quota = reply.headers.get("x-ratelimit-remaining").is_some_and(|left| left == "0");
+    let is_limited = is_out_of_quota || reply.headers.contains_key(RETRY_AFTER);
+    match reply.status {
+        StatusCode::UNAUTHORIZED => Some(Cause::Unauthorized),
+        StatusCode::TOO_MANY_REQUESTS => Some(Cause::RateLimited),
+        StatusCode::FORBIDDEN if is_limited => Some(Cause::RateLimited),
+        StatusCode::FORBIDDEN => Some(Cause::Forbidden),
+        status if status.is_server_error() => Some(Cause::Unreachable),
+        _ => None,
     }
 }

@@ -44,8 +44,9 @@ impl Features {
         let data_dir = DataDir::at(&config.data_dir);
         let store = Arc::new(restored::open_database(&config.database, &data_dir, started_at).await?);
         store.finish_upgrade(started_at).await?;
-        let github = Arc::new(App::new(&config.github, time.clone())?);
-        let storage = Storage { store, data_dir, time, metrics: Arc::new(Metrics::new()) };
+        let metrics = Arc::new(Metrics::new());
+        let github = Arc::new(App::new(&config.github, time.clone())?.metered(metrics.meter("github")));
+        let storage = Storage { store, data_dir, time, metrics };
         let map = Arc::new(MapCache::new(storage.clone(), config.providers(), roster));
         let (leader, links) = (Arc::new(Leader::default()), Links::new(config));
         let (policies, stopping) = (Arc::new(config.policies.clone()), CancellationToken::new());

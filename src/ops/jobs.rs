@@ -2,6 +2,9 @@
 
 use std::time::Duration;
 
+use tracing::field::{Empty, display};
+use tracing::{Instrument, Span};
+
 use super::features::Features;
 use crate::domain::base::subject::Subject;
 use crate::domain::base::time::Later;
@@ -12,8 +15,32 @@ use crate::{github, retry};
 const WRITE_SPREAD: Duration = Duration::from_secs(20);
 
 impl Features {
-    /// A job that succeeds gives up its lease in the transaction that holds its results.
     pub async fn run(&self, lease: &Lease) {
+        let span = self.span_of(lease.job).await;
+        self.attempt(lease).instrument(span).await;
+    }
+
+    /// It has the level of an error, so that it shows beside whatever is logged.
+    async fn span_of(&self, job: Job) -> Span {
+        let span = tracing::error_span!("job", %job, pull = Empty, lane = Empty);
+        match job {
+            _ if span.is_disabled() => {}
+            Job::Deliver(lane) => {
+                span.record("lane", display(lane));
+            }
+            Job::Evaluate(Subject::Pull(pull)) | Job::Publish(pull) | Job::MergeGroup(pull, _) => {
+                // A repository that has not been read yet is known only by the id in `job`.
+                if let Ok(Some(known)) = self.storage.store.repo(pull.repo).await {
+                    span.record("pull", display(format_args!("{}#{}", known.repo.name, pull.number)));
+                }
+            }
+            _ => {}
+        }
+        span
+    }
+
+    /// A job that succeeds gives up its lease in the transaction that holds its results.
+    async fn attempt(&self, lease: &Lease) {
         let outcome = match lease.job {
             Job::Evaluate(Subject::Request(number)) => self.asks.evaluate_request(lease, number).await,
             Job::Evaluate(Subject::Pull(pull)) => self.reviews.evaluate(lease, pull).await,
@@ -30,7 +57,7 @@ impl Features {
             Job::Lead => Ok(()),
         };
         self.ops.faults.note(lease, outcome.as_ref().err(), self.storage.now());
-        let Err(error) = outcome else { return };
+        let Err(error) = outcome else { return tracing::debug!("done") };
         let mut changes = self.storage.changes();
         changes.finish(lease, self.after_failure(lease, &error));
         if let (Job::Evaluate(Subject::Pull(pull)), Error::GitHub(error)) = (lease.job, &error) {
@@ -50,7 +77,7 @@ impl Features {
             return lease.postpone(until.later(WRITE_SPREAD.mul_f64(fastrand::f64()))).firmly();
         }
         self.storage.metrics.failed_jobs.inc();
-        tracing::warn!(job = %lease.job, failures = lease.failures + 1, "{error}");
+        tracing::warn!(failures = lease.failures + 1, "{error}");
         if let Error::GitHub(github::Error::RateLimited { until }) = error {
             return lease.postpone(*until).firmly();
         }

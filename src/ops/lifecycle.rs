@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use super::Ops;
 use crate::domain::base::time::Later;
+use crate::people::SESSION_LASTS;
 use crate::shared::Error;
 use crate::store::{Changes, Job, Lease, Setting};
 
@@ -13,6 +14,9 @@ const BRIEF: Duration = Duration::from_mins(5);
 impl Ops {
     /// What must be stored before any worker starts.
     pub async fn begin(&self) -> Result<(), Error> {
+        if self.storage.store.is_ahead_of(self.storage.now()).await? {
+            self.rewind().await?;
+        }
         self.take_up_backup().await?;
         let mut changes = self.storage.changes();
         self.note_alive(&mut changes).await?;
@@ -24,6 +28,20 @@ impl Ops {
         self.note_database().await?;
         // Both files may have been edited while the service was down.
         self.people.apply_roster().await
+    }
+
+    /// For when this clock has been set back, or another replica's was ahead.
+    pub async fn rewind(&self) -> Result<(), Error> {
+        tracing::warn!("work was timed by a clock that was ahead of this one, so it is timed anew");
+        let now = self.storage.now();
+        self.github.forget_all();
+        self.storage.store.rewind(now).await?;
+        let mut changes = self.storage.changes();
+        changes.end_sessions_by(now.later(SESSION_LASTS));
+        changes.mark(Job::Sweep);
+        self.storage.store.commit(changes).await?;
+        self.storage.replan(self.storage.store.open_subjects().await?).await?;
+        self.storage.retry_unsent().await
     }
 
     /// Upkeep goes on while GitHub is down, but not at each retry.

@@ -9,6 +9,7 @@ mod lifecycle;
 mod rehearse;
 mod restored;
 pub mod setup;
+mod stalls;
 mod status;
 
 use std::sync::Arc;

@@ -29,7 +29,7 @@ pub struct Rehearsal {
 
 impl Features {
     pub(super) async fn rehearse(&self, reachability: &Reachability) -> Result<Rehearsal, Error> {
-        self.ops.begin(false).await?;
+        self.ops.begin().await?;
         let finished = tokio::time::timeout(PATIENCE, self.drain()).await.ok().transpose()?.is_some();
         let (context, query) =
             (self.map.context().await?, AskQuery { open: Some(true), ..AskQuery::default() });

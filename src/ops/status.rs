@@ -1,11 +1,14 @@
 //! How the service itself is doing.
 
+use jiff::Timestamp;
 use strum::VariantArray;
 
 use super::Ops;
 use super::faults::database_problem;
 use super::restored::held_tokens;
+use super::stalls::MISSED_SWEEPS;
 use crate::api::{Problem, ProviderStatus, PullFilter, QueueStatus, QuotaStatus, Status};
+use crate::clock::DRIFT;
 use crate::domain::asks::alert::Alert;
 use crate::domain::asks::finding::FindingKind;
 use crate::domain::base::time::Later;
@@ -14,9 +17,6 @@ use crate::domain::review::verdict::State;
 use crate::locks::lock;
 use crate::shared::{Context, Error};
 use crate::store::{Queue, Setting};
-
-/// How many sweeps in a row may fail before that is a problem.
-const MISSED_SWEEPS: u32 = 3;
 
 const UNTOLD_COUNTED: u32 = 1000;
 
@@ -55,6 +55,7 @@ impl Ops {
             dry_run: self.policies.base.dry_run,
             swept_at: context.settings.get(Setting::SweptAt),
             problems: self.problems_in(&context, failure).await,
+            notes: self.notes().await,
             providers: providers.collect(),
             queues,
             quotas: quotas.collect(),
@@ -99,6 +100,7 @@ impl Ops {
         {
             problems.push(held_tokens(held.tokens));
         }
+        problems.extend(self.stalls().await.unwrap_or_default());
         if self.storage.store.has_unreadable_rows() {
             problems.push(Problem::new("Some rows of the database cannot be read, and are left out.", "Go back to a backup with `standcall restore FILE`, or delete those rows and restart. The log names the query that met them."));
         }
@@ -127,8 +129,9 @@ impl Ops {
             ));
         }
         let swept_at = context.settings.get(Setting::SweptAt);
-        let since = swept_at.map_or(self.started_at, |at| at.max(self.started_at));
-        if since.later(self.sweep_every * MISSED_SWEEPS) < self.storage.now() {
+        let now = self.storage.now();
+        let is_recent = |at: Timestamp| (at.earlier(DRIFT)..=at.later(self.sweep_every * MISSED_SWEEPS)).contains(&now);
+        if !is_recent(self.started_at) && !swept_at.is_some_and(is_recent) {
             let overdue = Problem::new(
                 "GitHub has not answered the latest sweeps.",
                 "See the log, or run `standcall doctor`.",

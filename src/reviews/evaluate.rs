@@ -154,7 +154,7 @@ impl Reviews {
             let vacant = plan.is_vacant && policy.solicit != Solicit::Off;
             changes.save_pull(&tracked, verdict, vacant);
         }
-        self.count_disagreements(old_verdict, verdict);
+        self.count_disagreements(changes, old_verdict, verdict);
         changes.save_ledger(&evaluation.ledger, &plan.ledger);
         self.note_parts(changes, old.map(|old| &old.snapshot), &tracked.snapshot);
         for alert in &plan.alerts {

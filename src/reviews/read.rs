@@ -21,7 +21,7 @@ use crate::domain::review::verdict::Verdict;
 use crate::github::{self, Client};
 use crate::retry;
 use crate::shared::Error;
-use crate::store::{Job, KnownRepo, Lease, Next};
+use crate::store::{Changes, Job, KnownRepo, Lease, Next};
 
 /// A pull request is read at most twice in this time, however many webhooks name it.
 const BURST: Duration = Duration::from_secs(1);
@@ -105,7 +105,7 @@ impl Reviews {
     }
 
     /// Each is counted when it begins, by what GitHub says.
-    pub(super) fn count_disagreements(&self, before: Option<&Verdict>, now: &Verdict) {
+    pub(super) fn count_disagreements(&self, changes: &mut Changes, before: Option<&Verdict>, now: &Verdict) {
         let githubs_word = |verdict: &Verdict| {
             verdict.approvals.rules.iter().find_map(|count| match count.rule {
                 Rule::Unseen => Some("review_required"),
@@ -113,7 +113,10 @@ impl Reviews {
             })
         };
         if let Some(word) = githubs_word(now).filter(|word| before.and_then(githubs_word) != Some(word)) {
-            self.storage.metrics.disagreements.of(word).inc();
+            let counter = self.storage.metrics.disagreements.of(word);
+            changes.on_commit(move || {
+                counter.inc();
+            });
         }
     }
 }

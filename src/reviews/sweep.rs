@@ -74,7 +74,10 @@ impl Reviews {
             }
             Err(error) => return Err(error.into()),
         };
+        let account = repos.first().map(|covered| covered.repo.name.owner_and_name().0.to_owned());
         repos.retain(|covered| self.allows(&covered.repo.name));
+        let left_out = account.filter(|_| repos.is_empty());
+        self.storage.write(|changes| changes.set_left_out(id, left_out.as_deref())).await?;
 
         let mut seen = HashMap::new();
         for Covered { repo, .. } in &repos {

@@ -19,7 +19,6 @@ use crate::store::{Again, AuditQuery, Changes, DataDir, FactQuery, Job, KnownRep
 
 /// How many marks share a transaction, so that a long list keeps no webhook waiting.
 const MARKS_AT_ONCE: usize = 500;
-const PLAN_CHECK: Duration = Duration::from_millis(10);
 const PLAN_PATIENCE: Duration = Duration::from_secs(3);
 
 #[derive(Clone)]
@@ -48,16 +47,20 @@ impl Storage {
     /// The one way into the audit log, so that the log on the terminal and the metrics agree with it.
     pub fn audit(&self, changes: &mut Changes, entry: &AuditEntry, subjects: &[Subject]) {
         changes.audit(entry, subjects);
-        self.metrics.messages.of(entry.outcome).inc();
-        tracing::info!(
-            kind = %entry.kind,
-            requested = entry.requested,
-            target = entry.target,
-            subjects = entry.subjects.len(),
-            outcome = %entry.outcome,
-            reason = entry.reason.map(tracing::field::display),
-            "audit"
-        );
+        let counter = self.metrics.messages.of(entry.outcome);
+        let entry = entry.clone();
+        changes.on_commit(move || {
+            counter.inc();
+            tracing::info!(
+                kind = %entry.kind,
+                requested = entry.requested,
+                target = entry.target,
+                subjects = entry.subjects.len(),
+                outcome = %entry.outcome,
+                reason = entry.reason.map(tracing::field::display),
+                "audit"
+            );
+        });
     }
 
     pub async fn renew(&self, lease: &Lease) -> Result<(), Error> {
@@ -77,10 +80,16 @@ impl Storage {
     pub async fn until_planned(&self, subjects: impl IntoIterator<Item = Subject>) -> Result<(), Error> {
         let jobs: Vec<_> = subjects.into_iter().take(MARKS_AT_ONCE).map(Job::Evaluate).collect();
         let planned = async {
-            while self.store.is_at_work_on(&jobs, self.now()).await? {
-                tokio::time::sleep(PLAN_CHECK).await;
+            loop {
+                let finished = self.store.job_finished();
+                if !self.store.is_at_work_on(&jobs, self.now()).await? {
+                    return Ok(());
+                }
+                tokio::select! {
+                    () = finished => {}
+                    () = self.store.time_to_poll() => {}
+                }
             }
-            Ok(())
         };
         tokio::time::timeout(PLAN_PATIENCE, planned).await.unwrap_or(Ok(()))
     }

@@ -20,7 +20,9 @@ pub struct Changes {
     pub(super) new_version: bool,
     pub(super) wakes: bool,
     pub(super) replans: u32,
+    pub(super) finishes_a_job: bool,
     steps: Vec<Step>,
+    on_commit: Vec<Box<dyn FnOnce() + Send + Sync>>,
 }
 
 impl Changes {
@@ -32,7 +34,9 @@ impl Changes {
             new_version: false,
             wakes: false,
             replans: 0,
+            finishes_a_job: false,
             steps: Vec::new(),
+            on_commit: Vec::new(),
         }
     }
 
@@ -42,6 +46,11 @@ impl Changes {
 
     pub fn now(&self) -> Timestamp {
         self.now
+    }
+
+    /// For a count or a line of the log, which must not speak of what was never stored.
+    pub fn on_commit(&mut self, report: impl FnOnce() + Send + Sync + 'static) {
+        self.on_commit.push(Box::new(report));
     }
 
     pub(super) fn run(&mut self, sql: Sql) {
@@ -88,9 +97,17 @@ impl Store {
         let version = sql!("UPDATE settings SET value = value + 1 WHERE name = 'version'");
         let version = changes.new_version.then_some(Step { sql: version, otherwise: None });
         let steps: Vec<_> =
-            marks::in_order(changes.jobs).into_iter().chain(version).chain(changes.steps).collect();
+            marks::in_order(changes.jobs, changes.now).into_iter().chain(version).chain(changes.steps).collect();
         self.db.transact(steps).await?;
-        changes.queues.into_iter().for_each(|queue| self.ring(queue));
+        for report in changes.on_commit {
+            report();
+        }
+        for queue in changes.queues {
+            self.ring(queue);
+        }
+        if changes.finishes_a_job {
+            self.finish_bell.notify_waiters();
+        }
         if changes.wakes {
             self.inbox_bell.notify_waiters();
         }

@@ -10,11 +10,13 @@ use std::time::Duration;
 use jiff::Timestamp;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use tokio::sync::futures::Notified;
 
 use super::db::Step;
 use super::marks::{JobStep, Mark};
 use super::sql::{Sql, json, sql, time};
 use super::{Changes, Error, Store};
+use crate::clock::DRIFT;
 use crate::domain::base::account::HolderId;
 use crate::domain::base::ids::{InstallationId, RepoId};
 use crate::domain::base::provider::{Place, RoomId};
@@ -24,6 +26,8 @@ use crate::domain::base::time::Later;
 use crate::domain::people::subscriber::Subscriber;
 
 pub const LEASE: Duration = Duration::from_secs(30);
+/// The lease of the replica that leads.
+pub const TERM: Duration = Duration::from_secs(15);
 const URGENT_REPLANS: u32 = 4;
 const NEVER: i64 = i64::MAX;
 
@@ -271,10 +275,11 @@ impl Changes {
     /// Commits only if the lease is still held, and renews it for `span`.
     pub fn hold(&mut self, lease: &Lease, span: Duration) {
         let renew = sql!(
-            "UPDATE jobs SET run_at = $3, not_before = $3 WHERE key = $1 AND token = $2",
+            "UPDATE jobs SET run_at = $3, not_before = $3, set_at = $4 WHERE key = $1 AND token = $2",
             lease.job.to_string(),
             lease.token.as_str(),
-            self.now.later(span)
+            self.now.later(span),
+            self.now
         );
         self.on_job(lease.job, renew, true);
     }
@@ -289,7 +294,7 @@ impl Changes {
     pub fn finish(&mut self, lease: &Lease, next: Next) {
         let floor = next.at.filter(|_| next.firm).unwrap_or(self.now);
         let release = sql!(
-            "UPDATE jobs SET token = NULL, not_before = $4, failures = $5,
+            "UPDATE jobs SET token = NULL, not_before = $4, failures = $5, set_at = $10,
                  run_at = CASE WHEN marks > $3 THEN $4 ELSE $6 END,
                  queue = CASE WHEN marks > $3 OR $9 = 1 THEN queue ELSE $7 END,
                  hint = CASE WHEN hint_mark > $3 THEN hint ELSE $8 END
@@ -302,7 +307,8 @@ impl Changes {
             next.at.map_or(NEVER, |at| at.as_millisecond()),
             lease.job.queue() as i64,
             next.hint,
-            next.firm
+            next.firm,
+            self.now
         );
         self.on_job(lease.job, release, true);
         if next.at.is_none() {
@@ -312,6 +318,7 @@ impl Changes {
                 false,
             );
         }
+        self.finishes_a_job = true;
         self.queues.push(lease.job.queue());
         self.queues.extend(matches!(lease.job, Job::Evaluate(_)).then_some(Queue::Urgent));
     }
@@ -340,7 +347,7 @@ impl Store {
             format!(
                 "WITH due AS MATERIALIZED
                      (SELECT key FROM jobs WHERE queue = $3 AND run_at <= $4 ORDER BY run_at LIMIT $5 {skip_locked})
-                 UPDATE jobs SET token = $1, run_at = $2, not_before = $2 WHERE key IN (SELECT key FROM due)
+                 UPDATE jobs SET token = $1, run_at = $2, not_before = $2, set_at = $4 WHERE key IN (SELECT key FROM due)
                  RETURNING key, marks, hint, failures"
             ),
             token.as_str(),
@@ -392,6 +399,24 @@ impl Store {
             now
         );
         Ok(self.db.first::<(i64,)>(any).await?.is_some())
+    }
+
+    /// Whether some replica is in its term, by a clock that agrees with this one. A mere claim is no term yet.
+    pub async fn has_leader(&self, now: Timestamp) -> Result<bool, Error> {
+        let live = sql!(
+            "SELECT queue FROM jobs WHERE key = $1 AND token IS NOT NULL AND run_at > $2 AND run_at - set_at <= $3
+                 AND set_at <= $4",
+            Job::Lead.to_string(),
+            now,
+            TERM.as_millis() as i64,
+            now.later(DRIFT)
+        );
+        Ok(self.db.first::<(i64,)>(live).await?.is_some())
+    }
+
+    /// Resolves once this process has finished a job, from this call on.
+    pub fn job_finished(&self) -> Notified<'_> {
+        self.finish_bell.notified()
     }
 
     pub fn ring(&self, queue: Queue) {

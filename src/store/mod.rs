@@ -20,6 +20,7 @@ mod instructions;
 mod jobs;
 mod learned;
 mod ledger;
+mod left_out;
 mod marks;
 mod migrations;
 mod notices;
@@ -31,6 +32,7 @@ mod repos;
 mod requests;
 mod restore;
 mod retention;
+mod rewind;
 mod sessions;
 mod sql;
 mod sqlite;
@@ -54,7 +56,7 @@ pub use self::error::Error;
 pub use self::facts::FactQuery;
 pub use self::inbox::{Wake, WakeKind};
 pub use self::inspect::{Inspected, is_unused, refuse_to_start_afresh};
-pub use self::jobs::{Again, Job, LEASE, Lane, Lease, Next, Queue};
+pub use self::jobs::{Again, Job, LEASE, Lane, Lease, Next, Queue, TERM};
 pub use self::learned::{Setting, Settings};
 pub use self::ledger::AskQuery;
 pub use self::pull_query::{PullQuery, Tally};
@@ -71,6 +73,7 @@ pub struct Store {
     /// Rung when a commit has put work on a queue.
     bells: [Notify; Queue::COUNT],
     inbox_bell: Notify,
+    finish_bell: Notify,
 }
 
 impl Store {
@@ -79,7 +82,7 @@ impl Store {
     }
 
     fn on(db: Db) -> Self {
-        Self { db, bells: Default::default(), inbox_bell: Notify::new() }
+        Self { db, bells: Default::default(), inbox_bell: Notify::new(), finish_bell: Notify::new() }
     }
 
     /// Whether other replicas may be using the same database.

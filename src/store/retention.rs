@@ -42,6 +42,7 @@ impl Changes {
         for table in ["sessions", "link_codes", "facts"] {
             self.run(sql!(format!("DELETE FROM {table} WHERE expires_at < $1"), self.now));
         }
+        self.run(sql!("DELETE FROM left_out WHERE seen_at < $1", self.now.earlier(EVENTS_KEPT)));
         self.run(sql!("DELETE FROM relays WHERE at < $1", cutoff));
         self.run(sql!("DELETE FROM heard WHERE at < $1", self.now.earlier(EVENTS_KEPT)));
         self.run(sql!(

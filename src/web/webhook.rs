@@ -7,15 +7,20 @@ use actix_web::web::{Data, Payload};
 use actix_web::{HttpMessage, HttpRequest, HttpResponse, ResponseError, post};
 use futures_util::StreamExt;
 use tokio::sync::{Semaphore, SemaphorePermit};
+use tracing::field::{Empty, display};
+use tracing::{Instrument, Span};
 
 use super::problem::Problem;
-use crate::github::webhook::{self, Verification};
+use crate::domain::base::text::Untrusted;
+use crate::github::webhook::{self, Hint, Verification};
 use crate::reviews::Reviews;
 
 /// GitHub's own limit.
 const BODY_LIMIT: usize = 25 << 20;
 /// Nearly every webhook is smaller than this, and never waits for a larger one.
 const SMALL: usize = 256 << 10;
+/// A delivery's id has 36 characters.
+const HEADER_SHOWN: usize = 40;
 const LARGE_AT_ONCE: usize = 4;
 /// GitHub gives up on a delivery after ten seconds.
 const PATIENCE: Duration = Duration::from_secs(15);
@@ -36,10 +41,12 @@ pub async fn receive(
     request: HttpRequest,
     body: Payload,
 ) -> HttpResponse {
-    let response = match accept(&reviews, &budget, &request, body).await {
+    let span = tracing::error_span!("webhook", delivery = Empty, event = Empty, pull = Empty);
+    let response = match accept(&reviews, &budget, &request, body).instrument(span.clone()).await {
         Ok(()) => HttpResponse::Accepted().finish(),
         Err(problem) => problem.error_response(),
     };
+    tracing::debug!(parent: &span, status = response.status().as_u16(), "answered");
     reviews.count_webhook(response.status().as_u16());
     response
 }
@@ -68,10 +75,17 @@ async fn accept(
         if !verification.matches() {
             return Err(unsigned());
         }
+        // No signature covers the headers.
+        for (field, name) in [("delivery", "x-github-delivery"), ("event", "x-github-event")] {
+            Span::current().record(field, Untrusted::new(header(name)).line(HEADER_SHOWN));
+        }
         let is_form = request.content_type().eq_ignore_ascii_case("application/x-www-form-urlencoded");
         webhook::parse(header("x-github-event"), is_form, &body)
     };
     let hint = hint.map_err(|why| Problem::new(StatusCode::BAD_REQUEST, "unreadable", why))?;
+    if let Hint::Pull { name, number, .. } | Hint::MergeGroup { name, number, .. } = &hint {
+        Span::current().record("pull", display(format_args!("{name}#{number}")));
+    }
     Ok(reviews.accept(hint).await?)
 }
 

@@ -12,12 +12,12 @@ use tokio_util::sync::CancellationToken;
 use super::listen;
 use super::rest::{Probe, Question, Rest};
 use crate::chat::Chats;
+use crate::clock::DRIFT;
 use crate::config::{ChatConfig, Config, from_here};
 use crate::domain::base::time::Later;
 use crate::ops::Features;
-use crate::store::{self, Changes, Job, Lease, Next, Queue};
+use crate::store::{self, Changes, Job, LEASE, Lease, Next, Queue, TERM};
 
-const TERM: Duration = Duration::from_secs(15);
 const RENEW_EVERY: Duration = Duration::from_secs(5);
 /// How long a clean stop goes on with events that have arrived. Discord will not deliver them again.
 const LAST_EVENTS: Duration = Duration::from_secs(3);
@@ -66,8 +66,19 @@ pub async fn run(
     mut probe: Probe,
     resign: CancellationToken,
 ) {
-    let (mut term, mut question) = (None::<Term>, Some(first));
+    let time = &features.storage.time;
+    let mut term = None::<Term>;
+    let mut question = Some(first);
+    let mut set_backs = time.set_backs();
     while !resign.is_cancelled() {
+        if time.set_backs() > set_backs {
+            // Every wait that the connections to chat remember was timed by the wrong clock.
+            set_backs = time.set_backs();
+            if let Some(term) = term.take() {
+                term.end().await;
+                probe.stir();
+            }
+        }
         let led = term.is_some();
         if let Err(error) = step(&features, &replica, &rest, &mut term).await {
             tracing::error!("this replica cannot lead: {error}");
@@ -82,23 +93,31 @@ pub async fn run(
         drop(question.take());
         tokio::select! {
             () = renewal => {}
+            () = time.set_back_after(set_backs) => {}
             () = features.storage.store.time_to_poll(), if term.is_none() => {}
             Some(asked) = probe.asked() => question = Some(asked),
             () = resign.cancelled() => {}
         }
     }
-    let Some(mut term) = term else { return };
-    term.closing.cancel();
-    let drained = async { while term.listeners.join_next().await.is_some() {} };
-    tokio::time::timeout(LAST_EVENTS, drained).await.ok();
-    term.listeners.shutdown().await;
-    // The next leader may take up the device as soon as the lease is given back.
-    term.chats.end();
-    if let Some(lease) = &term.lease {
-        let mut changes = Changes::at(features.storage.now());
-        changes.finish(lease, Next::at(features.storage.now()));
-        // If this fails, the lease runs out.
-        features.storage.store.commit(changes).await.ok();
+    if let Some(term) = term {
+        term.end().await;
+    }
+}
+
+impl Term {
+    /// Goes on with the events that have arrived, and gives the lease back.
+    async fn end(mut self) {
+        self.closing.cancel();
+        let drained = async { while self.listeners.join_next().await.is_some() {} };
+        tokio::time::timeout(LAST_EVENTS, drained).await.ok();
+        self.listeners.shutdown().await;
+        // The next leader may take up the device as soon as the lease is given back.
+        self.chats.end();
+        if let Some(lease) = &self.lease {
+            let storage = &self.features.storage;
+            // If this fails, the lease runs out.
+            storage.finish(lease, Next::at(storage.now())).await.ok();
+        }
     }
 }
 
@@ -121,9 +140,16 @@ async fn step(
         }
         Some(_) => {}
         None if !store.is_shared() => *term = Some(begin(features, replica, None, rest)),
-        None if store.next_due(Queue::Lead).await?.is_some_and(|due| due > now)
-            || features.stopping.is_cancelled() => {}
+        None if features.stopping.is_cancelled() => {}
         None => {
+            let free_at = store.next_due(Queue::Lead).await?.unwrap_or(now);
+            if free_at > now.later(LEASE + DRIFT) {
+                changes.cut_leases();
+                return store.commit(changes).await;
+            }
+            if free_at > now {
+                return Ok(());
+            }
             changes.mark(Job::Lead);
             store.commit(changes).await?;
             if let Some(lease) = store.claim(Queue::Lead, now, 1).await?.pop() {
@@ -140,8 +166,8 @@ async fn step(
 }
 
 fn begin(features: &Arc<Features>, replica: &Replica, lease: Option<Lease>, rest: &Rest) -> Term {
-    let (chats, mut listeners) =
-        (Arc::new(Chats::new(&replica.chat, &features.storage.time)), JoinSet::new());
+    let chats = Arc::new(Chats::new(&replica.chat, &features.storage.time, &features.storage.metrics));
+    let mut listeners = JoinSet::new();
     features.leader.hold(lease.clone());
     features.leader.begin_term(Arc::clone(&chats));
     features.storage.store.ring(Queue::Deliver);

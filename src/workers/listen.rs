@@ -7,6 +7,7 @@ use std::time::Duration;
 use tokio::sync::mpsc;
 use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
+use tracing::Instrument;
 
 use super::backlog::Backlog;
 use super::rest::Probe;
@@ -43,7 +44,9 @@ pub async fn run(
         while running.len() < ROOMS_AT_ONCE
             && let Some((place, incoming)) = backlog.take()
         {
-            let task = running.spawn(act_on(Arc::clone(&features), Arc::clone(&chats), provider, incoming));
+            let span = tracing::error_span!("chat_event", %provider, room = place.as_ref().map(|room| &room.id));
+            let acting = act_on(Arc::clone(&features), Arc::clone(&chats), provider, incoming);
+            let task = running.spawn(acting.instrument(span));
             places.insert(task.id(), place);
         }
         if backlog.is_empty() && events.is_empty() {
@@ -83,11 +86,12 @@ async fn act_on(features: Arc<Features>, chats: Arc<Chats>, provider: Provider, 
         match pauses.next().filter(|_| may_pass) {
             Some(pause) => tokio::time::sleep(pause).await,
             None => {
-                tracing::error!(%provider, "a chat event was not acted on: {error}");
+                tracing::error!("a chat event was not acted on: {error}");
                 break;
             }
         }
     }
+    tracing::debug!("done");
     if let Some(stored) = stored {
         stored.send(()).ok();
     }

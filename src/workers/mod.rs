@@ -1,6 +1,7 @@
 //! The loops that keep the service going. They decide when something runs, never what it does.
 
 mod backlog;
+mod clock;
 mod lead;
 mod listen;
 mod reload;
@@ -54,6 +55,7 @@ impl Workers {
         for (queue, width) in RUNNERS {
             runners.spawn(runner::run(Arc::clone(&features), queue, width, rest.probe()));
         }
+        others.spawn(clock::run(Arc::clone(&features), rest.probe()));
         others.spawn(reload::run(Arc::clone(&features), config.roster.clone()));
         let reviews = Arc::clone(&features.reviews);
         others.spawn(async move { reviews.store_marks(marks).await });

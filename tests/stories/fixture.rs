@@ -9,7 +9,9 @@ use crate::support::world::*;
 async fn one_story_leaves_a_row_in_every_table() {
     let world =
         World::for_week().with_github_sign_in().roster(|roster| roster.set("Ada's Stand", "accepts = ['*']"));
-    let mut world = world.start().await;
+    let mut world = world.stopped().await;
+    world.github.state().repo("stranger/tools");
+    world.resume().await;
     play_week(&world, |_| {}).await;
     let merged = world.github.open_for(&["ada"]).await;
     world.advance("1m").await;
