@@ -71,7 +71,8 @@ impl Time {
 
     pub fn sleep_until(&self, deadline: Timestamp) -> impl Future<Output = ()> + Send + use<> {
         // A time that the system cannot express never comes.
-        SystemTime::try_from(deadline).map_or_else(|_| Box::pin(pending()) as _, |at| self.0.clock.sleep_until(at))
+        SystemTime::try_from(deadline)
+            .map_or_else(|_| Box::pin(pending()) as _, |at| self.0.clock.sleep_until(at))
     }
 }
 

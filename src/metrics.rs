@@ -78,7 +78,11 @@ impl Metrics {
     pub fn new() -> Self {
         let mut registry = Registry::with_prefix("standcall");
         let call_seconds: Family<Labels, Histogram> = Family::new_with_constructor(histogram);
-        registry.register("provider_call_seconds", "How long calls to GitHub and chat take", call_seconds.clone());
+        registry.register(
+            "provider_call_seconds",
+            "How long calls to GitHub and chat take",
+            call_seconds.clone(),
+        );
         macro_rules! metric {
             ($kind:ty, $name:literal by $label:literal, $help:literal) => {
                 By { label: $label, family: metric!(Family<Labels, $kind>, $name, $help) }

@@ -29,8 +29,10 @@ pub struct Chats {
 impl Chats {
     pub fn new(config: &ChatConfig, time: &Time, metrics: &Metrics) -> Self {
         let providers = registry::clients(config, Purpose::Serve, time);
-        let providers =
-            providers.into_iter().map(|(provider, client)| (provider, Fenced::new(client, metrics.meter(provider)))).collect();
+        let providers = providers
+            .into_iter()
+            .map(|(provider, client)| (provider, Fenced::new(client, metrics.meter(provider))))
+            .collect();
         Self {
             providers,
             links: Mutex::default(),

@@ -46,7 +46,9 @@ pub async fn backup(config: &Path, Backup { file, format }: &Backup) -> Result<(
     }
     let failed = |error| Failure::failed(format!("No backup was made: {error}"));
     if store::is_unused(&database).await.map_err(failed)? {
-        return Err(Failure::failed("The database holds nothing yet. The first `standcall serve` sets it up."));
+        return Err(Failure::failed(
+            "The database holds nothing yet. The first `standcall serve` sets it up.",
+        ));
     }
     match store::backup(&database, file).await {
         Ok(()) => {}
@@ -79,7 +81,8 @@ pub async fn restore(config: &Path, Restore { file, format, .. }: &Restore) -> R
     let name = file.as_ref().map(|file| file.display().to_string());
     let mut lines = vec![
         name.as_ref().map_or("Made an empty database.".into(), |name| inert(format!("Restored {name}."))),
-        "Start it with `standcall serve`. Before it pings anybody, it looks in chat for what they were told.".into(),
+        "Start it with `standcall serve`. Before it pings anybody, it looks in chat for what they were told."
+            .into(),
     ];
     if file.is_some() {
         lines.push("Agents' tokens and sessions are held until you run `standcall token confirm`.".into());

@@ -57,10 +57,12 @@ pub async fn run(remote: &Remote, Options { command, format }: Options) -> Resul
                 false => table(["ID", "AGENT", "SCOPES", "CREATED"], page.items.iter().map(row)),
             }
         }),
-        Command::Confirm => format.print(&remote.post("tokens/confirm", &()).await?, |confirmed: &Confirmed| {
-            let tokens = counted(confirmed.tokens, "token");
-            vec![format!("Confirmed {tokens} and {}.", counted(confirmed.sessions, "session"))]
-        }),
+        Command::Confirm => {
+            format.print(&remote.post("tokens/confirm", &()).await?, |confirmed: &Confirmed| {
+                let tokens = counted(confirmed.tokens, "token");
+                vec![format!("Confirmed {tokens} and {}.", counted(confirmed.sessions, "session"))]
+            })
+        }
         Command::Revoke { id } => {
             // A secret that is given by mistake must not end up in an address.
             if id.is_empty() || !id.bytes().all(|byte| byte.is_ascii_alphanumeric()) {

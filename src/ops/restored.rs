@@ -44,7 +44,9 @@ impl Ops {
         }
         let now = self.storage.now();
         let known_until = store.last_sign_of_life().await?.unwrap_or(now.earlier(WITHOUT_BACKUP)).min(now);
-        tracing::warn!("the database is a backup, so chat is searched for what was said since {known_until:.0}");
+        tracing::warn!(
+            "the database is a backup, so chat is searched for what was said since {known_until:.0}"
+        );
         self.people.erase_again(known_until).await?;
         let read = Read::new(Origin::Refresh);
         let open = store.open_pulls(None).await?;

@@ -44,14 +44,19 @@ impl Ops {
         let mut notes = Vec::new();
         for account in self.left_out().await.unwrap_or_default().iter().take(ACCOUNTS_NAMED) {
             notes.push(Problem::new(
-                format!("The App is installed on {account}, and `github.allow` lists none of its repositories."),
+                format!(
+                    "The App is installed on {account}, and `github.allow` lists none of its repositories."
+                ),
                 format!("If they should be watched, add \"{account}/*\" to `allow`."),
             ));
         }
         let held = self.storage.store.held().await.unwrap_or_default();
         if held.sessions > 0 {
             notes.push(Problem::new(
-                format!("A restore brought back {}, which nobody can use yet.", counted(held.sessions, "session")),
+                format!(
+                    "A restore brought back {}, which nobody can use yet.",
+                    counted(held.sessions, "session")
+                ),
                 "People can sign in again, or you can run `standcall token confirm`.",
             ));
         }

@@ -130,7 +130,8 @@ impl Ops {
         }
         let swept_at = context.settings.get(Setting::SweptAt);
         let now = self.storage.now();
-        let is_recent = |at: Timestamp| (at.earlier(DRIFT)..=at.later(self.sweep_every * MISSED_SWEEPS)).contains(&now);
+        let is_recent =
+            |at: Timestamp| (at.earlier(DRIFT)..=at.later(self.sweep_every * MISSED_SWEEPS)).contains(&now);
         if !is_recent(self.started_at) && !swept_at.is_some_and(is_recent) {
             let overdue = Problem::new(
                 "GitHub has not answered the latest sweeps.",

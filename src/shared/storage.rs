@@ -15,7 +15,9 @@ use crate::domain::messaging::allowance;
 use crate::domain::messaging::audit::AuditEntry;
 use crate::domain::people::fact::Fact;
 use crate::metrics::Metrics;
-use crate::store::{Again, AuditQuery, Changes, DataDir, FactQuery, Job, KnownRepo, LEASE, Lane, Lease, Next, Store};
+use crate::store::{
+    Again, AuditQuery, Changes, DataDir, FactQuery, Job, KnownRepo, LEASE, Lane, Lease, Next, Store,
+};
 
 /// How many marks share a transaction, so that a long list keeps no webhook waiting.
 const MARKS_AT_ONCE: usize = 500;

@@ -4,8 +4,7 @@ use std::path::{Path, PathBuf};
 
 use sqlx::migrate::MigrateError;
 
-const RESTORE: &str =
-    "run `standcall restore FILE` with your latest backup. If you have none, run `standcall restore --without-backup`.";
+const RESTORE: &str = "run `standcall restore FILE` with your latest backup. If you have none, run `standcall restore --without-backup`.";
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {

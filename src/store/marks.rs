@@ -9,7 +9,8 @@ use super::sql::sql;
 /// Rows are padded to a power of two up to this, so that only a few statements are ever prepared.
 const AT_ONCE: usize = 64;
 
-const INSERT: &str = "INSERT INTO jobs (key, queue, run_at, hint, not_before, marks, hint_mark, failures, set_at)
+const INSERT: &str =
+    "INSERT INTO jobs (key, queue, run_at, hint, not_before, marks, hint_mark, failures, set_at)
     SELECT column1, column2, column3, column4, 0, 1, 1, 0, column5 FROM (VALUES ";
 
 /// A job that has not begun, and will do all that a mark asks as soon as it may, is left as it is.

@@ -96,8 +96,9 @@ impl Changes {
         self.cut_leases();
         let ahead = self.now.later(DRIFT);
         let after_pause = "$1 + CASE WHEN not_before > set_at THEN not_before - set_at ELSE 0 END";
-        let unleased =
-            format!("UPDATE jobs SET run_at = {after_pause}, not_before = {after_pause} WHERE token IS NULL AND set_at > $2");
+        let unleased = format!(
+            "UPDATE jobs SET run_at = {after_pause}, not_before = {after_pause} WHERE token IS NULL AND set_at > $2"
+        );
         self.run(sql!(unleased, self.now, ahead));
         self.run(sql!("UPDATE jobs SET set_at = $1 WHERE set_at > $2", self.now, ahead));
         self.queues.extend(Queue::VARIANTS);

@@ -32,7 +32,8 @@ pub async fn authorize(
     let (_, token) = token.ok_or_else(|| unknown(usual))?;
     let Some(caller) = people.bearer(token).await.map_err(Problem::from)? else {
         if people.is_held(token).await.map_err(Problem::from)? {
-            let held = "This token is held since a restore. Ask the operator to run `standcall token confirm`.";
+            let held =
+                "This token is held since a restore. Ask the operator to run `standcall token confirm`.";
             return Err(unknown(held).into());
         }
         let is_revoked = people.is_revoked(token).await.map_err(Problem::from)?;

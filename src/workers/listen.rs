@@ -44,7 +44,8 @@ pub async fn run(
         while running.len() < ROOMS_AT_ONCE
             && let Some((place, incoming)) = backlog.take()
         {
-            let span = tracing::error_span!("chat_event", %provider, room = place.as_ref().map(|room| &room.id));
+            let span =
+                tracing::error_span!("chat_event", %provider, room = place.as_ref().map(|room| &room.id));
             let acting = act_on(Arc::clone(&features), Arc::clone(&chats), provider, incoming);
             let task = running.spawn(acting.instrument(span));
             places.insert(task.id(), place);

@@ -43,7 +43,12 @@ pub async fn database(config: &Config, now: Timestamp, notes: &mut Notes) -> Sto
     }
 }
 
-async fn read(config: &Config, now: Timestamp, name: &str, notes: &mut Notes) -> Result<Stored, store::Error> {
+async fn read(
+    config: &Config,
+    now: Timestamp,
+    name: &str,
+    notes: &mut Notes,
+) -> Result<Stored, store::Error> {
     store::refuse_to_start_afresh(&config.database, &DataDir::at(&config.data_dir)).await?;
     let store = match Store::inspect(&config.database).await? {
         Inspected::Current(store) => store,

@@ -46,7 +46,8 @@ pub async fn restore(from: &Path, database: &Database) -> Result<(), Error> {
 
 /// Restores a backup that holds nothing, for an installation that has lost its database and has no other.
 pub async fn restore_nothing(database: &Database) -> Result<(), Error> {
-    let nothing = NamedTempFile::new().map_err(|source| Error::File { path: std::env::temp_dir(), source })?;
+    let nothing =
+        NamedTempFile::new().map_err(|source| Error::File { path: std::env::temp_dir(), source })?;
     let mut connection = open_draft(nothing.path()).await?;
     migrator().run(&mut connection).await?;
     connection.close().await?;
@@ -56,10 +57,10 @@ pub async fn restore_nothing(database: &Database) -> Result<(), Error> {
 /// Gives the format of a backup that is whole, and that this version knows.
 async fn check(source: &mut SqliteConnection, path: &Path) -> Result<i64, Error> {
     let unusable = |cause: String| Error::NoBackup { path: path.to_owned(), cause };
-    let damage: String = sqlx::query_scalar("PRAGMA integrity_check(1)")
-        .fetch_one(&mut *source)
-        .await
-        .unwrap_or_else(|error| error.as_database_error().map_or(error.to_string(), |it| it.message().into()));
+    let damage: String =
+        sqlx::query_scalar("PRAGMA integrity_check(1)").fetch_one(&mut *source).await.unwrap_or_else(
+            |error| error.as_database_error().map_or(error.to_string(), |it| it.message().into()),
+        );
     if damage != "ok" {
         return Err(unusable(damage));
     }

@@ -42,7 +42,8 @@ pub async fn of(connection: &mut SqliteConnection) -> Result<Vec<Table>, Error> 
 async fn describe(connection: &mut SqliteConnection, name: String) -> Result<Table, Error> {
     let columns = sqlx::query_as("SELECT name, type FROM pragma_table_info($1)").bind(name.as_str());
     let columns: Vec<(String, String)> = columns.fetch_all(&mut *connection).await?;
-    let parents = sqlx::query_scalar(r#"SELECT "table" FROM pragma_foreign_key_list($1)"#).bind(name.as_str());
+    let parents =
+        sqlx::query_scalar(r#"SELECT "table" FROM pragma_foreign_key_list($1)"#).bind(name.as_str());
     let parents = parents.fetch_all(connection).await?;
     let columns = columns.into_iter().map(|(name, kind)| Column { name, is_text: kind == "TEXT" }).collect();
     Ok(Table { name, columns, parents })
@@ -54,7 +55,8 @@ macro_rules! copy {
         pub async fn $method(&self, source: &mut $source, target: &mut $target) -> Result<(), Error> {
             let clear = format!("DELETE FROM {}", quoted(&self.name));
             sqlx::query(AssertSqlSafe(clear)).execute(&mut *target).await?;
-            let mut batches = sqlx::query(AssertSqlSafe(self.select())).fetch(source).try_chunks(ROWS_AT_ONCE);
+            let mut batches =
+                sqlx::query(AssertSqlSafe(self.select())).fetch(source).try_chunks(ROWS_AT_ONCE);
             while let Some(rows) = batches.try_next().await.map_err(|failure| failure.1)? {
                 let mut insert = sqlx::query(AssertSqlSafe(self.insert(rows.len())));
                 for row in &rows {

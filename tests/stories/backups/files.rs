@@ -98,6 +98,9 @@ async fn a_data_dir_that_cannot_be_written_to_stops_nothing() {
     let world = World::build().without("matrix").without("operator_room").config("data_dir = 'app.pem/data'");
     let world = world.start().await;
     assert_says(&world.cli(&["status"]).await.stdout, &["ready", "A restore would undo erasures"]);
-    assert_says(&world.map(&["forget", BO, "--yes"]).await, &["Forgotten.", "A restore would bring them back"]);
+    assert_says(
+        &world.map(&["forget", BO, "--yes"]).await,
+        &["Forgotten.", "A restore would bring them back"],
+    );
     world.finish().await;
 }

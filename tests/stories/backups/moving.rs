@@ -24,7 +24,10 @@ async fn a_week_moves_to_postgresql_and_back_with_nothing_lost_and_nobody_pinged
     world.stop().await;
 
     world.configure(&format!("database = '{}'", postgres::new_database().await));
-    assert_says(&refusal(&world).await, &["PostgreSQL database holds nothing", "standcall.db", "restore FILE"]);
+    assert_says(
+        &refusal(&world).await,
+        &["PostgreSQL database holds nothing", "standcall.db", "restore FILE"],
+    );
     assert_eq!(world.cli(&["restore", "standcall.db"]).await.code, 0);
     assert_eq!(world.cli(&["restore", "standcall.db"]).await.code, 3, "it is no longer empty");
     world.resume().await;

@@ -119,7 +119,9 @@ async fn another_replica_leads_after_one_whose_clock_was_fast() {
 async fn having_no_leader_is_a_problem() {
     let mut world = stopped_world(World::build().database(&postgres::new_database().await)).await;
     let in_a_while = world.clock.time().as_millisecond() + 25_000;
-    world.sql(&format!("UPDATE jobs SET run_at = {in_a_while}, not_before = {in_a_while} WHERE key = 'lead'")).await;
+    world
+        .sql(&format!("UPDATE jobs SET run_at = {in_a_while}, not_before = {in_a_while} WHERE key = 'lead'"))
+        .await;
     world.resume_busy().await;
     assert_says(&readiness(&world).await.to_string(), &["degraded", "No replica leads"]);
 

@@ -34,7 +34,8 @@ async fn calls_are_timed_and_their_failures_counted_by_provider() {
     for (provider, cause, count) in
         [("github", "unreachable", 1.0), ("matrix", "rate_limited", 1.0), ("discord", "unreachable", 0.0)]
     {
-        let failures = format!("standcall_provider_failures_total{{provider=\"{provider}\",cause=\"{cause}\"}}");
+        let failures =
+            format!("standcall_provider_failures_total{{provider=\"{provider}\",cause=\"{cause}\"}}");
         assert_eq!(metric(&world, &failures).await, count, "{failures}");
     }
     world.finish().await;
@@ -67,12 +68,17 @@ async fn each_line_of_the_log_names_its_webhook_job_or_chat_event() {
     world.github.open_for(&["ada"]).await;
     process.printed(r#"("message":"audit")"#).await;
     world.matrix.reply(&world.matrix.messages_to(ADA_STAND)[0], ADA_STAND, "keep").await;
-    process.printed(r#"("name":"chat_event","provider":"matrix","room"|"room":"[^"]+","name":"chat_event")"#).await;
+    process
+        .printed(r#"("name":"chat_event","provider":"matrix","room"|"room":"[^"]+","name":"chat_event")"#)
+        .await;
 
     let (_, log) = process.terminate().await;
-    let spans: Vec<Value> = log.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()["span"].take()).collect();
+    let spans: Vec<Value> =
+        log.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()["span"].take()).collect();
     let has = |name: &str, field: &str, value: &str| {
-        spans.iter().any(|span| span["name"] == name && span[field].as_str().is_some_and(|text| text.contains(value)))
+        spans
+            .iter()
+            .any(|span| span["name"] == name && span[field].as_str().is_some_and(|text| text.contains(value)))
     };
     assert!(has("webhook", "pull", "acme/api#1"), "{log}");
     assert!(has("job", "pull", "acme/api#1"), "{log}");
