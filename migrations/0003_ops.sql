@@ -7,3 +7,8 @@ CREATE TABLE left_out (
     account      TEXT NOT NULL,
     seen_at      BIGINT NOT NULL
 );
+
+-- What people have said of a pull request as a whole. A remark is now a comment on GitHub.
+ALTER TABLE remarks RENAME TO instructions;
+DROP INDEX remarks_by_pull;
+CREATE INDEX instructions_by_pull ON instructions (repo_id, number);

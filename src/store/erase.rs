@@ -26,7 +26,7 @@ const REWRITTEN: [(&str, &str, &str); 10] = [
 ];
 /// The same, for what goes if they are in it.
 const DELETED: [(&str, &str, &str); 10] = [
-    ("remarks", "id", "body"),
+    ("instructions", "id", "body"),
     ("bulletins", "id", "body"),
     ("discussions", "key", "body"),
     ("inbox", "id", "body"),

@@ -8,7 +8,7 @@ use crate::domain::base::subject::PullKey;
 impl Store {
     /// Oldest first.
     pub async fn instructions(&self, pull: PullKey) -> Result<Vec<Instruction>, Error> {
-        let select = "SELECT body FROM remarks WHERE repo_id = $1 AND number = $2 ORDER BY id";
+        let select = "SELECT body FROM instructions WHERE repo_id = $1 AND number = $2 ORDER BY id";
         let rows = self.db.all(sql!(select, pull.repo, pull.number)).await?;
         Ok(rows.into_iter().map(|(Json(instruction),)| instruction).collect())
     }
@@ -16,7 +16,7 @@ impl Store {
 
 impl Changes {
     pub fn instruct(&mut self, pull: PullKey, instruction: &Instruction) {
-        let insert = "INSERT INTO remarks (id, repo_id, number, body) VALUES ($1, $2, $3, $4)";
+        let insert = "INSERT INTO instructions (id, repo_id, number, body) VALUES ($1, $2, $3, $4)";
         self.run(sql!(insert, self.row_id(), pull.repo, pull.number, json(instruction)));
         self.replan(pull);
     }
