@@ -96,8 +96,11 @@ impl Store {
     pub async fn commit_ahead(&self, changes: Changes) -> Result<(), Error> {
         let version = sql!("UPDATE settings SET value = value + 1 WHERE name = 'version'");
         let version = changes.new_version.then_some(Step { sql: version, otherwise: None });
-        let steps: Vec<_> =
-            marks::in_order(changes.jobs, changes.now).into_iter().chain(version).chain(changes.steps).collect();
+        let steps: Vec<_> = marks::in_order(changes.jobs, changes.now)
+            .into_iter()
+            .chain(version)
+            .chain(changes.steps)
+            .collect();
         self.db.transact(steps).await?;
         for report in changes.on_commit {
             report();
