@@ -24,10 +24,8 @@ pub struct VerdictView {
     pub head: CommitId,
     pub state: State,
     /// It is closed because it was merged.
-    #[serde(default)]
     pub merged: bool,
     /// How it stands, in a few words.
-    #[serde(default)]
     pub headline: String,
     pub approvals: Approvals,
     /// How many more reviewers it needs than it has.

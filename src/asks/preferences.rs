@@ -39,7 +39,6 @@ impl Asks {
             Ok(changed) => changed,
             Err(declined) => return Ok(Err(declined)),
         };
-        changes.end_absence(&entity.name);
         changes.set_preferences(&entity.name, &Preferences { leave, ..chosen });
         for holder in map.holder_ids(entity) {
             self.storage.store.pulls_of(holder).await?.into_iter().for_each(|pull| changes.replan(pull));

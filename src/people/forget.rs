@@ -145,7 +145,6 @@ impl People {
             changes.add_tombstone(tombstone);
         }
         for name in person.ids.iter().filter_map(Key::name) {
-            changes.end_absence(&name);
             changes.set_preferences(&name, &Preferences::default());
         }
         for token in store.tokens().await? {

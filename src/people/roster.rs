@@ -67,7 +67,7 @@ impl People {
             context.raise(&mut changes, &Alert::Roster { error: error.to_string() });
         } else {
             tracing::info!(entries = map.entities().len(), rooms = map.rooms().len(), "read the roster");
-            self.bind_tokens(map, &mut changes).await?;
+            self.storage.store.bind_old_tokens(map, &mut changes).await?;
             self.promote_guests(map, &mut changes).await?;
             file.faults.iter().for_each(|fault| tracing::warn!("{fault}"));
             context.heal(&mut changes, |alert| match alert {

@@ -3,10 +3,9 @@
 use super::People;
 use crate::api::{Grant, NewToken, TokenView};
 use crate::domain::base::text::digest;
-use crate::domain::people::map::{Map, eligible};
+use crate::domain::people::map::eligible;
 use crate::domain::people::token::{Binding, Token, TokenScope};
 use crate::shared::{Error, random_text};
-use crate::store::Changes;
 
 impl People {
     pub async fn create_token(&self, Grant { agent, scopes }: &Grant) -> Result<NewToken, Error> {
@@ -16,7 +15,7 @@ impl People {
             context.map.named(agent).and_then(eligible).ok().filter(|entity| entity.agent().is_some());
         let entity = entity
             .ok_or_else(|| Error::NotFound("No active agent in the map has exactly that name.".into()))?;
-        let made_for = Some(Binding::to(&context.map, entity));
+        let made_for = Binding::to(&context.map, entity);
         let about = Token {
             id: random_text(8),
             agent: agent.clone(),
@@ -27,15 +26,6 @@ impl People {
         let token = format!("standcall_{}", random_text(48));
         self.storage.write(|changes| changes.add_token(&digest(&token), &about)).await?;
         Ok(NewToken { token, about: about.into() })
-    }
-
-    /// Ties each token that names only an agent to the one that has the name now.
-    pub(super) async fn bind_tokens(&self, map: &Map, changes: &mut Changes) -> Result<(), Error> {
-        for token in self.storage.store.tokens().await?.into_iter().filter(|token| token.made_for.is_none()) {
-            let made_for = map.named(&token.agent).map_or(Binding::Nobody, |agent| Binding::to(map, agent));
-            changes.rewrite_token(&Token { made_for: Some(made_for), ..token });
-        }
-        Ok(())
     }
 
     pub async fn tokens(&self) -> Result<Vec<TokenView>, Error> {

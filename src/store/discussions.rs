@@ -22,7 +22,6 @@ pub struct Discussion {
     /// Messages between agents since the latest agreement or ruling.
     pub exchanges: u32,
     /// The message that put it to the owners, until one of them answers.
-    #[serde(default)]
     pub tie_break: Option<MessageId>,
 }
 

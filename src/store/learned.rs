@@ -5,7 +5,6 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use jiff::Timestamp;
-use jiff::civil::Date;
 
 use super::sql::{Json, json, sql, time};
 use super::{Changes, Error, Store};
@@ -53,8 +52,6 @@ impl Store {
 
     pub async fn learned(&self, now: Timestamp) -> Result<Learned, Error> {
         let pins: Vec<(String, i64)> = self.db.all(sql!("SELECT folded_login, user_id FROM pins")).await?;
-        let absences: Vec<(String, Json<Date>)> =
-            self.db.all(sql!("SELECT name, until FROM absences")).await?;
         let allowlists: Vec<(Json<ChatId>, i64)> =
             self.db.all(sql!("SELECT stand, allowed FROM allowlists")).await?;
         let preferences: Vec<(String, Json<Preferences>)> =
@@ -72,7 +69,6 @@ impl Store {
             facts: self.shaping_facts(now).await?,
             forgotten: forgotten.into_iter().map(|(digest,)| digest).collect(),
             pins: pins.into_iter().map(|(login, user)| (login.into(), UserId(user))).collect(),
-            absences: absences.into_iter().map(|(name, Json(until))| (name.into(), until)).collect(),
             preferences: preferences.into_iter().map(|(name, Json(chosen))| (name.into(), chosen)).collect(),
             allowlists: allowlists.into_iter().map(|(Json(stand), allowed)| (stand, allowed == 1)).collect(),
         })
@@ -117,12 +113,6 @@ impl Changes {
         self.new_version = true;
         let upsert = "INSERT INTO aliases (kind, alias, id) VALUES ($1, $2, $3) ON CONFLICT (kind, alias) DO UPDATE SET id = $3";
         self.run(sql!(upsert, kind, alias, id));
-    }
-
-    /// Format 1 kept only the day that somebody would be back.
-    pub fn end_absence(&mut self, name: &Name) {
-        self.new_version = true;
-        self.run(sql!("DELETE FROM absences WHERE name = $1", name.as_str()));
     }
 
     pub fn set_preferences(&mut self, name: &Name, chosen: &Preferences) {

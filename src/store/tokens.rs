@@ -59,14 +59,6 @@ impl Changes {
         ));
     }
 
-    pub fn rewrite_token(&mut self, token: &Token) {
-        self.run(sql!(
-            "UPDATE tokens SET body = $2 WHERE id = $1 AND digest NOT LIKE 'revoked %'",
-            token.id.as_str(),
-            json(token)
-        ));
-    }
-
     /// Only its digest is kept, so that whoever still sends it can be told why it fails.
     pub fn revoke_token(&mut self, id: &str) {
         self.run(sql!("UPDATE tokens SET digest = 'revoked ' || digest, body = '{}' WHERE id = $1 AND digest NOT LIKE 'revoked %'", id));

@@ -194,6 +194,9 @@ async fn a_token_does_not_pass_to_another_agent_of_the_same_name() {
         world.edit_roster(|roster| roster.remove("Scout").agent("Scout", &scout(owner, id))).await;
         assert_eq!(status().await, expected, "{owner}'s {id}");
     }
+    let newcomer = scout(CY, "@other:example.org");
+    world.edit_roster(|roster| roster.set("Scout", "name = 'Ranger'").agent("Scout", &newcomer)).await;
+    assert_eq!(status().await, 200, "it stays with its agent, whoever has the old name");
     world.finish().await;
 }
 

@@ -53,8 +53,6 @@ async fn one_story_leaves_a_row_in_every_table() {
     }
     world.idle().await;
     world.stop().await;
-    // Only the first release wrote this.
-    world.sql("INSERT INTO absences VALUES ('Eve Example', '\"2027-02-01\"')").await;
     // Only a replica on PostgreSQL writes this.
     world.sql("INSERT INTO leader VALUES (1, 'http://127.0.0.1:8080/')").await;
 

@@ -92,11 +92,6 @@ impl Provider {
         }
     }
 
-    /// Agents named its accounts and rooms before Standcall could check them, in any form.
-    pub fn has_free_form_keys(self) -> bool {
-        self == Self::Slack
-    }
-
     /// The only provider that could have given an id which is written without one.
     pub fn of_bare(id: &str) -> Self {
         // A name in capitals is no Slack id: a whole one is longer than most, and has a digit.

@@ -37,10 +37,8 @@ impl Key {
         let plain = (2..=20).contains(&provider.len())
             && provider.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_');
         let valid = match provider.parse::<Provider>() {
-            Ok(chat) if !chat.has_free_form_keys() => {
-                ChatId::new(chat, id).is_some() || RoomId::new(chat, id).is_some()
-            }
-            _ => plain && (1..=255).contains(&id.len()) && id.chars().all(is_inert),
+            Ok(chat) => ChatId::new(chat, id).is_some() || RoomId::new(chat, id).is_some(),
+            Err(_) => plain && (1..=255).contains(&id.len()) && id.chars().all(is_inert),
         };
         let id = if matches!(&*provider, "github" | "email" | "work" | "customer") {
             id.to_lowercase()

@@ -117,7 +117,7 @@ mod tests {
 
     fn fact(source: Source, predicate: Predicate, object: &str) -> Result<Fact, String> {
         let observation = Observation {
-            subject: "slack:U1".into(),
+            subject: "slack:U01".into(),
             predicate,
             object: object.into(),
             detail: None,

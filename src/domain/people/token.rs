@@ -16,9 +16,7 @@ pub struct Token {
     pub agent: Name,
     pub scopes: Vec<TokenScope>,
     pub created_at: Timestamp,
-    /// `None` for a token of the first release, until the next start has bound it.
-    #[serde(default)]
-    pub made_for: Option<Binding>,
+    pub made_for: Binding,
 }
 
 /// What tells a token's agent from a later one of the same name.
@@ -47,18 +45,18 @@ impl Binding {
 impl Token {
     /// The agent that it was made for, while that is active. Its name may change and ids may be added, but one of the old must remain.
     pub fn agent_in<'a>(&self, map: &'a Map) -> Option<&'a Entity> {
-        let Some(Binding::Agent { ids, owner }) = &self.made_for else { return None };
-        let agent = map
-            .named(&self.agent)
-            .ok()
-            .or_else(|| ids.iter().find_map(|id| map.at(id)))
-            .filter(|agent| agent.agent().is_some())?;
-        let is = |keys: &[Key], entity: &Entity| {
-            entity.ids().chain([Key::from(&entity.name)]).any(|key| keys.contains(&key))
+        let Binding::Agent { ids, owner } = &self.made_for else { return None };
+        // The name counts only for an agent that had no id.
+        let agent = match ids.is_empty() {
+            true => map.named(&self.agent).ok()?,
+            false => ids.iter().find_map(|id| map.at(id))?,
         };
-        let same_owner = map.person_of(agent).map_or(owner.is_empty(), |person| is(owner, person));
-        (agent.active && agent.disabled.is_none() && same_owner && (ids.is_empty() || is(ids, agent)))
-            .then_some(agent)
+        let same_owner = match map.person_of(agent) {
+            Ok(person) => person.ids().chain([Key::from(&person.name)]).any(|key| owner.contains(&key)),
+            Err(_) => owner.is_empty(),
+        };
+        let is_in_use = agent.agent().is_some() && agent.active && agent.disabled.is_none();
+        (is_in_use && same_owner).then_some(agent)
     }
 }
 

@@ -26,6 +26,7 @@ mod files;
 mod jobs;
 mod ledger;
 mod logs;
+mod old_people;
 mod pulls;
 mod released;
 mod samples;

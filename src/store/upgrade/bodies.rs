@@ -18,6 +18,7 @@ impl Store {
             self.rewrite_column(&rewrite, now).await?;
         }
         self.upgrade_messages(now).await?;
+        self.check_slack_keys(now).await?;
         let mut changes = Changes::at(now);
         changes.run(sql!("DELETE FROM settings WHERE name = 'old_bodies'"));
         self.commit(changes).await

@@ -9,7 +9,7 @@ fn wish(customer: &str) -> Value {
 async fn with_globex(world: Builder) -> World {
     let world = world.start().await;
     for note in
-        [["owned_by", ADA], ["responds_within", "8h"], ["served_by", "Pat's Stand"], ["reach", "slack:C1"]]
+        [["owned_by", ADA], ["responds_within", "8h"], ["served_by", "Pat's Stand"], ["reach", "slack:C01"]]
     {
         world.map(&["note", "customer:Globex", note[0], note[1]]).await;
     }

@@ -72,7 +72,7 @@ async fn a_contradiction_is_kept_and_the_roster_holds() {
         &world,
         &token,
         "reviews",
-        &[&[PAT_STAND, "owned_by", ADA], &["slack:U7", "puppet_of", CY_MATRIX]],
+        &[&[PAT_STAND, "owned_by", ADA], &["slack:U07", "puppet_of", CY_MATRIX]],
     )
     .await;
     assert_says(
@@ -85,8 +85,8 @@ async fn a_contradiction_is_kept_and_the_roster_holds() {
 
     world.map(&["drop", PAT_STAND, "owned_by"]).await;
     assert_says(&world.map(&["review"]).await, &["Nothing is unsettled"]);
-    world.map(&["note", "slack:U7", "puppet_of", CY_MATRIX]).await;
-    assert_says(&world.map(&["who", "slack:U7"]).await, &["Cy Example (person)"]);
+    world.map(&["note", "slack:U07", "puppet_of", CY_MATRIX]).await;
+    assert_says(&world.map(&["who", "slack:U07"]).await, &["Cy Example (person)"]);
     world.finish().await;
 }
 

@@ -71,7 +71,7 @@ async fn forgetting_anybody_leaves_the_rows_of_everybody_else_byte_for_byte() {
         let others = world.github.open_for(&["ada", "bo"]).await;
         others.approve("ada").await;
         let token = world.token("Ada's Stand", &[]).await;
-        observe(&world, &token, "reviews", &[&["slack:U1", "alias", "Kim", &format!("said {login} once")]])
+        observe(&world, &token, "reviews", &[&["slack:U01", "alias", "Kim", &format!("said {login} once")]])
             .await;
         world.advance("12m").await;
         let before = rows(&world).await;

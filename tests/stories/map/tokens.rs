@@ -64,14 +64,14 @@ async fn a_token_reads_no_room_that_its_agent_is_not_in_and_states_nothing() {
     observe(&world, &token, "reviews", &[&[ADA_STAND, "member_of", "ops"]]).await;
     assert_eq!(ask(&world, &token, "room", "ops", "ops").await.0, 403, "its own word is no proof");
     assert_omits(&ask(&world, &token, "room", "ops", "reviews").await.1.to_string(), &["Rotate"]);
-    assert_omits(&ask(&world, &token, "who", "bo", "slack:C9").await.1.to_string(), &[BO_DISCORD]);
+    assert_omits(&ask(&world, &token, "who", "bo", "slack:C09").await.1.to_string(), &[BO_DISCORD]);
     assert_eq!(ask(&world, &token, "who", "bo", "").await.0, 422, "it must name a room");
 
-    assert_eq!(observe(&world, &reader, "reviews", &[&["slack:U1", "alias", "Kim"]]).await.0, 403);
+    assert_eq!(observe(&world, &reader, "reviews", &[&["slack:U01", "alias", "Kim"]]).await.0, 403);
     let refused: [&[&str]; 5] = [
         &[ADA, "priority", "acme/*", "because"],
         &[ADA, "reach", "ops"],
-        &["slack:U1", "same_as", ADA],
+        &["slack:U01", "same_as", ADA],
         &[ADA, "mood", "grumpy"],
         &["reviews", "decision", "use ghp_0123456789abcdefghij0123"],
     ];

@@ -2,7 +2,6 @@
 
 use std::collections::{HashMap, HashSet};
 
-use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
 use crate::domain::base::calendar::Leave;
@@ -19,8 +18,6 @@ pub struct Learned {
     pub logins: HashMap<Login, UserId>,
     /// The canonical names that they have had.
     pub names: HashMap<Name, UserId>,
-    /// The day that somebody said they would be back.
-    pub absences: HashMap<Name, Date>,
     pub preferences: HashMap<Name, Preferences>,
     /// Whether a Stand last answered a mention or bounced it.
     pub allowlists: HashMap<ChatId, bool>,
@@ -32,7 +29,6 @@ pub struct Learned {
 
 /// What somebody has chosen for themselves, in chat or on their page.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
 pub struct Preferences {
     pub leave: Vec<Leave>,
     pub digest: Option<Daily>,
@@ -58,7 +54,6 @@ impl Learned {
             pins: self.pins.clone(),
             logins: HashMap::new(),
             names: HashMap::new(),
-            absences: self.absences.clone(),
             preferences: self.preferences.clone(),
             allowlists: self.allowlists.clone(),
             facts: Vec::new(),

@@ -27,13 +27,7 @@ impl Map {
 
     /// What they have booked themselves.
     pub fn booked_leave(&self, name: &Name) -> impl Iterator<Item = Leave> {
-        let open_ended = self.learned.absences.get(name).map(|&until| Leave { from: None, until });
-        self.learned
-            .preferences
-            .get(name)
-            .into_iter()
-            .flat_map(|chosen| chosen.leave.iter().copied())
-            .chain(open_ended)
+        self.learned.preferences.get(name).into_iter().flat_map(|chosen| chosen.leave.iter().copied())
     }
 
     /// When somebody who is away will be back.
