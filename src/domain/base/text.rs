@@ -8,7 +8,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-/// A title, a path or a caller's words. It has no `Display`: only an escaper can print it.
+/// A title, a path or a caller's words. It has no `Display`, so printing it takes a call that makes it
+/// one inert line. Chat and HTML escape that further, and JSON carries it whole.
 #[derive(Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema, ToSchema)]
 #[serde(transparent)]
 #[schemars(description = "")]
