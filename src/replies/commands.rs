@@ -41,6 +41,10 @@ enum Answer {
 impl Replies {
     pub(super) async fn heard(&self, chats: &Chats, context: &Context, heard: &Heard) -> Result<(), Error> {
         let origin = &heard.origin;
+        let event = format!("{} {}", origin.room, origin.id);
+        if self.storage.store.was_heard(&event).await? {
+            return Ok(());
+        }
         drop(chats.turn_in(&origin.room).await);
         let notice = match &heard.about {
             Some(message) => self.storage.store.notice_sent_as(&origin.room, message).await?,
@@ -96,7 +100,7 @@ impl Replies {
             }
             _ => None,
         };
-        changes.hear_once(&format!("{} {}", origin.room, origin.id));
+        changes.hear_once(&event);
         match self.storage.store.commit(changes).await {
             Err(store::Error::AlreadyHeard) => return Ok(()),
             committed => committed?,

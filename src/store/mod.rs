@@ -14,6 +14,7 @@ mod discussions;
 mod erase;
 mod error;
 mod facts;
+mod heard;
 mod inbox;
 mod inspect;
 mod instructions;
