@@ -1,5 +1,9 @@
 //! Adding and changing people in the roster, for an operator who would rather not edit the file.
 
+use std::fs::{File, TryLockError};
+use std::path::Path;
+use std::time::Duration;
+
 use strum::VariantArray;
 
 use super::People;
@@ -10,6 +14,10 @@ use crate::domain::base::provider::Provider;
 use crate::domain::people::map::Map;
 use crate::domain::people::roster::{Audience, Entity, Reach, Role};
 use crate::shared::Error;
+
+const LOCK_CHECK: Duration = Duration::from_millis(20);
+/// Ten seconds in all.
+const LOCK_CHECKS: usize = 500;
 
 impl People {
     /// The form for whoever is named, and whether the file has them. For anybody else, it holds what is known.
@@ -44,6 +52,7 @@ impl People {
         complete(&self.map.context().await?.map, &mut form);
         let (path, alone) = (self.roster_path.clone(), self.reloading.lock().await);
         let save = move || {
+            let _turn = take_turn(&path)?;
             Editor::open(&path)?.save(earlier.as_ref().map(|(name, version)| (&**name, &**version)), &form)
         };
         let saved = off_thread(save).await?;
@@ -51,6 +60,29 @@ impl People {
         self.reload_roster().await?;
         Ok(saved)
     }
+}
+
+/// Replicas that share the roster take turns by a lock on a file beside it, since saving replaces the roster itself.
+/// `None` where no file can be made there, and so nothing can be saved either.
+fn take_turn(roster: &Path) -> Result<Option<File>, Unsaved> {
+    let path = roster.canonicalize().unwrap_or_else(|_| roster.to_owned()).with_added_extension("lock");
+    let made = File::options().create(true).append(true).open(&path);
+    // Another user's lock file may be only readable.
+    let Ok(file) = made.or_else(|_| File::open(&path)) else { return Ok(None) };
+    let refusal = |why: String| Unsaved::Faulty(vec![format!("{} {why}", path.display())]);
+    for _ in 0..LOCK_CHECKS {
+        match file.try_lock() {
+            Ok(()) => return Ok(Some(file)),
+            Err(TryLockError::WouldBlock) => std::thread::sleep(LOCK_CHECK),
+            Err(TryLockError::Error(error)) => {
+                return Err(refusal(format!(
+                    "cannot be locked ({}). Fix: keep the roster on a file system that has locks, or edit it by hand.",
+                    error.kind()
+                )));
+            }
+        }
+    }
+    Err(refusal("is locked by another replica. Fix: save again in a moment.".to_owned()))
 }
 
 async fn off_thread<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T, Error> {
