@@ -22,7 +22,7 @@ use crate::domain::people::fact::Scope;
 use crate::domain::people::map::Map;
 use crate::domain::people::principal::Principal;
 use crate::domain::people::roster::Entity;
-use crate::people::ScopedMap;
+use crate::people::{ScopedMap, repos_of};
 use crate::shared::{Error, require_agent, unknown_person};
 use crate::store::{AskQuery, AuditQuery, RequestQuery};
 
@@ -59,7 +59,7 @@ impl Advice for Holdings {
     fn advice(&self) -> String {
         match self.held.len() as u32 {
             0 if self.withheld => {
-                "Nothing that may be said in this room is waiting. Ask in an internal one.".to_owned()
+                "Nothing that may be said to you in this room is waiting. Ask in an internal one.".to_owned()
             }
             0 => "Nothing is waiting. `inbox` says when something is.".to_owned(),
             count => {
@@ -152,8 +152,10 @@ impl Agents {
             None => require_agent(caller)?,
         };
         let holders = map.answers_for(entity);
-        let mut holdings =
-            Holdings { held: briefs(&scoped, self.asks.queue_of(&holders).await?), ..Holdings::default() };
+        let mut holdings = Holdings {
+            held: briefs(&scoped, self.asks.queue_of(&holders).await?).await?,
+            ..Holdings::default()
+        };
         if person.is_none() {
             holdings.pulls = Some(self.owners_pulls(&scoped, entity).await?);
             let query = RequestQuery { sender: Some(agent.clone()), open: Some(true), unowned: None };
@@ -169,7 +171,8 @@ impl Agents {
                     responses.iter().map(|response| response.at).chain(ask.ended.map(|ended| ended.at));
                 times.chain([ask.opened_at]).any(|at| at > since)
             });
-            (holdings.last_contact, holdings.changed) = (Some(since), briefs(&scoped, records));
+            holdings.last_contact = Some(since);
+            holdings.changed = briefs(&scoped, records).await?;
         }
         Ok(Holdings { withheld: scoped.has_withheld(), ..holdings })
     }
@@ -182,6 +185,7 @@ impl Agents {
             .reviews
             .pulls(&PullFilter { author: Some(login), ..PullFilter::default() }, &Window::first(SHOWN))
             .await?;
+        scoped.ask_about(page.items.iter().map(|pull| pull.verdict.repo.clone()).collect()).await?;
         let heard =
             page.items.into_iter().map(|pull| pull.verdict).filter(|verdict| {
                 scoped.admits_secret(verdict.private.then_some(Secret::Repo(&verdict.repo)))
@@ -243,7 +247,8 @@ impl Agents {
         require_agent(caller)?;
         let declined = |why: Declined| Error::Invalid(why.to_string());
         // What is not theirs looks like what does not exist.
-        let subject = self.storage.subject_of(&named).await.map_err(|_| declined(Declined::NothingOpen))?;
+        let subject =
+            self.people.subject_for(caller, &named).await?.ok_or(declined(Declined::NothingOpen))?;
         let asks = among_open(caller, self.storage.store.ledger(subject).await?);
         let reply = self
             .asks
@@ -253,7 +258,8 @@ impl Agents {
     }
 }
 
-fn briefs(scoped: &ScopedMap, records: Vec<Record>) -> Vec<Brief> {
-    let heard = records.into_iter().filter(|record| scoped.admits_secret(record.ask.item.secret()));
-    heard.take(SHOWN as usize).map(Brief::from).collect()
+async fn briefs(scoped: &ScopedMap, mut records: Vec<Record>) -> Result<Vec<Brief>, Error> {
+    scoped.ask_about(repos_of(&records)).await?;
+    records.retain(|record| scoped.admits_secret(record.ask.item.secret()));
+    Ok(records.into_iter().take(SHOWN as usize).map(Brief::from).collect())
 }

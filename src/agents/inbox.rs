@@ -19,6 +19,7 @@ use crate::domain::people::disclosure::may_hear;
 use crate::domain::people::fact::Key;
 use crate::domain::people::map::Map;
 use crate::domain::people::principal::Principal;
+use crate::people::repos_of;
 use crate::shared::{Error, require_agent};
 use crate::store::{Wake, WakeKind};
 
@@ -86,7 +87,8 @@ impl Wanted {
             true => (
                 String::new(),
                 None,
-                "It may not be named where you were mentioned. Call `asks` in an internal room.".to_owned(),
+                "It may not be named to you where you were mentioned. Call `asks` in an internal room."
+                    .to_owned(),
             ),
             false => (ask.item.subject.to_string(), Some(ask.item.title.clone()), why(&ask.item).plain()),
         };
@@ -145,7 +147,7 @@ impl Agents {
         loop {
             let (mut items, mut over) = (Vec::new(), Vec::new());
             for wake in self.storage.store.inbox(&agent.name, SHOWN).await? {
-                let asks = self.wanted_by(&wake).await?;
+                let asks = self.wanted_by(caller, &wake).await?;
                 if wake.kind == WakeKind::Notice && asks.is_empty() {
                     over.push(wake.id);
                     continue;
@@ -166,8 +168,8 @@ impl Agents {
         }
     }
 
-    /// No more is named than the notice's own place may hear.
-    async fn wanted_by(&self, wake: &Wake) -> Result<Vec<Wanted>, Error> {
+    /// No more is named than the caller may see, and the notice's own place may hear.
+    async fn wanted_by(&self, caller: &Principal, wake: &Wake) -> Result<Vec<Wanted>, Error> {
         let sent = wake.room.as_ref().and_then(Key::room_id).zip(wake.message_id.as_ref());
         let Some((room, message)) = sent.filter(|_| wake.kind == WakeKind::Notice) else {
             return Ok(Vec::new());
@@ -176,8 +178,10 @@ impl Agents {
             return Ok(Vec::new());
         };
         let (context, records) = (self.map.context().await?, self.storage.store.asks_in(&notice.id).await?);
+        let clearance = self.people.visibility.of(caller.onlooker(), repos_of(&records)).await?;
         let is_bare = |ask: &Ask| {
-            notice.lines().iter().any(|line| line.ask == ask.id && line.bare)
+            !clearance.covers_subject(&ask.item.subject)
+                || notice.lines().iter().any(|line| line.ask == ask.id && line.bare)
                 || !may_hear(&context.map, &notice.place, ask.item.secret(), &HashSet::new())
         };
         let open = records.iter().filter(|record| record.ask.is_open() && record.pass().is_none());

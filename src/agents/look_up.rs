@@ -94,7 +94,7 @@ pub struct Flagged {
 impl Advice for Flagged {
     fn advice(&self) -> String {
         match self.pulls.len() as u32 {
-            0 => "Nothing is stuck that may be named in this room.".to_owned(),
+            0 => "Nothing is stuck that may be named to you in this room.".to_owned(),
             count => format!(
                 "Stuck: {}. Their holders have been told, so only report them to your owner.",
                 counted(count, "pull request")
@@ -227,7 +227,7 @@ impl Agents {
         if !self.may_name(&scoped, &pull.repo).await? {
             // One answer for both, so that it does not show which private repositories exist.
             return Err(Error::NotFound(
-                "Standcall knows no such repository, or may not name it in that room. Check its name, or ask in an internal room.".into(),
+                "Standcall knows no such repository, may not name it in that room, or has no word from GitHub that your owner may read it. Check its name, or ask in an internal room.".into(),
             ));
         }
         let mut pull = self.reviews.pull(&pull).await?;
@@ -242,6 +242,7 @@ impl Agents {
             .pulls(&PullFilter { stuck: Some(true), ..PullFilter::default() }, &Window::first(1000))
             .await?;
         let mut pulls = page.items;
+        scoped.ask_about(pulls.iter().map(|pull| pull.verdict.repo.clone()).collect()).await?;
         pulls.retain(|PullView { verdict, .. }| {
             scoped.admits_secret(verdict.private.then_some(Secret::Repo(&verdict.repo)))
         });
@@ -252,16 +253,15 @@ impl Agents {
     }
 
     async fn may_name(&self, scoped: &ScopedMap, name: &RepoName) -> Result<bool, Error> {
-        let known = self.storage.store.repo_named(name).await?.map(|known| known.repo);
-        Ok(known.is_some_and(|repo| !repo.private || scoped.hears(&Scope::Repo(repo.name))))
+        let Some(known) = self.storage.store.repo_named(name).await? else { return Ok(false) };
+        let repo = known.repo;
+        scoped.ask_about(vec![repo.name.clone()]).await?;
+        Ok(!repo.private || scoped.hears(&Scope::Repo(repo.name)))
     }
 }
 
-/// These can say who is away, or not in the map.
-fn withhold_people(scoped: &ScopedMap, PullView { verdict, .. }: &mut PullView) {
+fn withhold_people(scoped: &ScopedMap, pull: &mut PullView) {
     if !scoped.admits(&Scope::Internal) {
-        verdict.participants.clear();
-        verdict.findings.iter_mut().for_each(|finding| finding.detail.clear());
-        verdict.holders.iter_mut().for_each(|holder| holder.due = None);
+        pull.withhold_people();
     }
 }

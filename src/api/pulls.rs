@@ -27,6 +27,19 @@ pub struct PullView {
     pub read_error: Option<String>,
 }
 
+impl PullView {
+    /// Takes out what can say who is away, or not in the map.
+    pub fn withhold_people(&mut self) {
+        self.verdict.participants.clear();
+        for finding in &mut self.verdict.findings {
+            finding.detail.clear();
+        }
+        for holder in &mut self.verdict.holders {
+            holder.due = None;
+        }
+    }
+}
+
 /// A verdict with everything that led to it, and everything that followed.
 #[derive(Serialize, Deserialize, ToSchema)]
 pub struct Explanation {

@@ -18,6 +18,11 @@ pub trait Directory: Chat + Conversation {
         Box::pin(async move { Ok(()) })
     }
 
+    /// Whether the provider marks this account as a guest, or as another organisation's.
+    fn is_guest<'a>(&'a self, _who: &'a ChatId) -> ChatFuture<'a, bool> {
+        Box::pin(async move { Ok(false) })
+    }
+
     /// Empty where the provider will not say.
     fn members<'a>(&'a self, room: &'a RoomId) -> ChatFuture<'a, Vec<Member>>;
 }

@@ -171,6 +171,10 @@ impl Directory for Fenced {
         Box::pin(async move { self.run(Effect::Reads, self.client()?.accept(room)).await })
     }
 
+    fn is_guest<'a>(&'a self, who: &'a ChatId) -> ChatFuture<'a, bool> {
+        Box::pin(async move { self.run(Effect::Reads, self.client()?.is_guest(who)).await })
+    }
+
     fn members<'a>(&'a self, room: &'a RoomId) -> ChatFuture<'a, Vec<Member>> {
         Box::pin(async move { self.run(Effect::Reads, self.client()?.members(room)).await })
     }

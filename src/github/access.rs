@@ -1,4 +1,4 @@
-//! Who may review: writers and teams. All of it is cached.
+//! Who may read and review: readers, writers and teams. All of it is cached.
 
 use crate::locks::lock;
 use std::collections::HashSet;
@@ -11,12 +11,17 @@ use super::busy::Busy;
 use super::cache::Cache;
 use super::client::Client;
 use super::error::Error;
+use super::people::Questions;
 use super::rules::ListedRules;
 use super::transport::Call;
 use crate::domain::base::account::Account;
 use crate::domain::base::codeowners::CodeOwners;
 use crate::domain::base::ids::{Login, RepoId, RepoName, UserId};
+use crate::domain::people::clearance::GitHubUser;
 use crate::domain::review::snapshot::{Owners, Repo};
+
+/// Of a hundred collaborators each. Anybody after those is asked about singly.
+const READER_PAGES: usize = 3;
 
 #[derive(Default)]
 pub struct Access {
@@ -24,6 +29,10 @@ pub struct Access {
     /// A refusal is kept too, so that it is not asked for again at every read.
     writers: Cache<RepoId, Result<Vec<Account>, Error>>,
     write_access: Cache<(RepoId, UserId), Option<bool>>,
+    first_readers: Cache<RepoId, Arc<Vec<Account>>>,
+    other_readers: Cache<(RepoId, GitHubUser), bool>,
+    pub memberships: Cache<(String, GitHubUser), bool>,
+    pub questions: Questions,
     pub busy: Cache<String, Busy>,
     members: Cache<String, Vec<Account>>,
     team_slugs: Cache<i64, Option<String>>,
@@ -45,6 +54,12 @@ struct Permissions {
     push: bool,
 }
 
+#[derive(Deserialize)]
+struct Granted {
+    /// Every role is reduced to `admin`, `write`, `read` or `none`.
+    permission: String,
+}
+
 impl From<User> for Account {
     fn from(user: User) -> Self {
         Self { id: user.id, login: user.login, bot: user.kind == "Bot" }
@@ -52,18 +67,64 @@ impl From<User> for Account {
 }
 
 impl Client {
-    /// Drops the cached members, writers, rules and CODEOWNERS files.
+    /// Drops the cached members, readers, writers, rules and CODEOWNERS files.
     pub fn forget_access(&self) {
-        let Access { rules, writers, write_access, busy, members, team_slugs, code_owners, rejected_owners } =
-            &self.access;
+        let Access {
+            rules,
+            writers,
+            write_access,
+            first_readers,
+            other_readers,
+            memberships,
+            questions: _,
+            busy,
+            members,
+            team_slugs,
+            code_owners,
+            rejected_owners,
+        } = &self.access;
         rules.clear();
         writers.clear();
         write_access.clear();
+        first_readers.clear();
+        other_readers.clear();
+        memberships.clear();
         busy.clear();
         members.clear();
         team_slugs.clear();
         code_owners.clear();
         rejected_owners.clear();
+    }
+
+    /// One list answers for most people. It lacks those who read an internal repository through the enterprise.
+    pub async fn may_read(&self, repo: &Repo, user: &GitHubUser) -> Result<bool, Error> {
+        let now = self.time.now();
+        let listed = self.access.first_readers.get(repo.id, now, self.first_readers(repo)).await?;
+        if listed.iter().any(|reader| user.is(reader)) {
+            return Ok(true);
+        }
+        let read = async {
+            let route = |login: &Login| {
+                let url = self.in_repo(&repo.name, &["collaborators", login.as_str(), "permission"]);
+                Call::get(url, "Metadata: read")
+            };
+            let Some(reply) = self.ask_about(user, route).await? else { return Ok(false) };
+            Ok(matches!(&*reply.json::<Granted>()?.permission, "admin" | "write" | "read"))
+        };
+        self.access.other_readers.get((repo.id, user.clone()), now, read).await
+    }
+
+    async fn first_readers(&self, repo: &Repo) -> Result<Arc<Vec<Account>>, Error> {
+        let url = self.in_repo(&repo.name, &["collaborators"]);
+        let mut call = Call::get(url, "Metadata: read").query("per_page", "100");
+        let mut readers = Vec::new();
+        for _ in 0..READER_PAGES {
+            let Some(reply) = self.ask(&call).await? else { break };
+            readers.extend(reply.json::<Vec<User>>()?.into_iter().map(Account::from));
+            let Some(next) = reply.next_page(&call) else { break };
+            call = next;
+        }
+        Ok(Arc::new(readers))
     }
 
     /// The collaborators who may push.
@@ -82,11 +143,6 @@ impl Client {
 
     /// `None` if these credentials are not told.
     pub(super) async fn can_write(&self, repo: &Repo, account: &Account) -> Result<Option<bool>, Error> {
-        #[derive(Deserialize)]
-        struct Granted {
-            /// Every role is reduced to `admin`, `write`, `read` or `none`.
-            permission: String,
-        }
         let read = async {
             let url = self.in_repo(&repo.name, &["collaborators", account.login.as_str(), "permission"]);
             let Some(reply) = unless_hidden(self.call(&Call::get(url, "Metadata: read")).await)? else {

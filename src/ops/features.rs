@@ -17,7 +17,7 @@ use crate::outbox::Outbox;
 use crate::people::People;
 use crate::replies::Replies;
 use crate::reviews::{Marks, Reviews};
-use crate::shared::{Error, Leader, Links, MapCache, RosterFile, Storage};
+use crate::shared::{Error, Leader, Links, MapCache, RosterFile, Storage, Visibility};
 use crate::store::DataDir;
 
 pub struct Features {
@@ -54,12 +54,13 @@ impl Features {
             (config.operator_room.clone(), config.github.sweep_every, config.retention);
 
         let operators = config.operators.clone();
+        let visibility = Visibility::new(storage.clone(), github.clone());
 
         macro_rules! with {
             ($feature:ident: $($part:ident),+) => { $feature { $($part: $part.clone()),+ } };
         }
         let outbox = Arc::new(
-            with!(Outbox: storage, map, leader, policies, links, operator_room, operators, started_at, stopping),
+            with!(Outbox: storage, map, leader, policies, links, operator_room, operators, started_at, stopping, visibility),
         );
         let people =
             Arc::new(People::new(config, storage.clone(), map.clone(), leader.clone(), github.clone()));

@@ -21,7 +21,7 @@ pub use self::survey::Survey;
 pub use self::tell::Tell;
 use crate::domain::base::ids::{Login, RoomName};
 use crate::domain::base::policy::Policies;
-use crate::shared::{Leader, Links, MapCache, Storage};
+use crate::shared::{Leader, Links, MapCache, Storage, Visibility};
 
 pub struct Outbox {
     pub storage: Storage,
@@ -29,6 +29,7 @@ pub struct Outbox {
     pub leader: Arc<Leader>,
     pub policies: Arc<Policies>,
     pub links: Links,
+    pub visibility: Visibility,
     pub operator_room: Option<RoomName>,
     pub operators: Vec<Login>,
     pub started_at: Timestamp,

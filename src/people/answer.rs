@@ -106,13 +106,9 @@ impl People {
     }
 
     async fn subjects(&self, scoped: &ScopedMap, query: FactQuery<'_>) -> Result<Vec<Key>, Error> {
-        Ok(Vec::from_iter(
-            scoped
-                .sift(self.storage.facts(query).await?)
-                .into_iter()
-                .map(|fact| fact.subject)
-                .collect::<BTreeSet<_>>(),
-        ))
+        let facts = scoped.sift_asking(self.storage.facts(query).await?).await?;
+        let subjects: BTreeSet<_> = facts.into_iter().map(|fact| fact.subject).collect();
+        Ok(Vec::from_iter(subjects))
     }
 
     /// Having written, reviewed or commented is not owning.
@@ -157,12 +153,10 @@ impl People {
         paths: &[String],
     ) -> Result<Vec<Key>, Error> {
         let known = self.storage.store.repo_named(repo).await?.filter(|known| !known.gone);
-        let Some(known) = known.filter(|known| {
-            scoped.admits(&Scope::Internal)
-                && (!known.repo.private || scoped.admits(&Scope::Repo(known.repo.name.clone())))
-        }) else {
+        let Some(known) = known else { return Ok(Vec::new()) };
+        if !scoped.admits(&Scope::Internal) || !scoped.admits_repo(&known.repo).await? {
             return Ok(Vec::new());
-        };
+        }
         let client = self.github.installation(known.installation);
         let mut owners = Vec::new();
         for path in paths.chunks(1) {
@@ -201,12 +195,10 @@ impl People {
     /// The rooms of the roster in which Standcall itself has spoken of it.
     async fn announced_in(&self, scoped: &ScopedMap, pull: &PullRef) -> Result<Vec<Key>, Error> {
         let known = self.storage.store.repo_named(&pull.repo).await?.map(|known| known.repo);
-        let Some(repo) = known.filter(|repo| {
-            scoped.admits(&Scope::Internal)
-                && (!repo.private || scoped.admits(&Scope::Repo(repo.name.clone())))
-        }) else {
+        let Some(repo) = known else { return Ok(Vec::new()) };
+        if !scoped.admits(&Scope::Internal) || !scoped.admits_repo(&repo).await? {
             return Ok(Vec::new());
-        };
+        }
         let query = AuditQuery { repo: Some(repo.id), number: Some(pull.number), ..AuditQuery::default() };
         let entries = self.storage.store.audit(&query, &Window::first(FACTS as u32)).await?.items;
         let was_told = |room: &&Room| {
@@ -229,7 +221,8 @@ impl People {
             let (own, incoming) =
                 tokio::try_join!(self.storage.facts(FactQuery::about(&frontier)), self.storage.facts(links))?;
             let stated = frontier.iter().flat_map(|key| map.stated_about(key, &roster));
-            facts.extend(scoped.sift(stated.chain(own).chain(incoming).collect()));
+            let found: Vec<_> = stated.chain(own).chain(incoming).collect();
+            facts.extend(scoped.sift_asking(found).await?);
 
             frontier.clear();
             for (one, other) in facts

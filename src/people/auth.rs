@@ -16,7 +16,6 @@ use crate::domain::people::map::Map;
 use crate::domain::people::principal::Principal;
 use crate::locks::lock;
 use crate::shared::{Error, same_secret};
-use crate::store::Session;
 
 /// For each token, on each replica.
 const CALLS_A_MINUTE: u32 = 120;
@@ -52,13 +51,24 @@ impl People {
 
     /// Worked out at each request, so that leaving the roster or `operators` takes effect at once.
     pub async fn signed_in(&self, cookie: &str) -> Result<Option<Principal>, Error> {
-        Ok(match self.storage.store.session(&self.session_key(cookie), self.storage.now()).await? {
-            None => None,
-            Some(Session { account: None, .. }) => Some(Principal::admin()),
-            Some(Session { account: Some(account), guest }) => {
-                self.behind(&self.map.context().await?.map, &account, guest)
-            }
-        })
+        let key = self.session_key(cookie);
+        let Some(session) = self.storage.store.session(&key, self.storage.now()).await? else {
+            return Ok(None);
+        };
+        let Some(account) = &session.account else { return Ok(Some(Principal::admin())) };
+        let mut context = self.map.context().await?;
+        if let Ok(entity) = context.map.behind(account)
+            && self.check_links(None, &context.map, entity).await?
+        {
+            context = self.map.context().await?;
+        }
+        let Some(principal) = self.behind(&context.map, account, session.guest) else { return Ok(None) };
+        let is_here_as_a_member = principal.entity().is_none() && !principal.is_operator();
+        if is_here_as_a_member && self.has_left(&account.into()).await? {
+            self.sign_out(cookie).await?;
+            return Ok(None);
+        }
+        Ok(Some(principal))
     }
 
     pub fn speaker(&self, map: &Map, id: &ChatId) -> Option<Principal> {

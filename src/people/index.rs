@@ -42,6 +42,7 @@ impl People {
         let priorities = scoped.sift(self.storage.facts(FactQuery::saying(&[Predicate::Priority])).await?);
         let active = scoped.sift(self.storage.facts(FactQuery::saying(&[Predicate::ActiveIn])).await?);
         let pulls = self.storage.store.pulls(&PullQuery::default(), &Window::first(100)).await?.items;
+        scoped.ask_about(pulls.iter().map(|row| row.verdict.repo.clone()).collect()).await?;
         let work = pulls.iter().map(|row| &row.verdict).filter(|verdict| verdict.state.has_holders());
         let work =
             work.filter(|verdict| !verdict.private || scoped.admits(&Scope::Repo(verdict.repo.clone())));
@@ -73,9 +74,9 @@ impl People {
         require_scope(caller, TokenScope::Read)?;
         let (scoped, as_of) = (self.scoped_map(caller, room).await?, self.storage.now());
         let since = since.unwrap_or(as_of.earlier(USUAL_SPAN));
-        let mut updates = scoped.sift(
-            self.storage.facts(FactQuery { changed_since: Some(since), ..FactQuery::default() }).await?,
-        );
+        let changed =
+            self.storage.facts(FactQuery { changed_since: Some(since), ..FactQuery::default() }).await?;
+        let mut updates = scoped.sift_asking(changed).await?;
         let mut stale = self
             .storage
             .facts(FactQuery { unseen_since: Some(as_of.earlier(STALE_AFTER)), ..FactQuery::default() })

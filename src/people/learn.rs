@@ -60,7 +60,7 @@ impl People {
         if changed.iter().any(|fact| fact.shapes_the_map() && fact.is_established()) {
             self.follow_renames().await?;
             let mut changes = self.storage.changes();
-            self.promote_guests(&self.map.context().await?.map, &mut changes).await?;
+            self.settle_sessions(&self.map.context().await?.map, &mut changes).await?;
             self.storage.store.commit(changes).await?;
             self.storage.replan(self.storage.store.open_subjects().await?).await?;
         }

@@ -1,12 +1,11 @@
 //! Linking yourself: GitHub vouches for the account, and a code said in chat for the chat id.
 
-use std::collections::BTreeMap;
 use std::time::Duration;
 
 use super::People;
 use crate::api::Window;
 use crate::api::map::Linked;
-use crate::chat::Heard;
+use crate::chat::{Chats, Heard};
 use crate::domain::base::account::Account;
 use crate::domain::base::policy::SelfLink;
 use crate::domain::base::text::digest;
@@ -18,6 +17,7 @@ use crate::store::{AskQuery, LinkTarget};
 
 const WAITING: u32 = 1000;
 const CODE_LASTS: Duration = Duration::from_mins(10);
+const NOT_ALLOWED: &str = "The operator does not let you link accounts yourself.";
 
 impl People {
     pub async fn may_link(&self, account: &Account) -> Result<bool, Error> {
@@ -25,19 +25,7 @@ impl People {
             (SelfLink::Off, _) => Ok(false),
             (_, Ok(entity)) => Ok(entity.active && entity.disabled.is_none() && entity.person().is_some()),
             (SelfLink::Roster, _) => Ok(false),
-            (SelfLink::Members, Err(_)) => {
-                let repos = self.storage.store.repos(None).await?;
-                let owners: BTreeMap<_, _> = repos
-                    .iter()
-                    .map(|known| (known.repo.name.owner_and_name().0, known.installation))
-                    .collect();
-                for (owner, installation) in owners {
-                    if self.github.installation(installation).is_member(owner, &account.login).await? {
-                        return Ok(true);
-                    }
-                }
-                Ok(false)
-            }
+            (SelfLink::Members, Err(_)) => Ok(self.is_member(&account.into()).await? == Some(true)),
         }
     }
 
@@ -52,7 +40,7 @@ impl People {
     /// A code that works once, for their own chat account or for their Stand's.
     pub async fn link_code(&self, account: &Account, stand: bool) -> Result<String, Error> {
         if !self.may_link(account).await? {
-            return Err(Error::Forbidden("The operator does not let you link accounts yourself.".into()));
+            return Err(Error::Forbidden(NOT_ALLOWED.into()));
         }
         let (code, target) = (random_text(12), LinkTarget { account: account.clone(), stand });
         self.storage
@@ -64,7 +52,7 @@ impl People {
     }
 
     /// What to answer somebody who said a code.
-    pub async fn redeem(&self, heard: &Heard, code: &str) -> Result<String, Error> {
+    pub async fn redeem(&self, chats: &Chats, heard: &Heard, code: &str) -> Result<String, Error> {
         let key = digest(code);
         let Some(target) = self.storage.store.link_target(&key, self.storage.now()).await? else {
             return Ok(
@@ -74,6 +62,9 @@ impl People {
         // Whatever comes of it, it has now been said where others may have read it.
         self.storage.write(|changes| changes.use_link_code(&key)).await?;
         let (account, id) = (&target.account, Key::from(&heard.sender));
+        if let Some(why) = self.objection_to_link(chats, heard, account).await? {
+            return Ok(format!("That is not linked. {why}"));
+        }
         // Somebody who was forgotten may come back by their own choice.
         self.admit(&[id, Key::from(&account.login), Key::from(account.id)]).await?;
         self.storage.write(|changes| changes.pin(account)).await?;
@@ -95,6 +86,28 @@ impl People {
             if target.stand { "as the Stand of" } else { "to" },
             account.login
         ))
+    }
+
+    async fn objection_to_link(
+        &self,
+        chats: &Chats,
+        heard: &Heard,
+        account: &Account,
+    ) -> Result<Option<&'static str>, Error> {
+        let no_answer = "It could not be checked just now. Get a new code, and try again.";
+        match self.may_link(account).await {
+            Ok(true) => {}
+            Ok(false) => return Ok(Some(NOT_ALLOWED)),
+            Err(Error::GitHub(_)) => return Ok(Some(no_answer)),
+            Err(error) => return Err(error),
+        }
+        Ok(match chats.on(heard.sender.provider)?.is_guest(&heard.sender).await {
+            Ok(false) => None,
+            Ok(true) => {
+                Some("A guest's account cannot link itself. Ask an operator to add it to the roster.")
+            }
+            Err(_) => Some(no_answer),
+        })
     }
 
     /// What its owner has been told and has not answered goes out once more, to the Stand alone.

@@ -5,6 +5,7 @@ mod auth;
 mod correct;
 mod edit;
 mod forget;
+mod grounds;
 mod import;
 mod index;
 mod learn;
@@ -15,6 +16,7 @@ mod review;
 mod roster;
 mod scope;
 mod sessions;
+mod subjects;
 mod tokens;
 mod undo;
 
@@ -30,14 +32,16 @@ pub use self::import::Import;
 pub use self::report::Report;
 pub use self::scope::ScopedMap;
 pub use self::sessions::SESSION_LASTS;
+pub use self::subjects::repos_of;
 use crate::config::{Config, OAuthConfig};
 use crate::domain::base::ids::{Login, Name};
 use crate::domain::base::policy::SelfLink;
 use crate::github::App;
 use crate::locks::Locks;
-use crate::shared::{Leader, Links, MapCache, Storage};
+use crate::shared::{Leader, Links, MapCache, Storage, Visibility};
 
 pub struct People {
+    pub visibility: Visibility,
     storage: Storage,
     map: Arc<MapCache>,
     leader: Arc<Leader>,
@@ -51,6 +55,7 @@ pub struct People {
     reporting: Locks<Name>,
     sightings: observe::Sightings,
     rates: auth::Rates,
+    checked: grounds::Checked,
 }
 
 /// What the configuration says of who may come in.
@@ -78,8 +83,9 @@ impl People {
             oauth: config.github.oauth.clone(),
         };
         let (links, roster_path) = (Links::new(config), config.roster.clone());
-        let (reloading, reporting, sightings, rates) = Default::default();
+        let (reloading, reporting, sightings, rates, checked) = Default::default();
         Self {
+            visibility: Visibility::new(storage.clone(), github.clone()),
             storage,
             map,
             leader,
@@ -91,6 +97,7 @@ impl People {
             reporting,
             sightings,
             rates,
+            checked,
         }
     }
 

@@ -69,6 +69,7 @@ impl People {
                 read += usize::from(self.read_room(&chats, &context.map, room).await?);
             }
         }
+        self.check_some_links(&chats, lease).await?;
         self.storage.finish(lease, Next::default()).await
     }
 

@@ -59,6 +59,10 @@ impl People {
     /// Reports on the roster, and has everything that rests on it worked out again.
     pub async fn apply_roster(&self) -> Result<(), Error> {
         self.follow_renames().await?;
+        // A roster that cannot be read vouches for nobody, which must not end their links.
+        if self.map.roster().error.is_none() {
+            self.apply_self_link().await?;
+        }
         let context = self.map.context().await?;
         let (file, map) = (&context.roster, &context.map);
         let mut changes = self.storage.changes();
@@ -68,7 +72,7 @@ impl People {
         } else {
             tracing::info!(entries = map.entities().len(), rooms = map.rooms().len(), "read the roster");
             self.storage.store.bind_old_tokens(map, &mut changes).await?;
-            self.promote_guests(map, &mut changes).await?;
+            self.settle_sessions(map, &mut changes).await?;
             file.faults.iter().for_each(|fault| tracing::warn!("{fault}"));
             context.heal(&mut changes, |alert| match alert {
                 Alert::Roster { .. } => true,

@@ -1,22 +1,30 @@
-//! The map, as one room may see it.
+//! The map, as one caller may see it and one room may hear it.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
 
 use super::People;
 use crate::api::map::{Caveats, Freshness};
+use crate::domain::base::ids::RepoName;
+use crate::domain::people::clearance::{Clearance, Onlooker};
 use crate::domain::people::disclosure::Secret;
 use crate::domain::people::fact::{Fact, FactOrigin, Key, Predicate, Scope, Source};
 use crate::domain::people::hearing::{Hearing, is_in, room_key};
 use crate::domain::people::map::Map;
 use crate::domain::people::principal::Principal;
 use crate::domain::people::roster::Entity;
-use crate::shared::{Context, Error};
+use crate::domain::review::snapshot::Repo;
+use crate::locks::lock;
+use crate::shared::{Context, Error, Visibility};
 use crate::store::{FactQuery, Setting};
 
 pub struct ScopedMap {
     pub context: Arc<Context>,
     pub hearing: Hearing,
+    visibility: Visibility,
+    onlooker: Onlooker,
+    /// Grows as repositories are asked about.
+    clearance: Mutex<Clearance>,
     withheld: AtomicBool,
 }
 
@@ -25,8 +33,29 @@ impl ScopedMap {
         &self.context.map
     }
 
+    /// Asks GitHub which of these the caller may read. Until then, no private repository is heard.
+    pub async fn ask_about(&self, repos: Vec<RepoName>) -> Result<(), Error> {
+        let found = self.visibility.of(&self.onlooker, repos).await?;
+        lock(&self.clearance).add(found);
+        Ok(())
+    }
+
     pub fn hears(&self, scope: &Scope) -> bool {
+        if let Scope::Repo(repo) = scope
+            && !lock(&self.clearance).covers(repo)
+        {
+            return false;
+        }
         self.hearing.hears(self.map(), scope)
+    }
+
+    /// Whether both the caller and the room may hear of it.
+    pub async fn admits_repo(&self, repo: &Repo) -> Result<bool, Error> {
+        if !repo.private {
+            return Ok(true);
+        }
+        self.ask_about(vec![repo.name.clone()]).await?;
+        Ok(self.admits(&Scope::Repo(repo.name.clone())))
     }
 
     /// Remembers that something was left out.
@@ -56,6 +85,18 @@ impl ScopedMap {
         facts
     }
 
+    /// As `sift`, for facts that may be about a private repository.
+    pub async fn sift_asking(&self, facts: Vec<Fact>) -> Result<Vec<Fact>, Error> {
+        let mut repos = Vec::new();
+        for fact in &facts {
+            if let Scope::Repo(repo) = &fact.scope {
+                repos.push(repo.clone());
+            }
+        }
+        self.ask_about(repos).await?;
+        Ok(self.sift(facts))
+    }
+
     pub fn roster(&self) -> FactOrigin {
         FactOrigin::new(Source::Roster, Scope::Internal, self.context.roster.read_at)
     }
@@ -83,13 +124,24 @@ impl People {
             ));
         }
         let agent = caller.agent_name().cloned();
-        Ok(ScopedMap { context, hearing: Hearing { room, inside, agent }, withheld: AtomicBool::new(false) })
+        Ok(self.scoped(context, Hearing { room, inside, agent }, caller.onlooker().clone()))
     }
 
     /// As an operator sees it.
     pub(super) async fn whole_map(&self) -> Result<ScopedMap, Error> {
         let context = self.map.context().await?;
-        Ok(ScopedMap { context, hearing: Hearing::default(), withheld: AtomicBool::new(false) })
+        Ok(self.scoped(context, Hearing::default(), Onlooker::Operator))
+    }
+
+    fn scoped(&self, context: Arc<Context>, hearing: Hearing, onlooker: Onlooker) -> ScopedMap {
+        ScopedMap {
+            context,
+            hearing,
+            visibility: self.visibility.clone(),
+            clearance: Mutex::new(Clearance::new(&onlooker)),
+            onlooker,
+            withheld: AtomicBool::new(false),
+        }
     }
 
     async fn is_in(&self, map: &Map, agent: &Entity, room: &Key) -> Result<bool, Error> {

@@ -47,11 +47,15 @@ impl People {
         self.storage.write(|changes| changes.close_session(&self.session_key(cookie))).await
     }
 
+    /// Deletes the sessions of those who have no business here now, so that coming back revives none.
     /// A guest who has come into the map is a guest no more, so leaving it again ends their session.
-    pub(super) async fn promote_guests(&self, map: &Map, changes: &mut Changes) -> Result<(), Error> {
-        for (key, Session { account, .. }) in self.storage.store.guest_sessions().await? {
-            if account.as_ref().is_some_and(|account| map.behind(account).is_ok()) {
-                changes.rewrite_session(&key, &Session { account, guest: false });
+    pub(super) async fn settle_sessions(&self, map: &Map, changes: &mut Changes) -> Result<(), Error> {
+        for (key, session) in self.storage.store.sessions().await? {
+            let Some(account) = &session.account else { continue };
+            if self.behind(map, account, session.guest).is_none() {
+                changes.close_session(&key);
+            } else if session.guest && map.behind(account).is_ok() {
+                changes.rewrite_session(&key, &Session { guest: false, ..session });
             }
         }
         Ok(())

@@ -15,9 +15,13 @@ impl People {
 
     pub(super) async fn make(&self, mut corrected: Corrected) -> Result<(), Error> {
         let (context, mut changes) = (self.map.context().await?, self.storage.changes());
-        let mut named =
-            corrected.added.iter().flat_map(|fact| [Some(fact.subject.clone()), fact.target()]).flatten();
-        if let Some(key) = named.find(|key| context.map.has_forgotten(key)) {
+        let named: Vec<_> = corrected
+            .added
+            .iter()
+            .flat_map(|fact| [Some(fact.subject.clone()), fact.target()])
+            .flatten()
+            .collect();
+        if let Some(key) = named.iter().find(|key| context.map.has_forgotten(key)) {
             return Err(Error::Invalid(format!(
                 "{key} was forgotten. `standcall map admit {key}` lets it be known again."
             )));

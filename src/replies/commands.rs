@@ -70,7 +70,7 @@ impl Replies {
 
         let (answer, mut changes) = match principal.as_ref().zip(speaker) {
             _ if let Speech::Command(Command::Link { code }) = &speech => {
-                (Answer::Words(saying(self.people.redeem(heard, code).await?)), self.storage.changes())
+                (Answer::Words(saying(self.people.redeem(chats, heard, code).await?)), self.storage.changes())
             }
             Some((actor, speaker)) => {
                 let mut exchange = Exchange {
@@ -218,9 +218,9 @@ impl Replies {
             Command::Choose { subject, choice } => (subject, choice),
         };
         let subject = match subject {
-            Some(named) => match self.storage.subject_of(&named).await {
-                Ok(subject) => Some(subject),
-                Err(_) => return Ok(reply(Err(Declined::NothingOpen))),
+            Some(named) => match self.people.subject_for(exchange.actor, &named).await? {
+                Some(subject) => Some(subject),
+                None => return Ok(reply(Err(Declined::NothingOpen))),
             },
             None => None,
         };

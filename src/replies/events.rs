@@ -9,12 +9,17 @@ use crate::shared::Error;
 
 impl Replies {
     pub async fn hear(&self, chats: &Chats, provider: Provider, event: Event) -> Result<(), Error> {
-        let context = self.map.context().await?;
+        let mut context = self.map.context().await?;
         let mut changes = self.storage.changes();
         match event {
             Event::Heard(mut heard) => {
                 if !self.is_heeded(chats, &context, &heard).await? {
                     return Ok(());
+                }
+                if let Some(speaker) = context.map.speaker(&heard.sender)
+                    && self.people.check_links(Some(chats), &context.map, speaker).await?
+                {
+                    context = self.map.context().await?;
                 }
                 if let Err(error) = chats.on(provider)?.locate(&mut heard).await {
                     tracing::warn!(room = %heard.origin.room, %error, "a room could not be looked at");

@@ -10,7 +10,9 @@ use crate::domain::base::message::{Entry, Line, Message};
 use crate::domain::base::provider::{Place, RoomId};
 use crate::domain::messaging::lists::Digest;
 use crate::domain::messaging::wording;
+use crate::domain::people::clearance::{Clearance, INCOMPLETE};
 use crate::domain::people::disclosure::may_hear;
+use crate::people::repos_of;
 use crate::shared::{Error, STUCK_PAGE};
 
 impl Exchange<'_> {
@@ -30,6 +32,7 @@ impl Replies {
         let (map, (place, public)) = (&exchange.context.map, exchange.audience().await);
         let mut records = self.asks.queue_of(exchange.actor.holder_ids()).await?;
         records.retain(|record| record.pass().is_none());
+        let clearance = self.people.visibility.of(exchange.actor.onlooker(), repos_of(&records)).await?;
         // What answers an interaction is seen by one person, on a provider that has buttons.
         let has_buttons = exchange.heard.origin.interaction.is_some() && exchange.speaker.person().is_some();
         let entry = |record @ Record { ask, .. }: &Record| Entry {
@@ -40,7 +43,8 @@ impl Replies {
             },
             ..wording::queued(
                 ask,
-                !may_hear(map, &place, ask.item.secret(), &public),
+                !clearance.covers_subject(&ask.item.subject)
+                    || !may_hear(map, &place, ask.item.secret(), &public),
                 map.calendar(&ask.holder).zone(),
             )
         };
@@ -50,22 +54,33 @@ impl Replies {
         } else {
             format!("Waiting for {name}:")
         };
-        Ok(Message {
+        let message = Message {
             entries: records.iter().rev().map(entry).collect(),
             more: self.links.to("/queue"),
             ..Message::saying(Line::of(headline))
-        })
+        };
+        Ok(with_caveat(message, &clearance))
     }
 
-    /// Somebody from outside hears nothing of a private repository, not even that it is stuck.
+    /// They hear nothing of a repository that they may not read, not even that something in it is stuck.
     pub(super) async fn show_stuck(&self, exchange: &Exchange<'_>) -> Result<Message, Error> {
         let (map, (place, public)) = (&exchange.context.map, exchange.audience().await);
         let mut stuck = self.storage.store.stuck().await?;
-        stuck.retain(|summary| !(summary.private && map.is_outside(exchange.speaker)));
+        let repos = stuck.iter().filter_map(|summary| summary.pull.repo()).cloned().collect();
+        let clearance = self.people.visibility.of(exchange.actor.onlooker(), repos).await?;
+        stuck.retain(|summary| clearance.covers_subject(&summary.pull));
+        if stuck.is_empty() && clearance.is_incomplete() {
+            return Ok(Message::saying(Line::of(INCOMPLETE)));
+        }
         let is_bare = |summary: &Summary| !may_hear(map, &place, summary.secret(&HashSet::new()), &public);
-        Ok(Message {
-            more: self.links.to(STUCK_PAGE),
-            ..Digest::new(None, stuck).message(is_bare, self.storage.now())
-        })
+        let list = Digest::new(None, stuck).message(is_bare, self.storage.now());
+        Ok(with_caveat(Message { more: self.links.to(STUCK_PAGE), ..list }, &clearance))
     }
+}
+
+fn with_caveat(mut message: Message, clearance: &Clearance) -> Message {
+    if clearance.is_incomplete() {
+        message.headline = Line::of(INCOMPLETE).text(" ").then(message.headline);
+    }
+    message
 }

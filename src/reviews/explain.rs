@@ -11,7 +11,6 @@ use crate::domain::base::subject::PullRef;
 use crate::domain::messaging::audit::{AuditEntry, AuditKind};
 use crate::domain::people::disclosure::Secret;
 use crate::domain::people::map::Map;
-use crate::domain::people::principal::Principal;
 use crate::domain::people::routing::{Leg, RouteQuery, route};
 use crate::domain::review::verdict::{Participant, ReviewState};
 use crate::outbox::Survey;
@@ -61,37 +60,6 @@ impl Reviews {
             audit,
             decisions,
         })
-    }
-
-    /// All of it for an operator, and for anybody else their own part, if they have one.
-    pub async fn explain_to(&self, viewer: &Principal, pull: &PullRef) -> Result<Explanation, Error> {
-        if viewer.is_operator() {
-            return self.explain(pull, None).await;
-        }
-        // One answer for both, so that it does not show which private repositories exist.
-        let hidden = || {
-            Error::NotFound(
-                "You did not write such a pull request, and have not been asked about one.".into(),
-            )
-        };
-        let key = self.storage.key_of(pull).await.map_err(|_| hidden())?;
-        let holders: Vec<_> =
-            self.storage.store.ledger(key).await?.into_iter().map(|record| record.ask.holder).collect();
-        let author = self.tracked(pull).await.map_err(|_| hidden())?.snapshot.author;
-        if !viewer
-            .may_see(holders.iter().map(|holder| holder.id).chain(author.map(|author| author.id.into())))
-        {
-            return Err(hidden());
-        }
-        let is_theirs = |login: &str| {
-            holders.iter().any(|holder| viewer.holds(holder.id) && holder.login.as_str() == login)
-        };
-        let mut all = self.explain(pull, None).await?;
-        all.chains.retain(|chain| viewer.holds(chain.participant.account.id.into()));
-        all.asks.retain(|ask| is_theirs(ask.holder.as_str()));
-        all.audit.retain(|entry| entry.requested.as_deref().is_some_and(is_theirs));
-        all.decisions.retain(|decision| is_theirs(decision.login.as_str()));
-        Ok(all)
     }
 
     async fn chain(

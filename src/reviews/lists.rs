@@ -1,40 +1,59 @@
 //! Verdicts, by the names that people use.
 
+use std::sync::Arc;
+
 use super::Reviews;
 use crate::api::{Page, PullFilter, PullView, Window};
 use crate::domain::base::ids::{Login, RepoName};
 use crate::domain::base::search::Search;
 use crate::domain::base::subject::PullRef;
+use crate::domain::people::clearance::Onlooker;
 use crate::domain::review::reading::Tracked;
-use crate::shared::{Error, quoted};
+use crate::shared::{Error, Visibility, quoted};
 use crate::store::{PullQuery, Tally};
 
 impl Reviews {
     pub async fn pulls(&self, filter: &PullFilter, window: &Window) -> Result<Page<PullView>, Error> {
-        Ok(self.storage.store.pulls(&self.query(filter).await?, window).await?.map(PullView::from))
+        Ok(self
+            .storage
+            .store
+            .pulls(&self.query(filter, &Onlooker::Operator).await?, window)
+            .await?
+            .map(PullView::from))
     }
 
     /// Counts all that match, whatever the filter asks of their findings.
     pub async fn tally(&self, filter: &PullFilter) -> Result<Tally, Error> {
-        Ok(self.storage.store.tally(&self.query(filter).await?).await?)
+        Ok(self.storage.store.tally(&self.query(filter, &Onlooker::Operator).await?).await?)
     }
 
-    async fn query(&self, filter: &PullFilter) -> Result<PullQuery, Error> {
+    pub(super) async fn query(&self, filter: &PullFilter, onlooker: &Onlooker) -> Result<PullQuery, Error> {
         let PullFilter { repo, state, finding, stuck, holder, author, search } = filter;
         let mut search = search.as_deref().map(Search::parse).unwrap_or_default();
         // One word with a slash is a repository if there is such, and otherwise part of a title.
         if let [word] = &search.words[..]
-            && self.storage.store.repo_named(&word.as_str().into()).await?.is_some()
+            && self.is_in_sight(onlooker, &word.as_str().into()).await?
         {
             search.repo = search.words.pop().map(Into::into);
         }
-        let (repo, number) =
-            self.storage.subject(search.repo.as_ref().or(repo.as_ref()).map(RepoName::as_str)).await?;
+        let typed_repo = search.repo.as_ref().or(repo.as_ref());
+        if let Some(name) = typed_repo
+            && *onlooker != Onlooker::Operator
+            && !self.is_in_sight(onlooker, name).await?
+        {
+            // One answer for both, so that it does not show which private repositories exist.
+            return Err(Error::NotFound(format!(
+                "Standcall knows no repository {}, or has no word from GitHub that you may read it.",
+                quoted(name.as_str())
+            )));
+        }
+        let (repo, number) = self.storage.subject(typed_repo.map(RepoName::as_str)).await?;
         let context = self.map.context().await?;
         let logins =
             |typed: &Option<Login>| typed.as_ref().map(|typed| context.map.known_as(typed.as_str()).logins);
         Ok(PullQuery {
             repo,
+            within: None,
             number: search.number.or(number),
             words: search.words,
             state: *state,
@@ -43,6 +62,15 @@ impl Reviews {
             holder: logins(holder),
             author: logins(author),
         })
+    }
+
+    async fn is_in_sight(&self, onlooker: &Onlooker, name: &RepoName) -> Result<bool, Error> {
+        let is_known = self.storage.store.repo_named(name).await?.is_some();
+        Ok(is_known && self.visibility().may_see(onlooker, name).await?)
+    }
+
+    pub(super) fn visibility(&self) -> Visibility {
+        Visibility::new(self.storage.clone(), Arc::clone(&self.github))
     }
 
     pub async fn pull(&self, pull: &PullRef) -> Result<PullView, Error> {

@@ -14,12 +14,14 @@ mod related;
 pub mod scan;
 mod suspension;
 mod sweep;
+mod viewing;
 
 use std::sync::Arc;
 use std::time::Duration;
 
 pub use self::explain::mentions;
 pub use self::intake::Marks;
+pub use self::viewing::{Board, Whose};
 use crate::config::Config;
 use crate::domain::base::ids::RepoName;
 use crate::domain::base::policy::{Policies, RepoPattern};

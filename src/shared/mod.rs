@@ -8,6 +8,7 @@ mod map_cache;
 mod roster_file;
 mod secrets;
 mod storage;
+mod visibility;
 
 pub use self::error::{Error, quoted, unknown_person};
 pub use self::input::{require_agent, require_scope};
@@ -17,3 +18,4 @@ pub use self::map_cache::{Context, MapCache};
 pub use self::roster_file::RosterFile;
 pub use self::secrets::{new_notice_id, random_text, same_secret};
 pub use self::storage::Storage;
+pub use self::visibility::Visibility;

@@ -4,7 +4,8 @@ use std::ops::RangeInclusive;
 
 use strum::VariantArray;
 
-use super::sql::{Sql, containing};
+use super::sql::{Sql, containing, sql};
+use super::{Error, Store};
 use crate::domain::asks::finding::FindingKind;
 use crate::domain::base::ids::{Login, RepoId};
 use crate::domain::review::verdict::State;
@@ -12,6 +13,8 @@ use crate::domain::review::verdict::State;
 #[derive(Default)]
 pub struct PullQuery {
     pub repo: Option<RepoId>,
+    /// The repositories that somebody may see. `None` is all.
+    pub within: Option<Vec<RepoId>>,
     /// `None` is all that are not closed.
     pub state: Option<State>,
     pub finding: Option<FindingKind>,
@@ -46,7 +49,11 @@ impl PullQuery {
 
     pub(super) fn is_everything(&self) -> bool {
         let named = self.holder.is_some() || self.author.is_some() || !self.words.is_empty();
-        !named && self.repo.is_none() && self.state.is_none() && self.number.is_none()
+        !named
+            && self.repo.is_none()
+            && self.within.is_none()
+            && self.state.is_none()
+            && self.number.is_none()
     }
 
     /// Adds all its conditions but those on findings, for the rows after `cursor`.
@@ -54,6 +61,7 @@ impl PullQuery {
         select.push(" WHERE sort_key > ?", cursor.max(Some(ranks.start().to_string())));
         select.push(" AND sort_key < ?", (ranks.end() + 1).to_string());
         select.push_some(" AND repo_id = ?", self.repo);
+        select.push_in("repo_id", self.within.as_ref().map(|repos| repos.iter().copied()));
         select.push_some(" AND number = ?", self.number);
         for word in &self.words {
             select.push(r" AND folded_title LIKE ? ESCAPE '\'", containing(word));
@@ -69,6 +77,16 @@ impl PullQuery {
                 select.text.to_mut().push(')');
             }
         }
+    }
+}
+
+impl Store {
+    /// The repositories in which anything matches, whatever is asked of findings.
+    pub async fn repos_matching(&self, query: &PullQuery) -> Result<Vec<RepoId>, Error> {
+        let mut select = sql!("SELECT DISTINCT repo_id FROM pulls");
+        query.narrow(&mut select, query.ranks(), None);
+        let rows: Vec<(i64,)> = self.db.all(select).await?;
+        Ok(rows.into_iter().map(|(id,)| RepoId(id)).collect())
     }
 }
 

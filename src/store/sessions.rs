@@ -21,13 +21,10 @@ impl Store {
         Ok(self.db.first(live).await?.map(|(Json(session),)| session))
     }
 
-    pub async fn guest_sessions(&self) -> Result<Vec<(String, Session)>, Error> {
+    /// Each with its key.
+    pub async fn sessions(&self) -> Result<Vec<(String, Session)>, Error> {
         let rows: Vec<(String, Json<Session>)> = self.db.all(sql!("SELECT key, body FROM sessions")).await?;
-        Ok(rows
-            .into_iter()
-            .map(|(key, Json(session))| (key, session))
-            .filter(|(_, session)| session.guest)
-            .collect())
+        Ok(rows.into_iter().map(|(key, Json(session))| (key, session)).collect())
     }
 }
 

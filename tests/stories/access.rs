@@ -36,42 +36,55 @@ async fn every_page_and_form_is_open_to_exactly_those_it_is_for() {
     let notice = world.audit().await.into_iter().find(|entry| entry["target"] == KIM).unwrap();
     let notice = format!("/n/{}", notice["notice"].as_str().unwrap());
     // The operator, the holder, somebody else in the roster, a guest with the holder's name, and nobody.
-    let logins = ["boss", "kim-w", "cy", "kim", "outsider"];
+    // Then three who have left since they signed in: from the organisation though not from the roster,
+    // from the organisation as a guest, and from the roster.
+    let logins = ["boss", "kim-w", "cy", "kim", "outsider", "eve", "zed", "di"];
     world.github.set_write_access("outsider", false);
+    let mut visitors = Vec::new();
+    for login in logins {
+        visitors.push(world.sign_in(login).await);
+    }
+    for leaver in ["eve", "zed"] {
+        world.github.set_write_access(leaver, false);
+        world.github.configure("acme/api", |settings| settings.closed_to.push(leaver));
+    }
+    world.edit_roster(|roster| roster.remove(DI)).await;
+    world.advance("10m").await;
     let pages = [
-        ("/", "Tighten", "YNNNN"),
-        ("/pulls/acme/api/1", "Tighten", "YYNNN"),
-        (&notice, "Tighten", "YYNNN"),
-        ("/queue", "Tighten", "NYNNN"),
-        ("/queue?person=kim-w", "Tighten", "YYNNN"),
-        ("/requests", "Export", "YNNNN"),
-        ("/requests/1", "Export", "YYNNN"),
-        ("/audit", "acme/api#1", "YNNNN"),
-        ("/audit.csv", "acme/api#1", "YNNNN"),
-        ("/insights", "kim 1", "YNNNN"),
-        ("/people", ADA_MATRIX, "YNNNN"),
-        ("/people/edit?who=ada", ADA_MATRIX, "YNNNN"),
-        ("/map?about=ada", ADA_MATRIX, "YNNNN"),
-        ("/map/review", STRANGER, "YNNNN"),
-        ("/status", "Pause", "YNNNN"),
-        ("/link", "link", "YYYYN"),
+        ("/", "Tighten", "YYYYNNNN"),
+        ("/pulls/acme/api/1", "Tighten", "YYYYNNNN"),
+        ("/pulls/acme/api/1", KIM, "YYNNNNNN"),
+        (&notice, "Tighten", "YYNNNNNN"),
+        ("/queue", "Tighten", "NYNNNNNN"),
+        ("/queue?person=kim-w", "Tighten", "YYNNNNNN"),
+        ("/requests", "Export", "YNNNNNNN"),
+        ("/requests/1", "Export", "YYNNNNNN"),
+        ("/audit", "acme/api#1", "YNNNNNNN"),
+        ("/audit.csv", "acme/api#1", "YNNNNNNN"),
+        ("/insights", "kim 1", "YNNNNNNN"),
+        ("/people", ADA_MATRIX, "YNNNNNNN"),
+        ("/people/edit?who=ada", ADA_MATRIX, "YNNNNNNN"),
+        ("/map?about=ada", ADA_MATRIX, "YNNNNNNN"),
+        ("/map/review", STRANGER, "YNNNNNNN"),
+        ("/status", "Pause", "YNNNNNNN"),
+        ("/link", "link", "YYYYNYNN"),
     ];
     let respond = format!("/asks/{ask}");
     let forms: [(&str, &[_], _, _); 6] = [
-        (&respond, &[("act", "keep")], "=done", "YYNNN"),
-        ("/requests/1", &[("change", "committed"), ("link", "https://example.org/1")], "=done", "NYNNN"),
-        ("/away", &[("act", "back")], "=done", "YYYNN"),
-        ("/status", &[("paused", "false")], "=done", "YNNNN"),
+        (&respond, &[("act", "keep")], "=done", "YYNNNNNN"),
+        ("/requests/1", &[("change", "committed"), ("link", "https://example.org/1")], "=done", "NYNNNNNN"),
+        ("/away", &[("act", "back")], "=done", "YYYNNYNN"),
+        ("/status", &[("paused", "false")], "=done", "YNNNNNNN"),
         (
             "/map/review",
-            &[("act", "role"), ("id", "slack:U1"), ("other", "internal"), ("confirmed", "true")],
+            &[("act", "role"), ("id", "slack:U01"), ("other", "internal"), ("confirmed", "true")],
             "=done",
-            "YNNNN",
+            "YNNNNNNN",
         ),
-        ("/people/edit", &[("name", "Zed")], "=done", "YNNNN"),
+        ("/people/edit", &[("name", "Zed")], "=done", "YNNNNNNN"),
     ];
     for (column, login) in logins.into_iter().enumerate() {
-        let visitor = world.sign_in(login).await;
+        let visitor = &visitors[column];
         let allowed = |row: &str| row.as_bytes()[column] == b'Y';
         for (path, shown, row) in pages {
             assert_eq!(visitor.get(path).await.contains(shown), allowed(row), "{login} at {path}");

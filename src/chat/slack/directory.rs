@@ -5,7 +5,7 @@ use super::api::{decode, next_cursor};
 use super::wire::{Channel, room_id};
 use crate::chat::pace::Deadline;
 use crate::chat::{ChatError, ChatFuture, Directory, Listed, Member};
-use crate::domain::base::provider::{Provider, RoomId};
+use crate::domain::base::provider::{ChatId, Provider, RoomId};
 use crate::domain::base::text::Untrusted;
 
 /// Of a thousand channels each.
@@ -42,6 +42,10 @@ impl Directory for Slack {
             }
             Ok(listed(&self.audience(&room, by).await?.channel))
         })
+    }
+
+    fn is_guest<'a>(&'a self, who: &'a ChatId) -> ChatFuture<'a, bool> {
+        Box::pin(async move { self.is_outsider(&who.id, Deadline::start()).await })
     }
 
     fn members<'a>(&'a self, room: &'a RoomId) -> ChatFuture<'a, Vec<Member>> {

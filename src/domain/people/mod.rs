@@ -1,6 +1,7 @@
 //! Who is who, where they are reached, and what they may hear.
 
 pub mod claim;
+pub mod clearance;
 pub mod correction;
 pub mod disclosure;
 pub mod erasure;

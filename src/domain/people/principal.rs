@@ -1,5 +1,6 @@
 //! Whoever is acting, established once from a native id, and what they may do.
 
+use super::clearance::Onlooker;
 use super::fact::Key;
 use super::map::Map;
 use super::roster::Entity;
@@ -13,6 +14,7 @@ pub struct Principal {
     /// Those whose asks are theirs to answer.
     holds: Vec<HolderId>,
     operator: bool,
+    onlooker: Onlooker,
     /// `None` unless they came with an agent's token.
     scopes: Option<Vec<TokenScope>>,
     /// On the pages, the account that GitHub vouched for.
@@ -31,7 +33,14 @@ enum Who {
 
 impl Principal {
     pub fn admin() -> Self {
-        Self { who: Who::Admin, holds: Vec::new(), operator: true, scopes: None, account: None }
+        Self {
+            who: Who::Admin,
+            holds: Vec::new(),
+            operator: true,
+            onlooker: Onlooker::Operator,
+            scopes: None,
+            account: None,
+        }
     }
 
     pub fn entity_in(map: &Map, entity: &Entity, operator: bool) -> Self {
@@ -40,6 +49,7 @@ impl Principal {
             who: who(Box::new(entity.clone())),
             holds: map.answers_for(entity),
             operator,
+            onlooker: Onlooker::of(map, entity),
             scopes: None,
             account: None,
         }
@@ -50,6 +60,7 @@ impl Principal {
             who: Who::Guest(account.clone()),
             holds: vec![account.id.into()],
             operator,
+            onlooker: Onlooker::Users(vec![account.into()]),
             scopes: None,
             account: None,
         }
@@ -60,7 +71,7 @@ impl Principal {
     }
 
     pub fn signed_in_as(self, account: &Account) -> Self {
-        Self { account: Some(account.clone()), ..self }
+        Self { account: Some(account.clone()), onlooker: Onlooker::Users(vec![account.into()]), ..self }
     }
 
     /// For showing and recording. It must never be looked up.
@@ -92,6 +103,16 @@ impl Principal {
         self.operator
     }
 
+    /// Whose eyes decide which repositories they are shown.
+    pub fn onlooker(&self) -> &Onlooker {
+        if self.operator { &Onlooker::Operator } else { &self.onlooker }
+    }
+
+    /// A customer or an outside collaborator.
+    pub fn is_outsider(&self) -> bool {
+        !self.operator && self.entity().is_some_and(Entity::is_outsider)
+    }
+
     pub fn holder_ids(&self) -> &[HolderId] {
         &self.holds
     }
@@ -102,11 +123,6 @@ impl Principal {
 
     pub fn may_answer(&self, holder: HolderId) -> bool {
         self.operator || self.holds(holder)
-    }
-
-    /// A pull request's page, given everybody who has been asked about it or wrote it.
-    pub fn may_see(&self, involved: impl IntoIterator<Item = HolderId>) -> bool {
-        self.operator || involved.into_iter().any(|holder| self.holds(holder))
     }
 
     /// A request that this name has sent, or holds.
@@ -145,14 +161,9 @@ mod tests {
         assert_eq!(guest.label(), ada.label());
         let name = Name::from("Ada");
         let rights = |who: &Principal| {
-            [
-                who.may_answer(1.into()),
-                who.may_see([1.into()]),
-                who.may_amend(Some(&name)),
-                !who.committer_keys().is_empty(),
-            ]
+            [who.may_answer(1.into()), who.may_amend(Some(&name)), !who.committer_keys().is_empty()]
         };
-        assert_eq!((rights(&ada), rights(&guest)), ([true; 4], [false; 4]));
+        assert_eq!((rights(&ada), rights(&guest)), ([true; 3], [false; 3]));
     }
 
     #[test]

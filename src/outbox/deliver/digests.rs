@@ -1,20 +1,24 @@
 //! A digest's lane. The notice that is stored for a morning is what keeps it from being sent twice.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use super::Round;
 use crate::api::Window;
 use crate::domain::asks::summary::Summary;
 use crate::domain::base::outcome::Outcome;
 use crate::domain::base::provider::Place;
+use crate::domain::base::time::Later;
 use crate::domain::messaging::lists::Digest;
 use crate::domain::messaging::notice::{Content, Notice};
+use crate::domain::people::clearance::Onlooker;
 use crate::domain::people::routing::{RouteQuery, Whom, route};
 use crate::domain::people::subscriber::Reader;
 use crate::shared::{Error, new_notice_id};
 use crate::store::{AskQuery, Lane};
 
 const LISTED: u32 = 200;
+const ASK_GITHUB_AGAIN: Duration = Duration::from_mins(5);
 
 impl Round<'_> {
     pub(super) async fn send_digest(&mut self) -> Result<(), Error> {
@@ -37,6 +41,15 @@ impl Round<'_> {
         let Some(room) = self.open(&place).await? else { return Ok(()) };
         let mut digest = self.gather(subscriber.reader).await?;
         digest.items.retain(|summary| !self.outbox.policies.for_subject(&summary.pull).dry_run);
+        if let Reader::Person(person) = subscriber.reader {
+            let repos = digest.items.iter().filter_map(|summary| summary.pull.repo()).cloned().collect();
+            let clearance = self.outbox.visibility.of(&Onlooker::of(&context.map, person), repos).await?;
+            if clearance.is_incomplete() {
+                self.wake(now.later(ASK_GITHUB_AGAIN));
+                return Ok(());
+            }
+            digest.items.retain(|summary| clearance.covers_subject(&summary.pull));
+        }
         let is_empty = digest.items.is_empty();
         let recipient = digest.recipient.clone();
         let mut notice =

@@ -1,4 +1,4 @@
-//! Every open pull request, with what waits on nobody first.
+//! Every open pull request that the viewer may see, with what waits on nobody first.
 
 use actix_web::get;
 use askama::Template;
@@ -9,8 +9,10 @@ use super::viewer::{Frame, Viewer};
 use super::words::{self, Tone};
 use crate::api::{PullFilter, PullView, RequestFilter, RequestView, Window};
 use crate::domain::asks::finding::FindingKind;
+use crate::domain::people::clearance::INCOMPLETE;
 use crate::domain::review::verdict::State;
-use crate::web::html::{self, filters};
+use crate::reviews::Whose;
+use crate::web::html::filters;
 use crate::web::problem::Problem;
 use crate::web::query::{self, Typed};
 
@@ -19,6 +21,7 @@ use crate::web::query::{self, Typed};
 struct Board {
     frame: Frame,
     typed: Typed,
+    whose: Whose,
     /// Some room or operator hears of what is flagged.
     reports_flags: bool,
     unowned: Vec<RequestView>,
@@ -30,6 +33,7 @@ struct Found {
     count: i64,
     pulls: Vec<PullView>,
     more: Option<String>,
+    incomplete: bool,
 }
 
 /// A count that is also a filter.
@@ -43,23 +47,38 @@ struct Tile {
 
 #[get("/")]
 pub async fn show(viewer: Viewer) -> Page {
-    let Ok(features) = viewer.as_operator() else { return Ok(html::redirect("/queue").finish()) };
-    let (typed, unowned) =
-        (Typed::asked(&viewer.request), RequestFilter { open: Some(true), unowned: Some(true) });
-    let found = super::or_typo(find(&viewer, &typed).await)?;
-    let unowned = features.asks.requests(&unowned, &Window::first(10)).await?.items;
-    let reports_flags = features.outbox.reports_flags().await?;
-    viewer.show(|frame| Board { frame, typed, reports_flags, unowned, found }).await
+    board(viewer, Whose::Everybodys).await
 }
 
-async fn find(viewer: &Viewer, typed: &Typed) -> Result<Found, Problem> {
-    let ((filter, window), reviews): ((PullFilter, _), _) =
-        (query::list(&viewer.request)?, &viewer.features.reviews);
-    let (page, tally) = tokio::try_join!(reviews.pulls(&filter, &window), reviews.tally(&filter))?;
+#[get("/mine")]
+pub async fn mine(viewer: Viewer) -> Page {
+    board(viewer, Whose::Own).await
+}
+
+async fn board(viewer: Viewer, whose: Whose) -> Page {
+    let typed = Typed::asked(&viewer.request);
+    let found = super::or_typo(find(&viewer, whose, &typed).await)?;
+    let mut unowned = Vec::new();
+    let mut reports_flags = true;
+    if let Ok(features) = viewer.as_operator()
+        && whose == Whose::Everybodys
+    {
+        let filter = RequestFilter { open: Some(true), unowned: Some(true) };
+        unowned = features.asks.requests(&filter, &Window::first(10)).await?.items;
+        reports_flags = features.outbox.reports_flags().await?;
+    }
+    viewer.show(|frame| Board { frame, typed, whose, reports_flags, unowned, found }).await
+}
+
+async fn find(viewer: &Viewer, whose: Whose, typed: &Typed) -> Result<Found, Problem> {
+    let (filter, window): (PullFilter, _) = query::list(&viewer.request)?;
+    let crate::reviews::Board { page, tally, incomplete } =
+        viewer.features.reviews.board(&viewer.actor, whose, &filter, &window).await?;
+    let here = viewer.request.path();
     let tile = |label, tone, count, key, value: &str| {
         let chosen = typed.get(key) == value;
         let link =
-            words::with_filter(typed, "/", &["stuck", "finding"], (key, if chosen { "" } else { value }));
+            words::with_filter(typed, here, &["stuck", "finding"], (key, if chosen { "" } else { value }));
         Tile { label, count, tone: if count > 0 { tone } else { "plain" }, chosen, link }
     };
     let stuck = tile("Stuck", "bad", tally.count(None, Some(true)), "stuck", "true");
@@ -69,7 +88,8 @@ async fn find(viewer: &Viewer, typed: &Typed) -> Result<Found, Problem> {
     Ok(Found {
         tiles: [stuck].into_iter().chain(findings).collect(),
         count: tally.count(filter.finding, filter.stuck),
-        more: page.next.map(|cursor| words::same_filters(&viewer.request, "/", Some(&cursor))),
+        more: page.next.map(|cursor| words::same_filters(&viewer.request, here, Some(&cursor))),
         pulls: page.items,
+        incomplete,
     })
 }

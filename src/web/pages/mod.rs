@@ -43,6 +43,7 @@ pub fn routes(config: &mut ServiceConfig) {
         ))
         .service((
             board::show,
+            board::mine,
             pull::show,
             audit::show,
             audit::download,

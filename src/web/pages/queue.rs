@@ -17,8 +17,10 @@ use crate::domain::asks::availability::LeaveChange;
 use crate::domain::asks::why::Reason;
 use crate::domain::base::choice::{Choice, TAPS};
 use crate::domain::base::ids::AskId;
+use crate::domain::base::subject::{Stored, SubjectRef};
 use crate::domain::base::when::{Day, When};
-use crate::domain::base::words::moment;
+use crate::domain::base::words::{counted, moment};
+use crate::domain::people::clearance::INCOMPLETE;
 use crate::web::html::filters;
 use crate::web::query;
 
@@ -34,6 +36,8 @@ struct QueuePage {
     person: String,
     /// It shows the asks of one notice.
     linked: bool,
+    /// Why some asks are not shown.
+    left_out: Option<String>,
 }
 
 impl QueuePage {
@@ -56,21 +60,48 @@ struct Whose {
 #[get("/queue")]
 pub async fn show(viewer: Viewer) -> Page {
     let Whose { person } = query::whole(&viewer.request)?;
-    let queue = viewer.features.asks.queue(&viewer.actor, person.as_deref()).await?;
+    let mut queue = viewer.features.asks.queue(&viewer.actor, person.as_deref()).await?;
+    let left_out = keep_visible(&viewer, &mut queue.asks).await?;
     let own = queue.own;
     let (here, person) = (words::same_filters(&viewer.request, "/queue", None), person.unwrap_or_default());
-    viewer.show(|frame| QueuePage { frame, queue, here, own, person, linked: false }).await
+    viewer.show(|frame| QueuePage { frame, queue, here, own, person, linked: false, left_out }).await
 }
 
 /// Where the opaque link in a bare ask leads.
 #[get("/n/{notice}")]
 pub async fn notice(viewer: Viewer, id: Path<String>) -> Page {
-    let asks = viewer.features.asks.asks_behind(&viewer.actor, &id.as_str().into()).await?;
+    let mut asks = viewer.features.asks.asks_behind(&viewer.actor, &id.as_str().into()).await?;
+    let left_out = keep_visible(&viewer, &mut asks).await?;
     let queue = Queue { asks, ..viewer.features.asks.queue(&viewer.actor, None).await? };
     let here = viewer.request.path().to_owned();
     viewer
-        .show(|frame| QueuePage { frame, queue, here, own: false, person: String::new(), linked: true })
+        .show(|frame| QueuePage {
+            frame,
+            queue,
+            here,
+            own: false,
+            person: String::new(),
+            linked: true,
+            left_out,
+        })
         .await
+}
+
+/// Takes out the asks in repositories that the viewer may not see, and says so if there were any.
+async fn keep_visible(viewer: &Viewer, asks: &mut Vec<AskView>) -> Result<Option<String>, Stop> {
+    let subject = |ask: &AskView| SubjectRef::from(Stored { repo: ask.repo.clone(), number: ask.number });
+    let repos = asks.iter().filter_map(|ask| subject(ask).repo().cloned()).collect();
+    let clearance = viewer.features.people.visibility.of(viewer.actor.onlooker(), repos).await?;
+    let before = asks.len();
+    asks.retain(|ask| clearance.covers_subject(&subject(ask)));
+    Ok(match before - asks.len() {
+        0 => None,
+        _ if clearance.is_incomplete() => Some(INCOMPLETE.to_owned()),
+        hidden => Some(format!(
+            "Not shown: {} in repositories that GitHub does not let you read.",
+            counted(hidden as u32, "pull request")
+        )),
+    })
 }
 
 #[derive(Default, Deserialize)]

@@ -33,6 +33,8 @@ pub struct Viewer {
 pub struct Frame {
     pub name: String,
     pub operator: bool,
+    /// They signed in with GitHub.
+    pub has_account: bool,
     /// They signed in with GitHub, and linking is not switched off.
     pub links: bool,
     pub token: String,
@@ -64,8 +66,12 @@ impl FromRequest for Viewer {
 
 impl Viewer {
     pub fn as_operator(&self) -> Result<&Features, Stop> {
-        let refusal =
-            || Stop::new(StatusCode::FORBIDDEN, "This page is for operators. Your own queue is open to you.");
+        let refusal = || {
+            Stop::new(
+                StatusCode::FORBIDDEN,
+                "This page is for operators. The board and your own queue are open to you.",
+            )
+        };
         self.actor.is_operator().then_some(self.features.get_ref()).ok_or_else(refusal)
     }
 
@@ -87,6 +93,7 @@ impl Viewer {
         let frame = Frame {
             name: self.actor.label().to_string(),
             operator: self.actor.is_operator(),
+            has_account: self.actor.account().is_some(),
             links: self.actor.account().is_some() && features.people.lets_people_link(),
             token: features.people.form_token(&self.cookie),
             path: self.request.path().to_owned(),
@@ -121,6 +128,7 @@ impl Frame {
         let all = [
             ("/", "Board"),
             ("/queue", "My queue"),
+            ("/mine", "My pull requests"),
             ("/requests", "Requests"),
             ("/audit", "Audit"),
             ("/insights", "Insights"),
@@ -130,7 +138,8 @@ impl Frame {
             ("/link", "Link"),
         ];
         let open = all.into_iter().filter(|(path, _)| match *path {
-            "/queue" => true,
+            "/" | "/queue" => true,
+            "/mine" => self.has_account,
             "/link" => self.links,
             _ => self.operator,
         });

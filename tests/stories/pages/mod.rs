@@ -111,7 +111,9 @@ async fn a_bare_ask_leads_its_holder_and_nobody_else_to_their_queue() {
         .config("self_link = 'roster'")
         .start()
         .await;
-    let (hers, his) = (world.github.open_for(&["ada"]).await, world.github.open_for(&["bo"]).await);
+    world.github.configure("acme/web", |settings| settings.closed_to.push("ada"));
+    let hers = world.github.open_for(&["ada"]).await;
+    let his = world.github.open(NewPr { repo: "acme/web", reviewers: &["bo"], ..NewPr::default() }).await;
     world.advance("1m").await;
     let notice = world.only_text(ADA_STAND);
     let link = notice.split_whitespace().find(|word| word.contains("/n/")).unwrap();
@@ -133,10 +135,11 @@ async fn a_bare_ask_leads_its_holder_and_nobody_else_to_their_queue() {
     sign_out().await;
 
     assert_says(&visit("ada").await, &["Tighten token expiry"]);
-    assert_eq!(browser.texts("nav a").await, ["My queue", "Link"]);
+    assert_eq!(browser.texts("nav a").await, ["Board", "My queue", "My pull requests", "Link"]);
     for (path, words) in [
+        ("/", "acme/api#1"),
         ("/audit", "for operators"),
-        ("/pulls/acme/api/2", "have not been asked"),
+        ("/pulls/acme/web/1", "no word from GitHub"),
         ("/pulls/acme/api/1", "Timeline"),
         ("/queue?person=bo", "acme/api#1"),
     ] {

@@ -139,9 +139,12 @@ fn as_installation(state: &mut State, caller: usize, request: &Request, path: &[
         ("GET", ["orgs", owner, "repos"]) if *owner == installation.owner && !installation.personal => {
             page(request, covered.map(repo), Value::from)
         }
-        ("GET", ["orgs", owner, "members", login]) if *owner == installation.owner => {
-            state.find_user(login).filter(|user| user.can_write)?;
-            Reply::text(204, "")
+        ("GET", ["orgs", _, "memberships", _]) if installation.lacks.contains(&"members") => {
+            failure(403, NOT_ACCESSIBLE)
+        }
+        ("GET", ["orgs", owner, "memberships", login]) if *owner == installation.owner => {
+            let member = state.find_user(login).filter(|user| user.can_write)?;
+            Reply::json(200, json!({ "state": "active", "role": "member", "user": user(member) }))
         }
         ("GET", ["users", login]) => Reply::json(200, user(state.find_user(login)?)),
         ("GET", ["user", id]) => Reply::json(200, user(state.users.get(&id.parse().ok()?)?)),
@@ -209,6 +212,7 @@ fn read(state: &State, repo: usize, request: &Request, path: &[&str]) -> Option<
         }
         ["collaborators"] => {
             let writers = state.users.values().filter(|user| user.can_write && user.kind() == "User");
+            let writers = writers.filter(|user| !settings.closed_to.contains(&user.login.as_str()));
             let listed = writers.map(|writer| {
                 let mut listed = user(writer);
                 listed["permissions"] = json!({ "pull": true, "push": true, "admin": false });
@@ -217,8 +221,14 @@ fn read(state: &State, repo: usize, request: &Request, path: &[&str]) -> Option<
             page(request, listed, Value::from)
         }
         ["collaborators", login, "permission"] => {
-            let permission = if state.find_user(login)?.can_write { "write" } else { "read" };
-            Reply::json(200, json!({ "permission": permission }))
+            let account = state.find_user(login)?;
+            let is_shut_out = settings.closed_to.contains(&account.login.as_str());
+            let permission = match account.can_write {
+                _ if is_shut_out && !settings.public => "none",
+                true if !is_shut_out => "write",
+                _ => "read",
+            };
+            Reply::json(200, json!({ "permission": permission, "user": user(account) }))
         }
         ["codeowners", "errors"] => {
             let lines = settings.files.get(".github/CODEOWNERS")?.lines().zip(1..);

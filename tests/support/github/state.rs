@@ -107,6 +107,8 @@ pub struct Settings {
     pub classic: Option<u32>,
     /// Copilot's approval counts. No API shows this setting.
     pub copilot_approves: bool,
+    /// Logins that have no access to it at all.
+    pub closed_to: Vec<&'static str>,
     /// Teams without write access of their own, which are no code owners.
     pub read_only_teams: Vec<&'static str>,
     /// A larger page of pull requests or of files takes over ten seconds.

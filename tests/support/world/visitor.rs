@@ -1,14 +1,20 @@
 //! Somebody on the pages, without a browser.
 
+use std::net::SocketAddr;
+
 use reqwest::redirect::Policy;
 use reqwest::{Client, Response};
 
-use super::World;
+use super::{ADMIN_TOKEN, World};
 
 pub struct Visitor {
     http: Client,
     site: String,
     cookies: String,
+}
+
+fn client() -> Client {
+    Client::builder().no_proxy().tls_certs_only([]).redirect(Policy::none()).build().unwrap()
 }
 
 fn cookies(response: &Response) -> String {
@@ -20,16 +26,28 @@ impl World {
     /// With GitHub. If they are turned away, every page sends them back to sign in.
     pub async fn sign_in(&self, login: &str) -> Visitor {
         self.github.state().site.visitor = login.into();
-        let http = Client::builder().no_proxy().tls_certs_only([]).redirect(Policy::none()).build().unwrap();
+        let http = client();
         let onward = |response: &Response| http.get(response.headers()["location"].to_str().unwrap());
         let start = http.get(self.url() + "/sign-in/github").send().await.unwrap();
         let at_github = onward(&start).send().await.unwrap();
         let back = onward(&at_github).header("cookie", cookies(&start)).send().await.unwrap();
         Visitor { site: self.url(), cookies: cookies(&back), http }
     }
+
+    /// With the admin token.
+    pub async fn sign_in_as_operator(&self) -> Visitor {
+        let http = client();
+        let form = http.post(self.url() + "/sign-in").form(&[("token", ADMIN_TOKEN)]);
+        Visitor { site: self.url(), cookies: cookies(&form.send().await.unwrap()), http }
+    }
 }
 
 impl Visitor {
+    /// The same session, at another replica.
+    pub fn at(&self, replica: SocketAddr) -> Self {
+        Self { http: self.http.clone(), site: format!("http://{replica}"), cookies: self.cookies.clone() }
+    }
+
     pub async fn get(&self, path: &str) -> String {
         self.http
             .get(format!("{}{path}", self.site))

@@ -5,6 +5,7 @@ mod cut_off;
 mod extend;
 mod learned;
 mod naming;
+mod self_links;
 mod stated;
 mod time;
 
@@ -13,7 +14,7 @@ use std::hash::Hash;
 use std::sync::{Arc, OnceLock};
 
 pub use self::learned::{Learned, Preferences};
-use super::fact::{Key, Predicate};
+use super::fact::{Fact, Key, Predicate};
 use super::roster::{Agent, Disabled, Entity, Reach, Room, Roster};
 use crate::domain::base::account::{Account, Holder, HolderId, Identified};
 use crate::domain::base::ids::{Login, Name, RoomName, UserId};
@@ -39,6 +40,8 @@ pub struct Map {
     by_room_id: Index<RoomId>,
     by_room_name: Index<RoomName>,
     candidate_links: HashMap<Login, (ChatId, Untrusted)>,
+    /// What link codes have proved, by the name that it is about.
+    proofs: OnceLock<HashMap<Key, Vec<Fact>>>,
     priorities: Vec<(Key, RepoPattern)>,
     public_rooms: HashSet<Key>,
     by_name: Index<Name>,
