@@ -146,6 +146,8 @@ impl People {
         }
         for name in person.ids.iter().filter_map(Key::name) {
             changes.set_preferences(&name, &Preferences::default());
+            changes.set_mark(&name, None);
+            changes.set_successor(&name, None);
         }
         for token in store.tokens().await? {
             if person.ids.contains(&Key::from(&token.agent)) {

@@ -46,6 +46,7 @@ impl People {
                     changes.save_correction(id, corrected);
                 }
             }
+            changes.move_inbox(former, &entity.name);
             let chosen = map.preferences(former);
             if chosen != Preferences::default() {
                 changes.set_preferences(former, &Preferences::default());
@@ -53,6 +54,14 @@ impl People {
             }
         }
         map.new_names().for_each(|(name, id)| changes.note_name(name, id));
+        if context.roster.error.is_none() {
+            for (name, mark) in map.changed_marks() {
+                changes.set_mark(name, mark);
+            }
+            for (former, successor) in map.changed_successors() {
+                changes.set_successor(former, successor);
+            }
+        }
         Ok(self.storage.store.commit(changes).await?)
     }
 

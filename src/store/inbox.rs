@@ -81,6 +81,11 @@ impl Changes {
         self.wakes = true;
     }
 
+    pub fn move_inbox(&mut self, former: &Name, agent: &Name) {
+        let update = "UPDATE inbox SET agent_id = $2 WHERE agent_id = $1";
+        self.run(sql!(update, HolderId::named(former), HolderId::named(agent)));
+    }
+
     pub fn see_wakes(&mut self, agent: &Name, ids: &[String]) {
         let mut delete = sql!("DELETE FROM inbox WHERE agent_id = $1", HolderId::named(agent));
         delete.push_in("id", Some(ids.iter().map(String::as_str)));

@@ -8,7 +8,7 @@ use jiff::Timestamp;
 
 use super::sql::{Json, json, sql, time};
 use super::{Changes, Error, Store};
-use crate::domain::base::account::Account;
+use crate::domain::base::account::{Account, HolderId};
 use crate::domain::base::ids::{Name, UserId};
 use crate::domain::base::provider::ChatId;
 use crate::domain::people::map::{Learned, Preferences};
@@ -57,15 +57,19 @@ impl Store {
         let preferences: Vec<(String, Json<Preferences>)> =
             self.db.all(sql!("SELECT name, body FROM preferences")).await?;
         let forgotten: Vec<(String,)> = self.db.all(sql!("SELECT digest FROM forgotten")).await?;
-        let mut aliases: Vec<(String, String, i64)> =
+        let aliases: Vec<(String, String, i64)> =
             self.db.all(sql!("SELECT kind, alias, id FROM aliases WHERE kind <> 'repo'")).await?;
-        let names = aliases
-            .extract_if(.., |(kind, ..)| kind == "name")
-            .map(|(_, name, id)| (name.into(), UserId(id)))
-            .collect();
+        let of_kind = |wanted: &'static str| {
+            aliases
+                .iter()
+                .filter(move |(kind, ..)| kind == wanted)
+                .map(|(_, alias, id)| (alias.as_str(), *id))
+        };
         Ok(Learned {
-            names,
-            logins: aliases.into_iter().map(|(_, login, id)| (login.into(), UserId(id))).collect(),
+            names: of_kind("name").map(|(name, id)| (name.into(), UserId(id))).collect(),
+            logins: of_kind("login").map(|(login, id)| (login.into(), UserId(id))).collect(),
+            marks: of_kind("mark").map(|(name, mark)| (name.into(), mark)).collect(),
+            successors: of_kind("successor").map(|(name, id)| (name.into(), id.into())).collect(),
             facts: self.shaping_facts(now).await?,
             forgotten: forgotten.into_iter().map(|(digest,)| digest).collect(),
             pins: pins.into_iter().map(|(login, user)| (login.into(), UserId(user))).collect(),
@@ -102,17 +106,28 @@ impl Changes {
     }
 
     pub fn note_login(&mut self, account: &Account) {
-        self.note_alias("login", account.login.folded().as_str(), account.id);
+        self.set_alias("login", account.login.folded().as_str(), Some(account.id.0));
     }
 
     pub fn note_name(&mut self, name: &Name, id: UserId) {
-        self.note_alias("name", name.as_str(), id);
+        self.set_alias("name", name.as_str(), Some(id.0));
     }
 
-    fn note_alias(&mut self, kind: &str, alias: &str, id: UserId) {
+    pub fn set_mark(&mut self, name: &Name, mark: Option<i64>) {
+        self.set_alias("mark", name.as_str(), mark);
+    }
+
+    pub fn set_successor(&mut self, former: &Name, successor: Option<HolderId>) {
+        self.set_alias("successor", former.as_str(), successor.map(i64::from));
+    }
+
+    fn set_alias(&mut self, kind: &str, alias: &str, id: Option<i64>) {
         self.new_version = true;
         let upsert = "INSERT INTO aliases (kind, alias, id) VALUES ($1, $2, $3) ON CONFLICT (kind, alias) DO UPDATE SET id = $3";
-        self.run(sql!(upsert, kind, alias, id));
+        self.run(match id {
+            Some(id) => sql!(upsert, kind, alias, id),
+            None => sql!("DELETE FROM aliases WHERE kind = $1 AND alias = $2", kind, alias),
+        });
     }
 
     pub fn set_preferences(&mut self, name: &Name, chosen: &Preferences) {

@@ -64,7 +64,7 @@ impl Changes {
         self.require(sql!(
             "INSERT INTO requests (number, sender_id, open, unowned, revision, changed_at, body)
              VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT (number) DO UPDATE
-             SET open = $3, unowned = $4, revision = $5, changed_at = $6, body = $7 WHERE requests.revision = $8",
+             SET sender_id = $2, open = $3, unowned = $4, revision = $5, changed_at = $6, body = $7 WHERE requests.revision = $8",
             request.number,
             request.source.sender.as_ref().map_or(0, |sender| i64::from(HolderId::named(sender))),
             request.is_open(),

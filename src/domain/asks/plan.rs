@@ -16,6 +16,7 @@ use super::step::{Link, Step};
 use super::timing::Timing;
 use super::turn::{After, Turn, TurnKind};
 use super::why::Why;
+use crate::domain::base::account::Holder;
 use crate::domain::base::ids::Name;
 use crate::domain::base::outcome::Cause;
 use crate::domain::base::policy::Policy;
@@ -45,8 +46,11 @@ struct Facts<'a> {
     pauses: Vec<Pause>,
 }
 
-pub fn plan(situation: &Situation, request: Request, mut ledger: Vec<Record>) -> Planned {
+pub fn plan(situation: &Situation, mut request: Request, mut ledger: Vec<Record>) -> Planned {
     let Situation { now, policy, map, downtime, .. } = *situation;
+    for name in request.holder.iter_mut().chain(&mut request.source.sender) {
+        *name = map.now_called(name).clone();
+    }
     let pauses = downtime.iter().map(|during| Pause::of_everything(PauseReason::Downtime, during.clone()));
     let mut facts = Facts { situation, request, pauses: pauses.collect() };
 
@@ -119,7 +123,8 @@ impl Facts<'_> {
     fn absence(&self, holder: &Name) -> Option<End> {
         let Situation { map, now, .. } = *self.situation;
         match map.named(holder) {
-            Err(Cause::UnknownRecipient) => Some(End::Unreached),
+            Err(Cause::UnknownRecipient) => Some(End::Left),
+            Ok(entity) if !entity.active => Some(End::Left),
             Ok(entity) if map.back_at(entity, now).is_some() => Some(End::Away),
             _ => None,
         }
@@ -138,9 +143,8 @@ impl Facts<'_> {
         }
         let link = |name: &Name, kind, why| {
             let turn = turn(request, kind);
-            let asked = ledger.iter().find(|record| record.ask.turn == turn);
-            let holder = asked.map(|record| record.ask.holder.clone());
-            Link::new(holder.unwrap_or_else(|| self.situation.map.holder_named(name)), turn, why)
+            let asked = ledger.iter().rfind(|record| record.ask.turn == turn);
+            Link::new(self.holder(name, asked), turn, why)
         };
         let asked = Why::Asked {
             news: request.events.iter().rfind(|event| event.change.is_news()).cloned(),
@@ -158,11 +162,24 @@ impl Facts<'_> {
         Some(Step { why: asked, chain })
     }
 
-    /// An agent hears of its own requests. The operator hears of customers', and of their own.
+    /// An ask keeps the id that it began under, unless that has come to mean somebody else.
+    fn holder(&self, name: &Name, asked: Option<&Record>) -> Holder {
+        let map = self.situation.map;
+        let present = map.holder_named(name);
+        let Some(Record { ask, .. }) = asked else { return present };
+        match map.behind(&ask.holder) {
+            Ok(entity) if entity.name != *name => present,
+            _ => Holder { id: ask.holder.id, ..present },
+        }
+    }
+
+    /// An agent hears of its own requests. The operator hears of customers', and of those with no sender to hear.
     fn alerts(&self) -> Vec<Alert> {
         let request = &self.request;
         if request.is_unowned() {
-            let concerns_operator = request.customer.is_some() || request.source.sender.is_none();
+            let sender = request.source.sender.as_ref();
+            let has_a_sender = sender.is_some_and(|sender| self.absence(sender) != Some(End::Left));
+            let concerns_operator = request.customer.is_some() || !has_a_sender;
             if !concerns_operator {
                 return Vec::new();
             }

@@ -5,3 +5,5 @@ mod heard;
 mod log;
 mod over;
 mod wrong_account;
+
+mod renames;

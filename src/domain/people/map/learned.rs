@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
+use crate::domain::base::account::HolderId;
 use crate::domain::base::calendar::Leave;
 use crate::domain::base::hours::Daily;
 use crate::domain::base::ids::{Login, Name, UserId};
@@ -18,6 +19,10 @@ pub struct Learned {
     pub logins: HashMap<Login, UserId>,
     /// The canonical names that they have had.
     pub names: HashMap<Name, UserId>,
+    /// For those with no GitHub account, each name of the last roster with its [mark](super::renames).
+    pub marks: HashMap<Name, i64>,
+    /// The names that those have had, each with the id of their present one.
+    pub successors: HashMap<Name, HolderId>,
     pub preferences: HashMap<Name, Preferences>,
     /// Whether a Stand last answered a mention or bounced it.
     pub allowlists: HashMap<ChatId, bool>,
@@ -54,6 +59,8 @@ impl Learned {
             pins: self.pins.clone(),
             logins: HashMap::new(),
             names: HashMap::new(),
+            marks: HashMap::new(),
+            successors: HashMap::new(),
             preferences: self.preferences.clone(),
             allowlists: self.allowlists.clone(),
             facts: Vec::new(),

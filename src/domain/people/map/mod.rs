@@ -5,6 +5,7 @@ mod cut_off;
 mod extend;
 mod learned;
 mod naming;
+mod renames;
 mod self_links;
 mod stated;
 mod time;
@@ -45,6 +46,8 @@ pub struct Map {
     priorities: Vec<(Key, RepoPattern)>,
     public_rooms: HashSet<Key>,
     by_name: Index<Name>,
+    /// Each name that somebody has given up, with their position.
+    former: OnceLock<Vec<(Name, usize)>>,
     by_user: Index<UserId>,
     by_local_id: OnceLock<Index<HolderId>>,
     by_unpinned_login: Index<Login>,
@@ -162,6 +165,11 @@ impl Map {
                     .iter()
                     .zip(0..)
                     .for_each(|(entity, at)| index.add(HolderId::named(&entity.name), at));
+                for (name, at) in self.former_positions() {
+                    if self.by_name.get(name).is_empty() {
+                        index.add(HolderId::named(name), *at);
+                    }
+                }
                 index
             });
             return self.only(index.get(&who.id()));
@@ -171,8 +179,8 @@ impl Map {
 
     /// Requests are held under somebody's GitHub account if they have one, so that one notice has their reviews too.
     pub fn holder_named(&self, name: &Name) -> Holder {
-        let renamed = || self.renames().find(|(former, _)| *former == name).map(|(_, entity)| entity);
-        let entity = self.named(name).ok().or_else(renamed);
+        let name = self.now_called(name);
+        let entity = self.named(name).ok();
         Holder {
             id: entity
                 .and_then(|entity| self.user_id(entity))
@@ -184,11 +192,15 @@ impl Map {
 
     /// Every id that their asks may be under.
     pub fn holder_ids(&self, entity: &Entity) -> impl Iterator<Item = HolderId> + use<> {
-        self.user_id(entity).map(HolderId::GitHub).into_iter().chain([HolderId::named(&entity.name)])
+        let mut ids = Vec::from_iter(self.user_id(entity).map(HolderId::GitHub));
+        ids.push(HolderId::named(&entity.name));
+        ids.extend(self.former_names(entity).map(HolderId::named));
+        ids.into_iter()
     }
 
     /// Whether Standcall may bring `sender`'s words to this agent.
     pub fn accepts(&self, agent: &Entity, sender: &Name) -> bool {
+        let sender = self.now_called(sender);
         let (Some(Agent { accepts, .. }), Ok(from)) = (agent.agent(), self.named(sender)) else {
             return false;
         };

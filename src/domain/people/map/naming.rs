@@ -29,7 +29,11 @@ impl Map {
             Some(self.by_user.get(logins.get(&login).or(pins.get(&login)).or_else(by_name)?))
         };
         let present = Some(self.by_typed.get(&folded)).filter(|found| !found.is_empty());
-        self.only(present.or_else(by_id).or_else(formerly).unwrap_or_default())
+        let renamed = || {
+            let (_, at) = self.former_positions().iter().find(|(name, _)| fold(name.as_str()) == folded)?;
+            Some(std::slice::from_ref(at))
+        };
+        self.only(present.or_else(by_id).or_else(formerly).or_else(renamed).unwrap_or_default())
     }
 
     /// Everybody who has this very name or login now, in any case.
@@ -54,21 +58,6 @@ impl Map {
             known.names.extend([&entity.name].into_iter().chain(self.former_names(entity)).cloned());
         }
         known
-    }
-
-    /// Those that nobody in the roster has now.
-    pub fn former_names<'a>(&'a self, entity: &'a Entity) -> impl Iterator<Item = &'a Name> {
-        let id = self.user_id(entity);
-        self.renames().filter(move |(_, now)| id.is_some() && self.user_id(now) == id).map(|(name, _)| name)
-    }
-
-    /// Each name that nobody in the roster has now, with whoever had it.
-    pub fn renames(&self) -> impl Iterator<Item = (&Name, &Entity)> {
-        let names =
-            self.learned.names.iter().filter(|(name, _)| self.stated_index.get(&Key::from(*name)).is_empty());
-        names
-            .filter_map(|(name, id)| Some((name, self.only(self.by_user.get(id)).ok()?)))
-            .filter(|(name, now)| now.name != **name)
     }
 
     /// Whether this is somebody in the map, under a login that is not on record for them.
