@@ -141,6 +141,8 @@ pub struct Sight {
     pub absent: bool,
     /// They are proven to be in it.
     pub present: bool,
+    /// Their account is deactivated, which makes them absent from every room.
+    pub deactivated: bool,
     /// Anyone may join or read the room.
     pub public: bool,
 }
@@ -172,7 +174,7 @@ pub enum ChatError {
     Unauthorized,
     /// The bot is not in the room, may not post there, or the person takes no direct messages.
     #[error("not allowed there: {0}")]
-    Forbidden(String),
+    Forbidden(Refusal),
     #[error("the bot may not read the room's history")]
     HistoryUnreadable,
     #[error("the text is longer than one message may be")]
@@ -182,12 +184,28 @@ pub enum ChatError {
     Rejected(String),
 }
 
-const UPGRADED: &str = "the room has been upgraded";
+/// Why a place is closed to the bot: the cause, which has the fix, and the particulars.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("{why}")]
+pub struct Refusal {
+    cause: Cause,
+    why: String,
+}
 
 impl ChatError {
+    /// For what letting the bot in, or letting it post, would mend.
+    fn forbidden(why: impl Into<String>) -> Self {
+        Self::closed(Cause::Forbidden, why)
+    }
+
+    fn closed(cause: Cause, why: impl Into<String>) -> Self {
+        Self::Forbidden(Refusal { cause, why: why.into() })
+    }
+
     /// A room that another has replaced is closed like any in which the bot may not post.
     fn upgraded(successor: Option<RoomId>) -> Self {
-        Self::Forbidden(successor.map_or(UPGRADED.into(), |room| format!("{UPGRADED} to {room}")))
+        let to = successor.map(|room| format!(" to {room}")).unwrap_or_default();
+        Self::closed(Cause::RoomUpgraded, format!("the room has been upgraded{to}"))
     }
 
     pub fn cause(&self) -> Cause {
@@ -196,8 +214,7 @@ impl ChatError {
             Self::Unavailable(_) => Cause::Unreachable,
             Self::Unknown(_) => Cause::NoReply,
             Self::Unauthorized => Cause::Unauthorized,
-            Self::Forbidden(why) if why.starts_with(UPGRADED) => Cause::RoomUpgraded,
-            Self::Forbidden(_) => Cause::Forbidden,
+            Self::Forbidden(refusal) => refusal.cause,
             Self::HistoryUnreadable => Cause::HistoryUnreadable,
             Self::TooLong => Cause::TooLong,
             Self::Rejected(_) => Cause::Rejected,

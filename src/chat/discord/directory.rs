@@ -89,7 +89,7 @@ impl Directory for Discord {
             let by = Deadline::start();
             let channel = self.access.room(room, by).await?;
             if !self.access.allows(&channel, self.me(by).await?, Permissions::SEND_MESSAGES, by).await? {
-                return Err(ChatError::Forbidden("the bot may not send messages in the channel".into()));
+                return Err(ChatError::forbidden("the bot may not send messages in the channel"));
             }
             Ok(Listed {
                 id: room_id(channel.id),

@@ -170,7 +170,7 @@ impl Chat for Discord {
                 }
                 Some(who) => Some(channel.recipients.iter().any(|user| chat_id(user.id) == *who)),
             };
-            Ok(Sight { absent: there == Some(false), present: there == Some(true), public: false })
+            Ok(Sight { absent: there == Some(false), present: there == Some(true), ..Sight::default() })
         })
     }
 

@@ -15,6 +15,7 @@ use crate::chat::pace::{Deadline, Holds};
 use crate::chat::{ChatError, Effect, http};
 use crate::clock::Time;
 use crate::config::DiscordConfig;
+use crate::domain::base::outcome::Cause;
 
 /// The form that Discord asks of a bot.
 const USER_AGENT: &str = concat!("DiscordBot (standcall, ", env!("CARGO_PKG_VERSION"), ")");
@@ -121,13 +122,13 @@ pub fn decode<T: DeserializeOwned>(body: Value) -> Result<T, ChatError> {
 }
 
 fn refusal(status: u16, code: Option<u64>, effect: Effect) -> ChatError {
-    let forbidden = |why: &str| ChatError::Forbidden(why.into());
+    let forbidden = |why: &str| ChatError::forbidden(why);
     let rejected = |why: &str| ChatError::Rejected(why.into());
     match (status, code) {
         (401, _) => ChatError::Unauthorized,
         (408 | 500.., _) => effect.unanswered(format!("Discord answered {status}")),
-        (_, Some(10003)) => forbidden("Discord knows no such channel"),
-        (_, Some(10013)) => forbidden("Discord knows no such user"),
+        (_, Some(10003)) => ChatError::closed(Cause::NoSuchRoom, "Discord knows no such channel"),
+        (_, Some(10013)) => ChatError::closed(Cause::NoSuchAccount, "Discord knows no such user"),
         (_, Some(50001)) => forbidden("the bot cannot see the channel"),
         (_, Some(50008)) => takes_no_messages(),
         (_, Some(50013)) => forbidden("the bot lacks a permission in the channel"),
@@ -144,5 +145,5 @@ fn refusal(status: u16, code: Option<u64>, effect: Effect) -> ChatError {
 }
 
 pub fn takes_no_messages() -> ChatError {
-    ChatError::Forbidden("a category or a forum takes no messages".into())
+    ChatError::closed(Cause::NoSuchRoom, "a category or a forum takes no messages")
 }

@@ -24,7 +24,7 @@ pub fn classify(error: &Error, effect: Effect) -> ChatError {
 }
 
 pub fn not_in_room() -> ChatError {
-    ChatError::Forbidden("the bot is not in the room".into())
+    ChatError::forbidden("the bot is not in the room")
 }
 
 /// The server answered 2xx, with a body that makes no sense.
@@ -60,7 +60,7 @@ fn http(error: &HttpError, effect: Effect) -> ChatError {
         }),
         (429, _) => ChatError::RateLimited(Duration::ZERO),
         (401, _) => ChatError::Unauthorized,
-        (403, _) => ChatError::Forbidden(answered),
+        (403, _) => ChatError::forbidden(answered),
         (413, _) => ChatError::TooLong,
         (408 | 500.., _) => effect.unanswered(answered),
         // Not a homeserver's own refusal: a proxy in front of one that is down, or a wrong address.

@@ -67,10 +67,9 @@ impl Matrix {
         readers: &[OwnedUserId],
     ) -> Result<Room, ChatError> {
         if !session.owns_device {
-            return Err(ChatError::Forbidden(
+            return Err(ChatError::forbidden(
                 "the room is encrypted, and the keys of this token's device are not in data_dir; \
-                 log in again for a token with a new device"
-                    .into(),
+                 log in again for a token with a new device",
             ));
         }
         session.require_joined(id).await?;

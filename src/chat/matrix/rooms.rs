@@ -56,7 +56,12 @@ impl Session {
             }
         };
         let ((), present, openness) = try_join!(self.require_joined(room), present, self.openness(room))?;
-        Ok(Sight { absent: !present, present: present && who.is_some(), public: openness == Openness::Open })
+        Ok(Sight {
+            absent: !present,
+            present: present && who.is_some(),
+            deactivated: false,
+            public: openness == Openness::Open,
+        })
     }
 
     /// A former member can still read a room's state, as it was when they left.

@@ -14,6 +14,7 @@ use crate::chat::pace::{Deadline, Holds};
 use crate::chat::{ChatError, Effect};
 use crate::clock::Time;
 use crate::config::SlackConfig;
+use crate::domain::base::outcome::Cause;
 
 const USER_AGENT: &str = concat!("standcall/", env!("CARGO_PKG_VERSION"));
 
@@ -147,7 +148,6 @@ impl Api {
 }
 
 fn refusal(code: &str, effect: Effect) -> ChatError {
-    let forbidden = |why: &str| ChatError::Forbidden(why.into());
     let answered = format!("Slack answered {code}");
     match code {
         // Part of the call may have been carried out.
@@ -161,17 +161,20 @@ fn refusal(code: &str, effect: Effect) -> ChatError {
         | "token_expired"
         | "account_inactive"
         | "not_allowed_token_type" => ChatError::Unauthorized,
-        "missing_scope" => forbidden("the app lacks a scope, which `standcall doctor` names"),
+        "missing_scope" => ChatError::closed(Cause::AppSettings, "the app lacks a scope"),
         "channel_not_found" | "not_in_channel" => not_in_channel(),
         "is_archived" => archived(),
-        "user_not_found" | "user_disabled" | "user_not_visible" => {
-            forbidden("Slack has no such active member")
+        "user_not_found" | "user_not_visible" => {
+            ChatError::closed(Cause::NoSuchAccount, "Slack has no such member")
         }
-        "cannot_dm_bot" => forbidden("one bot cannot message another directly"),
-        "messages_tab_disabled" => forbidden("the app's Messages tab is switched off"),
-        "access_denied" | "no_permission" | "ekm_access_denied" => ChatError::Forbidden(answered),
+        "user_disabled" => ChatError::closed(Cause::Deactivated, "their account is deactivated"),
+        "cannot_dm_bot" => ChatError::forbidden("one bot cannot message another directly"),
+        "messages_tab_disabled" => {
+            ChatError::closed(Cause::AppSettings, "the app's Messages tab is switched off")
+        }
+        "access_denied" | "no_permission" | "ekm_access_denied" => ChatError::forbidden(answered),
         _ if code.starts_with("restricted_action") => {
-            forbidden("the workspace does not let the bot post there")
+            ChatError::forbidden("the workspace does not let the bot post there")
         }
         "msg_too_long" | "msg_blocks_too_long" => ChatError::TooLong,
         _ => ChatError::Rejected(answered),
@@ -179,11 +182,11 @@ fn refusal(code: &str, effect: Effect) -> ChatError {
 }
 
 pub fn not_in_channel() -> ChatError {
-    ChatError::Forbidden("the bot is not in the channel".into())
+    ChatError::forbidden("the bot is not in the channel")
 }
 
 pub fn archived() -> ChatError {
-    ChatError::Forbidden("the channel is archived".into())
+    ChatError::closed(Cause::RoomArchived, "the channel is archived")
 }
 
 pub fn not_understood() -> ChatError {

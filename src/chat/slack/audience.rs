@@ -145,13 +145,11 @@ impl Slack {
         Ok(audience.members.iter().filter_map(|id| Some(memory.users.get(id)?.1.clone())).collect())
     }
 
-    pub(super) async fn is_outsider(&self, id: &str, by: Deadline) -> Result<bool, ChatError> {
-        let now = self.time.now();
-        let is_known = lock(&self.memory).users.get(id).is_some_and(|(until, _)| *until > now);
-        if !is_known {
+    pub(super) async fn is_deactivated(&self, id: &str, by: Deadline) -> Result<bool, ChatError> {
+        if lock(&self.memory).users.get(id).is_none_or(|(until, _)| *until <= self.time.now()) {
             self.ask_about(id.to_owned(), self.me(by).await?, by).await?;
         }
-        Ok(lock(&self.memory).users.get(id).is_some_and(|(_, account)| account.outsider))
+        Ok(lock(&self.memory).users.get(id).is_some_and(|(_, account)| account.deactivated))
     }
 
     async fn ask_about(&self, id: String, me: &Me, by: Deadline) -> Result<(), ChatError> {

@@ -45,7 +45,7 @@ impl Directory for Slack {
     }
 
     fn is_guest<'a>(&'a self, who: &'a ChatId) -> ChatFuture<'a, bool> {
-        Box::pin(async move { self.is_outsider(&who.id, Deadline::start()).await })
+        Box::pin(async move { Ok(self.account(&who.id, Deadline::start()).await?.outsider) })
     }
 
     fn members<'a>(&'a self, room: &'a RoomId) -> ChatFuture<'a, Vec<Member>> {

@@ -156,13 +156,13 @@ impl Chat for Slack {
             let by = Deadline::start();
             let audience = self.audience(room, by).await?;
             let is_shared = audience.channel.is_ext_shared || audience.channel.is_pending_ext_shared;
-            let accounts = if is_shared { Vec::new() } else { self.accounts(&audience, by).await? };
-            let there = who.map(|who| {
-                audience.members.contains(&who.id)
-                    && !accounts.iter().any(|account| account.deactivated && account.member.id == *who)
-            });
-            let public = is_shared || accounts.iter().any(|account| account.outsider);
-            Ok(Sight { absent: there == Some(false), present: there == Some(true), public })
+            let public =
+                is_shared || self.accounts(&audience, by).await?.iter().any(|account| account.outsider);
+            let Some(who) = who else { return Ok(Sight { public, ..Sight::default() }) };
+            // Slack takes a deactivated account out of some channels, and leaves it in others.
+            let deactivated = self.is_deactivated(&who.id, by).await?;
+            let present = audience.members.contains(&who.id) && !deactivated;
+            Ok(Sight { absent: !present, present, deactivated, public })
         })
     }
 

@@ -3,6 +3,8 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::provider::Provider;
+
 /// What is known to have happened. None of these claims that anybody read the message.
 #[derive(
     Clone,
@@ -92,6 +94,11 @@ pub enum Cause {
     WrongRecipient,
     WrongRoom,
     RoomUpgraded,
+    RoomArchived,
+    NoSuchRoom,
+    NoSuchAccount,
+    Deactivated,
+    AppSettings,
 }
 
 impl Cause {
@@ -166,7 +173,7 @@ impl Cause {
             ),
             Self::RateLimited => (
                 "the provider is limiting the bot's rate",
-                "Wait, or raise the bot's limit on the homeserver.",
+                "Nothing: Standcall waits for as long as it is asked to, and then goes on.",
             ),
             Self::Unreachable => ("the provider could not be reached", "Check its address and its status."),
             Self::Rejected => (
@@ -188,6 +195,22 @@ impl Cause {
                 "the room has been upgraded, and its members have moved on",
                 "Check who can read the new room, invite the bot to it, and put its id in the roster.",
             ),
+            Self::RoomArchived => {
+                ("the channel is archived", "Unarchive it, or put another channel's id in the roster.")
+            }
+            Self::NoSuchRoom => (
+                "there is no such channel, or it takes no messages",
+                "Put the id of a text channel in the roster.",
+            ),
+            Self::NoSuchAccount => ("the provider knows no such account", "Correct their id in the roster."),
+            Self::Deactivated => (
+                "their chat account is deactivated",
+                "If they have left, set `active = false` in their roster entry. If not, give it their new id.",
+            ),
+            Self::AppSettings => (
+                "the chat app lacks a scope or a setting",
+                "Make the app's settings match its manifest, and install it again. `standcall doctor` names a missing scope.",
+            ),
             Self::WrongRoom => {
                 ("the provider named another room", "Check the room's id, and any proxy in between.")
             }
@@ -205,5 +228,13 @@ impl Cause {
 
     pub fn fix(self) -> &'static str {
         self.explain().1
+    }
+
+    /// The fix, where it is known whose answer this was. Only a homeserver's limits are the operator's to raise.
+    pub fn fix_on(self, provider: Provider) -> &'static str {
+        if self == Self::RateLimited && provider == Provider::Matrix {
+            return "Wait, or raise the bot's limit on the homeserver.";
+        }
+        self.fix()
     }
 }

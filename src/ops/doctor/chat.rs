@@ -53,6 +53,7 @@ async fn provider(
                 ChatError::Unauthorized | ChatError::Rejected(_) => {
                     format!("set {provider}.{token_key} to a working token.")
                 }
+                ChatError::RateLimited(_) => "run this again in a minute.".to_owned(),
                 _ => format!("check {provider}.{address_key}, and that this machine can reach it."),
             };
             return notes.fail(format!("{name}: {error}."), fix);
@@ -62,8 +63,10 @@ async fn provider(
     for room in map.rooms().iter().filter(|room| room.id.provider == provider) {
         if let Err(error) = inspect(chat, &bot, room, map, reachability, notes).await {
             let fix = match &error {
-                _ if error.cause() == Cause::RoomUpgraded => error.cause().fix().to_owned(),
-                ChatError::Forbidden(_) | ChatError::Rejected(_) => let_in(&bot),
+                _ if matches!(error.cause(), Cause::Forbidden | Cause::Rejected) => let_in(&bot),
+                ChatError::Forbidden(_) | ChatError::RateLimited(_) => {
+                    error.cause().fix_on(provider).to_owned()
+                }
                 _ => "run this again in a minute.".to_owned(),
             };
             notes.fail(format!("The room {} cannot be looked at: {error}.", room.name), fix);
@@ -114,8 +117,14 @@ async fn inspect(
     let looks: Vec<_> = ids.iter().map(|(_, id)| chat.look(&room.id, Some(id))).collect();
     let mut sights = stream::iter(looks).buffered(AT_ONCE).zip(stream::iter(&ids));
     while let Some((sight, (who, id))) = sights.next().await {
-        if sight?.absent {
+        let sight = sight?;
+        if sight.absent {
             reachability.absent.insert((room.id.clone(), (*id).clone()));
+        }
+        if sight.deactivated {
+            let provider = room.id.provider.title();
+            notes.warn(format!("{who}'s account on {provider} is deactivated."), Cause::Deactivated.fix());
+        } else if sight.absent {
             let fix = format!("invite {}, or take the room out of their reach.", id.id);
             notes.warn(format!("{who} is not in the room {name}."), fix);
         }

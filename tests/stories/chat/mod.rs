@@ -1,5 +1,6 @@
 //! Chat as its servers and clients really behave.
 
+mod causes;
 mod discord;
 mod listening;
 mod matrix;
