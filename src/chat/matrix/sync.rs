@@ -151,6 +151,8 @@ impl<'a> Listener<'a> {
         }
         // The very first sync is history, from before anyone could have been speaking to us.
         let Some(since) = since else {
+            // The map may be older than this device, and who reads a room may have changed meanwhile.
+            events.extend(response.rooms.joined.keys().map(|id| Event::Membership(room_id(id))));
             drop(emit_all(self.events, events).await);
             return Ok(());
         };

@@ -1,16 +1,17 @@
 //! What comes over the socket, as events.
 
-use crate::domain::asks::command::Speaker;
 use serde_json::Value;
 
 use super::api::decode;
+use super::memory::Account;
 use super::wire::{Me, Posted, User, as_typed, chat_id, emoji_named, room_id};
 use super::{Slack, home};
 use crate::chat::{Event, Heard, Member, Origin, Said};
-use crate::domain::asks::command::{self, Speech};
+use crate::domain::asks::command::{self, Speaker, Speech};
 use crate::domain::base::choice::Action;
 use crate::domain::base::ids::MessageId;
 use crate::domain::base::provider::{ChatId, Provider, RoomId};
+use crate::locks::lock;
 
 fn user(id: &Value) -> Option<ChatId> {
     ChatId::new(Provider::Slack, id.as_str()?)
@@ -34,25 +35,33 @@ pub fn event(slack: &Slack, me: &Me, payload: &Value, rooms: &[RoomId]) -> Optio
             vec![Event::Heard(home::heard(&user(&event["user"])?.id, id?.to_owned(), None))]
         }
         kind @ ("member_joined_channel" | "member_left_channel") => {
-            slack.forget_channels();
             let (room, id) = (room(&event["channel"])?, user(&event["user"])?);
+            let mut memory = lock(&slack.memory);
+            memory.forget_channels();
+            memory.doubt(&id.id);
             let member = (id.id != me.user_id).then_some(Member { id, bot: false, name: None });
             let joined = kind == "member_joined_channel";
             let change = member.map(|member| Event::Member { room: room.clone(), member, joined });
             [Event::Membership(room)].into_iter().chain(change).collect()
         }
         "channel_shared" | "channel_unshared" => {
-            slack.forget_channels();
+            lock(&slack.memory).forget_channels();
             vec![Event::Membership(room(&event["channel"])?)]
         }
-        "user_change" if slack.remember(&decode::<User>(&event["user"]).ok()?, me) => rooms
-            .iter()
-            .filter(|room| room.provider == Provider::Slack)
-            .cloned()
-            .map(Event::Membership)
-            .collect(),
+        "user_change" => {
+            let account = Account::of(&decode::<User>(&event["user"]).ok()?, me);
+            if !lock(&slack.memory).hear_of(account) {
+                return None;
+            }
+            any_room_may_have_changed(rooms)
+        }
         _ => return None,
     })
+}
+
+pub fn any_room_may_have_changed(rooms: &[RoomId]) -> Vec<Event> {
+    let ours = rooms.iter().filter(|room| room.provider == Provider::Slack);
+    ours.cloned().map(Event::Membership).collect()
 }
 
 fn message(posted: &Posted, room: RoomId, me: &Me) -> Option<Vec<Event>> {

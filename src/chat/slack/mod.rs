@@ -8,8 +8,11 @@ mod directory;
 mod heard;
 mod home;
 mod inspect;
+mod memory;
 mod socket;
 mod wire;
+
+use std::sync::Mutex;
 
 use futures_util::future::BoxFuture;
 use jiff::Timestamp;
@@ -17,10 +20,10 @@ use serde_json::{Value, json};
 use tokio::sync::{OnceCell, mpsc, watch};
 
 use self::api::{Api, decode, next_cursor};
-use self::audience::Remembered;
 use self::blocks::Rendered;
 use self::home::Home;
 pub(super) use self::inspect::ADVICE;
+use self::memory::Memory;
 use self::wire::{Channel, Me, Posted, chat_id, room_id};
 use super::pace::Deadline;
 use super::{
@@ -42,7 +45,7 @@ pub struct Slack {
     api: Api,
     time: Time,
     me: OnceCell<Me>,
-    memory: Remembered,
+    memory: Mutex<Memory>,
     home: Home,
 }
 
@@ -50,7 +53,7 @@ impl Slack {
     /// It does not touch the network.
     pub fn new(config: &SlackConfig, time: Time) -> Self {
         let api = Api::new(config, time.clone());
-        Self { api, time, me: OnceCell::new(), memory: Remembered::default(), home: Home::default() }
+        Self { api, time, me: OnceCell::new(), memory: Mutex::default(), home: Home::default() }
     }
 
     async fn ask_who_i_am(&self, by: Deadline) -> Result<Me, ChatError> {

@@ -12,6 +12,7 @@ use tokio::sync::{mpsc, watch};
 use tokio::time::{Instant, sleep, sleep_until, timeout};
 use tokio_websockets::{ClientBuilder, Limits, MaybeTlsStream, Message, WebSocketStream};
 
+use super::memory::Watch;
 use super::wire::Me;
 use super::{Slack, heard};
 use crate::chat::pace::{Deadline, Link, emit, emit_all};
@@ -31,6 +32,7 @@ struct Connection<'a> {
     rooms: &'a watch::Receiver<Vec<RoomId>>,
     events: &'a mpsc::Sender<Incoming>,
     socket: WebSocketStream<MaybeTlsStream<TcpStream>>,
+    watch: Watch<'a>,
     /// Each gives its envelope's id once what that brought is stored.
     storing: FuturesUnordered<BoxFuture<'static, Option<Value>>>,
 }
@@ -47,8 +49,8 @@ pub async fn listen(slack: &Slack, rooms: &watch::Receiver<Vec<RoomId>>, events:
                 let outcome = async {
                     let opening = Box::pin(Connection::open(slack, rooms, events));
                     let mut connection = Deadline::start().run(Effect::Reads, opening).await?;
-                    slack.forget_channels();
                     link.report(Ok(())).await;
+                    connection.catch_up().await;
                     Ok::<_, ChatError>(connection.follow().await?.then_some(connection))
                 };
                 (outcome.await, began.elapsed())
@@ -102,7 +104,19 @@ impl<'a> Connection<'a> {
                 _ => {}
             }
         }
-        Ok(Self { slack, me, rooms, events, socket, storing: FuturesUnordered::new() })
+        let watch = Watch::begin(&slack.memory);
+        Ok(Self { slack, me, rooms, events, socket, watch, storing: FuturesUnordered::new() })
+    }
+
+    /// Slack keeps an event for only five minutes, so after a gap every room is looked at again.
+    async fn catch_up(&mut self) {
+        if !self.watch.ends_a_gap {
+            return;
+        }
+        let changes = heard::any_room_may_have_changed(&self.rooms.borrow());
+        for event in changes {
+            emit(self.events, event).await;
+        }
     }
 
     /// Ends with `true` when Slack asks for a successor, and with `false` when it has just closed.

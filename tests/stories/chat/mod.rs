@@ -2,6 +2,7 @@
 
 mod causes;
 mod discord;
+mod gaps;
 mod listening;
 mod matrix;
 mod mentions;
