@@ -7,7 +7,7 @@ use tokio::sync::{OwnedMutexGuard, mpsc, watch};
 
 use super::allowance::{Allowances, Favour};
 use super::fence::Fenced;
-use super::registry::{self, Purpose};
+use super::registry::{self, Ailment, Purpose};
 use super::{Ability, ChatError, Directory, Incoming, Sight};
 use crate::clock::Time;
 use crate::config::ChatConfig;
@@ -68,6 +68,15 @@ impl Chats {
         if let Ok(chat) = self.on(provider) {
             chat.listen(rooms, events).await;
         }
+    }
+
+    /// The providers whose listeners hear nothing.
+    pub fn unheard(&self) -> Vec<Ailment> {
+        let links = lock(&self.links);
+        links
+            .iter()
+            .filter_map(|(provider, link)| Ailment::of_deafness(*provider, link.as_ref().err()?))
+            .collect()
     }
 
     /// Calls to one room take turns. So a room that hangs holds up only itself, and a quick reply to

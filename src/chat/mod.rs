@@ -182,6 +182,9 @@ pub enum ChatError {
     /// Asking again will not help: a message that is gone, a locked thread, a moderation rule.
     #[error("rejected: {0}")]
     Rejected(String),
+    /// Only a listener reports this: messages can be sent, but no answer is heard.
+    #[error("{why}")]
+    Deaf { why: String, fix: &'static str },
 }
 
 /// Why a place is closed to the bot: the cause, which has the fix, and the particulars.
@@ -193,6 +196,14 @@ pub struct Refusal {
 }
 
 impl ChatError {
+    fn no_socket(why: &str) -> Self {
+        Self::Deaf {
+            why: format!("its WebSocket is down ({why})"),
+            fix: "Check the provider's status, and that this machine's firewall or proxy lets WebSockets through. \
+                  Standcall keeps trying.",
+        }
+    }
+
     /// For what letting the bot in, or letting it post, would mend.
     fn forbidden(why: impl Into<String>) -> Self {
         Self::closed(Cause::Forbidden, why)
@@ -211,7 +222,7 @@ impl ChatError {
     pub fn cause(&self) -> Cause {
         match self {
             Self::RateLimited(_) => Cause::RateLimited,
-            Self::Unavailable(_) => Cause::Unreachable,
+            Self::Unavailable(_) | Self::Deaf { .. } => Cause::Unreachable,
             Self::Unknown(_) => Cause::NoReply,
             Self::Unauthorized => Cause::Unauthorized,
             Self::Forbidden(refusal) => refusal.cause,

@@ -1,6 +1,7 @@
 //! Deadlines, rate-limit holds and reconnection, shared by the providers.
 
 use std::collections::HashMap;
+use std::mem::discriminant;
 use std::sync::Mutex;
 use std::time::Duration;
 
@@ -101,8 +102,15 @@ impl Link {
     }
 
     pub async fn report(&mut self, state: Result<(), ChatError>) {
-        let kind = |state: &Result<(), ChatError>| state.as_ref().err().map(std::mem::discriminant);
-        if self.reported.as_ref().map(kind) != Some(kind(&state)) {
+        let is_the_same = match (&self.reported, &state) {
+            (Some(Ok(())), Ok(())) => true,
+            (Some(Err(ChatError::Deaf { fix: earlier, .. })), Err(ChatError::Deaf { fix, .. })) => {
+                earlier == fix
+            }
+            (Some(Err(earlier)), Err(error)) => discriminant(earlier) == discriminant(error),
+            _ => false,
+        };
+        if !is_the_same {
             self.reported = Some(state.clone());
             emit(&self.events, Event::Connection(state)).await;
         }

@@ -8,7 +8,7 @@ use strum::VariantArray;
 use super::discord::{self, Discord};
 use super::matrix::{self, Matrix};
 use super::slack::{self, Slack};
-use super::{ChatFuture, Directory, Member, Outgoing, Receipt};
+use super::{ChatError, ChatFuture, Directory, Member, Outgoing, Receipt};
 use crate::clock::Time;
 use crate::config::ChatConfig;
 use crate::domain::base::provider::{ChatId, Provider};
@@ -47,6 +47,16 @@ pub trait Client: Directory {
 pub struct Ailment {
     pub problem: String,
     pub fix: String,
+}
+
+impl Ailment {
+    /// `None` unless `error` means that the provider can be sent to, and not heard.
+    pub fn of_deafness(provider: Provider, error: &ChatError) -> Option<Self> {
+        let ChatError::Deaf { why, fix } = error else { return None };
+        let problem =
+            format!("Buttons, replies and commands on {} go unheard, because {why}.", provider.title());
+        Some(Self { problem, fix: (*fix).to_owned() })
+    }
 }
 
 /// Each fix ends the sentence that begins with "Fix: ".

@@ -116,6 +116,9 @@ impl Ops {
                 ..Problem::new(detail, "Correct them; `standcall doctor` lists them all.")
             });
         }
+        if let Ok(chats) = self.leader.chats() {
+            problems.extend(chats.unheard().into_iter().map(|one| Problem::new(one.problem, one.fix)));
+        }
         if self.map.providers().is_empty() {
             problems.push(Problem::new(
                 "No chat is configured, so nobody can be told.",

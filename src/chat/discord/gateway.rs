@@ -132,7 +132,7 @@ impl Listener<'_> {
             let message = tokio::select! {
                 message = shard.next() => message,
                 Some(()) = self.errands.next() => continue,
-                () = sleep_until(ready_by), if !was_ready => return Err(down("timed out")),
+                () = sleep_until(ready_by), if !was_ready => return Err(ChatError::no_socket("timed out")),
             };
             match message {
                 Some(Ok(Message::Text(text))) => {
@@ -143,13 +143,14 @@ impl Listener<'_> {
                 Some(Ok(Message::Close(Some(frame)))) if shard.state() == ShardState::FatallyClosed => {
                     return Err(match CloseCode::try_from(frame.code) {
                         Ok(CloseCode::AuthenticationFailed) => ChatError::Unauthorized,
-                        _ => {
-                            ChatError::Rejected(format!("Discord's gateway closed with code {}", frame.code))
-                        }
+                        _ => ChatError::Deaf {
+                            why: format!("its gateway refuses the bot with code {}", frame.code),
+                            fix: "Look that close code up in Discord's documentation, and check the application's Bot page.",
+                        },
                     });
                 }
                 Some(Err(error)) if matches!(error.kind(), ReceiveMessageErrorType::Reconnect) => {
-                    return Err(down(&root_cause(&error)));
+                    return Err(ChatError::no_socket(&root_cause(&error)));
                 }
                 Some(Ok(Message::Close(_)) | Err(_)) | None => {}
             }
@@ -161,7 +162,7 @@ impl Listener<'_> {
                 ShardState::Active | ShardState::Identifying | ShardState::Resuming => {}
                 // A session that has expired is no fault either: the next connection starts another.
                 _ if was_ready || (self.session.is_some() && shard.session().is_none()) => return Ok(()),
-                _ => return Err(down("it closed the connection")),
+                _ => return Err(ChatError::no_socket("it closed the connection")),
             }
         }
     }

@@ -57,10 +57,6 @@ impl Api {
         Self { http, config: config.clone(), holds: Holds::new(time) }
     }
 
-    pub fn can_listen(&self) -> bool {
-        self.config.app_token.is_some()
-    }
-
     /// For a call that leaves no message behind.
     pub async fn read(&self, method: &str, fields: &Fields<'_>, by: Deadline) -> Result<Value, Failure> {
         Ok(self.call(&self.config.bot_token, method, fields, Effect::Reads, by).await?.0)
@@ -79,8 +75,18 @@ impl Api {
 
     /// Good for one connection. It is a secret, so no error quotes it.
     pub async fn socket_address(&self, by: Deadline) -> Result<http::Uri, ChatError> {
-        let token = self.config.app_token.as_ref().ok_or(ChatError::Unauthorized)?;
-        let (reply, _) = self.call(token, "apps.connections.open", &[], Effect::Reads, by).await?;
+        let Some(token) = &self.config.app_token else {
+            return Err(without_app_token("there is no slack.app_token"));
+        };
+        let reply = match self.call(token, "apps.connections.open", &[], Effect::Reads, by).await {
+            Ok((reply, _)) => reply,
+            Err(Failure { error: limit @ ChatError::RateLimited(_), .. }) => return Err(limit),
+            Err(Failure { error, .. }) if error.passes() => {
+                return Err(ChatError::no_socket(&error.to_string()));
+            }
+            // It is not `Unauthorized`, which says that nothing can be sent.
+            Err(_) => return Err(without_app_token("Slack does not accept slack.app_token")),
+        };
         let is_safe = |address: &http::Uri| match address.scheme_str() {
             Some("ws") => self.config.api_url.scheme() == "http",
             scheme => scheme == Some("wss"),
@@ -178,6 +184,14 @@ fn refusal(code: &str, effect: Effect) -> ChatError {
         }
         "msg_too_long" | "msg_blocks_too_long" => ChatError::TooLong,
         _ => ChatError::Rejected(answered),
+    }
+}
+
+fn without_app_token(why: &str) -> ChatError {
+    ChatError::Deaf {
+        why: why.to_owned(),
+        fix: "Under the Slack app's Basic Information, make an app-level token with the scope connections:write, \
+              set slack.app_token to it, and restart.",
     }
 }
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use futures_util::{StreamExt, TryStreamExt, stream};
 
 use super::Slack;
-use super::api::{archived, decode, next_cursor, not_in_channel};
+use super::api::{archived, decode, next_cursor, not_in_channel, not_understood};
 use super::memory::{Account, Asked, Audience};
 use super::wire::{Channel, Me, User};
 use crate::chat::ChatError;
@@ -82,11 +82,11 @@ impl Slack {
         Ok(audience.members.iter().filter_map(|id| memory.account(id).cloned()).collect())
     }
 
-    pub(super) async fn is_deactivated(&self, id: &str, by: Deadline) -> Result<bool, ChatError> {
+    pub(super) async fn account(&self, id: &str, by: Deadline) -> Result<Account, ChatError> {
         if !lock(&self.memory).is_sure_of(id, self.time.now()) {
             self.ask_about(id, self.me(by).await?, by).await?;
         }
-        Ok(lock(&self.memory).account(id).is_some_and(|account| account.deactivated))
+        lock(&self.memory).account(id).cloned().ok_or_else(not_understood)
     }
 
     /// Reads one page.

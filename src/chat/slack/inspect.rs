@@ -11,7 +11,7 @@ use super::wire::User;
 use crate::chat::pace::Deadline;
 use crate::chat::registry::{Advice, Ailment, Client};
 use crate::chat::{Ability, ChatError, ChatFuture, Member};
-use crate::domain::base::provider::RoomId;
+use crate::domain::base::provider::{Provider, RoomId};
 
 const MANIFEST: &str = include_str!("../../../app-manifest/slack.json");
 /// Only the set-up uses these.
@@ -72,14 +72,12 @@ impl Client for Slack {
                 problem: format!("The Slack app lacks these scopes: {}.", missing.join(", ")),
                 fix: "add them under OAuth & Permissions, and install the app again.".into(),
             });
-            let unheard = "so replies, buttons and /standcall go unheard";
-            let deaf = match self.could_listen().await {
-                Ok(()) => None,
-                Err(_) if !self.api.can_listen() => Some(format!("There is no slack.app_token, {unheard}.")),
-                Err(error) => Some(format!("Socket Mode cannot be used: {error}, {unheard}.")),
-            };
-            let fix = "under Basic Information, make an app-level token with the scope connections:write, and set slack.app_token to it.";
-            scopes.into_iter().chain(deaf.map(|problem| Ailment { problem, fix: fix.into() })).collect()
+            let deaf = self
+                .could_listen()
+                .await
+                .err()
+                .and_then(|error| Ailment::of_deafness(Provider::Slack, &error));
+            scopes.into_iter().chain(deaf).collect()
         })
     }
 

@@ -141,11 +141,7 @@ impl Chat for Slack {
         rooms: watch::Receiver<Vec<RoomId>>,
         events: mpsc::Sender<Incoming>,
     ) -> BoxFuture<'_, ()> {
-        Box::pin(async move {
-            if self.api.can_listen() {
-                socket::listen(self, &rooms, &events).await;
-            }
-        })
+        Box::pin(async move { socket::listen(self, &rooms, &events).await })
     }
 
     fn whoami(&self) -> ChatFuture<'_, ChatId> {
@@ -163,7 +159,7 @@ impl Chat for Slack {
                 is_shared || self.accounts(&audience, by).await?.iter().any(|account| account.outsider);
             let Some(who) = who else { return Ok(Sight { public, ..Sight::default() }) };
             // Slack takes a deactivated account out of some channels, and leaves it in others.
-            let deactivated = self.is_deactivated(&who.id, by).await?;
+            let deactivated = self.account(&who.id, by).await?.deactivated;
             let present = audience.members.contains(&who.id) && !deactivated;
             Ok(Sight { absent: !present, present, deactivated, public })
         })

@@ -87,17 +87,17 @@ impl<'a> Connection<'a> {
     ) -> Result<Self, ChatError> {
         let by = Deadline::start();
         let me = slack.me(by).await?;
-        let address = slack.api.socket_address(by).await.map_err(|error| match error {
-            // That would say that nothing can be sent, and sending needs only the bot's token.
-            ChatError::Unauthorized => ChatError::Rejected("Slack does not accept slack.app_token".into()),
-            error => error,
-        })?;
+        let address = slack.api.socket_address(by).await?;
         let builder =
             ClientBuilder::from_uri(address).limits(Limits::default().max_payload_len(Some(FRAME_LIMIT)));
-        let (mut socket, _) = builder.connect().await.map_err(|error| down(&root_cause(&error)))?;
+        let (mut socket, _) =
+            builder.connect().await.map_err(|error| ChatError::no_socket(&root_cause(&error)))?;
         loop {
-            let message =
-                socket.next().await.and_then(Result::ok).ok_or_else(|| down("it closed the connection"))?;
+            let message = socket
+                .next()
+                .await
+                .and_then(Result::ok)
+                .ok_or_else(|| ChatError::no_socket("it closed the connection"))?;
             match envelope(&message) {
                 hello if hello["type"] == "hello" => break,
                 other if other["reason"] == "link_disabled" => return Err(switched_off()),
@@ -133,7 +133,7 @@ impl<'a> Connection<'a> {
                 }
                 () = sleep_until(heard_at + SILENCE) => {
                     if pinged {
-                        return Err(down("it has fallen silent"));
+                        return Err(ChatError::no_socket("it has fallen silent"));
                     }
                     (heard_at, pinged) = (Instant::now(), true);
                     self.send(Message::ping("standcall")).await;
@@ -190,9 +190,8 @@ fn envelope(message: &Message) -> Value {
 }
 
 fn switched_off() -> ChatError {
-    ChatError::Rejected("Socket Mode is switched off for the app".into())
-}
-
-fn down(why: &str) -> ChatError {
-    ChatError::Unavailable(format!("Slack's socket: {why}"))
+    ChatError::Deaf {
+        why: "Socket Mode is switched off for the app".into(),
+        fix: "Switch it on in the Slack app's settings, under Socket Mode.",
+    }
 }

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use crate::support::http::{Fault, Reply};
-use crate::support::slack::POST;
+use crate::support::slack::{APP_TOKEN, BOT_TOKEN, POST};
 use crate::support::world::*;
 
 async fn problems(world: &World) -> String {
@@ -99,5 +99,37 @@ async fn slack_failing_to_post_and_to_show_history_is_an_outage_and_wakes_no_aut
     world.slack.server.heal();
     world.advance("13h").await;
     assert_eq!(world.pings(ADA_SLACK), 1);
+    world.finish().await;
+}
+
+#[tokio::test]
+async fn slack_without_a_working_app_token_needs_an_operator() {
+    let mut world = World::build().on_slack().config("slack.app_token = 'xapp-wrong'").start().await;
+    world.until(async || problems(&world).await.contains("does not accept slack.app_token")).await;
+    assert_says(&problems(&world).await, &["on Slack go unheard", "connections:write"]);
+    assert_eq!(world.get("/readyz").await["status"], "degraded");
+
+    world.configure(&format!("slack.app_token = '{APP_TOKEN}'"));
+    world.restart().await;
+    assert_eq!(problems(&world).await, "[]");
+    world.finish().await;
+
+    let mut world = World::build().stopped().await;
+    world.configure(&format!("[slack]\napi_url = '{}'\nbot_token = '{BOT_TOKEN}'", world.slack.url()));
+    world.resume().await;
+    world.until(async || problems(&world).await.contains("there is no slack.app_token")).await;
+    assert_says(&world.cli(&["status"]).await.stdout, &["on Slack go unheard", "connections:write"]);
+    world.finish().await;
+}
+
+#[tokio::test]
+async fn a_socket_that_is_down_needs_an_operator_until_it_is_back() {
+    let world = World::build().on_slack().start().await;
+    let failing = Fault::Reply(Reply::text(503, "Service Unavailable"));
+    world.slack.server.fail("/apps.connections.open$", usize::MAX, failing);
+    world.slack.state().sockets.close_oldest();
+    world.until(async || problems(&world).await.contains("its WebSocket is down")).await;
+    world.slack.server.heal();
+    world.until(async || problems(&world).await == "[]").await;
     world.finish().await;
 }

@@ -1,5 +1,7 @@
 //! Who reads a room changes while Standcall is not listening.
 
+use serde_json::json;
+
 use crate::support::http::{Fault, Reply};
 use crate::support::world::*;
 
@@ -69,7 +71,7 @@ async fn a_matrix_room_that_was_opened_while_the_key_store_was_lost_is_found_at_
     let mut world = World::start().await;
     world.stop().await;
     std::fs::remove_dir_all(world.dir().join("data")).unwrap();
-    world.matrix.open_to_all(REVIEWS).await;
+    world.matrix.set_state(REVIEWS, "m.room.join_rules", json!({ "join_rule": "public" })).await;
     world.resume().await;
     world.until(async || world.alerts().contains(WIDENED)).await;
     assert_says(&world.alerts(), &["The room reviews", "anybody can join or read it"]);

@@ -183,7 +183,10 @@ async fn a_wrong_app_token_stops_no_send() {
     world.advance("1m").await;
     assert_eq!(world.pings(ADA_SLACK), 1);
     assert_omits(&world.alerts(), &["slack"]);
-    assert_says(&world.cli(&["doctor"]).await.stdout, &["Socket Mode cannot be used", "connections:write"]);
+    assert_says(
+        &world.cli(&["doctor"]).await.stdout,
+        &["Slack does not accept slack.app_token", "connections:write"],
+    );
     world.finish().await;
 }
 
