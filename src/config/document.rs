@@ -231,7 +231,9 @@ impl Fields<'_> {
 
     fn reject_all_but(&self, keys: &[&'static Key]) {
         let names = || keys.iter().map(|key| key.name);
-        for name in self.table.keys().filter(|name| names().all(|known| known != name.get_ref())) {
+        for (name, value) in
+            self.table.iter().filter(|(name, _)| names().all(|known| known != name.get_ref()))
+        {
             let (place, name) = (self.document.place_of(name), name.get_ref().as_ref());
             let home = self.document.homes.iter().find(|(_, keys)| keys.iter().any(|key| key.name == name));
             let fix = match (home, nearest(name, names())) {
@@ -242,8 +244,17 @@ impl Fields<'_> {
                 }
             };
             let cause = format!("{} is not a key of {}", quoted(name), self.header.unwrap_or("this file"));
-            self.document.report(Problem::new(place, cause, fix));
+            let is_stray_header = holds_tables(value.get_ref());
+            self.document.report(Problem { is_stray_header, ..Problem::new(place, cause, fix) });
         }
+    }
+}
+
+fn holds_tables(value: &DeValue) -> bool {
+    match value {
+        DeValue::Table(_) => true,
+        DeValue::Array(items) => items.iter().any(|item| item.get_ref().is_table()),
+        _ => false,
     }
 }
 

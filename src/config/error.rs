@@ -55,6 +55,8 @@ pub(super) struct Problem {
     pub place: Place,
     /// The known key whose value is at fault.
     pub key: Option<&'static str>,
+    /// It is about a header that the file does not know, so all that stands under it is unread.
+    pub is_stray_header: bool,
     /// A clause, without its full stop.
     pub cause: String,
     /// Whole sentences, the first in lower case.
@@ -63,7 +65,7 @@ pub(super) struct Problem {
 
 impl Problem {
     pub fn new(place: Place, cause: impl Into<String>, fix: impl Into<String>) -> Self {
-        Self { place, key: None, cause: cause.into(), fix: fix.into() }
+        Self { place, key: None, is_stray_header: false, cause: cause.into(), fix: fix.into() }
     }
 }
 

@@ -40,7 +40,7 @@ pub struct Features {
 impl Features {
     /// Opens the database and reads the roster. The [`Marks`] is for the worker that stores webhooks.
     pub async fn open(config: &Config, time: Time) -> Result<(Self, Marks), Error> {
-        let (roster, started_at) = (RosterFile::first(&config.roster, time.now())?, time.now());
+        let (roster, started_at) = (RosterFile::first(config, time.now())?, time.now());
         let data_dir = DataDir::at(&config.data_dir);
         let store = Arc::new(restored::open_database(&config.database, &data_dir, started_at).await?);
         store.finish_upgrade(started_at).await?;

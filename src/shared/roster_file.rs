@@ -1,12 +1,12 @@
 //! The roster that is in force.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use jiff::Timestamp;
 
-use crate::config::roster::{self, RosterFault};
-use crate::config::{ConfigError, read_text};
+use crate::config::roster::{self, RosterFault, last_good};
+use crate::config::{Config, ConfigError};
 use crate::domain::base::provider::RoomId;
 use crate::domain::people::roster::Roster;
 
@@ -15,18 +15,27 @@ pub struct RosterFile {
     /// The last one that could be read.
     pub roster: Arc<Roster>,
     pub faults: Vec<RosterFault>,
-    /// Why the file as it is now cannot be read.
+    /// Why the file as it is now cannot be used.
     pub error: Option<ConfigError>,
     pub read_at: Timestamp,
+    /// The file as it was last seen.
     text: Option<String>,
+    data_dir: PathBuf,
 }
 
 impl RosterFile {
     /// With no good roster to fall back on, a file that does not parse stops the start.
-    pub fn first(path: &Path, read_at: Timestamp) -> Result<Self, ConfigError> {
-        let none = Self { roster: Arc::default(), faults: Vec::new(), error: None, read_at, text: None };
-        let file = none.reread(path, text_of(path), read_at);
-        file.error.clone().filter(|error| !error.is_missing()).map_or(Ok(file), Err)
+    pub fn first(config: &Config, read_at: Timestamp) -> Result<Self, ConfigError> {
+        let copy = last_good::load(config);
+        let has_last_good = copy.is_some();
+        let (roster, faults) = copy.unwrap_or_default();
+        let data_dir = config.data_dir.clone();
+        let earlier = Self { roster: Arc::new(roster), faults, error: None, read_at, text: None, data_dir };
+        let file = earlier.followed_by(&config.roster, roster::text_of(&config.roster), read_at);
+        match file.error {
+            Some(error) if !has_last_good && !error.is_missing() => Err(error),
+            _ => Ok(file),
+        }
     }
 
     pub fn rooms(&self) -> Vec<RoomId> {
@@ -35,18 +44,30 @@ impl RosterFile {
 
     /// `None` unless the file has changed since this was read from it.
     pub fn successor(&self, path: &Path, now: Timestamp) -> Option<Self> {
-        let text = text_of(path);
-        (text != self.text).then(|| self.reread(path, text, now))
-    }
-
-    fn reread(&self, path: &Path, text: Option<String>, read_at: Timestamp) -> Self {
-        match roster::load(path) {
-            Ok((roster, faults)) => Self { roster: Arc::new(roster), faults, error: None, read_at, text },
-            Err(error) => Self { error: Some(error), text, ..self.clone() },
+        let text = roster::text_of(path);
+        if text.as_ref().ok() == self.text.as_ref() {
+            return None;
         }
+        Some(self.followed_by(path, text, now))
     }
-}
 
-fn text_of(path: &Path) -> Option<String> {
-    read_text(path, roster::SIZE_LIMIT).ok()
+    fn followed_by(&self, path: &Path, text: Result<String, ConfigError>, read_at: Timestamp) -> Self {
+        let text = match text {
+            Ok(text) => text,
+            Err(error) => return Self { error: Some(error), text: None, ..self.clone() },
+        };
+        let (roster, faults) = match last_good::succeeding(&self.roster, path, &text) {
+            Ok(read) => read,
+            Err(error) => return Self { error: Some(error), text: Some(text), ..self.clone() },
+        };
+        if let Err(error) = last_good::keep(&self.data_dir, &text) {
+            tracing::warn!(
+                "No copy of the roster can be kept in {} ({error}), so a start has none to fall back on. \
+                 Fix: let Standcall write to `data_dir`.",
+                self.data_dir.display()
+            );
+        }
+        let data_dir = self.data_dir.clone();
+        Self { roster: Arc::new(roster), faults, error: None, read_at, text: Some(text), data_dir }
+    }
 }

@@ -36,6 +36,51 @@ async fn a_roster_that_does_not_parse_leaves_the_last_good_one_in_force() {
 }
 
 #[tokio::test]
+async fn a_roster_that_loses_everybody_at_once_ends_no_ask_even_at_a_start() {
+    let accidents: [(fn(String) -> String, &str); 5] = [
+        (|text| text.replace("[[people]]", "[[poeple]]"), "did you mean `people`?"),
+        (|text| text.replace("[[agents]]", "[[agent]]"), "did you mean `agents`?"),
+        (|text| text.replace("name =", "nmae ="), "did you mean `name`?"),
+        (|_| "# Being written.\n".to_owned(), "it suddenly lists nobody"),
+        (|_| String::new(), "`people = []`"),
+    ];
+    let mut world = World::start().await;
+    world.github.open_for(&["ada"]).await;
+    world.advance("1m").await;
+    let asks = world.asks().await;
+    for (accident, said) in accidents {
+        world.write("roster.toml", &accident(Roster::cast().text()));
+        for is_restarted in [false, true] {
+            if is_restarted {
+                world.restart().await;
+            }
+            world.advance("1m").await;
+            let status = world.get("/api/v1/status").await;
+            assert_says(&status["problems"].to_string(), &["the last good one is still in force"]);
+            assert_says(&world.cli(&["doctor"]).await.stdout, &[said]);
+            assert_eq!(status["people"], LOGINS.len());
+            assert_eq!(world.asks().await, asks);
+        }
+        world.edit_roster(|roster| roster).await;
+        assert_eq!(world.get("/readyz").await["status"], "ready");
+    }
+    assert_eq!(world.pings(ADA_STAND), 1);
+    world.finish().await;
+}
+
+#[tokio::test]
+async fn a_roster_can_be_emptied_on_purpose() {
+    let world = World::start().await;
+    world.write("roster.toml", "people = []\n");
+    let status = world.get("/api/v1/status").await;
+    assert_eq!(status["people"], 0);
+    assert_omits(&status["problems"].to_string(), &["last good"]);
+    let copy = std::fs::read_to_string(world.dir().join("data/last-good-roster.toml")).unwrap();
+    assert_eq!(copy, "people = []\n", "nobody who was removed stays in the copy");
+    world.finish().await;
+}
+
+#[tokio::test]
 async fn a_roster_saved_by_notepad_reads_like_a_clean_one() {
     let world = World::plain().start().await;
     let text = format!(

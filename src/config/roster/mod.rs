@@ -6,6 +6,7 @@ mod export;
 mod fault;
 pub mod form;
 mod keys;
+pub mod last_good;
 #[cfg(test)]
 mod tests;
 mod time_off;
@@ -29,17 +30,22 @@ use crate::domain::people::roster::{Agent, Disabled, Entity, Kind, Person, Room,
 
 pub const SIZE_LIMIT: u64 = 16 << 20;
 
-/// An error means that the file as a whole cannot be read. Faults come in the order of the file.
+#[cfg(test)]
 pub fn load(path: &Path) -> Result<(Roster, Vec<RosterFault>), ConfigError> {
-    let text = super::read_text(path, SIZE_LIMIT).map_err(|error| {
+    parse(path, text_of(path)?)
+}
+
+pub fn text_of(path: &Path) -> Result<String, ConfigError> {
+    super::read_text(path, SIZE_LIMIT).map_err(|error| {
         error.fix_if_missing(
             "create it, with a [[people]] entry for each reviewer (an empty file will do for a start), \
              or set `roster` in standcall.toml to where it is.",
         )
-    })?;
-    parse(path, text)
+    })
 }
 
+/// As if the file at `path` held this text. An error means that it cannot be used at all. Faults come in
+/// the order of the file.
 fn parse(path: &Path, text: String) -> Result<(Roster, Vec<RosterFault>), ConfigError> {
     let homes = vec![
         ("in a [[people]] entry", keys::Person::keys()),
@@ -49,10 +55,12 @@ fn parse(path: &Path, text: String) -> Result<(Roster, Vec<RosterFault>), Config
     ];
     let document = Document::new(path, text, homes);
     let file = document.read::<keys::File, keys::File>()?;
-    let mut faults = Vec::new();
-    faults.extend(
-        document.problems().into_iter().map(|problem| RosterFault::new(None, problem, Consequence::LeftOut)),
-    );
+    let problems = document.problems();
+    if problems.iter().any(loses_a_list) {
+        return Err(ConfigError { problems, missing: false });
+    }
+    let left_out = |problem| RosterFault::new(None, problem, Consequence::LeftOut);
+    let mut faults: Vec<_> = problems.into_iter().map(left_out).collect();
 
     let mut holidays = Holidays::new(file.holidays);
     let rooms = file.rooms.map_or_else(Vec::new, |rooms| rooms.0);
@@ -238,4 +246,9 @@ fn agent(keys: keys::Agent) -> (Kind, Option<At<Name>>) {
 
 fn is_about_an_id(problem: &Problem) -> bool {
     matches!(problem.key, Some("github" | "github_id" | "matrix" | "discord" | "slack"))
+}
+
+/// A misspelt header hides every entry under it, and their asks would end as if they had all left.
+fn loses_a_list(problem: &Problem) -> bool {
+    problem.is_stray_header || matches!(problem.key, Some("people" | "agents" | "rooms"))
 }

@@ -86,8 +86,7 @@ fn a_fault_disables_only_its_own_entry() {
         "[[people]]\nname = 'Ivy'\ndiscord = 'ivy#1234'\nmatrix = '@ivy:example.org'\nreach = ['dm:discord']\n\
          [[people]]\nname = 'Bo'\nactiv = false\nallowlisted = true\nhours = 'Mon-Fri 9-5'\naway_until = '04/01/2027'\n\
          [[people]]\ngithub = 'nameless'\n\
-         [[people]]\nname = 'Cy'\n\
-         [[agent]]\nname = 'Lost'\n",
+         [[people]]\nname = 'Cy'\n",
     );
     assert_eq!(disabled(&roster), [Some(Disabled::InvalidId), Some(Disabled::Faulty), None]);
     assert_eq!(roster.entities[0].chat_id(Provider::Discord), None);
@@ -151,6 +150,19 @@ fn a_file_that_is_missing_or_not_toml_is_an_error() {
     assert!(load(&path).unwrap_err().to_string().contains("Fix: create it"));
     std::fs::write(&path, "[[people]]\nname = 'Ada'\nmatrix = @ada:example.org\n").unwrap();
     assert!(load(&path).unwrap_err().to_string().contains("roster.toml:3: this is not valid TOML"));
+}
+
+#[test]
+fn a_fault_that_hides_a_whole_list_is_an_error() {
+    let cases = [
+        ("[[agent]]\nname = 'Lost'", "did you mean `agents`?"),
+        ("[room.reviews]\ndiscord = 7", "did you mean `rooms`?"),
+        ("people = 'Ada'", "people is not a table of keys"),
+    ];
+    for (text, said) in cases {
+        let error = parse(Path::new("roster.toml"), text.into()).unwrap_err().to_string();
+        assert!(error.starts_with("roster.toml:1: ") && error.contains(said), "{error}");
+    }
 }
 
 #[test]

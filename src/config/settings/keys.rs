@@ -35,7 +35,7 @@ table! {
         public_url: Url = r#""https://standcall.example.org""#,
         /// Where other replicas reach this one.
         replica_url: OwnUrl = r#""http://10.0.0.7:8080""#,
-        /// The folder for Matrix encryption keys.
+        /// The folder for Matrix encryption keys, and for a copy of the last good roster.
         data_dir: PathBuf = r#""data""#,
         /// The file that lists rooms, people and agents.
         roster: PathBuf = r#""roster.toml""#,
