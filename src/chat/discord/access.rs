@@ -7,11 +7,12 @@ use jiff::{SignedDuration, Timestamp};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
+use twilight_http::routing::Route;
 use twilight_model::channel::ChannelType;
 use twilight_model::channel::permission_overwrite::PermissionOverwrite;
 use twilight_model::guild::Permissions;
 use twilight_model::id::Id;
-use twilight_model::id::marker::{ChannelMarker, GuildMarker, RoleMarker, UserMarker};
+use twilight_model::id::marker::{GuildMarker, RoleMarker, UserMarker};
 use twilight_util::permission_calculator::PermissionCalculator;
 
 use super::rest::{Rest, UNKNOWN_MEMBER, decode, takes_no_messages};
@@ -58,8 +59,8 @@ struct Guild {
 pub struct Access {
     rest: Arc<Rest>,
     time: Time,
-    /// Successful reads by path, with when each was made.
-    recent: Mutex<HashMap<String, (Timestamp, Value)>>,
+    /// Successful reads by route, with when each was made.
+    recent: Mutex<HashMap<Route<'static>, (Timestamp, Value)>>,
     parents: Mutex<HashMap<String, Option<String>>>,
 }
 
@@ -73,7 +74,7 @@ impl Access {
     }
 
     pub async fn channel(&self, id: &str, by: Deadline) -> Result<Channel, ChatError> {
-        self.read(format!("channels/{}", snowflake::<ChannelMarker>(id)?), by).await
+        self.read(Route::GetChannel { channel_id: snowflake(id)? }, by).await
     }
 
     /// A channel in which messages can be posted.
@@ -110,7 +111,9 @@ impl Access {
         by: Deadline,
     ) -> Result<bool, ChatError> {
         let Some(guild) = channel.guild_id else { return Ok(true) };
-        let member: Member = match self.rest.get(&format!("guilds/{guild}/members/{user}"), by).await {
+        let guild_id = guild.get();
+        let member: Member = match self.rest.get(Route::GetMember { guild_id, user_id: user.get() }, by).await
+        {
             Err(failure) if failure.code == Some(UNKNOWN_MEMBER) => return Ok(false),
             member => member?,
         };
@@ -119,7 +122,7 @@ impl Access {
             _ => None,
         };
         let governing = parent.as_ref().unwrap_or(channel);
-        let roles: Vec<Role> = self.read(format!("guilds/{guild}/roles"), by).await?;
+        let roles: Vec<Role> = self.read(Route::GetGuildRoles { guild_id }, by).await?;
         let everyone = roles.iter().find(|role| role.id == guild.cast());
         let everyone = everyone.map_or(Permissions::empty(), |role| role.permissions);
         let held = roles.iter().filter(|role| member.roles.contains(&role.id));
@@ -129,21 +132,21 @@ impl Access {
         if granted.contains(Permissions::VIEW_CHANNEL | wanted) {
             return Ok(true);
         }
-        Ok(self.read::<Guild>(format!("guilds/{guild}"), by).await?.owner_id == user)
+        Ok(self.read::<Guild>(Route::GetGuild { guild_id, with_counts: false }, by).await?.owner_id == user)
     }
 
-    async fn read<T: DeserializeOwned>(&self, path: String, by: Deadline) -> Result<T, ChatError> {
+    async fn read<T: DeserializeOwned>(&self, route: Route<'static>, by: Deadline) -> Result<T, ChatError> {
         let now = self.time.now();
         let is_fresh = |at: &Timestamp| now.duration_since(*at) < REMEMBER_FOR;
-        let known = lock(&self.recent).get(&path).filter(|(at, _)| is_fresh(at)).cloned();
+        let known = lock(&self.recent).get(&route).filter(|(at, _)| is_fresh(at)).cloned();
         if let Some((_, body)) = known {
             return decode(body);
         }
-        let body: Value = self.rest.get(&path, by).await?;
+        let body: Value = self.rest.get(route.clone(), by).await?;
         let value = decode(body.clone())?;
         let mut recent = lock(&self.recent);
         recent.retain(|_, (at, _)| is_fresh(at));
-        recent.insert(path, (now, body));
+        recent.insert(route, (now, body));
         Ok(value)
     }
 }

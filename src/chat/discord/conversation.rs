@@ -1,11 +1,11 @@
 //! Reading a channel back, and its reactions and threads. A thread is a channel with its first message's id.
 
-use reqwest::Method;
 use serde_json::json;
-use twilight_model::id::marker::MessageMarker;
+use twilight_http::request::channel::reaction::RequestReactionType;
+use twilight_http::routing::Route;
 
 use super::wire::{Posted, snowflake};
-use super::{Discord, messages};
+use super::{Discord, channel_of, history};
 use crate::chat::pace::Deadline;
 use crate::chat::{ChatError, ChatFuture, Conversation, Effect, Posting, defuse};
 use crate::domain::base::ids::MessageId;
@@ -27,12 +27,14 @@ impl Conversation for Discord {
                 return Err(ChatError::HistoryUnreadable);
             }
             let mut page: Vec<Posted> =
-                self.rest.get(&format!("{}?limit={limit}", messages(room, thread)?), by).await?;
+                self.rest.get(history(channel_of(room, thread)?, None, limit.into()), by).await?;
             if let Some(root) = thread.filter(|_| page.len() < usize::from(limit)) {
                 // The thread outlives its first message.
-                page.extend(
-                    self.rest.get::<Posted>(&format!("{}/{root}", messages(room, None)?), by).await.ok(),
-                );
+                let first = Route::GetMessage {
+                    channel_id: channel_of(room, None)?,
+                    message_id: snowflake(root.as_str())?,
+                };
+                page.extend(self.rest.get::<Posted>(first, by).await.ok());
             }
             let posting = |posted: Posted| {
                 let text = (!posted.content.is_empty()).then(|| Untrusted::new(&*posted.content));
@@ -54,11 +56,12 @@ impl Conversation for Discord {
         emoji: &'a str,
     ) -> ChatFuture<'a, ()> {
         Box::pin(async move {
-            let message = snowflake::<MessageMarker>(to.as_str())?;
-            let emoji: String = url::form_urlencoded::byte_serialize(emoji.as_bytes()).collect();
-            let place = messages(room, thread.filter(|root| *root != to))?;
-            let path = format!("{place}/{message}/reactions/{emoji}/@me");
-            self.rest.call(Method::PUT, &path, None, Effect::Posts, Deadline::start()).await?;
+            let route = Route::CreateReaction {
+                channel_id: channel_of(room, thread.filter(|root| *root != to))?,
+                message_id: snowflake(to.as_str())?,
+                emoji: &RequestReactionType::Unicode { name: emoji },
+            };
+            self.rest.call(route, None, Effect::Posts, Deadline::start()).await?;
             Ok(())
         })
     }
@@ -70,10 +73,12 @@ impl Conversation for Discord {
         name: &'a Untrusted,
     ) -> ChatFuture<'a, ()> {
         Box::pin(async move {
-            let path =
-                format!("{}/{}/threads", messages(room, None)?, snowflake::<MessageMarker>(root.as_str())?);
+            let route = Route::CreateThreadFromMessage {
+                channel_id: channel_of(room, None)?,
+                message_id: snowflake(root.as_str())?,
+            };
             let body = json!({ "name": defuse::mentions_and_links(&name.line(40)) });
-            match self.rest.call(Method::POST, &path, Some(&body), Effect::Reads, Deadline::start()).await {
+            match self.rest.call(route, Some(&body), Effect::Reads, Deadline::start()).await {
                 Err(failure) if failure.code != Some(HAS_THREAD) => Err(failure.into()),
                 _ => Ok(()),
             }

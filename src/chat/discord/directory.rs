@@ -2,6 +2,7 @@
 
 use futures_util::future::try_join_all;
 use serde::Deserialize;
+use twilight_http::routing::Route;
 use twilight_model::channel::ChannelType;
 use twilight_model::guild::Permissions;
 use twilight_model::id::Id;
@@ -17,8 +18,8 @@ use crate::chat::{ChatError, ChatFuture};
 use crate::domain::base::provider::RoomId;
 use crate::domain::base::text::Untrusted;
 
-const MAX_SERVERS: usize = 20;
-const MAX_MEMBERS: usize = 1000;
+const MAX_SERVERS: u16 = 20;
+const MAX_MEMBERS: u16 = 1000;
 
 #[derive(Deserialize)]
 struct Server {
@@ -47,7 +48,8 @@ impl Discord {
         struct Application {
             id: Id<ApplicationMarker>,
         }
-        let Application { id } = self.rest.get("applications/@me", Deadline::start()).await?;
+        let Application { id } =
+            self.rest.get(Route::GetCurrentUserApplicationInfo, Deadline::start()).await?;
         let needs = Permissions::VIEW_CHANNEL
             | Permissions::SEND_MESSAGES
             | Permissions::SEND_MESSAGES_IN_THREADS
@@ -61,7 +63,7 @@ impl Discord {
     }
 
     async fn channels(&self, server: &Server, by: Deadline) -> Result<Vec<Listed>, ChatError> {
-        let all: Vec<Channel> = self.rest.get(&format!("guilds/{}/channels", server.id), by).await?;
+        let all: Vec<Channel> = self.rest.get(Route::GetChannels { guild_id: server.id.get() }, by).await?;
         let takes_text = |channel: &Channel| {
             matches!(channel.kind, ChannelType::GuildText | ChannelType::GuildAnnouncement)
         };
@@ -78,8 +80,8 @@ impl Directory for Discord {
     fn rooms(&self) -> ChatFuture<'_, Vec<Listed>> {
         Box::pin(async move {
             let by = Deadline::start();
-            let servers: Vec<Server> =
-                self.rest.get(&format!("users/@me/guilds?limit={MAX_SERVERS}"), by).await?;
+            let route = Route::GetGuilds { after: None, before: None, limit: Some(MAX_SERVERS), shard: None };
+            let servers: Vec<Server> = self.rest.get(route, by).await?;
             Ok(try_join_all(servers.iter().map(|server| self.channels(server, by))).await?.concat())
         })
     }
@@ -105,8 +107,9 @@ impl Directory for Discord {
             let Some(server) = self.access.channel(&room.id, by).await?.guild_id else {
                 return Ok(Vec::new());
             };
-            let listing: Result<Vec<Membership>, Failure> =
-                self.rest.get(&format!("guilds/{server}/members?limit={MAX_MEMBERS}"), by).await;
+            let route =
+                Route::GetGuildMembers { guild_id: server.get(), after: None, limit: Some(MAX_MEMBERS) };
+            let listing: Result<Vec<Membership>, Failure> = self.rest.get(route, by).await;
             let member = |Membership { user, nick }| Member {
                 id: chat_id(user.id),
                 bot: user.bot,

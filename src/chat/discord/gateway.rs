@@ -12,6 +12,7 @@ use tokio::sync::{mpsc, watch};
 use tokio::time::{Instant, sleep, sleep_until};
 use twilight_gateway::error::ReceiveMessageErrorType;
 use twilight_gateway::{ConfigBuilder, Intents, Message, Session, Shard, ShardId, ShardState};
+use twilight_http::routing::Route;
 use twilight_model::gateway::CloseCode;
 use twilight_model::id::Id;
 use twilight_model::id::marker::ApplicationMarker;
@@ -108,7 +109,7 @@ impl Listener<'_> {
     }
 
     async fn shard(&mut self) -> Result<Shard, ChatError> {
-        let asked = self.discord.rest.get::<Address>("gateway/bot", Deadline::start()).await;
+        let asked = self.discord.rest.get::<Address>(Route::GetGatewayBot, Deadline::start()).await;
         let address = asked.map_err(|failure| match failure.into() {
             ChatError::Rejected(why) => down(&why),
             error => error,

@@ -16,19 +16,19 @@ use std::sync::{Arc, OnceLock};
 
 use futures_util::future::BoxFuture;
 use jiff::{SignedDuration, Timestamp};
-use reqwest::Method;
 use secrecy::{ExposeSecret, SecretString};
 use serde_json::{Value, json};
 use tokio::sync::{mpsc, watch};
+use twilight_http::routing::Route;
 use twilight_model::channel::message::MessageFlags;
 use twilight_model::guild::Permissions;
 use twilight_model::id::Id;
-use twilight_model::id::marker::{ApplicationMarker, ChannelMarker, MessageMarker, UserMarker};
+use twilight_model::id::marker::{ApplicationMarker, MessageMarker, UserMarker};
 
 use self::access::{Access, Channel};
 pub(super) use self::inspect::ADVICE;
 use self::rest::{Rest, UNKNOWN_MESSAGE, decode};
-use self::wire::{Posted, User, chat_id, room_id, snowflake};
+use self::wire::{Posted, User, chat_id, room_id, snowflake, typed};
 use super::pace::Deadline;
 use super::{
     Ability, CLOCK_SKEW, Chat, ChatError, ChatFuture, DEADLINE, Direct, Effect, Heard, Incoming, Origin,
@@ -44,7 +44,7 @@ use crate::domain::base::time::Later;
 /// Discord promises "a few minutes".
 const NONCE_WINDOW: SignedDuration = SignedDuration::from_mins(1);
 const SNOWFLAKE_EPOCH_MS: i64 = 1_420_070_400_000;
-const PAGE: usize = 100;
+const PAGE: u16 = 100;
 const MAX_PAGES: usize = 20;
 
 pub struct Discord {
@@ -69,7 +69,7 @@ impl Discord {
     }
 
     async fn ask_who_i_am(&self, by: Deadline) -> Result<Id<UserMarker>, ChatError> {
-        let user: User = self.rest.get("users/@me", by).await?;
+        let user: User = self.rest.get(Route::GetCurrentUser, by).await?;
         Ok(*self.me.get_or_init(|| user.id))
     }
 
@@ -87,7 +87,7 @@ impl Discord {
 
     /// Discord refuses a reply from a bot that may not read history, so that goes as a plain message.
     async fn reference(&self, room: &RoomId, to: Option<&MessageId>, by: Deadline) -> Option<Value> {
-        let id: Id<MessageMarker> = snowflake(to?.as_str()).ok()?;
+        let id: Id<MessageMarker> = typed(to?.as_str()).ok()?;
         let allowed = self.reads_history(room, by).await.unwrap_or(false);
         allowed.then(|| json!({ "message_id": id, "fail_if_not_exists": false }))
     }
@@ -112,11 +112,14 @@ impl Discord {
     }
 }
 
-fn messages(room: &RoomId, thread: Option<&MessageId>) -> Result<String, ChatError> {
-    Ok(format!(
-        "channels/{}/messages",
-        snowflake::<ChannelMarker>(thread.map_or(&room.id, MessageId::as_str))?
-    ))
+/// A thread is a channel of its own, with its first message's id.
+fn channel_of(room: &RoomId, thread: Option<&MessageId>) -> Result<u64, ChatError> {
+    snowflake(thread.map_or(&room.id, MessageId::as_str))
+}
+
+/// The messages after one, or else the latest.
+fn history(channel_id: u64, after: Option<u64>, limit: u16) -> Route<'static> {
+    Route::GetMessages { channel_id, after, around: None, before: None, limit: Some(limit) }
 }
 
 /// Every body names who may be pinged, an edit's too: without that Discord pings whoever is written.
@@ -166,7 +169,7 @@ impl Chat for Discord {
             let there = match who {
                 None => None,
                 Some(who) if channel.recipients.is_empty() => {
-                    self.access.allows(&channel, snowflake(&who.id)?, Permissions::empty(), by).await.ok()
+                    self.access.allows(&channel, typed(&who.id)?, Permissions::empty(), by).await.ok()
                 }
                 Some(who) => Some(channel.recipients.iter().any(|user| chat_id(user.id) == *who)),
             };
@@ -181,13 +184,8 @@ impl Chat for Discord {
     fn open_direct<'a>(&'a self, who: &'a ChatId) -> ChatFuture<'a, Direct> {
         Box::pin(async move {
             let body = json!({ "recipient_id": who.id });
-            let opening = self.rest.call(
-                Method::POST,
-                "users/@me/channels",
-                Some(&body),
-                Effect::Reads,
-                Deadline::start(),
-            );
+            let opening =
+                self.rest.call(Route::CreatePrivateChannel, Some(&body), Effect::Reads, Deadline::start());
             let channel: Channel = decode(opening.await?)?;
             let with = channel.recipients.iter().map(|user| chat_id(user.id)).collect();
             Ok(Direct { room: room_id(channel.id), with })
@@ -203,8 +201,9 @@ impl Chat for Discord {
             if let Some(reference) = self.reference(&outgoing.room, outgoing.reply_to.as_ref(), by).await {
                 body["message_reference"] = reference;
             }
-            let path = messages(&outgoing.room, outgoing.thread.as_ref())?;
-            let reply = match self.rest.call(Method::POST, &path, Some(&body), Effect::Posts, by).await {
+            let route =
+                Route::CreateMessage { channel_id: channel_of(&outgoing.room, outgoing.thread.as_ref())? };
+            let reply = match self.rest.call(route, Some(&body), Effect::Posts, by).await {
                 // An earlier attempt with this nonce arrived, and somebody has deleted it since.
                 Err(failure) if failure.code == Some(UNKNOWN_MESSAGE) => Value::Null,
                 reply => reply?,
@@ -224,13 +223,12 @@ impl Chat for Discord {
         Box::pin(async move {
             let by = Deadline::start();
             let (me, marker) = (self.me(by).await?, markdown::marker(&outgoing.id));
-            let path = messages(&outgoing.room, outgoing.thread.as_ref())?;
+            let channel_id = channel_of(&outgoing.room, outgoing.thread.as_ref())?;
             let start = since.earlier(CLOCK_SKEW).as_millisecond() - SNOWFLAKE_EPOCH_MS;
             let mut after = u64::try_from(start).unwrap_or(0).saturating_mul(1 << 22).max(1);
             for _ in 0..MAX_PAGES {
-                let page: Vec<Posted> =
-                    self.rest.get(&format!("{path}?after={after}&limit={PAGE}"), by).await?;
-                let is_last = page.len() < PAGE;
+                let page: Vec<Posted> = self.rest.get(history(channel_id, Some(after), PAGE), by).await?;
+                let is_last = page.len() < usize::from(PAGE);
                 after =
                     page.iter().filter_map(|posted| posted.id.as_ref()?.parse().ok()).fold(after, u64::max);
                 if let Some(ours) =
@@ -260,9 +258,12 @@ impl Chat for Discord {
         _: &'a [ChatId],
     ) -> ChatFuture<'a, ()> {
         Box::pin(async move {
-            let path = format!("{}/{}", messages(room, None)?, snowflake::<MessageMarker>(id.as_str())?);
+            let route = Route::UpdateMessage {
+                channel_id: channel_of(room, None)?,
+                message_id: snowflake(id.as_str())?,
+            };
             let body = body(message, &[], None)?;
-            self.rest.call(Method::PATCH, &path, Some(&body), Effect::Posts, Deadline::start()).await?;
+            self.rest.call(route, Some(&body), Effect::Posts, Deadline::start()).await?;
             Ok(())
         })
     }
@@ -271,11 +272,11 @@ impl Chat for Discord {
         Box::pin(async move {
             let by = Deadline::start();
             let mut body = body(message, &[], None)?;
-            let (method, path) = match (&origin.interaction, self.application.get()) {
-                (Some(token), Some(application)) => (
-                    Method::PATCH,
-                    format!("webhooks/{application}/{}/messages/@original", token.expose_secret()),
-                ),
+            let route = match (&origin.interaction, self.application.get()) {
+                (Some(token), Some(application)) => Route::UpdateInteractionOriginal {
+                    application_id: application.get(),
+                    interaction_token: token.expose_secret(),
+                },
                 (Some(_), None) => {
                     return Err(ChatError::Rejected("the command came to another process".into()));
                 }
@@ -283,10 +284,10 @@ impl Chat for Discord {
                     if let Some(reference) = self.reference(&origin.room, origin.under.as_ref(), by).await {
                         body["message_reference"] = reference;
                     }
-                    (Method::POST, messages(&origin.room, origin.thread.as_ref())?)
+                    Route::CreateMessage { channel_id: channel_of(&origin.room, origin.thread.as_ref())? }
                 }
             };
-            self.rest.call(method, &path, Some(&body), Effect::Posts, by).await?;
+            self.rest.call(route, Some(&body), Effect::Posts, by).await?;
             Ok(())
         })
     }

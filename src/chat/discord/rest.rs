@@ -1,15 +1,18 @@
 //! One attempt at one request to Discord's API.
 //!
-//! twilight's client waits out a 429 unseen, which looks just like a reply that was lost. So this one
-//! is plain HTTP.
+//! twilight-http builds the request. Its client would wait out a 429 unseen, which looks just like a reply
+//! that was lost, so the request is sent over plain HTTP.
 
 use std::time::Duration;
 
-use reqwest::header::{AUTHORIZATION, CONTENT_LENGTH, HeaderValue, RETRY_AFTER};
-use reqwest::{Client, Method};
+use reqwest::header::{AUTHORIZATION, CONTENT_LENGTH, CONTENT_TYPE, HeaderValue, RETRY_AFTER};
+use reqwest::{Client, RequestBuilder};
 use secrecy::ExposeSecret;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
+use twilight_http::API_VERSION;
+use twilight_http::request::{Method, Request};
+use twilight_http::routing::Route;
 
 use crate::chat::pace::{Deadline, Holds};
 use crate::chat::{ChatError, Effect, http};
@@ -57,40 +60,31 @@ impl Rest {
         }
     }
 
-    pub async fn get<T: DeserializeOwned>(&self, path: &str, by: Deadline) -> Result<T, Failure> {
-        Ok(decode(self.call(Method::GET, path, None, Effect::Reads, by).await?)?)
+    pub async fn get<T: DeserializeOwned>(&self, route: Route<'_>, by: Deadline) -> Result<T, Failure> {
+        Ok(decode(self.call(route, None, Effect::Reads, by).await?)?)
     }
 
     /// The body of a 2xx, which is `Null` if it could not be read: the request succeeded all the same.
     pub async fn call(
         &self,
-        method: Method,
-        path: &str,
+        route: Route<'_>,
         body: Option<&Value>,
         effect: Effect,
         by: Deadline,
     ) -> Result<Value, Failure> {
+        let request = build(&route, body)?;
         // Discord limits each channel or guild by itself, so one that is held holds up no other.
-        let scope = path.split(['/', '?']).take(2).collect::<Vec<_>>().join("/");
+        let scope = request.path().split(['/', '?']).take(2).collect::<Vec<_>>().join("/");
         self.holds.check(&scope)?;
-        // Interactions are not counted towards the bot's own limit.
-        if !path.starts_with("interactions/") && !path.starts_with("webhooks/") {
+        // What goes without the bot's token is not counted towards the bot's limit.
+        if request.use_authorization_token() {
             self.holds.check(GLOBAL)?;
         }
-        let token = HeaderValue::try_from(format!("Bot {}", self.config.token.expose_secret()));
-        let mut token = token.map_err(|_| ChatError::Unauthorized)?;
-        token.set_sensitive(true);
-        let url = format!("{}/api/v10/{path}", self.config.api_url.as_str().trim_end_matches('/'));
-        let request = self.client.clone()?.request(method.clone(), url).header(AUTHORIZATION, token);
-        let request = match body {
-            Some(body) => request.json(body),
-            None if method == Method::GET => request,
-            None => request.header(CONTENT_LENGTH, 0),
-        };
-        let http::Reply { status, headers, body } = by.run(effect, http::exchange(request, effect)).await?;
+        let exchange = http::exchange(self.over_http(&request)?, effect);
+        let http::Reply { status, headers, body } = by.run(effect, exchange).await?;
         match status {
             200..300 => {
-                if method != Method::GET {
+                if request.method() != Method::Get {
                     self.holds.relax(&scope);
                 }
                 Ok(body)
@@ -113,6 +107,39 @@ impl Rest {
             }),
         }
     }
+
+    fn over_http(&self, request: &Request) -> Result<RequestBuilder, ChatError> {
+        let base = self.config.api_url.as_str().trim_end_matches('/');
+        let method = request.method().name().parse().map_err(|_| unwritable())?;
+        let mut http =
+            self.client.clone()?.request(method, format!("{base}/api/v{API_VERSION}/{}", request.path()));
+        if request.use_authorization_token() {
+            let token = HeaderValue::try_from(format!("Bot {}", self.config.token.expose_secret()));
+            let mut token = token.map_err(|_| ChatError::Unauthorized)?;
+            token.set_sensitive(true);
+            http = http.header(AUTHORIZATION, token);
+        }
+        Ok(match request.body() {
+            Some(body) => http.header(CONTENT_TYPE, "application/json").body(body.to_vec()),
+            None if request.method() == Method::Get => http,
+            None => http.header(CONTENT_LENGTH, 0),
+        })
+    }
+}
+
+fn build(route: &Route, body: Option<&Value>) -> Result<Request, ChatError> {
+    // An interaction's token is its own credential.
+    let is_an_interactions =
+        matches!(route, Route::InteractionCallback { .. } | Route::UpdateInteractionOriginal { .. });
+    let mut request = Request::builder(route).use_authorization_token(!is_an_interactions);
+    if let Some(body) = body {
+        request = request.json(body);
+    }
+    request.build().map_err(|_| unwritable())
+}
+
+fn unwritable() -> ChatError {
+    ChatError::Rejected("the request could not be written".into())
 }
 
 /// serde's own error is dropped, because it can quote a message.

@@ -1,9 +1,9 @@
 //! Slash commands: what is registered, and how one that was used becomes the words it stands for.
 //! A press of a button arrives in the same way.
 
-use reqwest::Method;
 use serde::Deserialize;
 use serde_json::{Value, json};
+use twilight_http::routing::Route;
 use twilight_model::application::command::{CommandOptionType, CommandType};
 use twilight_model::application::interaction::InteractionType;
 use twilight_model::channel::message::MessageFlags;
@@ -134,9 +134,9 @@ pub async fn register(rest: &Rest, application: Id<ApplicationMarker>) {
             "options": command.options.iter().map(option).collect::<Value>(),
         })
     };
-    let (path, body) =
-        (format!("applications/{application}/commands"), COMMANDS.iter().map(command).collect());
-    if let Err(failure) = rest.call(Method::PUT, &path, Some(&body), Effect::Reads, Deadline::start()).await {
+    let route = Route::SetGlobalCommands { application_id: application.get() };
+    let body = COMMANDS.iter().map(command).collect();
+    if let Err(failure) = rest.call(route, Some(&body), Effect::Reads, Deadline::start()).await {
         tracing::warn!(error = %ChatError::from(failure), "Discord's slash commands were not registered");
     }
 }
@@ -150,12 +150,16 @@ pub async fn accept(rest: &Rest, interaction: Interaction) -> Option<Heard> {
         _ => return None,
     };
     let user = interaction.member.map(|member| member.user).or(interaction.user)?;
-    let path = format!("interactions/{}/{}/callback", interaction.id, interaction.token);
+    let route = Route::InteractionCallback {
+        interaction_id: interaction.id.get(),
+        interaction_token: &interaction.token,
+        with_response: false,
+    };
     let body = json!({
         "type": InteractionResponseType::DeferredChannelMessageWithSource,
         "data": { "flags": MessageFlags::EPHEMERAL },
     });
-    rest.call(Method::POST, &path, Some(&body), Effect::Reads, Deadline::start()).await.ok()?;
+    rest.call(route, Some(&body), Effect::Reads, Deadline::start()).await.ok()?;
     Some(Heard {
         origin: Origin {
             direct: interaction.guild_id.is_none(),

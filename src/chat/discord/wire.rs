@@ -4,7 +4,7 @@
 
 use serde::Deserialize;
 use twilight_model::id::Id;
-use twilight_model::id::marker::UserMarker;
+use twilight_model::id::marker::{GenericMarker, UserMarker};
 
 use crate::chat::{ChatError, Member, Post};
 use crate::domain::base::provider::{ChatId, Provider, RoomId};
@@ -62,7 +62,11 @@ pub fn room_id(channel: String) -> RoomId {
     RoomId { provider: Provider::Discord, id: channel }
 }
 
-/// Ids go into paths, so each is checked first.
-pub fn snowflake<T>(id: &str) -> Result<Id<T>, ChatError> {
+/// An id as the number that a route takes.
+pub fn snowflake(id: &str) -> Result<u64, ChatError> {
+    Ok(typed::<GenericMarker>(id)?.get())
+}
+
+pub fn typed<T>(id: &str) -> Result<Id<T>, ChatError> {
     id.parse().map_err(|_| ChatError::Rejected("that is not a Discord id".into()))
 }
