@@ -1,7 +1,7 @@
 //! One request over plain HTTP, with no retry and no redirect.
 
 use reqwest::header::HeaderMap;
-use reqwest::{Client, RequestBuilder};
+use reqwest::{Client, ClientBuilder, RequestBuilder};
 use serde_json::Value;
 use url::Url;
 
@@ -19,14 +19,17 @@ pub struct Reply {
 
 /// For requests to `api`. It fails only if the system's certificates cannot be loaded.
 pub fn client(user_agent: &'static str, api: &Url) -> Result<Client, ChatError> {
+    builder(user_agent, api).build().map_err(|error| ChatError::Unavailable(root_cause(&error)))
+}
+
+pub fn builder(user_agent: &'static str, api: &Url) -> ClientBuilder {
     let builder = Client::builder()
         .user_agent(user_agent)
         .connect_timeout(DEADLINE / 2)
         .redirect(reqwest::redirect::Policy::none())
         .retry(reqwest::retry::never());
     // Plain HTTP is for a proxy close by, which no other proxy is to be asked about.
-    let builder = if api.scheme() == "http" { builder.no_proxy() } else { builder };
-    builder.build().map_err(|error| ChatError::Unavailable(root_cause(&error)))
+    if api.scheme() == "http" { builder.no_proxy() } else { builder }
 }
 
 pub async fn exchange(request: RequestBuilder, effect: Effect) -> Result<Reply, ChatError> {

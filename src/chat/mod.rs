@@ -15,6 +15,7 @@ mod matrix;
 mod pace;
 pub mod registry;
 mod slack;
+mod websocket;
 
 use std::time::Duration;
 

@@ -64,11 +64,23 @@ impl Call {
 impl Transport {
     /// Needs a Tokio runtime that outlives it.
     pub fn new(api: &Url) -> Result<Self, Error> {
-        let unusable = |error| Error::Unavailable(format!("no client for its address: {}", cause(&error)));
+        let unusable = |error: &(dyn std::error::Error + 'static)| {
+            Error::Unavailable(format!("no client for its address: {}", cause(error)))
+        };
+        // Unlike octocrab's own connector, reqwest follows HTTPS_PROXY and NO_PROXY.
+        let mut http = reqwest::Client::builder()
+            .connect_timeout(CONNECT_TIMEOUT)
+            .redirect(reqwest::redirect::Policy::none())
+            .retry(reqwest::retry::never());
+        if api.scheme() == "http" {
+            // The token would be shown to a proxy.
+            http = http.no_proxy();
+        }
+        let http = http.build().map_err(|error| unusable(&error))?;
         let octocrab = Octocrab::builder()
             .base_uri(api.origin().ascii_serialization())
-            .and_then(|builder| builder.set_connect_timeout(Some(CONNECT_TIMEOUT)).build())
-            .map_err(unusable)?;
+            .and_then(|builder| builder.build_with_reqwest(http))
+            .map_err(|error| unusable(&error))?;
         Ok(Self { octocrab, api: api.clone() })
     }
 

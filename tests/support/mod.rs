@@ -13,6 +13,7 @@ pub mod matrix;
 pub mod mcp;
 pub mod postgres;
 pub mod process;
+pub mod proxy;
 pub mod slack;
 pub mod synapse;
 pub mod team;

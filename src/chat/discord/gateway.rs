@@ -18,11 +18,12 @@ use twilight_model::id::Id;
 use twilight_model::id::marker::ApplicationMarker;
 use url::Url;
 
+use super::bridge::Bridge;
 use super::rest::decode;
 use super::wire::{Posted, User, chat_id};
 use super::{Discord, heard, slash};
 use crate::chat::pace::{Deadline, Link, emit};
-use crate::chat::{ChatError, DEADLINE, Event, Incoming, root_cause};
+use crate::chat::{ChatError, DEADLINE, Event, Incoming, root_cause, websocket};
 use crate::domain::base::provider::{Provider, RoomId};
 
 /// None of these is privileged.
@@ -63,7 +64,7 @@ struct Listener<'a> {
     events: mpsc::Sender<Incoming>,
     link: Link,
     session: Option<Session>,
-    resume_url: Option<String>,
+    resume_url: Option<Url>,
     own_roles: HashSet<String>,
     /// Requests that must not keep the shard from its heartbeat.
     errands: FuturesUnordered<BoxFuture<'a, ()>>,
@@ -97,33 +98,48 @@ pub async fn listen(discord: &Discord, rooms: watch::Receiver<Vec<RoomId>>, even
 impl Listener<'_> {
     /// Runs one connection to its end. Discord drops working ones routinely, which is no error.
     async fn connect(&mut self) -> Result<(), ChatError> {
-        let mut shard = self.shard().await?;
+        let gateway = self.gateway().await?;
+        let bridge =
+            if websocket::needs_a_proxy(&gateway) { Some(Bridge::to(&gateway).await?) } else { None };
+        let address = match &bridge {
+            Some(bridge) => bridge.address.clone(),
+            None => socket_address(&gateway).ok_or_else(|| down("its address is not a WebSocket's"))?,
+        };
+        let mut config =
+            ConfigBuilder::new(self.discord.token.expose_secret().to_owned(), INTENTS).proxy_url(address);
+        if let Some(session) = self.session.clone() {
+            config = config.session(session);
+        }
+        let mut shard = Shard::with_config(ShardId::ONE, config.build());
         let ended = self.follow(&mut shard).await;
-        if shard.state() != ShardState::FatallyClosed {
-            self.session = shard.session().cloned();
-            self.resume_url = shard.resume_url().map(str::to_owned);
-        } else {
+
+        self.session = shard.session().cloned();
+        if shard.state() == ShardState::FatallyClosed {
             self.session = None;
+        }
+        if let Some(url) = shard.resume_url() {
+            self.resume_url = url.parse().ok();
+        } else if ended.is_ok() {
+            // Only a new session is told where to resume, and a resumed one goes on there.
+            self.resume_url = Some(gateway);
         }
         ended
     }
 
-    async fn shard(&mut self) -> Result<Shard, ChatError> {
-        let asked = self.discord.rest.get::<Address>(Route::GetGatewayBot, Deadline::start()).await;
-        let address = asked.map_err(|failure| match failure.into() {
-            ChatError::Rejected(why) => down(&why),
-            error => error,
-        })?;
-        let url = socket_address(&address.url).ok_or_else(|| down("its address is not a WebSocket's"))?;
-        let mut config =
-            ConfigBuilder::new(self.discord.token.expose_secret().to_owned(), INTENTS).proxy_url(url);
-        if let Some(session) = self.session.clone() {
-            config = config.session(session);
+    /// A session is resumed at an address of its own. If that fails, the next try is at the usual one.
+    async fn gateway(&mut self) -> Result<Url, ChatError> {
+        if let Some(url) = self.resume_url.take()
+            && self.session.is_some()
+        {
+            return Ok(url);
         }
-        if let Some(url) = self.resume_url.as_ref().and_then(|url| socket_address(&url.parse().ok()?)) {
-            config = config.resume_url(url);
+        match self.discord.rest.get::<Address>(Route::GetGatewayBot, Deadline::start()).await {
+            Ok(address) => Ok(address.url),
+            Err(failure) => Err(match failure.into() {
+                ChatError::Rejected(why) => down(&why),
+                error => error,
+            }),
         }
-        Ok(Shard::with_config(ShardId::ONE, config.build()))
     }
 
     async fn follow(&mut self, shard: &mut Shard) -> Result<(), ChatError> {

@@ -1,6 +1,7 @@
 //! Discord, through twilight. Sending needs only the REST API; the gateway is for listening.
 
 mod access;
+mod bridge;
 mod buttons;
 mod conversation;
 mod directory;

@@ -74,7 +74,7 @@ impl Api {
     }
 
     /// Good for one connection. It is a secret, so no error quotes it.
-    pub async fn socket_address(&self, by: Deadline) -> Result<http::Uri, ChatError> {
+    pub async fn socket_address(&self, by: Deadline) -> Result<Url, ChatError> {
         let Some(token) = &self.config.app_token else {
             return Err(without_app_token("there is no slack.app_token"));
         };
@@ -87,9 +87,9 @@ impl Api {
             // It is not `Unauthorized`, which says that nothing can be sent.
             Err(_) => return Err(without_app_token("Slack does not accept slack.app_token")),
         };
-        let is_safe = |address: &http::Uri| match address.scheme_str() {
-            Some("ws") => self.config.api_url.scheme() == "http",
-            scheme => scheme == Some("wss"),
+        let is_safe = |address: &Url| match address.scheme() {
+            "ws" => self.config.api_url.scheme() == "http",
+            scheme => scheme == "wss",
         };
         reply["url"].as_str().and_then(|url| url.parse().ok()).filter(is_safe).ok_or_else(not_understood)
     }

@@ -6,17 +6,17 @@ use std::time::Duration;
 use futures_util::SinkExt;
 use futures_util::future::BoxFuture;
 use futures_util::stream::{FuturesUnordered, StreamExt};
+use reqwest::Upgraded;
 use serde_json::{Value, json};
-use tokio::net::TcpStream;
 use tokio::sync::{mpsc, watch};
 use tokio::time::{Instant, sleep, sleep_until, timeout};
-use tokio_websockets::{ClientBuilder, Limits, MaybeTlsStream, Message, WebSocketStream};
+use tokio_websockets::{ClientBuilder, Limits, Message, WebSocketStream};
 
 use super::memory::Watch;
 use super::wire::Me;
 use super::{Slack, heard};
 use crate::chat::pace::{Deadline, Link, emit, emit_all};
-use crate::chat::{ChatError, DEADLINE, Effect, Incoming, root_cause};
+use crate::chat::{ChatError, DEADLINE, Incoming, websocket};
 use crate::domain::base::provider::RoomId;
 
 const LONGEST_PAUSE: Duration = Duration::from_secs(60);
@@ -31,7 +31,7 @@ struct Connection<'a> {
     me: &'a Me,
     rooms: &'a watch::Receiver<Vec<RoomId>>,
     events: &'a mpsc::Sender<Incoming>,
-    socket: WebSocketStream<MaybeTlsStream<TcpStream>>,
+    socket: WebSocketStream<Upgraded>,
     watch: Watch<'a>,
     /// Each gives its envelope's id once what that brought is stored.
     storing: FuturesUnordered<BoxFuture<'static, Option<Value>>>,
@@ -48,7 +48,8 @@ pub async fn listen(slack: &Slack, rooms: &watch::Receiver<Vec<RoomId>>, events:
                 let began = Instant::now();
                 let outcome = async {
                     let opening = Box::pin(Connection::open(slack, rooms, events));
-                    let mut connection = Deadline::start().run(Effect::Reads, opening).await?;
+                    let opened = timeout(DEADLINE, opening).await;
+                    let mut connection = opened.map_err(|_| ChatError::no_socket("timed out"))??;
                     link.report(Ok(())).await;
                     connection.catch_up().await;
                     Ok::<_, ChatError>(connection.follow().await?.then_some(connection))
@@ -88,10 +89,9 @@ impl<'a> Connection<'a> {
         let by = Deadline::start();
         let me = slack.me(by).await?;
         let address = slack.api.socket_address(by).await?;
-        let builder =
-            ClientBuilder::from_uri(address).limits(Limits::default().max_payload_len(Some(FRAME_LIMIT)));
-        let (mut socket, _) =
-            builder.connect().await.map_err(|error| ChatError::no_socket(&root_cause(&error)))?;
+        let limits = Limits::default().max_payload_len(Some(FRAME_LIMIT));
+        let connection = websocket::open(&address).await?;
+        let mut socket = ClientBuilder::new().limits(limits).take_over(connection);
         loop {
             let message = socket
                 .next()

@@ -6,6 +6,7 @@ mod gaps;
 mod listening;
 mod matrix;
 mod mentions;
+mod proxy;
 mod slack_listening;
 mod slack_sending;
 mod strangers;

@@ -21,7 +21,7 @@ pub struct SocketServer(ServerHandle);
 
 #[derive(Default)]
 pub struct Sockets {
-    url: Option<String>,
+    pub url: Option<String>,
     tickets: Vec<String>,
     /// Oldest first. Dropping one closes it.
     connections: Vec<UnboundedSender<Value>>,
