@@ -36,8 +36,6 @@ pub enum Provider {
 /// What a provider can do, for the rules that depend on it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Capabilities {
-    /// A message can carry buttons.
-    pub buttons: bool,
     /// It lists everybody who is in a room.
     pub lists_members: bool,
     /// It says whether outsiders can read a room.
@@ -52,21 +50,18 @@ impl Provider {
     pub fn capabilities(self) -> Capabilities {
         match self {
             Self::Matrix => Capabilities {
-                buttons: false,
                 lists_members: true,
                 shows_visibility: true,
                 bot_dms: true,
                 finds_by_email: false,
             },
             Self::Discord => Capabilities {
-                buttons: true,
                 lists_members: false,
                 shows_visibility: false,
                 bot_dms: false,
                 finds_by_email: false,
             },
             Self::Slack => Capabilities {
-                buttons: true,
                 lists_members: true,
                 shows_visibility: true,
                 bot_dms: false,
