@@ -14,20 +14,35 @@ use super::error::{ConfigError, Place, Problem, nearest, quoted};
 pub struct Key {
     pub name: &'static str,
     pub about: &'static str,
-    /// A valid value as TOML, or a table's header.
-    pub example: &'static str,
+    pub example: Example,
     pub required: bool,
     #[cfg(test)]
     pub schema: fn() -> schemars::Schema,
 }
 
+/// What a fix shows for a key.
+pub enum Example {
+    /// A valid value as TOML, or a table's header.
+    Typed(&'static str),
+    Default(fn() -> toml::Value),
+}
+
 impl Key {
     fn header(&self) -> Option<&'static str> {
-        (self.example.starts_with('[') && self.example.contains(self.name)).then_some(self.example)
+        match self.example {
+            Example::Typed(text) if text.starts_with('[') && text.contains(self.name) => Some(text),
+            _ => None,
+        }
     }
 
     fn usage(&self) -> String {
-        self.header().map_or_else(|| format!("{} = {}", self.name, self.example), str::to_owned)
+        if let Some(header) = self.header() {
+            return header.to_owned();
+        }
+        match self.example {
+            Example::Typed(text) => format!("{} = {text}", self.name),
+            Example::Default(default) => format!("{} = {}", self.name, default()),
+        }
     }
 }
 
@@ -57,7 +72,7 @@ macro_rules! table {
         }
 
         const _: () = {
-            use $crate::config::document::{Fields, Key, Table};
+            use $crate::config::document::{Example, Fields, Key, Table};
 
             #[allow(non_upper_case_globals)]
             impl $table {
@@ -67,7 +82,7 @@ macro_rules! table {
                         _ => stringify!($key),
                     },
                     about: concat!($($about),+).trim_ascii(),
-                    example: $example,
+                    example: Example::Typed($example),
                     required: matches!(stringify!($($required)?).as_bytes(), b"required"),
                     #[cfg(test)]
                     schema: <$kind as $crate::config::schema::Described>::schema,

@@ -14,7 +14,7 @@ use serde_json::{Map, json};
 use url::Url;
 
 use super::Database;
-use super::document::{Apart, At, Named, Table};
+use super::document::{Apart, At, Example, Named, Table};
 use super::secret::{AdminToken, OwnUrl, PrivateKey, Token};
 use super::values::{Count, GitHubId, NAME_LIMIT, Period, TEXT_LIMIT};
 use crate::domain::base::hours::Hours;
@@ -117,6 +117,9 @@ impl<T: Table> Described for T {
         for key in T::keys() {
             let mut schema = (key.schema)();
             schema.insert("description".to_owned(), key.about.into());
+            if let Example::Default(default) = key.example {
+                schema.insert("default".to_owned(), json!(default()));
+            }
             properties.insert(key.name.to_owned(), schema.into());
         }
         let required: Vec<_> = T::keys().into_iter().filter(|key| key.required).map(|key| key.name).collect();

@@ -94,6 +94,12 @@ impl<const MIN: u32, const MAX: u32> Value for Count<MIN, MAX> {
     }
 }
 
+impl<const MIN: u32, const MAX: u32> From<Count<MIN, MAX>> for u32 {
+    fn from(count: Count<MIN, MAX>) -> Self {
+        count.0
+    }
+}
+
 /// A number that GitHub gave to an App or an account.
 pub struct GitHubId(pub i64);
 
@@ -124,6 +130,12 @@ impl<const MIN_MS: u64, const MAX_DAYS: u64> Value for Period<MIN_MS, MAX_DAYS> 
             return Err(Bad::value(&text, format!("must be from {min} to {MAX_DAYS}d")));
         }
         Ok(Self(period))
+    }
+}
+
+impl<const MIN_MS: u64, const MAX_DAYS: u64> From<Period<MIN_MS, MAX_DAYS>> for Duration {
+    fn from(period: Period<MIN_MS, MAX_DAYS>) -> Self {
+        period.0
     }
 }
 

@@ -31,7 +31,11 @@ fn keys(schema: &Value, heading: &str, path: &str) -> String {
         let is_required =
             schema["required"].as_array().is_some_and(|keys| keys.contains(&key.as_str().into()));
         let words = about["description"].as_str().unwrap_or_default().replace('\n', " ").replace('|', r"\|");
-        rows += &*format!("| `{key}`{} | {words} |\n", if is_required { " (required)" } else { "" });
+        let default = match &about["default"] {
+            Value::Null => String::new(),
+            default => format!(" The default is `{default}`."),
+        };
+        rows += &*format!("| `{key}`{} | {words}{default} |\n", if is_required { " (required)" } else { "" });
         for (shape, table) in
             [("", about), ("[]", &about["items"]), (".NAME", &about["additionalProperties"])]
         {

@@ -1,18 +1,18 @@
 //! The keys of `standcall.toml`. Each comment is shown in errors and in the JSON Schema.
 
-use crate::domain::base::policy::Bots;
 use std::net::SocketAddr;
 use std::path::PathBuf;
 
 use secrecy::SecretString;
 use url::Url;
 
+use super::policy::PolicyKeys;
 use crate::config::Database;
 use crate::config::document::{At, table};
 use crate::config::secret::{AdminToken, OwnUrl, PrivateKey, Token};
-use crate::config::values::{Count, DAY_MS, GitHubId, Period};
+use crate::config::values::{DAY_MS, GitHubId, Period};
 use crate::domain::base::ids::{Login, RoomName};
-use crate::domain::base::policy::{CheckRun, Notify, RepoPattern, SelfLink, Solicit, StaleWhen};
+use crate::domain::base::policy::{RepoPattern, SelfLink};
 
 pub(super) type File = (Access, (Storage, Service));
 
@@ -57,9 +57,9 @@ table! {
         /// The Slack app that Standcall speaks through.
         slack: Slack = "[slack]",
         /// The policy for every repository.
-        policy: Policy = "[policy]",
+        policy: PolicyKeys = "[policy]",
         /// The policy for some repositories. Later entries win.
-        repos: Vec<(Scope, Policy)> = "[[repos]]",
+        repos: Vec<(Scope, PolicyKeys)> = "[[repos]]",
     }
 
     struct GitHub {
@@ -108,62 +108,5 @@ table! {
     struct Scope {
         /// These are the repositories that this entry applies to.
         r#match (required): Vec<RepoPattern> = r#""acme/api""#,
-    }
-
-    struct Policy {
-        /// How many approvals are needed where the branch has no rule.
-        required_approvals: Count<0, 100> = "1",
-        /// When an approval stops counting.
-        stale: StaleWhen = r#""owned""#,
-        /// What to do about a missing reviewer.
-        solicit: Solicit = r#""ask""#,
-        /// Whom to mention for a person.
-        notify: Notify = r#""either""#,
-        /// Whether authors are told when the turn is theirs.
-        notify_author: bool = "true",
-        /// Whether reviewers are asked only once the checks are green.
-        wait_for_checks: bool = "false",
-        /// How long an ask waits, so that a burst of events makes one message.
-        settle: Period<0, 1> = r#""20s""#,
-        /// How long the author must be quiet before a reviewer is asked without a request.
-        grace: Period<0, 30> = r#""10m""#,
-        /// How long a holder has before being asked to keep or pass. Days are working days.
-        horizon: Period<100, 365> = r#""2d""#,
-        /// The same for an author who is not in the map, before somebody else is asked to decide.
-        outsider_horizon: Period<100, 365> = r#""10d""#,
-        /// A pull request with one of these labels skips grace, batching and the load cap.
-        urgent_labels: Vec<String> = r#"["urgent", "hotfix"]"#,
-        /// How long a holder of such a pull request has.
-        urgent_horizon: Period<100, 365> = r#""2h""#,
-        /// Whether somebody hears of each bot's pull request, or of all of them once a working day.
-        bots: Bots = r#""batch""#,
-        /// The room of the roster that hears what is flagged. Without it, operator_room does.
-        alert_room: RoomName = r#""ops""#,
-        /// A title that starts with one of these words is a draft.
-        draft_titles: Vec<String> = r#"["WIP", "[WIP]", "Draft:"]"#,
-        /// The most pings for one person and pull request in 24 hours.
-        max_pings: Count<1, 1000> = "6",
-        /// The most open asks that picks and the backlog may give one person.
-        max_open_asks: Count<1, 100_000> = "5",
-        /// A backlog pull request that has been idle this long is only reported.
-        ignore_idle_after: Period<0, 3650> = r#""30d""#,
-        /// Pull requests with one of these labels are ignored.
-        ignore_labels: Vec<String> = r#"["autorelease: pending"]"#,
-        /// Pull requests by these GitHub logins are ignored.
-        ignore_authors: Vec<Login> = r#"["dependabot[bot]"]"#,
-        /// A pull request with one of these labels is reviewed as usual, but nobody is told to merge it.
-        hold_labels: Vec<String> = r#"["do-not-merge*", "do not merge", "hold", "on hold", "blocked"]"#,
-        /// While a pull request has one of these labels, the next step is its author's.
-        author_labels: Vec<String> = r#"["awaiting-author", "*waiting-on-author", "dequeued"]"#,
-        /// Plain accounts that are bots. A login that ends in -bot or -robot is one, unless it is a person in the roster.
-        bot_logins: Vec<Login> = r#"["acme-ci"]"#,
-        /// People are asked for a review only once these bots have reviewed, and the author has answered them.
-        review_bots: Vec<Login> = r#"["copilot", "coderabbitai"]"#,
-        /// The longest that a review waits for the review bots.
-        review_bots_wait: Period<0, 30> = r#""1h""#,
-        /// Whether to decide and log, but send nothing.
-        dry_run: bool = "false",
-        /// Whether the verdict is shown on GitHub as a check run.
-        check_run: CheckRun = r#""report""#,
     }
 }

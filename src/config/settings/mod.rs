@@ -1,6 +1,7 @@
 //! Turns the keys of `standcall.toml` into a [`Config`], with defaults for those left out.
 
 mod keys;
+mod policy;
 #[cfg(test)]
 mod tests;
 
@@ -10,12 +11,13 @@ use std::time::Duration;
 
 use url::Url;
 
+use self::policy::PolicyKeys;
 use super::document::{Document, Table};
 use super::error::{ConfigError, Place, Problem};
 use super::{
     Config, Database, DiscordConfig, Endpoint, GitHubConfig, MatrixConfig, OAuthConfig, SlackConfig,
 };
-use crate::domain::base::policy::{Overrides, Policies, Policy, SelfLink};
+use crate::domain::base::policy::{Policies, Policy, SelfLink};
 
 const SIZE_LIMIT: u64 = 1 << 20;
 pub const LISTEN: SocketAddr = SocketAddr::V4(SocketAddrV4::new(Ipv4Addr::LOCALHOST, 8080));
@@ -62,7 +64,7 @@ fn open(path: &Path) -> Result<Document, ConfigError> {
     let homes = vec![
         ("at the top of the file, above every [header]", keys::File::keys()),
         ("under [github]", keys::GitHub::keys()),
-        ("under [policy]", keys::Policy::keys()),
+        ("under [policy]", PolicyKeys::keys()),
         ("under [[repos]]", keys::Scope::keys()),
     ];
     Document::open(path, SIZE_LIMIT, homes).map_err(|error| {
@@ -90,8 +92,8 @@ fn assemble(document: &Document, (access, (storage, service)): keys::File) -> Op
         discord: service.discord.and_then(discord),
         slack: service.slack.and_then(slack),
         policies: Policies {
-            base: service.policy.map(overrides).unwrap_or_default().over(Policy::default()),
-            repos: repos.filter_map(|(scope, policy)| Some((scope.r#match?, overrides(policy)))).collect(),
+            base: service.policy.map(|keys| keys.0).unwrap_or_default().over(Policy::default()),
+            repos: repos.filter_map(|(scope, policy)| Some((scope.r#match?, policy.0))).collect(),
         },
     })
 }
@@ -163,36 +165,4 @@ impl SlackConfig {
 
 fn known(address: &'static str) -> Url {
     Url::parse(address).expect("the default addresses are valid")
-}
-
-fn overrides(keys: keys::Policy) -> Overrides {
-    Overrides {
-        required_approvals: keys.required_approvals.map(|count| count.0),
-        stale: keys.stale,
-        solicit: keys.solicit,
-        notify: keys.notify,
-        notify_author: keys.notify_author,
-        wait_for_checks: keys.wait_for_checks,
-        settle: keys.settle.map(|period| period.0),
-        grace: keys.grace.map(|period| period.0),
-        horizon: keys.horizon.map(|period| period.0),
-        max_pings: keys.max_pings.map(|count| count.0),
-        max_open_asks: keys.max_open_asks.map(|count| count.0),
-        ignore_idle_after: keys.ignore_idle_after.map(|period| period.0),
-        outsider_horizon: keys.outsider_horizon.map(|period| period.0),
-        urgent_labels: keys.urgent_labels,
-        urgent_horizon: keys.urgent_horizon.map(|period| period.0),
-        bots: keys.bots,
-        alert_room: keys.alert_room,
-        draft_titles: keys.draft_titles,
-        ignore_labels: keys.ignore_labels,
-        ignore_authors: keys.ignore_authors,
-        hold_labels: keys.hold_labels,
-        author_labels: keys.author_labels,
-        bot_logins: keys.bot_logins,
-        review_bots: keys.review_bots,
-        review_bots_wait: keys.review_bots_wait.map(|period| period.0),
-        dry_run: keys.dry_run,
-        check_run: keys.check_run,
-    }
 }

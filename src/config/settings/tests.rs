@@ -9,6 +9,7 @@ use secrecy::ExposeSecret;
 use tempfile::TempDir;
 
 use super::*;
+use crate::config::document::Example;
 use crate::domain::base::policy::{CheckRun, Notify, StaleWhen};
 
 const TOKEN: &str = "admin_token = \"hunter2-hunter2-hunter2\"\n";
@@ -62,6 +63,28 @@ fn the_least_file_gets_the_documented_defaults() {
     assert_eq!(config.policies.base, Policy::default());
     assert!(config.matrix.is_none() && config.discord.is_none());
     assert!(!format!("{config:?}").contains("hunter2"));
+}
+
+#[test]
+fn each_default_of_the_policy_reads_back_as_itself_and_is_the_one_in_the_manual() {
+    let manual = include_str!("../../../docs/configuration.md");
+    let mut typed = String::from("[policy]\n");
+    for key in PolicyKeys::keys() {
+        let row = manual
+            .lines()
+            .find(|row| row.split('|').nth(1).is_some_and(|keys| keys.contains(&format!("`{}`", key.name))));
+        let row = row.unwrap_or_else(|| panic!("{} is not in the manual", key.name));
+        if let Example::Default(default) = key.example {
+            let default = default().to_string();
+            let stated = row.split('|').nth(2).unwrap();
+            assert!(
+                stated.contains(&format!("`{}`", default.trim_matches('"'))),
+                "{default} is not in {row}"
+            );
+            typed += &*format!("{} = {default}\n", key.name);
+        }
+    }
+    assert_eq!(Config::load(file("", &typed).file()).unwrap().policies.base, Policy::default());
 }
 
 #[test]

@@ -11,6 +11,7 @@ pub mod labels;
 pub mod message;
 pub mod outcome;
 pub mod policy;
+pub mod policy_keys;
 pub mod provider;
 pub mod search;
 pub mod subject;

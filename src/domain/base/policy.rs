@@ -9,76 +9,38 @@ use super::account::Account;
 use super::codeowners::Pattern;
 use super::ids::{Login, RepoName, RoomName};
 use super::labels;
+use super::policy_keys::policy_keys;
 use super::subject::SubjectRef;
 use super::text::Untrusted;
 
-#[derive(Clone, Debug, PartialEq)]
-pub struct Policy {
-    pub required_approvals: u32,
-    pub stale: StaleWhen,
-    pub solicit: Solicit,
-    pub notify: Notify,
-    pub notify_author: bool,
-    pub wait_for_checks: bool,
-    pub settle: Duration,
-    pub grace: Duration,
-    /// Each 24 hours of it is one of the holder's working days.
-    pub horizon: Duration,
-    /// For an author who is not in the map, whom only GitHub tells.
-    pub outsider_horizon: Duration,
-    pub urgent_labels: Vec<String>,
-    pub urgent_horizon: Duration,
-    pub bots: Bots,
-    pub draft_titles: Vec<String>,
-    /// `None` is `operator_room`.
-    pub alert_room: Option<RoomName>,
-    pub max_pings: u32,
-    pub max_open_asks: u32,
-    pub ignore_idle_after: Duration,
-    pub ignore_labels: Vec<String>,
-    pub ignore_authors: Vec<Login>,
-    pub hold_labels: Vec<String>,
-    pub author_labels: Vec<String>,
-    pub bot_logins: Vec<Login>,
-    pub review_bots: Vec<Login>,
-    pub review_bots_wait: Duration,
-    pub dry_run: bool,
-    pub check_run: CheckRun,
-}
-
-impl Default for Policy {
-    fn default() -> Self {
-        Self {
-            required_approvals: 1,
-            stale: StaleWhen::Owned,
-            solicit: Solicit::Ask,
-            notify: Notify::Either,
-            notify_author: true,
-            wait_for_checks: false,
-            settle: Duration::from_secs(20),
-            grace: Duration::from_mins(10),
-            horizon: Duration::from_hours(2 * 24),
-            outsider_horizon: Duration::from_hours(10 * 24),
-            urgent_labels: words(["urgent", "hotfix"]),
-            urgent_horizon: Duration::from_hours(2),
-            bots: Bots::Batch,
-            draft_titles: words(["WIP", "[WIP]", "Draft:"]),
-            alert_room: None,
-            max_pings: 6,
-            max_open_asks: 5,
-            ignore_idle_after: Duration::from_hours(30 * 24),
-            ignore_labels: words(["autorelease: pending"]),
-            ignore_authors: Vec::new(),
-            hold_labels: words(["do-not-merge*", "do not merge", "hold", "on hold", "blocked"]),
-            author_labels: words(["awaiting-author", "*waiting-on-author", "dequeued"]),
-            bot_logins: Vec::new(),
-            review_bots: Vec::new(),
-            review_bots_wait: Duration::from_hours(1),
-            dry_run: false,
-            check_run: CheckRun::Off,
+macro_rules! declare {
+    ($($(#[doc = $about:literal])+ $key:ident: $kind:ty = $default:expr, read as $reader:ty $(, like $example:literal)?;)+) => {
+        /// Its keys are declared in `policy_keys.rs`.
+        #[derive(Clone, Debug, PartialEq)]
+        pub struct Policy {
+            $($(#[doc = $about])+ pub $key: $kind,)+
         }
-    }
+
+        impl Default for Policy {
+            fn default() -> Self {
+                Self { $($key: $default,)+ }
+            }
+        }
+
+        /// The keys that one table of the configuration sets.
+        #[derive(Clone, Debug, Default)]
+        pub struct Overrides {
+            $(pub $key: Option<$kind>,)+
+        }
+
+        impl Overrides {
+            pub fn over(self, under: Policy) -> Policy {
+                Policy { $($key: self.$key.unwrap_or(under.$key),)+ }
+            }
+        }
+    };
 }
+policy_keys!(declare);
 
 fn words<const N: usize>(words: [&str; N]) -> Vec<String> {
     words.map(str::to_owned).into()
@@ -198,72 +160,6 @@ pub enum CheckRun {
     Enforce,
 }
 
-/// The keys that one table of the configuration sets.
-#[derive(Clone, Debug, Default)]
-pub struct Overrides {
-    pub required_approvals: Option<u32>,
-    pub stale: Option<StaleWhen>,
-    pub solicit: Option<Solicit>,
-    pub notify: Option<Notify>,
-    pub notify_author: Option<bool>,
-    pub wait_for_checks: Option<bool>,
-    pub settle: Option<Duration>,
-    pub grace: Option<Duration>,
-    pub horizon: Option<Duration>,
-    pub outsider_horizon: Option<Duration>,
-    pub urgent_labels: Option<Vec<String>>,
-    pub urgent_horizon: Option<Duration>,
-    pub bots: Option<Bots>,
-    pub draft_titles: Option<Vec<String>>,
-    pub alert_room: Option<RoomName>,
-    pub max_pings: Option<u32>,
-    pub max_open_asks: Option<u32>,
-    pub ignore_idle_after: Option<Duration>,
-    pub ignore_labels: Option<Vec<String>>,
-    pub ignore_authors: Option<Vec<Login>>,
-    pub hold_labels: Option<Vec<String>>,
-    pub author_labels: Option<Vec<String>>,
-    pub bot_logins: Option<Vec<Login>>,
-    pub review_bots: Option<Vec<Login>>,
-    pub review_bots_wait: Option<Duration>,
-    pub dry_run: Option<bool>,
-    pub check_run: Option<CheckRun>,
-}
-
-impl Overrides {
-    pub fn over(self, under: Policy) -> Policy {
-        Policy {
-            required_approvals: self.required_approvals.unwrap_or(under.required_approvals),
-            stale: self.stale.unwrap_or(under.stale),
-            solicit: self.solicit.unwrap_or(under.solicit),
-            notify: self.notify.unwrap_or(under.notify),
-            notify_author: self.notify_author.unwrap_or(under.notify_author),
-            wait_for_checks: self.wait_for_checks.unwrap_or(under.wait_for_checks),
-            settle: self.settle.unwrap_or(under.settle),
-            grace: self.grace.unwrap_or(under.grace),
-            horizon: self.horizon.unwrap_or(under.horizon),
-            outsider_horizon: self.outsider_horizon.unwrap_or(under.outsider_horizon),
-            urgent_labels: self.urgent_labels.unwrap_or(under.urgent_labels),
-            urgent_horizon: self.urgent_horizon.unwrap_or(under.urgent_horizon),
-            bots: self.bots.unwrap_or(under.bots),
-            draft_titles: self.draft_titles.unwrap_or(under.draft_titles),
-            alert_room: self.alert_room.or(under.alert_room),
-            max_pings: self.max_pings.unwrap_or(under.max_pings),
-            max_open_asks: self.max_open_asks.unwrap_or(under.max_open_asks),
-            ignore_idle_after: self.ignore_idle_after.unwrap_or(under.ignore_idle_after),
-            ignore_labels: self.ignore_labels.unwrap_or(under.ignore_labels),
-            ignore_authors: self.ignore_authors.unwrap_or(under.ignore_authors),
-            hold_labels: self.hold_labels.unwrap_or(under.hold_labels),
-            author_labels: self.author_labels.unwrap_or(under.author_labels),
-            bot_logins: self.bot_logins.unwrap_or(under.bot_logins),
-            review_bots: self.review_bots.unwrap_or(under.review_bots),
-            review_bots_wait: self.review_bots_wait.unwrap_or(under.review_bots_wait),
-            dry_run: self.dry_run.unwrap_or(under.dry_run),
-            check_run: self.check_run.unwrap_or(under.check_run),
-        }
-    }
-}
-
 /// The default policy, and what `[[repos]]` entries lay over it.
 #[derive(Clone, Debug, Default)]
 pub struct Policies {
@@ -274,7 +170,10 @@ pub struct Policies {
 
 impl Policies {
     pub fn alert_rooms(&self) -> impl Iterator<Item = &RoomName> {
-        self.base.alert_room.iter().chain(self.repos.iter().filter_map(|(_, keys)| keys.alert_room.as_ref()))
+        self.base
+            .alert_room
+            .iter()
+            .chain(self.repos.iter().filter_map(|(_, keys)| keys.alert_room.as_ref()?.as_ref()))
     }
 
     /// No repository is live, so nothing at all is said in chat.
