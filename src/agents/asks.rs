@@ -1,8 +1,8 @@
 //! An agent's view of the ledger, and its answers.
 
 use jiff::Timestamp;
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
 
 use super::Agents;
 use super::tools::Advice;
@@ -30,7 +30,7 @@ const SHOWN: u32 = 50;
 /// How far back in somebody's log and ledger a last contact and its changes are sought.
 const SEARCHED: u32 = 200;
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Whose {
     /// The room that the answer is for.
@@ -95,7 +95,7 @@ impl From<Record> for Brief {
     }
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Answer {
     /// Such as acme/api#7 or request#12.
@@ -107,7 +107,7 @@ pub struct Answer {
     span: Option<String>,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 enum Action {
     Keep,

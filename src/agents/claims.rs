@@ -1,8 +1,8 @@
 //! Who is working on what.
 
 use jiff::Timestamp;
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
 
 use super::Agents;
 use super::in_room::AgentInRoom;
@@ -22,7 +22,7 @@ use crate::store::FactQuery;
 
 const SHOWN: usize = 200;
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Claim {
     /// The room where you coordinate.

@@ -4,8 +4,8 @@ use super::tools::Advice;
 use crate::chat::Heard;
 use crate::domain::people::map::Map;
 use crate::store::{Wake, WakeKind};
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
 
 use super::Agents;
 use super::in_room::AgentInRoom;
@@ -27,7 +27,7 @@ use crate::store::Discussion;
 const EXCHANGES: u32 = 4;
 const TOPIC_LIMIT: usize = 60;
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Say {
     /// The room that you share.
@@ -45,7 +45,7 @@ pub struct Say {
     idempotency_key: Option<String>,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct TieBreak {
     /// The room that you share.

@@ -4,8 +4,8 @@ use std::collections::HashSet;
 use std::time::Duration;
 
 use jiff::Timestamp;
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
 
 use super::Agents;
 use super::tools::Advice;
@@ -27,7 +27,7 @@ const SHOWN: u32 = 50;
 /// Proxies and clients commonly give up after a minute.
 const LONGEST_WAIT: u64 = 50;
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Wait {
     /// How long to wait if there is nothing, up to 50.

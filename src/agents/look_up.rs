@@ -1,8 +1,8 @@
 //! The tools that read the map and the verdicts.
 
 use jiff::Timestamp;
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
 
 use super::Agents;
 use super::tools::{Advice, complaint};
@@ -21,13 +21,12 @@ use crate::shared::{Error, require_agent};
 const STUCK_SHOWN: usize = 50;
 const SUGGESTED: usize = 5;
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Quick {
     /// The room that the answer is for.
     room: String,
     /// The `as_of` of an earlier answer, or any RFC 3339 time.
-    #[schemars(with = "Option<String>")]
     since: Option<Timestamp>,
 }
 
@@ -44,18 +43,19 @@ impl Advice for Overview {
     }
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct WhoIs {
     /// The room that the answer is for.
     room: String,
     /// A name, an id such as slack:U024 or customer:acme, or some work such as acme/api:src/auth.
     about: String,
-    /// The default is who.
+    /// `who` is this name or id (the default), who is in this `room`, who is the `owner` of this agent or
+    /// component, `where` this work is discussed, or where to `reach` this person.
     question: Option<Question>,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Room {
     /// The room that the answer is for.
@@ -64,7 +64,7 @@ pub struct Room {
     about: Option<String>,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Collaborators {
     /// The room that the answer is for.
@@ -76,7 +76,7 @@ pub struct Collaborators {
     paths: Vec<String>,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Stuck {
     /// The room that the answer is for.
@@ -128,7 +128,7 @@ impl Advice for Found {
     }
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Pull {
     /// The room that the answer is for.

@@ -10,6 +10,7 @@ mod look_up;
 mod presence;
 mod publish;
 mod read_back;
+mod schema;
 pub mod tools;
 
 use std::sync::Arc;

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
 
 use super::Agents;
 use super::in_room::AgentInRoom;
@@ -27,7 +27,7 @@ const LABEL_LIMIT: usize = 40;
 const AGENTS_SHOWN: usize = 50;
 const MESSAGES_READ: u8 = 50;
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Join {
     /// Without it, the room in your reach that is meant for coordination, or else the first.
@@ -38,7 +38,7 @@ pub struct Join {
     working_on: Option<Untrusted>,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Leave {
     /// The room that you joined.

@@ -2,8 +2,8 @@
 
 use super::tools::Advice;
 use jiff::Timestamp;
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
 
 use super::Agents;
 use crate::domain::base::denied::kept_line;
@@ -19,7 +19,7 @@ use crate::people::Report;
 use crate::shared::Error;
 use crate::store::{Job, Lane};
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Publish {
     /// The room that it is for.
@@ -29,7 +29,7 @@ pub struct Publish {
     text: Untrusted,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 enum Kind {
     Decision,

@@ -3,8 +3,8 @@
 use std::ops::RangeInclusive;
 
 use jiff::Timestamp;
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
 
 use super::Agents;
 use super::in_room::AgentInRoom;
@@ -21,7 +21,7 @@ use crate::shared::Error;
 const MESSAGES: RangeInclusive<u8> = 20..=50;
 const TEXT_SHOWN: usize = 1600;
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct CatchUp {
     /// The room to read.
@@ -65,7 +65,7 @@ struct Said {
     text: Option<String>,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct React {
     /// The room that the message is in.
@@ -76,7 +76,7 @@ pub struct React {
     topic: Option<Untrusted>,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 enum Status {
     Online,

@@ -1,14 +1,12 @@
 //! The tools, as MCP and the API both offer them.
 
 use crate::domain::people::roster::Reach;
-use schemars::JsonSchema;
-use schemars::generate::SchemaSettings;
 use serde::Deserialize;
 use serde::Serialize;
 use serde_json::json;
 use serde_json::{Map, Value};
 
-use super::{Agents, asks, claims, discuss, inbox, look_up, presence, publish, read_back};
+use super::{Agents, asks, claims, discuss, inbox, look_up, presence, publish, read_back, schema};
 use crate::asks::NewRequest;
 use crate::domain::asks::amendment::Amendment;
 use crate::domain::base::text::Untrusted;
@@ -89,16 +87,6 @@ fn with_advice(caller: &Principal, answer: &impl Advice) -> Value {
     value
 }
 
-fn schema<T: JsonSchema>() -> Map<String, Value> {
-    let settings = SchemaSettings::draft2020_12()
-        .with(|settings| (settings.inline_subschemas, settings.meta_schema) = (true, None));
-    let mut schema = settings.into_generator().into_root_schema_for::<T>();
-    for about_the_type in ["title", "description"] {
-        schema.remove(about_the_type);
-    }
-    std::mem::take(schema.ensure_object())
-}
-
 macro_rules! tools {
     ($($name:ident($arguments:ty) => $($method:ident).+, $scope:ident, $reads:literal, $description:literal;)+) => {
         pub const TOOLS: &[Tool] = &[$(Tool {
@@ -106,7 +94,7 @@ macro_rules! tools {
             description: $description,
             scope: TokenScope::$scope,
             reads: $reads,
-            arguments: schema::<$arguments>,
+            arguments: schema::of::<$arguments>,
         }),+];
 
         impl Agents {

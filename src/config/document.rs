@@ -17,7 +17,7 @@ pub struct Key {
     pub example: Example,
     pub required: bool,
     #[cfg(test)]
-    pub schema: fn() -> schemars::Schema,
+    pub schema: fn() -> serde_json::Value,
 }
 
 /// What a fix shows for a key.

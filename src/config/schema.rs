@@ -8,9 +8,9 @@ use std::path::{Path, PathBuf};
 
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
-use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use secrecy::SecretString;
-use serde_json::{Map, json};
+use serde_json::{Map, Value, json};
+use strum::VariantArray;
 use url::Url;
 
 use super::Database;
@@ -25,13 +25,13 @@ use crate::domain::people::roster::{Audience, Owned, Role};
 
 /// A schema describes the tidy spelling of a value. The reader forgives more.
 pub trait Described {
-    fn schema() -> Schema;
+    fn schema() -> Value;
 }
 
 macro_rules! describe {
     ($($($kind:ty),+ => $schema:expr;)+) => {$($(
         impl Described for $kind {
-            fn schema() -> Schema {
+            fn schema() -> Value {
                 $schema
             }
         }
@@ -39,21 +39,21 @@ macro_rules! describe {
 }
 
 describe! {
-    bool => json_schema!({ "type": "boolean" });
-    String, PathBuf, SocketAddr, TimeZone, Hours, Daily, Holiday => json_schema!({ "type": "string", "minLength": 1, "maxLength": TEXT_LIMIT });
-    Name, RoomName => json_schema!({ "type": "string", "minLength": 1, "maxLength": NAME_LIMIT });
-    Login => json_schema!({ "type": "string", "pattern": r"^@?[A-Za-z0-9_-]+(\[bot\])?$" });
-    RepoPattern => json_schema!({ "type": "string", "pattern": "^[A-Za-z0-9_.*?-]+/[A-Za-z0-9_.*?-]+$" });
-    Owned => json_schema!({ "type": "string", "pattern": "^[A-Za-z0-9_.*?-]+/[A-Za-z0-9_.*?-]+(:.+)?$" });
-    Url => json_schema!({ "type": "string", "pattern": "^https?://" });
-    Date => json_schema!({ "type": "string", "format": "date" });
-    Booked => json_schema!({ "type": "object", "properties": { "from": Date::schema(), "until": Date::schema() }, "required": ["from", "until"], "additionalProperties": false });
-    GitHubId => json_schema!({ "type": "integer", "minimum": 1 });
+    bool => json!({ "type": "boolean" });
+    String, PathBuf, SocketAddr, TimeZone, Hours, Daily, Holiday => json!({ "type": "string", "minLength": 1, "maxLength": TEXT_LIMIT });
+    Name, RoomName => json!({ "type": "string", "minLength": 1, "maxLength": NAME_LIMIT });
+    Login => json!({ "type": "string", "pattern": r"^@?[A-Za-z0-9_-]+(\[bot\])?$" });
+    RepoPattern => json!({ "type": "string", "pattern": "^[A-Za-z0-9_.*?-]+/[A-Za-z0-9_.*?-]+$" });
+    Owned => json!({ "type": "string", "pattern": "^[A-Za-z0-9_.*?-]+/[A-Za-z0-9_.*?-]+(:.+)?$" });
+    Url => json!({ "type": "string", "pattern": "^https?://" });
+    Date => json!({ "type": "string", "format": "date" });
+    Booked => json!({ "type": "object", "properties": { "from": Date::schema(), "until": Date::schema() }, "required": ["from", "until"], "additionalProperties": false });
+    GitHubId => json!({ "type": "integer", "minimum": 1 });
     SecretString, Token, AdminToken, PrivateKey, OwnUrl, Database => secret();
-    Audience, Bots, CheckRun, Notify, Role, SelfLink, Solicit, StaleWhen => Self::json_schema(&mut SchemaGenerator::default());
+    Audience, Bots, CheckRun, Notify, Role, SelfLink, Solicit, StaleWhen => json!({ "type": "string", "enum": Self::VARIANTS.iter().map(Self::to_string).collect::<Vec<_>>() });
 }
 
-fn secret() -> Schema {
+fn secret() -> Value {
     let from = |source: &str| {
         json!({
             "type": "object",
@@ -62,68 +62,68 @@ fn secret() -> Schema {
             "additionalProperties": false,
         })
     };
-    json_schema!({ "oneOf": [{ "type": "string" }, from("env"), from("file")] })
+    json!({ "oneOf": [{ "type": "string" }, from("env"), from("file")] })
 }
 
-pub fn id(provider: Provider) -> Schema {
+pub fn id(provider: Provider) -> Value {
     match provider {
-        Provider::Matrix => json_schema!({ "type": "string", "pattern": r"^[@!]\S+$" }),
-        Provider::Discord => json_schema!({ "type": ["string", "integer"], "pattern": "^[1-9][0-9]*$" }),
-        Provider::Slack => json_schema!({ "type": "string", "pattern": "^[UWCGD][A-Z0-9]{2,31}$" }),
+        Provider::Matrix => json!({ "type": "string", "pattern": r"^[@!]\S+$" }),
+        Provider::Discord => json!({ "type": ["string", "integer"], "pattern": "^[1-9][0-9]*$" }),
+        Provider::Slack => json!({ "type": "string", "pattern": "^[UWCGD][A-Z0-9]{2,31}$" }),
     }
 }
 
 impl<const MIN: u32, const MAX: u32> Described for Count<MIN, MAX> {
-    fn schema() -> Schema {
-        json_schema!({ "type": "integer", "minimum": MIN, "maximum": MAX })
+    fn schema() -> Value {
+        json!({ "type": "integer", "minimum": MIN, "maximum": MAX })
     }
 }
 
 impl<const MIN_MS: u64, const MAX_DAYS: u64> Described for Period<MIN_MS, MAX_DAYS> {
-    fn schema() -> Schema {
-        json_schema!({ "type": "string", "pattern": "^([0-9.]+ ?[a-z]+ ?)+$" })
+    fn schema() -> Value {
+        json!({ "type": "string", "pattern": "^([0-9.]+ ?[a-z]+ ?)+$" })
     }
 }
 
 impl<T: Described> Described for Vec<T> {
-    fn schema() -> Schema {
-        let (item, mut list) = (T::schema(), json_schema!({ "type": "array" }));
-        list.insert("items".to_owned(), item.clone().into());
-        if item.get("properties").is_some() { list } else { json_schema!({ "oneOf": [list, item] }) }
+    fn schema() -> Value {
+        let item = T::schema();
+        let list = json!({ "type": "array", "items": item });
+        if item.get("properties").is_some() { list } else { json!({ "oneOf": [list, item] }) }
     }
 }
 
 impl<T: Described> Described for Named<T> {
-    fn schema() -> Schema {
-        json_schema!({ "type": "object", "additionalProperties": T::schema() })
+    fn schema() -> Value {
+        json!({ "type": "object", "additionalProperties": T::schema() })
     }
 }
 
 impl<T: Described> Described for At<T> {
-    fn schema() -> Schema {
+    fn schema() -> Value {
         T::schema()
     }
 }
 
 impl<T: Described> Described for Apart<T> {
-    fn schema() -> Schema {
+    fn schema() -> Value {
         T::schema()
     }
 }
 
 impl<T: Table> Described for T {
-    fn schema() -> Schema {
+    fn schema() -> Value {
         let mut properties = Map::new();
         for key in T::keys() {
             let mut schema = (key.schema)();
-            schema.insert("description".to_owned(), key.about.into());
+            schema["description"] = key.about.into();
             if let Example::Default(default) = key.example {
-                schema.insert("default".to_owned(), json!(default()));
+                schema["default"] = json!(default());
             }
-            properties.insert(key.name.to_owned(), schema.into());
+            properties.insert(key.name.to_owned(), schema);
         }
         let required: Vec<_> = T::keys().into_iter().filter(|key| key.required).map(|key| key.name).collect();
-        json_schema!({
+        json!({
             "type": "object",
             "properties": properties,
             "required": required,
@@ -136,13 +136,13 @@ impl<T: Table> Described for T {
 fn the_published_schemas_are_current() {
     for (name, mut schema) in [("standcall", super::settings::schema()), ("roster", super::roster::schema())]
     {
-        schema.insert("$schema".to_owned(), "http://json-schema.org/draft-07/schema#".into());
-        schema.insert("title".to_owned(), format!("{name}.toml").into());
+        schema["$schema"] = "http://json-schema.org/draft-07/schema#".into();
+        schema["title"] = format!("{name}.toml").into();
         let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("docs/schemas/{name}.schema.json"));
         if std::env::var_os("UPDATE_SCHEMAS").is_some() {
             std::fs::write(&path, serde_json::to_string_pretty(&schema).unwrap() + "\n").unwrap();
         }
-        let published: Schema = serde_json::from_str(&std::fs::read_to_string(&path).unwrap()).unwrap();
+        let published: Value = serde_json::from_str(&std::fs::read_to_string(&path).unwrap()).unwrap();
         assert!(
             published == schema,
             "{name}.schema.json is stale: run `UPDATE_SCHEMAS=1 cargo test schemas`"

@@ -3,7 +3,6 @@
 use crate::domain::base::outcome::Cause;
 use crate::domain::people::disclosure::is_internal;
 use crate::domain::people::roster::Reach;
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -20,7 +19,7 @@ use crate::domain::people::token::TokenScope;
 use crate::shared::{Error, require_scope};
 
 /// A caller names a person. It cannot name a target or a room.
-#[derive(Serialize, Deserialize, JsonSchema, ToSchema)]
+#[derive(Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Tell {
     /// A canonical name, exactly as the roster has it.

@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -30,9 +29,7 @@ const MEMBERS: usize = 200;
 const HOPS: usize = 4;
 const IDENTITIES: usize = 50;
 
-#[derive(
-    Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema, ToSchema, strum::Display, strum::VariantArray,
-)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, ToSchema, strum::Display, strum::VariantArray)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Question {

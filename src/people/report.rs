@@ -2,7 +2,6 @@
 
 use std::collections::HashSet;
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -23,7 +22,7 @@ const CONTEXT: [Predicate; 4] =
     [Predicate::Decision, Predicate::Blocker, Predicate::Handoff, Predicate::Question];
 const CONTEXT_KEPT: usize = 20;
 
-#[derive(Serialize, Deserialize, JsonSchema, ToSchema)]
+#[derive(Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Report {
     /// Where it was learned, and so where it may be repeated. Without it, the operator's go to any internal room.

@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-use schemars::JsonSchema;
 use serde::Deserialize;
+use utoipa::ToSchema;
 
 use crate::api::{RequestView, Window};
 use crate::asks::Asks;
@@ -22,7 +22,7 @@ use crate::store::{FactQuery, RequestQuery};
 const OPEN_FOR_EACH_SENDER: u32 = 100;
 const SUGGESTED: usize = 5;
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct NewRequest {
     /// The room that you are working in.

@@ -122,7 +122,7 @@ macro_rules! ids {
 
         #[cfg(test)]
         impl crate::config::schema::Described for $name {
-            fn schema() -> schemars::Schema {
+            fn schema() -> serde_json::Value {
                 crate::config::schema::id(Provider::$provider)
             }
         }

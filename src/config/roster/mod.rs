@@ -87,7 +87,7 @@ fn parse(path: &Path, text: String) -> Result<(Roster, Vec<RosterFault>), Config
 }
 
 #[cfg(test)]
-pub(super) fn schema() -> schemars::Schema {
+pub(super) fn schema() -> serde_json::Value {
     <keys::File as super::schema::Described>::schema()
 }
 

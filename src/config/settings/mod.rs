@@ -56,7 +56,7 @@ pub fn database(path: &Path) -> Result<Database, ConfigError> {
 }
 
 #[cfg(test)]
-pub fn schema() -> schemars::Schema {
+pub fn schema() -> serde_json::Value {
     <keys::File as super::schema::Described>::schema()
 }
 

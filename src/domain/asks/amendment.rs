@@ -3,9 +3,11 @@
 use std::time::Duration;
 
 use jiff::Timestamp;
-use schemars::JsonSchema;
 use serde::Deserialize;
+use strum::VariantArray;
 use url::Url;
+use utoipa::ToSchema;
+use utoipa::openapi::{ObjectBuilder, Type};
 
 use super::request::{Change, EVENTS_KEPT, Event, Request};
 use crate::domain::base::denied::{Denied, kept_line};
@@ -22,11 +24,12 @@ use crate::domain::people::principal::Principal;
 use crate::domain::people::roster::Entity;
 use crate::domain::people::routing::{Reachability, RouteQuery, route};
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Amendment {
     /// Such as request#12.
     pub request: String,
+    #[schema(schema_with = changes_to_give)]
     pub change: Change,
     /// What has changed, or for a closing the outcome, in up to 300 characters.
     pub note: Option<Untrusted>,
@@ -38,6 +41,15 @@ pub struct Amendment {
     pub confirmed: Option<bool>,
     #[serde(skip)]
     pub link: Option<Untrusted>,
+}
+
+/// All but `let_go`, which only Standcall records.
+fn changes_to_give() -> ObjectBuilder {
+    let changes = Change::VARIANTS.iter().filter(|change| **change != Change::LetGo);
+    ObjectBuilder::new().schema_type(Type::String).enum_values(Some(changes.map(Change::to_string))).description(Some(
+        "What the holder raised is `addressed`; it is `unblocked`; what is wanted has `changed_direction`; it is \
+         `handed_over`; `customer_updated`; a person with the authority has `committed` to it; or it is `closed`.",
+    ))
 }
 
 impl Amendment {

@@ -2,7 +2,6 @@
 
 use std::fmt;
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -18,7 +17,6 @@ use utoipa::ToSchema;
     Hash,
     Serialize,
     Deserialize,
-    JsonSchema,
     ToSchema,
     strum::Display,
     strum::EnumString,

@@ -4,15 +4,13 @@ use std::fmt;
 use std::sync::LazyLock;
 
 use regex::Regex;
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 /// A title, a path or a caller's words. It has no `Display`, so printing it takes a call that makes it
 /// one inert line. Chat and HTML escape that further, and JSON carries it whole.
-#[derive(Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema, ToSchema)]
+#[derive(Clone, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(transparent)]
-#[schemars(description = "")]
 pub struct Untrusted(String);
 
 impl Untrusted {

@@ -4,7 +4,6 @@ use std::fmt;
 use std::time::Duration;
 
 use jiff::Timestamp;
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -117,7 +116,6 @@ keys! {
     Hash,
     Serialize,
     Deserialize,
-    JsonSchema,
     ToSchema,
     strum::Display,
     strum::VariantArray,

@@ -2,7 +2,6 @@
 
 use std::time::Duration;
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -17,11 +16,14 @@ const TEXT_LIMIT: usize = 300;
 
 const LONGEST: Duration = Duration::from_hours(366 * 24);
 
-#[derive(Serialize, Deserialize, JsonSchema, ToSchema)]
+#[derive(Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Observation {
     /// A native id such as `slack:U024`, or a name or a room of the roster.
     pub subject: String,
+    /// `alias` is a display name, and `resembles` only a likeness of names. `puppet_of` is for a bridge's
+    /// account, and `coverage` says how fully a room's members are known. Of customers: somebody is a
+    /// `contact_of` one, which is `served_by` an agent and expects that it `responds_within` a span such as 1d.
     pub predicate: Predicate,
     pub object: String,
     /// The evidence for a link, which its subject may be shown, or the reason for a priority.

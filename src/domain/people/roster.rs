@@ -1,7 +1,6 @@
 //! The part of the map that the operator states.
 
 use jiff::civil::Date;
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use std::fmt;
 
@@ -50,7 +49,6 @@ impl Room {
     Ord,
     Serialize,
     Deserialize,
-    JsonSchema,
     strum::Display,
     strum::VariantArray,
 )]
@@ -186,7 +184,6 @@ pub struct Agent {
     Eq,
     Serialize,
     Deserialize,
-    JsonSchema,
     strum::Display,
     strum::EnumString,
     strum::VariantArray,

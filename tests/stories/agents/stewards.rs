@@ -57,7 +57,8 @@ async fn a_stand_gets_its_owners_pull_request_reviewed(over: Transport) {
 async fn the_tool_list_is_short_and_follows_the_scopes() {
     let world = World::plain().start().await;
     let listed = Agent::over_http(&world, "Ada's Stand").await.tools.to_string();
-    assert_says(&listed, &["inputSchema"]);
+    assert_says(&listed, &["inputSchema", r#""enum":["who","room","owner","where","reach",null]"#]);
+    assert_omits(&listed, &["$ref", "oneOf", "let_go"]);
     assert!(listed.len() <= 15_600, "it has {} bytes", listed.len());
     let token = world.token("Pat's Stand", &["observe", "send"]).await;
     assert_eq!(
