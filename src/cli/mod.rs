@@ -5,6 +5,7 @@ mod backup;
 mod doctor;
 mod explain;
 mod failure;
+mod holidays;
 mod init;
 mod insights;
 mod join;
@@ -85,6 +86,8 @@ enum Command {
     Tell(tell::Options),
     /// Ask the map, or put it right. By itself, it shows the quick index
     Map(map::Options),
+    /// List the days off of this year and the next, everybody's or one person's
+    Holidays(holidays::Options),
     /// Make, list and revoke agents' tokens
     Token(token::Options),
     /// Serve an agent's tools over MCP, on standard input and output
@@ -143,6 +146,7 @@ async fn run(config: &Path, command: Command) -> Result<(), Failure> {
         Command::Tell(options) => tell::run(&remote()?, options).await,
         Command::Map(options) => map::run(&remote()?, options).await,
         Command::Token(options) => token::run(&remote()?, options).await,
+        Command::Holidays(options) => holidays::run(config, options),
         Command::Mcp => mcp::run(config).await,
         Command::Join(options) => join::run(&Remote::of_agent(config)?, options).await,
         Command::Skill(options) => skill::run(options),

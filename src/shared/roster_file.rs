@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::SystemTime;
 
 use jiff::Timestamp;
 
@@ -20,6 +21,8 @@ pub struct RosterFile {
     pub read_at: Timestamp,
     /// The file as it was last seen.
     text: Option<String>,
+    /// When each of its calendar files had last been written.
+    calendars: Vec<Option<SystemTime>>,
     data_dir: PathBuf,
 }
 
@@ -30,7 +33,9 @@ impl RosterFile {
         let has_last_good = copy.is_some();
         let (roster, faults) = copy.unwrap_or_default();
         let data_dir = config.data_dir.clone();
-        let earlier = Self { roster: Arc::new(roster), faults, error: None, read_at, text: None, data_dir };
+        let calendars = written_at(&roster);
+        let earlier =
+            Self { roster: Arc::new(roster), faults, error: None, read_at, text: None, calendars, data_dir };
         let file = earlier.followed_by(&config.roster, roster::text_of(&config.roster), read_at);
         match file.error {
             Some(error) if !has_last_good && !error.is_missing() => Err(error),
@@ -42,10 +47,11 @@ impl RosterFile {
         self.roster.rooms.iter().map(|room| room.id.clone()).collect()
     }
 
-    /// `None` unless the file has changed since this was read from it.
+    /// `None` unless the file, or a calendar that it names, has changed since this was read from it.
     pub fn successor(&self, path: &Path, now: Timestamp) -> Option<Self> {
         let text = roster::text_of(path);
-        if text.as_ref().ok() == self.text.as_ref() {
+        let has_new_days = self.error.is_none() && written_at(&self.roster) != self.calendars;
+        if text.as_ref().ok() == self.text.as_ref() && !has_new_days {
             return None;
         }
         Some(self.followed_by(path, text, now))
@@ -68,6 +74,11 @@ impl RosterFile {
             );
         }
         let data_dir = self.data_dir.clone();
-        Self { roster: Arc::new(roster), faults, error: None, read_at, text: Some(text), data_dir }
+        let calendars = written_at(&roster);
+        Self { roster: Arc::new(roster), faults, error: None, read_at, text: Some(text), calendars, data_dir }
     }
+}
+
+fn written_at(roster: &Roster) -> Vec<Option<SystemTime>> {
+    roster.holidays.files.iter().map(|file| file.path.metadata().ok()?.modified().ok()).collect()
 }

@@ -21,6 +21,7 @@ mod fixture;
 mod gate;
 mod github;
 mod health;
+mod holidays;
 mod horizons;
 mod layers;
 mod limits;

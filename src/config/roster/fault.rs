@@ -12,6 +12,7 @@ pub struct RosterFault {
     pub cause: String,
     pub consequence: Consequence,
     pub fix: String,
+    pub is_about_holidays: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
@@ -30,9 +31,9 @@ pub enum Consequence {
 
 impl RosterFault {
     pub(super) fn new(subject: Option<&str>, problem: Problem, consequence: Consequence) -> Self {
-        let Problem { place, cause, fix, .. } = problem;
+        let Problem { place, key, cause, fix, .. } = problem;
         let cause = subject.map(|subject| format!("{subject}: {cause}")).unwrap_or(cause);
-        Self { place, cause, consequence, fix }
+        Self { place, cause, consequence, fix, is_about_holidays: key == Some("holidays") }
     }
 }
 

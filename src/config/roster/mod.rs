@@ -5,13 +5,13 @@ pub mod edit;
 mod export;
 mod fault;
 pub mod form;
+mod ical;
 mod keys;
 pub mod last_good;
 #[cfg(test)]
 mod tests;
 mod time_off;
 
-use self::time_off::Holidays;
 use std::path::Path;
 
 use jiff::tz::TimeZone;
@@ -19,6 +19,7 @@ use jiff::tz::TimeZone;
 pub use self::export::entry_text;
 use self::fault::Consequence;
 pub use self::fault::RosterFault;
+use self::time_off::HolidayReader;
 #[cfg(test)]
 pub(super) use self::time_off::{Booked, Holiday};
 use super::document::{Apart, At, Document, Table};
@@ -62,7 +63,7 @@ fn parse(path: &Path, text: String) -> Result<(Roster, Vec<RosterFault>), Config
     let left_out = |problem| RosterFault::new(None, problem, Consequence::LeftOut);
     let mut faults: Vec<_> = problems.into_iter().map(left_out).collect();
 
-    let mut holidays = Holidays::new(file.holidays);
+    let mut holidays = HolidayReader::new(file.holidays);
     let rooms = file.rooms.map_or_else(Vec::new, |rooms| rooms.0);
     let declared = rooms.iter().map(|(name, _)| name.clone()).collect();
     let rooms =
@@ -76,14 +77,15 @@ fn parse(path: &Path, text: String) -> Result<(Roster, Vec<RosterFault>), Config
             .flatten()
             .filter_map(|keys| entry(keys, |keys| person(keys, &mut holidays), &mut faults)),
     );
-    faults.extend(holidays.faults);
+    let holidays = holidays.finish(&mut faults);
     entries.extend(file.agents.into_iter().flatten().filter_map(|keys| entry(keys, agent, &mut faults)));
     checks::disable_repeats(&mut entries, &mut faults);
     checks::resolve_reach(&mut entries, &rooms, &declared, &mut faults);
     checks::check_stands(&entries, &mut faults);
 
     faults.sort_by_key(|fault| fault.place.line);
-    Ok((Roster { rooms, entities: entries.into_iter().map(|entry| entry.entity).collect() }, faults))
+    let entities = entries.into_iter().map(|entry| entry.entity).collect();
+    Ok((Roster { rooms, entities, holidays }, faults))
 }
 
 #[cfg(test)]
@@ -115,7 +117,7 @@ impl Entry {
 fn room(
     name: String,
     keys: Apart<keys::Room>,
-    holidays: &Holidays,
+    holidays: &HolidayReader,
     faults: &mut Vec<RosterFault>,
 ) -> Option<At<Room>> {
     let Apart { place, value: keys, mut problems } = keys;
@@ -214,7 +216,7 @@ fn entry<K>(
     Some(Entry { entity, place, claims, reach: keys.reach.unwrap_or_default(), link })
 }
 
-fn person(keys: keys::Person, holidays: &mut Holidays) -> (Kind, Option<At<Name>>) {
+fn person(keys: keys::Person, holidays: &mut HolidayReader) -> (Kind, Option<At<Name>>) {
     let person = Person {
         role: keys.role.unwrap_or_default(),
         notify: keys.notify,

@@ -1,24 +1,20 @@
 //! Leave and holidays, as the roster states them.
 
-use std::collections::{BTreeSet, HashMap};
-use std::path::PathBuf;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use icalendar::parser::{Component, read_calendar, unfold};
-use jiff::ToSpan;
 use jiff::civil::Date;
 
 use super::fault::{Consequence, RosterFault};
+use super::ical::{self, DaysOff};
 use crate::config::document::{At, Bad, Node, Value, table};
-use crate::config::error::Problem;
-use crate::config::read_text;
+use crate::config::error::{Place, Problem};
 use crate::domain::base::calendar::Leave;
+use crate::domain::people::roster::{CalendarFile, Holidays};
 
-const FILE_LIMIT: u64 = 2 << 20;
-const LONGEST_EVENT: usize = 60;
-/// An event that repeats each year is taken to do so until then.
-const LAST_YEAR: i16 = 2100;
-const DAYS_LIMIT: usize = 20_000;
+/// Of one file.
+const FLAWS_SHOWN: usize = 5;
 
 table! {
     struct Range {
@@ -61,19 +57,19 @@ type Days = Arc<BTreeSet<Date>>;
 
 /// Reads each file once, however many people name it.
 #[derive(Default)]
-pub struct Holidays {
+pub struct HolidayReader {
     pub everybodys: Days,
     sets: HashMap<(BTreeSet<PathBuf>, BTreeSet<Date>), Days>,
-    files: HashMap<PathBuf, BTreeSet<Date>>,
-    pub faults: Vec<RosterFault>,
+    files: BTreeMap<PathBuf, DaysOff>,
+    faults: Vec<RosterFault>,
 }
 
-impl Holidays {
+impl HolidayReader {
     pub fn new(everybodys: Option<Vec<At<Holiday>>>) -> Self {
-        let mut holidays = Self::default();
-        holidays.everybodys = holidays.with(everybodys);
-        holidays.sets.clear();
-        holidays
+        let mut reader = Self::default();
+        reader.everybodys = reader.with(everybodys);
+        reader.sets.clear();
+        reader
     }
 
     /// Everybody's, and these.
@@ -81,105 +77,43 @@ impl Holidays {
         let (mut paths, mut days) = (BTreeSet::new(), BTreeSet::new());
         for At { place, value } in own.into_iter().flatten() {
             match value {
-                Holiday::Day(day) => drop(days.insert(day)),
+                Holiday::Day(day) => {
+                    days.insert(day);
+                }
                 Holiday::File(path) => {
-                    self.files.entry(path.clone()).or_insert_with(|| {
-                        days_in(&path).unwrap_or_else(|(cause, fix)| {
-                            let problem = Problem::new(
-                                place,
-                                format!("the holidays in {} {cause}", path.display()),
-                                fix,
-                            );
-                            self.faults.push(RosterFault::new(None, problem, Consequence::LeftOut));
-                            BTreeSet::new()
-                        })
-                    });
+                    self.read(&path, &place);
                     paths.insert(path);
                 }
             }
         }
         let merged = self.sets.entry((paths, days)).or_insert_with_key(|(paths, days)| {
-            Arc::new(
-                paths
-                    .iter()
-                    .flat_map(|path| &self.files[path])
-                    .chain(days)
-                    .chain(&*self.everybodys)
-                    .copied()
-                    .collect(),
-            )
+            let from_files = paths.iter().flat_map(|path| &self.files[path].days);
+            Arc::new(from_files.chain(days).chain(&*self.everybodys).copied().collect())
         });
         Arc::clone(merged)
     }
-}
 
-/// The cause, and the fix.
-type Unusable = (String, &'static str);
-
-fn days_in(path: &std::path::Path) -> Result<BTreeSet<Date>, Unusable> {
-    let text = read_text(path, FILE_LIMIT).map_err(|error| {
-        let cause = error.problems.first().map_or(String::new(), |problem| problem.cause.clone());
-        (
-            format!("cannot be read: {cause}"),
-            "give the path of an iCalendar file, from the roster's folder, or list the dates.",
-        )
-    })?;
-    let text = unfold(text.trim()).lines().map(str::trim_end).collect::<Vec<_>>().join("\r\n");
-    let not_one = || {
-        (
-            "are not in the iCalendar format".to_owned(),
-            "export the calendar as an .ics file, or list the dates.",
-        )
-    };
-    let calendar = read_calendar(&text).map_err(|_| not_one())?;
-    let mut days = BTreeSet::new();
-    for event in
-        calendar.components.iter().filter(|component| component.name.as_str().eq_ignore_ascii_case("VEVENT"))
-    {
-        days.extend(days_of(event)?);
-        if days.len() > DAYS_LIMIT {
-            return Err((format!("are more than the limit of {DAYS_LIMIT} days"), "export fewer years."));
+    fn read(&mut self, path: &Path, named_at: &Place) {
+        if self.files.contains_key(path) {
+            return;
         }
-    }
-    if days.is_empty() {
-        Err((
-            "have no event that lasts a whole day".to_owned(),
-            "export a calendar of all-day events, or list the dates.",
-        ))
-    } else {
-        Ok(days)
-    }
-}
-
-/// An event with a time of day is a meeting, and no holiday.
-fn days_of(event: &Component) -> Result<Vec<Date>, Unusable> {
-    let value = |name: &str| {
-        let found =
-            event.properties.iter().find(|property| property.name.as_str().eq_ignore_ascii_case(name));
-        found.map(|property| property.val.as_str().trim().to_ascii_uppercase())
-    };
-    let date = |name| Date::strptime("%Y%m%d", value(name)?.trim_end_matches("T000000")).ok();
-    let Some(start) = date("DTSTART").filter(|_| value("STATUS").as_deref() != Some("CANCELLED")) else {
-        return Ok(Vec::new());
-    };
-    let lasts = value("DURATION").and_then(|span| start.checked_add(span.parse::<jiff::Span>().ok()?).ok());
-    let end = date("DTEND").or(lasts).unwrap_or(start);
-    let length = start.series(1.day()).take_while(|day| *day < end).take(LONGEST_EVENT + 1).count().max(1);
-    if length > LONGEST_EVENT {
-        return Err((
-            format!("have an event from {start} that is longer than {LONGEST_EVENT} days"),
-            "remove it, and state leave with `away`.",
-        ));
-    }
-    let years = match value("RRULE").as_deref() {
-        None => 1,
-        Some("FREQ=YEARLY" | "FREQ=YEARLY;INTERVAL=1") => (LAST_YEAR - start.year()).clamp(1, 250) as usize,
-        Some(_) => {
-            return Err((
-                format!("have an event from {start} that repeats by a rule other than each year on its date"),
-                "export each occurrence as an event of its own, or list the dates.",
-            ));
+        let off = ical::read(path).unwrap_or_else(|flaw| DaysOff { flaws: vec![flaw], ..DaysOff::default() });
+        for flaw in off.flaws.iter().take(FLAWS_SHOWN) {
+            let cause = format!("the holidays in {} {}", path.display(), flaw.cause);
+            let fault =
+                RosterFault::new(None, Problem::new(named_at.clone(), cause, flaw.fix), Consequence::LeftOut);
+            self.faults.push(RosterFault { is_about_holidays: true, ..fault });
         }
-    };
-    Ok(start.series(1.year()).take(years).flat_map(|first| first.series(1.day()).take(length)).collect())
+        self.files.insert(path.to_owned(), off);
+    }
+
+    pub fn finish(self, faults: &mut Vec<RosterFault>) -> Holidays {
+        faults.extend(self.faults);
+        let file = |(path, off): (PathBuf, DaysOff)| CalendarFile {
+            path,
+            last_day: off.days.last().copied(),
+            observances: off.observances,
+        };
+        Holidays { everybodys: self.everybodys, files: self.files.into_iter().map(file).collect() }
+    }
 }

@@ -51,6 +51,12 @@ impl Calendar {
         Self { holidays, ..self }
     }
 
+    /// Those of this year and the next.
+    pub fn holidays_in_sight(&self, now: Timestamp) -> Vec<Date> {
+        let year = self.zone.to_datetime(now).year();
+        self.holidays.iter().copied().filter(|day| (year..=year + 1).contains(&day.year())).collect()
+    }
+
     pub fn with_leave(mut self, leave: impl IntoIterator<Item = Leave>) -> Self {
         self.leave.extend(leave);
         self.leave.sort_by_key(|leave| leave.from);

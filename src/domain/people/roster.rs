@@ -2,7 +2,10 @@
 
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeSet;
 use std::fmt;
+use std::path::PathBuf;
+use std::sync::Arc;
 
 use super::fact::Key;
 use crate::domain::base::calendar::Calendar;
@@ -17,6 +20,24 @@ pub struct Roster {
     pub rooms: Vec<Room>,
     /// People and agents. Disabled entries stay, so that a refusal can say what is wrong with them.
     pub entities: Vec<Entity>,
+    pub holidays: Holidays,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Holidays {
+    /// Each person's calendar has these too.
+    pub everybodys: Arc<BTreeSet<Date>>,
+    /// Every file that the roster names, for everybody or for somebody.
+    pub files: Vec<CalendarFile>,
+}
+
+#[derive(Clone, Debug)]
+pub struct CalendarFile {
+    pub path: PathBuf,
+    /// `None` if no day was taken from it.
+    pub last_day: Option<Date>,
+    /// How many of its events are not everybody's day off, by their own account.
+    pub observances: u32,
 }
 
 #[derive(Clone, Debug)]

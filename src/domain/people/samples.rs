@@ -56,6 +56,7 @@ pub fn roster() -> Roster {
             .into_iter()
             .chain([entity("Ada's Stand", "ada-stand", Kind::Agent(stand))])
             .collect(),
+        ..Roster::default()
     }
 }
 

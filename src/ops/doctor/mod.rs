@@ -76,6 +76,9 @@ pub async fn examine(config: &Config, time: &Time) -> Report {
     let stored = state::database(config, time.now(), &mut database).await;
     state::service(config, &stored, time.now(), &mut service).await;
     let roster = roster::file(config, &mut entries);
+    if let Some(roster) = &roster {
+        roster::holidays(roster, time.now(), &mut entries);
+    }
     let readable = roster.is_some();
     let map = Map::new(Arc::new(roster.unwrap_or_default()), stored.learned);
 

@@ -2,6 +2,9 @@
 
 use std::sync::Arc;
 
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+
 use super::app::Watched;
 use super::{Notes, some_of};
 use crate::config::{self, Config};
@@ -57,6 +60,32 @@ pub fn file(config: &Config, notes: &mut Notes) -> Option<Roster> {
         notes.warn("Nobody is told when a pull request is stuck.", "set `alert_room` under [policy] to a room of the roster, or list somebody who is in the roster in `operators`.");
     }
     Some(roster)
+}
+
+pub fn holidays(roster: &Roster, now: Timestamp, notes: &mut Notes) {
+    let today = TimeZone::UTC.to_datetime(now).date();
+    for file in &roster.holidays.files {
+        let path = file.path.display();
+        let passed_over = match file.observances {
+            0 => String::new(),
+            count => format!(" Not taken, as observances or regional days: {}.", counted(count, "event")),
+        };
+        match file.last_day {
+            Some(last) if last >= today => {
+                notes.ok(format!("{path} has days off until {}.{passed_over}", last.year()));
+            }
+            Some(last) => notes.warn(
+                format!("The holidays in {path} have run out: the last was on {last}."),
+                "export or download the calendar again. `standcall holidays` shows the days that are taken.",
+            ),
+            None if file.observances > 0 => notes.warn(
+                format!("{path} gives no day off.{passed_over}"),
+                "use a calendar of public holidays, or list the dates.",
+            ),
+            // Its fault has been reported.
+            None => {}
+        }
+    }
 }
 
 /// Routes an ask to everybody who has a GitHub account, by the rules that the service uses.

@@ -42,6 +42,8 @@ struct PersonPage {
     earlier: Option<(String, String)>,
     providers: Vec<Provider>,
     places: String,
+    /// Of this year and the next.
+    days_off: Vec<String>,
     unsaved: Option<Unsaved>,
 }
 
@@ -118,7 +120,20 @@ async fn show(
         (viewer.features.map.context().await?, viewer.features.map.providers().to_vec());
     let rooms = context.map.rooms().iter().take(10).map(|room| room.name.to_string());
     let places: Vec<_> = rooms.chain(providers.iter().map(|provider| format!("dm:{provider}"))).collect();
+    let saved =
+        earlier.as_ref().and_then(|(name, _)| context.map.named(&name.as_str().into()).ok()?.person());
+    let days_off = saved
+        .map_or_else(Vec::new, |person| person.calendar.holidays_in_sight(viewer.features.storage.now()));
+    let days_off = days_off.iter().map(|day| day.strftime("%a %-d %b %Y").to_string()).collect();
     viewer
-        .show(|frame| PersonPage { frame, form, earlier, providers, places: places.join(", "), unsaved })
+        .show(|frame| PersonPage {
+            frame,
+            form,
+            earlier,
+            providers,
+            places: places.join(", "),
+            days_off,
+            unsaved,
+        })
         .await
 }

@@ -43,13 +43,13 @@ async fn holidays_leave_and_a_pause_do_not_count() {
 #[tokio::test]
 async fn a_calendar_that_cannot_be_used_is_named_with_its_fix_and_disables_nobody() {
     let world = World::plain().start().await;
-    let event = "BEGIN:VCALENDAR\nBEGIN:VEVENT\nDTSTART;VALUE=DATE:20261126\nRRULE:FREQ=YEARLY;BYMONTH=11;BYDAY=4TH\nEND:VEVENT\nEND:VCALENDAR\n";
+    let event = "BEGIN:VCALENDAR\nBEGIN:VEVENT\nDTSTART;VALUE=DATE:20261126\nRRULE:FREQ=YEARLY;BYMONTH=13\nEND:VEVENT\nEND:VCALENDAR\n";
     world.write("rule.ics", event);
     world.write("list.ics", "2027-01-05, New Year");
     world.edit_roster(|roster| roster.set(ADA, "holidays = ['rule.ics', 'list.ics', 'lost.ics']")).await;
     assert_says(
         &world.get("/api/v1/status").await.to_string(),
-        &["repeats by a rule", "list.ics", "lost.ics cannot be read"],
+        &["whose rule of repetition cannot be read", "list.ics", "lost.ics cannot be read"],
     );
     world.github.open_for(&["ada"]).await;
     world.advance("1m").await;
