@@ -86,6 +86,7 @@ impl People {
         let is_listed = |login| {
             let key = Key::from(login);
             listed.contains(&key)
+                || listing.passed_over.iter().any(|other| Key::from(other) == key)
                 || map.at(&key).is_some_and(|entity| entity.ids().any(|id| listed.contains(&id)))
         };
         match &self.access.operators[..] {

@@ -217,7 +217,7 @@ fn format_of(file: &Path, text: &str) -> ImportFormat {
         Some("csv" | "tsv") => ImportFormat::Csv,
         _ if name.contains("coordination") => ImportFormat::Coordination,
         Some("yml" | "yaml") => ImportFormat::Yaml,
-        kind if kind == Some("json") || text.trim_start().starts_with('{') => ImportFormat::Stands,
+        kind if kind == Some("json") || text.trim_start().starts_with(['{', '[']) => ImportFormat::Stands,
         _ => ImportFormat::Lines,
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::domain::base::provider::Provider;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Column {
     Name,
     GitHub,
@@ -12,6 +12,8 @@ pub enum Column {
     Room,
     Allowlisted,
     Role,
+    /// Of the account, such as `Deactivated`.
+    Status,
 }
 
 /// Words that only say that a column holds an account.
@@ -19,30 +21,32 @@ const FILLERS: [&str; 7] = ["username", "userid", "user", "member", "account", "
 
 impl Column {
     pub fn under(heading: &str) -> Option<Self> {
-        let mut words: String = heading.to_lowercase().chars().filter(char::is_ascii_alphanumeric).collect();
-        if matches!(words.as_str(), "login" | "username" | "mxid") {
-            return Some(if words == "mxid" { Self::Chat(Some(Provider::Matrix)) } else { Self::GitHub });
-        }
+        let mut words = letters_of(heading);
         while let Some(rest) = FILLERS.iter().find_map(|filler| words.strip_suffix(filler)) {
             words.truncate(rest.len());
         }
         Some(match words.as_str() {
             "name" | "fullname" | "displayname" | "realname" | "person" => Self::Name,
+            "mx" => Self::Chat(Some(Provider::Matrix)),
+            // Only GitHub calls an account that.
+            "login" => Self::GitHub,
             "github" | "gh" | "githublogin" | "githubname" | "githubprofile" | "githuburl" => Self::GitHub,
             "chat" => Self::Chat(None),
             "stand" | "agent" | "standmatrix" | "standdiscord" | "standslack" => Self::Stand,
             "room" | "channel" | "homechannel" => Self::Room,
             "allowlisted" => Self::Allowlisted,
             "role" => Self::Role,
+            "status" => Self::Status,
             provider => Self::Chat(Some(provider.parse().ok()?)),
         })
     }
 
-    /// Of several headings with one meaning, the lowest is meant: `github` beside `github_id` or `username`.
+    /// Of several headings with one meaning, the lowest is meant: `github` beside `github_id` or `login`.
     pub fn distance(self, heading: &str) -> u8 {
         let heading = heading.to_lowercase();
         match self {
             _ if Self::is_own(&heading) => 0,
+            Self::Name if heading.starts_with("display") => 3,
             Self::GitHub if !heading.starts_with('g') => 3,
             Self::GitHub => 1 + u8::from(heading.ends_with("id")),
             _ => 2 - u8::from(heading.ends_with("id")),
@@ -58,7 +62,7 @@ impl Column {
     /// What its values must be.
     pub fn form(self) -> &'static str {
         match self {
-            Self::Name => "a name",
+            Self::Name | Self::Status => "text",
             Self::GitHub => "a login",
             Self::Allowlisted => "yes or no",
             Self::Role => "internal, customer, external_collaborator or unknown",
@@ -68,6 +72,15 @@ impl Column {
             }
         }
     }
+}
+
+/// Whether it says that a column holds an account's name, and not on which service.
+pub fn is_a_handle(heading: &str) -> bool {
+    matches!(letters_of(heading).as_str(), "username" | "user" | "handle" | "account")
+}
+
+fn letters_of(heading: &str) -> String {
+    heading.to_lowercase().chars().filter(char::is_ascii_alphanumeric).collect()
 }
 
 #[cfg(test)]
@@ -82,6 +95,9 @@ mod tests {
             assert_eq!(Column::under(heading), Some(Column::GitHub), "{heading}");
         }
         assert_eq!(Column::under("Slack member ID"), Some(Column::Chat(Some(Provider::Slack))));
-        assert_eq!([Column::under("ID"), Column::under("E-mail"), Column::under("")], [None; 3]);
+        assert_eq!(
+            [Column::under("ID"), Column::under("E-mail"), Column::under(""), Column::under("username")],
+            [None; 4]
+        );
     }
 }

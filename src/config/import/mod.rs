@@ -1,9 +1,12 @@
 //! The lists of people that teams already have.
 
-mod agents;
 mod column;
+mod json;
 mod pairs;
+mod records;
 mod sheet;
+mod stands;
+mod yaml;
 
 use std::collections::{HashMap, HashSet};
 
@@ -11,6 +14,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use self::column::Column;
+use self::records::Cell;
 use super::error::quoted;
 use crate::domain::base::ids::Login;
 use crate::domain::base::provider::{ChatId, Provider, RoomId, bare_id};
@@ -23,12 +27,12 @@ pub const SIZE_LIMIT: u64 = 512 << 10;
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum ImportFormat {
-    /// JSON: `reviewer-stands.json`, or a flat map from login to chat id.
+    /// JSON: `reviewer-stands.json`, a list of records, or a flat map from login to chat id.
     Stands,
     Coordination,
     /// With commas, semicolons or tabs.
     Csv,
-    /// A flat map from login to chat id.
+    /// A list of records, or a flat map from login to chat id.
     Yaml,
     /// The same as `login:id`, a line each or with commas between.
     Lines,
@@ -55,6 +59,8 @@ pub struct AgentEntry {
 #[derive(Default)]
 pub struct Listing {
     pub entries: Vec<Entry>,
+    /// The logins that the file has, and of which no entry is made.
+    pub passed_over: Vec<Login>,
     /// What was skipped, which does no harm.
     pub notes: Vec<String>,
     /// What makes the file unfit to import.
@@ -75,6 +81,7 @@ pub fn read(format: ImportFormat, text: &str, rooms: &[Room]) -> Listing {
     }
     if listing.entries.is_empty() && listing.faults.is_empty() {
         listing.faults.push("It lists nobody.".into());
+        listing.faults.append(&mut listing.notes);
     }
     listing
 }
@@ -82,11 +89,19 @@ pub fn read(format: ImportFormat, text: &str, rooms: &[Room]) -> Listing {
 impl Listing {
     /// Takes one value, under a heading or key as the file writes it.
     fn set(&mut self, place: &str, entry: &mut Entry, stand: &mut AgentEntry, heading: &str, text: &str) {
-        let (text, id) = (text.trim(), bare_id(text));
+        let text = text.trim();
         if text.is_empty() {
             return;
         }
-        let Some(column) = Column::under(heading) else { return self.skip(heading) };
+        match Column::under(heading) {
+            Some(column) => self.take(place, entry, stand, Cell { column, heading, text }),
+            None => self.skip(heading),
+        }
+    }
+
+    fn take(&mut self, place: &str, entry: &mut Entry, stand: &mut AgentEntry, cell: Cell) {
+        let Cell { column, heading, text } = cell;
+        let id = bare_id(text);
         let read = match column {
             Column::Name => {
                 entry.name = Untrusted::new(text).line(100);
@@ -100,6 +115,7 @@ impl Listing {
                 named.or_else(|| RoomId::new(Provider::of_bare(&id), &id)).map(|room| entry.rooms.push(room))
             }
             Column::Allowlisted => yes_or_no(text).map(|allowed| stand.allowlisted = Some(allowed)),
+            Column::Status => Some(()),
             Column::Role => {
                 text.to_lowercase().replace([' ', '-'], "_").parse().ok().map(|role| entry.role = Some(role))
             }
@@ -120,15 +136,16 @@ impl Listing {
         }
     }
 
-    fn add(&mut self, mut entry: Entry, stand: AgentEntry) {
+    fn add(&mut self, place: &str, mut entry: Entry, stand: AgentEntry) {
         entry.agents.extend((!stand.ids.is_empty()).then_some(stand));
         if entry.name.is_empty() {
             entry.name = entry.login.as_ref().map(ToString::to_string).unwrap_or_default();
         }
         entry.name = Untrusted::new(entry.name).line(100);
-        match entry.name.is_empty() {
-            true => self.faults.push("An entry has neither a name nor a login.".into()),
-            false => self.entries.push(entry),
+        if entry.name.is_empty() {
+            self.notes.push(format!("{place} has neither a name nor a login, and is skipped."));
+        } else {
+            self.entries.push(entry);
         }
     }
 }

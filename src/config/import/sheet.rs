@@ -1,15 +1,13 @@
 //! A spreadsheet, saved as text.
 
-use crate::config::error::quoted;
 use csv::{ReaderBuilder, StringRecord, Trim};
 
 use super::Listing;
-use super::column::Column;
+use super::column::{self, Column};
+use super::records::Record;
 
 /// A title, a blank line or a `sep=` line may stand above the headings.
 const HEADINGS_WITHIN: usize = 10;
-/// How many headings are compared with each.
-const RIVALS: usize = 100;
 
 impl Listing {
     pub(super) fn sheet(&mut self, text: &str) {
@@ -18,11 +16,7 @@ impl Listing {
                          and any of matrix, discord, slack, stand, room, allowlisted and role.";
             return self.faults.push(fault.into());
         };
-        let is_meant: Vec<_> = headings.iter().map(|heading| is_meant(heading, &headings)).collect();
-        for (heading, _) in headings.iter().zip(&is_meant).filter(|(_, is_meant)| !**is_meant) {
-            self.notes
-                .push(format!("The column {} is skipped, since another says the same.", quoted(heading)));
-        }
+        let mut records = Vec::new();
         for row in
             rows(text, delimiter).skip(position + 1).filter(|row| row.iter().any(|cell| !cell.is_empty()))
         {
@@ -33,21 +27,12 @@ impl Listing {
                     "{place} has more cells than there are columns. Put a name with {delimiter:?} in quotes."
                 ));
             }
-            let (mut entry, mut stand) = Default::default();
-            for ((heading, cell), _) in
-                headings.iter().zip(&row).zip(&is_meant).filter(|(_, is_meant)| **is_meant)
-            {
-                self.set(&place, &mut entry, &mut stand, heading, unguarded(cell));
-            }
-            self.add(entry, stand);
+            let cells = headings.iter().zip(&row);
+            let cells = cells.map(|(heading, cell)| (heading.to_owned(), unguarded(cell).to_owned()));
+            records.push(Record { place, cells: cells.collect() });
         }
+        self.records(headings.iter().collect(), &records);
     }
-}
-
-fn is_meant(heading: &str, all: &StringRecord) -> bool {
-    let Some(column) = Column::under(heading) else { return true };
-    let rivals = all.iter().take(RIVALS).filter(|other| Column::under(other) == Some(column));
-    rivals.map(|other| column.distance(other)).min().is_none_or(|least| column.distance(heading) <= least)
 }
 
 fn rows(text: &str, delimiter: u8) -> impl Iterator<Item = StringRecord> {
@@ -65,7 +50,10 @@ fn headings(text: &str) -> Option<(u8, usize, StringRecord)> {
             .map(move |(position, row)| (delimiter, position, row))
     });
     let names_people = |row: &StringRecord| {
-        row.iter().any(|heading| matches!(Column::under(heading), Some(Column::Name | Column::GitHub)))
+        row.iter().any(|heading| {
+            matches!(Column::under(heading), Some(Column::Name | Column::GitHub))
+                || column::is_a_handle(heading)
+        })
     };
     readings.filter(|(.., row)| names_people(row)).max_by_key(|(_, position, row)| {
         (row.iter().filter_map(Column::under).count(), std::cmp::Reverse(*position), row.len())

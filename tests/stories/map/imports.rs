@@ -135,3 +135,101 @@ async fn importing_nobody_is_an_error() {
     }
     world.finish().await;
 }
+
+#[tokio::test]
+async fn slacks_export_is_imported_only_with_a_github_column() {
+    let world = World::build().on_slack().start().await;
+    let export = |added: [&str; 5]| {
+        let rows = [
+            "username,email,status,billing-active,has-2fa,has-sso,userid,fullname,displayname",
+            "ada,gil@example.org,Admin,1,1,0,U0000000021,\"Gil Example\",gil",
+            "hal,hal@example.org,Member,1,0,0,U0000000022,\"Hal Example\",hal",
+            "ivy,ivy@example.org,Deactivated,0,0,0,U0000000023,\"Ivy Example\",ivy",
+            "ci,,Bot,0,0,0,U0000000024,Builds,",
+        ];
+        rows.iter().zip(added).map(|(row, added)| format!("{row}{added}\n")).collect::<String>()
+    };
+    world.write("members.csv", &export([""; 5]));
+    let refused = world.cli(&["map", "import", "members.csv", "--apply"]).await;
+    assert_eq!(refused.code, 3);
+    assert_says(&refused.stderr, &["It has no GitHub column", "\"username\""]);
+
+    world.write("members.csv", &export([",github", ",gil-gh", ",", ",ivy-gh", ",ci"]));
+    let said = world.map(&["import", "members.csv", "--apply"]).await;
+    assert_says(
+        &said,
+        &[
+            "Gil Example is a new person: github:gil-gh, slack:U0000000021.",
+            "has no GitHub login",
+            "(\"ivy-gh\") is deactivated",
+            "(\"ci\") is no person",
+        ],
+    );
+    assert_omits(&said, &["github:ada", "U0000000023"]);
+    assert_says(&world.map(&["who", "ivy-gh"]).await, &["Nothing is known"]);
+    world.finish().await;
+}
+
+#[tokio::test]
+async fn records_are_imported_and_what_is_no_person_is_skipped_with_a_note() {
+    let world = World::build().config("operators = ['hal-gh']").start().await;
+    let records =
+        json!([{ "github_username": "gil-gh", "slack_id": "U0000000021" }, { "github_username": "hal-gh" }]);
+    let files = [
+        ("a.json", records.to_string()),
+        ("b.json", json!({ "version": 2, "users": records }).to_string()),
+        (
+            "c.yml",
+            "users:\n- github: gil-gh\n  teams: [a, b]\n  slack: U0000000021\n- github: hal-gh\n  slack:\n"
+                .into(),
+        ),
+        ("d.yml", "- gil-gh: U0000000021\n- hal-gh:\n".into()),
+        ("e.csv", "github,slack\nPlatform team,\ngil-gh,U0000000021\ngithub,slack\nhal-gh\nTotal,2\n".into()),
+        ("f.txt", "Our people\nGitHub: Slack\nPlatform team:\ngil-gh: U0000000021\nhal-gh:\n".into()),
+    ];
+    for (name, text) in files {
+        world.write(name, &text);
+        let said = world.map(&["import", name]).await;
+        assert_says(
+            &said,
+            &["gil-gh is a new person: github:gil-gh, slack:U0000000021.", "\"hal-gh\"", "is skipped"],
+        );
+        assert_eq!(said.matches("is a new person").count(), 1, "{name}: {said}");
+    }
+    world.finish().await;
+}
+
+#[tokio::test]
+async fn a_real_list_of_stands_takes_no_agent_for_its_owner_and_routes_to_nobody_who_is_refused() {
+    let world = World::start().await;
+    let file = json!({
+        "_schema": { "name": "reviewer-identity", "version": 2 },
+        "gil": { "github": "gil", "discord_id": "200000000000000021", "stand": "@gil-stand:example.org" },
+        "hal": { "gh": "hal", "human": "Hal Example", "same_actor_as": "hal-at-work" },
+        "hal-at-work": { "human_discord_id": "100000000000000022", "same_actor_as": "hal" },
+        "hals-stand": {
+            "stand_discord_id": "200000000000000022",
+            "other_stand_discord_ids": [{ "id": "200000000000000032" }],
+            "home_channel": CHANNEL,
+            "same_actor_as": "hal-at-work",
+        },
+        "ivy": { "github": "ivy", "stand": "@ivy-stand:example.org", "room": REVIEWS, "same_actor_as": "ivy2" },
+        "ivy2": { "refusal_basis": "asked not to be contacted", "same_actor_as": "ivy" },
+    });
+    world.write("reviewer-stands.json", &file.to_string());
+    let said = world.map(&["import", "reviewer-stands.json", "--apply"]).await;
+    assert_says(
+        &said,
+        &[
+            "gil is a new person: github:gil.",
+            "The discord_id of \"gil\" may be the person's or their Stand's",
+            "Hal Example is a new person: github:hal, discord:100000000000000022.",
+            "Hal Example's Stand is a new agent: discord:200000000000000022.",
+            "A further Stand",
+            "\"ivy2\" has a refusal_basis",
+        ],
+    );
+    assert_omits(&said, &["_schema", "200000000000000021"]);
+    assert_says(&world.map(&["who", "ivy"]).await, &["Nothing is known"]);
+    world.finish().await;
+}
