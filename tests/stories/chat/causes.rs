@@ -26,7 +26,8 @@ async fn an_archived_channel_is_called_that() {
 
 #[tokio::test]
 async fn a_direct_message_names_a_deactivated_account_a_wrong_id_and_a_missing_scope() {
-    let faults: [(fn(&World), &str, &str); 3] = [
+    type Mishap = fn(&World);
+    let faults: [(Mishap, &str, &str); 3] = [
         (|world| world.slack.state().user(ADA_SLACK).deactivated = true, "deactivated", "`active = false`"),
         (
             |world| {
