@@ -175,13 +175,25 @@ impl<'a, S: Followed> Following<'a, S> {
             return true;
         }
         let Some(last_told_at) = record.last_told_at() else { return true };
-        if ended.how == End::Away && !ask.is_review() {
-            // Whoever was away gets one notice on their return.
+        let now = self.subject.now();
+        let would_be_due = due(self.subject, record).is_some_and(|due| due <= now);
+        // Their message says that it is no longer theirs, and they had reason to believe it.
+        if matches!(ended.how, End::Away | End::Left) || self.has_changed_hands(ask, ended.at) || would_be_due
+        {
             return false;
         }
         let was_only_interrupted = ask.is_review() || matches!(ended.how, End::Draft | End::Closed);
         let remembered_from = if was_only_interrupted { ended.at } else { last_told_at };
-        self.subject.now() < self.subject.timing_of(ask).horizon_from(remembered_from)
+        now < self.subject.timing_of(ask).horizon_from(remembered_from)
+    }
+
+    /// Whether somebody else has had the step since then, and let it go.
+    fn has_changed_hands(&self, ask: &Ask, since: Timestamp) -> bool {
+        self.ledger.iter().any(|other| {
+            let is_anothers = other.ask.holder.id != ask.holder.id && other.ask.turn.kind == ask.turn.kind;
+            let has_ended_since = other.ask.ended.is_some_and(|ended| ended.at > since);
+            is_anothers && has_ended_since && other.ask.was_let_go() && other.told_at().is_some()
+        })
     }
 
     fn take_as_told(&mut self, position: usize) {

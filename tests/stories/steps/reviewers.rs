@@ -51,6 +51,29 @@ async fn whoever_covers_for_an_away_reviewer_keeps_it_and_the_author_is_told_why
 }
 
 #[tokio::test]
+async fn a_review_that_returns_to_its_first_reviewer_pings_her_and_the_author_reads_her_name() {
+    for cover_leaves in ["pass", "away until 2027-02-01", "is deactivated"] {
+        let world = in_person().roster(|roster| roster.set(BO, "active = false")).start().await;
+        let pr = world.github.open_for(&["ada"]).await;
+        world.advance("1m").await;
+        say(&world, ADA_MATRIX, "away until tomorrow").await;
+        world.advance("1d").await;
+        assert_eq!(world.holders(&pr).await, ["cy: solicited"]);
+
+        if cover_leaves == "is deactivated" {
+            world.edit_roster(|roster| roster.set(CY, "active = false")).await;
+        } else {
+            reply(&world, CY_MATRIX, cover_leaves).await;
+        }
+        world.advance("11m").await;
+        assert_eq!(world.holders(&pr).await, ["ada: review_requested"], "{cover_leaves}");
+        assert_eq!(world.pings(ADA_MATRIX), 2, "{cover_leaves}");
+        assert_says(&latest(&world, PAT_MATRIX), &["; it goes to ada"]);
+        world.abandon().await;
+    }
+}
+
+#[tokio::test]
 async fn a_second_hand_over_names_who_is_next_as_the_first_did() {
     let world = in_person().start().await;
     say(&world, ADA_MATRIX, "ooo until 2027-01-20").await;

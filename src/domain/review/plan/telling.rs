@@ -62,9 +62,18 @@ fn taken_away(facts: &Facts, record: &Record) -> Option<End> {
     if record.was_handed_back() {
         return Some(End::HandedBack);
     }
+    if !facts.gate.state.has_holders() {
+        return None;
+    }
+    // Who reviews in their place depends on its having ended.
+    if ask.is_review()
+        && let Some(how) = ending_for_absence(facts, &ask.holder.account())
+    {
+        return Some(how);
+    }
     let was_only_requested = ask.item.why == Why::ReviewRequested { blocking: false };
     let is_requested = facts.gate.requested_at(ask.holder.id).is_some();
-    if was_only_requested && !is_requested && facts.gate.state.has_holders() {
+    if was_only_requested && !is_requested {
         return Some(End::Unrequested);
     }
     None

@@ -4,14 +4,14 @@ use jiff::Timestamp;
 use jiff::civil::Date;
 
 use super::reviews::Reviews;
-use crate::domain::asks::end::{End, Ended};
+use crate::domain::asks::end::End;
 use crate::domain::asks::ledger::Record;
 use crate::domain::asks::turn::After;
 use crate::domain::base::account::HolderId;
 use crate::domain::base::ids::Login;
 use crate::domain::base::text::small_digest;
 use crate::domain::review::gate::Reviewer;
-use crate::domain::review::plan::ability::{current, ending_for_absence};
+use crate::domain::review::plan::ability::current;
 use crate::domain::review::plan::facts::Facts;
 
 pub struct Gone {
@@ -42,10 +42,7 @@ fn after_being_told(facts: &Facts, reviews: &Reviews, record: &Record) -> Option
         return None;
     }
     let account = ask.holder.account();
-    let ended = match ask.ended {
-        Some(ended) => ended,
-        None => Ended { at: facts.now, how: ending_for_absence(facts, &account)? },
-    };
+    let ended = ask.ended?;
     // Whoever removed a request knows of it.
     if !ended.how.is_letting_go() || ended.how == End::Unrequested {
         return None;

@@ -33,11 +33,16 @@ pub fn of_hand_overs(facts: &Facts, reviews: &Reviews, undone: &[Undone]) -> Vec
 }
 
 fn took_over(facts: &Facts, link: &Link, gone: &Gone) -> bool {
-    let Some(pick) = &link.pick else { return false };
-    if let Some(predecessor) = pick.covers.as_ref().or(pick.passed_by.as_ref())
-        && gone.covered.as_ref() != Some(predecessor)
-    {
-        return *predecessor == gone.login;
+    match &link.pick {
+        Some(pick) => {
+            if let Some(predecessor) = pick.covers.as_ref().or(pick.passed_by.as_ref())
+                && gone.covered.as_ref() != Some(predecessor)
+            {
+                return *predecessor == gone.login;
+            }
+        }
+        None if gone.covered.as_ref() == Some(&link.holder.login) => return true,
+        None => return false,
     }
     let mut asks = facts.ledger.iter().map(|record| &record.ask);
     let had_it_before =
