@@ -220,8 +220,7 @@ fn update(subject: &impl Followed, record: &mut Record, step: &Step, link: &Link
 
     let mut item = present.item;
     if record.question().is_some() {
-        let next_in_chain = step.next().map(|next| next.holder.login.clone());
-        item.next = record.ask.item.next.clone().or(next_in_chain);
+        item.next = step.next().map(|next| next.holder.login.clone());
     }
     if link.turn.kind == TurnKind::Reassigned && record.told_at().is_some() {
         // What was said of a hand-over stays as it was said.

@@ -59,7 +59,7 @@ pub fn plan(situation: &Situation, memory: Memory, ledger: Vec<Record>) -> Plan 
 
     // What is due depends on the pauses, and they on who has let go.
     pauses::update(&mut facts);
-    let has_questioned = telling::fall_due(&mut facts);
+    telling::fall_due(&mut facts);
     pauses::update(&mut facts);
 
     let steps = steps::all(&mut facts);
@@ -74,7 +74,7 @@ pub fn plan(situation: &Situation, memory: Memory, ledger: Vec<Record>) -> Plan 
         requests: wake::requests(&facts),
         wake_at: wake::wake_at(&facts, &steps),
         is_vacant: lacks_reviewers || steps.orphans().next().is_some(),
-        wants_candidates: steps.has_searched || (has_questioned && facts.solicits()),
+        wants_candidates: steps.has_searched || (facts.has_an_open_question() && facts.solicits()),
         verdict,
         alerts,
         memory: facts.memory,

@@ -25,9 +25,8 @@ use crate::domain::people::map::Map;
 use crate::domain::review::snapshot::{Review, Snapshot, Status};
 use crate::domain::review::verdict::State;
 
-/// Ends the asks that were let go, and questions those that are due. Returns whether it questioned any.
-pub fn fall_due(facts: &mut Facts) -> bool {
-    let mut has_questioned = false;
+/// Ends the asks that were let go, and questions those that are due.
+pub fn fall_due(facts: &mut Facts) {
     let mut ledger = facts.ledger.clone();
     for record in &mut ledger {
         let ask = &record.ask;
@@ -45,12 +44,9 @@ pub fn fall_due(facts: &mut Facts) -> bool {
         // An urgent label starts a horizon afresh, from the ping that says so.
         let has_turned_urgent = facts.is_urgent() && ask.basis.as_ref().is_some_and(|basis| !basis.urgent);
         let due = if has_turned_urgent { None } else { follow::due(facts, record) };
-        let was_questioned = record.question().is_some();
         follow::fall_due(facts, record, due);
-        has_questioned |= !was_questioned && record.question().is_some();
     }
     facts.ledger = ledger;
-    has_questioned
 }
 
 /// The ends that only an ask on a pull request can have.

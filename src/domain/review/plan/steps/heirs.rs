@@ -234,6 +234,7 @@ impl Heirs<'_, '_> {
         let free = facts.candidates.iter().filter(|ranked| !is_full(facts, ranked));
         let mut able: Vec<_> = free.map(|ranked| &ranked.account).collect();
         able.retain(|account| self.can_take(account) && besides.iter().all(|listed| listed.id != account.id));
+        able.sort_by_key(|account| !facts.is_named_as_next(account));
         let first = able.first().copied();
         if self.step.turn.kind != TurnKind::Merge {
             return first.cloned();

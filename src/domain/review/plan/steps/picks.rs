@@ -101,6 +101,7 @@ fn picked(facts: &Facts, account: &Account, pick: Pick) -> Link {
 /// What sets one candidate before another. Where all of it is equal, the ranking's order stands.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Drawbacks {
+    was_not_named_as_next: bool,
     is_full: bool,
     /// Among those who are full.
     open_asks: u32,
@@ -119,6 +120,7 @@ fn best(facts: &Facts, reviews: &Reviews, among: Among) -> Option<Link> {
         let Some(&need) = need else { continue };
         let is_off_work = facts.map.calendar(&ranked.account).opens_at(facts.now) > facts.now;
         let drawbacks = Drawbacks {
+            was_not_named_as_next: !facts.is_named_as_next(&ranked.account),
             is_full,
             open_asks: if is_full { ranked.open_asks } else { 0 },
             is_off_work_in_an_emergency: is_off_work && facts.is_urgent(),
