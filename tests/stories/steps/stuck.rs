@@ -56,6 +56,20 @@ async fn a_review_that_goes_round_and_round_is_flagged() {
 }
 
 #[tokio::test]
+async fn an_idle_backlog_pings_nobody_and_is_announced_in_one_message() {
+    let mut world = World::build().stopped().await;
+    for _ in 0..3 {
+        let age = jiff::SignedDuration::from_hours(24 * 40);
+        world.github.open(NewPr { age, reviewers: &["ada"], ..NewPr::default() }).await;
+    }
+    world.resume().await;
+    world.advance("3d").await;
+    assert_says(&world.alerts(), &["3 pull requests are stuck", "Holder not told"]);
+    assert_eq!((world.matrix.messages_in(OPS).len(), world.pings(ADA_STAND)), (1, 0));
+    world.finish().await;
+}
+
+#[tokio::test]
 async fn a_repository_has_its_own_alert_room() {
     let world = World::plain().config("[[repos]]\nmatch = 'acme/web'\nalert_room = 'reviews'").start().await;
     for repo in ["acme/api", "acme/web"] {

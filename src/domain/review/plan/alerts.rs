@@ -27,15 +27,18 @@ pub fn raise(facts: &mut Facts, verdict: &Verdict, reviews: &Reviews) -> Vec<Ale
         facts.memory.flags.after = latest_review;
         facts.memory.flags.told.clear();
     }
-    if kinds.is_empty() || facts.is_idle() || facts.policy.dry_run {
+    if kinds.is_empty() || facts.policy.dry_run {
         facts.memory.flags.since = None;
         facts.memory.flags.is_told = false;
         return Vec::new();
     }
     let flagged_at = *facts.memory.flags.since.get_or_insert(facts.now);
 
-    let mut alerts: Vec<_> =
-        reviews.stuck.iter().map(|block| stuck_block(facts, block, flagged_at)).collect();
+    let mut alerts = Vec::new();
+    // An old backlog is one list, and no message for each block.
+    if !facts.is_idle() {
+        alerts.extend(reviews.stuck.iter().map(|block| stuck_block(facts, block, flagged_at)));
+    }
     let has_lasted = alert_at(facts).is_some_and(|alert_at| alert_at <= facts.now);
     if alerts.is_empty() && has_lasted && kinds.iter().any(|kind| is_news(facts, *kind)) {
         alerts.push(Alert::Flagged { summary: verdict.summary(facts.memory.since), at: facts.now });
@@ -52,8 +55,9 @@ pub fn raise(facts: &mut Facts, verdict: &Verdict, reviews: &Reviews) -> Vec<Ale
 }
 
 fn is_news(facts: &Facts, kind: FindingKind) -> bool {
-    // The operator's room hears of each refusal as it happens, with its fix.
-    let is_said_otherwise = kind == FindingKind::HolderNotTold && facts.policy.alert_room.is_none();
+    // The operators hear of each refusal as it happens, with its fix. Nothing is refused in an idle backlog.
+    let is_said_otherwise =
+        kind == FindingKind::HolderNotTold && facts.policy.alert_room.is_none() && !facts.is_idle();
     !is_said_otherwise && !facts.memory.flags.told.contains(&kind)
 }
 
