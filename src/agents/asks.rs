@@ -116,6 +116,7 @@ enum Action {
     Done,
     Remind,
     NotMine,
+    Fine,
     Park,
     Unpark,
     Mute,
@@ -234,6 +235,7 @@ impl Agents {
             Action::Snooze => Choice::Snooze(when()?),
             Action::Remind => Choice::Remind(when()?),
             Action::NotMine => Choice::NotMine,
+            Action::Fine => Choice::Fine,
             Action::AddReviewer => Choice::AddReviewer(to.ok_or_else(|| {
                 Error::Invalid("Say whom to ask, as `to`. `find_collaborators` ranks them.".into())
             })?),

@@ -78,10 +78,15 @@ impl Wanted {
             TurnKind::Answer | TurnKind::Fix => {
                 "Push or reply on GitHub, which ends it. If that must wait, `respond` with park."
             }
-            TurnKind::Unblock | TurnKind::Merge | TurnKind::Decide | TurnKind::PingPong => {
-                "Tell your owner: this needs a person."
+            TurnKind::MarkReady => {
+                "Mark it ready for review on GitHub once it is. If that must wait, `respond` with park."
             }
-            TurnKind::Reassigned => "Nothing. It is news.",
+            TurnKind::Unblock
+            | TurnKind::Merge
+            | TurnKind::Decide
+            | TurnKind::StillHeld
+            | TurnKind::PingPong => "Tell your owner: this needs a person.",
+            TurnKind::Reassigned | TurnKind::Replied => "Nothing. It is news.",
         };
         let (subject, title, why) = match bare {
             true => (

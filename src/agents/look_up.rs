@@ -148,7 +148,7 @@ pub struct Explained {
 impl Advice for Explained {
     fn advice(&self) -> String {
         let verdict = &self.pull.verdict;
-        let next = match verdict.findings.iter().any(|finding| finding.kind.flags()) {
+        let next = match verdict.stuck {
             _ if verdict.has(FindingKind::QueuedOnNobody) => {
                 "Use `find_collaborators`, then `respond` with `add_reviewer`."
             }

@@ -53,7 +53,7 @@ pub struct PingView {
 pub struct ResponseView {
     pub at: Timestamp,
     pub by: Name,
-    /// `reply`, `keep`, `snooze`, `remind`, `pass`, `not_mine`, `done` or `bounce`.
+    /// `reply`, `keep`, `snooze`, `remind`, `pass`, `not_mine`, `fine`, `done` or `bounce`.
     pub act: String,
 }
 

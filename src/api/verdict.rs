@@ -6,6 +6,7 @@ use utoipa::ToSchema;
 
 use crate::domain::asks::cost::Cost;
 use crate::domain::asks::finding::FindingKind;
+use crate::domain::asks::pause::PauseReason;
 use crate::domain::asks::why::{Reason, Step};
 use crate::domain::base::ids::{CommitId, Login, RepoName};
 use crate::domain::base::text::Untrusted;
@@ -31,6 +32,10 @@ pub struct VerdictView {
     /// How many more reviewers it needs than it has.
     pub vacancies: u32,
     pub findings: Vec<Finding>,
+    /// Nobody has it, its holder could not be told, or it has been left undone for too long.
+    pub stuck: bool,
+    /// The required ones first.
+    pub red_checks: Vec<Untrusted>,
     /// Whose turn it is.
     pub holders: Vec<HolderView>,
     /// Set while it waits on purpose.
@@ -48,6 +53,8 @@ pub struct HolderView {
     pub step: Option<Step>,
     /// Null until they are told, and while no time counts.
     pub due: Option<Timestamp>,
+    /// What their ping or their due time waits for.
+    pub paused: Option<PauseReason>,
 }
 
 impl VerdictView {
@@ -72,12 +79,20 @@ impl From<Verdict> for VerdictView {
             approvals,
             vacancies,
             findings,
+            stuck,
+            red_checks,
             holders,
             parked,
             participants,
             cost,
         } = verdict;
-        let view = |Holding { login, reason, due }| HolderView { login, reason, step: reason.step(), due };
+        let view = |Holding { login, reason, due, paused }| HolderView {
+            login,
+            reason,
+            step: reason.step(),
+            due,
+            paused,
+        };
         let holders = holders.into_iter().map(view).collect();
         Self {
             repo,
@@ -93,6 +108,8 @@ impl From<Verdict> for VerdictView {
             approvals,
             vacancies,
             findings,
+            stuck,
+            red_checks,
             holders,
             parked,
             participants,

@@ -99,6 +99,8 @@ fn participant(all: &Explanation, chain: &Chain) -> Branch {
     below.extend(
         let_go.map(|(ask, end, at)| leaf(format!("earlier: {} ({end}, {})", ask.reason.words(), time(at)))),
     );
+    let holdings = all.pull.verdict.holders.iter().filter(|holder| holder.login == *login);
+    below.extend(holdings.filter_map(|holder| holder.paused).map(|why| leaf(format!("paused:  {why}"))));
     below.extend(chain.waits_for.iter().map(|what| leaf(format!("waits:   for {what}"))));
     below.extend(chain.participant.silence.map(|silence| leaf(format!("no ping: {silence}"))));
     below.extend(chain.name.iter().map(|name| leaf(format!("person:  {name}"))));

@@ -17,6 +17,7 @@ use crate::domain::base::policy::{Policy, Solicit};
 use crate::domain::base::subject::PullRef;
 use crate::domain::base::time::Later;
 use crate::domain::people::map::Map;
+use crate::domain::review::comments::Comment;
 use crate::domain::review::pace::{Pace, Timeline};
 use crate::domain::review::plan::{Memory, Situation, plan};
 use crate::domain::review::snapshot::{Requested, Snapshot};
@@ -227,7 +228,7 @@ impl Scan<'_> {
             complete(&self.client, &mut pull, policy, &[], map).await.map(|()| pull)
         };
         let pull = self.patiently(completed).await?;
-        let at = Situation {
+        let situation = Situation {
             pull: &pull,
             read_at: now,
             now,
@@ -237,7 +238,7 @@ impl Scan<'_> {
             instructions: &[],
             candidates: &[],
         };
-        let verdict = plan(&at, Memory::default(), Vec::new()).verdict;
+        let verdict = plan(&situation, Memory::default(), Vec::new()).verdict;
         let turns = verdict
             .holders
             .iter()
@@ -253,6 +254,9 @@ impl Scan<'_> {
 }
 
 fn since(pull: &Snapshot, holder: &Holding) -> Timestamp {
+    let comments = || pull.conversation.comments.iter();
+    let is_the_authors = |comment: &&Comment| pull.author.as_ref() == Some(&comment.by);
+    let reviewed_at = pull.reviews.last().map(|review| review.at);
     let known = match holder.reason {
         Reason::ReviewRequested => pull.requests.iter().find_map(|request| match &request.of {
             Requested::Account(account) if account.login == holder.login => {
@@ -260,10 +264,12 @@ fn since(pull: &Snapshot, holder: &Holding) -> Timestamp {
             }
             _ => None,
         }),
-        Reason::AuthorReplied => pull.author_replied_at,
-        Reason::ChangesRequested | Reason::Feedback | Reason::ReadyToMerge => {
-            pull.reviews.last().map(|review| review.at)
+        Reason::AuthorReplied => comments().rfind(is_the_authors).map(|comment| comment.at),
+        Reason::Feedback => {
+            let remark = comments().rfind(|comment| !is_the_authors(comment) && !comment.by.bot);
+            remark.map(|comment| comment.at).into_iter().chain(reviewed_at).max()
         }
+        Reason::ChangesRequested | Reason::ReadyToMerge => reviewed_at,
         _ => None,
     };
     known.unwrap_or(pull.updated_at)

@@ -2,13 +2,11 @@
 
 use std::ops::RangeInclusive;
 
-use strum::VariantArray;
-
 use super::sql::{Sql, containing, sql};
 use super::{Error, Store};
 use crate::domain::asks::finding::FindingKind;
 use crate::domain::base::ids::{Login, RepoId};
-use crate::domain::review::verdict::State;
+use crate::domain::review::verdict::{State, Verdict};
 
 #[derive(Default)]
 pub struct PullQuery {
@@ -36,7 +34,7 @@ impl Tally {
     pub fn count(&self, finding: Option<FindingKind>, stuck: Option<bool>) -> i64 {
         let matches = |set: i64| {
             finding.is_none_or(|kind| set & bit(kind) > 0)
-                && stuck.is_none_or(|stuck| stuck == (set & flag_bits() > 0))
+                && stuck.is_none_or(|stuck| stuck == (set & STUCK_BIT > 0))
         };
         self.0.iter().filter(|(set, _)| matches(*set)).map(|(_, count)| count).sum()
     }
@@ -101,8 +99,13 @@ pub(super) fn ranks(state: State) -> RangeInclusive<u8> {
     }
 }
 
-pub(super) fn flag_bits() -> i64 {
-    FindingKind::VARIANTS.iter().filter(|kind| kind.flags()).map(|kind| bit(*kind)).sum()
+/// It shares the column of the findings, so that their index serves it too.
+pub(super) const STUCK_BIT: i64 = 128;
+
+/// What the column `findings` holds.
+pub(super) fn bits(verdict: &Verdict) -> i64 {
+    let stuck = if verdict.stuck { STUCK_BIT } else { 0 };
+    verdict.findings.iter().fold(stuck, |set, finding| set | bit(finding.kind))
 }
 
 /// These are stored, so they never change.

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::page::page;
-use super::pull_query::{PullQuery, Tally, bit, flag_bits, ranks};
+use super::pull_query::{PullQuery, STUCK_BIT, Tally, bit, bits, ranks};
 use super::sql::{Json, Sql, json, sql, time};
 use super::{Changes, Error, Store};
 use crate::api::{Page, PullView, Window};
@@ -63,8 +63,8 @@ impl Store {
     pub async fn pulls(&self, query: &PullQuery, window: &Window) -> Result<Page<PullRow>, Error> {
         let ranks = match (query.state, query.finding) {
             (None, Some(FindingKind::QueuedOnNobody)) => 0..=0,
-            (None, Some(_)) => 0..=3,
-            (None, None) if query.stuck == Some(true) => 0..=3,
+            (None, Some(_)) => 0..=4,
+            (None, None) if query.stuck == Some(true) => 0..=4,
             _ => query.ranks(),
         };
         let mut select = sql!(SELECT_ROW);
@@ -72,7 +72,7 @@ impl Store {
         select.push_some(" AND findings & ? > 0", query.finding.map(bit));
         select.push_some(
             if query.stuck == Some(true) { " AND findings & ? > 0" } else { " AND findings & ? = 0" },
-            query.stuck.map(|_| flag_bits()),
+            query.stuck.map(|_| STUCK_BIT),
         );
         select.push(" ORDER BY sort_key LIMIT ?", window.limit + 1);
         Ok(page(self.select_rows(select).await?, window.limit))
@@ -215,7 +215,7 @@ impl Changes {
             format!("{rank}{:015}{:019}{:010}", since.as_millisecond().max(0), key.repo.0, key.number),
             json(verdict),
             json(tracked),
-            verdict.findings.iter().fold(0, |set, finding| set | bit(finding.kind)),
+            bits(verdict),
 folded_title(verdict)
         ));
         self.save_pull_people(key, verdict);

@@ -22,7 +22,7 @@ async fn a_blocker_who_never_looks_again_is_told_asked_once_and_then_reported() 
     let hashes = regex::Regex::new("[0-9a-f]{40}").unwrap();
     insta::assert_snapshot!(hashes.replace_all(&world.only_text(ADA_MATRIX), "HASH"));
     assert_eq!(world.pings(ADA_STAND), 2);
-    assert_says(&world.alerts(), &["Overdue · with ada"]);
+    assert_eq!(world.alerts(), "", "she hears before the room does");
 
     world.advance("2d").await;
     assert_says(&world.texts(PAT_STAND)[1], &["It is stuck: ada asked for changes"]);
@@ -38,7 +38,7 @@ async fn a_blocker_who_never_looks_again_is_told_asked_once_and_then_reported() 
         said,
         "nobody is ever asked for an update"
     );
-    assert_eq!([ADA_STAND, ADA_MATRIX, PAT_STAND, BO_STAND].map(|id| world.pings(id)), [2, 1, 3, 2]);
+    assert_eq!([ADA_STAND, ADA_MATRIX, PAT_STAND, BO_STAND].map(|id| world.pings(id)), [2, 1, 3, 0]);
     world.abandon().await;
 }
 
@@ -51,7 +51,7 @@ async fn a_second_silent_horizon_moves_it_to_who_was_named_and_tells_the_author(
     assert_eq!((world.pings(ADA_STAND), world.pings(BO_STAND)), (2, 0));
     world.advance("2d").await;
     assert_eq!((world.pings(BO_STAND), world.silence(&pr, "ada").await), (1, "lapsed".into()));
-    assert_says(&world.only_text(PAT_STAND), &["ada did not get to it; it goes to bo"]);
+    assert_says(&world.only_text(PAT_STAND), &["ada's review is past due; it goes to bo"]);
 
     pr.unrequest("ada").await;
     pr.request("ada").await;
@@ -104,7 +104,7 @@ async fn no_horizon_runs_on_a_ready_pull_request() {
     world.advance("14d").await;
     assert_omits(&world.only_text(ADA_STAND), &["due "]);
     assert_eq!(world.pings(ADA_MATRIX), 0);
-    assert_eq!(world.pings(BO_DISCORD), 2, "the merge went to its approver");
+    assert_eq!(world.pings(BO_DISCORD), 2, "its approver was asked what becomes of it");
     world.finish().await;
 }
 

@@ -11,6 +11,7 @@ mod agents;
 mod backups;
 mod chat;
 mod commands;
+mod comments;
 mod database;
 mod delivery;
 mod disclosure;

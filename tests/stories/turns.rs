@@ -272,7 +272,7 @@ async fn with_wait_for_checks_red_is_the_authors_turn_and_green_the_reviewers() 
     world.advance("1h").await;
     assert_eq!(world.silence(&pr, "ada").await, "waiting_for_checks");
     pr.checks("FAILURE").await;
-    world.advance("1m").await;
+    world.advance("11m").await;
     assert_says(&world.only_text(PAT_STAND), &["checks fail"]);
     assert_eq!(world.pings(ADA_STAND), 0);
     pr.checks("SUCCESS").await;

@@ -57,7 +57,7 @@ const LABEL: Argument =
 const CODE: Argument =
     Argument { name: "code", about: "The code from the link page", lead: None, required: true };
 
-const COMMANDS: [Command; 20] = [
+const COMMANDS: [Command; 21] = [
     Command { name: "keep", about: "Say that you are still on a review", options: &[PULL] },
     Command { name: "pass", about: "Hand a review to somebody else", options: &[PULL, TO] },
     Command { name: "snooze", about: "Put a review off for a while", options: &[FOR, PULL] },
@@ -68,7 +68,8 @@ const COMMANDS: [Command; 20] = [
     },
     Command { name: "commit", about: "Record a promise to a customer", options: &[REQUEST, LINK] },
     Command { name: "remind", about: "Get one ping about it later", options: &[WHEN, PULL] },
-    Command { name: "not-mine", about: "Say that the author has not answered you yet", options: &[PULL] },
+    Command { name: "not-mine", about: "Say that it is the other side's turn", options: &[PULL] },
+    Command { name: "fine", about: "Say that your approval still holds", options: &[PULL] },
     Command { name: "take", about: "Finish a pull request for its author", options: &[PULL] },
     Command { name: "park", about: "Let a pull request wait until a day", options: &[UNTIL, PULL] },
     Command { name: "unpark", about: "Stop letting a pull request wait", options: &[PULL] },

@@ -5,9 +5,10 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 
-use super::ask::TurnKind;
+use super::ask::Ask;
 use super::instruction::Says;
 use super::ledger::{Act, Record};
+use super::turn::TurnKind;
 use super::why::Why;
 use crate::domain::base::account::{Holder, HolderId};
 use crate::domain::base::calendar::Calendar;
@@ -54,6 +55,8 @@ pub enum Declined {
         "You can take over a pull request only when you are asked to decide on it. An operator can reassign it."
     )]
     NothingToTake,
+    #[error("Only an approval that GitHub still counts can be called fine. Approve it on GitHub instead.")]
+    NothingToRenew,
     #[error("A customer's request is closed with its outcome, on its page or by an agent.")]
     NeedsOutcome,
     #[error("That has been put off too often. Do it, or pass it on.")]
@@ -93,8 +96,10 @@ pub fn meant(who: &Principal, choice: &Choice, mut asks: Vec<Record>) -> Result<
             && record.ask.turn.kind.holds()
             && record.pass().is_none()
             && !record.was_handed_back()
+            && record.response(&Act::Fine).is_none()
     });
-    let (fits, otherwise): (fn(TurnKind) -> bool, _) = match choice {
+    let can_be_handed_back = asks.iter().any(|record| record.ask.can_be_handed_back());
+    let (fits, otherwise): (fn(&Ask) -> bool, _) = match choice {
         Choice::Park(_) | Choice::Mute | Choice::AddReviewer(_) => return Ok(asks),
         Choice::Take if who.agent().is_some() => return Err(Declined::NeedsAPerson),
         _ if asks.is_empty() => return Err(Declined::NothingOpen),
@@ -104,20 +109,29 @@ pub fn meant(who: &Principal, choice: &Choice, mut asks: Vec<Record>) -> Result<
             return Err(Declined::TooOften);
         }
         Choice::Keep | Choice::Snooze(_) | Choice::Remind(_) => return Ok(asks),
-        Choice::Done => (|kind| kind == TurnKind::Request, Declined::NotARequest),
-        Choice::Take => (|kind| kind == TurnKind::Decide, Declined::NothingToTake),
-        Choice::Pass(_) | Choice::NotMine => (|kind| kind != TurnKind::FindHolder, Declined::NotPassable),
+        Choice::Done => (|ask| ask.turn.kind == TurnKind::Request, Declined::NotARequest),
+        Choice::Take => (|ask| ask.turn.kind == TurnKind::Decide, Declined::NothingToTake),
+        Choice::Fine => (Ask::can_be_found_fine, Declined::NothingToRenew),
+        Choice::NotMine if can_be_handed_back && is_on_one_subject(&asks) => {
+            (Ask::can_be_handed_back, Declined::NotPassable)
+        }
+        Choice::Pass(_) | Choice::NotMine => {
+            (|ask| ask.turn.kind != TurnKind::FindHolder, Declined::NotPassable)
+        }
     };
-    asks.retain(|record| fits(record.ask.turn.kind));
-    // An author can have two steps on one pull request, and lets go of both at once.
-    let first = &asks.first().ok_or(otherwise)?.ask;
-    match asks
-        .iter()
-        .all(|Record { ask, .. }| (ask.subject, ask.holder.id) == (first.subject, first.holder.id))
-    {
-        true => Ok(asks),
-        false => Err(Declined::WhichOne),
+    asks.retain(|record| fits(&record.ask));
+    if asks.is_empty() {
+        return Err(otherwise);
     }
+    // An author can have two steps on one pull request, and lets go of both at once.
+    if is_on_one_subject(&asks) { Ok(asks) } else { Err(Declined::WhichOne) }
+}
+
+/// Whether all are one holder's, on one pull request or request.
+fn is_on_one_subject(asks: &[Record]) -> bool {
+    asks.windows(2).all(|pair| {
+        pair[0].ask.subject == pair[1].ask.subject && pair[0].ask.holder.id == pair[1].ask.holder.id
+    })
 }
 
 /// `asks` are those that were [`meant`], `successor` is whom a pass names, and times are said by `calendar`.
@@ -163,7 +177,13 @@ pub fn effect(
         }
         Choice::Done => act(Act::Done, "Closed as done."),
         Choice::NotMine if only.is_some_and(|ask| ask.can_be_handed_back()) => {
-            act(Act::NotMine, "It is back with the author.")
+            if only.is_some_and(Ask::is_review) {
+                return act(Act::NotMine, "It is back with the author.");
+            }
+            act(Act::NotMine, "Taken as answered. Whoever waits for that answer has it again.")
+        }
+        Choice::Fine => {
+            act(Act::Fine, "Your approval stands for the code as it is now. Nothing is written to GitHub.")
         }
         Choice::Pass(_) | Choice::NotMine => match (successor, only) {
             (Some((name, to)), _) => act(Act::Pass { to: Some(to) }, &format!("Passed to {name}.")),

@@ -80,9 +80,20 @@ impl Ask {
         self.turn.kind == TurnKind::Review
     }
 
-    /// They hold it only because the author has answered them.
+    /// They hold it only because of what the other side has said or pushed.
     pub fn can_be_handed_back(&self) -> bool {
-        matches!(self.item.why, Why::AuthorReplied { .. } | Why::FindingAddressed { .. })
+        matches!(
+            self.item.why,
+            Why::AuthorReplied { .. }
+                | Why::FindingAddressed { .. }
+                | Why::Feedback { .. }
+                | Why::ChangesRequested { .. }
+        )
+    }
+
+    /// It asks again for an approval that GitHub still counts.
+    pub fn can_be_found_fine(&self) -> bool {
+        matches!(self.item.why, Why::StaleApproval { counts: true, .. })
     }
 
     pub fn reason(&self) -> Reason {
@@ -145,7 +156,7 @@ pub struct Traits {
     pub urgent: bool,
     /// Its author is a bot that acts for nobody.
     pub by_bot: bool,
-    /// It has its approvals without this review.
+    /// The pull request can do without it.
     pub optional: bool,
     /// No horizon runs on it for now.
     pub on_hold: bool,

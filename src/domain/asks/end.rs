@@ -32,9 +32,17 @@ pub enum End {
     Left,
     #[strum(to_string = "request removed")]
     Unrequested,
-    /// They said that the author's answer was none for them.
-    #[strum(to_string = "back with the author")]
+    /// They said that it is the other side's turn.
+    #[strum(to_string = "handed back")]
     HandedBack,
+    /// They said that their approval holds for the code as it is now.
+    #[strum(to_string = "the approval stands")]
+    Fine,
+    /// It was to be merged, and the code has changed since.
+    #[strum(
+        to_string = "changed since its approval, which GitHub still counts; the approver is asked to look"
+    )]
+    Changed,
     #[strum(to_string = "no longer needed")]
     NotNeeded,
     #[strum(to_string = "back in draft")]

@@ -32,7 +32,7 @@ impl FindingKind {
         }
     }
 
-    /// Whether it makes a pull request stuck. Healthy ones have the other two as well.
+    /// Whether it is a fault. Healthy pull requests have the other two as well.
     pub fn flags(self) -> bool {
         !matches!(self, Self::ShortOfApprovals | Self::StaleApproval)
     }

@@ -16,7 +16,6 @@ use super::pause::{OnPings, Pause, Scope};
 use super::reasons::Silence;
 use super::step::{Link, Step, Telling};
 use super::timing::Timing;
-use super::turn::TurnKind;
 use crate::domain::base::subject::Subject;
 use crate::domain::people::map::Map;
 
@@ -53,7 +52,7 @@ pub struct Comparison {
 /// When an open ask is due. `None` until it is told, and while no time counts.
 pub fn due(subject: &impl Followed, record: &Record) -> Option<Timestamp> {
     let timing = subject.timing_of(&record.ask);
-    if timing.stopped_for.is_some() || !record.ask.turn.kind.falls_due() {
+    if timing.stopped_for.is_some() || !record.ask.turn.kind.falls_due() || record.ask.item.traits.optional {
         return None;
     }
     if record.was_told_to_somebody_else(subject.map()) {
@@ -167,11 +166,11 @@ impl<'a, S: Followed> Following<'a, S> {
     fn goes_on(&self, record: &Record) -> bool {
         let ask = &record.ask;
         let Some(ended) = ask.ended else { return true };
-        if matches!(ended.how, End::Passed | End::Reassigned | End::Lapsed | End::Unreached | End::HandedBack)
-        {
+        let was_settled = matches!(ended.how, End::HandedBack | End::Fine);
+        if was_settled || matches!(ended.how, End::Passed | End::Reassigned | End::Lapsed | End::Unreached) {
             return false;
         }
-        if ask.turn.kind == TurnKind::Reassigned {
+        if ask.turn.kind.stays_as_said() {
             return true;
         }
         let Some(last_told_at) = record.last_told_at() else { return true };
@@ -222,8 +221,8 @@ fn update(subject: &impl Followed, record: &mut Record, step: &Step, link: &Link
     if record.question().is_some() {
         item.next = step.next().map(|next| next.holder.login.clone());
     }
-    if link.turn.kind == TurnKind::Reassigned && record.told_at().is_some() {
-        // What was said of a hand-over stays as it was said.
+    if link.turn.kind.stays_as_said() && record.told_at().is_some() {
+        // What was said stays as it was said.
         item.why = record.ask.item.why.clone();
     }
     record.ask.holder = link.holder.clone();
@@ -257,13 +256,22 @@ pub fn schedule(
     settle: Duration,
 ) -> Option<Silence> {
     let wait = longest_wait(record, pauses, subject.now());
-    record.time_pings(wait.map(|(until, _)| until), settle);
+    let quiet = quiet(record, pauses);
+    record.time_pings(wait.map(|(until, _)| until), quiet.map(|(until, _)| until), settle);
     if record.ask.is_open() {
         record.ask.horizon = due(subject, record);
     }
-    let (until, why) = wait?;
+    let (until, why) = wait.into_iter().chain(quiet).max_by_key(|(until, _)| *until)?;
     let is_wanted = record.pending().is_some();
     (is_wanted && until > subject.now()).then_some(why)
+}
+
+fn quiet(record: &Record, pauses: &[Pause]) -> Option<(Timestamp, Silence)> {
+    let mut its_own = pauses.iter().filter(|pause| pause.applies_to == Scope::Ask(record.ask.id.clone()));
+    its_own.find_map(|pause| match pause.why.effect() {
+        (_, OnPings::RideAlong(why)) => Some((pause.during.end, why)),
+        _ => None,
+    })
 }
 
 fn longest_wait(record: &Record, pauses: &[Pause], now: Timestamp) -> Option<(Timestamp, Silence)> {

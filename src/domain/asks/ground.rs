@@ -10,6 +10,8 @@ use crate::domain::base::text::Untrusted;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Ground {
+    Assigned,
+    Commented,
     Team { team: Untrusted },
     Owns { paths: Untrusted },
     CodeOwner { owners: Untrusted },
@@ -49,6 +51,8 @@ impl Ground {
             None => pulls(verb, count).text(" in this repository").text(window(count)),
         };
         match self {
+            Self::Assigned => Line::of(format!("{is} assigned to it")),
+            Self::Commented => Line::of("commented on it"),
             Self::Team { team } => Line::of(format!("{is} in the team ")).outside(team),
             Self::Owns { paths } => Line::of(format!("{owns} ")).outside(paths),
             Self::CodeOwner { owners } => Line::of(format!("{is} a code owner (")).outside(owners).text(")"),

@@ -95,6 +95,8 @@ pub enum Act {
         at: Timestamp,
     },
     NotMine,
+    /// Their approval holds for the code as it is now.
+    Fine,
     Pass {
         to: Option<Holder>,
     },
@@ -251,7 +253,11 @@ impl Record {
     }
 
     pub fn was_handed_back(&self) -> bool {
-        self.responses.iter().any(|response| response.act == Act::NotMine)
+        self.response(&Act::NotMine).is_some()
+    }
+
+    pub fn response(&self, act: &Act) -> Option<&Response> {
+        self.responses.iter().find(|response| response.act == *act)
     }
 
     pub fn state(&self) -> AskState {
@@ -277,8 +283,14 @@ impl Record {
         })
     }
 
-    /// Says which ping is wanted, and when. Only the latest can be.
-    pub fn time_pings(&mut self, not_before: Option<Timestamp>, settle: Duration) {
+    /// Says which ping is wanted, and when. Only the latest can be. Until `alone_from`, it only goes along
+    /// with others.
+    pub fn time_pings(
+        &mut self,
+        not_before: Option<Timestamp>,
+        alone_from: Option<Timestamp>,
+        settle: Duration,
+    ) {
         let is_questioned = self.question().is_some();
         let count = self.pings.len();
         for (position, (ping, delivery)) in self.pings.iter_mut().enumerate() {
@@ -289,7 +301,8 @@ impl Record {
             ping.wanted = self.ask.is_open() && position + 1 == count && !is_answered;
             if ping.wanted && delivery.told_at().is_none() {
                 ping.ready_at = not_before.map_or(ping.created_at, |until| until.max(ping.created_at));
-                ping.due_at = ping.ready_at.max(ping.created_at.later(settle));
+                let settled_at = ping.ready_at.max(ping.created_at.later(settle));
+                ping.due_at = alone_from.map_or(settled_at, |from| from.max(settled_at));
             }
         }
     }

@@ -6,6 +6,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::ask::Ask;
 use super::reasons::Silence;
 use super::turn::TurnKind;
 use crate::domain::base::ids::AskId;
@@ -39,6 +40,14 @@ pub enum PauseReason {
     Approved,
     #[strum(to_string = "the author has changes to make")]
     ChangesRequested,
+    #[strum(to_string = "the author has a red check or a conflict to fix")]
+    NeedsFixing,
+    #[strum(to_string = "a label says that it waits for the author")]
+    Labelled,
+    #[strum(to_string = "the review bots go first")]
+    ReviewBots,
+    #[strum(to_string = "the comment may need no answer")]
+    MayNeedNoAnswer,
     #[strum(to_string = "they are away")]
     Away,
     #[strum(to_string = "the author may still be at work on it")]
@@ -68,12 +77,17 @@ pub enum OnPings {
     /// A reminder was asked for, so it still goes.
     AllButRemindersWait(Silence),
     AllWait(Silence),
+    /// They cause no notice, but go along with any other.
+    RideAlong(Silence),
 }
 
 impl PauseReason {
     pub fn effect(self) -> (OnTime, OnPings) {
         match self {
-            Self::Downtime | Self::ChangesRequested => (OnTime::Stops, OnPings::Nothing),
+            Self::Downtime | Self::ChangesRequested | Self::NeedsFixing => (OnTime::Stops, OnPings::Nothing),
+            Self::Labelled => (OnTime::Stops, OnPings::AnnouncementsWait(Silence::WaitingForAuthor)),
+            Self::ReviewBots => (OnTime::Nothing, OnPings::AnnouncementsWait(Silence::WaitingForBots)),
+            Self::MayNeedNoAnswer => (OnTime::Nothing, OnPings::RideAlong(Silence::MayNeedNoAnswer)),
             Self::NotInReview | Self::Approved => (OnTime::Restarts, OnPings::Nothing),
             Self::Parked => (OnTime::Stops, OnPings::AllButRemindersWait(Silence::Parked)),
             // Leave is in the holder's calendar, which stops their time.
@@ -94,6 +108,12 @@ impl Pause {
 
     pub fn has_no_end(&self) -> bool {
         self.during.end == Timestamp::MAX
+    }
+
+    /// Whether it is under way for this ask.
+    pub fn holds_up(&self, ask: &Ask, now: Timestamp) -> bool {
+        let applies = self.covers(ask.turn.kind) || self.applies_to == Scope::Ask(ask.id.clone());
+        applies && now < self.during.end
     }
 
     /// Whether it applies to all steps of this kind.

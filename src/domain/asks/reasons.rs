@@ -3,6 +3,8 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use crate::domain::base::text::Untrusted;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema, strum::Display)]
 #[serde(rename_all = "snake_case")]
 pub enum Rule {
@@ -80,6 +82,8 @@ pub enum Silence {
     WaitingForAuthor,
     #[strum(to_string = "their review is not needed")]
     NotNeeded,
+    #[strum(to_string = "commented without being asked for a review")]
+    PasserBy,
     #[strum(to_string = "not requested, not picked, and has not reviewed")]
     NotInvolved,
     #[strum(to_string = "it is not their turn")]
@@ -96,6 +100,10 @@ pub enum Silence {
     Grace,
     #[strum(to_string = "waiting for green checks")]
     WaitingForChecks,
+    #[strum(to_string = "waiting for the review bots")]
+    WaitingForBots,
+    #[strum(to_string = "a comment that may need no answer is no ping until it is due")]
+    MayNeedNoAnswer,
     #[strum(to_string = "has reached max_pings on it")]
     MaxPings,
     #[strum(to_string = "this is a dry run")]
@@ -118,6 +126,14 @@ pub enum MergeRefusal {
     Blocked,
     #[strum(to_string = "its checks, auto-merge or the merge queue have not finished in time")]
     Stalled,
-    #[strum(to_string = "the pull request below it in the stack is not merged yet")]
+}
+
+/// Why a pull request is not to be merged yet, whatever its approvals.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum MergeHold {
+    Label(Untrusted),
+    Title,
+    /// It goes onto the branch of another open pull request.
     Stacked,
 }

@@ -8,8 +8,11 @@ use crate::domain::people::routing::{RouteQuery, Whom};
 impl<'a> RouteQuery<'a> {
     pub fn of(ask: &'a Ask, ping: PingKind, policy: &'a Policy) -> Self {
         let whom = match (ping, ask.turn.kind) {
-            // A Stand might merge, and only a person can end two agents' endless exchange.
-            (PingKind::Bounced, _) | (_, TurnKind::Merge | TurnKind::PingPong) => Whom::Person,
+            (PingKind::Bounced, _) => Whom::Person,
+            // A Stand might merge, and only a person can decide or end two agents' endless exchange.
+            (_, TurnKind::Merge | TurnKind::Decide | TurnKind::StillHeld | TurnKind::PingPong) => {
+                Whom::Person
+            }
             (PingKind::Question, _) => Whom::Both,
             (PingKind::Reminder, _) if ask.item.request.is_some() => Whom::Both,
             _ if ask.item.priority && ask.is_review() => Whom::Both,

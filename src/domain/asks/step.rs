@@ -23,7 +23,7 @@ pub struct Link {
     pub why: Why,
     pub pick: Option<Pick>,
     pub telling: Telling,
-    /// It is a review that the pull request can do without.
+    /// The pull request can do without it, so it never falls due.
     pub optional: bool,
 }
 
@@ -31,6 +31,8 @@ pub struct Link {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Telling {
     Ping,
+    /// With their next notice, or else after a horizon.
+    Quietly,
     /// They brought it about themselves, so a ping would tell them nothing.
     AlreadyKnown,
     /// They hold it with no ask.

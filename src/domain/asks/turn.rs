@@ -1,8 +1,9 @@
 //! What makes two asks of one holder the same turn.
 
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::domain::base::ids::{AskId, ReviewId};
+use crate::domain::base::ids::{AskId, CommitId, RemarkId, ReviewId};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Turn {
@@ -16,7 +17,12 @@ pub struct Turn {
 #[serde(rename_all = "snake_case")]
 pub enum After {
     Review(ReviewId),
-    /// An ask that was handed back or let go.
+    Remark(RemarkId),
+    /// A person's push.
+    Push(CommitId),
+    /// Something that has only a time: a label, a draft, a hold, or a fall out of the merge queue.
+    Event(Timestamp),
+    /// An ask that was let go.
     Ask(AskId),
     /// A review request to somebody who is away, as a digest of who and when.
     Absence(i64),
@@ -34,13 +40,19 @@ pub enum TurnKind {
     Answer,
     FindReviewer,
     Unblock,
-    /// It has its approvals, and GitHub would not merge it.
+    /// A required check is red, it conflicts, or GitHub would not merge it.
     Fix,
+    /// It is a draft that somebody waits for.
+    MarkReady,
     Merge,
     /// The author has let a step go, so somebody else must say what becomes of it.
     Decide,
     /// News for the author: a review has changed hands.
     Reassigned,
+    /// News for an approver: the author has replied in their thread.
+    Replied,
+    /// News for the author: its merge has been on hold for long.
+    StillHeld,
     /// News for the owners: their agents have reached `max_pings`.
     PingPong,
     /// Somebody holds a request.
@@ -61,6 +73,11 @@ impl TurnKind {
 
     /// Whether it is something to know, as opposed to something to do.
     pub fn is_news(self) -> bool {
-        matches!(self, Self::Reassigned | Self::PingPong)
+        self.stays_as_said() || self == Self::PingPong
+    }
+
+    /// News of one event. It is told once, and its message stays whatever happens afterwards.
+    pub fn stays_as_said(self) -> bool {
+        matches!(self, Self::Reassigned | Self::Replied | Self::StillHeld)
     }
 }

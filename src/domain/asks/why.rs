@@ -7,7 +7,7 @@ use utoipa::ToSchema;
 
 use super::end::End;
 use super::ground::Ground;
-use super::reasons::{MergeRefusal, Rule, Silence, Stale};
+use super::reasons::{MergeHold, MergeRefusal, Rule, Silence, Stale};
 use super::request::{Customer, Event};
 use crate::domain::base::ids::Login;
 use crate::domain::base::text::Untrusted;
@@ -26,13 +26,19 @@ pub enum Why {
         blocking: bool,
     },
     FindingAddressed {
-        blocking: bool,
+        stake: Stake,
     },
     AuthorReplied {
-        blocking: bool,
+        stake: Stake,
+        reply: Reply,
+    },
+    ReviewUnfinished {
+        stake: Stake,
     },
     StaleApproval {
         stale: Stale,
+        /// GitHub still counts it, so `fine` is answer enough.
+        counts: bool,
     },
     Solicited,
     ChangesRequested {
@@ -40,6 +46,16 @@ pub enum Why {
     },
     Feedback {
         by: Vec<Login>,
+        comments: u32,
+        /// Empty unless it has all its approvals.
+        approved_by: Vec<Login>,
+    },
+    Labelled {
+        label: Untrusted,
+        red_checks: Vec<Untrusted>,
+    },
+    StillADraft {
+        drafted: Drafted,
     },
     ChecksFailing {
         /// The required ones. Empty while it only keeps reviewers from being asked.
@@ -48,6 +64,8 @@ pub enum Why {
     Conflicts,
     MergeRefused {
         refusal: MergeRefusal,
+        /// The required checks that have never run on its head.
+        unreported: Vec<Untrusted>,
     },
     NeedsDecision {
         undone: Reason,
@@ -69,6 +87,12 @@ pub enum Why {
         by: Vec<Login>,
         /// Why it is not the author who is asked.
         author_is: Option<Silence>,
+        /// GitHub would merge it in spite of these.
+        red_checks: Vec<Untrusted>,
+    },
+    ThreadAnswered,
+    StillHeld {
+        hold: MergeHold,
     },
     Reassigned {
         from: Login,
@@ -89,6 +113,39 @@ pub enum Why {
     },
 }
 
+/// Why a pull request comes back to somebody who has spoken on it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Stake {
+    /// They were asked for a review, and their approval is missing.
+    Review,
+    Block,
+    /// Their thread is open, and GitHub merges nothing until it is resolved.
+    Thread,
+}
+
+/// How the author answered, if not with code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Reply {
+    Comment,
+    Resolved,
+    HandedBack,
+}
+
+/// Why a draft is somebody's step.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Drafted {
+    By {
+        login: Login,
+    },
+    /// Its author made it one while they had remarks to answer.
+    ToAnswer,
+    /// A coding agent has finished its work on it.
+    ByAgent,
+}
+
 /// A reviewer who has let go.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Departure {
@@ -107,6 +164,8 @@ pub enum Lack {
     },
     /// Somebody keeps removing the requests.
     RequestsRemoved,
+    /// Those whom it picked have let it lapse.
+    NobodyAnswers,
 }
 
 /// What has to happen next, whoever does it.
@@ -118,6 +177,7 @@ pub enum Step {
     Answer,
     Unblock,
     Fix,
+    MarkReady,
     Merge,
     Decide,
 }
@@ -130,6 +190,7 @@ impl Step {
             Self::Answer => "To answer",
             Self::Unblock => "To unblock",
             Self::Fix => "To fix",
+            Self::MarkReady => "To mark ready",
             Self::Merge => "To merge",
             Self::Decide => "To decide",
         }
@@ -139,17 +200,28 @@ impl Step {
 impl Reason {
     /// `None` for news, and for requests.
     pub fn step(self) -> Option<Step> {
-        use Reason::*;
-        Some(match self {
-            ReviewRequested | FindingAddressed | AuthorReplied | StaleApproval | Solicited => Step::Review,
-            NeedsReviewer => Step::FindReviewer,
-            ChangesRequested | Feedback => Step::Answer,
-            BlockStuck => Step::Unblock,
-            ChecksFailing | Conflicts | MergeRefused => Step::Fix,
-            ReadyToMerge => Step::Merge,
-            NeedsDecision => Step::Decide,
-            Reassigned | PingPong | Asked | NeedsHolder => return None,
-        })
+        let step = match self {
+            Self::ReviewRequested
+            | Self::FindingAddressed
+            | Self::AuthorReplied
+            | Self::ReviewUnfinished
+            | Self::StaleApproval
+            | Self::Solicited => Step::Review,
+            Self::NeedsReviewer => Step::FindReviewer,
+            Self::ChangesRequested | Self::Feedback | Self::Labelled => Step::Answer,
+            Self::BlockStuck => Step::Unblock,
+            Self::ChecksFailing | Self::Conflicts | Self::MergeRefused => Step::Fix,
+            Self::StillADraft => Step::MarkReady,
+            Self::ReadyToMerge => Step::Merge,
+            Self::NeedsDecision => Step::Decide,
+            Self::Reassigned
+            | Self::ThreadAnswered
+            | Self::StillHeld
+            | Self::PingPong
+            | Self::Asked
+            | Self::NeedsHolder => return None,
+        };
+        Some(step)
     }
 
     pub fn words(self) -> &'static str {
@@ -157,17 +229,22 @@ impl Reason {
             Self::ReviewRequested => "review requested",
             Self::FindingAddressed => "new code to look at",
             Self::AuthorReplied => "the author replied",
+            Self::ReviewUnfinished => "a review to finish",
+            Self::Labelled => "labelled as the author's",
+            Self::StillADraft => "a draft to mark ready",
+            Self::ThreadAnswered => "a thread was answered",
+            Self::StillHeld => "still on hold",
             Self::StaleApproval => "approval went stale",
             Self::Solicited => "picked to review",
             Self::ChangesRequested => "changes to make",
             Self::Feedback => "comments to answer",
-            Self::ChecksFailing => "checks to mend",
+            Self::ChecksFailing => "checks to fix",
             Self::Conflicts => "conflicts to resolve",
             Self::MergeRefused => "a merge that GitHub refuses",
             Self::NeedsDecision => "a decision to make",
             Self::NeedsReviewer => "a reviewer to find",
             Self::BlockStuck => "a block to clear",
-            Self::ReadyToMerge => "ready to merge",
+            Self::ReadyToMerge => "approved, to be merged",
             Self::Reassigned => "a review changed hands",
             Self::PingPong => "pings are on hold",
             Self::Asked => "a request",
@@ -182,13 +259,19 @@ impl Why {
         matches!(self, Self::NeedsReviewer { untold, .. } if !untold.is_empty())
     }
 
+    /// `None` unless it is a review that has come back to its reviewer.
+    pub fn stake(&self) -> Option<Stake> {
+        match self {
+            Self::ReviewRequested { blocking: true } => Some(Stake::Block),
+            Self::FindingAddressed { stake }
+            | Self::AuthorReplied { stake, .. }
+            | Self::ReviewUnfinished { stake } => Some(*stake),
+            _ => None,
+        }
+    }
+
     pub fn is_blocking(&self) -> bool {
-        matches!(
-            self,
-            Self::ReviewRequested { blocking: true }
-                | Self::FindingAddressed { blocking: true }
-                | Self::AuthorReplied { blocking: true }
-        )
+        self.stake() == Some(Stake::Block)
     }
 }
 

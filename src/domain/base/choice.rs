@@ -13,8 +13,10 @@ pub enum Choice {
     /// To a name or login as it was typed, or to whoever is next.
     Pass(Option<String>),
     Done,
-    /// The author has not answered them after all, or else a pass.
+    /// It is the other side's turn after all, or else a pass.
     NotMine,
+    /// Their approval holds for the code as it is now. Nothing is written to GitHub.
+    Fine,
     /// The author's steps become theirs.
     Take,
     /// `None` ends it.
@@ -44,6 +46,7 @@ pub const TAPS: &[Tap] = &[
     Tap { word: "pass", label: "Pass", emoji: "⏭️", choice: Choice::Pass(None) },
     Tap { word: "take", label: "Take it over", emoji: "🙋", choice: Choice::Take },
     Tap { word: "not-mine", label: "Not mine", emoji: "↩️", choice: Choice::NotMine },
+    Tap { word: "fine", label: "Still fine", emoji: "👌", choice: Choice::Fine },
     Tap { word: "done", label: "Done", emoji: "✅", choice: Choice::Done },
 ];
 

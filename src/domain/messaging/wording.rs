@@ -39,8 +39,10 @@ pub fn notice(reader: &Reader, lines: &[(NoticeLine, &Ask)]) -> Message {
             has(|ask| matches!(ask.item.why, Why::AuthorReplied { .. })),
             "Reply `keep`, `pass`, `snooze 1d` or `not mine`.",
         ),
+        (has(Ask::can_be_found_fine), "Reply `fine`, `keep`, `pass` or `snooze 1d`."),
         (has(Ask::is_review), "Reply `keep`, `pass` or `snooze 1d`."),
         (is_questioned, "Reply `keep`, `pass`, `snooze 1d` or `park until DATE`."),
+        (has(|ask| matches!(ask.item.why, Why::Feedback { .. })), "Reply `not mine` if it needs no answer."),
     ];
     let footer = footers.into_iter().find_map(|(applies, words)| applies.then_some(words));
     let entry = |(line, ask): &(NoticeLine, &Ask)| Entry {
@@ -58,7 +60,7 @@ pub fn notice(reader: &Reader, lines: &[(NoticeLine, &Ask)]) -> Message {
 
 /// News stays as it was said, whatever happens afterwards.
 fn is_over(ask: &Ask) -> bool {
-    !ask.is_open() && ask.turn.kind != TurnKind::Reassigned
+    !ask.is_open() && !ask.turn.kind.stays_as_said()
 }
 
 pub fn actions(ask: &Ask, is_questioned: bool) -> Vec<Action> {
@@ -67,6 +69,7 @@ pub fn actions(ask: &Ask, is_questioned: bool) -> Vec<Action> {
         TurnKind::Review if matches!(ask.item.why, Why::AuthorReplied { .. }) => {
             &["keep", "snooze", "pass", "not-mine"]
         }
+        TurnKind::Review if ask.can_be_found_fine() => &["fine", "keep", "snooze", "pass"],
         TurnKind::Review => &["keep", "snooze", "pass"],
         TurnKind::Decide => &["take", "snooze", "pass"],
         kind if is_questioned && kind != TurnKind::Request => &["keep", "snooze", "pass"],

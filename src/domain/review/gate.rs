@@ -10,7 +10,7 @@ use super::verdict::{Approvals, Finding, ReviewState, RuleCount, Source, State};
 use crate::domain::asks::finding::FindingKind;
 use crate::domain::asks::reasons::{Rule, Stale};
 use crate::domain::base::account::{Account, HolderId};
-use crate::domain::base::ids::UserId;
+use crate::domain::base::ids::{CommitId, UserId};
 use crate::domain::base::labels;
 use crate::domain::base::policy::{Policy, StaleWhen};
 
@@ -23,6 +23,27 @@ pub struct Gate<'a> {
     pub needs: Vec<Need>,
 }
 
+/// An approver has accepted the code as it was at `head`, without approving again.
+pub struct Renewal {
+    pub by: UserId,
+    pub at: Timestamp,
+    pub head: CommitId,
+}
+
+impl Renewal {
+    fn keeps(&self, approval: &Review, pull: &Snapshot, when: StaleWhen) -> bool {
+        let is_theirs =
+            approval.kind == ReviewKind::Approved && approval.by.id == self.by && approval.at <= self.at;
+        let is_unchanged = if when == StaleWhen::Head {
+            self.head == pull.head
+        } else {
+            !pull.changed_since(Some(&self.head))
+        };
+        is_theirs && is_unchanged
+    }
+}
+
+#[derive(Clone)]
 pub struct Reviewer<'a> {
     pub account: &'a Account,
     /// Their latest review of any kind.
@@ -35,6 +56,11 @@ pub struct Reviewer<'a> {
 }
 
 impl<'a> Reviewer<'a> {
+    /// Somebody who has neither reviewed nor been requested.
+    pub fn new(account: &'a Account) -> Self {
+        Self { account, latest: None, decisive: None, stale: None, requested_at: None }
+    }
+
     pub fn review_state(&self) -> ReviewState {
         match self.decisive.map(|review| review.kind) {
             _ if self.stale.is_some() => ReviewState::StaleApproval,
@@ -124,7 +150,11 @@ impl Need {
 
 impl<'a> Gate<'a> {
     pub fn of(pull: &'a Snapshot, policy: &Policy) -> Self {
-        let reviewers = reviewers(pull, policy);
+        Self::with_renewals(pull, policy, &[])
+    }
+
+    pub fn with_renewals(pull: &'a Snapshot, policy: &Policy, renewals: &[Renewal]) -> Self {
+        let reviewers = reviewers(pull, policy, renewals);
         let approved =
             || reviewers.iter().filter(|reviewer| reviewer.review_state() == ReviewState::Approved);
         let fresh: BTreeSet<_> = approved().map(|reviewer| reviewer.account.id).collect();
@@ -220,20 +250,29 @@ impl<'a> Gate<'a> {
         self.needs.iter().any(|need| need.rule != Rule::TeamRequest && need.is_helped_by(user))
     }
 
+    /// Whether an approval is missing that only Standcall calls stale.
+    pub fn rests_on_stale_approvals(&self, pull: &Snapshot) -> bool {
+        let stale = self.reviewers.iter().filter(|reviewer| reviewer.stale.is_some());
+        let mut approvals = stale.filter_map(|reviewer| reviewer.decisive);
+        self.state == State::Waiting && approvals.any(|approval| pull.github_counts(approval))
+    }
+
     /// The findings that need nothing but the count.
-    pub fn findings(&self) -> Vec<Finding> {
+    pub fn findings(&self, pull: &Snapshot) -> Vec<Finding> {
         let Approvals { required, source, fresh, stale, .. } = self.approvals;
-        let short = (fresh + stale > 0 && fresh < required).then(|| Finding {
-            kind: FindingKind::ShortOfApprovals,
-            detail: format!("{fresh} of the {required} required by {source}"),
-        });
-        let stale = self.reviewers.iter().filter_map(|reviewer| {
-            let commit =
-                reviewer.decisive?.commit.as_ref().map_or("a commit that is gone", |commit| commit.short());
-            let detail = format!("{} approved {commit}; {}", reviewer.account.login, reviewer.stale?);
-            Some(Finding { kind: FindingKind::StaleApproval, detail })
-        });
-        short.into_iter().chain(stale).collect()
+        let mut findings = Vec::new();
+        if fresh + stale > 0 && fresh < required {
+            let detail = format!("{fresh} of the {required} required by {source}");
+            findings.push(Finding { kind: FindingKind::ShortOfApprovals, detail });
+        }
+        for reviewer in &self.reviewers {
+            let (Some(approval), Some(stale)) = (reviewer.decisive, reviewer.stale) else { continue };
+            let commit = approval.commit.as_ref().map_or("a commit that is gone", |commit| commit.short());
+            let counted = if pull.github_counts(approval) { "; GitHub still counts it" } else { "" };
+            let detail = format!("{} approved {commit}; {stale}{counted}", reviewer.account.login);
+            findings.push(Finding { kind: FindingKind::StaleApproval, detail });
+        }
+        findings
     }
 }
 
@@ -272,23 +311,23 @@ fn required(pull: &Snapshot, policy: &Policy) -> (u32, Source) {
     }
 }
 
-fn reviewers<'a>(pull: &'a Snapshot, policy: &Policy) -> Vec<Reviewer<'a>> {
+fn reviewers<'a>(pull: &'a Snapshot, policy: &Policy, renewals: &[Renewal]) -> Vec<Reviewer<'a>> {
     let mut found = HashMap::new();
-    let blank = |account| Reviewer { account, latest: None, decisive: None, stale: None, requested_at: None };
     for review in &pull.reviews {
-        let reviewer = found.entry(review.by.id).or_insert_with(|| blank(&review.by));
+        let reviewer = found.entry(review.by.id).or_insert_with(|| Reviewer::new(&review.by));
         reviewer.latest = Some(review);
         if review.kind == ReviewKind::Approved && pull.initiator() == Some(review.by.id) {
             (reviewer.decisive, reviewer.stale) = (None, None);
         } else if review.can_write && review.kind != ReviewKind::Commented {
             reviewer.decisive = Some(review);
-            reviewer.stale = staleness(review, pull, policy.stale);
+            let is_renewed = renewals.iter().any(|renewal| renewal.keeps(review, pull, policy.stale));
+            reviewer.stale = if is_renewed { None } else { staleness(review, pull, policy.stale) };
         }
     }
     count_bots(pull, &mut found);
     for request in &pull.requests {
         if let Requested::Account(account) = &request.of {
-            let reviewer = found.entry(account.id).or_insert_with(|| blank(account));
+            let reviewer = found.entry(account.id).or_insert_with(|| Reviewer::new(account));
             reviewer.requested_at = Some(request.at.unwrap_or(pull.created_at));
         }
     }

@@ -8,6 +8,7 @@ use utoipa::ToSchema;
 
 use crate::domain::asks::cost::Cost;
 use crate::domain::asks::finding::FindingKind;
+use crate::domain::asks::pause::PauseReason;
 use crate::domain::asks::reasons::{Rule, Silence};
 use crate::domain::asks::summary::Summary;
 use crate::domain::asks::why::Reason;
@@ -32,6 +33,9 @@ pub struct Verdict {
     /// How many more reviewers it needs than it has.
     pub vacancies: u32,
     pub findings: Vec<Finding>,
+    /// Its findings are a room's business, and no longer only its holders'.
+    pub stuck: bool,
+    pub red_checks: Vec<Untrusted>,
     /// Whose turn it is.
     pub holders: Vec<Holding>,
     pub parked: Option<Parked>,
@@ -45,8 +49,11 @@ impl Verdict {
         self.findings.iter().any(|finding| finding.kind == kind)
     }
 
-    /// The findings that make it stuck, each kind once.
+    /// What is wrong with it, each kind once. Empty unless it is stuck.
     pub fn flags(&self) -> Vec<FindingKind> {
+        if !self.stuck {
+            return Vec::new();
+        }
         FindingKind::VARIANTS.iter().copied().filter(|kind| kind.flags() && self.has(*kind)).collect()
     }
 
@@ -72,18 +79,22 @@ impl Verdict {
         let mut holders: Vec<_> = self.holders.iter().map(|holder| holder.login.clone()).collect();
         holders.sort_by_key(Login::folded);
         holders.dedup();
+        if let Some(parked) = self.parked {
+            return parked.words();
+        }
+        let is_to_merge = self.holders.iter().any(|holder| holder.reason == Reason::ReadyToMerge);
         match self.state {
-            _ if let Some(Parked { until, reason }) = self.parked => match reason {
-                ParkedFor::Date => format!("Parked until {}", moment(until, &TimeZone::UTC)),
-                ParkedFor::GitHub => "Approved, and waiting for GitHub".to_owned(),
-                ParkedFor::Stack => "Approved, and waiting for the pull request below".to_owned(),
-                ParkedFor::ReviewBot => "Waiting on a review bot".to_owned(),
-            },
             State::Ready if self.has(FindingKind::CannotMerge) => "Approved, but cannot merge".to_owned(),
+            State::Ready if is_to_merge && self.red_checks.is_empty() => "Ready to merge".to_owned(),
+            State::Ready if is_to_merge => {
+                format!("Approved, with {}", counted(self.red_checks.len() as u32, "red check"))
+            }
+            State::Ready if holders.is_empty() => "Approved".to_owned(),
+            State::Ready => format!("Approved, and waiting on {}", names(&holders)),
             State::Waiting if self.has(FindingKind::QueuedOnNobody) => "Waiting on nobody".to_owned(),
             State::Waiting if holders.is_empty() => "Waiting".to_owned(),
             State::Waiting => format!("Waiting on {}", names(&holders)),
-            State::Ready => "Ready to merge".to_owned(),
+            State::Draft if !holders.is_empty() => format!("A draft, waiting on {}", names(&holders)),
             State::Draft => "A draft".to_owned(),
             State::Closed if self.merged => "Merged".to_owned(),
             State::Closed => "Closed".to_owned(),
@@ -164,13 +175,32 @@ pub struct Holding {
     pub reason: Reason,
     /// `None` until they are told, and while no time counts.
     pub due: Option<Timestamp>,
+    /// What their ping or their due time waits for.
+    pub paused: Option<PauseReason>,
 }
 
 /// It waits on purpose.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Parked {
-    pub until: Timestamp,
+    /// Null for a hold and for a stack, which no date ends.
+    pub until: Option<Timestamp>,
     pub reason: ParkedFor,
+}
+
+impl Parked {
+    fn words(self) -> String {
+        let words = match (self.reason, self.until) {
+            (ParkedFor::Date, Some(until)) => {
+                return format!("Parked until {}", moment(until, &TimeZone::UTC));
+            }
+            (ParkedFor::Date, None) => "Parked",
+            (ParkedFor::GitHub, _) => "Approved, and waiting for GitHub",
+            (ParkedFor::Stack, _) => "Approved, and waiting for the pull request below",
+            (ParkedFor::Hold, _) => "Approved, and on hold",
+            (ParkedFor::ReviewBot, _) => "Waiting on a review bot",
+        };
+        words.to_owned()
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -181,10 +211,12 @@ pub enum ParkedFor {
     /// Checks, auto-merge or the merge queue are at work.
     #[serde(rename = "github")]
     GitHub,
-    /// A review bot has yet to look at the author's answer.
+    /// A review bot has yet to review it, or to look at the author's answer.
     ReviewBot,
     /// What is below it in its stack has yet to be merged.
     Stack,
+    /// A label or its title says that it is not to be merged.
+    Hold,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]

@@ -63,8 +63,27 @@ fn item(item: &mut Value) {
 }
 
 fn why(why: &mut Value) {
-    if why["reason"] == "checks_failing" {
-        fill(why, "checks", json!([]));
+    match why["reason"].as_str().unwrap_or_default() {
+        "checks_failing" => fill(why, "checks", json!([])),
+        "finding_addressed" => stake(why),
+        "author_replied" => {
+            stake(why);
+            fill(why, "reply", "comment");
+        }
+        "stale_approval" => fill(why, "counts", false),
+        "feedback" => {
+            let reviews = list(why, "by").count();
+            fill(why, "comments", reviews);
+            fill(why, "approved_by", json!([]));
+        }
+        "merge_refused" => {
+            if why["refusal"] == "stacked" {
+                why["refusal"] = "stalled".into();
+            }
+            fill(why, "unreported", json!([]));
+        }
+        "ready_to_merge" => fill(why, "red_checks", json!([])),
+        _ => {}
     }
     if why["reason"] == "needs_reviewer" {
         fill(why, "lack", "nobody_free");
@@ -79,7 +98,17 @@ fn why(why: &mut Value) {
     }
 }
 
+fn stake(why: &mut Value) {
+    if let Some(blocking) = take(why, "blocking") {
+        fill(why, "stake", if blocking == true { "block" } else { "review" });
+    }
+}
+
 fn verdict(verdict: &mut Value) {
+    let is_healthy = |kind: &Value| kind == "short_of_approvals" || kind == "stale_approval";
+    let was_stuck = list(verdict, "findings").any(|finding| !is_healthy(&finding["kind"]));
+    fill(verdict, "stuck", was_stuck);
+    fill(verdict, "red_checks", json!([]));
     fill(verdict, "merged", false);
     if let Some(approvals) = verdict.get_mut("approvals") {
         for count in list(approvals, "rules") {

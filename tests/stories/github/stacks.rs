@@ -81,11 +81,8 @@ async fn the_top_of_a_stack_is_not_ready_to_merge_before_what_is_below_it() {
     world.advance("1h").await;
     assert_eq!(world.verdict(&upper).await["headline"], "Approved, and waiting for the pull request below");
     assert_eq!(world.pings(PAT_MATRIX), 0);
-    world.advance("2d").await;
-    assert_says(
-        &world.verdict(&upper).await["findings"].to_string(),
-        &["cannot_merge", "below it in the stack"],
-    );
+    world.advance("7d").await;
+    assert_eq!((world.findings(&upper).await.len(), world.pings(PAT_MATRIX)), (0, 0));
 
     lower.merge().await;
     upper.retarget().await;

@@ -29,13 +29,10 @@ async fn approved_with_conflicts_is_never_ready_to_merge() {
     let verdict = world.verdict(&pr).await;
     assert_eq!(
         [&verdict["state"], &verdict["holders"][0]["step"], &verdict["holders"][0]["due"]],
-        ["ready", "fix", "2027-01-06T09:00:21Z"]
+        ["ready", "fix", "2027-01-06T09:10:01Z"]
     );
     assert_eq!(world.findings(&pr).await, ["cannot_merge"]);
-    assert_says(
-        &world.alerts(),
-        &["1 pull request is stuck", "Cannot merge", "with pat: conflicts to resolve"],
-    );
+    assert_eq!((&verdict["stuck"], world.alerts()), (&false.into(), String::new()), "pat has it");
     world.finish().await;
 }
 
@@ -51,7 +48,7 @@ async fn a_later_red_is_a_ping_and_a_flaky_check_is_not() {
         assert_eq!(world.pings(PAT_MATRIX), pings, "at {outcome}");
     }
     assert_says(&latest(&world, PAT_MATRIX), &["a required check fails (tests)"]);
-    assert_eq!(world.matrix.messages_in(OPS).len(), 1);
+    assert_eq!(world.alerts(), "");
     world.finish().await;
 }
 
@@ -79,12 +76,12 @@ async fn a_silent_author_is_asked_once_and_then_the_reviewer_takes_it_over() {
     pr.block("ada").await;
     world.advance("49h").await;
     assert_says(&world.texts(PAT_MATRIX)[1], &["It is past due", "Otherwise ada would be asked next"]);
-    assert_eq!(world.findings(&pr).await, ["overdue"]);
+    assert_eq!((world.findings(&pr).await, world.alerts()), (vec!["overdue".into()], String::new()));
     world.advance("2d").await;
     assert_eq!(world.holders(&pr).await, ["ada: needs_decision"]);
     assert_says(
         &world.only_text(ADA_MATRIX),
-        &["changes to make since Mon 4 Jan", "pat has not got to it", "take"],
+        &["pat's change has waited since Mon 4 Jan for the requested changes", "take"],
     );
     assert_omits(&world.texts(PAT_MATRIX).concat(), &["✓", "✅"]);
 
@@ -114,7 +111,7 @@ async fn a_merge_that_nobody_makes_goes_to_the_approver_and_is_then_flagged_for_
     let pr = world.github.open_for(&[]).await;
     pr.approve("ada").await;
     world.advance("97h").await;
-    assert_eq!(world.holders(&pr).await, ["ada: ready_to_merge"]);
+    assert_eq!(world.holders(&pr).await, ["ada: needs_decision"]);
     world.advance("21d").await;
     assert_eq!((world.pings(PAT_MATRIX), world.pings(ADA_MATRIX), world.holders(&pr).await.len()), (2, 2, 0));
     assert_says(&world.verdict(&pr).await["findings"].to_string(), &["overdue", "nobody is left to take it"]);
@@ -133,7 +130,7 @@ async fn an_author_who_is_not_in_the_map_gets_the_outsiders_horizon() {
         (vec!["visitor: changes_requested".into()], vec![], String::new())
     );
     world.advance("25h").await;
-    assert_says(&world.only_text(ADA_MATRIX), &["visitor has not got to it"]);
+    assert_says(&world.only_text(ADA_MATRIX), &["visitor's change has waited since Mon 4 Jan"]);
     world.finish().await;
 }
 

@@ -81,7 +81,7 @@ async fn a_second_hand_over_names_who_is_next_as_the_first_did() {
     world.advance("49h").await;
     assert_says(&latest(&world, BO_DISCORD), &["Otherwise cy would be asked next"]);
     world.advance("2d").await;
-    assert_says(&latest(&world, PAT_MATRIX), &["bo did not get to it; it goes to cy"]);
+    assert_says(&latest(&world, PAT_MATRIX), &["bo's review is past due; it goes to cy"]);
     assert_eq!(world.pings(CY_MATRIX), 1);
     world.finish().await;
 }

@@ -45,6 +45,7 @@ pub fn read(words: &[&str]) -> Speech {
         ["unpark"] => choose(Choice::Park(None)),
         ["done"] => choose(Choice::Done),
         ["not", "mine"] | ["not-mine"] => choose(Choice::NotMine),
+        ["fine"] => choose(Choice::Fine),
         ["take"] => choose(Choice::Take),
         ["mute"] => choose(Choice::Mute),
         ["reassign", rest @ ..] => match reassign(subject, rest, &typed[1..]) {

@@ -23,7 +23,7 @@ pub const HELP: [&str; 14] = [
     "`keep` or 👀: it is still mine, so it is due afresh",
     "`pass`, `pass acme/api#7` or `pass to NAME`: somebody else should do it",
     "`snooze 1d` or `snooze until friday`: it is due later. `remind tomorrow`: ping me then",
-    "`not mine`: the author has not answered me yet",
+    "`not mine`: it is the other side's turn. `fine`: my approval still holds",
     "`take`: I will finish it for its author",
     "`park acme/api#7 until next week`, `unpark`: nobody needs to do anything until then",
     "`mute acme/api#7`: no more pings about it, until I am requested again",

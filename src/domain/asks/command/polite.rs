@@ -2,6 +2,7 @@
 
 use super::exact;
 use super::speech::{Command, Speech};
+use crate::domain::base::choice::Choice;
 
 const TWO_WAYS: &str =
     "I did nothing, since that could mean two things. Send only `keep`, `pass` or `snooze 1d`.";
@@ -13,7 +14,7 @@ const CONNECTIVES: [&str; 6] = ["", "-", "–", "—", "or", "but"];
 const FILLERS: [&str; 5] = ["it", "this", "that", "over", "along"];
 
 /// What is said, and the command that it means. The first that fits is taken.
-const SYNONYMS: [(&str, &str); 24] = [
+const SYNONYMS: [(&str, &str); 25] = [
     ("i'll keep", "keep"),
     ("keeping", "keep"),
     ("still mine", "keep"),
@@ -27,6 +28,7 @@ const SYNONYMS: [(&str, &str); 24] = [
     ("remind me", "remind"),
     ("i'll take", "take"),
     ("take over", "take"),
+    ("still fine", "fine"),
     ("not me", "not mine"),
     ("not my turn", "not mine"),
     ("unsubscribe", "mute"),
@@ -47,6 +49,10 @@ pub fn read(words: &[&str]) -> Speech {
     let Some(first) = readings.next() else { return Speech::Words };
     if !is_a_choice(&first) {
         return first;
+    }
+    // "Fine, I'll look tomorrow" accepts no code.
+    if matches!(first, Speech::Command(Command::Choose { choice: Choice::Fine, .. })) && clauses.len() > 1 {
+        return Speech::Words;
     }
     let is_contradicted = readings.any(|other| is_a_choice(&other) && other != first);
     if opens_with_a_question || is_contradicted {

@@ -76,6 +76,8 @@ fn a_person_may_be_polite_and_a_stand_may_not() {
         ("remind me in an hour", choice(Choice::Remind(When::In(Duration::from_hours(1))))),
         ("I'll take it", choice(Choice::Take)),
         ("not my turn", choice(Choice::NotMine)),
+        ("Still fine, thanks", choice(Choice::Fine)),
+        ("Fine, I'll look tomorrow", Speech::Words),
         (
             "ooo until friday",
             Speech::Command(Command::Leave(LeaveChange::Book { from: None, until: friday })),

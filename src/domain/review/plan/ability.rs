@@ -13,27 +13,58 @@ use crate::domain::base::account::{Account, Holder, HolderId};
 use crate::domain::base::ids::UserId;
 use crate::domain::base::outcome::Cause;
 use crate::domain::base::time::is_later;
+use crate::domain::review::conversation::{Mark, is_bot};
 
-/// A reviewer's turn follows their latest review.
+/// A reviewer's turn follows their latest review, or a remark that they have made since.
 pub fn review_turn(facts: &Facts, reviewer: impl Into<HolderId>) -> Turn {
-    let latest = facts.gate.latest_review(reviewer);
-    Turn { kind: TurnKind::Review, after: latest.map(|review| After::Review(review.id.clone())) }
+    let reviewer = reviewer.into();
+    let review = facts.gate.latest_review(reviewer);
+    let remark = reviewer.user().and_then(|user| latest_remark(facts, user));
+    let after = match remark {
+        Some(remark) if is_later(Some(remark.at), review.map(|review| review.at)) => {
+            Some(After::Remark(remark.id.clone()))
+        }
+        _ => review.map(|review| After::Review(review.id.clone())),
+    };
+    Turn { kind: TurnKind::Review, after }
 }
 
-/// Whether an ask is for a review that its holder has not given yet.
+pub fn latest_remark<'a>(facts: &Facts<'a>, user: UserId) -> Option<&'a Mark> {
+    let exchange = facts.talk.with(user)?;
+    match &exchange.unanswered {
+        Some(unanswered) => Some(&unanswered.latest),
+        None => exchange.answer.as_ref().map(|answer| &answer.to),
+    }
+}
+
+/// Whether an ask is for a review whose holder has neither given it nor made a remark since.
 pub fn is_current(facts: &Facts, ask: &Ask) -> bool {
     ask.turn == review_turn(facts, ask.holder.id)
 }
 
+/// Whether an ask is for a review that its holder has not given. A mere comment undoes no pass.
+pub fn is_ungiven(facts: &Facts, ask: &Ask) -> bool {
+    if !ask.is_review() {
+        return false;
+    }
+    match (&ask.turn.after, facts.gate.latest_review(ask.holder.id)) {
+        (_, None) => true,
+        (Some(After::Review(followed)), Some(latest)) => *followed == latest.id,
+        (Some(After::Remark(_)), Some(latest)) => ask.opened_at >= latest.at,
+        _ => false,
+    }
+}
+
 /// The latest ask for the review that somebody has yet to give.
-pub fn current<'f>(facts: &'f Facts, reviewer: impl Into<HolderId> + Copy) -> Option<&'f Record> {
-    facts.record(reviewer, &review_turn(facts, reviewer))
+pub fn current<'f>(facts: &'f Facts, reviewer: impl Into<HolderId>) -> Option<&'f Record> {
+    let reviewer = reviewer.into();
+    facts.ledger.iter().rfind(|record| record.ask.holder.id == reviewer && is_ungiven(facts, &record.ask))
 }
 
 /// Why somebody can take no step at all, if they cannot.
 pub fn absence(facts: &Facts, account: &Account) -> Option<Silence> {
     match facts.map.behind(account) {
-        Err(_) if account.bot => return Some(Silence::UnmappedBot),
+        Err(_) if is_bot(account, facts.policy, facts.map) => return Some(Silence::UnmappedBot),
         Err(Cause::UnknownRecipient) if was_in_the_map(facts, account.id) => {
             return Some(Silence::LeftRoster);
         }

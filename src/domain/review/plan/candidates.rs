@@ -2,6 +2,7 @@
 
 use jiff::Timestamp;
 
+use super::sides::{acts_for, is_by_a_bot};
 use crate::domain::base::account::Account;
 use crate::domain::base::ids::{RepoName, UserId};
 use crate::domain::base::policy::Policy;
@@ -31,7 +32,7 @@ impl<'a> Work<'a> {
         Self {
             repo: &pull.repo.name,
             author: acts_for(map, pull),
-            uncapped: policy.is_urgent(&pull.labels) || is_by_a_bot(map, pull),
+            uncapped: policy.is_urgent(&pull.labels) || is_by_a_bot(map, policy, pull),
             paths: &pull.paths,
             teams: requested.chain(pull.rules.teams.iter().map(|rule| &rule.team)).collect(),
             code_owners: &pull.code_owners,
@@ -98,24 +99,4 @@ fn responsibility(entity: &Entity, user: UserId, work: &Work) -> Option<Responsi
                 .find(includes)
                 .map(|owners| Responsibility::CodeOwner(owners.label.clone()))
         })
-}
-
-/// The author, unless that is a coding bot with an assignee.
-pub fn acts_for<'a>(map: &Map, pull: &'a Snapshot) -> Option<&'a Account> {
-    let author = pull.author.as_ref()?;
-    let is_coding_bot = match map.behind(author) {
-        Ok(entity) => entity.agent().is_some_and(|agent| agent.works_for_assignee),
-        Err(_) => pull.is_by_copilot(),
-    };
-    let mut assignees = pull.assignees.iter().filter(|assignee| !assignee.bot && assignee.id != author.id);
-    assignees.next().filter(|_| is_coding_bot).or(Some(author))
-}
-
-/// Whether its author is a bot that acts for nobody.
-pub fn is_by_a_bot(map: &Map, pull: &Snapshot) -> bool {
-    acts_for(map, pull).is_some_and(|author| is_a_lone_bot(map, author))
-}
-
-pub fn is_a_lone_bot(map: &Map, account: &Account) -> bool {
-    account.bot && map.behind(account).ok().and_then(|entity| entity.agent()?.owner.as_ref()).is_none()
 }

@@ -5,9 +5,10 @@ use std::ops::Range;
 use jiff::Timestamp;
 use jiff::civil::Date;
 
-use super::candidates::{acts_for, is_a_lone_bot};
+use super::drafts::AwaitedDraft;
 use super::memory::{Condition, Memory};
-use crate::domain::asks::instruction::{Instruction, Says};
+use super::sides;
+use crate::domain::asks::instruction::Instruction;
 use crate::domain::asks::ledger::Record;
 use crate::domain::asks::pause::{Pause, PauseReason};
 use crate::domain::asks::timing::Timing;
@@ -17,6 +18,7 @@ use crate::domain::base::outcome::Cause;
 use crate::domain::base::policy::{Policy, Solicit};
 use crate::domain::base::time::Later;
 use crate::domain::people::map::Map;
+use crate::domain::review::conversation::Talk;
 use crate::domain::review::gate::Gate;
 use crate::domain::review::rank::Ranked;
 use crate::domain::review::snapshot::Snapshot;
@@ -49,6 +51,8 @@ pub struct Facts<'a> {
     pub instructions: &'a [Instruction],
     pub candidates: &'a [Ranked],
     pub gate: &'a Gate<'a>,
+    pub talk: &'a Talk,
+    pub draft: Option<AwaitedDraft>,
     /// It has never been planned before.
     pub is_first_sight: bool,
     pub memory: Memory,
@@ -57,7 +61,13 @@ pub struct Facts<'a> {
 }
 
 impl<'a> Facts<'a> {
-    pub fn new(situation: &Situation<'a>, gate: &'a Gate<'a>, memory: Memory, ledger: Vec<Record>) -> Self {
+    pub fn new(
+        situation: &Situation<'a>,
+        gate: &'a Gate<'a>,
+        talk: &'a Talk,
+        memory: Memory,
+        ledger: Vec<Record>,
+    ) -> Self {
         let Situation { pull, read_at, now, policy, map, downtime, instructions, candidates } = *situation;
         Self {
             pull,
@@ -69,11 +79,26 @@ impl<'a> Facts<'a> {
             instructions,
             candidates,
             gate,
+            talk,
+            draft: AwaitedDraft::of(pull, gate, talk, map),
             is_first_sight: memory.state.is_none(),
             memory,
             ledger,
             pauses: Vec::new(),
         }
+    }
+
+    /// Whether somebody must have its next step.
+    pub fn is_followed(&self) -> bool {
+        self.gate.state.has_holders() || self.draft.is_some()
+    }
+
+    pub fn is_a_lone_bot(&self, account: &Account) -> bool {
+        sides::is_a_lone_bot(self.map, self.policy, account)
+    }
+
+    pub fn is_by_a_bot(&self) -> bool {
+        sides::is_by_a_bot(self.map, self.policy, self.pull)
     }
 
     pub fn is_urgent(&self) -> bool {
@@ -100,7 +125,7 @@ impl<'a> Facts<'a> {
 
     /// An author whom only GitHub tells.
     pub fn is_outsider(&self, owner: &Account) -> bool {
-        if is_a_lone_bot(self.map, owner) || self.map.entities().is_empty() {
+        if self.is_a_lone_bot(owner) || self.map.entities().is_empty() {
             return false;
         }
         self.is_stranger(owner) || !self.policy.notify_author
@@ -114,9 +139,9 @@ impl<'a> Facts<'a> {
         Some(self.map.calendar(account).today(self.back_at(account)?))
     }
 
-    /// Whose the author's steps are: whoever took them over, or else whom the author works for.
+    /// Whose the author's steps are.
     pub fn owner(&self) -> Option<Account> {
-        self.taker().or_else(|| acts_for(self.map, self.pull).cloned())
+        sides::owner(self.map, self.policy, self.pull, self.instructions)
     }
 
     pub fn is_owner(&self, id: impl Into<HolderId>) -> bool {
@@ -125,7 +150,7 @@ impl<'a> Facts<'a> {
 
     /// The latest word that somebody takes the pull request over.
     pub fn take_over(&self) -> Option<&'a Instruction> {
-        self.instructions.iter().rfind(|instruction| instruction.says == Says::Take)
+        sides::take_over(self.instructions)
     }
 
     pub fn taker(&self) -> Option<Account> {
@@ -180,7 +205,13 @@ impl<'a> Facts<'a> {
 
     /// Whether more reviewers are worth asking now.
     pub fn has_use_for_reviewers(&self) -> bool {
-        // A block is likely to change the code under every other reviewer.
-        self.pause(PauseReason::ChangesRequested).is_none() && self.pause(PauseReason::Parked).is_none()
+        // Under a block or a label, the code is likely to change beneath every other reviewer.
+        let reasons = [
+            PauseReason::ChangesRequested,
+            PauseReason::Labelled,
+            PauseReason::ReviewBots,
+            PauseReason::Parked,
+        ];
+        reasons.into_iter().all(|why| self.pause(why).is_none())
     }
 }

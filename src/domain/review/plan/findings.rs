@@ -1,14 +1,17 @@
-//! What is wrong with a pull request.
+//! What is wrong with a pull request, and whether that makes it stuck.
 
 use jiff::tz::TimeZone;
 
 use super::facts::Facts;
+use super::memory::Clock;
 use super::pauses::capped_until;
 use super::steps::reviews::Reviews;
-use super::steps::{Steps, merge};
+use super::steps::{Steps, fix};
+use crate::domain::asks::end::End;
 use crate::domain::asks::finding::FindingKind;
 use crate::domain::asks::pause::PauseReason;
 use crate::domain::asks::reasons::Silence;
+use crate::domain::asks::step::{Link, Telling};
 use crate::domain::asks::turn::TurnKind;
 use crate::domain::asks::why::{Reason, Why};
 use crate::domain::base::words::day;
@@ -17,15 +20,18 @@ use crate::domain::review::verdict::{Finding, Participant, State};
 
 pub fn findings(facts: &Facts, steps: &Steps, everyone: &[Participant]) -> Vec<Finding> {
     let mut findings = Vec::new();
-    if !facts.gate.state.has_holders() {
+    if !facts.is_followed() {
         return findings;
     }
-    if facts.gate.state == State::Waiting && !steps.reviews.is_on_somebody() {
+    if facts.gate.state == State::Waiting && !steps.reviews.is_on_somebody() && facts.has_use_for_reviewers()
+    {
         findings
             .push(Finding { kind: FindingKind::QueuedOnNobody, detail: why_nobody(facts, &steps.reviews) });
     }
-    findings.extend(facts.gate.findings());
-    for detail in not_told(facts, &steps.reviews) {
+    if facts.gate.state.has_holders() {
+        findings.extend(facts.gate.findings(facts.pull));
+    }
+    for detail in not_told(facts, steps) {
         findings.push(Finding { kind: FindingKind::HolderNotTold, detail });
     }
     for Participant { account, .. } in everyone {
@@ -39,13 +45,42 @@ pub fn findings(facts: &Facts, steps: &Steps, everyone: &[Participant]) -> Vec<F
     if !overdue.is_empty() {
         findings.push(Finding { kind: FindingKind::Overdue, detail: overdue.join("; ") });
     }
-    if let Some(why) = merge::refusal(facts) {
+    if let Some(why) = fix::refusal(facts) {
         findings.push(Finding { kind: FindingKind::CannotMerge, detail: obstacle_words(&why) });
     }
     if facts.pause(PauseReason::Parked).is_some() {
         findings.retain(|finding| !finding.kind.flags());
     }
     findings
+}
+
+/// A room is for what nobody has, and not for ordinary waiting.
+pub fn is_stuck(facts: &Facts, steps: &Steps, findings: &[Finding]) -> bool {
+    let has = |kind| findings.iter().any(|finding| finding.kind == kind);
+    let is_with_nobody = has(FindingKind::QueuedOnNobody) && asked(steps).next().is_none();
+    let is_left_undone = steps.orphans().next().is_some()
+        || steps.to_do().any(follows_a_lapse)
+        || !lasting(facts, steps).is_empty();
+    is_with_nobody || has(FindingKind::HolderNotTold) || (has(FindingKind::Overdue) && is_left_undone)
+}
+
+/// Those who have a step that matters, and whom Standcall tells of it.
+fn asked<'s>(steps: &'s Steps) -> impl Iterator<Item = &'s Link> {
+    steps.to_do().filter(|link| !link.optional && !matches!(link.telling, Telling::Unasked { .. }))
+}
+
+/// Somebody let the question at their due time go unanswered, and nobody simply took their place.
+fn follows_a_lapse(link: &Link) -> bool {
+    match &link.why {
+        Why::NeedsDecision { author_is, .. } => *author_is == Some(Silence::Lapsed),
+        Why::NeedsReviewer { gone, .. } => gone.iter().any(|departure| departure.how == End::Lapsed),
+        _ => false,
+    }
+}
+
+/// The steps that have lasted too long, whoever held them.
+fn lasting<'f>(facts: &'f Facts, steps: &Steps) -> Vec<&'f Clock> {
+    facts.memory.running().filter(|clock| facts.has_passed(steps.overdue_at(facts, clock))).collect()
 }
 
 fn why_nobody(facts: &Facts, reviews: &Reviews) -> String {
@@ -66,10 +101,13 @@ fn why_nobody(facts: &Facts, reviews: &Reviews) -> String {
     if reasons.is_empty() { "no review is requested of anybody".to_owned() } else { reasons.join("; ") }
 }
 
-fn not_told(facts: &Facts, reviews: &Reviews) -> Vec<String> {
+fn not_told(facts: &Facts, steps: &Steps) -> Vec<String> {
+    let reviews = &steps.reviews;
     let mut details = Vec::new();
     for record in &facts.ledger {
-        let is_a_step = record.ask.is_open() && !record.ask.turn.kind.is_news();
+        let ask = &record.ask;
+        let is_optional = ask.item.traits.optional && !ask.is_review();
+        let is_a_step = ask.is_open() && !ask.turn.kind.is_news() && !is_optional;
         if is_a_step && let Some(trouble) = record.trouble() {
             details.push(format!("{} was not told: {}", record.ask.holder.login, trouble.cause.problem()));
         }
@@ -80,7 +118,7 @@ fn not_told(facts: &Facts, reviews: &Reviews) -> Vec<String> {
         }
     }
     if facts.is_idle() {
-        for link in &reviews.held {
+        for link in asked(steps) {
             details.push(format!("{} was not told: {}", link.holder.login, Silence::IdleBacklog));
         }
     }
@@ -102,11 +140,12 @@ fn overdue(facts: &Facts, steps: &Steps) -> Vec<String> {
     for step in steps.orphans() {
         reasons.push(format!("nobody is left to take it ({})", Reason::from(&step.why).words()));
     }
-    for clock in facts.memory.running() {
-        if facts.has_passed(steps.overdue_at(facts, clock)) {
-            let since = day(TimeZone::UTC.to_datetime(clock.since).date());
-            reasons.push(format!("it has waited for {} since {since}", awaited(clock.turn.kind)));
-        }
+    if steps.to_do().any(follows_a_lapse) {
+        reasons.push("it fell due twice without an answer".to_owned());
+    }
+    for clock in lasting(facts, steps) {
+        let since = day(TimeZone::UTC.to_datetime(clock.since).date());
+        reasons.push(format!("it has waited for {} since {since}", awaited(clock.turn.kind)));
     }
     reasons
 }
@@ -117,6 +156,7 @@ fn awaited(kind: TurnKind) -> &'static str {
         TurnKind::FindReviewer => "a reviewer",
         TurnKind::Unblock => "a block to be lifted",
         TurnKind::Fix => "a fix",
+        TurnKind::MarkReady => "the end of its draft",
         TurnKind::Merge => "its merge",
         _ => "a review",
     }
@@ -126,7 +166,11 @@ fn obstacle_words(why: &Why) -> String {
     match why {
         Why::ChecksFailing { checks } if checks.len() == 1 => "a required check is red".to_owned(),
         Why::ChecksFailing { checks } => format!("{} required checks are red", checks.len()),
-        Why::MergeRefused { refusal } => refusal.to_string(),
+        Why::MergeRefused { refusal, unreported } if unreported.is_empty() => refusal.to_string(),
+        Why::MergeRefused { unreported, .. } => {
+            let names: Vec<_> = unreported.iter().take(3).map(|check| check.line(60)).collect();
+            format!("a required check has never reported ({})", names.join(", "))
+        }
         _ => "it conflicts with its base branch".to_owned(),
     }
 }

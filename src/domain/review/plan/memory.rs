@@ -64,6 +64,10 @@ pub enum Condition {
     WithGithub,
     /// The author has answered a bot's block that still stands.
     BotAnswered,
+    /// A required check is red, or it conflicts.
+    Broken,
+    /// It has its approvals, and its merge is on hold.
+    Held,
 }
 
 /// What the alert room has heard, so that it hears nothing twice.

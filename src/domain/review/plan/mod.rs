@@ -7,12 +7,16 @@ mod ability;
 mod alerts;
 mod candidates;
 mod clocks;
+mod drafts;
 mod facts;
 mod findings;
+mod hearing;
+mod holds;
 mod memory;
 mod observe;
 mod pauses;
 mod report;
+mod sides;
 mod steps;
 mod telling;
 #[cfg(test)]
@@ -23,10 +27,11 @@ use std::collections::BTreeSet;
 
 use jiff::Timestamp;
 
-pub use self::candidates::{Work, acts_for, candidates};
+pub use self::candidates::{Work, candidates};
 use self::facts::Facts;
 pub use self::facts::Situation;
 pub use self::memory::Memory;
+pub use self::sides::acts_for;
 use super::gate::Gate;
 use super::snapshot::Snapshot;
 use super::verdict::{State, Verdict};
@@ -53,8 +58,10 @@ pub struct Plan {
 }
 
 pub fn plan(situation: &Situation, memory: Memory, ledger: Vec<Record>) -> Plan {
-    let gate = Gate::of(situation.pull, situation.policy);
-    let mut facts = Facts::new(situation, &gate, memory, ledger);
+    let talk = hearing::talk(situation, &ledger);
+    let renewals = hearing::renewals(situation, &talk, &ledger);
+    let gate = Gate::with_renewals(situation.pull, situation.policy, &renewals);
+    let mut facts = Facts::new(situation, &gate, &talk, memory, ledger);
     observe::observe(&mut facts);
 
     // What is due depends on the pauses, and they on who has let go.
@@ -64,7 +71,7 @@ pub fn plan(situation: &Situation, memory: Memory, ledger: Vec<Record>) -> Plan 
 
     let steps = steps::all(&mut facts);
     telling::follow(&mut facts, &steps);
-    let waits = telling::schedule(&mut facts);
+    let waits = telling::schedule(&mut facts, &steps);
 
     let verdict = report::verdict(&facts, &steps, &waits);
     let alerts = alerts::raise(&mut facts, &verdict, &steps.reviews);
@@ -120,7 +127,7 @@ fn a_push_would_matter(gate: &Gate, record: &Record) -> bool {
     match ask.turn.kind {
         TurnKind::Review => {
             let is_requested_anew = basis.predates_request(gate.requested_at(ask.holder.id));
-            basis.for_reply || record.was_handed_back() || is_requested_anew
+            basis.for_reply || record.was_handed_back() || ask.ended_as(End::Fine) || is_requested_anew
         }
         TurnKind::Answer | TurnKind::Merge => true,
         _ => false,

@@ -3,9 +3,10 @@
 use jiff::Timestamp;
 
 use super::facts::Facts;
+use super::holds::hold;
 use super::memory::{Activity, Condition};
 use super::pauses::parks;
-use super::steps::{merge, reviews};
+use super::steps::{fix, reviews};
 use crate::domain::review::verdict::State;
 
 pub fn observe(facts: &mut Facts) {
@@ -22,7 +23,7 @@ pub fn observe(facts: &mut Facts) {
     let activity = Some(Activity {
         head: pull.head.clone(),
         status: pull.status,
-        replied_at: pull.author_replied_at,
+        replied_at: facts.talk.author_spoke_at,
         // A request that a review has used up is no activity of the author's.
         requested_at: new_request.or(known_request),
     });
@@ -31,8 +32,12 @@ pub fn observe(facts: &mut Facts) {
         facts.memory.author_active_at = changed_at;
     }
 
+    let is_ready = facts.gate.state == State::Ready;
+    let is_held = hold(facts).is_some();
     let conditions = [
-        (Condition::WithGithub, facts.gate.state == State::Ready && merge::is_with_github(pull)),
+        (Condition::WithGithub, is_ready && !is_held && fix::is_with_github(pull)),
+        (Condition::Held, is_ready && is_held),
+        (Condition::Broken, fix::breakage(facts).is_some()),
         (Condition::BotAnswered, reviews::has_an_answered_bot(facts)),
         (Condition::OwnerAway, facts.owner().is_some_and(|owner| facts.back_at(&owner).is_some())),
     ];

@@ -6,13 +6,15 @@ use std::time::Duration;
 use jiff::Timestamp;
 
 use super::facts::Facts;
-use super::steps::{picks, reviews};
+use super::memory::Condition;
+use super::steps::{Steps, answer, picks, reviews};
 use crate::domain::asks::ask::Ask;
 use crate::domain::asks::cost::Checks;
 use crate::domain::asks::instruction::Says;
 use crate::domain::asks::ledger::{Ping, Record};
 use crate::domain::asks::pause::{Pause, PauseReason, Scope};
 use crate::domain::asks::reasons::Rule;
+use crate::domain::asks::step::Telling;
 use crate::domain::asks::turn::TurnKind;
 use crate::domain::asks::why::Why;
 use crate::domain::base::account::HolderId;
@@ -30,8 +32,11 @@ pub fn update(facts: &mut Facts) {
     for during in parks(facts) {
         pauses.push(Pause::of_everything(PauseReason::Parked, during));
     }
-    if !facts.gate.state.has_holders() {
+    if !facts.is_followed() {
         pauses.push(Pause::of_everything(PauseReason::NotInReview, facts.memory.since..Timestamp::MAX));
+    }
+    if let Some(during) = wait_for_review_bots(facts) {
+        pauses.push(Pause { during, why: PauseReason::ReviewBots, applies_to: Scope::Reviews });
     }
     facts.pauses = pauses;
 
@@ -42,25 +47,48 @@ pub fn update(facts: &mut Facts) {
 
 /// Why no review falls due just now.
 fn of_reviews(facts: &Facts) -> Vec<PauseReason> {
+    let reviews = reviews::of(facts);
     let mut reasons = Vec::new();
-    if facts.gate.state == State::Ready {
+    if facts.gate.state == State::Ready && !reviews.awaits_a_resolution() {
         reasons.push(PauseReason::Approved);
     }
-    if reviews::of(facts).has_an_unanswered_block() {
+    if reviews.has_an_unanswered_block() {
         reasons.push(PauseReason::ChangesRequested);
+    }
+    if end_of_grace_for_breakage(facts).is_some_and(|end| end <= facts.now) {
+        reasons.push(PauseReason::NeedsFixing);
+    }
+    if answer::label(facts).is_some() {
+        reasons.push(PauseReason::Labelled);
     }
     reasons
 }
 
+/// People wait until each of `review_bots` has had its say and been answered, but not for long.
+fn wait_for_review_bots(facts: &Facts) -> Option<Range<Timestamp>> {
+    let is_awaited = facts.talk.review_bots.iter().any(|bot| bot.done_at.is_none());
+    if !is_awaited || facts.is_urgent() || facts.gate.state != State::Waiting {
+        return None;
+    }
+    let start = facts.pull.ready_at.unwrap_or(facts.pull.created_at);
+    Some(start..start.later(facts.policy.review_bots_wait))
+}
+
+/// A check may only be flaky, and its author may be at it already.
+pub fn end_of_grace_for_breakage(facts: &Facts) -> Option<Timestamp> {
+    Some(facts.memory.since_when(Condition::Broken)?.later(facts.policy.grace))
+}
+
 /// Adds the pauses of single pings, once the ledger has them.
-pub fn add_for_pings(facts: &mut Facts) {
+pub fn add_for_pings(facts: &mut Facts, steps: &Steps) {
     let mut pauses = Vec::new();
     for record in facts.ledger.iter().filter(|record| record.ask.is_open()) {
         let Some(ping) = record.untold_ping() else { continue };
         let ask = &record.ask;
         let ends = [
             (PauseReason::Away, facts.back_at(&ask.holder)),
-            (PauseReason::Grace, end_of_grace(facts, ask)),
+            (PauseReason::Grace, end_of_grace(facts, ask, ping)),
+            (PauseReason::MayNeedNoAnswer, end_of_quiet(facts, steps, record, ping)),
             (PauseReason::WaitingForChecks, end_of_patience_with_checks(facts, ask, ping)),
             (PauseReason::MaxPings, end_of_cap(facts, ask)),
         ];
@@ -91,7 +119,15 @@ pub fn parks(facts: &Facts) -> Vec<Range<Timestamp>> {
     parks
 }
 
-fn end_of_grace(facts: &Facts, ask: &Ask) -> Option<Timestamp> {
+fn end_of_quiet(facts: &Facts, steps: &Steps, record: &Record, ping: &Ping) -> Option<Timestamp> {
+    let link = steps.held().find(|link| record.is_for(link))?;
+    if link.telling != Telling::Quietly || !ping.kind.announces() {
+        return None;
+    }
+    Some(facts.timing(Some(&link.holder.account()), link.turn.kind).horizon_from(ping.created_at))
+}
+
+fn end_of_grace(facts: &Facts, ask: &Ask, ping: &Ping) -> Option<Timestamp> {
     if facts.is_urgent() {
         return None;
     }
@@ -103,6 +139,14 @@ fn end_of_grace(facts: &Facts, ask: &Ask) -> Option<Timestamp> {
         // Whoever has removed a request may be about to make another.
         activity.extend(picks::removals(&facts.ledger));
     }
+    match ask.item.why {
+        Why::ChecksFailing { .. } | Why::Conflicts => {
+            activity.extend(facts.memory.since_when(Condition::Broken))
+        }
+        // Their approval may be a minute away.
+        Why::ReviewUnfinished { .. } => activity.push(ping.created_at),
+        _ => {}
+    }
     Some(activity.into_iter().max()?.later(facts.policy.grace))
 }
 
@@ -113,7 +157,10 @@ fn waits_for_quiet(ask: &Ask) -> bool {
         (Why::Solicited, Some(pick)) => {
             pick.rule != Rule::TeamRequest && pick.passed_by.is_none() && !pick.assigned
         }
-        (Why::NeedsReviewer { .. }, _) => true,
+        (
+            Why::NeedsReviewer { .. } | Why::Labelled { .. } | Why::StillADraft { .. } | Why::ThreadAnswered,
+            _,
+        ) => true,
         _ => ask.is_review(),
     }
 }

@@ -4,20 +4,21 @@ use std::collections::HashMap;
 
 use jiff::Timestamp;
 
-use super::ability::{inability, is_current};
+use super::ability::{inability, is_ungiven};
 use super::facts::Facts;
-use super::findings::findings;
+use super::findings::{findings, is_stuck};
+use super::holds::hold;
 use super::memory::Condition;
-use super::steps::Steps;
+use super::steps::{Steps, fix};
 use crate::domain::asks::ledger::Record;
 use crate::domain::asks::pause::PauseReason;
-use crate::domain::asks::reasons::Silence;
+use crate::domain::asks::reasons::{MergeHold, Silence};
 use crate::domain::asks::step::{Link, Telling};
 use crate::domain::asks::why::Reason;
 use crate::domain::base::account::Account;
 use crate::domain::base::ids::AskId;
 use crate::domain::review::snapshot::Status;
-use crate::domain::review::verdict::{Holding, Parked, ParkedFor, Participant, ReviewState, Verdict};
+use crate::domain::review::verdict::{Holding, Parked, ParkedFor, Participant, ReviewState, State, Verdict};
 
 /// `waits` says what each waiting ask waits for.
 pub fn verdict(facts: &Facts, steps: &Steps, waits: &HashMap<AskId, Silence>) -> Verdict {
@@ -30,7 +31,10 @@ pub fn verdict(facts: &Facts, steps: &Steps, waits: &HashMap<AskId, Silence>) ->
         };
         participants.push(Participant { account, review_state, silence });
     }
+    let findings = findings(facts, steps, &participants);
     Verdict {
+        stuck: is_stuck(facts, steps, &findings),
+        red_checks: fix::red_checks(pull),
         merged: pull.status == Status::Merged,
         repo: pull.repo.name.clone(),
         number: pull.number,
@@ -42,7 +46,7 @@ pub fn verdict(facts: &Facts, steps: &Steps, waits: &HashMap<AskId, Silence>) ->
         state: facts.gate.state,
         approvals: facts.gate.approvals.clone(),
         vacancies: steps.reviews.vacancies(),
-        findings: findings(facts, steps, &participants),
+        findings,
         holders: steps.to_do().map(|link| holding(facts, link)).collect(),
         parked: parked(facts, steps),
         participants,
@@ -50,13 +54,18 @@ pub fn verdict(facts: &Facts, steps: &Steps, waits: &HashMap<AskId, Silence>) ->
     }
 }
 
-/// The reviewers, then the other holders and the picks who have let go, and then the author.
+/// The reviewers, those who commented, the other holders and the picks who have let go, and then the author.
 fn everyone(facts: &Facts, steps: &Steps) -> Vec<(Account, ReviewState)> {
     let reviewers = facts.gate.reviewers.iter();
     let mut everyone: Vec<_> =
         reviewers.map(|reviewer| (reviewer.account.clone(), reviewer.review_state())).collect();
+    for exchange in &facts.talk.exchanges {
+        if facts.gate.reviewer(exchange.with.id).is_none() {
+            everyone.push((exchange.with.clone(), ReviewState::Commented));
+        }
+    }
     let asks = facts.ledger.iter().map(|record| &record.ask);
-    let let_go = asks.filter(|ask| is_current(facts, ask) && ask.was_let_go()).map(|ask| &ask.holder);
+    let let_go = asks.filter(|ask| is_ungiven(facts, ask) && ask.was_let_go()).map(|ask| &ask.holder);
     for holder in steps.to_do().map(|link| &link.holder).chain(let_go) {
         let is_author = facts.pull.author.as_ref().is_some_and(|author| holder.id == author.id);
         let is_listed = everyone.iter().any(|(account, _)| holder.id == account.id);
@@ -114,7 +123,10 @@ fn holding(facts: &Facts, link: &Link) -> Holding {
         Telling::Unasked { until, .. } => until,
         _ => open_ask(facts, link).and_then(|record| record.ask.horizon),
     };
+    let ask = open_ask(facts, link).map(|record| &record.ask);
+    let pause = ask.and_then(|ask| facts.pauses.iter().find(|pause| pause.holds_up(ask, facts.now)));
     Holding {
+        paused: pause.map(|pause| pause.why),
         login: link.holder.login.clone(),
         reason: Reason::from(&link.why),
         due: due.filter(|due| *due < Timestamp::MAX),
@@ -122,20 +134,27 @@ fn holding(facts: &Facts, link: &Link) -> Holding {
 }
 
 fn parked(facts: &Facts, steps: &Steps) -> Option<Parked> {
-    if !facts.gate.state.has_holders() {
+    if !facts.is_followed() {
         return None;
     }
+    let until = |until, reason| Some(Parked { until: Some(until), reason });
     if let Some(park) = facts.pause(PauseReason::Parked) {
-        return Some(Parked { until: park.during.end, reason: ParkedFor::Date });
+        return until(park.during.end, ParkedFor::Date);
     }
     if steps.to_do().any(|link| !link.optional) {
         return None;
     }
-    if let Some(until) = facts.horizon_of(Condition::WithGithub)
-        && !facts.has_passed(until)
+    if facts.gate.state == State::Ready
+        && let Some(hold) = hold(facts)
     {
-        let reason = if facts.pull.stack_base.is_some() { ParkedFor::Stack } else { ParkedFor::GitHub };
-        return Some(Parked { until, reason });
+        let reason = if hold == MergeHold::Stacked { ParkedFor::Stack } else { ParkedFor::Hold };
+        return Some(Parked { until: None, reason });
     }
-    steps.reviews.awaits_bot.map(|until| Parked { until, reason: ParkedFor::ReviewBot })
+    if let Some(due) = facts.horizon_of(Condition::WithGithub)
+        && !facts.has_passed(due)
+    {
+        return until(due, ParkedFor::GitHub);
+    }
+    let end_of_wait = facts.pause(PauseReason::ReviewBots).map(|pause| pause.during.end);
+    until(steps.reviews.awaits_bot.or(end_of_wait)?, ParkedFor::ReviewBot)
 }

@@ -5,19 +5,18 @@ use std::collections::HashMap;
 use jiff::Timestamp;
 
 use super::ability::{ending_for_absence, is_current, is_their_own};
-use super::candidates::is_by_a_bot;
 use super::facts::Facts;
 use super::pauses::{self, capped_until};
 use super::steps::{Steps, news};
 use crate::domain::asks::ask::{Ask, Basis, Item, Traits};
 use crate::domain::asks::end::End;
 use crate::domain::asks::follow::{self, Comparison, Followed, Following, Particulars};
-use crate::domain::asks::ledger::Record;
+use crate::domain::asks::ledger::{Act, Record};
 use crate::domain::asks::reasons::Silence;
 use crate::domain::asks::step::Link;
 use crate::domain::asks::timing::Timing;
 use crate::domain::asks::turn::TurnKind;
-use crate::domain::asks::why::Why;
+use crate::domain::asks::why::{Reason, Stake, Why};
 use crate::domain::base::ids::AskId;
 use crate::domain::base::policy::Solicit;
 use crate::domain::base::subject::{Subject, SubjectRef};
@@ -30,14 +29,20 @@ pub fn fall_due(facts: &mut Facts) {
     let mut ledger = facts.ledger.clone();
     for record in &mut ledger {
         let ask = &record.ask;
-        let is_answered = ask.is_review() && !is_current(facts, ask);
-        if !ask.is_open() || ask.turn.kind.is_news() || is_answered {
+        if !ask.is_open() || ask.turn.kind.is_news() {
+            continue;
+        }
+        if let Some(how) = settled_in_chat(record) {
+            if let Some(basis) = &mut record.ask.basis {
+                basis.head = facts.pull.head.clone();
+            }
+            record.end(how, facts.now);
+            continue;
+        }
+        if ask.is_review() && !is_current(facts, ask) {
             continue;
         }
         if let Some(how) = taken_away(facts, record) {
-            if let (End::HandedBack, Some(basis)) = (how, &mut record.ask.basis) {
-                basis.head = facts.pull.head.clone();
-            }
             record.end(how, facts.now);
             continue;
         }
@@ -49,14 +54,18 @@ pub fn fall_due(facts: &mut Facts) {
     facts.ledger = ledger;
 }
 
+fn settled_in_chat(record: &Record) -> Option<End> {
+    if record.was_handed_back() {
+        return Some(End::HandedBack);
+    }
+    record.response(&Act::Fine).map(|_| End::Fine)
+}
+
 /// The ends that only an ask on a pull request can have.
 fn taken_away(facts: &Facts, record: &Record) -> Option<End> {
     let ask = &record.ask;
     if let Some(pass) = record.pass() {
         return if is_their_own(facts, &ask.holder, pass) { None } else { Some(End::Reassigned) };
-    }
-    if record.was_handed_back() {
-        return Some(End::HandedBack);
     }
     if !facts.gate.state.has_holders() {
         return None;
@@ -67,7 +76,10 @@ fn taken_away(facts: &Facts, record: &Record) -> Option<End> {
     {
         return Some(how);
     }
-    let was_only_requested = ask.item.why == Why::ReviewRequested { blocking: false };
+    let was_only_requested = match &ask.item.why {
+        Why::ReviewRequested { blocking } => !blocking,
+        why => ask.requested_at.is_some() && why.stake() == Some(Stake::Review),
+    };
     let is_requested = facts.gate.requested_at(ask.holder.id).is_some();
     if was_only_requested && !is_requested {
         return Some(End::Unrequested);
@@ -83,7 +95,9 @@ pub fn follow(facts: &mut Facts, steps: &Steps) {
             following.follow(step);
         }
     }
-    let held_back = following.untold().filter(|ask| capped_until(facts, ask.holder.id).is_some());
+    // Checks that go red again and again are no exchange between two sides.
+    let in_an_exchange = following.untold().filter(|ask| ask.turn.kind != TurnKind::Fix);
+    let held_back = in_an_exchange.filter(|ask| capped_until(facts, ask.holder.id).is_some());
     let capped: Vec<_> = held_back.map(|ask| ask.holder.account()).collect();
     for step in news::of_ping_pong(facts, &steps.reviews, &capped) {
         following.follow(&step);
@@ -94,8 +108,8 @@ pub fn follow(facts: &mut Facts, steps: &Steps) {
 }
 
 /// Times every ping and horizon. Returns what each waiting ask waits for.
-pub fn schedule(facts: &mut Facts) -> HashMap<AskId, Silence> {
-    pauses::add_for_pings(facts);
+pub fn schedule(facts: &mut Facts, steps: &Steps) -> HashMap<AskId, Silence> {
+    pauses::add_for_pings(facts, steps);
     let mut waits = HashMap::new();
     let mut ledger = std::mem::take(&mut facts.ledger);
     for record in &mut ledger {
@@ -132,7 +146,7 @@ impl Followed for Facts<'_> {
         let requested_at = self.gate.requested_at(link.holder.id);
         let basis = Basis {
             head: self.pull.head.clone(),
-            author_replied_at: self.pull.author_replied_at,
+            author_replied_at: self.talk.author_spoke_at,
             requested_at,
             for_reply: matches!(link.why, Why::AuthorReplied { .. }),
             urgent: self.is_urgent(),
@@ -152,7 +166,9 @@ impl Followed for Facts<'_> {
         }
 
         let has_work_to_do = !told.turn.kind.is_news() && !present.item.traits.optional;
-        if now.urgent && !then.urgent && has_work_to_do {
+        let is_unfinished = |why: &Why| Reason::from(why) == Reason::ReviewUnfinished;
+        let needs_a_hint = is_unfinished(&present.item.why) && !is_unfinished(&told.item.why);
+        if needs_a_hint || (now.urgent && !then.urgent && has_work_to_do) {
             return Comparison { is_news: true, basis: Some(now) };
         }
         let awaits_code = told.is_review() && (then.for_reply || then.predates_request(now.requested_at));
@@ -172,7 +188,7 @@ impl Followed for Facts<'_> {
             (Status::Merged, _) => return End::Merged,
             (Status::Closed, _) => return End::Closed,
             (_, State::Ignored) => return End::Untracked,
-            (_, State::Draft) => return End::Draft,
+            (_, State::Draft) if self.draft.is_none() || kind != TurnKind::Answer => return End::Draft,
             _ => {}
         }
         if let Some(how) = ending_for_absence(self, &ask.holder.account()) {
@@ -180,7 +196,8 @@ impl Followed for Facts<'_> {
         }
         let did_it = match kind {
             TurnKind::Decide => self.taker().is_some_and(|taker| ask.holder.id == taker.id),
-            TurnKind::Answer | TurnKind::Fix => self.is_owner(ask.holder.id),
+            TurnKind::Answer | TurnKind::Fix | TurnKind::MarkReady => self.is_owner(ask.holder.id),
+            TurnKind::Merge if self.gate.rests_on_stale_approvals(self.pull) => return End::Changed,
             _ => false,
         };
         if did_it { End::Answered } else { End::NotNeeded }
@@ -209,9 +226,11 @@ fn item(facts: &Facts, link: &Link) -> Item {
         request: None,
         traits: Traits {
             urgent: facts.is_urgent(),
-            by_bot: is_by_a_bot(facts.map, pull),
+            by_bot: facts.is_by_a_bot(),
             optional: link.optional,
-            on_hold: kind.is_news() || facts.timing(Some(&holder), kind).stopped_for.is_some(),
+            on_hold: kind.is_news()
+                || link.optional
+                || facts.timing(Some(&holder), kind).stopped_for.is_some(),
             pusher_login: other_pusher.map(|pusher| pusher.login.clone()),
         },
     }

@@ -5,8 +5,8 @@ use jiff::Timestamp;
 use super::alerts::alert_at;
 use super::facts::Facts;
 use super::memory::Condition;
-use super::pauses::capped_until;
-use super::steps::Steps;
+use super::pauses::{capped_until, end_of_grace_for_breakage};
+use super::steps::{Steps, news};
 use crate::domain::asks::ledger::Record;
 use crate::domain::asks::pause::PauseReason;
 use crate::domain::base::account::Account;
@@ -39,17 +39,21 @@ pub fn next_due(facts: &Facts, steps: &Steps) -> Option<Timestamp> {
     dues.extend(facts.memory.running().map(|clock| steps.overdue_at(facts, clock)));
     dues.extend(facts.horizon_of(Condition::WithGithub));
     dues.extend(steps.reviews.awaits_bot);
+    dues.extend(news::long_hold_at(facts));
     dues.into_iter().filter(|due| !facts.has_passed(*due) && *due < Timestamp::MAX).min()
 }
 
 pub fn wake_at(facts: &Facts, steps: &Steps) -> Option<Timestamp> {
-    if !facts.gate.state.has_holders() {
+    if !facts.is_followed() {
         return None;
     }
     // A due time that has come still needs a fresh snapshot, whereas a timer that has come is done with.
     let mut dues = Vec::from_iter(facts.memory.next_due);
     let mut timers = Vec::from_iter(alert_at(facts));
-    timers.extend(facts.pause(PauseReason::Parked).map(|park| park.during.end));
+    for why in [PauseReason::Parked, PauseReason::ReviewBots] {
+        timers.extend(facts.pause(why).map(|pause| pause.during.end));
+    }
+    timers.extend(end_of_grace_for_breakage(facts));
     for record in &facts.ledger {
         timers.extend(capped_until(facts, record.ask.holder.id));
         timers.extend(request_at(facts, record));
@@ -66,10 +70,11 @@ pub fn wake_at(facts: &Facts, steps: &Steps) -> Option<Timestamp> {
 
     let mut people: Vec<_> = facts.gate.reviewers.iter().map(|reviewer| reviewer.account.clone()).collect();
     people.extend(steps.held().map(|link| link.holder.account()));
+    people.extend(facts.talk.exchanges.iter().map(|exchange| exchange.with.clone()));
     people.extend(facts.owner());
     timers.extend(people.iter().filter_map(|account| next_coming_or_going(facts, account)));
 
-    timers.retain(|timer| *timer > facts.now);
+    timers.retain(|timer| *timer > facts.now && *timer < Timestamp::MAX);
     dues.into_iter().chain(timers).min()
 }
 

@@ -1,7 +1,7 @@
 //! A reviewer is missing whom Standcall cannot find, or cannot tell.
 
 use super::gone::gone;
-use super::picks::is_overruled;
+use super::picks::{has_given_up, is_overruled};
 use super::reviews::Reviews;
 use super::undone::{Undone, continued_through_pushes, following};
 use crate::domain::asks::reasons::Rule;
@@ -22,10 +22,11 @@ pub fn step(facts: &Facts, reviews: &Reviews) -> Option<Undone> {
         return None;
     }
     let gone = gone(facts, reviews).into_iter().map(|gone| Departure { login: gone.login, how: gone.how });
-    Some(Undone {
-        turn: continued_through_pushes(facts, following(TurnKind::FindReviewer, &facts.pull.reviews)),
-        why: Why::NeedsReviewer { vacancies, untold, gone: gone.collect(), lack: lack(facts, reviews) },
-    })
+    let turn = continued_through_pushes(facts, following(TurnKind::FindReviewer, &facts.pull.reviews));
+    Some(Undone::new(
+        turn,
+        Why::NeedsReviewer { vacancies, untold, gone: gone.collect(), lack: lack(facts, reviews) },
+    ))
 }
 
 /// The reviewers whom only a person can reach. An outage is the operator's to end.
@@ -44,6 +45,9 @@ fn untold(facts: &Facts, reviews: &Reviews) -> Vec<Login> {
 fn lack(facts: &Facts, reviews: &Reviews) -> Lack {
     if is_overruled(&facts.ledger) {
         return Lack::RequestsRemoved;
+    }
+    if has_given_up(facts) {
+        return Lack::NobodyAnswers;
     }
     let mut unmet = reviews.needs.iter().filter(|need| need.missing > 0 && need.rule != Rule::TeamRequest);
     match unmet.find_map(|need| need.of.clone()) {

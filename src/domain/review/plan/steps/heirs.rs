@@ -2,7 +2,8 @@
 
 use jiff::Timestamp;
 
-use super::picks::is_full;
+use super::merge;
+use super::picks::{has_given_up, is_full};
 use super::reviews::Reviews;
 use super::undone::Undone;
 use crate::domain::asks::end::End;
@@ -11,11 +12,10 @@ use crate::domain::asks::reasons::Silence;
 use crate::domain::asks::step::{Link, Step, Telling};
 use crate::domain::asks::timing::Timing;
 use crate::domain::asks::turn::{After, Turn, TurnKind};
-use crate::domain::asks::why::Why;
+use crate::domain::asks::why::{Reason, Why};
 use crate::domain::base::account::{Account, HolderId};
 use crate::domain::base::ids::UserId;
 use crate::domain::review::plan::ability::{absence, inability, is_unheard};
-use crate::domain::review::plan::candidates::is_a_lone_bot;
 use crate::domain::review::plan::facts::Facts;
 use crate::domain::review::plan::memory::Condition;
 
@@ -40,12 +40,17 @@ pub fn assign(facts: &Facts, reviews: &Reviews, undone: &[Undone]) -> Assigned {
     let mut assigned = Assigned::default();
     let mut is_being_decided = false;
     for step in undone {
+        if step.optional {
+            assigned.steps.extend(only_for_the_author(facts, step));
+            continue;
+        }
         let heirs = Heirs { facts, reviews, step };
         let mut author_is = None;
         if let Some(owner) = facts.owner() {
             let own_link = Link::new(&owner, step.turn.clone(), step.why.clone());
             let silence = match standing(facts, &owner, step) {
                 Standing::Has(telling) => {
+                    let telling = if telling == Telling::Ping { step.telling } else { telling };
                     let mut chain = vec![Link { telling, ..own_link }];
                     chain.extend(heirs.links(Some(Silence::Lapsed)));
                     assigned.steps.push(Step { why: step.why.clone(), chain });
@@ -60,7 +65,7 @@ pub fn assign(facts: &Facts, reviews: &Reviews, undone: &[Undone]) -> Assigned {
             assigned.silence = Some((owner.id, silence));
             author_is = Some(silence);
         }
-        if step.turn.kind != TurnKind::Merge {
+        if !heirs.get_the_merge() {
             // One decision covers all that the author has left undone.
             if is_being_decided {
                 continue;
@@ -71,6 +76,17 @@ pub fn assign(facts: &Facts, reviews: &Reviews, undone: &[Undone]) -> Assigned {
         assigned.steps.push(Step { why: step.why.clone(), chain: heirs.links(author_is) });
     }
     assigned
+}
+
+fn only_for_the_author(facts: &Facts, step: &Undone) -> Option<Step> {
+    let owner = facts.owner()?;
+    let telling = match standing(facts, &owner, step) {
+        Standing::Has(Telling::Ping) | Standing::Unheard => step.telling,
+        Standing::Has(telling) => telling,
+        Standing::MovedOn(_) => return None,
+    };
+    let link = Link::new(&owner, step.turn.clone(), step.why.clone());
+    Some(Step::only_for(Link { telling, optional: true, ..link }))
 }
 
 fn standing(facts: &Facts, owner: &Account, step: &Undone) -> Standing {
@@ -92,7 +108,7 @@ fn standing(facts: &Facts, owner: &Account, step: &Undone) -> Standing {
     if is_merge && facts.gate.approvals.fresh == 0 && record.is_none() && !facts.has_passed(is_news_at) {
         return Standing::Has(Telling::Unasked { why: Silence::NoNews, until: Some(is_news_at) });
     }
-    if is_a_lone_bot(facts.map, owner) {
+    if facts.is_a_lone_bot(owner) {
         // It may rebase by itself, but it will not merge.
         if is_merge {
             return Standing::MovedOn(Silence::UnmappedBot);
@@ -157,12 +173,13 @@ struct Heirs<'h, 'a> {
 impl Heirs<'_, '_> {
     /// `author_is` says why it is not the author's. `None` is an account that is gone.
     fn links(&self, author_is: Option<Silence>) -> Vec<Link> {
-        let why = match &self.step.why {
-            Why::ReadyToMerge { by, .. } => Why::ReadyToMerge { by: by.clone(), author_is },
-            why => {
-                let since = self.facts.memory.began(self.step.turn.kind);
-                Why::NeedsDecision { undone: why.into(), since, author_is }
-            }
+        let kind = self.step.turn.kind;
+        let why = if self.get_the_merge() {
+            merge::ready(self.facts, author_is)
+        } else {
+            let undone =
+                if kind == TurnKind::Merge { Reason::ReadyToMerge } else { Reason::from(&self.step.why) };
+            Why::NeedsDecision { undone, since: self.facts.memory.began(kind), author_is }
         };
         let mut heirs = self.involved();
         // The search ends with the first who has no part in it.
@@ -173,10 +190,19 @@ impl Heirs<'_, '_> {
         heirs.iter().map(|heir| Link::new(heir, self.turn(), why.clone())).collect()
     }
 
+    /// Only an outsider's or a bot's pull request is merged for them. On a colleague's, they get a decision.
+    fn get_the_merge(&self) -> bool {
+        let facts = self.facts;
+        let is_an_outsiders =
+            facts.pull.author_is_outsider && facts.pull.author.as_ref().is_some_and(|author| !author.bot);
+        let is_nobodys = facts.owner().is_none_or(|owner| facts.is_a_lone_bot(&owner));
+        self.step.turn.kind == TurnKind::Merge && (is_an_outsiders || is_nobodys)
+    }
+
     /// The turn of whoever gets the step from the author.
     fn turn(&self) -> Turn {
         let turn = self.step.turn.clone();
-        if turn.kind == TurnKind::Merge {
+        if self.get_the_merge() {
             return turn;
         }
         Turn { kind: TurnKind::Decide, after: Some(After::Undone(Box::new(turn))) }
@@ -188,14 +214,26 @@ impl Heirs<'_, '_> {
         self.facts.ledger.iter().filter(|record| turns.contains(&record.ask.turn)).collect()
     }
 
-    /// Those who have reviewed it: whoever waits for the author, then the approvers.
-    fn reviewers(&self) -> impl Iterator<Item = &Account> {
-        let waiting = self.reviews.unanswered.iter().map(|unanswered| unanswered.review);
-        waiting.chain(self.facts.gate.fresh_approvals()).map(|review| &review.by)
+    /// Whoever waits for the author, then the approvers, and then those whose review it holds up.
+    fn reviewers(&self) -> Vec<Account> {
+        let mut reviewers: Vec<_> =
+            self.reviews.unanswered.iter().map(|remarks| remarks.by.clone()).collect();
+        reviewers.sort_by_key(|reviewer| !self.reviews.waits(reviewer.id));
+        reviewers.extend(self.facts.gate.fresh_approvals().into_iter().map(|review| review.by.clone()));
+        match self.step.turn.kind {
+            TurnKind::Answer | TurnKind::Fix => {
+                reviewers.extend(self.reviews.held.iter().map(|link| link.holder.account()));
+            }
+            TurnKind::MarkReady => {
+                reviewers.extend(self.facts.gate.reviewers.iter().map(|reviewer| reviewer.account.clone()));
+            }
+            _ => {}
+        }
+        reviewers
     }
 
     fn has_a_part(&self, who: HolderId) -> bool {
-        self.facts.is_owner(who) || self.reviewers().any(|reviewer| who == reviewer.id)
+        self.facts.is_owner(who) || self.reviewers().iter().any(|reviewer| who == reviewer.id)
     }
 
     /// Whoever has it keeps it. Otherwise it goes to whom it was passed, and then to its reviewers.
@@ -208,7 +246,7 @@ impl Heirs<'_, '_> {
                 in_order.push(to.account());
             }
         }
-        in_order.extend(self.reviewers().cloned());
+        in_order.extend(self.reviewers());
 
         let mut able: Vec<Account> = Vec::new();
         for account in in_order {
@@ -225,7 +263,9 @@ impl Heirs<'_, '_> {
     fn goes_outward(&self) -> bool {
         let is_an_outside_lapse =
             |record: &Record| record.ask.ended_as(End::Lapsed) && !self.has_a_part(record.ask.holder.id);
-        self.facts.solicits() && !self.records().into_iter().any(is_an_outside_lapse)
+        self.facts.solicits()
+            && !has_given_up(self.facts)
+            && !self.records().into_iter().any(is_an_outside_lapse)
     }
 
     /// For a merge the code's owners come first, and otherwise the ranking decides.

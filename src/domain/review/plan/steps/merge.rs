@@ -1,64 +1,49 @@
-//! It has its approvals, and is to be merged or made fit for that.
+//! It has its approvals, and is to be merged.
 
+use super::answer;
+use super::fix::{is_clear_to_merge, red_checks};
 use super::reviews::Reviews;
-use super::undone::{Undone, continued, continued_through_pushes, following, logins};
-use crate::domain::asks::ask::Basis;
-use crate::domain::asks::reasons::MergeRefusal;
+use super::undone::{Undone, approvers, continued, following};
+use crate::domain::asks::ask::Ask;
+use crate::domain::asks::reasons::Silence;
+use crate::domain::asks::step::Telling;
 use crate::domain::asks::turn::TurnKind;
 use crate::domain::asks::why::Why;
 use crate::domain::review::plan::facts::Facts;
-use crate::domain::review::plan::memory::Condition;
-use crate::domain::review::snapshot::Snapshot;
-use crate::domain::review::verdict::State;
 
-pub fn fix_step(facts: &Facts, _: &Reviews) -> Option<Undone> {
-    let why = refusal(facts)?;
-    let turn = following(TurnKind::Fix, facts.gate.fresh_approvals());
-    Some(Undone { turn: continued_through_pushes(facts, turn), why })
-}
-
-pub fn merge_step(facts: &Facts, _: &Reviews) -> Option<Undone> {
-    let pull = facts.pull;
-    if facts.gate.state != State::Ready || refusal(facts).is_some() || is_with_github(pull) {
+pub fn step(facts: &Facts, reviews: &Reviews) -> Option<Undone> {
+    if !is_clear_to_merge(facts) || reviews.calls_for_a_ping() || answer::label(facts).is_some() {
         return None;
     }
-    let approvals = facts.gate.fresh_approvals();
-    let turn = following(TurnKind::Merge, approvals.iter().copied());
+    let pull = facts.pull;
+    let turn = following(TurnKind::Merge, facts.gate.fresh_approvals());
     let caused_at = pull.reviews.last().map(|review| review.at);
-    let has_pushed = |then: &Basis| pull.changed_since(Some(&then.head));
+    let has_pushed = |ask: &Ask| ask.basis.as_ref().is_some_and(|then| pull.changed_since(Some(&then.head)));
+    let why = if reviews.unanswered.is_empty() { ready(facts, None) } else { answer::why(facts, reviews) };
     Some(Undone {
-        turn: continued(facts, turn, caused_at, has_pushed),
-        why: Why::ReadyToMerge { by: logins(approvals), author_is: None },
+        telling: if has_just_heard_of_the_approval(facts) { Telling::AlreadyKnown } else { Telling::Ping },
+        ..Undone::new(continued(facts, turn, caused_at, has_pushed), why)
     })
 }
 
-/// Why a pull request that is ready cannot merge.
-pub fn refusal(facts: &Facts) -> Option<Why> {
-    if facts.gate.state != State::Ready {
-        return None;
-    }
-    if let Some(why) = obstacle(facts.pull) {
-        return Some(why);
-    }
-    if !facts.has_passed(facts.horizon_of(Condition::WithGithub)?) {
-        return None;
-    }
-    let refusal = if facts.pull.stack_base.is_some() { MergeRefusal::Stacked } else { MergeRefusal::Stalled };
-    Some(Why::MergeRefused { refusal })
+/// `author_is` says why it is not the author who is asked.
+pub fn ready(facts: &Facts, author_is: Option<Silence>) -> Why {
+    Why::ReadyToMerge { by: approvers(facts), author_is, red_checks: red_checks(facts.pull) }
 }
 
-/// Why GitHub would not merge it, its approvals aside.
-fn obstacle(pull: &Snapshot) -> Option<Why> {
-    if pull.cost.conflicts {
-        return Some(Why::Conflicts);
-    }
-    if !pull.merging.failed_checks.is_empty() {
-        return Some(Why::ChecksFailing { checks: pull.merging.failed_checks.clone() });
-    }
-    pull.merging.refusal.map(|refusal| Why::MergeRefused { refusal })
-}
-
-/// Its checks are running, GitHub will merge it by itself, or it goes with what is below it in a stack.
-pub fn is_with_github(pull: &Snapshot) -> bool {
-    obstacle(pull).is_none() && (pull.merging.pending || pull.merging.automatic || pull.stack_base.is_some())
+/// The author's last ping said "approved, with comments to answer".
+fn has_just_heard_of_the_approval(facts: &Facts) -> bool {
+    let Some(owner) = facts.owner() else { return false };
+    let Some(approval) = facts.gate.fresh_approvals().first().copied() else { return false };
+    let mut told = facts.ledger.iter().filter(|record| {
+        let kind = record.ask.turn.kind;
+        record.ask.holder.id == owner.id
+            && matches!(kind, TurnKind::Answer | TurnKind::Fix)
+            && record.is_announced()
+    });
+    let Some(last) = told.next_back() else { return false };
+    let said_so = matches!(&last.ask.item.why, Why::Feedback { approved_by, .. } if !approved_by.is_empty())
+        && last.last_told_at().is_some_and(|told_at| told_at >= approval.at);
+    let timing = facts.timing(Some(&owner), TurnKind::Merge);
+    said_so && last.ask.ended.is_none_or(|ended| facts.now < timing.horizon_from(ended.at))
 }

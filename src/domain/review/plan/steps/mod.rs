@@ -1,10 +1,13 @@
 //! What has to be done on a pull request, and who could do each thing. Nothing here knows of pings.
 
-mod answer;
+pub mod answer;
+mod exchange;
 mod find_reviewer;
+pub mod fix;
 mod gone;
 mod heirs;
-pub mod merge;
+mod mark_ready;
+mod merge;
 pub mod news;
 pub mod picks;
 pub mod reviews;
@@ -15,17 +18,19 @@ use jiff::Timestamp;
 
 use self::reviews::Reviews;
 use self::undone::{Undone, following};
+use super::ability::latest_remark;
 use super::clocks;
 use super::facts::Facts;
 use super::memory::Clock;
 use crate::domain::asks::end::End;
 use crate::domain::asks::step::{Link, Step};
-use crate::domain::asks::turn::{Turn, TurnKind};
+use crate::domain::asks::turn::{After, Turn, TurnKind};
+use crate::domain::base::time::is_later;
 use crate::domain::review::verdict::State;
 
 /// Each says whether the author has one kind of thing to do. `heirs.rs` says who could do it in their place.
 const AUTHORS_STEPS: &[fn(&Facts, &Reviews) -> Option<Undone>] =
-    &[answer::step, unblock::step, find_reviewer::step, merge::fix_step, merge::merge_step];
+    &[answer::step, unblock::step, find_reviewer::step, fix::step, mark_ready::step, merge::step];
 
 pub struct Steps<'a> {
     /// The reviews, then the author's steps, and then news.
@@ -41,16 +46,19 @@ pub fn all<'a>(facts: &mut Facts<'a>) -> Steps<'a> {
     let mut all: Vec<_> = reviews.held.iter().map(|link| review_step(facts, &reviews, link)).collect();
 
     let mut undone = Vec::new();
-    if facts.gate.state.has_holders() {
+    if facts.is_followed() {
         undone.extend(AUTHORS_STEPS.iter().filter_map(|step| step(facts, &reviews)));
     }
-    let mut under_way: Vec<_> = undone.iter().map(|step| step.turn.clone()).collect();
+    let mut under_way: Vec<_> =
+        undone.iter().filter(|step| !step.optional).map(|step| step.turn.clone()).collect();
     under_way.extend(round_of_review(facts, &reviews));
     clocks::run(facts, under_way);
 
     let assigned = heirs::assign(facts, &reviews, &undone);
     all.extend(assigned.steps);
     all.extend(news::of_hand_overs(facts, &reviews, &undone));
+    all.extend(news::of_replies(facts, &reviews));
+    all.extend(news::of_a_long_hold(facts));
     has_searched |= assigned.has_searched;
     reviews.silences.extend(assigned.silence);
     Steps { all, reviews, has_searched }
@@ -75,13 +83,21 @@ fn review_step(facts: &Facts, reviews: &Reviews, link: &Link) -> Step {
     step
 }
 
-/// All reviewers share one clock, which each review starts afresh.
+/// All reviewers share one clock, which starts afresh whenever one of them speaks.
 fn round_of_review(facts: &Facts, reviews: &Reviews) -> Option<Turn> {
     if facts.gate.state != State::Waiting || reviews.held.is_empty() || reviews.has_an_unanswered_block() {
         return None;
     }
     let by_people = facts.pull.reviews.iter().filter(|review| review.can_write && !review.by.bot);
-    Some(following(TurnKind::Review, by_people))
+    let reviewed_at = by_people.clone().map(|review| review.at).max();
+    let of_reviewers = facts.talk.exchanges.iter().filter(|exchange| exchange.was_asked);
+    let remarks = of_reviewers.filter_map(|exchange| latest_remark(facts, exchange.with.id));
+    match remarks.max_by_key(|remark| remark.at) {
+        Some(remark) if is_later(Some(remark.at), reviewed_at) => {
+            Some(Turn { kind: TurnKind::Review, after: Some(After::Remark(remark.id.clone())) })
+        }
+        _ => Some(following(TurnKind::Review, by_people)),
+    }
 }
 
 impl Steps<'_> {

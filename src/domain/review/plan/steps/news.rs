@@ -1,25 +1,76 @@
 //! What people hear of though there is nothing for them to do.
 
+use std::time::Duration;
+
+use jiff::Timestamp;
+
 use super::gone::{Gone, gone};
 use super::reviews::Reviews;
 use super::undone::Undone;
 use crate::domain::asks::step::{Link, Step};
-use crate::domain::asks::turn::{Turn, TurnKind};
+use crate::domain::asks::turn::{After, Turn, TurnKind};
 use crate::domain::asks::why::Why;
 use crate::domain::base::account::Account;
+use crate::domain::base::time::Later;
+use crate::domain::review::conversation::How;
 use crate::domain::review::plan::ability::absence;
 use crate::domain::review::plan::facts::Facts;
+use crate::domain::review::plan::holds::hold;
+use crate::domain::review::plan::memory::Condition;
 use crate::domain::review::verdict::State;
+
+const LONG_HOLD: Duration = Duration::from_hours(30 * 24);
+
+fn can_hear(facts: &Facts, account: &Account) -> bool {
+    !facts.is_stranger(account) && absence(facts, account).is_none()
+}
+
+fn author_who_can_hear(facts: &Facts) -> Option<Account> {
+    facts.owner().filter(|owner| facts.policy.notify_author && can_hear(facts, owner))
+}
+
+/// An approver hears when the author has answered their thread with words alone, and left it open.
+pub fn of_replies(facts: &Facts, reviews: &Reviews) -> Vec<Step> {
+    let mut news = Vec::new();
+    if !facts.gate.state.has_holders() || facts.memory.backlog {
+        return news;
+    }
+    for approval in facts.gate.fresh_approvals() {
+        let Some(exchange) = facts.talk.with(approval.by.id) else { continue };
+        let Some(answer) = &exchange.answer else { continue };
+        let is_a_reply = answer.how == How::Comment && answer.at > approval.at && exchange.open_threads > 0;
+        let is_recent =
+            facts.now < facts.timing(Some(&approval.by), TurnKind::Replied).horizon_from(answer.at);
+        if is_a_reply && is_recent && !reviews.involves(approval.by.id) && can_hear(facts, &approval.by) {
+            let turn = Turn { kind: TurnKind::Replied, after: Some(After::Remark(answer.to.id.clone())) };
+            news.push(Step::only_for(Link::new(&approval.by, turn, Why::ThreadAnswered)));
+        }
+    }
+    news
+}
+
+/// When the author is asked whether a merge that is on hold is still wanted.
+pub fn long_hold_at(facts: &Facts) -> Option<Timestamp> {
+    Some(facts.memory.since_when(Condition::Held)?.later(LONG_HOLD))
+}
+
+pub fn of_a_long_hold(facts: &Facts) -> Option<Step> {
+    let asked_at = long_hold_at(facts)?;
+    if !facts.has_passed(asked_at) {
+        return None;
+    }
+    let turn = Turn { kind: TurnKind::StillHeld, after: Some(After::Event(asked_at)) };
+    let why = Why::StillHeld { hold: hold(facts)? };
+    Some(Step::only_for(Link::new(&author_who_can_hear(facts)?, turn, why)))
+}
 
 /// The author hears when a review changes hands.
 pub fn of_hand_overs(facts: &Facts, reviews: &Reviews, undone: &[Undone]) -> Vec<Step> {
     let mut news = Vec::new();
-    let Some(owner) = facts.owner() else { return news };
+    let Some(owner) = author_who_can_hear(facts) else { return news };
     // A request for a reviewer already says who has gone.
     let is_said = undone.iter().any(|step| step.turn.kind == TurnKind::FindReviewer);
-    let can_hear =
-        facts.policy.notify_author && !facts.is_stranger(&owner) && absence(facts, &owner).is_none();
-    if facts.gate.state != State::Waiting || is_said || !can_hear {
+    if facts.gate.state != State::Waiting || is_said {
         return news;
     }
     for gone in gone(facts, reviews) {
@@ -55,7 +106,7 @@ pub fn of_ping_pong(facts: &Facts, reviews: &Reviews, capped: &[Account]) -> Vec
     if capped.is_empty() {
         return Vec::new();
     }
-    let waiting = reviews.unanswered.iter().map(|unanswered| &unanswered.review.by);
+    let waiting = reviews.unanswered.iter().map(|unanswered| unanswered.by);
     let mut sides: Vec<_> = capped.iter().chain(waiting).chain(&facts.pull.author).collect();
     sides.retain(|side| !facts.is_stranger(*side));
     sides.sort_by_key(|side| side.id);

@@ -7,6 +7,7 @@ use jiff::Timestamp;
 
 use super::reviews::Reviews;
 use crate::domain::asks::end::End;
+use crate::domain::asks::ground::Ground;
 use crate::domain::asks::instruction::Says;
 use crate::domain::asks::ledger::{Act, Record};
 use crate::domain::asks::reasons::{Rule, Silence};
@@ -16,8 +17,9 @@ use crate::domain::base::account::{Account, Holder};
 use crate::domain::base::ids::{Login, UserId};
 use crate::domain::base::time::Later;
 use crate::domain::review::gate::Need;
-use crate::domain::review::plan::ability::{current, inability, is_current, is_their_own, review_turn};
-use crate::domain::review::plan::candidates::is_by_a_bot;
+use crate::domain::review::plan::ability::{
+    current, inability, is_current, is_their_own, is_ungiven, review_turn,
+};
 use crate::domain::review::plan::facts::Facts;
 use crate::domain::review::rank::Ranked;
 use crate::domain::review::snapshot::Requested;
@@ -25,6 +27,8 @@ use crate::domain::review::verdict::{ReviewState, State};
 
 /// After so many removed requests, somebody plainly wants to choose for themselves.
 const MOST_REMOVALS: usize = 2;
+/// After so many picks have let it lapse, asking more people would only be noise. A bot's gets one.
+const MOST_LAPSES: usize = 2;
 
 /// Which needs a pick is made for.
 #[derive(Clone, Copy)]
@@ -52,17 +56,28 @@ pub fn fill(facts: &Facts, reviews: &mut Reviews) -> bool {
         return false;
     }
     let optional = is_approved_without_picks(facts);
-    let picks_more = facts.has_use_for_reviewers() && !optional && !is_overruled(&facts.ledger);
+    let picks_more =
+        facts.has_use_for_reviewers() && !optional && !is_overruled(&facts.ledger) && !has_given_up(facts);
     let mut has_searched = false;
     // Named groups go first, since whoever serves one also serves a plain count.
     for among in [Among::NamedGroups, Among::Anyone] {
         for (record, pick) in earlier_picks(facts) {
             let account = record.ask.holder.account();
             let would_help = !needs_served(reviews, account.id, among).is_empty();
-            let is_dropped = optional && record.told_at().is_none();
-            if would_help && !is_dropped && is_free(facts, reviews, &account) {
-                reviews.give(Link { optional, ..picked(facts, &account, pick.clone()) });
+            let is_untold = record.told_at().is_none();
+            if !would_help || (optional && is_untold) || !is_free(facts, reviews, &account) {
+                continue;
             }
+            // An assignee often comes a moment after the pull request.
+            if is_untold && picks_more && !is_assigned(facts, &account) {
+                let mut assignees =
+                    facts.pull.assignees.iter().filter(|assignee| is_free(facts, reviews, assignee));
+                has_searched |= assignees.clone().next().is_some();
+                if assignees.any(|assignee| could_serve(facts, reviews, assignee, among)) {
+                    continue;
+                }
+            }
+            reviews.give(Link { optional, ..picked(facts, &account, pick.clone()) });
         }
         while picks_more && reviews.needs.iter().any(|need| among.includes(need) && need.missing > 0) {
             has_searched = true;
@@ -78,6 +93,31 @@ fn is_approved_without_picks(facts: &Facts) -> bool {
     let mut of_teams = facts.pull.requests.iter().filter(|request| matches!(request.of, Requested::Team(_)));
     facts.gate.state == State::Ready
         && of_teams.all(|request| facts.gate.is_approved_since(request.at.unwrap_or(facts.pull.created_at)))
+}
+
+/// Whether the picks since the last review have let it lapse so often that Standcall makes no more.
+pub fn has_given_up(facts: &Facts) -> bool {
+    let reviewed_at = facts.pull.reviews.iter().rfind(|review| !review.by.bot).map(|review| review.at);
+    let lapses = facts.ledger.iter().filter(|record| {
+        let ask = &record.ask;
+        ask.item.pick.is_some()
+            && ask.ended_as(End::Lapsed)
+            && reviewed_at.is_none_or(|at| ask.opened_at >= at)
+    });
+    lapses.count() >= if facts.is_by_a_bot() { 1 } else { MOST_LAPSES }
+}
+
+fn is_assigned(facts: &Facts, account: &Account) -> bool {
+    facts.pull.assignees.iter().any(|assignee| assignee.id == account.id)
+}
+
+fn has_commented(facts: &Facts, account: &Account) -> bool {
+    facts.talk.with(account.id).is_some()
+}
+
+fn could_serve(facts: &Facts, reviews: &Reviews, account: &Account, among: Among) -> bool {
+    let mut free = facts.candidates.iter().filter(|ranked| !is_full(facts, ranked));
+    free.any(|ranked| ranked.account.id == account.id) && !needs_served(reviews, account.id, among).is_empty()
 }
 
 pub fn is_overruled(ledger: &[Record]) -> bool {
@@ -101,7 +141,9 @@ fn picked(facts: &Facts, account: &Account, pick: Pick) -> Link {
 /// What sets one candidate before another. Where all of it is equal, the ranking's order stands.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Drawbacks {
+    is_not_assigned: bool,
     was_not_named_as_next: bool,
+    has_not_commented: bool,
     is_full: bool,
     /// Among those who are full.
     open_asks: u32,
@@ -120,7 +162,9 @@ fn best(facts: &Facts, reviews: &Reviews, among: Among) -> Option<Link> {
         let Some(&need) = need else { continue };
         let is_off_work = facts.map.calendar(&ranked.account).opens_at(facts.now) > facts.now;
         let drawbacks = Drawbacks {
+            is_not_assigned: !is_assigned(facts, &ranked.account),
             was_not_named_as_next: !facts.is_named_as_next(&ranked.account),
+            has_not_commented: !has_commented(facts, &ranked.account),
             is_full,
             open_asks: if is_full { ranked.open_asks } else { 0 },
             is_off_work_in_an_emergency: is_off_work && facts.is_urgent(),
@@ -129,9 +173,17 @@ fn best(facts: &Facts, reviews: &Reviews, among: Among) -> Option<Link> {
         useful.push((drawbacks, ranked, need));
     }
     let (drawbacks, ranked, need) = useful.into_iter().min_by(|one, other| one.0.cmp(&other.0))?;
+    let mut grounds = Vec::new();
+    if !drawbacks.is_not_assigned {
+        grounds.push(Ground::Assigned);
+    }
+    if !drawbacks.has_not_commented {
+        grounds.push(Ground::Commented);
+    }
+    grounds.extend(ranked.grounds.iter().cloned());
     let pick = Pick {
         of: need.of.clone(),
-        grounds: ranked.grounds.clone(),
+        grounds,
         team_is_full: drawbacks.is_full,
         covers: uncovered(facts, reviews, need),
         ..Pick::new(need.rule)
@@ -156,7 +208,7 @@ fn uncovered(facts: &Facts, reviews: &Reviews, need: &Need) -> Option<Login> {
 }
 
 pub fn is_full(facts: &Facts, ranked: &Ranked) -> bool {
-    if facts.is_urgent() || is_by_a_bot(facts.map, facts.pull) {
+    if facts.is_urgent() || facts.is_by_a_bot() {
         return false;
     }
     let entity = facts.map.behind(&ranked.account);
@@ -166,7 +218,7 @@ pub fn is_full(facts: &Facts, ranked: &Ranked) -> bool {
 /// `pass to NAME` and `reassign` are picks that a person made, so they hold whatever `solicit` says.
 fn add_chosen_by_people(facts: &Facts, reviews: &mut Reviews) {
     let assigned = Pick { assigned: true, ..Pick::new(Rule::Approvals) };
-    for record in facts.ledger.iter().filter(|record| is_current(facts, &record.ask)) {
+    for record in facts.ledger.iter().filter(|record| is_ungiven(facts, &record.ask)) {
         let Some(pass) = record.pass() else { continue };
         let Act::Pass { to: Some(to) } = &pass.act else { continue };
         let holder = &record.ask.holder;

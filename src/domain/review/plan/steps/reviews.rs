@@ -1,29 +1,29 @@
-//! Whose turn it is among those who have reviewed or are requested.
+//! Whose turn it is among those who have spoken on it or are requested.
 
 use std::cmp::Reverse;
 use std::collections::HashMap;
 
 use jiff::Timestamp;
 
-use crate::domain::asks::ask::Ask;
-use crate::domain::asks::end::End;
+use super::exchange::{has_spoken_since, stake, was_asked, why_it_returns};
 use crate::domain::asks::reasons::{Rule, Silence, Stale};
 use crate::domain::asks::step::{Link, Telling};
-use crate::domain::asks::why::Why;
-use crate::domain::base::account::HolderId;
-use crate::domain::base::ids::{AskId, UserId};
+use crate::domain::asks::why::{Reason, Stake, Why};
+use crate::domain::base::account::{Account, HolderId};
+use crate::domain::base::ids::UserId;
+use crate::domain::review::conversation;
 use crate::domain::review::gate::{Need, Reviewer, heeds_only_requests};
-use crate::domain::review::plan::ability::{current, inability, is_current, is_unheard, review_turn};
+use crate::domain::review::plan::ability::{current, inability, is_unheard, review_turn};
 use crate::domain::review::plan::facts::Facts;
 use crate::domain::review::plan::memory::Condition;
-use crate::domain::review::snapshot::{AuthorReply, Requested, Review, ReviewKind};
+use crate::domain::review::snapshot::{Requested, Review, ReviewKind};
 use crate::domain::review::verdict::ReviewState;
 
 #[derive(Default)]
 pub struct Reviews<'a> {
     /// Those who have a review to give.
     pub held: Vec<Link>,
-    /// The reviews that the author has not answered yet.
+    /// The remarks that the author has not answered yet, by person.
     pub unanswered: Vec<Unanswered<'a>>,
     /// Why the others have no turn.
     pub silences: HashMap<UserId, Silence>,
@@ -36,43 +36,47 @@ pub struct Reviews<'a> {
 }
 
 pub struct Unanswered<'a> {
-    pub review: &'a Review,
+    pub by: &'a Account,
+    pub remarks: &'a conversation::Unanswered,
     pub blocks: bool,
-    /// The ask of which its reviewer said `not mine`, and when that ended it.
-    pub handed_back: Option<(AskId, Timestamp)>,
-}
-
-impl Unanswered<'_> {
-    pub fn since(&self) -> Timestamp {
-        self.handed_back.as_ref().map_or(self.review.at, |(_, at)| *at)
-    }
 }
 
 pub fn of<'a>(facts: &Facts<'a>) -> Reviews<'a> {
     if !facts.gate.state.has_holders() {
-        return Reviews { held: requested_by_hand(facts), ..Reviews::default() };
+        let mut reviews = Reviews { held: requested_by_hand(facts), ..Reviews::default() };
+        if facts.draft.is_some() {
+            reviews.unanswered = parties(facts).iter().filter_map(|party| unanswered(facts, party)).collect();
+        }
+        return reviews;
     }
     let mut reviews = Reviews { needs: facts.gate.needs.clone(), ..Reviews::default() };
     let mut stale_approvers = Vec::new();
-    for reviewer in &facts.gate.reviewers {
+    for reviewer in parties(facts) {
+        let remarks = unanswered(facts, &reviewer);
         if let Some(silence) = inability(facts, reviewer.account) {
-            reviews.do_without(facts, reviewer, silence);
-        } else if let Some(requested_at) = reviewer.requested_at {
-            reviews.heed_request(facts, reviewer, requested_at);
-        } else if let Some(review) = opens_an_exchange(facts, reviewer) {
-            reviews.follow_exchange(facts, reviewer, review);
-        } else {
-            let has_approved = reviewer.review_state() == ReviewState::Approved;
-            let silence = if has_approved { Silence::Approved } else { Silence::NotNeeded };
-            reviews.silences.insert(reviewer.account.id, silence);
-            stale_approvers.extend(needs_renewing(facts, reviewer).map(|stale| (reviewer, stale)));
+            reviews.do_without(facts, &reviewer, silence, remarks);
+            continue;
+        }
+        let is_answered = remarks.is_none();
+        reviews.unanswered.extend(remarks);
+        match (reviewer.requested_at, stake(facts, &reviewer)) {
+            (None, None) => {
+                reviews.silences.insert(reviewer.account.id, silence_of_bystander(facts, &reviewer));
+                stale_approvers.extend(needs_renewing(facts, &reviewer).map(|stale| (reviewer, stale)));
+            }
+            _ if !is_answered => reviews.wait_for_author(reviewer.account.id),
+            (Some(requested_at), stake) => reviews.heed_request(facts, &reviewer, requested_at, stake),
+            (None, Some(stake)) => {
+                reviews.give_back(facts, &reviewer, why_it_returns(facts, &reviewer, stake))
+            }
         }
     }
     stale_approvers.sort_by_key(|(reviewer, _)| Reverse(reviewer.decisive.map(|review| review.at)));
     for (reviewer, stale) in stale_approvers {
         let user = reviewer.account.id;
         if facts.gate.lacks_approval_of(user) && reviews.would_help(user) {
-            reviews.give_back(facts, reviewer, Why::StaleApproval { stale });
+            let counts = reviewer.decisive.is_some_and(|approval| facts.pull.github_counts(approval));
+            reviews.give_back(facts, &reviewer, Why::StaleApproval { stale, counts });
         }
     }
     reviews
@@ -82,12 +86,31 @@ impl<'a> Reviews<'a> {
     /// Whether they have a review to give, or wait for the author's answer to one.
     pub fn involves(&self, who: impl Into<HolderId>) -> bool {
         let who = who.into();
-        self.held.iter().any(|link| link.holder.id == who)
-            || self.unanswered.iter().any(|unanswered| who == unanswered.review.by.id)
+        self.held.iter().any(|link| link.holder.id == who) || who.user().is_some_and(|user| self.waits(user))
+    }
+
+    /// Whether their review waits for the author's answer.
+    pub fn waits(&self, user: UserId) -> bool {
+        self.silences.get(&user) == Some(&Silence::WaitingForAuthor)
     }
 
     pub fn is_on_somebody(&self) -> bool {
-        !self.held.is_empty() || !self.unanswered.is_empty() || self.awaits_bot.is_some()
+        !self.held.is_empty() || self.needs_an_answer() || self.awaits_bot.is_some()
+    }
+
+    /// Whether the author owes more than an answer to comments in passing, which may need none.
+    pub fn needs_an_answer(&self) -> bool {
+        self.calls_for_a_ping()
+            || self.unanswered.iter().any(|remarks| remarks.blocks || self.waits(remarks.by.id))
+    }
+
+    pub fn calls_for_a_ping(&self) -> bool {
+        self.unanswered.iter().any(|unanswered| unanswered.remarks.first_ping.is_some())
+    }
+
+    /// Whether somebody has the author's answer in a thread that prevents the merge.
+    pub fn awaits_a_resolution(&self) -> bool {
+        self.held.iter().any(|link| link.why.stake() == Some(Stake::Thread))
     }
 
     pub fn has_an_unanswered_block(&self) -> bool {
@@ -117,58 +140,65 @@ impl<'a> Reviews<'a> {
         }
     }
 
+    fn wait_for_author(&mut self, user: UserId) {
+        self.count_on(user);
+        self.silences.insert(user, Silence::WaitingForAuthor);
+    }
+
     /// Somebody cannot act, which matters if they block.
-    fn do_without(&mut self, facts: &Facts, reviewer: &Reviewer<'a>, silence: Silence) {
+    fn do_without(
+        &mut self,
+        facts: &Facts,
+        reviewer: &Reviewer<'a>,
+        silence: Silence,
+        remarks: Option<Unanswered<'a>>,
+    ) {
         self.silences.insert(reviewer.account.id, silence);
-        let Some(block) = reviewer.block() else { return };
-        if silence != Silence::UnmappedBot {
-            return self.stuck.push(block);
-        }
-        if answer_to(facts, block, None, true).is_none() {
-            return self.unanswered.push(Unanswered { review: block, blocks: true, handed_back: None });
+        let Some(block) = reviewer.block() else { return self.unanswered.extend(remarks) };
+        // They may well be there again by the time that the author has answered.
+        let will_return = matches!(silence, Silence::UnmappedBot | Silence::Away);
+        if will_return && remarks.is_some() {
+            return self.unanswered.extend(remarks);
         }
         match facts.horizon_of(Condition::BotAnswered) {
-            Some(due) if !facts.has_passed(due) => self.awaits_bot = Some(due),
+            Some(due) if silence == Silence::UnmappedBot && !facts.has_passed(due) => {
+                self.awaits_bot = Some(due)
+            }
             _ => self.stuck.push(block),
         }
     }
 
-    fn heed_request(&mut self, facts: &Facts, reviewer: &Reviewer, requested_at: Timestamp) {
+    fn heed_request(
+        &mut self,
+        facts: &Facts,
+        reviewer: &Reviewer,
+        requested_at: Timestamp,
+        stake: Option<Stake>,
+    ) {
         let user = reviewer.account.id;
         let was_told = current(facts, user).is_some_and(|record| record.told_at().is_some());
-        if facts.gate.is_approved_since(requested_at) && !was_told {
+        if stake.is_none() && facts.gate.is_approved_since(requested_at) && !was_told {
             self.silences.insert(user, Silence::NotNeeded);
-        } else {
-            self.give_back(facts, reviewer, Why::ReviewRequested { blocking: reviewer.blocks() });
+            return;
         }
-    }
-
-    /// It is the reviewer's turn once the author has answered, and the author's until then.
-    fn follow_exchange(&mut self, facts: &Facts, reviewer: &Reviewer, review: &'a Review) {
-        let user = reviewer.account.id;
-        let mut asks = facts.ledger.iter().map(|record| &record.ask);
-        let handed_back = asks
-            .rfind(|ask| ask.holder.id == user && is_current(facts, ask) && ask.ended_as(End::HandedBack));
-        if let Some(why) = answer_to(facts, review, handed_back, reviewer.blocks()) {
-            return self.give_back(facts, reviewer, why);
-        }
-        let handed_back = handed_back.and_then(|ask| Some((ask.id.clone(), ask.ended?.at)));
-        self.unanswered.push(Unanswered { review, blocks: reviewer.blocks(), handed_back });
-        self.count_on(user);
-        self.silences.insert(user, Silence::WaitingForAuthor);
+        let why = match stake {
+            Some(stake) if stake == Stake::Thread || has_spoken_since(facts, reviewer, requested_at) => {
+                why_it_returns(facts, reviewer, stake)
+            }
+            _ => Why::ReviewRequested { blocking: reviewer.blocks() },
+        };
+        self.give_back(facts, reviewer, why);
     }
 
     /// Gives a review to somebody who has a part in the pull request already.
     fn give_back(&mut self, facts: &Facts, reviewer: &Reviewer, why: Why) {
         let user = reviewer.account.id;
         let open = current(facts, user).filter(|record| record.ask.is_open());
-        let is_for_new_code = matches!(why, Why::FindingAddressed { .. } | Why::StaleApproval { .. });
-        let is_their_own_push =
-            is_for_new_code && facts.pull.pusher().is_some_and(|pusher| pusher.id == user);
+        let is_asked_in_vain = reviewer.requested_at.is_some_and(|at| facts.gate.is_approved_since(at));
         let link = Link {
             pick: open.and_then(|record| record.ask.item.pick.clone()),
-            telling: if is_their_own_push { Telling::AlreadyKnown } else { Telling::Ping },
-            optional: reviewer.requested_at.is_some_and(|at| facts.gate.is_approved_since(at)),
+            telling: if knows_already(facts, user, &why) { Telling::AlreadyKnown } else { Telling::Ping },
+            optional: is_asked_in_vain && why.stake().is_none(),
             ..Link::new(reviewer.account, review_turn(facts, user), why)
         };
         if open.is_some_and(|record| is_unheard(facts, record)) {
@@ -179,6 +209,50 @@ impl<'a> Reviews<'a> {
             self.give(link);
         }
     }
+}
+
+/// Everybody who has reviewed or is requested, and then those who have only commented.
+fn parties<'a>(facts: &Facts<'a>) -> Vec<Reviewer<'a>> {
+    let mut parties = facts.gate.reviewers.clone();
+    for exchange in &facts.talk.exchanges {
+        if facts.gate.reviewer(exchange.with.id).is_none() {
+            parties.push(Reviewer::new(&exchange.with));
+        }
+    }
+    parties
+}
+
+fn unanswered<'a>(facts: &Facts<'a>, reviewer: &Reviewer<'a>) -> Option<Unanswered<'a>> {
+    let remarks = facts.talk.with(reviewer.account.id)?.unanswered.as_ref()?;
+    Some(Unanswered { by: reviewer.account, remarks, blocks: reviewer.blocks() })
+}
+
+fn silence_of_bystander(facts: &Facts, reviewer: &Reviewer) -> Silence {
+    match reviewer.review_state() {
+        ReviewState::Approved => Silence::Approved,
+        ReviewState::Pending | ReviewState::Commented if !was_asked(facts, reviewer.account) => {
+            Silence::PasserBy
+        }
+        _ => Silence::NotNeeded,
+    }
+}
+
+fn knows_already(facts: &Facts, user: UserId, why: &Why) -> bool {
+    match why {
+        Why::FindingAddressed { .. } | Why::StaleApproval { .. } => {
+            facts.pull.pusher().is_some_and(|pusher| pusher.id == user)
+        }
+        Why::ReviewUnfinished { .. } => has_had_the_hint(facts, user),
+        _ => false,
+    }
+}
+
+/// Each "thanks" in a thread is a review of its own on GitHub, and one hint does for them all.
+fn has_had_the_hint(facts: &Facts, user: UserId) -> bool {
+    let turn = review_turn(facts, user);
+    let mut theirs = facts.ledger.iter().filter(|record| record.ask.holder.id == user);
+    let previous = theirs.rfind(|record| record.ask.is_review() && record.ask.turn != turn);
+    previous.is_some_and(|record| record.ask.reason() == Reason::ReviewUnfinished && record.is_announced())
 }
 
 fn requested_by_hand(facts: &Facts) -> Vec<Link> {
@@ -201,49 +275,12 @@ fn requested_by_hand(facts: &Facts) -> Vec<Link> {
     held
 }
 
-/// What the author has done about a review, since it was given or its reviewer handed the turn back.
-fn answer_to(facts: &Facts, review: &Review, handed_back: Option<&Ask>, blocking: bool) -> Option<Why> {
-    let pull = facts.pull;
-    let (seen, since) = match handed_back {
-        Some(Ask { basis: Some(basis), ended: Some(ended), .. }) => (Some(&basis.head), ended.at),
-        _ => (review.commit.as_ref(), review.at),
-    };
-    if pull.changed_since(seen) {
-        return Some(Why::FindingAddressed { blocking });
-    }
-    let is_for_them =
-        |reply: &AuthorReply| reply.at > since && (reply.to.is_empty() || reply.to.contains(&review.by.id));
-    let has_replied = if pull.replies.is_empty() {
-        pull.author_replied_at.is_some_and(|replied_at| replied_at > since)
-    } else {
-        pull.replies.iter().any(is_for_them)
-    };
-    has_replied.then_some(Why::AuthorReplied { blocking })
-}
-
 /// Whether a bot that is not in the map still blocks, though the author has answered it.
 pub fn has_an_answered_bot(facts: &Facts) -> bool {
-    let is_an_unmapped_bot =
-        |reviewer: &&Reviewer| reviewer.account.bot && facts.map.behind(reviewer.account).is_err();
-    let mut blocks = facts.gate.reviewers.iter().filter(is_an_unmapped_bot).filter_map(Reviewer::block);
-    blocks.any(|block| answer_to(facts, block, None, true).is_some())
-}
-
-/// The review that starts an exchange with the author: a block, or a comment by someone whose approval is missing.
-fn opens_an_exchange<'a>(facts: &Facts, reviewer: &Reviewer<'a>) -> Option<&'a Review> {
-    let latest = reviewer.latest?;
-    if reviewer.blocks() {
-        return Some(latest);
-    }
-    if latest.kind != ReviewKind::Commented || !facts.gate.lacks_approval_of(reviewer.account.id) {
-        return None;
-    }
-    let has_only_commented = match (reviewer.review_state(), reviewer.decisive) {
-        // Someone whose approval went stale and who then commented on newer code has looked again.
-        (ReviewState::StaleApproval, Some(approval)) => approval.commit != latest.commit,
-        (review_state, _) => review_state == ReviewState::Commented,
-    };
-    has_only_commented.then_some(latest)
+    facts.gate.reviewers.iter().any(|reviewer| {
+        let is_a_bot = reviewer.blocks() && inability(facts, reviewer.account) == Some(Silence::UnmappedBot);
+        is_a_bot && unanswered(facts, reviewer).is_none()
+    })
 }
 
 fn needs_renewing(facts: &Facts, reviewer: &Reviewer) -> Option<Stale> {

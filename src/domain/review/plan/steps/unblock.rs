@@ -13,8 +13,6 @@ pub fn step(facts: &Facts, reviews: &Reviews) -> Option<Undone> {
     let blocks = || reviews.stuck.iter().copied();
     let returns: Option<Vec<_>> = blocks().map(|block| facts.back_on(&block.by)).collect();
     let all_back_on = returns.and_then(|days| days.into_iter().max());
-    Some(Undone {
-        turn: continued_through_pushes(facts, following(TurnKind::Unblock, blocks())),
-        why: Why::BlockStuck { by: logins(blocks()), back_on: all_back_on },
-    })
+    let why = Why::BlockStuck { by: logins(blocks().map(|block| &block.by)), back_on: all_back_on };
+    Some(Undone::new(continued_through_pushes(facts, following(TurnKind::Unblock, blocks())), why))
 }

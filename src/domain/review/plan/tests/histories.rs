@@ -11,6 +11,7 @@ use crate::domain::asks::end::End;
 use crate::domain::asks::instruction::Says;
 use crate::domain::asks::ledger::{Act, PingKind, Record};
 use crate::domain::base::time::Later;
+use crate::domain::review::comments::Shape;
 use crate::domain::review::plan::Plan;
 use crate::domain::review::snapshot::ReviewKind;
 
@@ -27,13 +28,17 @@ fn anybody() -> impl Strategy<Value = Who> {
 
 fn on_github() -> impl Strategy<Value = Event> {
     let kinds = vec![ReviewKind::Approved, ReviewKind::ChangesRequested, ReviewKind::Commented];
+    let shapes = vec![Shape::Praise, Shape::Statement, Shape::Question];
     prop_oneof![
         4 => reviewer().prop_map(Event::Request),
         1 => reviewer().prop_map(Event::Unrequest),
         6 => (reviewer(), select(kinds)).prop_map(|(who, kind)| Event::Review(who, kind)),
-        5 => select(vec![Event::Push, Event::Reply]),
+        5 => select(vec![Event::Push, Event::Comment(PAT, Shape::Statement)]),
+        4 => (reviewer(), select(shapes)).prop_map(|(who, shape)| Event::Comment(who, shape)),
+        1 => reviewer().prop_map(Event::Assign),
+        1 => anybody().prop_map(Event::DraftAs),
         3 => select(vec![Event::ToggleDraft, Event::ToggleRedCheck, Event::ToggleConflicts, Event::ToggleAutoMerge]),
-        1 => select(vec!["urgent"]).prop_map(Event::ToggleLabel),
+        2 => select(vec!["urgent", "hold", "awaiting-author"]).prop_map(Event::ToggleLabel),
         1 => (1..3u32).prop_map(Event::RequireApprovals),
     ]
 }
@@ -43,7 +48,7 @@ fn in_chat() -> impl Strategy<Value = Event> {
     let pass_to = |to: Who| Act::Pass { to: Some((&person(to)).into()) };
     let assign = |to: Who| Says::Assign { to: (&person(to)).into() };
     prop_oneof![
-        6 => (anybody(), select(vec![Act::Keep, snooze, Act::Pass { to: None }, Act::NotMine]))
+        6 => (anybody(), select(vec![Act::Keep, snooze, Act::Pass { to: None }, Act::NotMine, Act::Fine]))
             .prop_map(|(who, act)| Event::Say(who, act)),
         2 => (anybody(), reviewer()).prop_map(move |(who, to)| Event::Say(who, pass_to(to))),
         1 => (reviewer(), select(vec![Says::Mute, Says::Take])).prop_map(|(who, says)| Event::Instruct(who, says)),

@@ -24,13 +24,16 @@ fn reviewed(kind: ReviewKind) -> Scene {
 }
 
 impl Scene {
-    /// Plans after so many hours. Gives each holder with their reason, and then the flags.
+    /// Plans after so many hours. Gives each holder with their reason, then the faults, and whether it is stuck.
     fn after(&mut self, hours: u64) -> String {
         self.now = self.now.later(Duration::from_hours(hours));
         let verdict = self.keep(self.plan(self.now)).verdict;
         self.deliver(self.now.later(Duration::from_hours(1)));
         let holders = verdict.holders.iter().map(|holder| format!("{} {}", holder.login, holder.reason));
-        holders.chain(verdict.flags().iter().map(ToString::to_string)).collect::<Vec<_>>().join(", ")
+        let mut faults: Vec<_> = verdict.findings.iter().map(|finding| finding.kind).collect();
+        faults.retain(|kind| kind.flags());
+        let stuck = verdict.stuck.then(|| "stuck".to_owned());
+        holders.chain(faults.iter().map(ToString::to_string)).chain(stuck).collect::<Vec<_>>().join(", ")
     }
 }
 
@@ -49,18 +52,21 @@ fn an_unanswered_block_climbs_to_its_reviewer_then_outward_once_and_stays_flagge
     let holders = [0, 48, 48, 96, 48, 96, 48].map(|hours| scene.after(hours));
     assert_eq!(
         holders[..3],
-        ["pat changes_requested", "pat changes_requested, overdue", "ada needs_decision"]
+        ["pat changes_requested", "pat changes_requested, overdue", "ada needs_decision, overdue, stuck"]
     );
-    assert_eq!(holders[4..], ["bo needs_decision, overdue", "bo needs_decision, overdue", "overdue"]);
+    assert_eq!(
+        holders[4..],
+        ["bo needs_decision, overdue, stuck", "bo needs_decision, overdue, stuck", "overdue, stuck"]
+    );
 }
 
 #[test]
-fn the_merge_moves_on_at_once_from_an_author_who_cannot_make_it() {
+fn an_outsiders_merge_goes_to_the_approver_and_an_absent_colleagues_is_a_decision() {
     let mut inactive = reviewed(ReviewKind::Approved);
     inactive.apply(&Event::Deactivate(PAT));
     let mut outsider = reviewed(ReviewKind::Approved);
     outsider.pull.author_is_outsider = true;
-    assert_eq!([inactive.after(0), outsider.after(0)], ["ada ready_to_merge"; 2]);
+    assert_eq!([inactive.after(0), outsider.after(0)], ["ada needs_decision", "ada ready_to_merge"]);
     outsider.pull.cost.conflicts = true;
     assert_eq!(outsider.after(1), "pat conflicts, cannot_merge");
 }

@@ -18,10 +18,14 @@ use crate::domain::base::time::Later;
 use crate::domain::people::map::Map;
 use crate::domain::people::roster::{Entity, Kind};
 use crate::domain::people::samples::{account, chat_id, map_where};
+use crate::domain::review::comments::{Comment, Deed, Place, Shape};
 use crate::domain::review::plan::{Memory, Plan, Situation, plan};
+use crate::domain::review::pushes::Push;
 use crate::domain::review::rank::Ranked;
 use crate::domain::review::sample;
-use crate::domain::review::snapshot::{Requested, Review, ReviewKind, ReviewRequest, Snapshot, Status};
+use crate::domain::review::snapshot::{
+    Asked, Requested, Review, ReviewKind, ReviewRequest, Snapshot, Status,
+};
 
 const MONDAY: &str = "2027-01-04T09:00:00Z";
 pub const LOGINS: [&str; 5] = ["ada", "bo", "pat", "cy", "di"];
@@ -38,7 +42,9 @@ pub enum Event {
     Unrequest(Who),
     Review(Who, ReviewKind),
     Push,
-    Reply,
+    Comment(Who, Shape),
+    Assign(Who),
+    DraftAs(Who),
     ToggleDraft,
     ToggleRedCheck,
     ToggleConflicts,
@@ -106,13 +112,14 @@ impl Scene {
         match event.clone() {
             Event::Request(who) => {
                 self.unrequest(who);
+                self.pull.asked.push(Asked { who: person(who), at: now });
                 let of = Requested::Account(person(who));
                 self.pull.requests.push(ReviewRequest { of, at: Some(now), by_hand: false });
             }
             Event::Unrequest(who) => self.unrequest(who),
             Event::Review(who, kind) => {
                 self.unrequest(who);
-                let id = (self.pull.reviews.len() + 1).to_string().into();
+                let id = format!("review-{}", self.pull.reviews.len() + 1).into();
                 let commit = Some(self.pull.head.clone());
                 self.pull.reviews.push(Review {
                     id,
@@ -123,9 +130,33 @@ impl Scene {
                     commit,
                 });
             }
-            Event::Push => self.pull.head = format!("pushed-{}", now.as_second()).into(),
-            Event::Reply => self.pull.author_replied_at = Some(now),
-            Event::ToggleDraft if self.pull.status == Status::Draft => self.pull.status = Status::Open,
+            Event::Push => {
+                self.pull.head = format!("pushed-{}", now.as_second()).into();
+                self.pull.pushes.push(Push {
+                    commit: self.pull.head.clone(),
+                    by: Some(person(PAT)),
+                    at: now,
+                });
+            }
+            Event::Comment(who, shape) => self.pull.conversation.comments.push(Comment {
+                id: format!("comment-{}", now.as_second()).as_str().into(),
+                by: person(who),
+                can_write: true,
+                at: now,
+                place: Place::Plain,
+                shape,
+                to: Vec::new(),
+                is_addressed: false,
+            }),
+            Event::Assign(who) => self.pull.assignees = vec![person(who)],
+            Event::DraftAs(who) => {
+                self.pull.status = Status::Draft;
+                self.pull.drafted = Some(Deed { by: Some(person(who)), at: now });
+            }
+            Event::ToggleDraft if self.pull.status == Status::Draft => {
+                self.pull.status = Status::Open;
+                self.pull.drafted = None;
+            }
             Event::ToggleDraft => self.pull.status = Status::Draft,
             Event::ToggleRedCheck if self.pull.cost.checks == Checks::Failing => {
                 self.pull.cost.checks = Checks::Passing;
@@ -169,7 +200,11 @@ impl Scene {
         let Ok(speaker) = self.map.behind(&person(who)) else { return };
         for record in &mut self.ledger {
             let is_theirs = record.ask.holder.id == person(who).id && record.ask.is_open();
-            let is_offered = *act != Act::NotMine || record.ask.can_be_handed_back();
+            let is_offered = match act {
+                Act::NotMine => record.ask.can_be_handed_back(),
+                Act::Fine => record.ask.can_be_found_fine(),
+                _ => true,
+            };
             if is_theirs && is_offered && record.ask.turn.kind.holds() {
                 let by = speaker.name.clone();
                 record.responses.push(Response { at: self.now, by, act: act.clone(), said: None });
