@@ -84,6 +84,24 @@ async fn a_working_day_crosses_a_weekend_and_a_clock_change() {
 }
 
 #[tokio::test]
+async fn three_horizons_of_eight_hours_are_three_working_days() {
+    let office = "hours = 'Mon-Fri 09:00-17:00'";
+    let world = World::build().policy("horizon = '8h'").roster(|roster| roster.set(CY, office)).start().await;
+    let pr = world.github.open_for(&["cy"]).await;
+    for _ in 0..3 {
+        world.advance("3h").await;
+        assert_eq!(world.verdict(&pr).await["stuck"], false, "at {}", world.clock.time());
+        for _ in 0..2 {
+            world.matrix.say(REVIEWS, CY_MATRIX, "keep").await;
+            world.advance("4h").await;
+        }
+        world.advance("13h").await;
+    }
+    assert_eq!(world.verdict(&pr).await["stuck"], true);
+    world.finish().await;
+}
+
+#[tokio::test]
 async fn a_person_is_pinged_in_their_hours_and_their_stand_at_once() {
     let hours = "hours = 'Mon-Fri 09:00-17:00'";
     let world = World::plain().at("2027-01-09T12:00Z").roster(|roster| roster.set(EVE, hours)).start().await;

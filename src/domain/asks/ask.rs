@@ -1,7 +1,5 @@
 //! An ask: one person's turn on one pull request or request.
 
-use std::time::Duration;
-
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
@@ -11,11 +9,13 @@ use super::request::Provenance;
 pub use super::turn::{Turn, TurnKind};
 use super::why::{Pick, Reason, Why};
 use crate::domain::base::account::Holder;
+use crate::domain::base::calendar::Calendar;
 use crate::domain::base::ids::{AskId, CommitId, Login, Name};
 use crate::domain::base::policy::Policy;
 use crate::domain::base::subject::{Stored, Subject, SubjectRef};
 use crate::domain::base::text::Untrusted;
 use crate::domain::base::time::is_later;
+use crate::domain::base::work_span::WorkSpan;
 use crate::domain::people::disclosure::Secret;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -178,9 +178,10 @@ impl Item {
     }
 
     /// The working time that its holder has.
-    pub fn span(&self, policy: &Policy) -> Duration {
-        self.request
-            .as_ref()
-            .map_or(policy.horizon_for(self.priority, self.traits.urgent), |source| source.span)
+    pub fn span(&self, policy: &Policy, calendar: &Calendar) -> WorkSpan {
+        match &self.request {
+            Some(source) => source.span.into(),
+            None => policy.horizon_for(calendar, self.priority, self.traits.urgent),
+        }
     }
 }

@@ -34,7 +34,9 @@ impl Record {
             .iter()
             .map(|during| Pause::of_everything(PauseReason::Downtime, during.clone()))
             .collect();
-        let timing = Timing::new(map.calendar(&ask.holder), ask.item.span(policy), &pauses);
+        let calendar = map.calendar(&ask.holder);
+        let span = ask.item.span(policy, &calendar);
+        let timing = Timing::new(calendar, span, &pauses);
         Some(timing.horizon_from(delivery.told_at().unwrap_or(now)))
     }
 }

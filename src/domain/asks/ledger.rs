@@ -228,7 +228,7 @@ impl Record {
         for response in self.since(ping) {
             horizon = match response.act {
                 Act::Keep => horizon.max(timing.horizon_from(response.at)),
-                Act::Snooze { span } => timing.after(horizon.max(response.at), span),
+                Act::Snooze { span } => timing.after(horizon.max(response.at), span.into()),
                 Act::SnoozeUntil { at } | Act::Remind { at } => horizon.max(at),
                 _ => horizon,
             };

@@ -212,7 +212,7 @@ impl Followed for Facts<'_> {
     }
 
     fn timing_of(&self, ask: &Ask) -> Timing {
-        Timing::new(self.situation.map.calendar(&ask.holder), self.request.source.span, &self.pauses)
+        Timing::new(self.situation.map.calendar(&ask.holder), self.request.source.span.into(), &self.pauses)
     }
 
     fn particulars(&self, link: &Link) -> Particulars {

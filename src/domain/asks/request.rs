@@ -10,6 +10,7 @@ use crate::domain::base::ids::Name;
 use crate::domain::base::provider::RoomId;
 use crate::domain::base::subject::{Subject, SubjectRef};
 use crate::domain::base::text::Untrusted;
+use crate::domain::base::work_span::WorkSpan;
 use crate::domain::people::fact::Key;
 use crate::domain::people::map::Map;
 
@@ -134,11 +135,8 @@ impl Request {
         let since = self.latest(Change::CustomerUpdated).map_or(self.opened_at, |event| event.at);
         let owner = self.holder.as_ref().and_then(|name| map.named(name).ok()?.person());
         let calendar = owner.map(|person| person.calendar.clone()).unwrap_or_default();
-        let after = |span| calendar.horizon(since, span, &[]);
-        let due = after(self.source.span);
-        // A day is a working day, so three quarters of one may be more hours than it has.
-        let early =
-            [after(self.source.span * 3 / 4), after(self.source.span / 4)].into_iter().find(|at| *at < due);
-        Some((due, early.unwrap_or(since)))
+        let span = WorkSpan::from(self.source.span);
+        let remind_at = calendar.horizon(since, span.times(3).divided_by(4), &[]);
+        Some((calendar.horizon(since, span, &[]), remind_at))
     }
 }

@@ -1,18 +1,18 @@
 //! How one holder's due times are counted.
 
 use std::ops::Range;
-use std::time::Duration;
 
 use jiff::Timestamp;
 
 use super::pause::{OnTime, Pause, PauseReason};
 use crate::domain::base::calendar::Calendar;
+use crate::domain::base::work_span::WorkSpan;
 
 #[derive(Clone)]
 pub struct Timing {
     calendar: Calendar,
     /// One horizon.
-    pub span: Duration,
+    pub span: WorkSpan,
     uncounted: Vec<Range<Timestamp>>,
     restarted_at: Timestamp,
     /// While this lasts, nothing is due.
@@ -20,7 +20,7 @@ pub struct Timing {
 }
 
 impl Timing {
-    pub fn new<'a>(calendar: Calendar, span: Duration, pauses: impl IntoIterator<Item = &'a Pause>) -> Self {
+    pub fn new<'a>(calendar: Calendar, span: WorkSpan, pauses: impl IntoIterator<Item = &'a Pause>) -> Self {
         let mut timing =
             Self { calendar, span, uncounted: Vec::new(), restarted_at: Timestamp::MIN, stopped_for: None };
         for pause in pauses {
@@ -47,7 +47,7 @@ impl Timing {
         self.after(start.max(self.restarted_at), self.span)
     }
 
-    pub fn after(&self, start: Timestamp, span: Duration) -> Timestamp {
+    pub fn after(&self, start: Timestamp, span: WorkSpan) -> Timestamp {
         self.calendar.horizon(start, span, &self.uncounted)
     }
 }

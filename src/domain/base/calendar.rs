@@ -11,6 +11,7 @@ use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use super::hours::{Daily, Hours};
+use super::work_span::WorkSpan;
 
 /// Without hours, a day is taken to begin and end at these minutes.
 const OFFICE_DAY: (i64, i64) = (9 * 60, 17 * 60);
@@ -111,15 +112,24 @@ impl Calendar {
         self.days(daily.days, now).filter_map(move |date| self.wall_time(date, daily.minutes))
     }
 
-    /// When `span` of working time has gone by since `from`. Each whole 24 hours of `span` is one
-    /// working day. Holidays, leave and `downtime`, which may be unsorted and overlap, do not count.
-    pub fn horizon(&self, from: Timestamp, span: Duration, downtime: &[Range<Timestamp>]) -> Timestamp {
-        if span.is_zero() {
+    /// How many of their hours that is.
+    pub fn length_of(&self, span: WorkSpan) -> Duration {
+        span.length(self.hours.unwrap_or(Hours::WEEKDAYS).length())
+    }
+
+    /// When `span` has gone by since `from`. Holidays, leave and `downtime`, which may be unsorted and
+    /// overlap, do not count.
+    pub fn horizon(
+        &self,
+        from: Timestamp,
+        span: impl Into<WorkSpan>,
+        downtime: &[Range<Timestamp>],
+    ) -> Timestamp {
+        let mut left = self.length_of(span.into());
+        if left.is_zero() {
             return from;
         }
         let hours = self.hours.unwrap_or(Hours::WEEKDAYS);
-        let Ok(days) = u32::try_from(span.as_secs() / 86_400) else { return Timestamp::MAX };
-        let mut left = span - Duration::from_hours(24) * days + hours.length() * days;
 
         let mut downtime: Vec<_> =
             downtime.iter().cloned().chain(self.absences()).filter(|gap| !gap.is_empty()).collect();

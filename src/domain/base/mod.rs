@@ -19,3 +19,4 @@ pub mod text;
 pub mod time;
 pub mod when;
 pub mod words;
+pub mod work_span;

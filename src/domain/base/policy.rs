@@ -5,12 +5,14 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::account::Account;
+use super::calendar::Calendar;
 use super::codeowners::Pattern;
 use super::ids::{Login, RepoName, RoomName};
 use super::labels;
 use super::policy_keys::policy_keys;
 use super::subject::SubjectRef;
 use super::text::Untrusted;
+use super::work_span::WorkSpan;
 
 macro_rules! declare {
     ($($(#[doc = $about:literal])+ $key:ident: $kind:ty = $default:expr, read as $reader:ty $(, like $example:literal)?;)+) => {
@@ -46,9 +48,13 @@ fn words<const N: usize>(words: [&str; N]) -> Vec<String> {
 }
 
 impl Policy {
-    pub fn horizon_for(&self, priority: bool, urgent: bool) -> Duration {
-        let usual = if priority { self.horizon / 2 } else { self.horizon };
-        if urgent { usual.min(self.urgent_horizon) } else { usual }
+    pub fn horizon_for(&self, calendar: &Calendar, priority: bool, urgent: bool) -> WorkSpan {
+        let horizon = WorkSpan::from(self.horizon);
+        let usual = if priority { horizon.divided_by(2) } else { horizon };
+        if !urgent {
+            return usual;
+        }
+        std::cmp::min_by_key(usual, self.urgent_horizon.into(), |span| calendar.length_of(*span))
     }
 
     pub fn is_urgent(&self, labels: &[String]) -> bool {

@@ -36,6 +36,6 @@ pub fn overdue_at(facts: &Facts, clock: &Clock, holder: Option<&Account>) -> Tim
     let timing = facts.timing(holder, kind).through_leave();
     let is_authors = !matches!(kind, TurnKind::Review | TurnKind::Merge);
     let is_outsiders = is_authors && facts.owner().is_some_and(|owner| facts.is_outsider(&owner));
-    let span = if is_outsiders { facts.policy.outsider_horizon } else { timing.span };
-    timing.after(clock.since, span.saturating_mul(MOST_HORIZONS))
+    let span = if is_outsiders { facts.policy.outsider_horizon.into() } else { timing.span };
+    timing.after(clock.since, span.times(MOST_HORIZONS))
 }

@@ -190,7 +190,8 @@ impl<'a> Facts<'a> {
         let calendar = holder.map(|holder| self.map.calendar(holder)).unwrap_or_default();
         let has_priority =
             holder.or(self.pull.author.as_ref()).is_some_and(|holder| self.has_priority(holder));
-        Timing::new(calendar, self.policy.horizon_for(has_priority, self.is_urgent()), pauses)
+        let span = self.policy.horizon_for(&calendar, has_priority, self.is_urgent());
+        Timing::new(calendar, span, pauses)
     }
 
     /// When a condition that nobody holds will have lasted one horizon.

@@ -130,7 +130,7 @@ fn standing(facts: &Facts, owner: &Account, step: &Undone) -> Standing {
     if facts.is_outsider(owner) {
         let why =
             if facts.policy.notify_author { Silence::UnmappedAuthor } else { Silence::AuthorsNotNotified };
-        return unasked_for(why, if is_merge { timing.span } else { facts.policy.outsider_horizon });
+        return unasked_for(why, if is_merge { timing.span } else { facts.policy.outsider_horizon.into() });
     }
     once_asked(facts, record, began)
 }
