@@ -78,6 +78,8 @@ pub enum Hint {
     /// The installation, its repositories, their rules or its people changed.
     Access {
         installation: InstallationId,
+        /// Set if it is one person's access that changed.
+        member: Option<UserId>,
     },
     Nothing,
 }
@@ -147,7 +149,9 @@ pub fn parse(event: &str, is_form: bool, body: &[u8]) -> Result<Hint, Unreadable
         | ("repository_ruleset" | "branch_protection_rule", "created" | "edited" | "deleted")
         | ("member" | "membership", "added" | "edited" | "removed")
         | ("team", "edited" | "deleted" | "added_to_repository" | "removed_from_repository") => {
-            Ok(Hint::Access { installation: payload?.installation()? })
+            let payload = payload?;
+            let member = payload.member.as_ref().map(|member| member.id);
+            Ok(Hint::Access { installation: payload.installation()?, member })
         }
         _ => Ok(Hint::Nothing),
     }
@@ -168,6 +172,7 @@ struct Payload {
     issue: Option<Issue>,
     comment: Option<Comment>,
     sender: Option<User>,
+    member: Option<Id<UserId>>,
     check_suite: Option<Suite>,
     check_run: Option<Suite>,
     merge_group: Option<Group>,

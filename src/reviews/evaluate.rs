@@ -9,6 +9,7 @@ use super::read::{Reading, complete};
 use crate::domain::asks::finding::FindingKind;
 use crate::domain::asks::instruction::Instruction;
 use crate::domain::asks::ledger::Record;
+use crate::domain::base::account::Account;
 use crate::domain::base::ids::InstallationId;
 use crate::domain::base::policy::{CheckRun, Policy, Solicit};
 use crate::domain::base::subject::PullKey;
@@ -31,6 +32,7 @@ struct Evaluation {
     ledger: Vec<Record>,
     instructions: Vec<Instruction>,
     installation: InstallationId,
+    writers: Option<Vec<Account>>,
     /// A read that is still owed, and when there is quota for it.
     deferred: Option<(Timestamp, Read)>,
 }
@@ -76,7 +78,15 @@ impl Reviews {
             Some((tracked, installation)) => {
                 self.conclude(
                     lease,
-                    Evaluation { tracked, before, ledger, instructions, installation, deferred },
+                    Evaluation {
+                        tracked,
+                        before,
+                        ledger,
+                        instructions,
+                        installation,
+                        writers: None,
+                        deferred,
+                    },
                 )
                 .await
             }
@@ -91,6 +101,10 @@ impl Reviews {
         complete(&client, &mut evaluation.tracked.snapshot, &policy, &evaluation.ledger, &known.map).await?;
         known.map.mask(&mut evaluation.tracked.snapshot);
         let mut context = self.map.context_knowing(&evaluation.tracked.snapshot.accounts()).await?;
+        if evaluation.ledger.iter().any(|record| record.ask.is_open() && record.ask.is_review()) {
+            // Without the list, everybody keeps what they have.
+            evaluation.writers = client.writers(&evaluation.tracked.snapshot.repo).await.ok();
+        }
         let mut plan = self.plan(&evaluation, &policy, &context, &[]);
 
         // Held until the commit, so that the next pick sees the load that this one adds.
@@ -136,6 +150,7 @@ impl Reviews {
             map,
             downtime,
             instructions: &evaluation.instructions,
+            writers: evaluation.writers.as_deref(),
             candidates,
         };
         plan(&situation, memory.clone(), evaluation.ledger.clone())

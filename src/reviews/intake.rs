@@ -9,16 +9,19 @@ use tokio::sync::{mpsc, oneshot};
 
 use super::Reviews;
 use super::publish::check_merge_group;
-use crate::domain::base::ids::{CommitId, InstallationId};
+use crate::api::Window;
+use crate::domain::base::ids::{CommitId, InstallationId, UserId};
 use crate::domain::base::subject::{PullKey, Subject};
 use crate::domain::base::time::Later;
 use crate::domain::review::reading::{Address, Origin, Read};
 use crate::domain::review::verdict::State;
 use crate::github::webhook::{Hint, Verifier};
 use crate::shared::Error;
-use crate::store::{self, Again, Job};
+use crate::store::{self, Again, AskQuery, Job};
 
 const GROUP: usize = 1024;
+/// Any further ones find out when they fall due.
+const ASKS_REPLANNED: u32 = 1000;
 /// Checks finish one by one. Unless somebody is waiting for them, a minute's worth is one read.
 const CHECKS_GATHER: Duration = Duration::from_mins(1);
 
@@ -110,12 +113,22 @@ impl Reviews {
             Hint::MergeGroup { repo, name, number, head } if allowed(name) => {
                 self.keep(Mark::MergeGroup(PullKey { repo: *repo, number: *number }, head.clone())).await
             }
-            Hint::Access { installation } => {
+            Hint::Access { installation, member } => {
                 self.github.installation(*installation).forget_access();
+                if let Some(member) = member {
+                    self.replan_asks_of(*member).await?;
+                }
                 self.keep(Mark::Installation(*installation)).await
             }
             _ => Ok(()),
         }
+    }
+
+    /// They may have lost the write access that their reviews need.
+    async fn replan_asks_of(&self, member: UserId) -> Result<(), Error> {
+        let theirs = AskQuery { holders: Some(vec![member.into()]), open: Some(true), ..AskQuery::default() };
+        let asks = self.storage.store.asks(&theirs, &Window::first(ASKS_REPLANNED)).await?.items;
+        self.storage.replan(asks.iter().map(|record| record.ask.subject).collect()).await
     }
 
     /// Then its checks decide the next step.

@@ -236,6 +236,7 @@ impl Scan<'_> {
             map,
             downtime: &[],
             instructions: &[],
+            writers: None,
             candidates: &[],
         };
         let verdict = plan(&situation, Memory::default(), Vec::new()).verdict;

@@ -30,6 +30,8 @@ pub enum End {
     /// They were made inactive, or taken out of the roster.
     #[strum(to_string = "no longer in the roster")]
     Left,
+    #[strum(to_string = "write access was removed")]
+    LostAccess,
     #[strum(to_string = "request removed")]
     Unrequested,
     /// They said that it is the other side's turn.
@@ -67,6 +69,7 @@ impl End {
             Self::Reassigned => Some(Silence::Reassigned),
             Self::Lapsed => Some(Silence::Lapsed),
             Self::Unreached => Some(Silence::Unreached),
+            Self::LostAccess => Some(Silence::NoWriteAccess),
             Self::Unrequested => Some(Silence::Unrequested),
             _ => None,
         }

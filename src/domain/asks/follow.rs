@@ -177,7 +177,9 @@ impl<'a, S: Followed> Following<'a, S> {
         let now = self.subject.now();
         let would_be_due = due(self.subject, record).is_some_and(|due| due <= now);
         // Their message says that it is no longer theirs, and they had reason to believe it.
-        if matches!(ended.how, End::Away | End::Left) || self.has_changed_hands(ask, ended.at) || would_be_due
+        if matches!(ended.how, End::Away | End::Left | End::LostAccess)
+            || self.has_changed_hands(ask, ended.at)
+            || would_be_due
         {
             return false;
         }

@@ -300,6 +300,7 @@ fn let_go(login: &Login, how: End) -> String {
         End::Reassigned => format!("An operator took it from {login}"),
         End::Away => format!("{login} is away"),
         End::Left => format!("{login} is no longer in the roster"),
+        End::LostAccess => format!("{login} no longer has write access"),
         End::Unreached => format!("{login} could not be reached"),
         _ => format!("{login}'s review is past due"),
     }

@@ -69,6 +69,7 @@ mod tests {
             map,
             downtime: &[],
             instructions: &[],
+            writers: None,
             candidates: &[],
         };
         let verdict = plan(&situation, Memory::default(), Vec::new()).verdict;

@@ -134,6 +134,7 @@ impl Bench {
             map: &Map::default(),
             downtime: &[],
             instructions: &[],
+            writers: None,
             candidates: &[],
         };
         let plan = plan(&situation, memory.unwrap_or_default(), before.clone());

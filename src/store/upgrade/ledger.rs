@@ -154,6 +154,7 @@ fn tracked(tracked: &mut Value) {
     fill(memory, "pauses", pauses);
 
     fill(memory, "unparked", json!([]));
+    fill(memory, "held_by_writers", json!([]));
     fill(memory, "flags", json!({ "is_told": false, "told": [] }));
 }
 

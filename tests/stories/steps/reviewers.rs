@@ -172,6 +172,22 @@ async fn somebody_who_leaves_the_roster_stops_holding_it_at_once() {
 }
 
 #[tokio::test]
+async fn somebody_who_loses_write_access_loses_the_review_and_a_requested_reader_keeps_it() {
+    let world = World::start().await;
+    world.github.set_write_access("eve", false);
+    let (pr, for_a_reader) = (world.github.open_for(&["ada"]).await, world.github.open_for(&["eve"]).await);
+    world.advance("1m").await;
+    world.github.remove_write_access("ada").await;
+    world.advance("11m").await;
+    assert_eq!(
+        [world.holders(&pr).await, world.holders(&for_a_reader).await],
+        [["bo: solicited"], ["eve: review_requested"]]
+    );
+    assert_says(&world.only_text(PAT_STAND), &["ada no longer has write access; it goes to bo"]);
+    world.finish().await;
+}
+
+#[tokio::test]
 async fn the_only_code_owner_passes_and_the_author_hears_just_that() {
     let world = in_person().start().await;
     world.github.code_owners("* @ada");

@@ -106,6 +106,20 @@ impl GitHub {
         self.state().tokens.clear();
     }
 
+    /// In `acme/api`, which GitHub announces.
+    pub async fn remove_write_access(&self, login: &str) {
+        self.set_write_access(login, false);
+        self.act(|state| {
+            let (repo, id) = (state.repo("acme/api"), state.user(login).id);
+            state.announce_in(
+                repo,
+                "member",
+                json!({ "action": "edited", "member": { "id": id, "login": login } }),
+            );
+        })
+        .await;
+    }
+
     /// `name` is `organization/slug`.
     pub async fn set_team(&self, name: &str, members: &[&str]) {
         self.act(|state| {

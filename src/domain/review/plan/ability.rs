@@ -111,6 +111,11 @@ pub fn ending_for_absence(facts: &Facts, account: &Account) -> Option<End> {
     }
 }
 
+pub fn has_lost_write_access(facts: &Facts, ask: &Ask) -> bool {
+    let had_it = ask.item.pick.is_some() || facts.memory.held_by_writers.contains(&ask.id);
+    had_it && facts.writers.is_some_and(|writers| writers.iter().all(|writer| ask.holder.id != writer.id))
+}
+
 /// A holder who could not be told for a whole horizon no longer stands in anybody's way.
 pub fn is_unheard(facts: &Facts, record: &Record) -> bool {
     record.trouble().is_some() && record.ask.horizon.is_some_and(|horizon| facts.has_passed(horizon))

@@ -35,6 +35,8 @@ pub struct Situation<'a> {
     pub downtime: &'a [Range<Timestamp>],
     /// Oldest first.
     pub instructions: &'a [Instruction],
+    /// Everybody with write access. It is read only while somebody has a review, and if GitHub tells.
+    pub writers: Option<&'a [Account]>,
     /// Who could be asked, best first. Finding out is costly, so a first plan is made without.
     pub candidates: &'a [Ranked],
 }
@@ -49,6 +51,7 @@ pub struct Facts<'a> {
     pub map: &'a Map,
     pub downtime: &'a [Range<Timestamp>],
     pub instructions: &'a [Instruction],
+    pub writers: Option<&'a [Account]>,
     pub candidates: &'a [Ranked],
     pub gate: &'a Gate<'a>,
     pub talk: &'a Talk,
@@ -68,7 +71,8 @@ impl<'a> Facts<'a> {
         memory: Memory,
         ledger: Vec<Record>,
     ) -> Self {
-        let Situation { pull, read_at, now, policy, map, downtime, instructions, candidates } = *situation;
+        let Situation { pull, read_at, now, policy, map, downtime, instructions, writers, candidates } =
+            *situation;
         Self {
             pull,
             read_at,
@@ -77,6 +81,7 @@ impl<'a> Facts<'a> {
             map,
             downtime,
             instructions,
+            writers,
             candidates,
             gate,
             talk,

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::domain::asks::finding::FindingKind;
 use crate::domain::asks::pause::{Pause, PauseReason, Scope};
 use crate::domain::asks::turn::{Turn, TurnKind};
-use crate::domain::base::ids::{CommitId, ReviewId};
+use crate::domain::base::ids::{AskId, CommitId, ReviewId};
 use crate::domain::review::snapshot::Status;
 use crate::domain::review::verdict::State;
 
@@ -32,6 +32,8 @@ pub struct Memory {
     pub(super) pauses: Vec<Pause>,
     /// When a request ended a park.
     pub(super) unparked: Vec<Timestamp>,
+    /// The open reviews whose holders were seen to have write access. A reader may be requested too.
+    pub(super) held_by_writers: Vec<AskId>,
     /// Since when each has been so without a break.
     conditions: BTreeMap<Condition, Timestamp>,
     pub(super) flags: Flags,

@@ -73,6 +73,8 @@ pub fn plan(situation: &Situation, memory: Memory, ledger: Vec<Record>) -> Plan 
     telling::follow(&mut facts, &steps);
     let waits = telling::schedule(&mut facts, &steps);
 
+    observe::observe_writers(&mut facts);
+
     let verdict = report::verdict(&facts, &steps, &waits);
     let alerts = alerts::raise(&mut facts, &verdict, &steps.reviews);
     facts.memory.next_due = wake::next_due(&facts, &steps);

@@ -51,6 +51,15 @@ pub fn observe(facts: &mut Facts) {
     }
 }
 
+/// Notes which reviews are with writers, so that losing write access can be told from never having had it.
+pub fn observe_writers(facts: &mut Facts) {
+    let Some(writers) = facts.writers else { return };
+    let reviews =
+        facts.ledger.iter().map(|record| &record.ask).filter(|ask| ask.is_open() && ask.is_review());
+    let of_writers = reviews.filter(|ask| writers.iter().any(|writer| ask.holder.id == writer.id));
+    facts.memory.held_by_writers = of_writers.map(|ask| ask.id.clone()).collect();
+}
+
 fn request_after(facts: &Facts, known: Option<Timestamp>) -> Option<Timestamp> {
     let latest = facts.pull.requests.iter().filter_map(|request| request.at).max()?;
     known.is_none_or(|known| latest > known).then_some(latest)

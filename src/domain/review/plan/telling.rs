@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use jiff::Timestamp;
 
-use super::ability::{ending_for_absence, is_current, is_their_own};
+use super::ability::{ending_for_absence, has_lost_write_access, is_current, is_their_own};
 use super::facts::Facts;
 use super::pauses::{self, capped_until};
 use super::steps::{Steps, news};
@@ -75,6 +75,9 @@ fn taken_away(facts: &Facts, record: &Record) -> Option<End> {
         && let Some(how) = ending_for_absence(facts, &ask.holder.account())
     {
         return Some(how);
+    }
+    if ask.is_review() && has_lost_write_access(facts, ask) {
+        return Some(End::LostAccess);
     }
     let was_only_requested = match &ask.item.why {
         Why::ReviewRequested { blocking } => !blocking,

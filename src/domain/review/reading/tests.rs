@@ -26,6 +26,7 @@ fn a_read_is_needed_at_a_horizon_or_out_of_reach_and_a_webhooks_hint_is_kept() {
         map,
         downtime: &[],
         instructions: &[],
+        writers: None,
         candidates: &[],
     };
     let mut ledger = plan(&situation, Memory::default(), Vec::new()).ledger;

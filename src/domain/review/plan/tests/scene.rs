@@ -245,6 +245,7 @@ impl Scene {
             map: &self.map,
             downtime: &[],
             instructions: &self.instructions,
+            writers: None,
             candidates,
         };
         plan(&situation, self.memory.clone(), self.ledger.clone())
