@@ -19,6 +19,7 @@ pub mod rank;
 pub mod reading;
 #[cfg(test)]
 mod sample;
+pub mod shape;
 pub mod since;
 #[allow(dead_code, unused_imports, reason = "the planner does not use all of it yet")]
 pub mod snapshot;

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 
 use super::comments::{Comment, Conversation, Place, Thread};
-use super::conversation::shape::reduce;
+use super::shape::reduce;
 use super::pushes::Push;
 use super::snapshot::{Merging, Owners, Repo, Review, ReviewKind, Rules, Snapshot, Status};
 use crate::domain::asks::cost::Cost;

@@ -10,7 +10,7 @@ use super::wire::{Pull, PullReview};
 use crate::domain::base::account::Account;
 use crate::domain::base::ids::{RemarkId, UserId};
 use crate::domain::review::comments::{Comment, Conversation, Deed, Place, Shape, Thread};
-use crate::domain::review::conversation::shape::{Reduced, reduce};
+use crate::domain::review::shape::{Reduced, reduce};
 use crate::domain::review::snapshot::{Review, ReviewKind};
 use crate::github::graphql::Page;
 use crate::github::nodes::Actor;

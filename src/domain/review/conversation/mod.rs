@@ -1,14 +1,13 @@
 //! How each person's exchange with the author stands.
 //!
-//! `shape` reduces a comment's words, `remarks` says which comments need an answer, `responses` finds
-//! the first answer to each, and this file sums them up by person.
+//! `remarks` says which comments need an answer, `responses` finds the first answer to each, and this
+//! file sums them up by person.
 
 mod diffs;
 mod remarks;
 mod responses;
 mod review_bots;
 mod setting;
-pub mod shape;
 
 use std::collections::{HashMap, HashSet};
 
