@@ -71,7 +71,7 @@ impl Client {
         };
         let sees_checks = !forbidden.contains("checks") && !forbidden.contains("statusCheckRollup");
         let merging = pull.merging(&merge_rules, sees_checks);
-        if !merging.unreported.is_empty() && cost.checks != Checks::Failing {
+        if !merging.unreported.is_empty() && merging.failed_checks.is_empty() {
             cost.checks = Checks::Pending;
         }
         Ok(Snapshot {
