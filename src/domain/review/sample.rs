@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 
 use super::comments::{Comment, Conversation, Place, Thread};
-use super::shape::reduce;
 use super::pushes::Push;
+use super::shape::reduce;
 use super::snapshot::{Merging, Owners, Repo, Review, ReviewKind, Rules, Snapshot, Status};
 use crate::domain::asks::cost::Cost;
 use crate::domain::base::account::Account;

@@ -2,12 +2,13 @@
 
 use super::*;
 use crate::support::setting;
-use crate::support::team::oracle::{Oracle, Step};
+use crate::support::team::oracle::Oracle;
+use crate::support::team::reading::Step;
 use crate::support::team::{Team, everybody};
 
 #[tokio::test]
 #[ignore = "takes a minute: run scripts/test"]
-async fn three_weeks_leave_no_pull_request_silent_and_nobody_buried() {
+async fn three_weeks_leave_no_pull_request_silent_and_nobody_buried_or_wrongly_blamed() {
     let (first, wanted) = (setting("SEED").unwrap_or(1), setting("HISTORIES").unwrap_or(1));
     let mut histories = 0;
     for seed in first.. {
@@ -32,6 +33,10 @@ async fn three_weeks_leave_no_pull_request_silent_and_nobody_buried() {
         }
         assert_eq!(team.oracles[0].violations, [""; 0], "replay with STANDCALL_TEST_SEED={seed}");
         assert!(pings <= 25 * 15, "{pings} pings are more than one per person and working day");
+        assert!(
+            team.oracles[0].blames.contains(&Step::Review),
+            "no message was read as calling anybody late"
+        );
         for oracle in &team.oracles[1..] {
             assert!(!oracle.violations.is_empty(), "losing every {:?} went unnoticed", oracle.blind_to);
         }

@@ -1,18 +1,25 @@
 //! A team that lives by what it reads in chat: most people answer, some are slow, and a few never do.
 
+pub mod known;
 pub mod oracle;
+pub mod reading;
 
 use std::collections::HashMap;
+use std::ops::Range;
 
 use fastrand::Rng;
 use jiff::{Timestamp, ToSpan};
 
-use self::oracle::{Author, Known, Line, Oracle, Step, id_of, open_lines};
+use self::known::{Author, Known};
+use self::oracle::Oracle;
+use self::reading::{Line, Step, open_lines};
 use crate::support::github::pr::NewPr;
 use crate::support::matrix::BOT;
 use crate::support::world::*;
 
 const PEOPLE: usize = 25;
+/// These have a Stand, and the last of those never answers.
+const WITH_STANDS: Range<usize> = 20..PEOPLE;
 const MOMENT: &str = "%a %d %H:%M";
 const HOURS_A_ROUND: i64 = 2;
 const FOLDERS: [&str; 5] =
@@ -24,6 +31,8 @@ pub struct Team {
     pub oracles: Vec<Oracle>,
     /// What people said and did, each with how many messages Standcall had sent by then.
     deeds: Vec<(usize, String)>,
+    /// How many messages the oracles have checked.
+    checked: usize,
     random: Rng,
     back_at: HashMap<String, Timestamp>,
     day: i64,
@@ -34,26 +43,59 @@ fn login(number: usize) -> String {
     format!("dev{number}")
 }
 
+fn id_of(login: &str) -> String {
+    format!("@{login}:example.org")
+}
+
+fn stand_of(login: &str) -> String {
+    format!("@{login}-stand:example.org")
+}
+
+/// The chat ids of the people, and then of their Stands.
 pub fn everybody() -> impl Iterator<Item = String> {
-    (0..PEOPLE).map(|number| id_of(&login(number)))
+    let stands = WITH_STANDS.map(|number| stand_of(&login(number)));
+    (0..PEOPLE).map(|number| id_of(&login(number))).chain(stands)
+}
+
+fn roster() -> String {
+    let mut roster = Roster::default();
+    for (name, room) in [("reviews", REVIEWS), ("ops", OPS)] {
+        roster.room(name, &format!("matrix = '{room}'\naudience = 'internal'"));
+    }
+    for number in 0..PEOPLE {
+        let login = &login(number);
+        let name = format!("{login} Example");
+        let reach = |id: String| format!("matrix = '{id}'\nreach = ['reviews']");
+        roster.person(
+            &name,
+            &format!("github = '{login}'\nhours = 'Mon-Fri 09:00-17:00'\n{}", reach(id_of(login))),
+        );
+        if WITH_STANDS.contains(&number) {
+            let keys = format!("owner = '{name}'\nallowlisted = true\n{}", reach(stand_of(login)));
+            roster.agent(&format!("{login}'s Stand"), &keys);
+        }
+    }
+    roster.text()
+}
+
+/// In how many rounds of a hundred its reader acts on it.
+fn diligence(line: &Line) -> u8 {
+    let person: usize = line.login.trim_start_matches("dev").parse().unwrap();
+    match person {
+        _ if line.is_for_a_stand() && person == PEOPLE - 1 => 0,
+        _ if line.is_for_a_stand() => 80,
+        0..3 => 0,
+        3..8 => 8,
+        _ => 45,
+    }
 }
 
 impl Team {
-    /// The policy is the default, with bots batched as set-up has it.
+    /// The policy is the default.
     pub async fn start(seed: u64, oracles: Vec<Oracle>) -> Self {
         // The service's workers run on this thread, and draw their jitter from its generator.
         fastrand::seed(seed);
-        let mut roster = format!(
-            "[rooms.reviews]\nmatrix = '{REVIEWS}'\naudience = 'internal'\n[rooms.ops]\nmatrix = '{OPS}'\naudience = 'internal'\n"
-        );
-        for (login, id) in (0..PEOPLE).map(login).zip(everybody()) {
-            roster += &*format!(
-                "[[people]]\nname = '{login} Example'\ngithub = '{login}'\nmatrix = '{id}'\nreach = ['reviews']\nhours = 'Mon-Fri 09:00-17:00'\n"
-            );
-        }
-        let world =
-            World::build().policy("notify = 'person'\nbots = 'batch'").config("github.sweep_every = '12h'");
-        let mut world = world.roster(|old| old.replace(&roster)).stopped().await;
+        let mut world = World::build().roster(|old| old.replace(&roster())).stopped().await;
         let members: Vec<_> = everybody().chain([BOT.to_owned()]).collect();
         for room in [REVIEWS, OPS] {
             world.matrix.room(room, &members.iter().map(String::as_str).collect::<Vec<_>>());
@@ -67,6 +109,7 @@ impl Team {
             pulls: Vec::new(),
             oracles,
             deeds: Vec::new(),
+            checked: 0,
             random: Rng::with_seed(seed),
             back_at: HashMap::new(),
             day: 0,
@@ -79,6 +122,7 @@ impl Team {
         for _ in 0..5 {
             let morning = self.first_morning + (24 * self.day).hours();
             self.world.advance_to(morning).await;
+            self.check_truth().await;
             self.look();
             self.somebody_goes_away(morning).await;
             for (round, new) in (1..).zip([2, 2, 1, 1]) {
@@ -91,8 +135,9 @@ impl Team {
                 self.world
                     .advance_to(morning + (round * HOURS_A_ROUND * 60 - self.random.i64(30..60)).minutes())
                     .await;
+                self.check_truth().await;
                 let (lines, now) = (open_lines(&self.world), self.world.clock.time());
-                let is_away = |id: &str| self.back_at.get(id).is_some_and(|back| now < *back);
+                let is_away = |login: &str| self.back_at.get(login).is_some_and(|back| now < *back);
                 self.oracles.iter_mut().for_each(|oracle| {
                     oracle.judge(&self.world, &lines, &self.pulls, is_away, HOURS_A_ROUND)
                 });
@@ -120,19 +165,31 @@ impl Team {
         lines
     }
 
+    /// Called before each deed, so that a message is held to what was so when it was sent.
+    async fn check_truth(&mut self) {
+        self.world.idle().await;
+        if self.checked == self.world.matrix.sent_count() {
+            return;
+        }
+        for message in &self.world.matrix.messages()[self.checked..] {
+            self.oracles.iter_mut().for_each(|oracle| oracle.check_truth(message, &self.pulls));
+            self.checked += 1;
+        }
+    }
+
     fn note(&mut self, sent_before: usize, deed: &str) {
         self.deeds.push((sent_before, format!("{} {deed}", self.world.clock.time().strftime(MOMENT))));
     }
 
     async fn somebody_goes_away(&mut self, morning: Timestamp) {
-        let (id, days) = (id_of(&login(self.random.usize(..PEOPLE))), self.random.i64(1..9));
+        let (login, days) = (login(self.random.usize(..PEOPLE)), self.random.i64(1..9));
         let back = morning + (24 * days - 9).hours();
         let before = self.world.matrix.sent_count();
-        self.world.matrix.say(REVIEWS, &id, &format!("ooo until {}", back.strftime("%F"))).await;
+        self.world.matrix.say(REVIEWS, &id_of(&login), &format!("ooo until {}", back.strftime("%F"))).await;
         self.world.idle().await;
         assert!(self.world.matrix.messages()[before..].iter().any(|answer| answer.text.contains("is away")));
-        self.oracles.iter_mut().for_each(|oracle| oracle.note_leave(&id, &self.pulls));
-        self.back_at.insert(id, back);
+        self.oracles.iter_mut().for_each(|oracle| oracle.note_leave(&login, &self.pulls));
+        self.back_at.insert(login, back);
     }
 
     async fn open(&mut self) {
@@ -160,17 +217,13 @@ impl Team {
             pr.unrequest(&asked).await;
             pr.unrequest(&other).await;
         }
-        let is_red = self.random.u8(..6) == 0;
-        pr.required_check("tests", if is_red { "FAILURE" } else { "SUCCESS" }).await;
-        self.pulls.push(Known {
-            pr,
-            author,
-            kind,
-            is_open: true,
-            is_with_author: is_red,
-            parked_until: None,
-            reviewed_at: HashMap::new(),
-        });
+        let mut known = Known::new(pr, kind);
+        known.run_checks(self.random.u8(..6) == 0).await;
+        if self.pulls.len() % 10 == 2 {
+            known.set_hold(true).await;
+            self.note(before, "It is on hold");
+        }
+        self.pulls.push(known);
     }
 
     async fn everybody_reads(&mut self) {
@@ -178,115 +231,154 @@ impl Team {
         lines.reverse();
         let mut touched = Vec::new();
         for line in lines {
-            let person: usize =
-                line.to.trim_start_matches("@dev").split(':').next().unwrap().parse().unwrap();
-            let in_a_hundred = match person {
-                0..3 => 0,
-                3..8 => 8,
-                _ => 45,
-            };
-            let is_there = self.back_at.get(&line.to).is_none_or(|back| *back <= now);
-            if self.random.u8(..100) < in_a_hundred
+            let is_there = self.back_at.get(&line.login).is_none_or(|back| *back <= now);
+            let is_open = self.pulls[line.number as usize - 1].is_open;
+            if self.random.u8(..100) < diligence(&line)
                 && is_there
+                && is_open
                 && !touched.contains(&line.number)
-                && self.pulls[line.number as usize - 1].is_open
             {
                 touched.push(line.number);
-                let (me, before) = (login(person), self.world.matrix.sent_count());
-                let deed = self.act(&line, &me).await;
-                self.note(before, &format!("{me}, told to {:?} #{}, {deed}", line.step, line.number));
+                self.check_truth().await;
+                let before = self.world.matrix.sent_count();
+                let deed = match self.answer_in_chat(&line).await {
+                    Some(words) => format!("says: {words}"),
+                    None => self.act_on_github(&line).await.to_owned(),
+                };
+                self.note(before, &format!("{}, told to {:?} #{}, {deed}", line.to, line.step, line.number));
             }
         }
     }
 
-    /// Returns what was done, for the transcript.
-    async fn act(&mut self, line: &Line, me: &str) -> String {
-        let (known, now, roll) =
-            (&mut self.pulls[line.number as usize - 1], self.world.clock.time(), self.random.u8(..20));
-        let (pr, name) = (known.pr.clone(), known.pr.name());
-        let words = match (line.step, roll) {
-            (Step::Review, 0) => Some(format!("pass {name} please, no time")),
-            (Step::Review | Step::Answer, 1) => Some(format!("keep {name}")),
-            (Step::Review | Step::Fix, 2) => Some(format!("snooze {name} 1d")),
-            (Step::Decide, 0..10) => Some(format!("take {name}")),
+    /// Returns what was said, if anything.
+    async fn answer_in_chat(&mut self, line: &Line) -> Option<String> {
+        let known = &mut self.pulls[line.number as usize - 1];
+        let name = known.pr.name();
+        let words = match (line.step, self.random.u8(..20)) {
+            (Step::Review, 0) if line.is_for_a_stand() => format!("pass {name}"),
+            (Step::Review, 0) => format!("pass {name} please, no time"),
+            (Step::Review | Step::Answer, 1) => format!("keep {name}"),
+            (Step::Review | Step::Fix, 2) => format!("snooze {name} 1d"),
+            (Step::Decide, 0..10) => format!("take {name}"),
             (Step::Decide, 10..15) | (Step::Unblock, 0..5) => {
-                known.parked_until = Some(now + 72.hours());
-                Some(format!("park {name} for 3d"))
+                known.parked_until = Some(self.world.clock.time() + 72.hours());
+                format!("park {name} for 3d")
             }
-            _ => None,
+            _ => return None,
         };
-        if let Some(words) = words {
-            self.oracles.iter_mut().for_each(|oracle| oracle.note_answer(line));
-            self.world.matrix.reply(&line.message, &line.to, &words).await;
-            self.world.idle().await;
-            if words.starts_with("take") {
-                // Whoever takes it over gets no ping for that, and sets to work.
-                pr.required_check("tests", "SUCCESS").await;
-                pr.merge().await;
-                known.is_open = false;
-            }
-            return format!("says: {words}");
+        self.oracles.iter_mut().for_each(|oracle| oracle.note_answer(line));
+        self.world.matrix.reply(&line.message, &line.to, &words).await;
+        self.world.idle().await;
+        if words.starts_with("take") {
+            // Whoever takes it over gets no ping for that, and sets to work.
+            known.pr.merge().await;
+            known.is_open = false;
         }
-        let deed = match (line.step, roll) {
-            (Step::Review, ..14) => {
-                pr.approve(me).await;
-                "approves"
+        Some(words)
+    }
+
+    /// Returns what was done.
+    async fn act_on_github(&mut self, line: &Line) -> &'static str {
+        let known = &mut self.pulls[line.number as usize - 1];
+        match line.step {
+            Step::Review => {
+                known.reviewed_at.insert(line.login.clone(), self.world.clock.time());
+                review(known, &line.login, self.random.u8(..20)).await
             }
-            (Step::Review, ..19) => {
-                pr.block(me).await;
-                known.is_with_author = true;
-                "requests changes"
+            Step::Answer if self.random.u8(..3) == 0 => {
+                known.reply().await;
+                "replies"
             }
-            (Step::Review, _) => {
-                pr.remark(me).await;
-                known.is_with_author = true;
-                "comments"
-            }
-            (Step::Answer | Step::Fix, _) => {
-                mend(known).await;
+            Step::Answer | Step::Fix => {
+                known.push().await;
                 "pushes"
             }
-            (Step::FindReviewer, _) => {
-                pr.request(&login(8 + self.random.usize(..PEOPLE - 8))).await;
+            Step::FindReviewer => {
+                let candidates = (8..PEOPLE).map(login).filter(|other| *other != known.author);
+                let asked = self.random.choice(candidates.collect::<Vec<_>>()).unwrap();
+                known.request(&asked).await;
                 "requests a review"
             }
-            (Step::Merge, _) => {
-                pr.merge().await;
+            Step::Merge => {
+                known.pr.merge().await;
                 known.is_open = false;
                 "merges"
             }
-            (Step::Decide | Step::Unblock, _) => {
-                pr.close().await;
+            Step::Decide | Step::Unblock => {
+                known.pr.close().await;
                 known.is_open = false;
                 "closes it"
             }
-        };
-        if line.step == Step::Review {
-            known.reviewed_at.insert(me.to_owned(), now);
         }
-        deed.to_owned()
     }
 
-    /// Outsiders and bots read GitHub, now and then.
+    /// What happens with no ping: outsiders and bots read GitHub now and then, people pass by, and holds end.
     async fn others_move(&mut self) {
         for place in 0..self.pulls.len() {
+            self.check_truth().await;
+            let before = self.world.matrix.sent_count();
+            let passer_by = login(self.random.usize(..PEOPLE));
             let known = &mut self.pulls[place];
-            if known.is_open
-                && known.kind != Author::Member
-                && known.is_with_author
-                && self.random.u8(..12) == 0
-            {
-                let (before, deed) =
-                    (self.world.matrix.sent_count(), format!("{} pushes to #{}", known.author, place + 1));
-                mend(known).await;
-                self.note(before, &deed);
+            if !known.is_open {
+                continue;
             }
+            let deed = match self.random.u8(..120) {
+                0..10 if known.kind != Author::Member && known.is_with_author() => {
+                    known.push().await;
+                    format!("{} pushes to", known.author)
+                }
+                10..20 if known.is_held => {
+                    known.set_hold(false).await;
+                    format!("{} lifts the hold on", known.author)
+                }
+                20 if passer_by != known.author => {
+                    known.ask(&passer_by).await;
+                    format!("{passer_by} passes by with a question on")
+                }
+                21..23 if passer_by != known.author => {
+                    known.mention_in_passing(&passer_by).await;
+                    format!("{passer_by} passes by with an aside on")
+                }
+                23..26 => {
+                    known.pr.say("codecov[bot]", "Coverage has fallen. Is that meant?").await;
+                    "A bot comments on".to_owned()
+                }
+                _ => continue,
+            };
+            self.note(before, &format!("{deed} #{}", place + 1));
         }
     }
 }
 
-async fn mend(known: &mut Known) {
-    known.pr.push().await;
-    known.pr.required_check("tests", "SUCCESS").await;
-    known.is_with_author = false;
+async fn review(known: &mut Known, me: &str, roll: u8) -> &'static str {
+    match roll {
+        0..10 => {
+            known.approve(me, 0).await;
+            "approves"
+        }
+        10..13 => {
+            known.approve(me, 2).await;
+            "approves with two nits"
+        }
+        13..15 => {
+            known.block(me).await;
+            "requests changes"
+        }
+        15 => {
+            known.comment_on_lines(me).await;
+            "comments on two lines"
+        }
+        16..18 => {
+            known.ask(me).await;
+            "asks a question"
+        }
+        18 => {
+            known.mention_in_passing(me).await;
+            "leaves an aside"
+        }
+        _ => {
+            known.pr.say(me, "LGTM").await;
+            "writes LGTM"
+        }
+    }
 }
