@@ -89,7 +89,8 @@ fn timeline(all: &Explanation) -> Vec<Event> {
             Some(cause) => format!("{}. {}", cause.problem(), cause.fix()),
             None => format!("{target}{place}"),
         };
-        add(entry.at, entry.outcome.tone(), format!("Notice for {who}: {}", entry.outcome), detail);
+        let what = if entry.requested.is_some() { format!("Notice for {who}") } else { "Alert".to_owned() };
+        add(entry.at, entry.outcome.tone(), format!("{what}: {}", entry.outcome), detail);
     }
     // These two say only what the entries around them show.
     let is_news =
