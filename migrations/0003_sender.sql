@@ -14,3 +14,11 @@ CREATE TABLE notice_alerts (
 );
 CREATE INDEX notice_alerts_by_subject ON notice_alerts (repo_id, number);
 CREATE INDEX notice_alerts_by_lasting ON notice_alerts (lasting);
+
+-- A Stand's message that may still be edited. It is kept for seconds, and with no words but a command's.
+CREATE TABLE unsettled (
+    message    TEXT PRIMARY KEY,
+    arrival    TEXT NOT NULL, -- begins with the time
+    changed_at BIGINT NOT NULL,
+    body       TEXT NOT NULL
+);

@@ -53,7 +53,8 @@ pub struct PingView {
 pub struct ResponseView {
     pub at: Timestamp,
     pub by: Name,
-    /// `reply`, `keep`, `snooze`, `remind`, `pass`, `not_mine`, `fine`, `done` or `bounce`.
+    /// `reply`, `keep`, `snooze`, `remind`, `pass`, `not_mine`, `fine`, `done` or `bounce`, and from a Stand
+    /// `to_owner`, `prose` or `unclear`.
     pub act: String,
 }
 

@@ -24,14 +24,28 @@ pub struct Incoming {
 pub enum Event {
     /// Somebody else spoke to the bot or reacted to a message.
     Heard(Heard),
+    /// Somebody else said something to the room at large. It matters only from a Stand that was asked there.
+    Overheard(Heard),
+    Edited(Edit),
+    Deleted {
+        room: RoomId,
+        message: MessageId,
+    },
     /// Who is in this room has changed, the bot included.
     Membership(RoomId),
     /// One member has joined or left.
-    Member { room: RoomId, member: Member, joined: bool },
+    Member {
+        room: RoomId,
+        member: Member,
+        joined: bool,
+    },
     /// Somebody else posted. What they wrote is left out.
     Posted(Post),
     /// Somebody has invited the bot to a direct conversation. It comes again until it is accepted.
-    Invited { room: RoomId, by: ChatId },
+    Invited {
+        room: RoomId,
+        by: ChatId,
+    },
     /// The listener connected, or could not.
     Connection(Result<(), ChatError>),
 }
@@ -39,7 +53,8 @@ pub enum Event {
 impl Event {
     pub fn room(&self) -> Option<&RoomId> {
         match self {
-            Self::Heard(heard) => Some(&heard.origin.room),
+            Self::Heard(heard) | Self::Overheard(heard) => Some(&heard.origin.room),
+            Self::Edited(Edit { room, .. }) | Self::Deleted { room, .. } => Some(room),
             Self::Posted(post) => Some(&post.room),
             Self::Membership(room) | Self::Member { room, .. } | Self::Invited { room, .. } => Some(room),
             Self::Connection(_) => None,
@@ -49,10 +64,11 @@ impl Event {
     /// Whose doing it is. Changes to a room are nobody's, which keeps them in order among themselves.
     pub fn sender(&self) -> Option<&ChatId> {
         match self {
-            Self::Heard(heard) => Some(&heard.sender),
+            Self::Heard(heard) | Self::Overheard(heard) => Some(&heard.sender),
+            Self::Edited(edit) => Some(&edit.sender),
             Self::Posted(post) => Some(&post.sender.id),
             Self::Invited { by, .. } => Some(by),
-            Self::Membership(_) | Self::Member { .. } | Self::Connection(_) => None,
+            Self::Membership(_) | Self::Member { .. } | Self::Deleted { .. } | Self::Connection(_) => None,
         }
     }
 }
@@ -76,6 +92,22 @@ pub struct Heard {
     /// It mentions the bot, is a slash command, or is in a direct conversation.
     pub addressed: bool,
     pub said: Said,
+}
+
+/// Somebody else's message, as it reads now.
+#[derive(Clone, Debug)]
+pub struct Edit {
+    pub room: RoomId,
+    pub message: MessageId,
+    pub sender: ChatId,
+    pub addressed: bool,
+    pub said: Said,
+}
+
+impl From<Heard> for Edit {
+    fn from(Heard { origin, sender, addressed, said, .. }: Heard) -> Self {
+        Self { room: origin.room, message: origin.id, sender, addressed, said }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -123,7 +155,7 @@ pub struct Origin {
 }
 
 impl Origin {
-    pub(super) fn new(room: RoomId, id: MessageId) -> Self {
+    pub fn new(room: RoomId, id: MessageId) -> Self {
         Self { room, id, under: None, thread: None, direct: false, interaction: None, flooded: false }
     }
 }

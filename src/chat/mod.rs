@@ -27,7 +27,7 @@ pub use self::allowance::Favour;
 pub use self::chats::Chats;
 pub use self::conversation::{Conversation, Posting};
 pub use self::directory::{Directory, Listed, Member};
-pub use self::event::{Event, Heard, Incoming, Origin, Post, Said};
+pub use self::event::{Edit, Event, Heard, Incoming, Origin, Post, Said};
 pub use self::matrix::Matrix;
 pub use self::slack::Slack;
 use crate::domain::base::ids::{MessageId, NoticeId};

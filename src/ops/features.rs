@@ -70,7 +70,7 @@ impl Features {
         let reviews = Arc::new(reviews);
         let agents =
             Arc::new(with!(Agents: storage, map, leader, outbox, people, asks, reviews, policies, stopping));
-        let replies = with!(Replies: storage, map, people, asks, agents, policies, links);
+        let replies = with!(Replies: storage, map, leader, outbox, people, asks, agents, policies, links);
         let faults = Arc::<Faults>::default();
         let ops = Arc::new(
             with!(Ops: storage, map, leader, people, reviews, github, policies, operator_room, sweep_every, retention, started_at, faults),

@@ -54,6 +54,7 @@ impl Features {
             Job::Pace(id) => self.reviews.read_paces(lease, id).await,
             Job::Observe => self.people.keep_up_the_map(lease, &self.stopping).await,
             Job::Probe => self.outbox.probe(lease).await,
+            Job::Settle => self.replies.settle(lease).await,
             Job::Lead => Ok(()),
         };
         self.ops.faults.note(lease, outcome.as_ref().err(), self.storage.now());

@@ -6,6 +6,7 @@ mod probe;
 mod relay;
 mod restored;
 mod send;
+mod stands;
 mod survey;
 mod tell;
 mod wake;

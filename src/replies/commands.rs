@@ -40,33 +40,50 @@ enum Answer {
 
 impl Replies {
     pub(super) async fn heard(&self, chats: &Chats, context: &Context, heard: &Heard) -> Result<(), Error> {
+        let notice = self.notice_about(chats, heard).await?;
+        let speaker = context.map.speaker(&heard.sender);
+        let kind = if is_a_bot(heard, speaker) { Speaker::Agent } else { Speaker::Person };
+        let speech = match &heard.said {
+            Said::Text(text) if heard.addressed || notice.is_some() => command::parse(text, kind),
+            // A Stand's runtime reacts to whatever it is sent, before any model has read it.
+            Said::Reaction(_) if kind == Speaker::Agent => return Ok(()),
+            Said::Reaction(key) if notice.is_some() => command::of_reaction(key),
+            Said::Press(action) => Speech::Press(action.clone()),
+            _ => return Ok(()),
+        };
+        let speech = match speech {
+            // Only somebody who is known is refused a tap.
+            Speech::Tap(_) if speaker.is_none() => Speech::Words,
+            speech => speech,
+        };
+        self.act_on(chats, context, heard, notice, speech).await
+    }
+
+    /// The notice that it replies or reacts to. One that is on its way to that room is waited for.
+    pub(super) async fn notice_about(&self, chats: &Chats, heard: &Heard) -> Result<Option<Notice>, Error> {
+        drop(chats.turn_in(&heard.origin.room).await);
+        let Some(message) = &heard.about else { return Ok(None) };
+        let notice = self.storage.store.notice_sent_as(&heard.origin.room, message).await?;
+        Ok(notice.filter(|notice| !notice.lines().is_empty()))
+    }
+
+    pub(super) async fn act_on(
+        &self,
+        chats: &Chats,
+        context: &Context,
+        heard: &Heard,
+        notice: Option<Notice>,
+        speech: Speech,
+    ) -> Result<(), Error> {
         let origin = &heard.origin;
         let event = format!("{} {}", origin.room, origin.id);
         if self.storage.store.was_heard(&event).await? {
             return Ok(());
         }
-        drop(chats.turn_in(&origin.room).await);
-        let notice = match &heard.about {
-            Some(message) => self.storage.store.notice_sent_as(&origin.room, message).await?,
-            None => None,
-        };
-        let notice = notice.filter(|notice| !notice.lines().is_empty());
         let principal = self.people.speaker(&context.map, &heard.sender);
         let speaker = principal.as_ref().and_then(Principal::entity);
-        let is_bot = heard.automated || speaker.is_some_and(|speaker| speaker.agent().is_some());
-        let kind = if is_bot { Speaker::Agent } else { Speaker::Person };
-        let speech = match &heard.said {
-            Said::Text(text) if heard.addressed || notice.is_some() => command::parse(text, kind),
-            Said::Reaction(key) if notice.is_some() => command::of_reaction(key),
-            Said::Press(action) => Speech::Press(action.clone()),
-            _ => return Ok(()),
-        };
+        let is_bot = is_a_bot(heard, speaker);
         let about = notice.as_ref().map_or(origin.room.to_string(), |notice| notice.id.to_string());
-        let speech = match speech {
-            // A Stand reacts to show its status, not to choose.
-            Speech::Tap(_) if speaker.and_then(Entity::person).is_none() => Speech::Words,
-            speech => speech,
-        };
 
         let (answer, mut changes) = match principal.as_ref().zip(speaker) {
             _ if let Speech::Command(Command::Link { code }) = &speech => {
@@ -126,21 +143,18 @@ impl Replies {
 
     async fn take_in(&self, exchange: &mut Exchange<'_>, speech: Speech) -> Result<Answer, Error> {
         let latest = self.notice_answered(exchange).await?;
-        // Only an answer to a mention shows how a Stand treats Standcall's mentions.
-        if let Some(notice) =
-            latest.as_ref().filter(|notice| notice.mentions().contains(&exchange.heard.sender))
-        {
-            self.note_allowlisted(exchange, speech != Speech::Bounce);
-            if matches!(speech, Speech::Words | Speech::Bounce) {
-                self.record(
-                    exchange,
-                    notice,
-                    if speech == Speech::Bounce { Act::Bounce } else { Act::Reply },
-                )
-                .await?;
+        let mention = latest.clone().filter(|notice| notice.mentions().contains(&exchange.heard.sender));
+        // Only a deliberate answer to a mention, or a bounce, shows how a Stand treats Standcall's mentions.
+        if mention.is_some() && (speech.is_a_choice() || speech == Speech::Bounce) {
+            note_allowlisted(exchange.context, &mut exchange.changes, exchange.speaker, speech.is_a_choice());
+        }
+        let prose = if exchange.speaker.agent().is_some() { Act::Prose } else { Act::Reply };
+        match (&speech, mention.clone().or(exchange.notice.clone())) {
+            (Speech::Words, Some(notice)) => self.record(exchange, &notice, prose).await?,
+            (Speech::Bounce, Some(notice)) if mention.is_some() => {
+                self.record(exchange, &notice, Act::Bounce).await?
             }
-        } else if let (Speech::Words, Some(notice)) = (&speech, exchange.notice.clone()) {
-            self.record(exchange, &notice, Act::Reply).await?;
+            _ => {}
         }
         let command = match speech {
             Speech::Command(command) => command,
@@ -261,22 +275,6 @@ impl Replies {
         Ok(latest)
     }
 
-    /// A real reply confirms that a Stand allows Standcall, and its bounce that it does not.
-    fn note_allowlisted(&self, exchange: &mut Exchange, allowed: bool) {
-        let Some(agent) = exchange.speaker.agent() else { return };
-        let contradiction = Alert::Bounced { stand: exchange.speaker.name.clone() };
-        if exchange.context.map.seen_allowing(exchange.speaker) != Some(allowed) {
-            exchange.speaker.chat_ids.iter().for_each(|id| exchange.changes.set_allowlisted(id, allowed));
-        }
-        match agent.allowlisted {
-            Some(true) if allowed => {
-                exchange.context.heal(&mut exchange.changes, |alert| *alert == contradiction)
-            }
-            Some(true) => exchange.context.raise(&mut exchange.changes, &contradiction),
-            _ => {}
-        }
-    }
-
     async fn record(&self, exchange: &mut Exchange<'_>, notice: &Notice, act: Act) -> Result<(), Error> {
         let response = Response {
             at: self.storage.now(),
@@ -325,6 +323,25 @@ impl Replies {
     }
 }
 
+fn is_a_bot(heard: &Heard, speaker: Option<&Entity>) -> bool {
+    heard.automated || speaker.is_some_and(|speaker| speaker.agent().is_some())
+}
+
+pub(super) fn note_allowlisted(context: &Context, changes: &mut Changes, stand: &Entity, allowed: bool) {
+    let Some(agent) = stand.agent() else { return };
+    if context.map.seen_allowing(stand) != Some(allowed) {
+        for id in &stand.chat_ids {
+            changes.set_allowlisted(id, allowed);
+        }
+    }
+    let contradiction = Alert::Bounced { stand: stand.name.clone() };
+    match agent.allowlisted {
+        Some(true) if allowed => context.heal(changes, |alert| *alert == contradiction),
+        Some(true) => context.raise(changes, &contradiction),
+        _ => {}
+    }
+}
+
 fn reply(reply: Reply) -> Answer {
     Answer::Words(reply.map_or_else(saying, saying))
 }
@@ -348,7 +365,7 @@ fn answer(outcome: Result<(), Error>, done: &str) -> Result<Answer, Error> {
     }
 }
 
-fn utterance(heard: &Heard) -> Utterance {
+pub(super) fn utterance(heard: &Heard) -> Utterance {
     let typed = matches!(heard.said, Said::Text(_)) && heard.origin.interaction.is_none();
     Utterance {
         speaker: heard.sender.clone(),

@@ -1,6 +1,7 @@
 //! What each event from chat leads to.
 
 use super::Replies;
+use super::stands::said_by_an_agent;
 use crate::chat::{ChatError, Chats, Event, Said};
 use crate::domain::asks::alert::Alert;
 use crate::domain::base::provider::Provider;
@@ -24,6 +25,9 @@ impl Replies {
                 if let Err(error) = chats.on(provider)?.locate(&mut heard).await {
                     tracing::warn!(room = %heard.origin.room, %error, "a room could not be looked at");
                 }
+                if let Some((stand, gist)) = said_by_an_agent(&context.map, &heard) {
+                    return self.hold_until_settled(chats, &context.map, stand, &heard, gist).await;
+                }
                 if !matches!(heard.said, Said::Reaction(_) | Said::Press(_)) {
                     self.agents.hear_ruling(&context.map, &heard).await?;
                 }
@@ -32,6 +36,12 @@ impl Replies {
                     _ => self.heard(chats, &context, &heard).await,
                 };
             }
+            Event::Overheard(heard) => {
+                let Some((stand, gist)) = said_by_an_agent(&context.map, &heard) else { return Ok(()) };
+                return self.hold_until_settled(chats, &context.map, stand, &heard, gist).await;
+            }
+            Event::Edited(edit) => return self.edited(&edit).await,
+            Event::Deleted { message, .. } => return self.deleted(provider, &message).await,
             Event::Invited { room, by } => {
                 self.invited(chats, &context, &room, &by).await;
                 return Ok(());

@@ -5,6 +5,7 @@ mod events;
 mod hint;
 mod lists;
 mod screen;
+mod stands;
 
 use std::sync::Arc;
 
@@ -12,12 +13,15 @@ pub use self::screen::Weight;
 use crate::agents::Agents;
 use crate::asks::Asks;
 use crate::domain::base::policy::Policies;
+use crate::outbox::Outbox;
 use crate::people::People;
-use crate::shared::{Links, MapCache, Storage};
+use crate::shared::{Leader, Links, MapCache, Storage};
 
 pub struct Replies {
     pub storage: Storage,
     pub map: Arc<MapCache>,
+    pub leader: Arc<Leader>,
+    pub outbox: Arc<Outbox>,
     pub people: Arc<People>,
     pub asks: Arc<Asks>,
     pub agents: Arc<Agents>,

@@ -21,7 +21,8 @@ impl Weight {
     pub fn of(event: &Event) -> Self {
         match event {
             Event::Posted(post) if post.mentions.is_empty() => Self::Sighting,
-            Event::Posted(_) => Self::Prose,
+            Event::Overheard(heard) if speech(heard) == Some(Speech::Words) => Self::Sighting,
+            Event::Posted(_) | Event::Overheard(_) | Event::Edited(_) => Self::Prose,
             Event::Heard(heard) if speech(heard) == Some(Speech::Words) => Self::Prose,
             _ => Self::Command,
         }

@@ -49,6 +49,8 @@ pub enum Job {
     Observe,
     /// Checks that each chat provider answers.
     Probe,
+    /// Acts on what Stands have said, once they have stopped editing it.
+    Settle,
     /// Whoever holds this is the one replica that is connected to chat.
     Lead,
 }
@@ -138,6 +140,7 @@ impl fmt::Display for Job {
             Self::Pace(id) => write!(f, "pace:{id}"),
             Self::Observe => f.write_str("observe"),
             Self::Probe => f.write_str("probe"),
+            Self::Settle => f.write_str("settle"),
             Self::Lead => f.write_str("lead"),
         }
     }
@@ -162,6 +165,7 @@ impl Job {
             ["pace", id] => Self::Pace(RepoId(id.parse().ok()?)),
             ["observe"] => Self::Observe,
             ["probe"] => Self::Probe,
+            ["settle"] => Self::Settle,
             ["lead"] => Self::Lead,
             _ => return None,
         })
@@ -171,7 +175,7 @@ impl Job {
         match self {
             Self::MergeGroup(..) => Queue::Urgent,
             Self::Evaluate(_) | Self::Publish(_) => Queue::Background,
-            Self::Deliver(_) | Self::Observe | Self::Probe => Queue::Deliver,
+            Self::Deliver(_) | Self::Observe | Self::Probe | Self::Settle => Queue::Deliver,
             Self::Sweep
             | Self::SweepInstallation(_)
             | Self::SweepRepo(_)

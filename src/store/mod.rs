@@ -41,6 +41,7 @@ mod sqlite;
 mod tests;
 mod tokens;
 mod trends;
+mod unsettled;
 mod upgrade;
 
 use std::time::Duration;
@@ -65,6 +66,7 @@ pub use self::repos::KnownRepo;
 pub use self::requests::RequestQuery;
 pub use self::sessions::Session;
 pub use self::tokens::LinkTarget;
+pub use self::unsettled::Unsettled;
 use crate::config::Database;
 
 const POLL: Duration = Duration::from_millis(500);

@@ -45,6 +45,15 @@ impl Store {
         self.select_notice(sql!(latest, lane.to_string(), room.id.as_str())).await
     }
 
+    /// The latest of a lane's notices in a room that have an open ask, newest first.
+    pub async fn open_notices(&self, lane: Lane, room: &RoomId, limit: u32) -> Result<Vec<Notice>, Error> {
+        let select = "SELECT body FROM notices WHERE lane = $1 AND room = $2 AND EXISTS
+                      (SELECT 1 FROM notice_asks JOIN asks ON asks.id = ask_id WHERE notice_id = notices.id AND open = 1)
+                      ORDER BY created_at DESC LIMIT $3";
+        let rows = self.db.all(sql!(select, lane.to_string(), room.id.as_str(), limit)).await?;
+        Ok(rows.into_iter().map(|(Json(notice),)| notice).collect())
+    }
+
     pub async fn has_notice_since(&self, lane: Lane, since: Timestamp) -> Result<bool, Error> {
         let select = sql!(
             "SELECT created_at FROM notices WHERE lane = $1 AND created_at >= $2 LIMIT 1",

@@ -81,7 +81,7 @@ async fn on_synapse_reactions_replies_and_direct_messages_are_commands() {
     world.advance("1m").await;
     let notice = world.audit().await[0]["message_id"].as_str().unwrap().to_owned();
 
-    scene.stand.react(&scene.room, &notice, "👀").await;
+    scene.ada.react(&scene.room, &notice, "👀").await;
     world.until(async || world.asks().await[0]["state"] == "acknowledged").await;
 
     let direct = scene.ada.open_direct(&scene.bot).await;
@@ -96,6 +96,7 @@ async fn on_synapse_reactions_replies_and_direct_messages_are_commands() {
     world.stop().await;
     scene.stand.reply(&scene.room, &notice, "pass").await;
     world.resume().await;
+    world.hear_stand().await;
     world.until(async || world.silence(&pr, "ada").await == "passed").await;
     assert_eq!(scene.stand.highlights().await.len(), 1, "answers wake nobody");
     world.finish().await;

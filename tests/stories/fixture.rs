@@ -16,6 +16,7 @@ async fn one_story_leaves_a_row_in_every_table() {
     let merged = world.github.open_for(&["ada"]).await;
     world.advance("1m").await;
     world.matrix.reply(world.matrix.messages_to(ADA_STAND).last().unwrap(), ADA_STAND, "keep").await;
+    world.let_settle().await;
     world.matrix.say(REVIEWS, DI_MATRIX, "away until 2027-02-01").await;
     world.matrix.say(REVIEWS, PAT_MATRIX, &format!("mute {}", merged.name())).await;
     world.idle().await;
@@ -51,6 +52,7 @@ async fn one_story_leaves_a_row_in_every_table() {
             200
         );
     }
+    world.matrix.say(REVIEWS, ADA_STAND, "queue").await;
     world.idle().await;
     world.stop().await;
     // Only a replica on PostgreSQL writes this.

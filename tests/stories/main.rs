@@ -37,6 +37,7 @@ mod replies;
 mod routing;
 mod setup;
 mod simulation;
+mod stands;
 mod steps;
 mod sweeps;
 mod tell;

@@ -56,6 +56,7 @@ async fn when_the_leader_stops_another_sends_and_listens() {
     world.advance("30s").await;
     assert_eq!(leaders(&world).await, [true]);
     world.matrix.reply(&world.matrix.messages_to(ADA_STAND)[0], ADA_STAND, "pass to bo").await;
+    world.let_settle().await;
     world.advance("30s").await;
     assert_eq!(world.holders(&pr).await, ["bo: solicited"]);
     assert_eq!([BO_STAND, PAT_STAND].map(|id| world.pings(id)), [1; 2]);

@@ -28,8 +28,9 @@ async fn keep_and_eyes_renew_the_horizon_and_snooze_moves_it() {
     world.advance("1h").await;
     world.matrix.react(&notice, ADA_MATRIX, "👀").await;
     assert_eq!((horizon().await, answer(&world).await), ("2027-01-06T10:01:00Z".into(), String::new()));
-    world.advance("1h").await;
+    world.advance("59m 50s").await;
     world.matrix.reply(&notice, ADA_STAND, "Keep.").await;
+    world.let_settle().await;
     assert_eq!(horizon().await, "2027-01-06T11:01:00Z");
     world.matrix.say(REVIEWS, ADA_MATRIX, "snooze 1d").await;
     assert_eq!(horizon().await, "2027-01-07T11:01:00Z");
@@ -51,6 +52,7 @@ async fn a_pass_moves_it_on_and_tells_the_author() {
     let world = World::start().await;
     let (pr, notice) = asked(&world, "ada", ADA_STAND).await;
     world.matrix.reply(&notice, ADA_STAND, "pass").await;
+    world.let_settle().await;
     world.advance("11m").await;
     assert_eq!(world.holders(&pr).await, ["bo: solicited"]);
     assert_says(&world.only_text(ADA_STAND), &["(passed)"]);
@@ -69,10 +71,11 @@ async fn a_pass_to_a_name_needs_somebody_who_can_take_it() {
         ("cy", "no Stand"),
         ("ada", "already"),
     ] {
-        world.matrix.reply(&notice, ADA_STAND, &format!("pass to {to}")).await;
+        world.matrix.reply(&notice, ADA_MATRIX, &format!("pass to {to}")).await;
         assert_says(&answer(&world).await, &[why]);
     }
     world.matrix.reply(&notice, ADA_STAND, "pass acme/api#1 to di example").await;
+    world.let_settle().await;
     world.advance("1m").await;
     assert_eq!(world.holders(&pr).await, ["di: solicited"]);
     assert_says(&world.only_text(DI_MATRIX), &["ada passed pat's change to you"]);
@@ -84,9 +87,10 @@ async fn with_several_reviews_a_pass_must_say_which() {
     let world = World::plain().start().await;
     let first = world.github.open_for(&["ada"]).await;
     let (second, notice) = asked(&world, "ada", ADA_STAND).await;
-    world.matrix.reply(&notice, ADA_STAND, "pass").await;
+    world.matrix.reply(&notice, ADA_MATRIX, "pass").await;
     assert_says(&answer(&world).await, &["more than one"]);
     world.matrix.say(REVIEWS, ADA_STAND, &format!("pass {}", second.url())).await;
+    world.let_settle().await;
     assert_eq!((world.holders(&first).await.len(), world.holders(&second).await.len()), (1, 0));
     world.finish().await;
 }
@@ -99,6 +103,7 @@ async fn a_block_cannot_be_passed_on() {
     pr.push().await;
     world.advance("11m").await;
     world.matrix.reply(&world.matrix.messages_to(ADA_STAND)[0], ADA_STAND, "pass").await;
+    world.let_settle().await;
     assert_says(&answer(&world).await, &["A block cannot be passed on"]);
     assert_says(&world.alerts(), &["it is stuck"]);
     world.finish().await;
@@ -112,6 +117,7 @@ async fn another_person_is_refused_once_another_bot_never_and_an_operator_is_obe
     for speaker in [DI_STAND, DI_MATRIX, DI_MATRIX, "@stranger:example.org", "@stranger:example.org"] {
         world.matrix.reply(&notice, speaker, "pass").await;
     }
+    world.let_settle().await;
     assert_eq!(world.holders(&pr).await, ["ada: review_requested"]);
     let refusals = world.matrix.messages().into_iter().filter(|message| message.text.starts_with("Sorry"));
     assert_eq!(refusals.count(), 2);
@@ -126,8 +132,10 @@ async fn somebody_who_is_away_is_replaced_and_is_not_picked_until_they_are_back(
     let world = World::build().policy("notify_author = false").start().await;
     let (pr, _) = asked(&world, "ada", ADA_STAND).await;
     world.matrix.say(REVIEWS, ADA_STAND, "away until 2020-01-01").await;
+    world.let_settle().await;
     assert_says(&answer(&world).await, &["after today"]);
     world.matrix.say(REVIEWS, ADA_STAND, "away until 2027-02-01").await;
+    world.let_settle().await;
     world.advance("11m").await;
     assert_eq!((world.holders(&pr).await, world.pings(BO_STAND)), (vec!["bo: solicited".into()], 1));
     assert_omits(&world.cli(&["suggest", "acme/api"]).await.stdout, &[ADA]);
@@ -147,6 +155,7 @@ async fn queue_and_help_answer_within_what_the_room_may_hear() {
     world.github.open(NewPr { repo: "acme/takeover", reviewers: &["ada"], ..NewPr::default() }).await;
     asked(&world, "ada", ADA_STAND).await;
     world.matrix.say(REVIEWS, ADA_STAND, "queue").await;
+    world.let_settle().await;
     let queue = answer(&world).await;
     assert_says(&queue, &["Waiting for Ada Example", "acme/api#1", "A review in a private repository"]);
     assert_omits(&queue, &["takeover"]);
@@ -158,14 +167,15 @@ async fn queue_and_help_answer_within_what_the_room_may_hear() {
 }
 
 #[tokio::test]
-async fn a_reply_confirms_a_stands_allowlist_and_its_next_mention_is_a_reply_to_that() {
+async fn a_stands_next_mention_is_a_reply_to_its_last_answer() {
     let world = World::plain().start().await;
     let (pr, notice) = asked(&world, "eve", EVE_STAND).await;
     let reply = world.matrix.reply(&notice, EVE_STAND, "Looking at xyzzy now; I may pass on the docs.").await;
+    world.let_settle().await;
     pr.block("eve").await;
     pr.push().await;
     world.advance("11m").await;
-    assert_eq!(world.pings(EVE_MATRIX), 1, "its owner is no longer needed");
+    assert_eq!(world.pings(EVE_MATRIX), 2, "prose shows nothing of its allowlist");
     let again = world.matrix.messages_to(EVE_STAND).remove(1);
     assert_eq!(again.content["m.relates_to"]["m.in_reply_to"]["event_id"], reply);
     world.assert_not_stored(&["xyzzy"]).await;
@@ -177,12 +187,14 @@ async fn a_bounce_marks_a_stand_off_or_contradicts_the_roster_and_goes_through_t
     let world = World::plain().start().await;
     let (_, notice) = asked(&world, "ada", ADA_STAND).await;
     world.matrix.reply(&notice, ADA_STAND, BOUNCE).await;
+    world.let_settle().await;
     world.advance("1m").await;
     assert_says(&world.only_text(ADA_MATRIX), &["Your Stand turned this away"]);
     assert_says(&world.alerts(), &["Ada's Stand bounced a mention, though the roster says"]);
 
     let (_, notice) = asked(&world, "eve", EVE_STAND).await;
     world.matrix.reply(&notice, EVE_STAND, BOUNCE).await;
+    world.let_settle().await;
     asked(&world, "eve", EVE_STAND).await;
     assert_eq!((world.pings(EVE_STAND), world.pings(EVE_MATRIX)), (1, 2));
     world.finish().await;
@@ -197,10 +209,11 @@ async fn discord_hears_replies_reactions_and_slash_commands_and_resumes_after_a_
     let notice = world.discord.sent_to(BO_STAND).remove(0);
     let responses = async || world.asks().await[0]["responses"].as_array().unwrap().len();
 
-    world.discord.react(&notice, BO_STAND, "👀");
+    world.discord.react(&notice, BO_DISCORD, "👀");
     world.until(async || responses().await == 1).await;
     world.discord.drop_connection();
     world.discord.reply(&notice, BO_STAND, "snooze 4h");
+    world.hear_stand().await;
     world.until(async || responses().await == 2).await;
     assert_eq!(
         {

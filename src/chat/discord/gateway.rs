@@ -20,7 +20,7 @@ use url::Url;
 
 use super::bridge::Bridge;
 use super::rest::decode;
-use super::wire::{Posted, User, chat_id};
+use super::wire::{Posted, User, chat_id, room_id};
 use super::{Discord, heard, slash};
 use crate::chat::pace::{Deadline, Link, emit};
 use crate::chat::{ChatError, DEADLINE, Event, Incoming, root_cause, websocket};
@@ -191,7 +191,7 @@ impl Listener<'_> {
             let own = roles.filter(|role| role["tags"]["bot_id"] == me.to_string());
             self.own_roles.extend(own.filter_map(|role| role["id"].as_str().map(str::to_owned)));
         }
-        let heard = match (kind.as_str(), discord.me.get().copied()) {
+        let event = match (kind.as_str(), discord.me.get().copied()) {
             ("READY", _) => {
                 if let Ok(ready) = decode::<Ready>(data) {
                     discord.me.get_or_init(|| ready.user.id);
@@ -211,9 +211,20 @@ impl Listener<'_> {
                     &heard::Surroundings { me, own_roles: &self.own_roles, rooms: &self.rooms.borrow() },
                 )
             }
+            ("MESSAGE_UPDATE", Some(me)) => {
+                let Ok(posted) = decode::<Posted>(data) else { return };
+                heard::edit(
+                    posted,
+                    &heard::Surroundings { me, own_roles: &self.own_roles, rooms: &self.rooms.borrow() },
+                )
+            }
+            ("MESSAGE_DELETE", _) => {
+                let Ok(Posted { id: Some(id), channel_id: Some(channel), .. }) = decode(data) else { return };
+                Some(Event::Deleted { room: room_id(channel), message: id.into() })
+            }
             ("MESSAGE_REACTION_ADD", Some(me)) => {
                 let place = format!("{session}/{sequence}");
-                decode(data).ok().and_then(|reaction| heard::reaction(reaction, place, me))
+                decode(data).ok().and_then(|reaction| heard::reaction(reaction, place, me)).map(Event::Heard)
             }
             ("INTERACTION_CREATE", _) => {
                 let events = self.events.clone();
@@ -249,8 +260,8 @@ impl Listener<'_> {
             }
             _ => None,
         };
-        if let Some(heard) = heard {
-            emit(&self.events, Event::Heard(heard)).await;
+        if let Some(event) = event {
+            emit(&self.events, event).await;
         }
     }
 }

@@ -9,7 +9,7 @@ use twilight_model::id::Id;
 use twilight_model::id::marker::UserMarker;
 
 use super::wire::{Posted, User, chat_id, room_id};
-use crate::chat::{Heard, Origin, Said};
+use crate::chat::{Event, Heard, Origin, Said};
 use crate::domain::base::ids::MessageId;
 use crate::domain::base::provider::RoomId;
 
@@ -45,7 +45,21 @@ pub struct Surroundings<'a> {
     pub rooms: &'a [RoomId],
 }
 
-pub fn message(posted: Posted, &Surroundings { me, own_roles, rooms }: &Surroundings) -> Option<Heard> {
+pub fn message(posted: Posted, surroundings: &Surroundings) -> Option<Event> {
+    let is_a_reply = posted.referenced_message.is_some();
+    let heard = heard_in(posted, surroundings)?;
+    if heard.addressed || heard.about.is_some() || heard.origin.thread.is_some() {
+        return Some(Event::Heard(heard));
+    }
+    let is_legible = matches!(heard.said, Said::Text(_));
+    (is_legible && !is_a_reply).then_some(Event::Overheard(heard))
+}
+
+pub fn edit(posted: Posted, surroundings: &Surroundings) -> Option<Event> {
+    Some(Event::Edited(heard_in(posted, surroundings)?.into()))
+}
+
+fn heard_in(posted: Posted, &Surroundings { me, own_roles, rooms }: &Surroundings) -> Option<Heard> {
     let author = posted.author.filter(|author| author.id != me)?;
     let (room, direct) = (room_id(posted.channel_id?), posted.guild_id.is_none());
     let role = posted.mention_roles.iter().find(|role| own_roles.contains(*role));
@@ -55,9 +69,6 @@ pub fn message(posted: Posted, &Surroundings { me, own_roles, rooms }: &Surround
     let about = parent.and_then(|parent| parent.id).map(MessageId::from);
     // It may be a thread under a notice, which only a request can tell.
     let thread = (!direct && !rooms.contains(&room)).then(|| MessageId::from(&*room.id));
-    if !addressed && about.is_none() && thread.is_none() {
-        return None;
-    }
     let text = posted.content.trim_start();
     let mut mentions =
         [format!("<@{me}>"), format!("<@!{me}>")].into_iter().chain(role.map(|role| format!("<@&{role}>")));

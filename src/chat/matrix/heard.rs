@@ -25,6 +25,8 @@ pub struct Wire {
     pub origin_server_ts: i64,
     pub state_key: Option<String>,
     pub content: Value,
+    /// Before room version 11, a redaction names its target here.
+    pub redacts: Option<String>,
     pub unsigned: Value,
 }
 
@@ -109,6 +111,27 @@ impl Wire {
             at: Timestamp::from_millisecond(self.origin_server_ts).ok(),
             text,
         })
+    }
+
+    /// If it is an edit: the message that it replaces, as that reads now.
+    pub fn as_edited(&self) -> Option<Self> {
+        let relation = &self.content["m.relates_to"];
+        if relation["rel_type"] != "m.replace" {
+            return None;
+        }
+        Some(Self {
+            kind: self.kind.clone(),
+            event_id: relation["event_id"].as_str()?.to_owned(),
+            sender: self.sender.clone(),
+            content: self.content["m.new_content"].clone(),
+            ..Self::default()
+        })
+    }
+
+    /// If it is a redaction: what it removes.
+    pub fn redacted(&self) -> Option<MessageId> {
+        let target = self.redacts.as_deref().or(self.content["redacts"].as_str())?;
+        (self.kind == "m.room.redaction").then(|| target.into())
     }
 
     /// `name` is the bot's display name, which clients write in place of its id.

@@ -120,7 +120,7 @@ impl<'a> Reader<'a> {
                 continue;
             }
             let (me, room) = (&self.session.me, room_id(self.room.room_id()));
-            let heard = self.heard(&wire).map(Event::Heard);
+            let heard = self.said_in(&wire);
             let post = wire.post(room.clone()).filter(|_| wire.sender != me.as_str()).map(|mut post| {
                 post.mentions.retain(|member| member.id.id != me.as_str());
                 Event::Posted(post)
@@ -131,12 +131,21 @@ impl<'a> Reader<'a> {
         true
     }
 
+    fn said_in(&self, wire: &Wire) -> Option<Event> {
+        if let Some(message) = wire.redacted() {
+            return Some(Event::Deleted { room: room_id(self.room.room_id()), message });
+        }
+        if let Some(edited) = wire.as_edited() {
+            return Some(Event::Edited(self.heard(&edited)?.into()));
+        }
+        let heard = self.heard(wire)?;
+        let may_be_direct = self.partner.as_ref().is_some_and(|partner| *partner == wire.sender);
+        let may_be_for_us = may_be_direct || heard.addressed || heard.about.is_some();
+        Some(if may_be_for_us { Event::Heard(heard) } else { Event::Overheard(heard) })
+    }
+
     fn heard(&self, wire: &Wire) -> Option<Heard> {
         let utterance = wire.utterance(&self.session.me, self.name.as_deref())?;
-        let may_be_direct = self.partner.as_ref().is_some_and(|partner| *partner == wire.sender);
-        if !may_be_direct && !utterance.mentions_me && utterance.about.is_none() {
-            return None;
-        }
         let under = match utterance.said {
             Said::Text(_) => Some(wire.event_id.as_str().into()),
             _ => utterance.about.clone(),

@@ -29,6 +29,16 @@ fn is_direct(room: &RoomId) -> bool {
 pub fn event(slack: &Slack, me: &Me, payload: &Value, rooms: &[RoomId]) -> Option<Vec<Event>> {
     let (event, id) = (&payload["event"], payload["event_id"].as_str());
     Some(match event["type"].as_str()? {
+        "message" if event["subtype"] == "message_changed" => {
+            let heard = heard_in(&decode(&event["message"]).ok()?, room(&event["channel"])?, me)?;
+            vec![Event::Edited(heard.into())]
+        }
+        "message" if event["subtype"] == "message_deleted" => {
+            vec![Event::Deleted {
+                room: room(&event["channel"])?,
+                message: event["deleted_ts"].as_str()?.into(),
+            }]
+        }
         "message" => message(&decode(event).ok()?, room(&event["channel"])?, me)?,
         "reaction_added" => vec![Event::Heard(reaction(event, id?, me)?)],
         "app_home_opened" if event["tab"] == "home" => {
@@ -65,17 +75,31 @@ pub fn any_room_may_have_changed(rooms: &[RoomId]) -> Vec<Event> {
 }
 
 fn message(posted: &Posted, room: RoomId, me: &Me) -> Option<Vec<Event>> {
-    let mut post = posted.post(&room).filter(|_| !posted.is_by(me))?;
+    let mut post = posted.post(&room)?;
+    post.mentions.retain(|member| member.id.id != me.user_id);
+    let mut events = vec![Event::Posted(post)];
+
+    let heard = heard_in(posted, room, me)?;
+    let is_in_a_thread = posted.thread_ts.as_ref().is_some_and(|root| *root != posted.ts);
+    if heard.addressed || heard.about.is_some() {
+        events.push(Event::Heard(heard));
+    } else if !is_in_a_thread {
+        events.push(Event::Overheard(heard));
+    }
+    Some(events)
+}
+
+fn heard_in(posted: &Posted, room: RoomId, me: &Me) -> Option<Heard> {
+    let post = posted.post(&room).filter(|_| !posted.is_by(me))?;
     let (direct, bot) = (is_direct(&room), chat_id(&me.user_id));
     let addressed = direct || post.mentions.iter().any(|member| member.id == bot);
-    post.mentions.retain(|member| member.id != bot);
 
     let thread = posted.thread_ts.as_deref().filter(|root| *root != posted.ts).map(MessageId::from);
     let about =
         thread.clone().filter(|_| posted.parent_user_id.as_ref().is_none_or(|author| *author == me.user_id));
     let text = as_typed(&posted.text);
     let after_mention = text.trim_start().strip_prefix(&format!("slack:{}", me.user_id));
-    let heard = (addressed || about.is_some()).then(|| Heard {
+    Some(Heard {
         origin: Origin {
             // In a channel an answer goes in a thread, which only its first message can name.
             under: thread.or_else(|| (!direct).then(|| post.id.clone())),
@@ -87,8 +111,7 @@ fn message(posted: &Posted, room: RoomId, me: &Me) -> Option<Vec<Event>> {
         about,
         addressed,
         said: Said::text(after_mention.map_or(&*text, |rest| rest.trim_start_matches([':', ',']))),
-    });
-    Some([Event::Posted(post)].into_iter().chain(heard.map(Event::Heard)).collect())
+    })
 }
 
 fn reaction(event: &Value, id: &str, me: &Me) -> Option<Heard> {

@@ -83,6 +83,10 @@ pub struct Utterance {
 pub enum Act {
     /// Words that were no command. They acknowledge the ask and change nothing.
     Reply,
+    /// The same from a Stand, which acknowledges nothing: it may be an error message.
+    Prose,
+    /// A Stand's words that may have been meant as a command. It has been told what to send.
+    Unclear,
     Keep,
     Snooze {
         span: Duration,
@@ -118,6 +122,13 @@ pub enum AskState {
     Answered,
     /// It ended in any other way.
     Ended,
+}
+
+impl Act {
+    /// Somebody, or a model, chose to say it.
+    pub fn is_deliberate(&self) -> bool {
+        !matches!(self, Self::Prose | Self::Unclear | Self::Bounce)
+    }
 }
 
 impl PingKind {
@@ -265,7 +276,7 @@ impl Record {
             Some(ended) if ended.how == End::Answered => AskState::Answered,
             Some(_) => AskState::Ended,
             None if self.trouble().is_some() => AskState::NotTold,
-            None if self.responses.iter().any(|response| response.act != Act::Bounce) => {
+            None if self.responses.iter().any(|response| response.act.is_deliberate()) => {
                 AskState::Acknowledged
             }
             None if self.told_at().is_some() => AskState::Told,

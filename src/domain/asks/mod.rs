@@ -20,6 +20,7 @@ pub mod plan;
 pub mod reasons;
 mod recipient;
 pub mod request;
+mod stand;
 pub mod step;
 pub mod summary;
 pub mod timing;

@@ -98,4 +98,6 @@ pub enum AuditKind {
     Publish,
     React,
     Digest,
+    /// A Stand was told how to answer.
+    Hint,
 }

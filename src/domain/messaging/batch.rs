@@ -43,6 +43,7 @@ impl Batches {
                 kind: pending.ping.kind,
                 bare: leg.bare,
                 horizon,
+                head: None,
                 owed: route.addressees(),
             };
             match self.all.iter_mut().find(|batch| batch.place == leg.place && batch.targets == targets) {

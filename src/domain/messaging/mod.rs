@@ -10,4 +10,6 @@ pub mod notice;
 pub mod pending;
 pub mod reasons;
 pub mod stages;
+pub mod stand_answer;
+pub mod stand_wording;
 pub mod wording;

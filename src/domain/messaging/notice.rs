@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::lists::Digest;
 use crate::domain::asks::alert::Alert;
 use crate::domain::asks::ledger::PingKind;
-use crate::domain::base::ids::{AskId, MessageId, Name, NoticeId, PingId};
+use crate::domain::base::ids::{AskId, CommitId, MessageId, Name, NoticeId, PingId};
 use crate::domain::base::outcome::{Cause, Outcome};
 use crate::domain::base::provider::{ChatId, Place, RoomId};
 use crate::domain::base::subject::SubjectRef;
@@ -83,6 +83,8 @@ pub struct NoticeLine {
     pub kind: PingKind,
     pub bare: bool,
     pub horizon: Option<Timestamp>,
+    /// The pull request's head when a Stand was told.
+    pub head: Option<CommitId>,
     /// Everyone who is to hear of the ping, in this notice or another.
     pub owed: Vec<Addressee>,
 }

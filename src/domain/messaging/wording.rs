@@ -5,6 +5,7 @@ use jiff::tz::TimeZone;
 
 use super::notice::{Bulletin, NoticeLine};
 use super::reasons::why;
+use super::stand_wording;
 use crate::domain::asks::ask::{Ask, Item, TurnKind};
 use crate::domain::asks::cost::{Checks, Cost};
 use crate::domain::asks::end::Ended;
@@ -24,6 +25,7 @@ pub struct Reader<'a> {
     pub link: Option<String>,
     /// A Stand reads text, and presses nothing.
     pub is_person: bool,
+    pub has_a_stand: bool,
 }
 
 pub fn notice(reader: &Reader, lines: &[(NoticeLine, &Ask)]) -> Message {
@@ -45,6 +47,11 @@ pub fn notice(reader: &Reader, lines: &[(NoticeLine, &Ask)]) -> Message {
         (has(|ask| matches!(ask.item.why, Why::Feedback { .. })), "Reply `not mine` if it needs no answer."),
     ];
     let footer = footers.into_iter().find_map(|(applies, words)| applies.then_some(words));
+    let footer = if reader.has_a_stand {
+        stand_wording::how_to_answer(&open().map(|(line, ask)| (line, *ask)).collect::<Vec<_>>())
+    } else {
+        footer.map(|words| Line::default().prose(words))
+    };
     let entry = |(line, ask): &(NoticeLine, &Ask)| Entry {
         actions: if reader.is_person { actions(ask, line.kind == PingKind::Question) } else { Vec::new() },
         ..entry(reader, line, ask, queue.as_deref().unwrap_or_default())
@@ -52,7 +59,7 @@ pub fn notice(reader: &Reader, lines: &[(NoticeLine, &Ask)]) -> Message {
     Message {
         headline: Line::of(headline(reader.name, &open().collect::<Vec<_>>())),
         entries: lines.iter().map(entry).collect(),
-        footer: footer.map(|words| Line::default().prose(words)),
+        footer,
         more: queue,
         quote: None,
     }
@@ -174,6 +181,9 @@ fn entry(reader: &Reader, line: &NoticeLine, ask: &Ask, queue: &str) -> Entry {
         _ => Vec::new(),
     };
     details.extend((!facts.is_empty()).then(|| Line::of(facts.join(" · "))));
+    if reader.has_a_stand {
+        details.extend(stand_wording::task(line, ask));
+    }
     Entry { line: linked(subject, &item.url), details, ..Entry::default() }
 }
 

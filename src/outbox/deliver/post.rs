@@ -12,7 +12,7 @@ use crate::domain::base::provider::RoomId;
 use crate::domain::base::text::digest;
 use crate::domain::messaging::attempt::Attempt;
 use crate::domain::messaging::batch::Batch;
-use crate::domain::messaging::notice::{Content, Notice};
+use crate::domain::messaging::notice::{Content, Notice, NoticeLine};
 use crate::domain::people::routing::Addressee;
 use crate::shared::{Error, new_notice_id};
 use crate::store::{Changes, LEASE, Lane};
@@ -36,7 +36,10 @@ impl Round<'_> {
         self.commit(changes).await
     }
 
-    async fn post_in(&mut self, room: RoomId, batch: Batch) -> Result<(), Error> {
+    async fn post_in(&mut self, room: RoomId, mut batch: Batch) -> Result<(), Error> {
+        if batch.targets.iter().any(|target| target.addressee == Addressee::Stand) {
+            self.add_heads(&mut batch.lines).await?;
+        }
         let mut notice =
             Notice::new(new_notice_id(), batch.place, room, Content::Asks(batch.lines), self.now());
         let holder = self.asks_in(&notice).next().and_then(|ask| self.context.map.behind(&ask.holder).ok());
@@ -45,6 +48,15 @@ impl Round<'_> {
         notice.detour = batch.detour;
         notice.reply_to = self.last_answer(&notice).await?;
         self.send_new(notice).await
+    }
+
+    async fn add_heads(&self, lines: &mut [NoticeLine]) -> Result<(), Error> {
+        for line in lines {
+            if let Some(pull) = self.asks.get(&line.ask).and_then(|record| record.ask.subject.pull()) {
+                line.head = self.outbox.storage.store.pull(pull).await?.map(|row| row.verdict.head);
+            }
+        }
+        Ok(())
     }
 
     /// The Stand's latest answer in that room on one of these pull requests.

@@ -68,6 +68,7 @@ impl Round<'_> {
             name: &notice.recipient.clone().unwrap_or_else(|| Name::from("you")),
             zone: calendar.zone(),
             is_person: is_to_people && !is_a_guess,
+            has_a_stand: !is_to_people,
             link: self.outbox.links.to_own(&format!("/n/{}", notice.id)),
         };
         let message = wording::notice(&reader, &lines);

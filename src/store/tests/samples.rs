@@ -114,6 +114,7 @@ pub fn notice(id: &str, second: i64, records: &[Record]) -> Notice {
             kind: ping.kind,
             bare: false,
             horizon: None,
+            head: None,
             owed: Vec::new(),
         }
     };

@@ -16,6 +16,7 @@ async fn a_request_shares_a_notice_with_reviews_and_is_never_made_twice() {
     assert_eq!(world.audit().await[0]["senders"], json!(["Pat's Stand"]));
 
     world.matrix.reply(&world.matrix.messages_to(ADA_STAND)[0], ADA_STAND, "done").await;
+    world.let_settle().await;
     world.advance("1m").await;
     assert_says(&world.only_text(ADA_STAND), &["1 review is waiting", "✓ request#1"]);
     assert_eq!(pat.call("inbox", json!({})).await["items"][0]["kind"], "closed");

@@ -199,6 +199,7 @@ async fn a_forgotten_persons_ids_are_nowhere_in_the_database() {
         world.advance("1m").await;
         let notice = scene.stand.highlights().await[0]["event_id"].as_str().unwrap().to_owned();
         scene.stand.reply(&scene.room, &notice, "keep").await;
+        world.hear_stand().await;
         world.until(async || world.asks().await.iter().any(|ask| ask["state"] == "acknowledged")).await;
         merged.approve("ada-lovell").await;
         merged.merge().await;

@@ -7,7 +7,9 @@ async fn a_person_may_be_polite_and_a_stand_may_not() {
     let world = World::plain().roster(|roster| roster.set(CY, "notify = 'person'")).start().await;
     let pr = world.github.open_for(&["ada", "cy"]).await;
     world.advance("1m").await;
-    assert_eq!(reply(&world, ADA_STAND, "pass please, no time").await, "");
+    reply(&world, ADA_STAND, "pass please, no time").await;
+    world.let_settle().await;
+    assert_says(&latest(&world, ADA_STAND), &["Nothing has changed"]);
     for talk in ["Keep in mind that it is Friday", "take a look", "back to you"] {
         assert_eq!(reply(&world, CY_MATRIX, talk).await, "", "{talk}");
     }

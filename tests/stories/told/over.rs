@@ -72,6 +72,7 @@ async fn a_stuck_block_is_reported_once_however_long_it_lasts() {
     pr.push().await;
     world.advance("11m").await;
     world.matrix.reply(&world.matrix.messages_to(ADA_STAND)[0], ADA_STAND, "pass").await;
+    world.let_settle().await;
     world.advance("7d").await;
     assert_eq!(world.alerts().matches("ada requested changes").count(), 1, "{}", world.alerts());
     world.abandon().await;

@@ -61,8 +61,8 @@ impl Session {
 
     pub fn dispatch(&mut self, kind: &str, event: &Value) {
         let needed = match (kind, event["guild_id"].is_null()) {
-            ("MESSAGE_CREATE", false) => Intents::GUILD_MESSAGES,
-            ("MESSAGE_CREATE", true) => Intents::DIRECT_MESSAGES,
+            ("MESSAGE_CREATE" | "MESSAGE_UPDATE", false) => Intents::GUILD_MESSAGES,
+            ("MESSAGE_CREATE" | "MESSAGE_UPDATE", true) => Intents::DIRECT_MESSAGES,
             ("MESSAGE_REACTION_ADD", false) => Intents::GUILD_MESSAGE_REACTIONS,
             ("MESSAGE_REACTION_ADD", true) => Intents::DIRECT_MESSAGE_REACTIONS,
             ("GUILD_CREATE" | "CHANNEL_UPDATE", _) => Intents::GUILDS,

@@ -180,6 +180,13 @@ impl Discord {
         state.dispatch_in(&to.channel, "MESSAGE_REACTION_ADD", event);
     }
 
+    /// Its own sender changes it.
+    pub fn edit(&self, message: &Message, text: &str) {
+        let mut state = self.state();
+        let event = state.message_json(&Message { content: text.into(), ..message.clone() });
+        state.dispatch_in(&message.channel, "MESSAGE_UPDATE", event);
+    }
+
     pub fn delete(&self, message: &Message) {
         self.state().messages.iter_mut().find(|stored| stored.id == message.id).unwrap().deleted = true;
     }

@@ -140,6 +140,25 @@ impl Matrix {
         self.post(&to.room, sender, "m.room.message", content).await
     }
 
+    /// To the room at large.
+    pub async fn remark(&self, room: &str, sender: &str, text: &str) -> String {
+        self.post(room, sender, "m.room.message", json!({ "msgtype": "m.text", "body": text })).await
+    }
+
+    pub async fn edit(&self, room: &str, sender: &str, id: &str, text: &str) {
+        let content = json!({
+            "msgtype": "m.text",
+            "body": format!("* {text}"),
+            "m.new_content": { "msgtype": "m.text", "body": text },
+            "m.relates_to": { "rel_type": "m.replace", "event_id": id },
+        });
+        self.post(room, sender, "m.room.message", content).await;
+    }
+
+    pub async fn redact(&self, room: &str, sender: &str, id: &str) {
+        self.post(room, sender, "m.room.redaction", json!({ "redacts": id })).await;
+    }
+
     pub async fn react(&self, to: &Message, sender: &str, key: &str) -> String {
         let relation = json!({ "rel_type": "m.annotation", "event_id": to.id, "key": key });
         self.post(&to.room, sender, "m.reaction", json!({ "m.relates_to": relation })).await

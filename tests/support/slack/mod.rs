@@ -148,6 +148,14 @@ impl Slack {
         })
     }
 
+    /// Its own sender changes it.
+    pub fn edit(&self, message: &Message, text: &str) {
+        let mut state = self.state();
+        let edited = state.message_json(&Message { text: text.into(), ..message.clone() }, true);
+        let event = json!({ "type": "message", "subtype": "message_changed", "ts": state.next_ts(), "message": edited });
+        state.tell_of_message(&message.channel, event);
+    }
+
     pub fn react(&self, to: &Message, user: &str, name: &str) {
         let item = json!({ "type": "message", "channel": to.channel, "ts": to.ts });
         let event = json!({ "type": "reaction_added", "user": user, "reaction": name, "item_user": to.user, "item": item });

@@ -204,6 +204,17 @@ impl World {
         self.advance_to(self.clock.time() + span).await;
     }
 
+    /// Lets the time pass for which a Stand's message must stay as it is before it is acted on.
+    pub async fn let_settle(&self) {
+        self.advance("10s").await;
+    }
+
+    /// Waits for a Stand's message that is on the wire, and lets it settle.
+    pub async fn hear_stand(&self) {
+        self.until(async || !self.sql("SELECT message FROM unsettled").await.is_empty()).await;
+        self.let_settle().await;
+    }
+
     /// Stops at every deadline on the way, and lets the service do what falls due.
     pub async fn advance_to(&self, end: Timestamp) {
         self.idle().await;

@@ -1,11 +1,13 @@
 //! What a holder or their Stand can say to Standcall.
 //!
-//! A Stand writes prose, so only a line that is exactly a command is one. A person may be polite about it.
+//! A Stand writes prose, so only what is unmistakably a command is one. A person may be polite about it.
 
 mod exact;
+mod gist;
 mod polite;
 mod speech;
 
+pub use self::gist::Gist;
 pub use self::speech::{Command, Speech};
 use crate::domain::base::choice::{Choice, TAPS};
 use crate::domain::base::text::Untrusted;
@@ -48,21 +50,20 @@ pub fn of_reaction(key: &str) -> Speech {
 }
 
 pub fn parse(text: &Untrusted, speaker: Speaker) -> Speech {
+    if speaker == Speaker::Agent {
+        return Gist::of(text).speech();
+    }
     let lines: Vec<_> = text.lines().collect();
-    let first = lines.first().map_or("", |line| line.trim());
-    let last = lines.last().map_or("", |line| line.trim());
-    let is_a_bounce = first.starts_with('👋') && last.ends_with("_(automated notice)_");
-    if is_a_bounce {
-        return Speech::Bounce;
+    match lines.first() {
+        _ if is_a_bounce(&lines) => Speech::Bounce,
+        Some(first) if first.chars().count() <= LIMIT => polite::read(&words_of(first.trim())),
+        _ => Speech::Words,
     }
-    if first.chars().count() > LIMIT {
-        return Speech::Words;
-    }
-    let words = words_of(first);
-    match speaker {
-        Speaker::Person => polite::read(&words),
-        Speaker::Agent => exact::read(&words),
-    }
+}
+
+fn is_a_bounce(lines: &[String]) -> bool {
+    let (Some(first), Some(last)) = (lines.first(), lines.last()) else { return false };
+    first.trim().starts_with('👋') && last.trim().ends_with("_(automated notice)_")
 }
 
 /// Without a closing full stop, and without the marks for bold, italics and code.

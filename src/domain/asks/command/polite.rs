@@ -47,22 +47,18 @@ pub fn read(words: &[&str]) -> Speech {
     let Sentence { clauses, opens_with_a_question } = Sentence::of(words);
     let mut readings = clauses.iter().map(|clause| exact::read(&plainly(clause)));
     let Some(first) = readings.next() else { return Speech::Words };
-    if !is_a_choice(&first) {
+    if !first.is_a_choice() {
         return first;
     }
     // "Fine, I'll look tomorrow" accepts no code.
     if matches!(first, Speech::Command(Command::Choose { choice: Choice::Fine, .. })) && clauses.len() > 1 {
         return Speech::Words;
     }
-    let is_contradicted = readings.any(|other| is_a_choice(&other) && other != first);
+    let is_contradicted = readings.any(|other| other.is_a_choice() && other != first);
     if opens_with_a_question || is_contradicted {
         return Speech::Mistyped(TWO_WAYS);
     }
     first
-}
-
-fn is_a_choice(speech: &Speech) -> bool {
-    matches!(speech, Speech::Command(Command::Choose { .. }))
 }
 
 struct Sentence<'a> {

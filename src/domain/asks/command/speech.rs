@@ -47,3 +47,10 @@ pub enum Speech {
     Bounce,
     Words,
 }
+
+impl Speech {
+    /// It answers an ask.
+    pub fn is_a_choice(&self) -> bool {
+        matches!(self, Self::Command(Command::Choose { .. }))
+    }
+}

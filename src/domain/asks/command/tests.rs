@@ -91,6 +91,26 @@ fn a_person_may_be_polite_and_a_stand_may_not() {
 }
 
 #[test]
+fn a_stand_is_obeyed_only_in_what_is_unmistakable() {
+    for text in ["**pass**", "`pass` — I have no access", "**`pass`**: no access", "```\npass\n```"] {
+        assert_eq!(agent(text), choice(Choice::Pass(None)), "{text}");
+    }
+    let unclear = [
+        "PASS: all is well",
+        "I'll pass on this one",
+        "I have no access.\n\npass",
+        "`keep`, `pass` or `snooze 1d`?",
+        "I think `pass` is right here",
+    ];
+    for text in unclear {
+        assert_eq!(Gist::of(&Untrusted::new(text)), Gist::Unclear, "{text}");
+    }
+    for text in ["👀", "Password handling looks fine", "⚠️ The model failed. Try `/retry`."] {
+        assert_eq!(agent(text), Speech::Words, "{text}");
+    }
+}
+
+#[test]
 fn prose_is_never_obeyed() {
     let prose = [
         "Pass rate is fine",

@@ -1,0 +1,76 @@
+//! What a Stand's message comes to. A model writes prose, so only what is unmistakable is a command.
+
+use serde::{Deserialize, Serialize};
+
+use super::speech::Speech;
+use super::{LIMIT, exact, is_a_bounce, polite, words_of};
+use crate::domain::base::text::Untrusted;
+
+const ONLY_THE_COMMAND: &str = "I did nothing, since that is not exactly a command. Say `help` for the list.";
+
+/// All that is kept of the message while it settles.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Gist {
+    /// The command's own words.
+    Command(Untrusted),
+    /// It may have been meant as one.
+    Unclear,
+    Bounce,
+    Prose,
+}
+
+impl Gist {
+    pub fn of(text: &Untrusted) -> Self {
+        let mut lines: Vec<_> = text.lines().map(|line| line.trim().to_owned()).collect();
+        if is_a_bounce(&lines) {
+            return Self::Bounce;
+        }
+        lines.retain(|line| !line.is_empty() && !line.starts_with("```"));
+        let Some(first) = lines.first() else { return Self::Prose };
+        for words in [Some(first.as_str()), quoted_opening(first)].into_iter().flatten() {
+            match read_line(words) {
+                Speech::Command(_) => return Self::Command(Untrusted::new(words)),
+                Speech::Mistyped(_) => return Self::Unclear,
+                _ => {}
+            }
+        }
+        let is_said_politely = polite::read(&words_of(first)).is_a_choice();
+        if is_said_politely || lines.iter().any(|line| holds_a_choice(line)) {
+            Self::Unclear
+        } else {
+            Self::Prose
+        }
+    }
+
+    pub fn speech(&self) -> Speech {
+        match self {
+            Self::Command(words) => read_line(&words.line(LIMIT)),
+            Self::Unclear => Speech::Mistyped(ONLY_THE_COMMAND),
+            Self::Bounce => Speech::Bounce,
+            Self::Prose => Speech::Words,
+        }
+    }
+}
+
+fn read_line(line: &str) -> Speech {
+    // Some runtimes write 👀 before they have called the model.
+    if line.chars().count() > LIMIT || line.starts_with('👀') {
+        return Speech::Words;
+    }
+    exact::read(&words_of(line))
+}
+
+/// The command in "`pass` — I have no access". Without the quotes, "Pass: all is well" may be a verdict.
+fn quoted_opening(line: &str) -> Option<&str> {
+    let (quoted, reason) = line.trim_start_matches('*').strip_prefix('`')?.split_once('`')?;
+    let is_set_off =
+        reason.trim_start_matches(['*', ' ']).starts_with(['—', '–', '-', ':', ',', '.', ';', '(']);
+    (is_set_off && !holds_a_choice(reason)).then_some(quoted)
+}
+
+/// As the whole of it, or in quotes within it.
+fn holds_a_choice(line: &str) -> bool {
+    let mut quoted = line.split('`').skip(1).step_by(2);
+    read_line(line).is_a_choice() || quoted.any(|words| read_line(words).is_a_choice())
+}

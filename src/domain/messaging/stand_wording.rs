@@ -1,0 +1,49 @@
+//! What a Stand is told beyond what a person is, so that a model can act on a notice with no skill.
+
+use super::notice::NoticeLine;
+use crate::domain::asks::ask::{Ask, TurnKind};
+use crate::domain::base::message::{Line, Message};
+
+/// The commit, and what to do about it. `None` where the notice's reason says it all.
+pub fn task(line: &NoticeLine, ask: &Ask) -> Option<Line> {
+    let wanted = match ask.turn.kind {
+        TurnKind::Review => "Submit your review on GitHub: nothing said here counts as one.",
+        TurnKind::Answer => "Push a change or reply on GitHub: nothing said here reaches the reviewer.",
+        TurnKind::Fix => "Put it right on GitHub, and do not merge it.",
+        _ => return None,
+    };
+    let head = line.head.as_ref().map(|head| format!("Head commit {head}. ")).unwrap_or_default();
+    Some(Line::of(head + wanted))
+}
+
+/// Each command is written out for the first of `lines`, so that it can be copied.
+pub fn how_to_answer(lines: &[(&NoticeLine, &Ask)]) -> Option<Line> {
+    let held: Vec<_> = lines.iter().filter(|(_, ask)| ask.turn.kind.holds()).collect();
+    let (line, ask) = held.iter().find(|(line, _)| !line.bare).or(held.first())?;
+    let subject = if line.bare { String::new() } else { format!(" {}", ask.item.subject) };
+
+    let mut commands = Vec::new();
+    if ask.turn.kind == TurnKind::Request {
+        commands.push((format!("done{subject}"), "you have done it"));
+    }
+    commands.push((format!("keep{subject}"), "you need the time again"));
+    commands.push((format!("snooze{subject} 1d"), "you need a day more"));
+    if ask.can_be_handed_back() {
+        commands.push((format!("not mine{subject}"), "the author has not answered"));
+    }
+    if ask.turn.kind != TurnKind::FindHolder {
+        commands.push((format!("pass{subject}"), "somebody else should do it"));
+    }
+
+    let mut how = Line::of("To answer here, reply with only one of these as your first line: ");
+    for (place, (command, when)) in commands.into_iter().enumerate() {
+        how = how.text(if place == 0 { "" } else { "; " }).code(command).text(format!(" if {when}"));
+    }
+    let which = if held.len() > 1 { " Name the item that you mean." } else { "" };
+    Some(how.text(format!(".{which} Nothing else counts as an answer.")))
+}
+
+pub fn hint(lines: &[(&NoticeLine, &Ask)]) -> Message {
+    let opening = Line::of("Nothing has changed, because that was not exactly an answer to one item. ");
+    Message::saying(opening.then(how_to_answer(lines).unwrap_or_default()))
+}
