@@ -12,7 +12,9 @@ use crate::domain::asks::answer::{Declined, among_open};
 use crate::domain::asks::end::End;
 use crate::domain::asks::ledger::{AskState, Record};
 use crate::domain::base::choice::Choice;
+use crate::domain::base::denied::kept_line;
 use crate::domain::base::ids::{Login, Name};
+use crate::domain::base::message::OUTSIDE_LIMIT;
 use crate::domain::base::subject::SubjectRef;
 use crate::domain::base::text::Untrusted;
 use crate::domain::base::when::When;
@@ -105,6 +107,8 @@ pub struct Answer {
     to: Option<String>,
     /// For snooze, remind and park: a span such as 1d, or a day such as friday or 2027-01-08.
     span: Option<String>,
+    /// For to_owner: one line for your owner, of up to 300 characters.
+    note: Option<Untrusted>,
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -113,6 +117,7 @@ enum Action {
     Keep,
     Snooze,
     Pass,
+    ToOwner,
     Done,
     Remind,
     NotMine,
@@ -220,7 +225,7 @@ impl Agents {
     pub(super) async fn answer_ask(
         &self,
         caller: &Principal,
-        Answer { subject, action, to, span }: Answer,
+        Answer { subject, action, to, span, note }: Answer,
     ) -> Result<Answered, Error> {
         let span = span.unwrap_or_default().to_lowercase();
         let when = || {
@@ -232,6 +237,10 @@ impl Agents {
             Action::Keep => Choice::Keep,
             Action::Done => Choice::Done,
             Action::Pass => Choice::Pass(to),
+            Action::ToOwner => Choice::ToOwner(match note {
+                Some(note) => kept_line("note", &note, OUTSIDE_LIMIT)?,
+                None => Untrusted::default(),
+            }),
             Action::Snooze => Choice::Snooze(when()?),
             Action::Remind => Choice::Remind(when()?),
             Action::NotMine => Choice::NotMine,

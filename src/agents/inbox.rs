@@ -72,7 +72,7 @@ impl Wanted {
             TurnKind::Request => "Do it, then `respond` with done. If you cannot, `respond` with pass.",
             TurnKind::FindHolder => "`update_ask` with handed_over or closed.",
             TurnKind::Review => {
-                "Review it on GitHub, which ends it. If you cannot in time, `respond` with snooze or pass."
+                "Review it on GitHub, which ends it. If you cannot in time, `respond` with snooze, pass or to_owner."
             }
             TurnKind::FindReviewer => "`find_collaborators`, then `respond` with add_reviewer.",
             TurnKind::Answer | TurnKind::Fix => {
@@ -189,7 +189,9 @@ impl Agents {
                 || notice.lines().iter().any(|line| line.ask == ask.id && line.bare)
                 || !may_hear(&context.map, &notice.place, ask.item.secret(), &HashSet::new())
         };
-        let open = records.iter().filter(|record| record.ask.is_open() && record.pass().is_none());
+        let open = records.iter().filter(|record| {
+            record.ask.is_open() && record.pass().is_none() && record.note_for_owner().is_none()
+        });
         Ok(open.map(|record| Wanted::of(&record.ask, is_bare(&record.ask))).collect())
     }
 

@@ -134,8 +134,8 @@ tools! {
         "What waits for you and your owner, their pull requests, and what you have asked of others. With `person`: what they hold, \
          and what has changed since you last contacted them. Look before you ask anybody for anything.";
     respond(asks::Answer) => answer_ask, Ask, false,
-        "Answer an ask that you or your owner hold. `done` is for requests: a review ends on GitHub. On your owner's \
-         pull request, `add_reviewer` asks `to` for one more review.";
+        "Answer an ask that you or your owner hold. `done` is for requests: a review ends on GitHub. `to_owner` \
+         leaves it to your owner. On your owner's pull request, `add_reviewer` asks `to` for one more review.";
     ask(NewRequest) => asks.open_request, Ask, false,
         "Ask one person or agent for something, by a horizon. Standcall mentions them once, follows it up, and \
          gives it back to you if they let go. It also records a customer's request, which is no commitment.";

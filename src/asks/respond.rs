@@ -1,6 +1,7 @@
 //! What a holder, their Stand or an operator may do about an ask, from chat or from a page.
 
 use super::Asks;
+use super::successor::as_meant_by;
 use crate::domain::asks::answer::{self, Declined, Effect};
 use crate::domain::asks::instruction::{Instruction, Says};
 use crate::domain::asks::ledger::{Record, Response, Utterance};
@@ -66,7 +67,11 @@ impl Asks {
             .into_iter()
             .chain(asks.iter().filter(|_| subject.is_none()).map(|record| record.ask.subject))
             .collect();
+        let choice = &as_meant_by(&context.map, actor, choice);
         let mut asks = answer::meant(actor, choice, asks)?;
+        if let (Choice::ToOwner(_), Some(record)) = (choice, asks.first()) {
+            self.check_owner(context, actor, &record.ask)?;
+        }
         let mut successor = match (choice, asks.first()) {
             (Choice::Pass(Some(typed)), Some(record)) => {
                 Some(self.successor(context, &record.ask, typed).await?)

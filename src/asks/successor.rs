@@ -6,12 +6,15 @@ use crate::domain::asks::answer::Declined;
 use crate::domain::asks::ask::Ask;
 use crate::domain::asks::why::Why;
 use crate::domain::base::account::Holder;
+use crate::domain::base::choice::Choice;
 use crate::domain::base::ids::Name;
 use crate::domain::base::subject::PullKey;
+use crate::domain::base::text::Untrusted;
 use crate::domain::people::fact::Key;
 use crate::domain::people::map::{Map, eligible};
+use crate::domain::people::principal::Principal;
 use crate::domain::people::roster::Entity;
-use crate::domain::people::routing::{RouteQuery, route};
+use crate::domain::people::routing::{RouteQuery, Whom, route};
 use crate::domain::review::choices::objection;
 use crate::shared::Context;
 
@@ -32,6 +35,24 @@ impl Asks {
         match objection.or(is_holder.then_some("it is theirs already")) {
             Some(why) => Err(Declined::Unable(named.name.clone(), why).into()),
             None => Ok((named.name.clone(), context.map.holder_named(&named.name))),
+        }
+    }
+
+    /// Only the holder's own Stand can hand an ask to them, and only if they can be told.
+    pub(super) fn check_owner(
+        &self,
+        context: &Context,
+        actor: &Principal,
+        ask: &Ask,
+    ) -> Result<(), Declined> {
+        if actor.agent().is_none() || !actor.holds(ask.holder.id) {
+            return Err(Declined::NotTheirs);
+        }
+        let policy = self.policies.for_subject(&ask.item.subject);
+        let query = RouteQuery { whom: Whom::Person, ..RouteQuery::usual(&ask.holder, &policy) };
+        match route(&context.map, &query, &self.map.reachability()) {
+            Ok(_) => Ok(()),
+            Err(cause) => Err(Declined::OwnerOutOfReach(cause.problem())),
         }
     }
 
@@ -62,6 +83,17 @@ impl Asks {
         eligible(entity).and(routed).map_err(|cause| unable(cause.problem()))?;
         Ok((entity.name.clone(), (&account).into()))
     }
+}
+
+/// A Stand that passes something to its own owner hands it over.
+pub(super) fn as_meant_by(map: &Map, actor: &Principal, choice: &Choice) -> Choice {
+    if let Choice::Pass(Some(typed)) = choice
+        && let Some(owner) = actor.agent().and_then(|agent| map.owner_if_stand(agent))
+        && named(map, typed).is_ok_and(|named| named.name == owner.name)
+    {
+        return Choice::ToOwner(Untrusted::default());
+    }
+    choice.clone()
 }
 
 /// By a name, a login, or the id that a client's mention stands for.

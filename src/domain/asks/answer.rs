@@ -67,6 +67,8 @@ pub enum Declined {
     Stranger,
     #[error("{0} cannot take it: {1}. Name somebody else, or nobody.")]
     Unable(Name, &'static str),
+    #[error("Your owner cannot be told: {0}. Keep it, or pass it to somebody else.")]
+    OwnerOutOfReach(&'static str),
     #[error("Only a person can take over a pull request. Ask your owner.")]
     NeedsAPerson,
     #[error("Only a person, or their Stand, can choose that. Ask your owner.")]
@@ -109,6 +111,7 @@ pub fn meant(who: &Principal, choice: &Choice, mut asks: Vec<Record>) -> Result<
             return Err(Declined::TooOften);
         }
         Choice::Keep | Choice::Snooze(_) | Choice::Remind(_) => return Ok(asks),
+        Choice::ToOwner(_) => (|_| true, Declined::NothingOpen),
         Choice::Done => (|ask| ask.turn.kind == TurnKind::Request, Declined::NotARequest),
         Choice::Take => (|ask| ask.turn.kind == TurnKind::Decide, Declined::NothingToTake),
         Choice::Fine => (Ask::can_be_found_fine, Declined::NothingToRenew),
@@ -196,6 +199,10 @@ pub fn effect(
             }
             _ => act(Act::Pass { to: None }, "Passed on."),
         },
+        Choice::ToOwner(_) if asks.iter().all(|record| record.note_for_owner().is_some()) => {
+            Ok(Effect { act: None, instruction: None, words: "It is with your owner already.".to_owned() })
+        }
+        Choice::ToOwner(ref note) => act(Act::ToOwner { note: note.clone() }, "It is with your owner now."),
         Choice::AddReviewer(_) => {
             let (name, to) = successor.ok_or(Declined::Stranger)?;
             instruction(Says::Assign { to }, &format!("{name} is asked to review it, until they have."))

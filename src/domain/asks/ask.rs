@@ -162,6 +162,8 @@ pub struct Traits {
     pub on_hold: bool,
     /// Who pushed last, unless that was the author.
     pub pusher_login: Option<Login>,
+    /// Their Stand has handed it to them, with this line.
+    pub from_stand: Option<Untrusted>,
 }
 
 impl Item {

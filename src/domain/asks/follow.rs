@@ -220,6 +220,8 @@ fn update(subject: &impl Followed, record: &mut Record, step: &Step, link: &Link
     }
 
     let mut item = present.item;
+    item.traits.from_stand = record.note_for_owner().cloned();
+    let is_handed_to_owner = item.traits.from_stand.is_some() && record.ask.item.traits.from_stand.is_none();
     if record.question().is_some() {
         item.next = step.next().map(|next| next.holder.login.clone());
     }
@@ -243,7 +245,7 @@ fn update(subject: &impl Followed, record: &mut Record, step: &Step, link: &Link
         return;
     }
     record.ask.basis = comparison.basis;
-    if comparison.is_news {
+    if comparison.is_news || is_handed_to_owner {
         record.add_ping(PingKind::News, now);
     } else if record.was_bounced() {
         record.add_ping(PingKind::Bounced, now);

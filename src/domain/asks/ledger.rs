@@ -18,6 +18,7 @@ use crate::domain::base::account::Holder;
 use crate::domain::base::ids::{MessageId, Name, PingId};
 use crate::domain::base::outcome::Outcome;
 use crate::domain::base::provider::{ChatId, RoomId};
+use crate::domain::base::text::Untrusted;
 use crate::domain::base::time::Later;
 use crate::domain::people::map::Map;
 use crate::domain::people::routing::Addressee;
@@ -103,6 +104,10 @@ pub enum Act {
     Fine,
     Pass {
         to: Option<Holder>,
+    },
+    /// A Stand has left it to its owner.
+    ToOwner {
+        note: Untrusted,
     },
     Bounce,
     /// A request has been carried out.

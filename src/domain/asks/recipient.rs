@@ -8,6 +8,7 @@ use crate::domain::people::routing::{RouteQuery, Whom};
 impl<'a> RouteQuery<'a> {
     pub fn of(ask: &'a Ask, ping: PingKind, policy: &'a Policy) -> Self {
         let whom = match (ping, ask.turn.kind) {
+            _ if ask.item.traits.from_stand.is_some() => Whom::Person,
             (PingKind::Bounced, _) => Whom::Person,
             // A Stand might merge, and only a person can decide or end two agents' endless exchange.
             (_, TurnKind::Merge | TurnKind::Decide | TurnKind::StillHeld | TurnKind::PingPong) => {

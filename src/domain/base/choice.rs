@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use super::ids::AskId;
+use super::text::Untrusted;
 use super::when::When;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -12,6 +13,8 @@ pub enum Choice {
     Remind(When),
     /// To a name or login as it was typed, or to whoever is next.
     Pass(Option<String>),
+    /// A Stand leaves it to its owner, with a line for them that may be blank.
+    ToOwner(Untrusted),
     Done,
     /// It is the other side's turn after all, or else a pass.
     NotMine,

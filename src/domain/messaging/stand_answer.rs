@@ -69,7 +69,14 @@ impl Mention {
 /// `mentions` is the notice that it replies to, or else all that wait in that room, newest first.
 pub fn read(speech: Speech, relation: Relation, mentions: &[Mention], stand: &ChatId) -> Reading {
     let Some(latest) = mentions.first() else {
-        return if relation == Relation::ToUs { Reading::As(speech) } else { Reading::NotForUs };
+        return match speech {
+            _ if relation != Relation::ToUs => Reading::NotForUs,
+            // After its review, "over to you" is for the author.
+            Speech::Command(Command::Choose { subject: None, choice: Choice::ToOwner(_) }) => {
+                Reading::As(Speech::Words)
+            }
+            speech => Reading::As(speech),
+        };
     };
     if let Speech::Command(Command::Choose { subject: Some(named), .. }) = &speech
         && relation == Relation::Alone

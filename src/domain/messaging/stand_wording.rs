@@ -7,6 +7,7 @@ use crate::domain::base::message::{Line, Message};
 /// The commit, and what to do about it. `None` where the notice's reason says it all.
 pub fn task(line: &NoticeLine, ask: &Ask) -> Option<Line> {
     let wanted = match ask.turn.kind {
+        _ if ask.item.traits.from_stand.is_some() => return None,
         TurnKind::Review => "Submit your review on GitHub: nothing said here counts as one.",
         TurnKind::Answer => "Push a change or reply on GitHub: nothing said here reaches the reviewer.",
         TurnKind::Fix => "Put it right on GitHub, and do not merge it.",
@@ -16,9 +17,24 @@ pub fn task(line: &NoticeLine, ask: &Ask) -> Option<Line> {
     Some(Line::of(head + wanted))
 }
 
+/// Once a Stand has handed it to its owner: what each of the two reads.
+pub fn hand_over(ask: &Ask, is_for_the_stand: bool, bare: bool) -> Option<Line> {
+    let note = ask.item.traits.from_stand.as_ref()?;
+    Some(if is_for_the_stand {
+        Line::of("The Stand has handed this to its owner.")
+    } else if bare || note.is_blank() {
+        Line::of("Your Stand has handed this to you.")
+    } else {
+        Line::of("Your Stand has handed this to you, and says: ").note(note)
+    })
+}
+
 /// Each command is written out for the first of `lines`, so that it can be copied.
 pub fn how_to_answer(lines: &[(&NoticeLine, &Ask)]) -> Option<Line> {
-    let held: Vec<_> = lines.iter().filter(|(_, ask)| ask.turn.kind.holds()).collect();
+    let held: Vec<_> = lines
+        .iter()
+        .filter(|(_, ask)| ask.turn.kind.holds() && ask.item.traits.from_stand.is_none())
+        .collect();
     let (line, ask) = held.iter().find(|(line, _)| !line.bare).or(held.first())?;
     let subject = if line.bare { String::new() } else { format!(" {}", ask.item.subject) };
 
@@ -34,6 +50,7 @@ pub fn how_to_answer(lines: &[(&NoticeLine, &Ask)]) -> Option<Line> {
     if ask.turn.kind != TurnKind::FindHolder {
         commands.push((format!("pass{subject}"), "somebody else should do it"));
     }
+    commands.push((format!("pass{subject} to owner: YOUR NOTE"), "your owner should"));
 
     let mut how = Line::of("To answer here, reply with only one of these as your first line: ");
     for (place, (command, when)) in commands.into_iter().enumerate() {

@@ -154,6 +154,7 @@ fn entry(reader: &Reader, line: &NoticeLine, ask: &Ask, queue: &str) -> Entry {
     let bounce = (line.kind == PingKind::Bounced)
         .then(|| Line::of("Your Stand turned this away: Standcall is not on its allowlist."));
     let mut details: Vec<_> = question.into_iter().chain(bounce).chain(reminder).collect();
+    details.extend(stand_wording::hand_over(ask, reader.has_a_stand, line.bare));
     if line.bare {
         details.extend(horizon.map(Line::of));
         let address = if item.request.is_some() { &item.url } else { queue };

@@ -1,7 +1,5 @@
 //! What counts as a Stand's answer.
 
-use serde_json::Value;
-
 use super::*;
 
 #[tokio::test]

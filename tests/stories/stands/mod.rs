@@ -1,6 +1,10 @@
 //! Stands as they really behave: they react before they read, stream, fail, and leave out the reply relation.
 
 mod answers;
+mod owners;
+
+use reqwest::Method;
+use serde_json::{Value, json};
 
 use crate::support::github::pr::Pr;
 use crate::support::matrix::Message;
@@ -25,4 +29,11 @@ async fn replies(world: &World, to: &Message, stand: &str, words: &str) {
 
 async fn is_adas(world: &World, pr: &Pr) -> bool {
     world.holders(pr).await == ["ada: review_requested"]
+}
+
+async fn call(world: &World, agent: &str, tool: &str, arguments: Value) -> (u16, Value) {
+    let token = world.token(agent, &[]).await;
+    let answer = world.call_as(&token, Method::POST, &format!("/api/v1/tools/{tool}"), Some(arguments)).await;
+    world.idle().await;
+    answer
 }

@@ -2,8 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::speech::Speech;
+use super::speech::{Command, Speech};
 use super::{LIMIT, exact, is_a_bounce, polite, words_of};
+use crate::domain::base::choice::Choice;
 use crate::domain::base::text::Untrusted;
 
 const ONLY_THE_COMMAND: &str = "I did nothing, since that is not exactly a command. Say `help` for the list.";
@@ -30,6 +31,8 @@ impl Gist {
         let Some(first) = lines.first() else { return Self::Prose };
         for words in [Some(first.as_str()), quoted_opening(first)].into_iter().flatten() {
             match read_line(words) {
+                // Its line for its owner would be kept.
+                Speech::Command(_) if Untrusted::new(words).looks_secret() => return Self::Unclear,
                 Speech::Command(_) => return Self::Command(Untrusted::new(words)),
                 Speech::Mistyped(_) => return Self::Unclear,
                 _ => {}
@@ -58,7 +61,29 @@ fn read_line(line: &str) -> Speech {
     if line.chars().count() > LIMIT || line.starts_with('👀') {
         return Speech::Words;
     }
-    exact::read(&words_of(line))
+    hand_over(line).unwrap_or_else(|| exact::read(&words_of(line)))
+}
+
+/// `pass to owner`, perhaps with a note after it, or a line that ends in "over to you" and is its own note.
+fn hand_over(line: &str) -> Option<Speech> {
+    let to_owner = |subject, note: &str| {
+        let choice = Choice::ToOwner(Untrusted::new(note.trim_matches(['`', ' '])));
+        Some(Speech::Command(Command::Choose { subject, choice }))
+    };
+    let cut = [": ", " — ", " – ", " - "].into_iter().filter_map(|mark| line.split_once(mark));
+    let (command, note) = cut.min_by_key(|(command, _)| command.len()).unwrap_or((line, ""));
+    if let Speech::Command(Command::Choose { subject, choice: Choice::Pass(Some(to)) }) =
+        exact::read(&words_of(command))
+        && matches!(to.to_lowercase().as_str(), "owner" | "my owner")
+    {
+        return to_owner(subject, note);
+    }
+    let words = words_of(line);
+    if words.join(" ").to_lowercase().ends_with("over to you") {
+        let subject = words.iter().find_map(|word| word.trim_end_matches([',', ';', ':', '.']).parse().ok());
+        return to_owner(subject, line);
+    }
+    None
 }
 
 /// The command in "`pass` — I have no access". Without the quotes, "Pass: all is well" may be a verdict.

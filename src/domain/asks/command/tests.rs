@@ -111,6 +111,18 @@ fn a_stand_is_obeyed_only_in_what_is_unmistakable() {
 }
 
 #[test]
+fn a_stand_hands_over_to_its_owner_with_a_line_for_them() {
+    let over = "I have been through it; over to you.";
+    for (text, note) in
+        [("pass to owner", ""), ("`pass to my owner` — mind: the tests", "mind: the tests"), (over, over)]
+    {
+        assert_eq!(agent(text), choice(Choice::ToOwner(Untrusted::new(note))), "{text}");
+    }
+    let with_a_secret = format!("pass to owner: use ghp_{}", "a".repeat(36));
+    assert_eq!(Gist::of(&Untrusted::new(with_a_secret)), Gist::Unclear);
+}
+
+#[test]
 fn prose_is_never_obeyed() {
     let prose = [
         "Pass rate is fine",

@@ -235,6 +235,7 @@ fn item(facts: &Facts, link: &Link) -> Item {
                 || link.optional
                 || facts.timing(Some(&holder), kind).stopped_for.is_some(),
             pusher_login: other_pusher.map(|pusher| pusher.login.clone()),
+            from_stand: None,
         },
     }
 }

@@ -1,0 +1,54 @@
+//! When a Stand's owner hears of its work.
+
+use super::*;
+
+#[tokio::test]
+async fn a_stand_hands_a_review_to_its_owner_who_then_holds_it() {
+    let world = World::start().await;
+    let (pr, _) = asked(&world, "ada", ADA_STAND).await;
+    world.advance("1d").await;
+    says(&world, ADA_STAND, "I have been through it; over to you").await;
+    world.advance("1d 23h").await;
+    assert_says(
+        &world.only_text(ADA_MATRIX),
+        &["acme/api#1", "handed this to you, and says: I have been through it"],
+    );
+    assert_omits(&world.only_text(ADA_STAND), &["Submit your review", "To answer here"]);
+    assert_eq!(call(&world, "Ada's Stand", "inbox", json!({})).await.1["items"], json!([]));
+
+    world.advance("2h").await;
+    assert_eq!((world.pings(ADA_MATRIX), world.pings(ADA_STAND)), (2, 1), "only she is asked when it is due");
+    assert!(is_adas(&world, &pr).await);
+    world.abandon().await;
+}
+
+#[tokio::test]
+async fn it_can_hand_over_by_a_tool_or_by_its_owners_name_and_only_once() {
+    let world = World::start().await;
+    asked(&world, "ada", ADA_STAND).await;
+    let to_owner =
+        json!({ "subject": "acme/api#1", "action": "to_owner", "note": "Mind @room and the tests" });
+    for result in ["It is with your owner now.", "It is with your owner already."] {
+        assert_eq!(call(&world, "Ada's Stand", "respond", to_owner.clone()).await.1["result"], result);
+        world.advance("2m").await;
+    }
+    assert_says(&world.only_text(ADA_MATRIX), &["Mind @room and the tests"]);
+    assert!(!world.matrix.messages_to(ADA_MATRIX)[0].text.contains("@room"), "its words are inert");
+
+    let (_, notice) = asked(&world, "ada", ADA_STAND).await;
+    replies(&world, &notice, ADA_STAND, "pass to Ada Example").await;
+    world.advance("1m").await;
+    assert_says(&world.texts(ADA_MATRIX)[1], &["acme/api#2", "Your Stand has handed this to you."]);
+    world.finish().await;
+}
+
+#[tokio::test]
+async fn it_keeps_the_review_if_its_owner_cannot_be_told() {
+    let world = World::build().roster(|roster| roster.unset(ADA, "matrix").unset(ADA, "reach")).start().await;
+    asked(&world, "ada", ADA_STAND).await;
+    let to_owner = json!({ "subject": "acme/api#1", "action": "to_owner" });
+    let (status, problem) = call(&world, "Ada's Stand", "respond", to_owner).await;
+    assert_eq!(status, 422);
+    assert_says(problem["detail"].as_str().unwrap(), &["Your owner cannot be told"]);
+    world.abandon().await;
+}
