@@ -22,3 +22,8 @@ CREATE TABLE unsettled (
     changed_at BIGINT NOT NULL,
     body       TEXT NOT NULL
 );
+
+-- The chat ids of Stands that have let a due time pass, and have given no deliberate sign since.
+CREATE TABLE silent_stands (
+    stand TEXT PRIMARY KEY
+);

@@ -67,6 +67,9 @@ impl Asks {
             .into_iter()
             .chain(asks.iter().filter(|_| subject.is_none()).map(|record| record.ask.subject))
             .collect();
+        if let Some(stand) = actor.agent() {
+            context.note_sign_of(changes, stand);
+        }
         let choice = &as_meant_by(&context.map, actor, choice);
         let mut asks = answer::meant(actor, choice, asks)?;
         if let (Choice::ToOwner(_), Some(record)) = (choice, asks.first()) {

@@ -6,6 +6,7 @@ use super::Reviews;
 use super::paces::PACE_DELAY;
 use super::publish::check_merge_group;
 use super::read::{Reading, complete};
+use crate::domain::asks::end::End;
 use crate::domain::asks::finding::FindingKind;
 use crate::domain::asks::instruction::Instruction;
 use crate::domain::asks::ledger::Record;
@@ -123,6 +124,7 @@ impl Reviews {
         let mut changes = self.storage.changes();
         self.save(&mut changes, &evaluation, &policy, &plan);
         self.adopt_if_restored(&mut changes, &evaluation, &policy, &context, &plan.ledger);
+        note_work_of_stands(&mut changes, &context, &evaluation.ledger, &plan.ledger);
         for announced in self.storage.store.announced(evaluation.tracked.snapshot.key()).await? {
             let ending =
                 alert_ending::ending(&announced.alert, announced.ending, &plan.verdict, &plan.ledger);
@@ -227,6 +229,16 @@ impl Reviews {
             {
                 take_as_told_after_restore(&self.storage, changes, &context.map, ask, &ping.id);
             }
+        }
+    }
+}
+
+/// GitHub does not say whether a Stand or its owner did the work, so it counts for a Stand that was told.
+fn note_work_of_stands(changes: &mut Changes, context: &Context, before: &[Record], after: &[Record]) {
+    for (before, after) in before.iter().zip(after) {
+        let is_done_now = before.ask.is_open() && after.ask.ended_as(End::Answered);
+        if is_done_now && let Some(stand) = after.stand_told(&context.map) {
+            context.note_sign_of(changes, stand);
         }
     }
 }

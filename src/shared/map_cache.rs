@@ -15,6 +15,7 @@ use crate::domain::base::account::Account;
 use crate::domain::base::outcome::Cause;
 use crate::domain::base::provider::{Provider, RoomId};
 use crate::domain::people::map::Map;
+use crate::domain::people::roster::Entity;
 use crate::domain::people::routing::Reachability;
 use crate::locks::lock;
 use crate::store::{Changes, Job, Lane, Setting, Settings};
@@ -46,6 +47,13 @@ impl Context {
             if let Some(at) = subscriber.due(changes.now()).or_else(|| subscriber.next(changes.now())) {
                 changes.mark_at(Job::Deliver(Lane::for_digest(&subscriber)), at);
             }
+        }
+    }
+
+    /// A Stand has given a deliberate sign, so its owner need not be mentioned beside it.
+    pub fn note_sign_of(&self, changes: &mut Changes, stand: &Entity) {
+        if self.map.is_silent(stand) {
+            changes.set_silent(stand, false);
         }
     }
 

@@ -25,7 +25,7 @@ const REWRITTEN: [(&str, &str, &str); 10] = [
     ("merges", "repo_id || ' ' || number", "body"),
 ];
 /// The same, for what goes if they are in it.
-const DELETED: [(&str, &str, &str); 10] = [
+const DELETED: [(&str, &str, &str); 12] = [
     ("instructions", "id", "body"),
     ("bulletins", "id", "body"),
     ("discussions", "key", "body"),
@@ -35,6 +35,8 @@ const DELETED: [(&str, &str, &str); 10] = [
     ("sessions", "key", "body"),
     ("link_codes", "digest", "body"),
     ("allowlists", "stand", "stand"),
+    ("silent_stands", "stand", "stand"),
+    ("unsettled", "message", "body"),
     ("facts", "id", "body"),
 ];
 /// The same, for the other places that may be the only one to name somebody.

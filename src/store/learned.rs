@@ -12,6 +12,7 @@ use crate::domain::base::account::{Account, HolderId};
 use crate::domain::base::ids::{Name, UserId};
 use crate::domain::base::provider::ChatId;
 use crate::domain::people::map::{Learned, Preferences};
+use crate::domain::people::roster::Entity;
 
 /// Each is a moment, or unset.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, strum::Display, strum::EnumString)]
@@ -54,6 +55,8 @@ impl Store {
         let pins: Vec<(String, i64)> = self.db.all(sql!("SELECT folded_login, user_id FROM pins")).await?;
         let allowlists: Vec<(Json<ChatId>, i64)> =
             self.db.all(sql!("SELECT stand, allowed FROM allowlists")).await?;
+        let silent_stands: Vec<(Json<ChatId>,)> =
+            self.db.all(sql!("SELECT stand FROM silent_stands")).await?;
         let preferences: Vec<(String, Json<Preferences>)> =
             self.db.all(sql!("SELECT name, body FROM preferences")).await?;
         let forgotten: Vec<(String,)> = self.db.all(sql!("SELECT digest FROM forgotten")).await?;
@@ -70,6 +73,7 @@ impl Store {
             logins: of_kind("login").map(|(login, id)| (login.into(), UserId(id))).collect(),
             marks: of_kind("mark").map(|(name, mark)| (name.into(), mark)).collect(),
             successors: of_kind("successor").map(|(name, id)| (name.into(), id.into())).collect(),
+            silent_stands: silent_stands.into_iter().map(|(Json(stand),)| stand).collect(),
             facts: self.shaping_facts(now).await?,
             forgotten: forgotten.into_iter().map(|(digest,)| digest).collect(),
             pins: pins.into_iter().map(|(login, user)| (login.into(), UserId(user))).collect(),
@@ -142,6 +146,17 @@ impl Changes {
         self.new_version = true;
         let upsert = "INSERT INTO allowlists (stand, allowed) VALUES ($1, $2) ON CONFLICT (stand) DO UPDATE SET allowed = $2";
         self.run(sql!(upsert, json(stand), allowed));
+    }
+
+    pub fn set_silent(&mut self, stand: &Entity, is_silent: bool) {
+        self.new_version = true;
+        for id in &stand.chat_ids {
+            self.run(if is_silent {
+                sql!("INSERT INTO silent_stands (stand) VALUES ($1) ON CONFLICT DO NOTHING", json(id))
+            } else {
+                sql!("DELETE FROM silent_stands WHERE stand = $1", json(id))
+            });
+        }
     }
 
     pub fn add_downtime(&mut self, Range { start, end }: Range<Timestamp>) {

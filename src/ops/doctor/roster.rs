@@ -160,6 +160,10 @@ fn allowlist(map: &Map, stand: &Entity, notes: &mut Notes) {
                 format!("{name} bounced its last mention, though the roster says that it allows Standcall.");
             notes.fail(detail, Cause::OffAllowlist.fix());
         }
+        Some(_) if map.is_silent(stand) => notes.warn(
+            format!("{name} has let a due time pass in silence, so its owner is mentioned too."),
+            "have its owner check that it is running, and that its model works.",
+        ),
         Some(_) => {}
     }
 }

@@ -6,6 +6,7 @@ use super::Round;
 use super::choose::alert_not_told;
 use crate::chat::{ChatError, Receipt};
 use crate::domain::asks::alert::Alert;
+use crate::domain::asks::ledger::PingKind;
 use crate::domain::base::outcome::{Cause, Outcome};
 use crate::domain::base::provider::Place;
 use crate::domain::base::time::Later;
@@ -51,6 +52,14 @@ impl Round<'_> {
         }
         let is_a_guess = notice.detour == Some(Cause::UnknownRecipient);
         for line in notice.lines() {
+            // A question goes out when a due time has passed.
+            if line.kind == PingKind::Question
+                && let Some(record) = self.asks.get(&line.ask)
+                && let Some(stand) = record.unanswering_stand(&self.context.map)
+                && !self.context.map.is_silent(stand)
+            {
+                changes.set_silent(stand, true);
+            }
             self.update(changes, &line.ask, &line.ping, |delivery| {
                 if is_a_guess {
                     delivery.record_guess();

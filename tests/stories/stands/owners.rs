@@ -52,3 +52,51 @@ async fn it_keeps_the_review_if_its_owner_cannot_be_told() {
     assert_says(problem["detail"].as_str().unwrap(), &["Your owner cannot be told"]);
     world.abandon().await;
 }
+
+/// Whom the notice of one more review wakes.
+async fn next_notice_wakes(world: &World) -> Vec<String> {
+    asked(world, "ada", ADA_STAND).await.1.woke
+}
+
+#[tokio::test]
+async fn the_owner_of_a_silent_stand_is_mentioned_beside_it_until_it_gives_a_sign() {
+    for sign in ["a command", "a tool call", "a review"] {
+        let world = World::start().await;
+        let (first, _) = asked(&world, "ada", ADA_STAND).await;
+        world.advance("1d").await;
+        assert_eq!(next_notice_wakes(&world).await, [ADA_STAND]);
+        world.advance("1d").await;
+        assert_eq!(next_notice_wakes(&world).await, [ADA_STAND, ADA_MATRIX]);
+        assert_says(&world.cli(&["doctor"]).await.stdout, &["Ada's Stand has let a due time pass"]);
+
+        let notice = world.matrix.messages_to(ADA_STAND).pop().unwrap();
+        replies(&world, &notice, ADA_STAND, "The model is overloaded.").await;
+        world.matrix.reply(&notice, ADA_MATRIX, "keep").await;
+        assert_eq!(
+            next_notice_wakes(&world).await,
+            [ADA_STAND, ADA_MATRIX],
+            "neither is a sign of the Stand's"
+        );
+        match sign {
+            "a command" => replies(&world, &notice, ADA_STAND, "keep").await,
+            "a review" => first.approve("ada").await,
+            _ => drop(
+                call(&world, "Ada's Stand", "respond", json!({ "subject": "acme/api#1", "action": "keep" }))
+                    .await,
+            ),
+        }
+        assert_eq!(next_notice_wakes(&world).await, [ADA_STAND], "after {sign}");
+        world.abandon().await;
+    }
+}
+
+#[tokio::test]
+async fn a_stand_that_answered_and_ran_late_is_not_silent() {
+    let world = World::start().await;
+    let (_, notice) = asked(&world, "ada", ADA_STAND).await;
+    replies(&world, &notice, ADA_STAND, "keep").await;
+    world.advance("2d 1h").await;
+    assert_eq!(world.pings(ADA_MATRIX), 1, "it is due");
+    assert_eq!(next_notice_wakes(&world).await, [ADA_STAND]);
+    world.abandon().await;
+}

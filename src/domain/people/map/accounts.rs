@@ -3,6 +3,7 @@
 use super::Map;
 use crate::domain::base::account::Holder;
 use crate::domain::base::provider::ChatId;
+use crate::domain::people::roster::Entity;
 
 impl Map {
     /// Their own and their agents'. `None` if the map cannot say: it lacks them, or one of those entries has a fault.
@@ -17,5 +18,16 @@ impl Map {
             accounts.extend(&entity.chat_ids);
         }
         Some(accounts)
+    }
+
+    /// The agent that is mentioned for a holder: their Stand, or the holder itself.
+    pub fn stand_behind(&self, holder: &Holder) -> Option<&Entity> {
+        let entity = self.behind(holder).ok()?;
+        if entity.agent().is_some() { Some(entity) } else { self.stand_of(entity).ok() }
+    }
+
+    /// It has let a due time pass, and has given no deliberate sign since.
+    pub fn is_silent(&self, stand: &Entity) -> bool {
+        stand.chat_ids.iter().any(|id| self.learned.silent_stands.contains(id))
     }
 }

@@ -26,6 +26,8 @@ pub struct Learned {
     pub preferences: HashMap<Name, Preferences>,
     /// Whether a Stand last answered a mention or bounced it.
     pub allowlists: HashMap<ChatId, bool>,
+    /// Stands that have let a due time pass, and have given no deliberate sign since.
+    pub silent_stands: HashSet<ChatId>,
     /// Those that routing reads, oldest first.
     pub facts: Vec<Fact>,
     /// Tombstones.
@@ -63,6 +65,7 @@ impl Learned {
             successors: HashMap::new(),
             preferences: self.preferences.clone(),
             allowlists: self.allowlists.clone(),
+            silent_stands: self.silent_stands.clone(),
             facts: Vec::new(),
             forgotten: self.forgotten.clone(),
         }

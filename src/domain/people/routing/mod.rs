@@ -141,13 +141,12 @@ pub fn route(map: &Map, query: &RouteQuery, reachability: &Reachability) -> Resu
     if query.whom == Whom::Person || notify == Notify::Person || (lacks_stand && notify != Notify::Stand) {
         return Ok(only(place(person?)?, None));
     }
-    let allowlisted = stand.ok().and_then(|stand| map.allowlisted(stand));
+    let is_listening = stand.is_ok_and(|stand| map.allowlisted(stand) == Some(true) && !map.is_silent(stand));
     let stand = stand.and_then(eligible);
     if let Some(cause) = stand.ok().and_then(|stand| turned_away(map, stand, query.sender)) {
         return Ok(only(person.and_then(place).map_err(|_| cause)?, Some(cause)));
     }
-    if notify != Notify::Both && (stand.is_err() || (allowlisted == Some(true) && query.whom == Whom::Usual))
-    {
+    if notify != Notify::Both && (stand.is_err() || (is_listening && query.whom == Whom::Usual)) {
         return Ok(only(place(stand?)?, None));
     }
 
