@@ -27,3 +27,9 @@ CREATE TABLE unsettled (
 CREATE TABLE silent_stands (
     stand TEXT PRIMARY KEY
 );
+
+-- The latest test of each Stand, by the chat id that was mentioned.
+CREATE TABLE stand_tests (
+    stand TEXT PRIMARY KEY,
+    body  TEXT NOT NULL
+);

@@ -8,6 +8,7 @@ pub mod map;
 mod page;
 mod pulls;
 mod requests;
+mod stands;
 mod status;
 mod tokens;
 mod verdict;
@@ -18,6 +19,7 @@ pub use self::insights::{Insights, Merges, RepoInsights, Week};
 pub use self::page::{Page, Window};
 pub use self::pulls::{Chain, Explanation, Mention, PullView, Suggestion, Wanted};
 pub use self::requests::RequestView;
+pub use self::stands::{StandTestView, WhichStand};
 pub use self::status::{Confirmed, Problem, ProviderStatus, QueueStatus, QuotaStatus, Readiness, Status};
 pub use self::tokens::{Grant, NewToken, TokenView};
 

@@ -3,11 +3,13 @@
 use std::collections::HashMap;
 use std::path::Path;
 
+use clap::Args;
 use console::style;
 
-use super::Format;
 use super::failure::Failure;
 use super::print::inert;
+use super::remote::Remote;
+use super::{Format, stand_test};
 use crate::clock::{SystemClock, Time};
 use crate::config::Config;
 use crate::domain::base::words::counted;
@@ -17,7 +19,22 @@ use crate::ops::doctor::{Finding, Report, Status, examine};
 const SHOWN: usize = 3;
 const MANY: usize = 20;
 
-pub async fn run(config: &Path, format: Format) -> Result<(), Failure> {
+#[derive(Args)]
+pub struct Options {
+    /// Instead, mention this Stand with a test that only a deliberate answer passes
+    #[arg(long, value_name = "NAME")]
+    stand: Option<String>,
+    /// How long to wait for that answer
+    #[arg(long, requires = "stand", default_value_t = 120, value_name = "SECONDS")]
+    wait: u32,
+    #[command(flatten)]
+    format: Format,
+}
+
+pub async fn run(config: &Path, Options { stand, wait, format }: Options) -> Result<(), Failure> {
+    if let Some(stand) = stand {
+        return stand_test::run(&Remote::find(config)?, stand, wait, format).await;
+    }
     let report = examine(&Config::load(config)?, &Time::new(SystemClock)).await;
     format.print(&report, words)?;
     match count(&report, Status::Failed) {

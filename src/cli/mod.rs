@@ -17,6 +17,7 @@ mod remote;
 mod scan;
 mod serve;
 mod skill;
+mod stand_test;
 mod status;
 mod stuck;
 mod suggest;
@@ -67,7 +68,7 @@ enum Command {
     /// Set up from the terminal, without a browser
     Init(init::Options),
     /// Check the App, the tokens, the rooms, the roster and the database
-    Doctor(Format),
+    Doctor(doctor::Options),
     /// Show how the service is doing
     Status(status::Options),
     /// List the pull requests that are flagged, oldest first
@@ -135,7 +136,7 @@ async fn run(config: &Path, command: Command) -> Result<(), Failure> {
         Command::Scan(options) => scan::run(options).await,
         Command::Serve(options) => serve::run(config, options).await,
         Command::Init(options) => init::run(config, &options).await,
-        Command::Doctor(format) => doctor::run(config, format).await,
+        Command::Doctor(options) => doctor::run(config, options).await,
         Command::Status(options) => status::show(&remote()?, options).await,
         Command::Stuck(options) => stuck::run(&remote()?, options).await,
         Command::Insights(options) => insights::run(&remote()?, options).await,

@@ -4,15 +4,20 @@ use std::collections::HashSet;
 
 use super::Outbox;
 use super::relay::{Destination, Relay};
+use crate::api::StandTestView;
 use crate::domain::base::ids::MessageId;
+use crate::domain::base::outcome::Cause;
+use crate::domain::base::provider::Place;
 use crate::domain::messaging::audit::AuditKind;
 use crate::domain::messaging::stand_answer::Mention;
+use crate::domain::messaging::stand_test::{StandTest, TestResult};
 use crate::domain::messaging::stand_wording;
 use crate::domain::people::disclosure::may_hear;
 use crate::domain::people::map::Map;
 use crate::domain::people::principal::Principal;
-use crate::domain::people::routing::Addressee;
-use crate::shared::Error;
+use crate::domain::people::roster::Entity;
+use crate::domain::people::routing::{Addressee, Leg, route_test};
+use crate::shared::{Error, unknown_person};
 
 impl Outbox {
     /// Tells a Stand what to send. `mentions` are those that wait for it in one room, newest first.
@@ -51,4 +56,71 @@ impl Outbox {
             Err(error) => Err(error),
         }
     }
+
+    /// It replaces any earlier test of that Stand.
+    pub async fn test_stand(&self, typed: &str) -> Result<StandTestView, Error> {
+        self.leader.chats()?;
+        let context = self.map.context().await?;
+        let stand = stand_called(&context.map, typed)?;
+        let out_of_reach = |cause: Cause| {
+            Error::Invalid(format!(
+                "{} cannot be mentioned: {}.\nFix: {}",
+                stand.name,
+                cause.problem(),
+                cause.fix()
+            ))
+        };
+        let Leg { place, targets, .. } =
+            route_test(&context.map, stand, &self.map.reachability()).map_err(out_of_reach)?;
+        let room = match &place {
+            Place::Room(room) => room.clone(),
+            Place::Direct(with) => {
+                self.leader.chats()?.direct(with).await?.ok_or_else(|| out_of_reach(Cause::WrongRecipient))?
+            }
+        };
+        let code = fastrand::u32(100_000..1_000_000).to_string();
+        let test = StandTest { room, code, sent_at: self.storage.now(), result: TestResult::Silent };
+        let mut changes = self.storage.changes();
+        for target in &targets {
+            changes.save_stand_test(&target.id, &test);
+        }
+        self.storage.store.commit(changes).await?;
+
+        let relay = Relay::new(AuditKind::Test, Ok(Destination::new(place, targets)), test.message());
+        self.relay(&Principal::admin(), Relay { recipient: Some(stand.name.clone()), ..relay }).await?;
+        self.stand_test(typed).await
+    }
+
+    pub async fn stand_test(&self, typed: &str) -> Result<StandTestView, Error> {
+        let context = self.map.context().await?;
+        let stand = stand_called(&context.map, typed)?;
+        let mut tests = Vec::new();
+        for id in &stand.chat_ids {
+            tests.extend(self.storage.store.stand_test(id).await?);
+        }
+        let Some(StandTest { sent_at, result, .. }) = tests.into_iter().max_by_key(|test| test.sent_at)
+        else {
+            return Err(Error::NotFound(format!("{} has not been tested.", stand.name)));
+        };
+        Ok(StandTestView {
+            stand: stand.name.clone(),
+            sent_at,
+            result,
+            allowlisted: context.map.allowlisted(stand),
+        })
+    }
+}
+
+fn stand_called<'m>(map: &'m Map, typed: &str) -> Result<&'m Entity, Error> {
+    let entity = map.called(typed).map_err(|_| unknown_person(typed))?;
+    if entity.agent().is_some() {
+        return Ok(entity);
+    }
+    map.stand_of(entity).map_err(|cause| {
+        Error::Invalid(format!(
+            "{} is a person, and {}.\nFix: name the agent itself.",
+            entity.name,
+            cause.problem()
+        ))
+    })
 }

@@ -170,7 +170,7 @@ impl Replies {
             Speech::Words | Speech::Bounce => return Ok(Answer::Nothing),
         };
         let (subject, choice) = match command {
-            Command::Link { .. } => return Ok(Answer::Nothing),
+            Command::Link { .. } | Command::Confirm { .. } => return Ok(Answer::Nothing),
             Command::Help => return Ok(Answer::Words(help())),
             Command::Queue => return self.show_queue(exchange).await.map(Answer::Words),
             Command::Stuck => return self.show_stuck(exchange).await.map(Answer::Words),

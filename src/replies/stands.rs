@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use super::Replies;
-use super::commands::utterance;
+use super::commands::{note_allowlisted, utterance};
 use crate::chat::{Chats, Edit, Heard, Origin, Said};
 use crate::domain::asks::command::{Command, Gist, Speech};
 use crate::domain::asks::ledger::{Act, Response};
@@ -12,6 +12,7 @@ use crate::domain::base::provider::Provider;
 use crate::domain::base::text::Untrusted;
 use crate::domain::base::time::Later;
 use crate::domain::messaging::stand_answer::{self, Mention, Reading, Relation, SETTLES_IN};
+use crate::domain::messaging::stand_test::{StandTest, TestResult};
 use crate::domain::people::map::Map;
 use crate::domain::people::roster::Entity;
 use crate::shared::{Context, Error};
@@ -47,6 +48,7 @@ impl Replies {
     ) -> Result<(), Error> {
         let may_be_for_us = self.notice_about(chats, heard).await?.is_some()
             || heard.addressed
+            || self.open_test(heard).await?.is_some()
             || !self.mentions_of(map, stand, heard).await?.is_empty();
         if !may_be_for_us {
             return Ok(());
@@ -101,6 +103,10 @@ impl Replies {
         let Some(stand) = context.map.speaker(&settled.speaker) else { return Ok(()) };
         let heard = &as_heard(settled);
         let speech = settled.gist.speech();
+        self.judge_test(context, stand, heard, &speech).await?;
+        if matches!(speech, Speech::Command(Command::Confirm { .. })) {
+            return Ok(());
+        }
         let replied_to = self.notice_about(chats, heard).await?;
         let mentions = match replied_to.clone() {
             Some(notice) => {
@@ -125,6 +131,33 @@ impl Replies {
             Reading::As(speech) => self.act_on(chats, context, heard, notice, speech).await,
             Reading::NeedsAHint => self.hint_once(&context.map, stand, heard, &mentions).await,
         }
+    }
+
+    async fn open_test(&self, heard: &Heard) -> Result<Option<StandTest>, Error> {
+        let test = self.storage.store.stand_test(&heard.sender).await?;
+        Ok(test.filter(|test| test.is_open_in(&heard.origin.room, self.storage.now())))
+    }
+
+    async fn judge_test(
+        &self,
+        context: &Context,
+        stand: &Entity,
+        heard: &Heard,
+        speech: &Speech,
+    ) -> Result<(), Error> {
+        let Some(mut test) = self.open_test(heard).await? else { return Ok(()) };
+        test.result = test.result_of(speech);
+        let mut changes = self.storage.changes();
+        changes.save_stand_test(&heard.sender, &test);
+        match test.result {
+            TestResult::Passed => {
+                note_allowlisted(context, &mut changes, stand, true);
+                context.note_sign_of(&mut changes, stand);
+            }
+            TestResult::Bounced => note_allowlisted(context, &mut changes, stand, false),
+            TestResult::Silent | TestResult::OtherWords => {}
+        }
+        Ok(self.storage.store.commit(changes).await?)
     }
 
     /// It is recorded before it is sent, so it is never sent twice.

@@ -25,7 +25,7 @@ const REWRITTEN: [(&str, &str, &str); 10] = [
     ("merges", "repo_id || ' ' || number", "body"),
 ];
 /// The same, for what goes if they are in it.
-const DELETED: [(&str, &str, &str); 12] = [
+const DELETED: [(&str, &str, &str); 13] = [
     ("instructions", "id", "body"),
     ("bulletins", "id", "body"),
     ("discussions", "key", "body"),
@@ -36,6 +36,7 @@ const DELETED: [(&str, &str, &str); 12] = [
     ("link_codes", "digest", "body"),
     ("allowlists", "stand", "stand"),
     ("silent_stands", "stand", "stand"),
+    ("stand_tests", "stand", "stand"),
     ("unsettled", "message", "body"),
     ("facts", "id", "body"),
 ];

@@ -37,6 +37,7 @@ mod rewind;
 mod sessions;
 mod sql;
 mod sqlite;
+mod stand_tests;
 #[cfg(test)]
 mod tests;
 mod tokens;

@@ -38,20 +38,31 @@ impl Toolbox {
     }
 
     pub async fn call(&self, name: &str, arguments: &Value) -> Result<Value, Problem> {
-        match (self.features.agents.use_tool(&self.caller, name, arguments).await, &self.authorization) {
+        let answer = self.features.agents.use_tool(&self.caller, name, arguments).await;
+        self.or_pass_on(answer, &format!("tools/{name}"), arguments).await
+    }
+
+    /// If only the replica that talks to chat can answer, posts the same to its `path` of the API.
+    pub async fn or_pass_on(
+        &self,
+        answer: Result<Value, Error>,
+        path: &str,
+        arguments: &Value,
+    ) -> Result<Value, Problem> {
+        match (answer, &self.authorization) {
             (Err(Error::NotLeading), Some(authorization)) => {
-                self.pass_on(name, arguments, authorization).await
+                self.pass_on(path, arguments, authorization).await
             }
             (answer, _) => Ok(answer?),
         }
     }
 
     /// A caller's words are never stored, so they cannot wait in the database for the replica that talks to chat.
-    async fn pass_on(&self, name: &str, arguments: &Value, authorization: &[u8]) -> Result<Value, Problem> {
+    async fn pass_on(&self, path: &str, arguments: &Value, authorization: &[u8]) -> Result<Value, Problem> {
         let leader = self.features.ops.leader_url().await?;
         let passing = async {
             let client = reqwest::Client::builder().no_proxy().timeout(PATIENCE).build()?;
-            let request = client.post(format!("{}/api/v1/tools/{name}", leader.trim_end_matches('/')));
+            let request = client.post(format!("{}/api/v1/{path}", leader.trim_end_matches('/')));
             let reply = request
                 .header(RELAYED, "1")
                 .header("authorization", authorization)

@@ -52,6 +52,7 @@ async fn one_story_leaves_a_row_in_every_table() {
             200
         );
     }
+    world.cli(&["doctor", "--stand", "ada", "--wait", "0"]).await;
     world.matrix.say(REVIEWS, ADA_STAND, "queue").await;
     world.idle().await;
     world.stop().await;

@@ -100,4 +100,6 @@ pub enum AuditKind {
     Digest,
     /// A Stand was told how to answer.
     Hint,
+    /// The operator tested a Stand.
+    Test,
 }

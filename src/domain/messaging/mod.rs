@@ -11,5 +11,6 @@ pub mod pending;
 pub mod reasons;
 pub mod stages;
 pub mod stand_answer;
+pub mod stand_test;
 pub mod stand_wording;
 pub mod wording;

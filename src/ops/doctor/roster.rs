@@ -12,7 +12,7 @@ use crate::domain::base::account::Account;
 use crate::domain::base::ids::{Login, UserId};
 use crate::domain::base::outcome::Cause;
 use crate::domain::base::policy::Notify;
-use crate::domain::base::words::counted;
+use crate::domain::base::words::{counted, shell_word};
 use crate::domain::people::disclosure::Secret;
 use crate::domain::people::map::{Learned, Map, eligible};
 use crate::domain::people::roster::{Entity, Roster};
@@ -149,11 +149,12 @@ const UNLISTED: &str =
 
 fn allowlist(map: &Map, stand: &Entity, notes: &mut Notes) {
     let name = &stand.name;
+    let test = format!("run `standcall doctor --stand {}`", shell_word(name.as_str()));
     match map.allowlisted(stand) {
         _ if stand.agent().is_none() => {}
         None => notes.warn(
             format!("It is not known whether {name} allows Standcall, so its owner is mentioned too."),
-            UNLISTED,
+            format!("ask the owner to put Standcall on its allowlist, then {test}."),
         ),
         Some(true) if map.seen_allowing(stand) == Some(false) => {
             let detail =
@@ -162,7 +163,7 @@ fn allowlist(map: &Map, stand: &Entity, notes: &mut Notes) {
         }
         Some(_) if map.is_silent(stand) => notes.warn(
             format!("{name} has let a due time pass in silence, so its owner is mentioned too."),
-            "have its owner check that it is running, and that its model works.",
+            format!("have its owner check that it is running and that its model works, then {test}."),
         ),
         Some(_) => {}
     }

@@ -2,6 +2,7 @@
 
 mod map;
 mod reads;
+mod stands;
 mod tokens;
 mod tools;
 
@@ -31,7 +32,7 @@ pub const BODY_LIMIT: usize = 1 << 20;
         reads::pulls, reads::pull, reads::explain, reads::asks, reads::audit, reads::suggest, reads::status, reads::insights,
         tools::tell, tools::usable, reads::requests, pause, resume,
         map::ask, map::index, map::changes, map::observe, map::review, map::preview, map::correct, map::import, map::export, map::roster,
-        tokens::create, tokens::list, tokens::revoke, tokens::confirm,
+        tokens::create, tokens::list, tokens::revoke, tokens::confirm, stands::send_test, stands::read_test,
     ),
     components(schemas(Problem, crate::domain::asks::finding::FindingKind)),
 )]
@@ -76,6 +77,7 @@ pub fn routes(config: &mut ServiceConfig) {
             map::ask,
         ))
         .service((tokens::create, tokens::list, tokens::revoke, tokens::confirm))
+        .service((stands::send_test, stands::read_test))
         .default_service(web::to(async || Err::<HttpResponse, _>(no_route())));
     config.route("/api/v1/openapi.json", web::get().to(describe)).service(guarded);
 }

@@ -1,6 +1,7 @@
 //! Stands as they really behave: they react before they read, stream, fail, and leave out the reply relation.
 
 mod answers;
+mod doctor;
 mod owners;
 
 use reqwest::Method;

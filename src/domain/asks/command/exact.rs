@@ -68,6 +68,9 @@ pub fn read(words: &[&str]) -> Speech {
         ["back"] => Speech::Command(Command::Leave(LeaveChange::Back)),
         ["help"] => Speech::Command(Command::Help),
         ["personality", label] => Speech::Command(Command::Personality { label: (*label).to_owned() }),
+        ["confirm", code] if code.parse::<u32>().is_ok() => {
+            Speech::Command(Command::Confirm { code: (*code).to_owned() })
+        }
         ["link", code] => Speech::Command(Command::Link { code: (*code).to_owned() }),
         _ => Speech::Words,
     }

@@ -30,6 +30,10 @@ pub enum Command {
     Personality {
         label: String,
     },
+    /// A Stand's answer to a test.
+    Confirm {
+        code: String,
+    },
     Link {
         code: String,
     },

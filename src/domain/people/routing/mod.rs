@@ -171,6 +171,11 @@ pub fn route(map: &Map, query: &RouteQuery, reachability: &Reachability) -> Resu
     })
 }
 
+/// Where a Stand is mentioned, whether or not it allows Standcall.
+pub fn route_test(map: &Map, stand: &Entity, reachability: &Reachability) -> Result<Leg, Cause> {
+    first_usable(map, eligible(stand)?, None, reachability)
+}
+
 /// Why an agent must not be mentioned, so that its owner is.
 pub fn turned_away(map: &Map, agent: &Entity, sender: Option<&Name>) -> Option<Cause> {
     if map.allowlisted(agent) == Some(false) {
