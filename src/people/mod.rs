@@ -1,5 +1,6 @@
 //! Who is who: the map, signing in, and tokens.
 
+mod accepts;
 mod answer;
 mod auth;
 mod correct;

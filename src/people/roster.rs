@@ -25,8 +25,16 @@ impl People {
         let mut corrections = self.corrections().await?;
         for (former, entity) in map.renames() {
             let (old, new) = ([Key::from(former)], Key::from(&entity.name));
-            let pointing =
-                FactQuery::pointing(&[Predicate::SameAs, Predicate::OwnedBy, Predicate::DistinctFrom], &old);
+            let pointing = FactQuery::pointing(
+                &[
+                    Predicate::SameAs,
+                    Predicate::OwnedBy,
+                    Predicate::DistinctFrom,
+                    Predicate::Accepts,
+                    Predicate::Refuses,
+                ],
+                &old,
+            );
             for fact in
                 [self.storage.facts(FactQuery::about(&old)).await?, self.storage.facts(pointing).await?]
                     .concat()

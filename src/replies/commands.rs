@@ -229,6 +229,17 @@ impl Replies {
                     "Noted.",
                 );
             }
+            Command::Accept { sender, accepted } => {
+                let map = &exchange.context.map;
+                return match self
+                    .people
+                    .set_accepted(map, exchange.speaker, sender.as_deref(), accepted)
+                    .await
+                {
+                    Ok(done) => Ok(Answer::Words(saying(done))),
+                    Err(error) => refusal_of(error),
+                };
+            }
             Command::Choose { subject, choice } => (subject, choice),
         };
         let subject = match subject {
@@ -358,10 +369,15 @@ fn patiently(outcome: Result<Reply, Error>) -> Result<Answer, Error> {
 fn answer(outcome: Result<(), Error>, done: &str) -> Result<Answer, Error> {
     match outcome {
         Ok(()) | Err(Error::Store(store::Error::AlreadyHeard)) => Ok(Answer::Words(saying(done))),
-        Err(error @ (Error::Forbidden(_) | Error::NotFound(_) | Error::Invalid(_))) => {
-            Ok(Answer::Words(saying(error)))
-        }
-        Err(error) => Err(error),
+        Err(error) => refusal_of(error),
+    }
+}
+
+/// What is the speaker's own mistake is said back to them.
+fn refusal_of(error: Error) -> Result<Answer, Error> {
+    match error {
+        Error::Forbidden(_) | Error::NotFound(_) | Error::Invalid(_) => Ok(Answer::Words(saying(error))),
+        error => Err(error),
     }
 }
 

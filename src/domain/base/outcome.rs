@@ -135,7 +135,7 @@ impl Cause {
             ),
             Self::NotAccepted => (
                 "their Stand does not accept that sender",
-                "Go through its owner, or have the sender added to `accepts` in the Stand's roster entry.",
+                "Go through its owner, who can let the sender through by saying `accept NAME` to Standcall.",
             ),
             Self::NoOutreach => (
                 "that would reach outside the organisation",

@@ -170,6 +170,10 @@ pub enum Predicate {
     /// An agent has joined this room, and has not left.
     PresentIn,
     Personality,
+    /// An agent whose words a Stand's owner lets through, or `name:*` for anybody internal.
+    Accepts,
+    /// The opposite. Either outranks the roster's `accepts`.
+    Refuses,
 }
 
 /// What a predicate's object must be.
@@ -194,7 +198,7 @@ impl Predicate {
             SameAs | Resembles | DistinctFrom | PuppetOf | OwnedBy | Reach | MemberOf | Left | ActiveIn => {
                 Object::Key
             }
-            ContactOf | ServedBy | PresentIn => Object::Key,
+            ContactOf | ServedBy | PresentIn | Accepts | Refuses => Object::Key,
             Kind => Object::OneOf(&["person", "agent", "service", "unknown"]),
             Role => Object::OneOf(&["internal", "customer", "external_collaborator", "unknown"]),
             Allowlisted => Object::OneOf(&["true", "false"]),
@@ -226,7 +230,10 @@ impl Predicate {
     pub fn is_reserved(self) -> bool {
         use Predicate::*;
         matches!(self, Priority | Audience | DistinctFrom | Reach | Allowlisted)
-            || matches!(self, RespondsWithin | MayCommit | Claims | PresentIn | Personality)
+            || matches!(
+                self,
+                RespondsWithin | MayCommit | Claims | PresentIn | Personality | Accepts | Refuses
+            )
     }
 }
 
@@ -352,7 +359,7 @@ impl Fact {
             SameAs | DistinctFrom | Audience | Priority => true,
             ActiveIn => self.source != Source::Agent,
             Visibility => self.source == Source::Chat && self.object == "public",
-            Kind | Role | OwnedBy | Allowlisted | Reach => self.is_established(),
+            Kind | Role | OwnedBy | Allowlisted | Reach | Accepts | Refuses => self.is_established(),
             _ => false,
         }
     }

@@ -100,3 +100,30 @@ async fn a_stand_that_answered_and_ran_late_is_not_silent() {
     assert_eq!(next_notice_wakes(&world).await, [ADA_STAND]);
     world.abandon().await;
 }
+
+#[tokio::test]
+async fn an_owner_decides_whom_their_stand_hears_from_and_the_stand_does_not() {
+    let world = World::build()
+        .roster(|roster| roster.set("Ada's Stand", r#"accepts = ["Eve's Stand"]"#))
+        .start()
+        .await;
+    let reaches = async |sender| {
+        call(&world, sender, "tell", json!({ "to": "Ada's Stand", "text": "Hello" })).await.0 == 200
+    };
+    let steps = [
+        (ADA_STAND, "accept anybody", [false, true]),
+        (EVE_MATRIX, "accept pat", [false, true]),
+        (ADA_MATRIX, "accept Pat’s Stand", [true, true]),
+        (ADA_MATRIX, "refuse eve", [true, false]),
+        (ADA_MATRIX, "accept anybody", [true, true]),
+        (ADA_MATRIX, "accept nobody", [false, false]),
+        (ADA_MATRIX, "accept pat", [true, false]),
+    ];
+    for (speaker, words, heard) in steps {
+        world.matrix.say(REVIEWS, speaker, words).await;
+        world.let_settle().await;
+        assert_eq!([reaches("Pat's Stand").await, reaches("Eve's Stand").await], heard, "{speaker}: {words}");
+    }
+    assert_says(&world.map(&["who", "Ada's Stand"]).await, &["accepts name:Pat's Stand"]);
+    world.abandon().await;
+}

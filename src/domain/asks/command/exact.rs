@@ -68,6 +68,12 @@ pub fn read(words: &[&str]) -> Speech {
         ["back"] => Speech::Command(Command::Leave(LeaveChange::Back)),
         ["help"] => Speech::Command(Command::Help),
         ["personality", label] => Speech::Command(Command::Personality { label: (*label).to_owned() }),
+        ["accept", "nobody"] => Speech::Command(Command::Accept { sender: None, accepted: false }),
+        [verb @ ("accept" | "refuse"), whom, ..] if is_short => {
+            let is_anybody = matches!(*whom, "anybody" | "anyone" | "everybody" | "everyone");
+            let sender = (!is_anybody).then(|| typed[1..].join(" ").replace('’', "'"));
+            Speech::Command(Command::Accept { sender, accepted: *verb == "accept" })
+        }
         ["confirm", code] if code.parse::<u32>().is_ok() => {
             Speech::Command(Command::Confirm { code: (*code).to_owned() })
         }

@@ -21,7 +21,7 @@ pub enum Speaker {
     Agent,
 }
 
-pub const HELP: [&str; 14] = [
+pub const HELP: [&str; 15] = [
     "`keep` or 👀: it is still mine, so it is due afresh",
     "`pass`, `pass acme/api#7` or `pass to NAME`: somebody else should do it",
     "`snooze 1d` or `snooze until friday`: it is due later. `remind tomorrow`: ping me then",
@@ -35,6 +35,7 @@ pub const HELP: [&str; 14] = [
     "`away until friday`, `away from 2027-02-01 until 2027-02-08`: ask others until the day I am back. `back`, `away cancel`",
     "`reassign acme/api#7 to NAME`: for operators",
     "`personality terse`: the tone that my Stand should take",
+    "`accept NAME`, `refuse NAME`, `accept anybody`, `accept nobody`: which agents my Stand hears from",
     "`link CODE`: this account is mine, by a code from the link page",
 ];
 

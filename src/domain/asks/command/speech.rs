@@ -30,6 +30,11 @@ pub enum Command {
     Personality {
         label: String,
     },
+    /// An owner lets their Stand hear from a sender, or no longer. `None` is anybody.
+    Accept {
+        sender: Option<String>,
+        accepted: bool,
+    },
     /// A Stand's answer to a test.
     Confirm {
         code: String,

@@ -52,6 +52,20 @@ impl Learned {
         self.with(predicate).filter(|fact| fact.is_established())
     }
 
+    /// Whom Stands accept, by their owners' word. Oldest first.
+    pub(super) fn words_of_owners(&self) -> impl Iterator<Item = &Fact> {
+        let is_one = |fact: &&Fact| matches!(fact.predicate, Predicate::Accepts | Predicate::Refuses);
+        self.facts.iter().filter(is_one).filter(|fact| fact.is_established())
+    }
+
+    /// Whether its owner has said that a Stand accepts this name.
+    pub(super) fn word_on(&self, stand: &Name, sender: &Name) -> Option<bool> {
+        let (stand, sender) = (Key::from(stand), Key::from(sender));
+        let said =
+            self.words_of_owners().filter(|fact| fact.subject == stand && fact.object == sender.as_str());
+        said.last().map(|fact| fact.predicate == Predicate::Accepts)
+    }
+
     pub(super) fn has_forgotten(&self, id: &Key) -> bool {
         !self.forgotten.is_empty() && self.forgotten.contains(&id.tombstone())
     }
@@ -66,7 +80,7 @@ impl Learned {
             preferences: self.preferences.clone(),
             allowlists: self.allowlists.clone(),
             silent_stands: self.silent_stands.clone(),
-            facts: Vec::new(),
+            facts: self.words_of_owners().cloned().collect(),
             forgotten: self.forgotten.clone(),
         }
     }

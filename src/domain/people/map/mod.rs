@@ -204,8 +204,19 @@ impl Map {
         let (Some(Agent { accepts, .. }), Ok(from)) = (agent.agent(), self.named(sender)) else {
             return false;
         };
-        let listed = |name: &Name| name == sender || (name.as_str() == "*" && !self.is_outside(from));
-        self.same_person(agent, from) || accepts.iter().any(listed)
+        if self.same_person(agent, from) {
+            return true;
+        }
+        if let Some(is_accepted) = self.learned.word_on(&agent.name, sender) {
+            return is_accepted;
+        }
+        let anybody = Name::from("*");
+        let accepts_insiders = match self.learned.word_on(&agent.name, &anybody) {
+            Some(false) => return false,
+            Some(true) => true,
+            None => accepts.contains(&anybody),
+        };
+        accepts.contains(sender) || (accepts_insiders && !self.is_outside(from))
     }
 
     /// A customer, an outside collaborator, or an agent of one.
