@@ -58,3 +58,24 @@ async fn the_skill_is_installed_names_every_tool_and_replaces_no_edit() {
     assert_eq!((install(&[]).await, install(&["--force"]).await), (3, 0));
     world.finish().await;
 }
+
+#[tokio::test]
+async fn the_skill_goes_where_each_runtime_looks_for_it() {
+    let world = World::start().await;
+    let places = [
+        ("hermes", "HOME", ".hermes/skills"),
+        ("hermes", "HERMES_HOME", "skills"),
+        ("openclaw", "HOME", ".openclaw/workspace/skills"),
+        ("sutando", "HOME", ".claude/skills"),
+        ("sutando", "CLAUDE_CONFIG_DIR", "skills"),
+    ];
+    for (runtime, variable, skills) in places {
+        let folder = tempfile::tempdir().unwrap();
+        let mut command = world.command();
+        command.args(["skill", "install", "--for", runtime]).env(variable, folder.path());
+        assert_eq!(world.run(command).await.code, 0);
+        assert!(folder.path().join(skills).join("standcall/SKILL.md").is_file(), "{runtime} with {variable}");
+    }
+    assert_says(&world.cli(&["skill", "install", "--for", "hermes"]).await.stderr, &["HOME is not set"]);
+    world.finish().await;
+}
