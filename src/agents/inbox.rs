@@ -8,10 +8,12 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::Agents;
+use super::code::Code;
 use super::tools::Advice;
 use crate::chat::Post;
 use crate::domain::asks::ask::{Ask, TurnKind};
-use crate::domain::base::ids::Name;
+use crate::domain::asks::ledger::Record;
+use crate::domain::base::ids::{CommitId, Name};
 use crate::domain::base::text::Untrusted;
 use crate::domain::base::words::counted;
 use crate::domain::messaging::reasons::why;
@@ -64,10 +66,15 @@ struct Wanted {
     why: String,
     due: Option<Timestamp>,
     next: &'static str,
+    url: Option<String>,
+    head: Option<CommitId>,
+    /// For a pull request.
+    #[serde(flatten)]
+    code: Option<Code>,
 }
 
 impl Wanted {
-    fn of(ask: &Ask, bare: bool) -> Self {
+    fn of(ask: &Ask, bare: bool, code: Option<Code>) -> Self {
         let next = match ask.turn.kind {
             TurnKind::Request => "Do it, then `respond` with done. If you cannot, `respond` with pass.",
             TurnKind::FindHolder => "`update_ask` with handed_over or closed.",
@@ -97,7 +104,9 @@ impl Wanted {
             ),
             false => (ask.item.subject.to_string(), Some(ask.item.title.clone()), why(&ask.item).plain()),
         };
-        Self { subject, title, why, due: ask.horizon, next }
+        let url = (!bare && !ask.item.url.is_empty()).then(|| ask.item.url.clone());
+        let head = code.as_ref().and_then(|code| code.head.clone());
+        Self { subject, title, why, due: ask.horizon, next, url, head, code }
     }
 }
 
@@ -192,7 +201,16 @@ impl Agents {
         let open = records.iter().filter(|record| {
             record.ask.is_open() && record.pass().is_none() && record.note_for_owner().is_none()
         });
-        Ok(open.map(|record| Wanted::of(&record.ask, is_bare(&record.ask))).collect())
+        let mut wanted = Vec::new();
+        for Record { ask, .. } in open {
+            let bare = is_bare(ask);
+            let code = match ask.subject.pull() {
+                Some(pull) if !bare => Some(self.code_of(pull).await?),
+                _ => None,
+            };
+            wanted.push(Wanted::of(ask, bare, code));
+        }
+        Ok(wanted)
     }
 
     /// For anybody else's. The inbox is no way round an allowlist, so only those whom an agent accepts wake it.

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::Agents;
+use super::code::Code;
 use super::tools::{Advice, complaint};
 use crate::api::map::{Answer, Done, Index, News};
 use crate::api::{PullFilter, PullView, Suggestion, Wanted, Window};
@@ -13,7 +14,7 @@ use crate::domain::base::ids::RepoName;
 use crate::domain::base::subject::PullRef;
 use crate::domain::base::words::counted;
 use crate::domain::people::disclosure::Secret;
-use crate::domain::people::fact::{Key, Scope};
+use crate::domain::people::fact::{Key, Predicate, Scope};
 use crate::domain::people::principal::Principal;
 use crate::people::{Question, Report, ScopedMap};
 use crate::shared::{Error, require_agent};
@@ -142,6 +143,8 @@ pub struct Explained {
     headline: String,
     #[serde(flatten)]
     pull: PullView,
+    #[serde(flatten)]
+    code: Code,
     withheld: bool,
 }
 
@@ -176,7 +179,17 @@ impl Agents {
         caller: &Principal,
         WhoIs { room, about, question }: WhoIs,
     ) -> Result<Answer, Error> {
-        self.people.ask_map(caller, question.unwrap_or(Question::Who), &about, Some(&room)).await
+        let question = question.unwrap_or(Question::Who);
+        let mut answer = self.people.ask_map(caller, question, &about, Some(&room)).await?;
+        if question == Question::Owner {
+            // A model pays for every word, and can ask who an owner is.
+            for card in &mut answer.matches {
+                card.facts.retain(|fact| {
+                    fact.predicate == Predicate::Owns && fact.object.eq_ignore_ascii_case(about.trim())
+                });
+            }
+        }
+        Ok(answer)
     }
 
     pub(super) async fn describe_room(
@@ -230,9 +243,10 @@ impl Agents {
                 "Standcall knows no such repository, may not name it in that room, or has no word from GitHub that your owner may read it. Check its name, or ask in an internal room.".into(),
             ));
         }
+        let code = self.code_of(self.storage.key_of(&pull).await?).await?;
         let mut pull = self.reviews.pull(&pull).await?;
         withhold_people(&scoped, &mut pull);
-        Ok(Explained { headline: pull.verdict.headline.clone(), pull, withheld: scoped.has_withheld() })
+        Ok(Explained { headline: pull.verdict.headline.clone(), pull, code, withheld: scoped.has_withheld() })
     }
 
     pub(super) async fn stuck(&self, caller: &Principal, Stuck { room }: Stuck) -> Result<Flagged, Error> {

@@ -3,6 +3,7 @@
 mod advice;
 mod asks;
 mod claims;
+mod code;
 mod discuss;
 mod in_room;
 mod inbox;

@@ -101,7 +101,10 @@ impl Asks {
         };
         let now = self.storage.now();
         let Effect { act, instruction, words } = answer::effect(choice, &asks, successor, &calendar, now)?;
-        if let Some((says, (pull, by))) = instruction.zip(speaker) {
+        if let Some((mut says, (pull, by))) = instruction.zip(speaker) {
+            if let Says::Assign { agent, .. } = &mut says {
+                *agent = actor.agent_name().cloned();
+            }
             self.instruct(changes, pull, Instruction { at: now, by, says }).await?;
         }
         // Somebody who types a thing twice means it twice. A form, a press or a tool call may only have come twice.
@@ -155,7 +158,7 @@ impl Asks {
                 self.instruct(
                     changes,
                     pull,
-                    Instruction { at: self.storage.now(), by: None, says: Says::Assign { to } },
+                    Instruction { at: self.storage.now(), by: None, says: Says::Assign { to, agent: None } },
                 )
                 .await?;
                 return Ok(format!("Its review goes to {name}."));

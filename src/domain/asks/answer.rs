@@ -205,7 +205,10 @@ pub fn effect(
         Choice::ToOwner(ref note) => act(Act::ToOwner { note: note.clone() }, "It is with your owner now."),
         Choice::AddReviewer(_) => {
             let (name, to) = successor.ok_or(Declined::Stranger)?;
-            instruction(Says::Assign { to }, &format!("{name} is asked to review it, until they have."))
+            instruction(
+                Says::Assign { to, agent: None },
+                &format!("{name} is asked to review it, until they have."),
+            )
         }
         Choice::Take => instruction(Says::Take, "It is yours now, in the author's place."),
         Choice::Park(None) => instruction(Says::Park { until: now }, "It is not parked any more."),

@@ -4,6 +4,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::domain::base::account::Holder;
+use crate::domain::base::ids::Name;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Instruction {
@@ -26,5 +27,7 @@ pub enum Says {
     /// Its author or an operator asks somebody for a review.
     Assign {
         to: Holder,
+        /// The author's agent, if that is who asked.
+        agent: Option<Name>,
     },
 }

@@ -9,7 +9,7 @@ use super::end::End;
 use super::ground::Ground;
 use super::reasons::{MergeHold, MergeRefusal, Rule, Silence, Stale};
 use super::request::{Customer, Event};
-use crate::domain::base::ids::Login;
+use crate::domain::base::ids::{Login, Name};
 use crate::domain::base::text::Untrusted;
 
 /// Why it is this person's turn.
@@ -285,6 +285,8 @@ pub struct Pick {
     pub grounds: Vec<Ground>,
     /// The author, who wants them as one more reviewer.
     pub added_by: Option<Login>,
+    /// The agent that asked for that, in the author's place.
+    pub agent: Option<Name>,
     /// An operator or the author chose them.
     pub assigned: bool,
     /// Everybody in the team is at `max_open_asks`, and they have the fewest.
@@ -301,6 +303,7 @@ impl Pick {
             passed_by: None,
             grounds: Vec::new(),
             added_by: None,
+            agent: None,
             assigned: false,
             team_is_full: false,
             covers: None,

@@ -61,7 +61,8 @@ impl AuditEntry {
         let mut named = HashSet::new();
         for ask in asks.into_iter().filter(|ask| named.insert(ask.subject)) {
             self.subjects.push(ask.item.subject.to_string());
-            self.senders.extend(ask.item.sender().filter(|sender| !self.senders.contains(sender)).cloned());
+            let sender = ask.item.sender().or(ask.item.pick.as_ref().and_then(|pick| pick.agent.as_ref()));
+            self.senders.extend(sender.filter(|sender| !self.senders.contains(sender)).cloned());
             self.requested = Some(ask.holder.login.to_string());
             self.recipient = map.behind(&ask.holder).ok().map(|entity| entity.name.clone());
         }

@@ -248,6 +248,9 @@ fn asked(item: &Item, news: Option<&Event>, customer: Option<&Customer>) -> Line
 
 fn picked(pick: &Pick, author: &str) -> Line {
     let opening = match (&pick.passed_by, pick.rule, &pick.of) {
+        _ if let Some(agent) = &pick.agent => {
+            return Line::of(format!("{agent} would like your review of {author}'s change"));
+        }
         _ if let Some(by) = &pick.added_by => {
             return Line::of(format!("{by} would like your review of {author}'s change"));
         }

@@ -3,6 +3,7 @@
 mod answers;
 mod doctor;
 mod owners;
+mod tools;
 
 use reqwest::Method;
 use serde_json::{Value, json};

@@ -230,9 +230,15 @@ fn add_chosen_by_people(facts: &Facts, reviews: &mut Reviews) {
         add_chosen(facts, reviews, to, pass.at, pick);
     }
     for instruction in facts.instructions {
-        let Says::Assign { to } = &instruction.says else { continue };
+        let Says::Assign { to, agent } = &instruction.says else { continue };
         let added_by = instruction.by.as_ref().map(|by| by.login.clone());
-        add_chosen(facts, reviews, to, instruction.at, Pick { added_by, ..assigned.clone() });
+        add_chosen(
+            facts,
+            reviews,
+            to,
+            instruction.at,
+            Pick { added_by, agent: agent.clone(), ..assigned.clone() },
+        );
     }
 }
 

@@ -46,7 +46,7 @@ fn on_github() -> impl Strategy<Value = Event> {
 fn in_chat() -> impl Strategy<Value = Event> {
     let snooze = Act::Snooze { span: Duration::from_hours(24) };
     let pass_to = |to: Who| Act::Pass { to: Some((&person(to)).into()) };
-    let assign = |to: Who| Says::Assign { to: (&person(to)).into() };
+    let assign = |to: Who| Says::Assign { to: (&person(to)).into(), agent: None };
     prop_oneof![
         6 => (anybody(), select(vec![Act::Keep, snooze, Act::Pass { to: None }, Act::NotMine, Act::Fine]))
             .prop_map(|(who, act)| Event::Say(who, act)),
