@@ -35,6 +35,7 @@ install_c_tools() {
 
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/standcall
 mcp_client=mcp==2.4.1
+hermes=hermes-agent==0.19.0
 
 # Prints the path of a Python that has these packages. They are installed once, under $cache.
 python_with() {
@@ -57,4 +58,9 @@ python_with_mcp() {
 
 python_with_graphql() {
   python_with graphql-core==3.3.2
+}
+
+# Hermes Agent, which the Stands' stories run as a real Stand.
+python_with_hermes() {
+  python_with "$hermes" "${hermes/==/[matrix,mcp]==}"
 }

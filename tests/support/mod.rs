@@ -8,6 +8,7 @@ pub mod checked;
 pub mod clock;
 pub mod discord;
 pub mod github;
+pub mod hermes;
 pub mod http;
 pub mod matrix;
 pub mod mcp;

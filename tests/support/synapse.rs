@@ -134,6 +134,7 @@ impl Account {
         self.get(&["rooms", room, "messages"], &query).await["chunk"].as_array().unwrap().clone()
     }
 
+    /// Without those that were taken back.
     pub async fn reactions_in(&self, room: &str) -> Vec<String> {
         let query = [("dir", "f"), ("limit", "500"), ("filter", r#"{"types":["m.reaction"]}"#)];
         let page = self.get(&["rooms", room, "messages"], &query).await;
@@ -141,7 +142,7 @@ impl Account {
             .as_array()
             .unwrap()
             .iter()
-            .map(|event| text(&event["content"]["m.relates_to"]["key"]))
+            .filter_map(|event| event["content"]["m.relates_to"]["key"].as_str().map(str::to_owned))
             .collect()
     }
 

@@ -2,6 +2,7 @@
 
 mod answers;
 mod doctor;
+mod hermes;
 mod owners;
 mod tools;
 
