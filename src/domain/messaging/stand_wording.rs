@@ -10,7 +10,7 @@ pub fn task(line: &NoticeLine, ask: &Ask) -> Option<Line> {
         _ if ask.item.traits.from_stand.is_some() => return None,
         TurnKind::Review => "Submit your review on GitHub: nothing said here counts as one.",
         TurnKind::Answer => "Push a change or reply on GitHub: nothing said here reaches the reviewer.",
-        TurnKind::Fix => "Put it right on GitHub, and do not merge it.",
+        TurnKind::Fix | TurnKind::MarkReady => "Put it right on GitHub, and do not merge it.",
         _ => return None,
     };
     let head = line.head.as_ref().map(|head| format!("Head commit {head}. ")).unwrap_or_default();
@@ -41,6 +41,9 @@ pub fn how_to_answer(lines: &[(&NoticeLine, &Ask)]) -> Option<Line> {
     let mut commands = Vec::new();
     if ask.turn.kind == TurnKind::Request {
         commands.push((format!("done{subject}"), "you have done it"));
+    }
+    if ask.can_be_found_fine() {
+        commands.push((format!("fine{subject}"), "you have read the change and the approval stands"));
     }
     commands.push((format!("keep{subject}"), "you need the time again"));
     commands.push((format!("snooze{subject} 1d"), "you need a day more"));
