@@ -63,7 +63,7 @@ async fn a_pass_moves_it_on_and_tells_the_author() {
 
 #[tokio::test]
 async fn a_pass_to_a_name_needs_somebody_who_can_take_it() {
-    let world = World::plain().start().await;
+    let world = World::plain().roster(|roster| roster.set(CY, "notify = 'stand'")).start().await;
     let (pr, notice) = asked(&world, "ada", ADA_STAND).await;
     for (to, why) in [
         ("Zed", "Nobody in the roster"),

@@ -40,7 +40,7 @@ async fn one_refusal_holds_up_nobody_else_is_logged_once_and_heals() {
 async fn every_refusal_names_its_reason_and_sends_nothing() {
     type Edit = fn(&mut Roster) -> &mut Roster;
     let cases: [(Edit, &str); 8] = [
-        (|roster| roster.remove("Ada's Stand"), "no_stand"),
+        (|roster| roster.remove("Ada's Stand").set(ADA, "notify = 'stand'"), "no_stand"),
         (|roster| roster.person("Ada Twin", "github = 'ADA'"), "ambiguous_recipient"),
         (|roster| roster.set("Ada's Stand", "active = false"), "inactive"),
         (|roster| roster.set(ADA, "relay = false"), "not_relay_eligible"),
