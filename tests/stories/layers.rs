@@ -133,12 +133,15 @@ fn the_folders_of_the_domain_point_one_way() {
 
 #[test]
 fn no_files_of_a_domain_folder_use_each_other_in_a_circle() {
-    let named = Regex::new(r"\b(?:super|crate::domain::\w+)::([a-z_]+)::").unwrap();
-    for folder in DOMAIN.concat() {
+    let named = Regex::new(r"\b(?:super|crate::domain::\w+(?:::plan)?)::([a-z_]+)").unwrap();
+    for folder in DOMAIN.concat().into_iter().chain(["review/plan", "review/plan/steps"]) {
         let mut uses: BTreeMap<String, BTreeSet<String>> = BTreeMap::new();
         for source in sources() {
             let Some(rest) = source.path.strip_prefix(&format!("domain/{folder}/")) else { continue };
             let file = rest.split(['/', '.']).next().unwrap();
+            if matches!(file, "mod" | "tests" | "sample") {
+                continue;
+            }
             let others = named.captures_iter(&source.code).map(|found| found[1].to_owned());
             uses.entry(file.to_owned()).or_default().extend(others.filter(|other| other != file));
         }
