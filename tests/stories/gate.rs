@@ -29,7 +29,7 @@ async fn approving_twice_counts_once_and_ends_only_that_ask() {
     assert_eq!([&approvals["required"], &approvals["fresh"], &approvals["missing"]], [2, 1, 1]);
     assert_eq!(approvals["source"], "ruleset");
     assert_eq!(world.findings(&pr).await, ["short_of_approvals"]);
-    assert_eq!(world.holders(&pr).await, ["ada: review_requested"]);
+    assert_eq!(world.holders(&pr).await, ["ada: review_requested", "pat: feedback"]);
     assert_says(&world.only_text(BO_STAND), &["answered"]);
     assert_says(&world.only_text(ADA_STAND), &["1 review is waiting"]);
     world.finish().await;

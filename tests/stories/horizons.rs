@@ -98,7 +98,7 @@ async fn three_horizons_of_eight_hours_are_three_working_days() {
         world.advance("13h").await;
     }
     assert_eq!(world.verdict(&pr).await["stuck"], true);
-    world.finish().await;
+    world.finish_with(&[(CY_MATRIX, 1)]).await;
 }
 
 #[tokio::test]

@@ -163,7 +163,7 @@ async fn the_last_push_needs_somebody_elses_approval() {
 async fn picks_spread_the_load_and_with_nobody_left_the_author_is_asked() {
     let world = World::build()
         .policy("max_open_asks = 1")
-        .roster(|roster| roster.remove(EVE).set(DI, "away_until = 2027-01-05"));
+        .roster(|roster| roster.remove(EVE).remove(CY).set(DI, "away_until = 2027-01-05"));
     let world = world.start().await;
     let mut prs = Vec::new();
     for _ in 0..3 {

@@ -23,7 +23,7 @@ async fn a_nit_and_its_fix_are_one_ping_and_keep_the_approval() {
         ["ada: stale_approval"],
         "a further change is one that nobody has seen"
     );
-    world.finish().await;
+    world.finish_with(&[(ADA_STAND, 2)]).await;
 }
 
 #[tokio::test]
@@ -39,7 +39,7 @@ async fn a_question_that_was_settled_before_the_approval_excuses_no_later_push()
     pr.push().await;
     world.advance("1m").await;
     assert_eq!(world.holders(&pr).await, ["ada: stale_approval"]);
-    world.finish().await;
+    world.finish_with(&[(ADA_STAND, 1), (CY_MATRIX, 2)]).await;
 }
 
 #[tokio::test]
@@ -94,7 +94,7 @@ async fn an_answer_in_a_thread_that_must_be_resolved_goes_to_the_approver() {
     pr.resolve(0, "ada").await;
     world.advance("1m").await;
     assert_eq!(world.holders(&pr).await, ["cy: ready_to_merge"]);
-    world.finish().await;
+    world.finish_with(&[(ADA_STAND, 3), (CY_MATRIX, 2)]).await;
 }
 
 #[tokio::test]

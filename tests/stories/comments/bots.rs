@@ -10,7 +10,7 @@ async fn an_assignee_is_the_first_pick_even_if_assigned_a_moment_later() {
     world.advance("11m").await;
     assert_eq!((world.holders(&pr).await, world.pings(ADA_STAND)), (vec!["eve: solicited".into()], 0));
     assert_says(&world.only_text(EVE_STAND), &["you are assigned to it"]);
-    world.finish().await;
+    world.finish_with(&[(EVE_MATRIX, 1)]).await;
 }
 
 #[tokio::test]
@@ -24,7 +24,7 @@ async fn a_bots_backport_is_its_assignees_to_fix() {
         assert_eq!(world.holders(&pr).await, ["ada: review_requested", "cy: conflicts"]);
     }
     assert_says(&world.texts(CY_MATRIX)[0], &["it conflicts"]);
-    world.finish().await;
+    world.finish_with(&[(ADA_STAND, 1)]).await;
 }
 
 #[tokio::test]
@@ -64,7 +64,7 @@ async fn the_search_for_a_bots_reviewer_stops_with_the_first_who_lets_it_lapse()
     let asked: Vec<_> = world.asks().await.iter().map(|ask| ask["holder"].clone()).collect();
     assert_eq!(asked, ["ada"]);
     assert_eq!(world.verdict(&pr).await["stuck"], true);
-    world.finish().await;
+    world.finish_with(&[(ADA_STAND, 2), (ADA_MATRIX, 1)]).await;
 }
 
 #[tokio::test]
@@ -84,7 +84,7 @@ async fn people_wait_until_the_review_bot_has_been_answered() {
 #[tokio::test]
 async fn they_wait_an_hour_at_most_and_not_at_all_when_it_is_urgent() {
     let world = World::build().policy("review_bots = ['copilot']").start().await;
-    let (usual, urgent) = (opened(&world, &[]).await, opened(&world, &["bo"]).await);
+    let (usual, urgent) = (world.github.open_for(&[]).await, opened(&world, &["bo"]).await);
     urgent.label("hotfix").await;
     world.advance("1m").await;
     assert_eq!((world.pings(BO_STAND), world.holders(&usual).await.len()), (1, 0));

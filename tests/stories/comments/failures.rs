@@ -14,7 +14,7 @@ async fn a_red_check_during_review_is_the_authors_and_no_review_falls_due_meanwh
     world.advance("3d").await;
     assert_eq!(world.holders(&pr).await, ["ada: review_requested", "cy: checks_failing"]);
     assert_eq!((world.pings(ADA_STAND), world.alerts()), (1, String::new()));
-    world.finish().await;
+    world.finish_with(&[(CY_MATRIX, 2)]).await;
 }
 
 #[tokio::test]
@@ -36,7 +36,7 @@ async fn red_again_after_a_push_is_a_new_turn_and_a_flap_is_not() {
     pr.required_check("tests", "FAILURE").await;
     world.advance("1h").await;
     assert_eq!((world.pings(CY_MATRIX), world.alerts()), (2, String::new()));
-    world.finish().await;
+    world.finish_with(&[(ADA_STAND, 1)]).await;
 }
 
 #[tokio::test]
@@ -49,7 +49,7 @@ async fn a_conflict_that_lasts_through_pushes_is_one_ping() {
         world.advance("1h").await;
     }
     assert_says(&world.only_text(CY_MATRIX), &["it conflicts with its base branch"]);
-    world.finish().await;
+    world.finish_with(&[(ADA_STAND, 1)]).await;
 }
 
 #[tokio::test]
@@ -65,7 +65,7 @@ async fn each_fall_out_of_the_merge_queue_is_a_ping() {
         assert_eq!(world.pings(CY_MATRIX), falls);
         assert_says(&latest(&world, CY_MATRIX), &["thrown out of the merge queue"]);
     }
-    world.finish().await;
+    world.finish_with(&[(ADA_STAND, 1)]).await;
 }
 
 #[tokio::test]
@@ -81,7 +81,7 @@ async fn what_a_merge_bot_drops_from_its_queue_is_the_authors_and_never_ready_to
     assert_says(&world.texts(CY_MATRIX)[1], &["It is labelled dequeued", "1 check is red (integration)"]);
     let page = world.cli(&["explain", &pr.name()]).await.stdout;
     assert_omits(&[world.texts(CY_MATRIX).concat(), page].concat().to_lowercase(), &["ready to merge"]);
-    world.finish().await;
+    world.finish_with(&[(ADA_STAND, 1)]).await;
 }
 
 #[tokio::test]
@@ -94,7 +94,7 @@ async fn a_red_check_that_github_would_overlook_is_named() {
     assert_says(&world.only_text(CY_MATRIX), &["ada approved", "1 check is red (lint)"]);
     assert_omits(&world.only_text(CY_MATRIX), &["ready to merge"]);
     assert_eq!(world.verdict(&pr).await["headline"], "Approved, with 1 red check");
-    world.finish().await;
+    world.finish_with(&[(ADA_STAND, 1)]).await;
 }
 
 #[tokio::test]
@@ -107,5 +107,5 @@ async fn a_required_check_that_never_reports_is_named() {
     world.advance("49h").await;
     assert_says(&world.only_text(CY_MATRIX), &["a required check has never reported (licence)"]);
     assert_omits(&world.only_text(CY_MATRIX), &["checks pass"]);
-    world.finish().await;
+    world.finish_with(&[(ADA_STAND, 1)]).await;
 }

@@ -54,7 +54,7 @@ async fn a_colleagues_stalled_merge_is_a_decision_for_the_approver_in_person() {
         &["has waited since Mon 4 Jan for its author to merge it", "take"],
     );
     assert_omits(&world.only_text(ADA_MATRIX), &["Please merge"]);
-    world.finish().await;
+    world.finish_with(&[(CY_MATRIX, 2)]).await;
 }
 
 #[tokio::test]
@@ -87,5 +87,5 @@ async fn a_draft_of_the_authors_own_with_nothing_to_answer_is_their_own_business
     pr.draft().await;
     world.advance("10d").await;
     assert_eq!((world.holders(&pr).await.len(), world.pings(CY_MATRIX)), (0, 0));
-    world.finish().await;
+    world.finish_with(&[(ADA_STAND, 1)]).await;
 }

@@ -18,7 +18,7 @@ async fn a_question_in_a_plain_comment_is_the_authors_turn_and_its_asker_is_not_
     assert_eq!(world.holders(&pr).await, ["ada: author_replied"]);
     assert_says(&world.texts(ADA_STAND)[1], &["You commented; cy has replied"]);
     world.assert_not_stored(&["retry twice", "warms the cache"]).await;
-    world.finish().await;
+    world.finish_with(&[(CY_MATRIX, 2)]).await;
 }
 
 #[tokio::test]
@@ -50,7 +50,7 @@ async fn such_a_comment_rides_along_with_the_authors_next_notice() {
     blocked.block("bo").await;
     world.advance("1m").await;
     assert_says(&world.only_text(CY_MATRIX), &["ada left 1 comment", "bo asked for changes"]);
-    world.finish().await;
+    world.finish_with(&[(ADA_STAND, 1), (BO_STAND, 1)]).await;
 }
 
 #[tokio::test]
@@ -121,7 +121,7 @@ async fn a_passer_by_displaces_no_pick_gets_no_due_time_and_is_first_for_a_vacan
     world.advance("11m").await;
     assert_eq!(world.holders(&pr).await, ["eve: solicited"]);
     assert_says(&world.only_text(EVE_STAND), &["you commented on it"]);
-    world.finish().await;
+    world.finish_with(&[(CY_MATRIX, 2), (EVE_MATRIX, 1), (ADA_STAND, 1)]).await;
 }
 
 #[tokio::test]
@@ -134,7 +134,7 @@ async fn a_passer_bys_aside_is_told_once_and_never_chased() {
     world.advance("20d").await;
     assert_says(&world.only_text(CY_MATRIX), &["ada approved, with 1 comment from eve to answer"]);
     assert_eq!((world.pings(EVE_MATRIX), world.alerts()), (0, String::new()));
-    world.finish().await;
+    world.finish_with(&[(ADA_STAND, 1)]).await;
 }
 
 #[tokio::test]
@@ -148,7 +148,7 @@ async fn a_comment_after_passing_takes_the_review_from_nobody() {
     pr.push().await;
     world.advance("1h").await;
     assert_eq!((world.holders(&pr).await, world.pings(ADA_STAND)), (vec!["bo: solicited".into()], 1));
-    world.finish().await;
+    world.finish_with(&[(CY_MATRIX, 1), (BO_STAND, 1)]).await;
 }
 
 #[tokio::test]
@@ -181,7 +181,7 @@ async fn a_blocker_who_writes_only_lgtm_hears_that_her_block_stands() {
         (vec!["ada: review_unfinished".into()], 3)
     );
     assert_says(&latest(&world, ADA_STAND), &["Your change request still stands"]);
-    world.finish().await;
+    world.finish_with(&[(CY_MATRIX, 1), (BO_STAND, 1)]).await;
 }
 
 #[tokio::test]
@@ -199,5 +199,5 @@ async fn an_authors_label_keeps_it_theirs_until_it_is_removed() {
     pr.unlabel("S-waiting-on-author").await;
     world.advance("1m").await;
     assert_eq!(world.holders(&pr).await, ["ada: review_requested"]);
-    world.finish().await;
+    world.finish_with(&[(CY_MATRIX, 2)]).await;
 }

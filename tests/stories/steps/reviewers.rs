@@ -184,7 +184,7 @@ async fn somebody_who_loses_write_access_loses_the_review_and_a_requested_reader
         [["bo: solicited"], ["eve: review_requested"]]
     );
     assert_says(&world.only_text(PAT_STAND), &["ada no longer has write access; it goes to bo"]);
-    world.finish().await;
+    world.finish_with(&[(ADA_STAND, 1), (BO_STAND, 1), (EVE_STAND, 1), (EVE_MATRIX, 1)]).await;
 }
 
 #[tokio::test]

@@ -12,6 +12,15 @@ const LEFTOVERS: &str = "SELECT 'the job ' || key || ' is failing' FROM jobs WHE
     UNION ALL SELECT 'the notice ' || id || ' awaits an edit' FROM notices WHERE stale > 0";
 
 impl World {
+    /// Finishes a story in which these accounts have had so many pings in all.
+    pub async fn finish_with(self, pings: &[(&str, usize)]) {
+        self.idle().await;
+        for (id, count) in pings {
+            assert_eq!(self.pings(id), *count, "pings to {id}");
+        }
+        self.finish().await;
+    }
+
     /// Lets a minute pass, then fails on work that is left over, on a ping that the story never
     /// looked at, and on a secret in the database or the key store.
     pub async fn finish(self) {

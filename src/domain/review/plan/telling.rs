@@ -198,6 +198,7 @@ impl Followed for Facts<'_> {
             return how;
         }
         let did_it = match kind {
+            TurnKind::Review => ask.item.why.stake() == Some(Stake::Thread),
             TurnKind::Decide => self.taker().is_some_and(|taker| ask.holder.id == taker.id),
             TurnKind::Answer | TurnKind::Fix | TurnKind::MarkReady => self.is_owner(ask.holder.id),
             TurnKind::Merge if self.gate.rests_on_stale_approvals(self.pull) => return End::Changed,
