@@ -8,7 +8,7 @@ use crate::domain::asks::cost::Cost;
 use crate::domain::asks::finding::FindingKind;
 use crate::domain::asks::pause::PauseReason;
 use crate::domain::asks::why::{Reason, Step};
-use crate::domain::base::ids::{CommitId, Login, RepoName};
+use crate::domain::base::ids::{CommitId, Login, RepoName, TeamName};
 use crate::domain::base::text::Untrusted;
 use crate::domain::review::verdict::{Approvals, Finding, Holding, Parked, Participant, State, Verdict};
 
@@ -36,6 +36,8 @@ pub struct VerdictView {
     pub stuck: bool,
     /// The required ones first.
     pub red_checks: Vec<Untrusted>,
+    /// The teams that are requested or own a changed path, or else its author's.
+    pub teams: Vec<TeamName>,
     /// Whose turn it is.
     pub holders: Vec<HolderView>,
     /// Set while it waits on purpose.
@@ -81,6 +83,7 @@ impl From<Verdict> for VerdictView {
             findings,
             stuck,
             red_checks,
+            teams,
             holders,
             parked,
             participants,
@@ -110,6 +113,7 @@ impl From<Verdict> for VerdictView {
             findings,
             stuck,
             red_checks,
+            teams,
             holders,
             parked,
             participants,

@@ -146,7 +146,8 @@ pub async fn complete(
     pull.since_review = since_reviews(pull, &ownership, map);
 
     let is_live = pull.status == Status::Open && !pull.repo.archived && !pull.lost;
-    if pull.rules.code_owners && is_live && pull.code_owners.is_empty() {
+    let could_name_a_team = map.teams().iter().any(|team| team.github.is_some());
+    if (pull.rules.code_owners || could_name_a_team) && is_live && pull.code_owners.is_empty() {
         pull.code_owners = client.code_owners(&pull.repo, pull.ruling_branch(), &pull.paths).await?;
     }
     Ok(())

@@ -23,6 +23,8 @@ pub enum Consequence {
     LeftOut,
     #[strum(to_string = "That place is skipped.")]
     PlaceSkipped,
+    #[strum(to_string = "The team does without it.")]
+    TeamDoesWithout,
     #[strum(to_string = "This agent is nobody's Stand.")]
     NobodysStand,
     #[strum(to_string = "They have no Stand until it is corrected.")]

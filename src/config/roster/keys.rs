@@ -6,9 +6,9 @@ use jiff::civil::Date;
 use jiff::tz::TimeZone;
 
 use crate::config::document::{Apart, At, Bad, Named, Node, Value, table};
-use crate::config::values::{Count, GitHubId};
+use crate::config::values::{Count, GitHubId, Period};
 use crate::domain::base::hours::Hours;
-use crate::domain::base::ids::{Login, Name};
+use crate::domain::base::ids::{Login, Name, RoomName};
 use crate::domain::base::policy::{Notify, RepoPattern};
 use crate::domain::base::provider::{ChatId, Provider, RoomId};
 use crate::domain::people::roster::{Audience, Owned, Role};
@@ -19,6 +19,8 @@ table! {
         holidays: Vec<At<Holiday>> = r#""public.ics""#,
         /// The rooms that Standcall may use, each under a name of your choice.
         rooms: Named<Apart<Room>> = "[rooms.NAME]",
+        /// The teams, each under a name of your choice.
+        teams: Named<Apart<Team>> = "[teams.NAME]",
         /// The people who write and review pull requests.
         people: Vec<Apart<(Entity, Person)>> = "[[people]]",
         /// The AI agents that act for them.
@@ -43,6 +45,27 @@ table! {
         digest: Daily = r#""Mon-Fri 09:00""#,
         /// The IANA time zone of its digest.
         timezone: TimeZone = r#""Europe/Paris""#,
+    }
+
+    struct Team {
+        /// The team on GitHub whose members it has, and by which reviews are requested of it.
+        github: At<String> = r#""acme/platform""#,
+        /// The names of its members, besides any on GitHub.
+        members: Vec<At<Name>> = r#"["Ada Example", "Bo Example"]"#,
+        /// The room that gets a card for each of its pull requests, its alerts and its stand-up.
+        room: At<RoomName> = r#""platform""#,
+        /// The name of whoever hears, before the room does, that one of its pull requests is stuck.
+        lead: At<Name> = r#""Lea Example""#,
+        /// The repositories, or paths in them, whose pull requests are the team's.
+        owns: Vec<Owned> = r#"["acme/mono:/platform/"]"#,
+        /// The working time that its members have for a step on its pull requests.
+        horizon: Period<100, 365> = r#""1d""#,
+        /// The names of those who get its urgent pull requests at any hour, a week each from Monday.
+        on_call: Vec<At<Name>> = r#"["Ada Example", "Bo Example"]"#,
+        /// When its room hears what merged and what is waiting.
+        standup: Daily = r#""Mon-Fri 09:30""#,
+        /// The IANA time zone of its stand-up and its rota.
+        timezone: TimeZone = r#""Europe/Berlin""#,
     }
 
     struct Entity {

@@ -8,6 +8,7 @@ pub mod form;
 mod ical;
 mod keys;
 pub mod last_good;
+mod teams;
 #[cfg(test)]
 mod tests;
 mod time_off;
@@ -53,6 +54,7 @@ fn parse(path: &Path, text: String) -> Result<(Roster, Vec<RosterFault>), Config
         ("in an [[agents]] entry", keys::Agent::keys()),
         ("in a [[people]] or [[agents]] entry", keys::Entity::keys()),
         ("under a [rooms.NAME] header", keys::Room::keys()),
+        ("under a [teams.NAME] header", keys::Team::keys()),
     ];
     let document = Document::new(path, text, homes);
     let file = document.read::<keys::File, keys::File>()?;
@@ -83,9 +85,11 @@ fn parse(path: &Path, text: String) -> Result<(Roster, Vec<RosterFault>), Config
     checks::resolve_reach(&mut entries, &rooms, &declared, &mut faults);
     checks::check_stands(&entries, &mut faults);
 
-    faults.sort_by_key(|fault| fault.place.line);
     let entities = entries.into_iter().map(|entry| entry.entity).collect();
-    Ok((Roster { rooms, entities, holidays }, faults))
+    let mut roster = Roster { rooms, entities, teams: Vec::new(), holidays };
+    roster.teams = teams::read(file.teams.map_or_else(Vec::new, |teams| teams.0), &roster, &mut faults);
+    faults.sort_by_key(|fault| fault.place.line);
+    Ok((roster, faults))
 }
 
 #[cfg(test)]

@@ -81,6 +81,8 @@ text_id! {
     Name;
     /// The roster's name for a room.
     RoomName;
+    /// The roster's name for a team.
+    TeamName;
     /// A provider's id for a message.
     MessageId;
     /// One person's turn on one subject.

@@ -16,5 +16,6 @@ pub mod routing;
 #[cfg(test)]
 pub mod samples;
 pub mod subscriber;
+pub mod team;
 pub mod token;
 pub mod unsettled;

@@ -8,6 +8,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::fact::Key;
+use super::team::Team;
 use crate::domain::base::calendar::Calendar;
 use crate::domain::base::codeowners::Pattern;
 use crate::domain::base::hours::Daily;
@@ -20,6 +21,7 @@ pub struct Roster {
     pub rooms: Vec<Room>,
     /// People and agents. Disabled entries stay, so that a refusal can say what is wrong with them.
     pub entities: Vec<Entity>,
+    pub teams: Vec<Team>,
     pub holidays: Holidays,
 }
 

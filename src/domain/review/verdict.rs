@@ -13,7 +13,7 @@ use crate::domain::asks::reasons::{Rule, Silence};
 use crate::domain::asks::summary::Summary;
 use crate::domain::asks::why::Reason;
 use crate::domain::base::account::Account;
-use crate::domain::base::ids::{CommitId, Login, RepoName};
+use crate::domain::base::ids::{CommitId, Login, RepoName, TeamName};
 use crate::domain::base::subject::{PullRef, SubjectRef};
 use crate::domain::base::text::Untrusted;
 use crate::domain::base::words::{counted, moment, names};
@@ -36,6 +36,8 @@ pub struct Verdict {
     /// Its findings are a room's business, and no longer only its holders'.
     pub stuck: bool,
     pub red_checks: Vec<Untrusted>,
+    /// Those whose pull request it is.
+    pub teams: Vec<TeamName>,
     /// Whose turn it is.
     pub holders: Vec<Holding>,
     pub parked: Option<Parked>,

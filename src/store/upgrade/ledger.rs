@@ -109,6 +109,7 @@ fn verdict(verdict: &mut Value) {
     let was_stuck = list(verdict, "findings").any(|finding| !is_healthy(&finding["kind"]));
     fill(verdict, "stuck", was_stuck);
     fill(verdict, "red_checks", json!([]));
+    fill(verdict, "teams", json!([]));
     fill(verdict, "merged", false);
     if let Some(approvals) = verdict.get_mut("approvals") {
         for count in list(approvals, "rules") {
@@ -154,6 +155,7 @@ fn tracked(tracked: &mut Value) {
     fill(memory, "pauses", pauses);
 
     fill(memory, "unparked", json!([]));
+    fill(memory, "requested_teams", json!([]));
     fill(memory, "held_by_writers", json!([]));
     fill(memory, "flags", json!({ "is_told": false, "told": [] }));
 }

@@ -8,6 +8,7 @@ mod naming;
 mod renames;
 mod self_links;
 mod stated;
+mod teams;
 mod time;
 
 use std::collections::{HashMap, HashSet};

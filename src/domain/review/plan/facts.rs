@@ -7,7 +7,7 @@ use jiff::civil::Date;
 
 use super::drafts::AwaitedDraft;
 use super::memory::{Condition, Memory};
-use super::sides;
+use super::{sides, teams};
 use crate::domain::asks::instruction::Instruction;
 use crate::domain::asks::ledger::Record;
 use crate::domain::asks::pause::{Pause, PauseReason};
@@ -18,6 +18,7 @@ use crate::domain::base::outcome::Cause;
 use crate::domain::base::policy::{Policy, Solicit};
 use crate::domain::base::time::Later;
 use crate::domain::people::map::Map;
+use crate::domain::people::team::Team;
 use crate::domain::review::conversation::Talk;
 use crate::domain::review::gate::Gate;
 use crate::domain::review::rank::Ranked;
@@ -56,6 +57,7 @@ pub struct Facts<'a> {
     pub gate: &'a Gate<'a>,
     pub talk: &'a Talk,
     pub draft: Option<AwaitedDraft>,
+    pub teams: Vec<&'a Team>,
     /// It has never been planned before.
     pub is_first_sight: bool,
     pub memory: Memory,
@@ -68,12 +70,14 @@ impl<'a> Facts<'a> {
         situation: &Situation<'a>,
         gate: &'a Gate<'a>,
         talk: &'a Talk,
-        memory: Memory,
+        mut memory: Memory,
         ledger: Vec<Record>,
     ) -> Self {
         let Situation { pull, read_at, now, policy, map, downtime, instructions, writers, candidates } =
             *situation;
+        memory.requested_teams = teams::requested(map, pull, &memory.requested_teams);
         Self {
+            teams: teams::of(map, pull, &memory.requested_teams),
             pull,
             read_at,
             now,

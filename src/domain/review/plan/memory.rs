@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::domain::asks::finding::FindingKind;
 use crate::domain::asks::pause::{Pause, PauseReason, Scope};
 use crate::domain::asks::turn::{Turn, TurnKind};
-use crate::domain::base::ids::{AskId, CommitId, ReviewId};
+use crate::domain::base::ids::{AskId, CommitId, ReviewId, TeamName};
 use crate::domain::review::snapshot::Status;
 use crate::domain::review::verdict::State;
 
@@ -32,6 +32,8 @@ pub struct Memory {
     pub(super) pauses: Vec<Pause>,
     /// When a request ended a park.
     pub(super) unparked: Vec<Timestamp>,
+    /// GitHub drops a team's request once a member has reviewed, and the pull request stays that team's.
+    pub(super) requested_teams: Vec<TeamName>,
     /// The open reviews whose holders were seen to have write access. A reader may be requested too.
     pub(super) held_by_writers: Vec<AskId>,
     /// Since when each has been so without a break.

@@ -18,6 +18,7 @@ mod pauses;
 mod report;
 mod sides;
 mod steps;
+mod teams;
 mod telling;
 #[cfg(test)]
 mod tests;

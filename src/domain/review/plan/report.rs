@@ -34,6 +34,7 @@ pub fn verdict(facts: &Facts, steps: &Steps, waits: &HashMap<AskId, Silence>) ->
     let findings = findings(facts, steps, &participants);
     Verdict {
         stuck: is_stuck(facts, steps, &findings),
+        teams: facts.teams.iter().map(|team| team.name.clone()).collect(),
         red_checks: fix::red_checks(pull),
         merged: pull.status == Status::Merged,
         repo: pull.repo.name.clone(),
