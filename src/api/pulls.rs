@@ -104,6 +104,8 @@ pub struct Suggestion {
     pub name: Option<Name>,
     /// Weightiest first.
     pub reasons: Vec<String>,
+    /// Of those who know it well enough, it is their turn.
+    pub would_be_picked: bool,
 }
 
 impl Suggestion {
@@ -113,6 +115,7 @@ impl Suggestion {
             login: account.login,
             name,
             reasons: grounds.iter().map(|ground| ground.line().plain()).collect(),
+            would_be_picked: false,
         }
     }
 }

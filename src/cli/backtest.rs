@@ -45,6 +45,17 @@ pub fn run(options: &Options) -> Result<(), Failure> {
             format!("top-5    {:.3}  one of the first five was", scores.top5),
             format!("MRR      {:.3}  mean reciprocal rank of the first real reviewer", scores.mrr),
             format!("busiest  {:.3}  share of first places that went to one person", scores.busiest),
+            String::new(),
+            "With Standcall's own picks taken as the reviews that happened:".to_owned(),
+            String::new(),
+            format!(
+                "busiest  {:.3}  share of picks that went to one person, against {:.3} of the real reviews",
+                scores.picks.busiest, scores.picks.really_busiest
+            ),
+            format!(
+                "knew     {:.3}  the pick had worked in a folder of the change",
+                scores.picks.knew_the_folders
+            ),
         ]
     })
 }

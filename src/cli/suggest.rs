@@ -42,8 +42,10 @@ pub async fn run(
     page.items.truncate(limit.get());
     format.print(&page, |page| {
         let mut lines = Vec::new();
-        for (Suggestion { login, name, reasons }, place) in page.items.iter().zip(1..) {
-            lines.push(format!("{place}. {login}{}", name.as_ref().map(|name| format!(" ({name})")).unwrap_or_default()));
+        for (Suggestion { login, name, reasons, would_be_picked }, place) in page.items.iter().zip(1..) {
+            let name = name.as_ref().map(|name| format!(" ({name})")).unwrap_or_default();
+            let turn = if *would_be_picked { ", who is next in turn" } else { "" };
+            lines.push(format!("{place}. {login}{name}{turn}"));
             lines.extend(reasons.iter().map(|reason| format!("   {reason}")));
         }
         if lines.is_empty() {

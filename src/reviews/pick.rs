@@ -14,10 +14,12 @@ use crate::domain::base::subject::PullRef;
 use crate::domain::base::time::Later;
 use crate::domain::people::map::Map;
 use crate::domain::review::expertise::Expertise;
+use crate::domain::review::fairness::{self, in_turn};
 use crate::domain::review::in_flight::InFlight;
-use crate::domain::review::plan::{Work, candidates};
-use crate::domain::review::rank::{Ranked, rank};
+use crate::domain::review::plan::{Work, Writer, candidates};
+use crate::domain::review::rank::{Candidate, Question, Ranked};
 use crate::domain::review::snapshot::{Repo, Snapshot};
+use crate::domain::review::workload;
 use crate::github::{self, Client};
 use crate::locks::{Locks, lock};
 use crate::shared::Error;
@@ -66,6 +68,7 @@ impl Reviews {
         Ok(Pool { writers, expertise: self.expertise(repo.id).await?, busy })
     }
 
+    /// In the order in which they would be picked.
     pub(super) async fn rank_for(
         &self,
         map: &Map,
@@ -73,31 +76,71 @@ impl Reviews {
         pull: &Snapshot,
         pool: &Pool,
     ) -> Result<Vec<Ranked>, Error> {
-        self.rank(map, policy, &Work::of(pull, map, policy), &self.in_flight(pull).await?, pool).await
+        let work = Work::of(pull, map, policy);
+        let (free, in_flight) = tokio::try_join!(self.free(map, policy, &work, pool), self.in_flight(pull))?;
+        Ok(in_turn(&free, &self.question(&work, &in_flight, pool)))
     }
 
-    async fn rank(
+    fn question<'a>(&self, work: &Work<'a>, in_flight: &'a InFlight, pool: &'a Pool) -> Question<'a> {
+        Question::new(
+            &pool.expertise,
+            in_flight,
+            work.paths,
+            work.author.map(|author| author.id),
+            self.storage.now(),
+        )
+    }
+
+    /// Those of the pool who could be asked now.
+    async fn free(
+        &self,
+        map: &Map,
+        policy: &Policy,
+        work: &Work<'_>,
+        pool: &Pool,
+    ) -> Result<Vec<Candidate>, Error> {
+        let (store, now) = (&self.storage.store, self.storage.now());
+        let mapped = pool
+            .writers
+            .iter()
+            .filter(|writer| !pool.busy.contains(&writer.id) && map.behind(*writer).is_ok());
+        let ids: Vec<_> = mapped.clone().map(|writer| writer.id).collect();
+        let (loads, mut reviews, refusing) = tokio::try_join!(
+            store.loads(&ids),
+            store.reviews_by_day(&ids, work.by_bot, now.earlier(2 * workload::WINDOW)),
+            store.refusing()
+        )?;
+        let mut writers = Vec::new();
+        for account in mapped.filter(|writer| !refusing.contains(&writer.id)) {
+            writers.push(Writer {
+                account: account.clone(),
+                open_asks: loads.get(&account.id).copied().unwrap_or(0),
+                reviews_by_day: reviews.remove(&account.id).unwrap_or_default(),
+            });
+        }
+        Ok(candidates(map, policy, &self.map.reachability(), work, &writers, now))
+    }
+
+    /// By knowledge, with a mark on whoever is next in turn.
+    async fn suggestions(
         &self,
         map: &Map,
         policy: &Policy,
         work: &Work<'_>,
         in_flight: &InFlight,
         pool: &Pool,
-    ) -> Result<Vec<Ranked>, Error> {
-        let mapped: Vec<_> = pool
-            .writers
-            .iter()
-            .filter(|writer| !pool.busy.contains(&writer.id) && map.behind(*writer).is_ok())
-            .collect();
-        let loads =
-            self.storage.store.loads(&mapped.iter().map(|writer| writer.id).collect::<Vec<_>>()).await?;
-        let loaded = |writer: &Account| (writer.clone(), loads.get(&writer.id).copied().unwrap_or(0));
-        let (writers, now): (Vec<_>, _) = (mapped.into_iter().map(loaded).collect(), self.storage.now());
-        let free = candidates(map, policy, &self.map.reachability(), work, &writers, now);
-        Ok(rank(free, &pool.expertise, in_flight, work.paths, work.author.map(|author| author.id), now))
+    ) -> Result<Vec<Suggestion>, Error> {
+        let free = self.free(map, policy, work, pool).await?;
+        let question = self.question(work, in_flight, pool);
+        let next = fairness::order(&free, &question).first().map(|place| place.candidate.account.id);
+        let suggest = |ranked: Ranked| {
+            let is_next = next == Some(ranked.account.id);
+            Suggestion { would_be_picked: is_next, ..Suggestion::of(ranked, map) }
+        };
+        Ok(question.rank(&free).into_iter().map(suggest).collect())
     }
 
-    /// The ranking that a pick would be made from. It asks nobody.
+    /// Who knows a change best. It asks nobody.
     pub async fn suggest(
         &self,
         Wanted { subject, paths, author }: &Wanted,
@@ -110,11 +153,12 @@ impl Reviews {
         let (client, repo) = (self.github.installation(known.installation), &known.repo);
         let (pool, policy) = (self.pool(&client, repo).await?, self.policies.of(&repo.name));
         let context = self.map.context().await?;
-        let ranked = match &pull {
+        match &pull {
             Some(pull) => {
                 let mut pull = self.tracked(pull).await?.snapshot;
                 pull.code_owners = client.code_owners(repo, pull.ruling_branch(), &pull.paths).await?;
-                self.rank_for(&context.map, &policy, &pull, &pool).await?
+                let work = Work::of(&pull, &context.map, &policy);
+                self.suggestions(&context.map, &policy, &work, &self.in_flight(&pull).await?, &pool).await
             }
             None => {
                 let paths: &Vec<_> =
@@ -124,12 +168,18 @@ impl Reviews {
                     author.as_ref().is_some_and(|login| login.folded() == writer.login.folded())
                 };
                 let author = pool.writers.iter().find(is_author);
-                let work =
-                    Work { repo: &repo.name, author, paths, teams: Vec::new(), code_owners, uncapped: false };
-                self.rank(&context.map, &policy, &work, &InFlight::default(), &pool).await?
+                let work = Work {
+                    repo: &repo.name,
+                    author,
+                    paths,
+                    teams: Vec::new(),
+                    code_owners,
+                    uncapped: false,
+                    by_bot: false,
+                };
+                self.suggestions(&context.map, &policy, &work, &InFlight::default(), &pool).await
             }
-        };
-        Ok(ranked.into_iter().map(|ranked| Suggestion::of(ranked, &context.map)).collect())
+        }
     }
 
     pub async fn backfill_at_leisure(&self, lease: &Lease, repo: RepoId) -> Result<(), Error> {

@@ -1,9 +1,10 @@
 //! Asks, with their pings and responses.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
 use jiff::Timestamp;
 
+use super::loads::day_number;
 use super::page::page;
 use super::sql::{Sql, json, sql, time};
 use super::{Changes, Error, Job, Lane, Store};
@@ -12,7 +13,7 @@ use crate::domain::asks::ask::{Ask, Share};
 use crate::domain::asks::delivery::Delivery;
 use crate::domain::asks::ledger::{Ping, PingKind, Record, Response};
 use crate::domain::base::account::HolderId;
-use crate::domain::base::ids::{AskId, NoticeId, PingId, RepoId, UserId};
+use crate::domain::base::ids::{AskId, NoticeId, PingId, RepoId};
 use crate::domain::base::subject::{Stored, Subject};
 use crate::domain::review::snapshot::Repo;
 
@@ -117,20 +118,6 @@ impl Store {
         Ok(self.db.first(sql!(select, Lane::Holder(holder).to_string(), since)).await?.map(|(at,)| time(at)))
     }
 
-    /// How many open reviews each of these people has, bots' pull requests aside. Those with none are left out.
-    pub async fn loads(&self, holders: &[UserId]) -> Result<HashMap<UserId, u32>, Error> {
-        let mut loads = HashMap::new();
-        for holders in holders.chunks(500) {
-            let mut select =
-                sql!("SELECT holder_id, count(*) FROM asks WHERE open = 1 AND review = 1 AND by_bot = 0");
-            select.push_in("holder_id", Some(holders.iter().copied()));
-            select.text.to_mut().push_str(" GROUP BY holder_id");
-            let rows: Vec<(i64, i64)> = self.db.all(select).await?;
-            loads.extend(rows.into_iter().map(|(holder, count)| (UserId(holder), count as u32)));
-        }
-        Ok(loads)
-    }
-
     /// The open pull requests on which a holder has or has had an ask, and the requests that they hold.
     pub async fn pulls_of(&self, holder: HolderId) -> Result<Vec<Subject>, Error> {
         let select = sql!(
@@ -233,9 +220,9 @@ impl Changes {
 
     fn save_ask(&mut self, ask: &Ask) {
         self.run(sql!(
-            "INSERT INTO asks (id, repo_id, number, holder_id, review, open, sort_key, body, by_bot)
-             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
-             ON CONFLICT (id) DO UPDATE SET open = $6, body = $8, by_bot = $9",
+            "INSERT INTO asks (id, repo_id, number, holder_id, review, open, sort_key, body, by_bot, counted_on)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)
+             ON CONFLICT (id) DO UPDATE SET open = $6, body = $8, by_bot = $9, counted_on = $10",
             ask.id.as_str(),
             ask.subject.stored().repo,
             ask.subject.stored().number,
@@ -244,7 +231,8 @@ impl Changes {
             ask.is_open(),
             sort_key(ask),
             json(ask),
-            ask.item.traits.by_bot
+            ask.item.traits.by_bot,
+            ask.is_a_first_review().then(|| day_number(ask.opened_at))
         ));
     }
 

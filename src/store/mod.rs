@@ -22,6 +22,7 @@ mod jobs;
 mod learned;
 mod ledger;
 mod left_out;
+mod loads;
 mod marks;
 mod migrations;
 mod notices;

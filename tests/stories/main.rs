@@ -16,6 +16,7 @@ mod database;
 mod delivery;
 mod disclosure;
 mod encryption;
+mod fairness;
 mod files;
 mod fixes;
 mod fixture;

@@ -12,15 +12,38 @@ use crate::domain::base::text::Untrusted;
 pub enum Ground {
     Assigned,
     Commented,
-    Team { team: Untrusted },
-    Owns { paths: Untrusted },
-    CodeOwner { owners: Untrusted },
-    Reviewing { number: u32, in_stack: bool },
-    Reviewed { count: Count, folder: Option<Untrusted> },
-    Wrote { count: Count, folder: Option<Untrusted> },
-    ReviewedAuthor { count: Count },
-    InRoom { room: RoomName },
-    Load { open_asks: u32 },
+    /// Of those who could do it as well, they have had the fewest reviews lately.
+    Turn,
+    Team {
+        team: Untrusted,
+    },
+    Owns {
+        paths: Untrusted,
+    },
+    CodeOwner {
+        owners: Untrusted,
+    },
+    Reviewing {
+        number: u32,
+        in_stack: bool,
+    },
+    Reviewed {
+        count: Count,
+        folder: Option<Untrusted>,
+    },
+    Wrote {
+        count: Count,
+        folder: Option<Untrusted>,
+    },
+    ReviewedAuthor {
+        count: Count,
+    },
+    InRoom {
+        room: RoomName,
+    },
+    Load {
+        open_asks: u32,
+    },
 }
 
 /// So many merged pull requests in the last so many days.
@@ -52,6 +75,7 @@ impl Ground {
         };
         match self {
             Self::Assigned => Line::of(format!("{is} assigned to it")),
+            Self::Turn => Line::of(format!("{is} next in turn")),
             Self::Commented => Line::of("commented on it"),
             Self::Team { team } => Line::of(format!("{is} in the team ")).outside(team),
             Self::Owns { paths } => Line::of(format!("{owns} ")).outside(paths),

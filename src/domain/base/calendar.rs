@@ -74,6 +74,19 @@ impl Calendar {
         (back > now).then_some(back)
     }
 
+    pub fn is_on_leave(&self, date: Date) -> bool {
+        self.leave.iter().any(|leave| leave.from.is_none_or(|from| from <= date) && date < leave.until)
+    }
+
+    pub fn is_at_work_on(&self, date: Date) -> bool {
+        self.is_one_of(self.hours.unwrap_or(Hours::WEEKDAYS).days, date) && !self.is_on_leave(date)
+    }
+
+    /// Whether it is on one of these weekdays, and no holiday.
+    fn is_one_of(&self, weekdays: u8, date: Date) -> bool {
+        weekdays & (1 << date.weekday().to_monday_zero_offset()) != 0 && !self.holidays.contains(&date)
+    }
+
     /// What has not begun yet.
     pub fn leave_ahead(&self, now: Timestamp) -> Vec<Leave> {
         self.leave.iter().copied().filter(|leave| leave.from > Some(self.today(now))).collect()
@@ -176,11 +189,9 @@ impl Calendar {
     /// Starts a day early, because last night's shift may still be running.
     fn days(&self, weekdays: u8, from: Timestamp) -> impl Iterator<Item = Date> {
         let today = self.today(from);
-        std::iter::successors(Some(today.yesterday().unwrap_or(today)), |date| date.tomorrow().ok()).filter(
-            move |date| {
-                weekdays & (1 << date.weekday().to_monday_zero_offset()) != 0 && !self.holidays.contains(date)
-            },
-        )
+        let dates =
+            std::iter::successors(Some(today.yesterday().unwrap_or(today)), |date| date.tomorrow().ok());
+        dates.filter(move |date| self.is_one_of(weekdays, *date))
     }
 
     fn wall_time(&self, date: Date, minutes: i64) -> Option<Timestamp> {

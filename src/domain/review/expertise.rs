@@ -156,6 +156,11 @@ impl Expertise {
         }
     }
 
+    /// How many merges the busiest reviewer has reviewed.
+    pub fn most_reviews(&self) -> usize {
+        self.places[0].reviewed.values().map(|tally| tally.times.len()).max().unwrap_or(0)
+    }
+
     pub fn shares(&self, paths: &[String], author: Option<UserId>, now: Timestamp) -> PerAccount<'_, Shares> {
         let (author, now) = (self.who(author), now.as_second());
         let mut trails: Vec<Vec<usize>> = paths

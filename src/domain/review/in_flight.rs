@@ -31,7 +31,7 @@ impl InFlight {
         for &Related { number, in_stack, paths: ref theirs, ref reviewers } in related {
             let closeness = if in_stack { 1.0 } else { overlap(paths, theirs) };
             for reviewer in reviewers {
-                if closeness > closest.get(reviewer).map_or(0.0, |(best, _)| *best) {
+                if in_stack || closeness > closest.get(reviewer).map_or(0.0, |(best, _)| *best) {
                     closest.insert(*reviewer, (closeness, Ground::Reviewing { number, in_stack }));
                 }
             }
@@ -41,6 +41,10 @@ impl InFlight {
 
     pub(super) fn closeness(&self, reviewer: UserId) -> f64 {
         self.0.get(&reviewer).map_or(0.0, |(closeness, _)| *closeness)
+    }
+
+    pub(super) fn is_in_stack(&self, reviewer: UserId) -> bool {
+        matches!(self.0.get(&reviewer), Some((_, Ground::Reviewing { in_stack: true, .. })))
     }
 
     pub(super) fn ground(&self, reviewer: UserId) -> Option<Ground> {

@@ -8,6 +8,7 @@ pub mod comments;
 #[allow(dead_code, unused_imports, reason = "the planner does not use all of it yet")]
 pub mod conversation;
 pub mod expertise;
+pub mod fairness;
 pub mod gate;
 pub mod in_flight;
 mod mask;
@@ -26,3 +27,4 @@ pub mod snapshot;
 pub mod sweeping;
 pub mod trends;
 pub mod verdict;
+pub mod workload;

@@ -2,8 +2,9 @@
 
 use jiff::Timestamp;
 
-use super::expertise::{Counts, Expertise, Shares};
+use super::expertise::{Counts, Expertise, PerAccount, Shares};
 use super::in_flight::InFlight;
+use super::workload::Workload;
 use crate::domain::asks::ground::Ground;
 use crate::domain::base::account::Account;
 use crate::domain::base::ids::{RoomName, UserId};
@@ -31,6 +32,19 @@ pub struct Candidate {
     pub room: Option<RoomName>,
     pub at_work: bool,
     pub open_asks: u32,
+    pub workload: Workload,
+}
+
+impl Candidate {
+    /// Lower for a stronger responsibility.
+    pub(super) fn tier(&self) -> u8 {
+        match self.responsibility {
+            Some(Responsibility::Team(_)) => 0,
+            Some(Responsibility::Owns(_)) => 1,
+            Some(Responsibility::CodeOwner(_)) => 2,
+            None => 3,
+        }
+    }
 }
 
 /// Strongest first.
@@ -52,48 +66,62 @@ pub struct Ranked {
     pub open_asks: u32,
 }
 
-/// Best first. Nobody is ruled out here, with or without history.
-pub fn rank(
-    candidates: Vec<Candidate>,
-    expertise: &Expertise,
-    in_flight: &InFlight,
-    paths: &[String],
+/// One change, against what a repository's history and open pull requests say.
+pub struct Question<'a> {
+    pub(super) expertise: &'a Expertise,
+    pub(super) in_flight: &'a InFlight,
+    paths: &'a [String],
     author: Option<UserId>,
     now: Timestamp,
-) -> Vec<Ranked> {
-    let counts = expertise.counts(paths, author, now);
-    let explain = |candidate: &Candidate| Ranked {
-        account: candidate.account.clone(),
-        open_asks: candidate.open_asks,
-        grounds: grounds(candidate, in_flight, counts.of(candidate.account.id)),
-    };
-    order(&candidates, expertise, in_flight, paths, author, now).into_iter().map(explain).collect()
+    shares: PerAccount<'a, Shares>,
 }
 
-/// The order of [`rank`], without the reasons. Responsibility outranks any score.
-pub(super) fn order<'a>(
-    candidates: impl IntoIterator<Item = &'a Candidate>,
-    expertise: &Expertise,
-    in_flight: &InFlight,
-    paths: &[String],
-    author: Option<UserId>,
-    now: Timestamp,
-) -> Vec<&'a Candidate> {
-    let shares = expertise.shares(paths, author, now);
-    let key = |candidate: &'a Candidate| {
-        let tier = match candidate.responsibility {
-            Some(Responsibility::Team(_)) => 0,
-            Some(Responsibility::Owns(_)) => 1,
-            Some(Responsibility::CodeOwner(_)) => 2,
-            None => 3,
+impl<'a> Question<'a> {
+    pub fn new(
+        expertise: &'a Expertise,
+        in_flight: &'a InFlight,
+        paths: &'a [String],
+        author: Option<UserId>,
+        now: Timestamp,
+    ) -> Self {
+        Self { expertise, in_flight, paths, author, now, shares: expertise.shares(paths, author, now) }
+    }
+
+    /// The likeliest reviewer first. Nobody is ruled out here, with or without history.
+    pub fn rank(&self, candidates: &[Candidate]) -> Vec<Ranked> {
+        self.explain(self.order(candidates))
+    }
+
+    /// The same order, without the reasons. Responsibility outranks any score.
+    pub(super) fn order<'c>(
+        &self,
+        candidates: impl IntoIterator<Item = &'c Candidate>,
+    ) -> Vec<&'c Candidate> {
+        let mut order: Vec<_> = candidates.into_iter().collect();
+        order.sort_by_cached_key(|candidate| {
+            let user = candidate.account.id;
+            // Whole millionths, so that rounding in the order of learning cannot break a tie.
+            let points = (score(candidate, self.in_flight, self.shares.of(user)) * 1e6).round() as i64;
+            (candidate.tier(), -points, user.0)
+        });
+        order
+    }
+
+    pub(super) fn explain<'c>(&self, candidates: impl IntoIterator<Item = &'c Candidate>) -> Vec<Ranked> {
+        let counts = self.expertise.counts(self.paths, self.author, self.now);
+        let explain = |candidate: &Candidate| Ranked {
+            account: candidate.account.clone(),
+            open_asks: candidate.open_asks,
+            grounds: grounds(candidate, self.in_flight, counts.of(candidate.account.id)),
         };
-        // Whole millionths, so that rounding in the order of learning cannot break a tie.
-        let points = (score(candidate, in_flight, shares.of(candidate.account.id)) * 1e6).round() as i64;
-        ((tier, -points, candidate.account.id.0), candidate)
-    };
-    let mut keyed: Vec<_> = candidates.into_iter().map(key).collect();
-    keyed.sort_unstable_by_key(|(key, _)| *key);
-    keyed.into_iter().map(|(_, candidate)| candidate).collect()
+        candidates.into_iter().map(explain).collect()
+    }
+
+    /// How well somebody knows these paths, however active they have been.
+    pub(super) fn knowledge(&self, user: UserId) -> f64 {
+        let shares = self.shares.of(user);
+        REVIEWED * shares.reviewed.sqrt() + WROTE * shares.wrote.sqrt()
+    }
 }
 
 /// Square roots, because someone's first review of a folder says more than their tenth.
@@ -141,7 +169,14 @@ mod tests {
 
     fn candidate(id: i64) -> Candidate {
         let account = Account { id: UserId(id), login: format!("user{id}").into(), bot: false };
-        Candidate { account, responsibility: None, room: None, at_work: true, open_asks: 0 }
+        Candidate {
+            account,
+            responsibility: None,
+            room: None,
+            at_work: true,
+            open_asks: 0,
+            workload: Workload::default(),
+        }
     }
 
     /// Each row is six merges: how many days ago, by whom, on what, and who reviewed.
@@ -161,14 +196,8 @@ mod tests {
     }
 
     fn ranked(candidates: Vec<Candidate>, expertise: &Expertise) -> Vec<Ranked> {
-        rank(
-            candidates,
-            expertise,
-            &InFlight::default(),
-            &["src/auth/new.rs".into()],
-            Some(UserId(PAT)),
-            days_ago(0),
-        )
+        let (in_flight, paths) = (InFlight::default(), ["src/auth/new.rs".into()]);
+        Question::new(expertise, &in_flight, &paths, Some(UserId(PAT)), days_ago(0)).rank(&candidates)
     }
 
     fn ids(candidates: Vec<Candidate>, expertise: &Expertise) -> Vec<i64> {

@@ -1,16 +1,18 @@
 //! Who may be asked to review a change at all.
 
 use jiff::Timestamp;
+use jiff::civil::Date;
 
-use super::sides::{acts_for, is_by_a_bot};
+use super::sides::{acts_for, is_by_a_bot, is_one_side};
 use crate::domain::base::account::Account;
-use crate::domain::base::ids::{RepoName, UserId};
+use crate::domain::base::ids::{RepoName, RoomName, UserId};
 use crate::domain::base::policy::Policy;
 use crate::domain::people::map::Map;
 use crate::domain::people::roster::{Entity, Reach};
 use crate::domain::people::routing::{Reachability, RouteQuery, route};
 use crate::domain::review::rank::{Candidate, Responsibility};
 use crate::domain::review::snapshot::{Owners, Requested, Snapshot};
+use crate::domain::review::workload::Workload;
 
 /// A change that needs reviewers: a pull request, or only some paths.
 pub struct Work<'a> {
@@ -21,6 +23,8 @@ pub struct Work<'a> {
     pub code_owners: &'a [Owners],
     /// It is urgent, or a bot's, so nobody is too busy for it.
     pub uncapped: bool,
+    /// Bots' pull requests go round by themselves.
+    pub by_bot: bool,
 }
 
 impl<'a> Work<'a> {
@@ -32,12 +36,20 @@ impl<'a> Work<'a> {
         Self {
             repo: &pull.repo.name,
             author: acts_for(map, pull),
+            by_bot: is_by_a_bot(map, policy, pull),
             uncapped: policy.is_urgent(&pull.labels) || is_by_a_bot(map, policy, pull),
             paths: &pull.paths,
             teams: requested.chain(pull.rules.teams.iter().map(|rule| &rule.team)).collect(),
             code_owners: &pull.code_owners,
         }
     }
+}
+
+/// Somebody with write access, and what they have had to review.
+pub struct Writer {
+    pub account: Account,
+    pub open_asks: u32,
+    pub reviews_by_day: Vec<(Date, u32)>,
 }
 
 /// Those among `writers` who may be asked: never the author's own side, or anyone away, full or out of reach.
@@ -47,56 +59,59 @@ pub fn candidates(
     policy: &Policy,
     reachability: &Reachability,
     work: &Work,
-    writers: &[(Account, u32)],
+    writers: &[Writer],
     now: Timestamp,
 ) -> Vec<Candidate> {
-    let author = work.author.and_then(|author| map.behind(author).ok());
-    let candidate = |(account, open_asks): &(Account, u32)| {
-        let entity = map.behind(account).ok()?;
-        let own = work.author.is_some_and(|author| author.id == account.id)
-            || author.is_some_and(|author| map.same_person(author, entity));
-        let responsibility = responsibility(entity, account.id, work);
+    let mut candidates = Vec::new();
+    for Writer { account, open_asks, reviews_by_day } in writers {
+        let Ok(entity) = map.behind(account) else { continue };
+        let responsibility = responsibility(map, entity, account.id, work);
+        let most_asks = map.max_open_asks(entity, policy);
         let is_capped = !work.uncapped && !matches!(responsibility, Some(Responsibility::Team(_)));
-        if own
-            || map.back_at(entity, now).is_some()
-            || (is_capped && *open_asks >= map.max_open_asks(entity, policy))
-        {
-            return None;
+        let is_full = most_asks == 0 || (is_capped && *open_asks >= most_asks);
+        let is_their_own = work.author.is_some_and(|author| is_one_side(map, author, account));
+        if is_their_own || is_full || map.back_at(entity, now).is_some() {
+            continue;
         }
-        route(map, &RouteQuery::usual(account, policy), reachability).ok()?;
-        let discussed = |reach: &Reach| {
-            let Reach::Room(name) = reach else { return None };
-            let repos = map.room_named(name)?.repos.as_ref()?;
-            repos.iter().any(|pattern| pattern.matches(work.repo)).then(|| name.clone())
-        };
-        let stand = map.stand_of(entity).ok();
-        Some(Candidate {
+        if route(map, &RouteQuery::usual(account, policy), reachability).is_err() {
+            continue;
+        }
+        let calendar = map.calendar(account);
+        candidates.push(Candidate {
             account: account.clone(),
             responsibility,
-            room: [Some(entity), stand]
-                .into_iter()
-                .flatten()
-                .flat_map(|entity| &entity.reach)
-                .find_map(discussed),
-            at_work: map.calendar(account).opens_at(now) <= now,
+            room: room_for(map, entity, work.repo),
+            at_work: calendar.opens_at(now) <= now,
             open_asks: *open_asks,
-        })
-    };
-    writers.iter().filter_map(candidate).collect()
+            workload: Workload::of(reviews_by_day, &calendar, now),
+        });
+    }
+    candidates
 }
 
-fn responsibility(entity: &Entity, user: UserId, work: &Work) -> Option<Responsibility> {
-    let includes = |owners: &&Owners| owners.members.iter().any(|member| member.id == user);
-    let owns = || {
-        let mut owned = entity.person()?.owns.iter();
-        owned.find(|owned| work.paths.iter().any(|path| owned.covers(work.repo, path)))
+/// A room that is for this repository, and that they or their Stand are in.
+fn room_for(map: &Map, entity: &Entity, repo: &RepoName) -> Option<RoomName> {
+    let is_for_it = |reach: &Reach| {
+        let Reach::Room(name) = reach else { return None };
+        let repos = map.room_named(name)?.repos.as_ref()?;
+        repos.iter().any(|pattern| pattern.matches(repo)).then(|| name.clone())
     };
-    (work.teams.iter().copied().find(includes).map(|team| Responsibility::Team(team.label.clone())))
-        .or_else(|| owns().map(|owned| Responsibility::Owns(owned.as_str().to_owned())))
-        .or_else(|| {
-            work.code_owners
-                .iter()
-                .find(includes)
-                .map(|owners| Responsibility::CodeOwner(owners.label.clone()))
-        })
+    let both = [entity].into_iter().chain(map.stand_of(entity).ok());
+    both.flat_map(|entity| &entity.reach).find_map(is_for_it)
+}
+
+fn responsibility(map: &Map, entity: &Entity, user: UserId, work: &Work) -> Option<Responsibility> {
+    let includes = |owners: &&Owners| owners.members.iter().any(|member| member.id == user);
+    if let Some(team) = work.teams.iter().copied().find(includes) {
+        return Some(Responsibility::Team(team.label.clone()));
+    }
+    let mut owned = entity.person().into_iter().flat_map(|person| &person.owns);
+    if let Some(owned) = owned.find(|owned| work.paths.iter().any(|path| owned.covers(work.repo, path))) {
+        return Some(Responsibility::Owns(owned.as_str().to_owned()));
+    }
+    let mut teams = map.teams().iter().filter(|team| map.is_member(team, entity));
+    if let Some(owned) = teams.find_map(|team| team.owned(work.repo, work.paths)) {
+        return Some(Responsibility::Owns(owned.as_str().to_owned()));
+    }
+    work.code_owners.iter().find(includes).map(|owners| Responsibility::CodeOwner(owners.label.clone()))
 }

@@ -28,7 +28,7 @@ use std::collections::BTreeSet;
 
 use jiff::Timestamp;
 
-pub use self::candidates::{Work, candidates};
+pub use self::candidates::{Work, Writer, candidates};
 use self::facts::Facts;
 pub use self::facts::Situation;
 pub use self::memory::Memory;
