@@ -92,6 +92,8 @@ impl Wanted {
             | TurnKind::Merge
             | TurnKind::Decide
             | TurnKind::StillHeld
+            | TurnKind::NobodyAtWork
+            | TurnKind::Escalated
             | TurnKind::PingPong => "Tell your owner: this needs a person.",
             TurnKind::Reassigned | TurnKind::Replied => "Nothing. It is news.",
         };

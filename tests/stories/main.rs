@@ -44,5 +44,6 @@ mod sweeps;
 mod tell;
 mod told;
 mod turns;
+mod urgent;
 mod visibility;
 mod webhooks;

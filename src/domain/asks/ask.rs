@@ -1,5 +1,7 @@
 //! An ask: one person's turn on one pull request or request.
 
+use std::time::Duration;
+
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
@@ -11,7 +13,7 @@ use super::why::{Pick, Reason, Why};
 use crate::domain::base::account::Holder;
 use crate::domain::base::calendar::Calendar;
 use crate::domain::base::ids::{AskId, CommitId, Login, Name};
-use crate::domain::base::policy::Policy;
+use crate::domain::base::policy::{Haste, Policy};
 use crate::domain::base::subject::{Stored, Subject, SubjectRef};
 use crate::domain::base::text::Untrusted;
 use crate::domain::base::time::is_later;
@@ -160,6 +162,10 @@ pub struct Item {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Traits {
     pub urgent: bool,
+    /// Its holder's working hours do not apply.
+    pub at_any_hour: bool,
+    /// That of its holder's team, in place of the policy's.
+    pub team_horizon: Option<Duration>,
     /// Its author is a bot that acts for nobody.
     pub by_bot: bool,
     /// The pull request can do without it.
@@ -189,7 +195,10 @@ impl Item {
     pub fn span(&self, policy: &Policy, calendar: &Calendar) -> WorkSpan {
         match &self.request {
             Some(source) => source.span.into(),
-            None => policy.horizon_for(calendar, self.priority, self.traits.urgent),
+            None => {
+                let Traits { team_horizon, urgent, .. } = self.traits;
+                policy.horizon_for(calendar, Haste { team_horizon, priority: self.priority, urgent })
+            }
         }
     }
 }

@@ -36,7 +36,10 @@ impl Record {
             .collect();
         let calendar = map.calendar(&ask.holder);
         let span = ask.item.span(policy, &calendar);
-        let timing = Timing::new(calendar, span, &pauses);
+        let mut timing = Timing::new(calendar, span, &pauses);
+        if ask.item.traits.at_any_hour {
+            timing = timing.around_the_clock();
+        }
         Some(timing.horizon_from(delivery.told_at().unwrap_or(now)))
     }
 }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::domain::base::ids::RoomName;
+use crate::domain::base::ids::{RoomName, TeamName};
 use crate::domain::base::message::Line;
 use crate::domain::base::text::Untrusted;
 
@@ -10,6 +10,9 @@ use crate::domain::base::text::Untrusted;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Ground {
+    OnCall {
+        team: TeamName,
+    },
     Assigned,
     Commented,
     /// Of those who could do it as well, they have had the fewest reviews lately.
@@ -74,6 +77,7 @@ impl Ground {
             None => pulls(verb, count).text(" in this repository").text(window(count)),
         };
         match self {
+            Self::OnCall { team } => Line::of(format!("{is} on call for {team}")),
             Self::Assigned => Line::of(format!("{is} assigned to it")),
             Self::Turn => Line::of(format!("{is} next in turn")),
             Self::Commented => Line::of("commented on it"),

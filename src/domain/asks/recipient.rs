@@ -14,6 +14,7 @@ impl<'a> RouteQuery<'a> {
             (_, TurnKind::Merge | TurnKind::Decide | TurnKind::StillHeld | TurnKind::PingPong) => {
                 Whom::Person
             }
+            (_, TurnKind::NobodyAtWork | TurnKind::Escalated) => Whom::Person,
             (PingKind::Question, _) => Whom::Both,
             (PingKind::Reminder, _) if ask.item.request.is_some() => Whom::Both,
             _ if ask.item.priority && ask.is_review() => Whom::Both,

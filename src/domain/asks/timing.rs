@@ -43,6 +43,10 @@ impl Timing {
         Self { calendar: self.calendar.without_leave(), ..self }
     }
 
+    pub fn around_the_clock(self) -> Self {
+        Self { calendar: self.calendar.around_the_clock(), ..self }
+    }
+
     pub fn horizon_from(&self, start: Timestamp) -> Timestamp {
         self.after(start.max(self.restarted_at), self.span)
     }

@@ -53,6 +53,10 @@ pub enum TurnKind {
     Replied,
     /// News for the author: its merge has been on hold for long.
     StillHeld,
+    /// News for the author: it is urgent, and nobody who has it is at work.
+    NobodyAtWork,
+    /// News for a team's lead: a step has gone through its holders.
+    Escalated,
     /// News for the owners: their agents have reached `max_pings`.
     PingPong,
     /// Somebody holds a request.
@@ -78,6 +82,9 @@ impl TurnKind {
 
     /// News of one event. It is told once, and its message stays whatever happens afterwards.
     pub fn stays_as_said(self) -> bool {
-        matches!(self, Self::Reassigned | Self::Replied | Self::StillHeld)
+        matches!(
+            self,
+            Self::Reassigned | Self::Replied | Self::StillHeld | Self::NobodyAtWork | Self::Escalated
+        )
     }
 }

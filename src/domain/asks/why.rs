@@ -1,7 +1,7 @@
 //! Why it is somebody's turn.
 
 use jiff::Timestamp;
-use jiff::civil::Date;
+use jiff::civil::{Date, DateTime};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -9,7 +9,7 @@ use super::end::End;
 use super::ground::Ground;
 use super::reasons::{MergeHold, MergeRefusal, Rule, Silence, Stale};
 use super::request::{Customer, Event};
-use crate::domain::base::ids::{Login, Name};
+use crate::domain::base::ids::{Login, Name, TeamName};
 use crate::domain::base::text::Untrusted;
 
 /// Why it is this person's turn.
@@ -94,6 +94,16 @@ pub enum Why {
     StillHeld {
         hold: MergeHold,
     },
+    NobodyAtWork {
+        /// The first to be back comes first.
+        returns: Vec<Return>,
+    },
+    Escalated {
+        team: TeamName,
+        /// What has been left undone, and who has it now, if anybody does.
+        undone: Reason,
+        with: Vec<Login>,
+    },
     Reassigned {
         from: Login,
         because: End,
@@ -144,6 +154,13 @@ pub enum Drafted {
     ToAnswer,
     /// A coding agent has finished its work on it.
     ByAgent,
+}
+
+/// When a reviewer is back at work, by the clock of whoever reads it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Return {
+    pub login: Login,
+    pub at: DateTime,
 }
 
 /// A reviewer who has let go.
@@ -217,6 +234,8 @@ impl Reason {
             Self::Reassigned
             | Self::ThreadAnswered
             | Self::StillHeld
+            | Self::NobodyAtWork
+            | Self::Escalated
             | Self::PingPong
             | Self::Asked
             | Self::NeedsHolder => return None,
@@ -233,6 +252,8 @@ impl Reason {
             Self::Labelled => "labelled as the author's",
             Self::StillADraft => "a draft to mark ready",
             Self::ThreadAnswered => "a thread was answered",
+            Self::NobodyAtWork => "nobody is at work",
+            Self::Escalated => "stuck in the team",
             Self::StillHeld => "still on hold",
             Self::StaleApproval => "approval went stale",
             Self::Solicited => "picked to review",

@@ -64,6 +64,11 @@ impl Calendar {
         self
     }
 
+    /// For somebody who is on call.
+    pub fn around_the_clock(self) -> Self {
+        Self { hours: Some(Hours { days: u8::MAX, ..Hours::WEEKDAYS }), holidays: Arc::default(), ..self }
+    }
+
     pub fn without_leave(self) -> Self {
         Self { leave: Vec::new(), ..self }
     }

@@ -47,11 +47,18 @@ fn words<const N: usize>(words: [&str; N]) -> Vec<String> {
     words.map(str::to_owned).into()
 }
 
+/// What gives a step another horizon than the policy's.
+pub struct Haste {
+    pub team_horizon: Option<Duration>,
+    pub priority: bool,
+    pub urgent: bool,
+}
+
 impl Policy {
-    pub fn horizon_for(&self, calendar: &Calendar, priority: bool, urgent: bool) -> WorkSpan {
-        let horizon = WorkSpan::from(self.horizon);
-        let usual = if priority { horizon.divided_by(2) } else { horizon };
-        if !urgent {
+    pub fn horizon_for(&self, calendar: &Calendar, haste: Haste) -> WorkSpan {
+        let horizon = WorkSpan::from(haste.team_horizon.unwrap_or(self.horizon));
+        let usual = if haste.priority { horizon.divided_by(2) } else { horizon };
+        if !haste.urgent {
             return usual;
         }
         std::cmp::min_by_key(usual, self.urgent_horizon.into(), |span| calendar.length_of(*span))

@@ -60,7 +60,8 @@ impl Pending {
     pub fn targets_on(&self, leg: &Leg, is_at_work: bool) -> Vec<Target> {
         let mut targets = leg.targets.clone();
         targets.retain(|target| !self.delivery.has_told(target.addressee));
-        targets.retain(|target| is_at_work || target.addressee == Addressee::Stand);
+        let may_be_woken = is_at_work || self.ask().item.traits.at_any_hour;
+        targets.retain(|target| may_be_woken || target.addressee == Addressee::Stand);
         targets
     }
 }

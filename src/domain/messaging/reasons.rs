@@ -8,7 +8,7 @@ use crate::domain::asks::end::End;
 use crate::domain::asks::ground::Ground;
 use crate::domain::asks::reasons::{MergeHold, MergeRefusal, Rule, Silence, Stale};
 use crate::domain::asks::request::{Customer, Event, Provenance};
-use crate::domain::asks::why::{Departure, Drafted, Lack, Pick, Reason, Reply, Stake, Why};
+use crate::domain::asks::why::{Departure, Drafted, Lack, Pick, Reason, Reply, Return, Stake, Step, Why};
 use crate::domain::base::ids::Login;
 use crate::domain::base::message::Line;
 use crate::domain::base::text::Untrusted;
@@ -112,6 +112,23 @@ pub fn why(item: &Item) -> Line {
             };
             line.text(". Is it still wanted? You will not be asked again")
         }
+        Why::NobodyAtWork { returns } => {
+            let back = |one: &Return| format!("{} on {}", one.login, one.at.strftime("%a %-d %b at %H:%M"));
+            let returns: Vec<_> = returns.iter().map(back).collect();
+            Line::of(format!(
+                "It is urgent, and nobody who has it can be told now. Back at work, by your clock: {}. \
+                 Request somebody else if it cannot wait",
+                returns.join("; ")
+            ))
+        }
+        Why::Escalated { team, undone, with } => {
+            let held = if with.is_empty() {
+                "Nobody is left to take it".to_owned()
+            } else {
+                format!("It is with {} now", names(with))
+            };
+            Line::of(format!("You lead {team}, and this is stuck waiting for {}. {held}", awaited(*undone)))
+        }
         Why::Reassigned { from, because, to, back_on } => {
             let left = match back_on {
                 Some(back_on) => format!("{from} is away until {}", day(*back_on)),
@@ -186,8 +203,8 @@ fn draft(drafted: &Drafted, author: &str) -> String {
     }
 }
 
-fn decision(undone: Reason, since: Timestamp, author: &str, author_is: Option<Silence>) -> Line {
-    let awaited = match undone {
+fn awaited(undone: Reason) -> &'static str {
+    match undone {
         Reason::ChangesRequested => "the requested changes",
         Reason::Feedback => "an answer to its comments",
         Reason::ChecksFailing => "its red checks to be fixed",
@@ -197,8 +214,13 @@ fn decision(undone: Reason, since: Timestamp, author: &str, author_is: Option<Si
         Reason::BlockStuck => "a change request to be lifted",
         Reason::StillADraft => "somebody to mark it ready",
         Reason::ReadyToMerge => "its author to merge it",
+        _ if undone.step() == Some(Step::Review) => "a review",
         _ => "its author",
-    };
+    }
+}
+
+fn decision(undone: Reason, since: Timestamp, author: &str, author_is: Option<Silence>) -> Line {
+    let awaited = awaited(undone);
     let since = day(TimeZone::UTC.to_datetime(since).date());
     let cause = stands(author, author_is).map(|cause| format!(", and {cause}")).unwrap_or_default();
     Line::of(format!("{author}'s change has waited since {since} for {awaited}{cause}. "))

@@ -50,7 +50,7 @@ fn typed_after(kind: &str, after: &str) -> Value {
 
 fn item(item: &mut Value) {
     rename(item, "pull", "subject");
-    for name in ["urgent", "by_bot", "optional", "on_hold"] {
+    for name in ["urgent", "at_any_hour", "by_bot", "optional", "on_hold"] {
         fill(item, name, false);
     }
     if let Some(pick) = item.get_mut("pick") {

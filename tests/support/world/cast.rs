@@ -85,6 +85,11 @@ impl Roster {
         self
     }
 
+    pub fn team(&mut self, name: &str, keys: &str) -> &mut Self {
+        merge(&mut self.0, &format!("[teams.{name}]\n{keys}"));
+        self
+    }
+
     pub fn person(&mut self, name: &str, keys: &str) -> &mut Self {
         self.add("people", name, keys)
     }

@@ -3,6 +3,7 @@
 use jiff::Timestamp;
 
 use super::facts::Facts;
+use super::leads;
 use super::steps::reviews::Reviews;
 use crate::domain::asks::alert::Alert;
 use crate::domain::asks::finding::FindingKind;
@@ -33,6 +34,9 @@ pub fn raise(facts: &mut Facts, verdict: &Verdict, reviews: &Reviews) -> Vec<Ale
         return Vec::new();
     }
     let flagged_at = *facts.memory.flags.since.get_or_insert(facts.now);
+    if leads::are_yet_to_hear(facts) {
+        return Vec::new();
+    }
 
     let mut alerts = Vec::new();
     // An old backlog is one list, and no message for each block.

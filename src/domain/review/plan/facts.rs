@@ -1,6 +1,7 @@
 //! Everything that a plan is made from, and the questions that its parts ask of that.
 
 use std::ops::Range;
+use std::time::Duration;
 
 use jiff::Timestamp;
 use jiff::civil::Date;
@@ -15,7 +16,7 @@ use crate::domain::asks::timing::Timing;
 use crate::domain::asks::turn::{Turn, TurnKind};
 use crate::domain::base::account::{Account, HolderId, Identified};
 use crate::domain::base::outcome::Cause;
-use crate::domain::base::policy::{Policy, Solicit};
+use crate::domain::base::policy::{Haste, Policy, Solicit};
 use crate::domain::base::time::Later;
 use crate::domain::people::map::Map;
 use crate::domain::people::team::Team;
@@ -199,8 +200,15 @@ impl<'a> Facts<'a> {
         let calendar = holder.map(|holder| self.map.calendar(holder)).unwrap_or_default();
         let has_priority =
             holder.or(self.pull.author.as_ref()).is_some_and(|holder| self.has_priority(holder));
-        let span = self.policy.horizon_for(&calendar, has_priority, self.is_urgent());
+        let team_horizon = holder.and_then(|holder| self.team_horizon(holder));
+        let haste = Haste { team_horizon, priority: has_priority, urgent: self.is_urgent() };
+        let span = self.policy.horizon_for(&calendar, haste);
         Timing::new(calendar, span, pauses)
+    }
+
+    /// The shortest among its teams that they are in.
+    pub fn team_horizon(&self, holder: &Account) -> Option<Duration> {
+        self.teams.iter().filter(|team| self.map.is_in(team, holder)).filter_map(|team| team.horizon).min()
     }
 
     /// When a condition that nobody holds will have lasted one horizon.

@@ -58,10 +58,16 @@ pub fn findings(facts: &Facts, steps: &Steps, everyone: &[Participant]) -> Vec<F
 pub fn is_stuck(facts: &Facts, steps: &Steps, findings: &[Finding]) -> bool {
     let has = |kind| findings.iter().any(|finding| finding.kind == kind);
     let is_with_nobody = has(FindingKind::QueuedOnNobody) && asked(steps).next().is_none();
-    let is_left_undone = steps.orphans().next().is_some()
+    is_with_nobody
+        || has(FindingKind::HolderNotTold)
+        || (has(FindingKind::Overdue) && is_left_undone(facts, steps))
+}
+
+/// A step has gone through its holders, or has lasted too long.
+pub fn is_left_undone(facts: &Facts, steps: &Steps) -> bool {
+    steps.orphans().next().is_some()
         || steps.to_do().any(follows_a_lapse)
-        || !lasting(facts, steps).is_empty();
-    is_with_nobody || has(FindingKind::HolderNotTold) || (has(FindingKind::Overdue) && is_left_undone)
+        || !lasting(facts, steps).is_empty()
 }
 
 /// Those who have a step that matters, and whom Standcall tells of it.

@@ -12,6 +12,7 @@ mod facts;
 mod findings;
 mod hearing;
 mod holds;
+mod leads;
 mod memory;
 mod observe;
 mod pauses;
@@ -70,7 +71,8 @@ pub fn plan(situation: &Situation, memory: Memory, ledger: Vec<Record>) -> Plan 
     telling::fall_due(&mut facts);
     pauses::update(&mut facts);
 
-    let steps = steps::all(&mut facts);
+    let mut steps = steps::all(&mut facts);
+    steps.all.extend(leads::news(&facts, &steps));
     telling::follow(&mut facts, &steps);
     let waits = telling::schedule(&mut facts, &steps);
 

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use super::ability::{ending_for_absence, has_lost_write_access, is_current, is_their_own};
 use super::facts::Facts;
 use super::pauses::{self, capped_until};
-use super::steps::{Steps, news};
+use super::steps::{Steps, news, urgent};
 use crate::domain::asks::ask::{Ask, Basis, Item, Traits};
 use crate::domain::asks::end::End;
 use crate::domain::asks::follow::{self, Comparison, Followed, Following, Particulars};
@@ -142,7 +142,8 @@ impl Followed for Facts<'_> {
     }
 
     fn timing_of(&self, ask: &Ask) -> Timing {
-        self.timing(Some(&ask.holder.account()), ask.turn.kind)
+        let timing = self.timing(Some(&ask.holder.account()), ask.turn.kind);
+        if ask.item.traits.at_any_hour { timing.around_the_clock() } else { timing }
     }
 
     fn particulars(&self, link: &Link) -> Particulars {
@@ -230,6 +231,8 @@ fn item(facts: &Facts, link: &Link) -> Item {
         request: None,
         traits: Traits {
             urgent: facts.is_urgent(),
+            at_any_hour: urgent::is_at_any_hour(facts, link),
+            team_horizon: facts.team_horizon(&holder),
             by_bot: facts.is_by_a_bot(),
             optional: link.optional,
             on_hold: kind.is_news()

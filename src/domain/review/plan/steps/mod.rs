@@ -13,6 +13,7 @@ pub mod picks;
 pub mod reviews;
 mod unblock;
 mod undone;
+pub mod urgent;
 
 use jiff::Timestamp;
 
@@ -42,7 +43,7 @@ pub struct Steps<'a> {
 
 pub fn all<'a>(facts: &mut Facts<'a>) -> Steps<'a> {
     let mut reviews = reviews::of(facts);
-    let mut has_searched = picks::fill(facts, &mut reviews);
+    let mut has_searched = add_picks(facts, &mut reviews);
     let mut all: Vec<_> = reviews.held.iter().map(|link| review_step(facts, &reviews, link)).collect();
 
     let mut undone = Vec::new();
@@ -59,9 +60,19 @@ pub fn all<'a>(facts: &mut Facts<'a>) -> Steps<'a> {
     all.extend(news::of_hand_overs(facts, &reviews, &undone));
     all.extend(news::of_replies(facts, &reviews));
     all.extend(news::of_a_long_hold(facts));
+    if let Some(author) = news::author_who_can_hear(facts) {
+        all.extend(urgent::of_nobody_at_work(facts, &reviews, &author));
+    }
     has_searched |= assigned.has_searched;
     reviews.silences.extend(assigned.silence);
     Steps { all, reviews, has_searched }
+}
+
+/// Returns whether it looked among the candidates.
+fn add_picks(facts: &Facts, reviews: &mut Reviews) -> bool {
+    picks::add_chosen_by_people(facts, reviews);
+    let looked_for_on_call = urgent::add_on_call(facts, reviews);
+    picks::fill(facts, reviews) || looked_for_on_call
 }
 
 /// Once its holder has been asked whether they keep it, its chain goes on to whoever would review without them.
@@ -78,7 +89,7 @@ fn review_step(facts: &Facts, reviews: &Reviews, link: &Link) -> Step {
     let mut without_them = facts.clone();
     without_them.ledger[position].end(End::Lapsed, facts.now);
     let mut reviews_then = reviews::of(&without_them);
-    picks::fill(&without_them, &mut reviews_then);
+    add_picks(&without_them, &mut reviews_then);
     step.chain.extend(reviews_then.held.into_iter().filter(|next| !reviews.involves(next.holder.id)));
     step
 }

@@ -21,11 +21,11 @@ use crate::domain::review::verdict::State;
 
 const LONG_HOLD: Duration = Duration::from_hours(30 * 24);
 
-fn can_hear(facts: &Facts, account: &Account) -> bool {
+pub fn can_hear(facts: &Facts, account: &Account) -> bool {
     !facts.is_stranger(account) && absence(facts, account).is_none()
 }
 
-fn author_who_can_hear(facts: &Facts) -> Option<Account> {
+pub fn author_who_can_hear(facts: &Facts) -> Option<Account> {
     facts.owner().filter(|owner| facts.policy.notify_author && can_hear(facts, owner))
 }
 

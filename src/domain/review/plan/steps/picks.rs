@@ -49,9 +49,6 @@ impl Among {
 
 /// Adds the picks that stand, and new ones. Returns whether it looked among the candidates.
 pub fn fill(facts: &Facts, reviews: &mut Reviews) -> bool {
-    if facts.gate.state == State::Waiting {
-        add_chosen_by_people(facts, reviews);
-    }
     if !facts.solicits() {
         return false;
     }
@@ -134,7 +131,7 @@ fn needs_served<'r>(reviews: &'r Reviews, user: UserId, among: Among) -> Vec<&'r
     reviews.needs.iter().filter(|need| among.includes(need) && need.is_helped_by(user)).collect()
 }
 
-fn picked(facts: &Facts, account: &Account, pick: Pick) -> Link {
+pub fn picked(facts: &Facts, account: &Account, pick: Pick) -> Link {
     Link { pick: Some(pick), ..Link::new(account, review_turn(facts, account.id), Why::Solicited) }
 }
 
@@ -216,7 +213,10 @@ pub fn is_full(facts: &Facts, ranked: &Ranked) -> bool {
 }
 
 /// `pass to NAME` and `reassign` are picks that a person made, so they hold whatever `solicit` says.
-fn add_chosen_by_people(facts: &Facts, reviews: &mut Reviews) {
+pub fn add_chosen_by_people(facts: &Facts, reviews: &mut Reviews) {
+    if facts.gate.state != State::Waiting {
+        return;
+    }
     let assigned = Pick { assigned: true, ..Pick::new(Rule::Approvals) };
     for record in facts.ledger.iter().filter(|record| is_ungiven(facts, &record.ask)) {
         let Some(pass) = record.pass() else { continue };
@@ -251,7 +251,7 @@ fn add_chosen(facts: &Facts, reviews: &mut Reviews, chosen: &Holder, chosen_at: 
 }
 
 /// Earlier picks that are open or were only interrupted, with those who were told first.
-fn earlier_picks<'f>(facts: &'f Facts) -> Vec<(&'f Record, &'f Pick)> {
+pub fn earlier_picks<'f>(facts: &'f Facts) -> Vec<(&'f Record, &'f Pick)> {
     let mut latest_by_holder = HashMap::new();
     for record in facts.ledger.iter().filter(|record| is_current(facts, &record.ask)) {
         latest_by_holder.insert(record.ask.holder.id, record);
@@ -272,7 +272,7 @@ fn earlier_picks<'f>(facts: &'f Facts) -> Vec<(&'f Record, &'f Pick)> {
     picks
 }
 
-fn is_free(facts: &Facts, reviews: &Reviews, account: &Account) -> bool {
+pub fn is_free(facts: &Facts, reviews: &Reviews, account: &Account) -> bool {
     // Somebody whose request was taken back is not who the author wants.
     let was_requested = current(facts, account.id).is_some_and(|record| record.ask.requested_at.is_some());
     let reviewer = facts.gate.reviewer(account.id);
