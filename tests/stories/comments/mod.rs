@@ -25,7 +25,7 @@ fn latest(world: &World, id: &str) -> String {
 async fn reply(world: &World, id: &str, words: &str) {
     let notice = world.matrix.messages_to(id).pop().unwrap();
     world.matrix.reply(&notice, id, words).await;
-    world.idle().await;
+    world.let_settle().await;
 }
 
 fn everything_said(world: &World) -> String {
