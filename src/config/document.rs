@@ -251,7 +251,9 @@ impl Fields<'_> {
         {
             let (place, name) = (self.document.place_of(name), name.get_ref().as_ref());
             let home = self.document.homes.iter().find(|(_, keys)| keys.iter().any(|key| key.name == name));
+            let is_stray_header = holds_tables(value.get_ref());
             let fix = match (home, nearest(name, names())) {
+                (_, Some(known)) if is_stray_header => format!("did you mean `{known}`?"),
                 (Some((home, _)), _) => format!("it belongs {home}."),
                 (None, Some(known)) => format!("did you mean `{known}`?"),
                 (None, None) => {
@@ -259,7 +261,6 @@ impl Fields<'_> {
                 }
             };
             let cause = format!("{} is not a key of {}", quoted(name), self.header.unwrap_or("this file"));
-            let is_stray_header = holds_tables(value.get_ref());
             self.document.report(Problem { is_stray_header, ..Problem::new(place, cause, fix) });
         }
     }

@@ -91,5 +91,5 @@ async fn they_wait_an_hour_at_most_and_not_at_all_when_it_is_urgent() {
     assert_eq!(world.verdict(&usual).await["parked"]["reason"], "review_bot");
     world.advance("1h").await;
     assert_eq!((world.holders(&usual).await, world.alerts()), (vec!["ada: solicited".into()], String::new()));
-    world.finish().await;
+    world.finish_with(&[(ADA_STAND, 1)]).await;
 }

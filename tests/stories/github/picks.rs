@@ -40,15 +40,15 @@ async fn whoever_reviews_the_rest_of_the_stack_is_picked_and_told_why() {
 }
 
 #[tokio::test]
-async fn whoever_reviews_the_authors_other_work_on_the_same_paths_is_picked() {
+async fn whoever_reviews_the_authors_other_work_on_the_same_paths_ranks_first() {
     let world = picking().await;
     world.github.open(NewPr { paths: &["web/app.js"], reviewers: &["bo"], ..NewPr::default() }).await;
     world.github.open_for(&["eve"]).await;
     world.advance("5s").await;
     let pr = world.github.open_for(&[]).await;
-    assert_eq!(holders(&world, &pr).await, ["eve: solicited"]);
+    assert_eq!(holders(&world, &pr).await, ["ada: solicited"], "she has had none yet");
     let suggested = world.cli(&["suggest", &pr.name()]).await.stdout;
-    assert_says(&suggested, &["is reviewing #2 by this author, on the same paths"]);
+    assert_says(&suggested, &["1. eve", "is reviewing #2 by this author, on the same paths"]);
     world.abandon().await;
 }
 
