@@ -10,7 +10,7 @@ use super::end::{End, Ended};
 use super::request::Provenance;
 pub use super::turn::{Turn, TurnKind};
 use super::why::{Pick, Reason, Why};
-use crate::domain::base::account::Holder;
+use crate::domain::base::account::{Account, Holder};
 use crate::domain::base::calendar::Calendar;
 use crate::domain::base::ids::{AskId, CommitId, Login, Name};
 use crate::domain::base::policy::{Haste, Policy};
@@ -82,6 +82,11 @@ impl Ask {
     pub fn is_a_first_review(&self) -> bool {
         let is_first = self.turn.after.is_none() || self.item.why == Why::Solicited;
         self.is_review() && is_first && !self.ended_as(End::NotNeeded)
+    }
+
+    /// Whether its holder has read that it would go to this account next.
+    pub fn names_as_next(&self, account: &Account) -> bool {
+        self.item.next.as_ref() == Some(&account.login)
     }
 
     pub fn is_review(&self) -> bool {

@@ -115,7 +115,11 @@ impl<'a, S: Followed> Following<'a, S> {
         let same_turn = self.ledger.iter().rposition(|record| record.is_for(link));
         let position = match same_turn {
             Some(position) if self.goes_on(&self.ledger[position]) => {
-                update(self.subject, &mut self.ledger[position], step, link);
+                let record = &mut self.ledger[position];
+                update(self.subject, record, link);
+                if record.question().is_some() {
+                    record.ask.item.next = step.next().map(|next| next.holder.login.clone());
+                }
                 position
             }
             _ => self.open(link),
@@ -211,7 +215,7 @@ impl<'a, S: Followed> Following<'a, S> {
     }
 }
 
-fn update(subject: &impl Followed, record: &mut Record, step: &Step, link: &Link) {
+fn update(subject: &impl Followed, record: &mut Record, link: &Link) {
     let now = subject.now();
     let present = subject.particulars(link);
     let comparison = subject.compare(&record.ask, &present);
@@ -222,9 +226,6 @@ fn update(subject: &impl Followed, record: &mut Record, step: &Step, link: &Link
     let mut item = present.item;
     item.traits.from_stand = record.note_for_owner().cloned();
     let is_handed_to_owner = item.traits.from_stand.is_some() && record.ask.item.traits.from_stand.is_none();
-    if record.question().is_some() {
-        item.next = step.next().map(|next| next.holder.login.clone());
-    }
     if link.turn.kind.stays_as_said() && record.told_at().is_some() {
         // What was said stays as it was said.
         item.why = record.ask.item.why.clone();

@@ -173,11 +173,6 @@ impl<'a> Facts<'a> {
         self.ledger.iter().rfind(|record| record.ask.holder.id == holder && record.ask.turn == *turn)
     }
 
-    /// Whether somebody has been told that a step would go to this account next.
-    pub fn is_named_as_next(&self, account: &Account) -> bool {
-        self.ledger.iter().any(|record| record.ask.item.next.as_ref() == Some(&account.login))
-    }
-
     pub fn has_an_open_question(&self) -> bool {
         self.ledger.iter().any(|record| record.ask.is_open() && record.question().is_some())
     }

@@ -172,7 +172,8 @@ impl Followed for Facts<'_> {
         let has_work_to_do = !told.turn.kind.is_news() && !present.item.traits.optional;
         let is_unfinished = |why: &Why| Reason::from(why) == Reason::ReviewUnfinished;
         let needs_a_hint = is_unfinished(&present.item.why) && !is_unfinished(&told.item.why);
-        if needs_a_hint || (now.urgent && !then.urgent && has_work_to_do) {
+        let needs_an_answer_after_all = told.item.traits.optional && has_work_to_do && !told.is_review();
+        if needs_a_hint || needs_an_answer_after_all || (now.urgent && !then.urgent && has_work_to_do) {
             return Comparison { is_news: true, basis: Some(now) };
         }
         let awaits_code = told.is_review() && (then.for_reply || then.predates_request(now.requested_at));

@@ -56,7 +56,7 @@ fn has_only_commented(facts: &Facts, reviewer: &Reviewer) -> bool {
 fn is_picked_since(facts: &Facts, reviewer: &Reviewer) -> bool {
     let user = reviewer.account.id;
     let Some(record) = facts.record(user, &review_turn(facts, user)) else { return false };
-    let has_praised_since = praised_at(facts, reviewer).is_some_and(|at| at >= record.ask.opened_at);
+    let has_praised_since = praised_at(facts, reviewer).is_some_and(|at| at > record.ask.opened_at);
     record.ask.item.why == Why::Solicited && !has_praised_since
 }
 

@@ -36,9 +36,10 @@ fn turn(facts: &Facts, why: &Why) -> Turn {
     let is_a_persons = |push: &&Push| push.by.as_ref().is_none_or(|by| !is_bot(by, facts.policy, facts.map));
     let push = facts.pull.pushes.iter().rfind(is_a_persons);
     let turn = Turn { kind: TurnKind::Fix, after: push.map(|push| After::Push(push.commit.clone())) };
-    let has_tried = |ask: &Ask| {
-        let has_lasted_through = ask.is_open() && !matches!(why, Why::ChecksFailing { .. });
-        !has_lasted_through && is_pushed_since(facts, push, ask)
+    let has_tried = |ask: &Ask| match why {
+        Why::ChecksFailing { .. } => is_pushed_since(facts, push, ask),
+        // Anything else that lasts through a push is still the same failure.
+        _ => ask.ended.zip(push).is_some_and(|(ended, push)| push.at > ended.at),
     };
     continued(facts, turn, facts.pull.reviews.last().map(|review| review.at), has_tried)
 }

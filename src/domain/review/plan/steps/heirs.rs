@@ -38,42 +38,52 @@ enum Standing {
 
 pub fn assign(facts: &Facts, reviews: &Reviews, undone: &[Undone]) -> Assigned {
     let mut assigned = Assigned::default();
-    let mut is_being_decided = false;
+    let mut with_the_author = Vec::new();
+    let mut moved_on = Vec::new();
     for step in undone {
         if step.optional {
             assigned.steps.extend(only_for_the_author(facts, step));
             continue;
         }
         let heirs = Heirs { facts, reviews, step };
-        let mut author_is = None;
-        if let Some(owner) = facts.owner() {
-            let own_link = Link::new(&owner, step.turn.clone(), step.why.clone());
-            let silence = match standing(facts, &owner, step) {
-                Standing::Has(telling) => {
-                    let telling = if telling == Telling::Ping { step.telling } else { telling };
-                    let mut chain = vec![Link { telling, ..own_link }];
-                    chain.extend(heirs.links(Some(Silence::Lapsed)));
-                    assigned.steps.push(Step { why: step.why.clone(), chain });
-                    continue;
-                }
-                Standing::Unheard => {
-                    assigned.steps.push(Step::only_for(own_link));
-                    Silence::Unreached
-                }
-                Standing::MovedOn(silence) => silence,
-            };
-            assigned.silence = Some((owner.id, silence));
-            author_is = Some(silence);
-        }
-        if !heirs.get_the_merge() {
-            // One decision covers all that the author has left undone.
-            if is_being_decided {
+        let Some(owner) = facts.owner() else {
+            moved_on.push((heirs, None));
+            continue;
+        };
+        let own_link = Link::new(&owner, step.turn.clone(), step.why.clone());
+        let silence = match standing(facts, &owner, step) {
+            Standing::Has(telling) => {
+                let telling = if telling == Telling::Ping { step.telling } else { telling };
+                with_the_author.push((heirs, Link { telling, ..own_link }));
                 continue;
             }
-            is_being_decided = true;
-        }
+            Standing::Unheard => {
+                assigned.steps.push(Step::only_for(own_link));
+                Silence::Unreached
+            }
+            Standing::MovedOn(silence) => silence,
+        };
+        assigned.silence = Some((owner.id, silence));
+        moved_on.push((heirs, Some(silence)));
+    }
+
+    // One decision covers all that the author has left undone, and one that has begun goes on.
+    let (merges, mut decisions): (Vec<_>, Vec<_>) =
+        moved_on.into_iter().partition(|(heirs, _)| heirs.get_the_merge());
+    decisions.sort_by_key(|(heirs, _)| !heirs.have_been_asked());
+    decisions.truncate(1);
+    for (heirs, link) in &with_the_author {
+        let next = match decisions.first() {
+            Some((deciders, _)) if !heirs.get_the_merge() => deciders,
+            _ => heirs,
+        };
+        let mut chain = vec![link.clone()];
+        chain.extend(next.links(Some(Silence::Lapsed)));
+        assigned.steps.push(Step { why: link.why.clone(), chain });
+    }
+    for (heirs, author_is) in decisions.iter().chain(&merges) {
         assigned.has_searched |= heirs.involved().is_empty() && heirs.goes_outward();
-        assigned.steps.push(Step { why: step.why.clone(), chain: heirs.links(author_is) });
+        assigned.steps.push(Step { why: heirs.step.why.clone(), chain: heirs.links(*author_is) });
     }
     assigned
 }
@@ -208,6 +218,10 @@ impl Heirs<'_, '_> {
         Turn { kind: TurnKind::Decide, after: Some(After::Undone(Box::new(turn))) }
     }
 
+    fn have_been_asked(&self) -> bool {
+        self.facts.ledger.iter().any(|record| record.ask.turn == self.turn())
+    }
+
     /// Every ask that there has been for the step.
     fn records(&self) -> Vec<&Record> {
         let turns = [self.step.turn.clone(), self.turn()];
@@ -274,7 +288,8 @@ impl Heirs<'_, '_> {
         let free = facts.candidates.iter().filter(|ranked| !is_full(facts, ranked));
         let mut able: Vec<_> = free.map(|ranked| &ranked.account).collect();
         able.retain(|account| self.can_take(account) && besides.iter().all(|listed| listed.id != account.id));
-        able.sort_by_key(|account| !facts.is_named_as_next(account));
+        let records = self.records();
+        able.sort_by_key(|account| !records.iter().any(|record| record.ask.names_as_next(account)));
         let first = able.first().copied();
         if self.step.turn.kind != TurnKind::Merge {
             return first.cloned();

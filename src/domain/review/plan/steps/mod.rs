@@ -78,16 +78,17 @@ fn add_picks(facts: &Facts, reviews: &mut Reviews) -> bool {
 /// Once its holder has been asked whether they keep it, its chain goes on to whoever would review without them.
 fn review_step(facts: &Facts, reviews: &Reviews, link: &Link) -> Step {
     let mut step = Step::only_for(link.clone());
-    let questioned = facts
-        .ledger
-        .iter()
-        .position(|record| record.is_for(link) && record.ask.is_open() && record.question().is_some());
-    let Some(position) = questioned else { return step };
+    let Some(position) = facts.ledger.iter().rposition(|record| record.is_for(link)) else { return step };
+    if facts.ledger[position].question().is_none() {
+        return step;
+    }
     if link.why.is_blocking() {
         return step;
     }
     let mut without_them = facts.clone();
-    without_them.ledger[position].end(End::Lapsed, facts.now);
+    let lapsed = &mut without_them.ledger[position];
+    lapsed.ask.requested_at = lapsed.ask.requested_at.max(facts.gate.requested_at(link.holder.id));
+    lapsed.end(End::Lapsed, facts.now);
     let mut reviews_then = reviews::of(&without_them);
     add_picks(&without_them, &mut reviews_then);
     step.chain.extend(reviews_then.held.into_iter().filter(|next| !reviews.involves(next.holder.id)));
@@ -101,7 +102,11 @@ fn round_of_review(facts: &Facts, reviews: &Reviews) -> Option<Turn> {
     }
     let by_people = facts.pull.reviews.iter().filter(|review| review.can_write && !review.by.bot);
     let reviewed_at = by_people.clone().map(|review| review.at).max();
-    let of_reviewers = facts.talk.exchanges.iter().filter(|exchange| exchange.was_asked);
+    let of_reviewers = facts
+        .talk
+        .exchanges
+        .iter()
+        .filter(|exchange| exchange.was_asked || reviews.involves(exchange.with.id));
     let remarks = of_reviewers.filter_map(|exchange| latest_remark(facts, exchange.with.id));
     match remarks.max_by_key(|remark| remark.at) {
         Some(remark) if is_later(Some(remark.at), reviewed_at) => {

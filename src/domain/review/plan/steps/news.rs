@@ -95,9 +95,10 @@ fn took_over(facts: &Facts, link: &Link, gone: &Gone) -> bool {
         None if gone.covered.as_ref() == Some(&link.holder.login) => return true,
         None => return false,
     }
-    let mut asks = facts.ledger.iter().map(|record| &record.ask);
-    let had_it_before =
-        asks.any(|ask| ask.is_open() && ask.holder.id == link.holder.id && ask.opened_at < gone.at);
+    let had_it_before = facts.ledger.iter().any(|record| {
+        let is_older = record.pings.first().is_some_and(|(ping, _)| ping.created_at < gone.at);
+        record.is_for(link) && record.ask.is_open() && is_older
+    });
     !had_it_before
 }
 

@@ -104,6 +104,10 @@ pub fn has_given_up(facts: &Facts) -> bool {
     lapses.count() >= if facts.is_by_a_bot() { 1 } else { MOST_LAPSES }
 }
 
+fn is_named_as_next(facts: &Facts, account: &Account) -> bool {
+    facts.ledger.iter().any(|record| record.ask.is_review() && record.ask.names_as_next(account))
+}
+
 fn is_assigned(facts: &Facts, account: &Account) -> bool {
     facts.pull.assignees.iter().any(|assignee| assignee.id == account.id)
 }
@@ -160,7 +164,7 @@ fn best(facts: &Facts, reviews: &Reviews, among: Among) -> Option<Link> {
         let is_off_work = facts.map.calendar(&ranked.account).opens_at(facts.now) > facts.now;
         let drawbacks = Drawbacks {
             is_not_assigned: !is_assigned(facts, &ranked.account),
-            was_not_named_as_next: !facts.is_named_as_next(&ranked.account),
+            was_not_named_as_next: !is_named_as_next(facts, &ranked.account),
             has_not_commented: !has_commented(facts, &ranked.account),
             is_full,
             open_asks: if is_full { ranked.open_asks } else { 0 },

@@ -176,7 +176,8 @@ impl<'a> Reviews<'a> {
         stake: Option<Stake>,
     ) {
         let user = reviewer.account.id;
-        let was_told = current(facts, user).is_some_and(|record| record.told_at().is_some());
+        let was_told =
+            current(facts, user).is_some_and(|record| record.ask.is_open() && record.told_at().is_some());
         if stake.is_none() && facts.gate.is_approved_since(requested_at) && !was_told {
             self.silences.insert(user, Silence::NotNeeded);
             return;

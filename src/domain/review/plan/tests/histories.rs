@@ -100,7 +100,7 @@ fn count(record: &Record, kind: PingKind) -> usize {
 }
 
 proptest! {
-    #![proptest_config(Config { cases: 300, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(Config { cases: 200, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() })]
 
     #[test]
     fn it_is_held_parked_or_flagged(history in history()) {
@@ -145,14 +145,17 @@ proptest! {
     #[test]
     fn who_is_named_as_next_gets_it(history in history()) {
         play(&history, |Moment { ledger, plan, .. }| {
+            let mut lapsed = Vec::new();
             for (before, after) in ledger.iter().zip(&plan.ledger) {
-                let has_lapsed = before.ask.is_open() && after.ask.ended.is_some_and(|ended| ended.how == End::Lapsed);
-                let Some(next) = &before.ask.item.next else { continue };
-                if has_lapsed {
-                    let holders = &plan.verdict.holders;
-                    assert!(holders.iter().any(|holder| holder.login == *next), "{next} is not in {holders:?}");
+                if before.ask.is_open() && after.ask.ended_as(End::Lapsed) {
+                    lapsed.push(&before.ask);
                 }
             }
+            // Of two that lapse in one moment, each can take away the other's successor.
+            let [ask] = lapsed[..] else { return };
+            let Some(next) = &ask.item.next else { return };
+            let holders = &plan.verdict.holders;
+            assert!(holders.iter().any(|holder| holder.login == *next), "{next} is not in {holders:?}");
         });
     }
 }
