@@ -16,6 +16,9 @@ pub trait Conversation {
         limit: u8,
     ) -> ChatFuture<'a, Vec<Posting>>;
 
+    /// All of the bot's own messages in a room since then, and perhaps some earlier ones, as they read now.
+    fn own_since<'a>(&'a self, room: &'a RoomId, since: Timestamp) -> ChatFuture<'a, Vec<Posting>>;
+
     /// Repeating it changes nothing.
     fn react<'a>(
         &'a self,

@@ -134,6 +134,10 @@ impl Conversation for Fenced {
         Box::pin(async move { self.run(Effect::Reads, self.client()?.recent(room, thread, limit)).await })
     }
 
+    fn own_since<'a>(&'a self, room: &'a RoomId, since: Timestamp) -> ChatFuture<'a, Vec<Posting>> {
+        Box::pin(async move { self.run(Effect::Reads, self.client()?.own_since(room, since)).await })
+    }
+
     fn react<'a>(
         &'a self,
         room: &'a RoomId,

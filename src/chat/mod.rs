@@ -39,7 +39,7 @@ use crate::domain::messaging::notice::{Notice, Proof};
 /// No call to a provider outlasts this.
 pub const DEADLINE: Duration = Duration::from_secs(10);
 /// How far our clock may be ahead of a provider's.
-const CLOCK_SKEW: Duration = Duration::from_mins(5);
+pub const CLOCK_SKEW: Duration = Duration::from_mins(5);
 
 /// A call to a provider. It is boxed by hand, because under `async_trait`'s lifetime bounds the compiler
 /// proves all of matrix-sdk `Send` anew for each method, which takes minutes.

@@ -4,7 +4,6 @@ mod deliver;
 mod places;
 mod probe;
 mod relay;
-mod restored;
 mod send;
 mod stands;
 mod survey;
@@ -17,7 +16,6 @@ use jiff::Timestamp;
 use tokio_util::sync::CancellationToken;
 
 pub use self::relay::{Destination, Relay, as_requested};
-pub use self::restored::take_as_told_after_restore;
 pub use self::survey::Survey;
 pub use self::tell::Tell;
 use crate::domain::base::ids::{Login, RoomName};

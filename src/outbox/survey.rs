@@ -91,7 +91,6 @@ impl Survey<'_> {
             calendar: self.context.map.calendar(holder),
             is_paused: self.context.is_paused(),
             is_swept: round.is_swept,
-            restored_at,
             bots_told_at: self.bots_told_at(holder, pings, now).await?,
             is_backlog_growing: self.is_backlog_growing(pings, now).await?,
             backlog_allowance: self.backlog_allowance(holder, pings, &round.in_doubt).await?,

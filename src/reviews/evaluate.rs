@@ -15,16 +15,14 @@ use crate::domain::base::ids::InstallationId;
 use crate::domain::base::policy::{CheckRun, Policy, Solicit};
 use crate::domain::base::subject::PullKey;
 use crate::domain::base::time::Later;
-use crate::domain::people::routing::{RouteQuery, route};
 use crate::domain::review::alert_ending;
 use crate::domain::review::plan::{Plan, Situation, plan};
 use crate::domain::review::rank::Ranked;
 use crate::domain::review::reading::{Read, Tracked, read_needed, renewed};
 use crate::domain::review::snapshot::Status;
 use crate::domain::review::verdict::Verdict;
-use crate::outbox::take_as_told_after_restore;
 use crate::shared::{Context, Error};
-use crate::store::{Changes, Job, Lease, Next, Setting};
+use crate::store::{Changes, Job, Lease, Next};
 
 /// One evaluation, once it has something to plan from.
 struct Evaluation {
@@ -123,7 +121,6 @@ impl Reviews {
 
         let mut changes = self.storage.changes();
         self.save(&mut changes, &evaluation, &policy, &plan);
-        self.adopt_if_restored(&mut changes, &evaluation, &policy, &context, &plan.ledger);
         note_work_of_stands(&mut changes, &context, &evaluation.ledger, &plan.ledger);
         for announced in self.storage.store.announced(evaluation.tracked.snapshot.key()).await? {
             let ending =
@@ -203,32 +200,6 @@ impl Reviews {
         let requests = !tracked.requests.is_empty() || old.is_some_and(|old| !old.requests.is_empty());
         if !policy.dry_run && (requests || policy.check_run != CheckRun::Off) {
             changes.mark(Job::Publish(pull));
-        }
-    }
-
-    /// The first read after `serve --restored` takes the turns that it finds as told, since the
-    /// record of telling them may be what was lost. What would have been refused still is.
-    fn adopt_if_restored(
-        &self,
-        changes: &mut Changes,
-        evaluation: &Evaluation,
-        policy: &Policy,
-        context: &Context,
-        ledger: &[Record],
-    ) {
-        let Some(restored) = context.settings.get(Setting::RestoredAt) else { return };
-        let first_since = evaluation.before.as_ref().is_none_or(|(old, _)| old.read_at < restored)
-            && evaluation.tracked.read_at >= restored;
-        if !first_since || evaluation.tracked.snapshot.updated_at > restored || policy.dry_run {
-            return;
-        }
-        for record in ledger {
-            let Some((ping, _)) = record.pending() else { continue };
-            let ask = &record.ask;
-            if route(&context.map, &RouteQuery::of(ask, ping.kind, policy), &self.map.reachability()).is_ok()
-            {
-                take_as_told_after_restore(&self.storage, changes, &context.map, ask, &ping.id);
-            }
         }
     }
 }

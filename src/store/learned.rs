@@ -24,6 +24,8 @@ pub enum Setting {
     /// If the next sweep has not begun by now, the service was down.
     AliveUntil,
     RestoredAt,
+    /// The backup that was restored then knows nothing of what happened after this.
+    KnownUntil,
     /// Since when pings and overdue pull requests are counted by week.
     CountingSince,
 }

@@ -65,8 +65,8 @@ impl Changes {
 
     /// The backup becomes the database. It knows nothing of what happened after `known_until`.
     pub fn take_up_backup(&mut self, known_until: Timestamp) {
-        self.run(sql!("DELETE FROM settings WHERE name IN ('is_backup', 'known_until', 'sends_unsettled')"));
-        self.run(sql!("INSERT INTO settings (name, value) VALUES ('known_until', $1)", known_until));
+        self.run(sql!("DELETE FROM settings WHERE name = 'is_backup'"));
+        self.set(Setting::KnownUntil, Some(known_until));
         self.set(Setting::RestoredAt, Some(self.now));
         // Under another key no look-up can find them, whoever forgets to ask whether they are held.
         self.run(sql!(

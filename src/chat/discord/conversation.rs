@@ -1,11 +1,12 @@
 //! Reading a channel back, and its reactions and threads. A thread is a channel with its first message's id.
 
+use jiff::Timestamp;
 use serde_json::json;
 use twilight_http::request::channel::reaction::RequestReactionType;
 use twilight_http::routing::Route;
 
 use super::wire::{Posted, snowflake};
-use super::{Discord, channel_of, history};
+use super::{Discord, MAX_PAGES, PAGE, channel_of, history, snowflake_at};
 use crate::chat::pace::Deadline;
 use crate::chat::{ChatError, ChatFuture, Conversation, Effect, Posting, defuse};
 use crate::domain::base::ids::MessageId;
@@ -36,15 +37,30 @@ impl Conversation for Discord {
                 };
                 page.extend(self.rest.get::<Posted>(first, by).await.ok());
             }
-            let posting = |posted: Posted| {
-                let text = (!posted.content.is_empty()).then(|| Untrusted::new(&*posted.content));
-                Some(Posting {
-                    post: posted.post()?,
-                    at: posted.timestamp.as_deref().and_then(|at| at.parse().ok()),
-                    text,
-                })
-            };
-            Ok(page.into_iter().rev().filter_map(posting).collect())
+            Ok(page.iter().rev().filter_map(posting).collect())
+        })
+    }
+
+    fn own_since<'a>(&'a self, room: &'a RoomId, since: Timestamp) -> ChatFuture<'a, Vec<Posting>> {
+        Box::pin(async move {
+            let by = Deadline::start();
+            // Without the permission, Discord answers with an empty list rather than an error.
+            self.access.forget();
+            if !self.reads_history(room, by).await? {
+                return Err(ChatError::HistoryUnreadable);
+            }
+            let me = self.me(by).await?;
+            let mut after = snowflake_at(since);
+            let mut postings = Vec::new();
+            for _ in 0..MAX_PAGES {
+                let page: Vec<Posted> = self.rest.get(history(channel_of(room, None)?, Some(after), PAGE), by).await?;
+                postings.extend(page.iter().filter(|posted| posted.is_by(me)).filter_map(posting));
+                if page.len() < usize::from(PAGE) {
+                    return Ok(postings);
+                }
+                after = page.iter().filter_map(|posted| posted.id.as_ref()?.parse().ok()).fold(after, u64::max);
+            }
+            Err(ChatError::HistoryUnreadable)
         })
     }
 
@@ -90,4 +106,9 @@ impl Conversation for Discord {
             Ok(self.access.channel(&room.id, Deadline::start()).await?.guild_id.map(|id| id.to_string()))
         })
     }
+}
+
+fn posting(posted: &Posted) -> Option<Posting> {
+    let text = (!posted.content.is_empty()).then(|| Untrusted::new(&*posted.content));
+    Some(Posting { post: posted.post()?, at: posted.timestamp.as_deref().and_then(|at| at.parse().ok()), text })
 }

@@ -123,6 +123,12 @@ fn history(channel_id: u64, after: Option<u64>, limit: u16) -> Route<'static> {
     Route::GetMessages { channel_id, after, around: None, before: None, limit: Some(limit) }
 }
 
+/// It is lower than the id of any message from then on.
+fn snowflake_at(time: Timestamp) -> u64 {
+    let since_epoch = u64::try_from(time.as_millisecond() - SNOWFLAKE_EPOCH_MS).unwrap_or(0);
+    since_epoch.saturating_mul(1 << 22).saturating_sub(1).max(1)
+}
+
 /// Every body names who may be pinged, an edit's too: without that Discord pings whoever is written.
 fn body(message: &Message, mentions: &[ChatId], id: Option<&NoticeId>) -> Result<Value, ChatError> {
     let users: Vec<_> = mentions.iter().map(|who| &who.id).collect();
@@ -225,8 +231,7 @@ impl Chat for Discord {
             let by = Deadline::start();
             let (me, marker) = (self.me(by).await?, markdown::marker(&outgoing.id));
             let channel_id = channel_of(&outgoing.room, outgoing.thread.as_ref())?;
-            let start = since.earlier(CLOCK_SKEW).as_millisecond() - SNOWFLAKE_EPOCH_MS;
-            let mut after = u64::try_from(start).unwrap_or(0).saturating_mul(1 << 22).max(1);
+            let mut after = snowflake_at(since.earlier(CLOCK_SKEW));
             for _ in 0..MAX_PAGES {
                 let page: Vec<Posted> = self.rest.get(history(channel_id, Some(after), PAGE), by).await?;
                 let is_last = page.len() < usize::from(PAGE);

@@ -1,5 +1,6 @@
 //! Reading a room back, and reacting in it.
 
+use jiff::Timestamp;
 use matrix_sdk::room::{IncludeRelations, MessagesOptions, RelationsOptions};
 use matrix_sdk::ruma::api::client::message::send_message_event;
 use matrix_sdk::ruma::api::error::ErrorKind;
@@ -11,7 +12,7 @@ use serde_json::json;
 
 use super::errors::{classify, not_in_room, reading};
 use super::heard::Wire;
-use super::{MESSAGES, Matrix, native_room};
+use super::{MESSAGES, Matrix, history, native_room};
 use crate::chat::pace::Deadline;
 use crate::chat::{ChatError, ChatFuture, Conversation, Effect, Posting};
 use crate::domain::base::ids::MessageId;
@@ -55,6 +56,19 @@ impl Conversation for Matrix {
                 events.iter().filter_map(|event| event.posting(room, &events)).take(limit.into()).collect();
             postings.reverse();
             Ok(postings)
+        })
+    }
+
+    fn own_since<'a>(&'a self, room: &'a RoomId, since: Timestamp) -> ChatFuture<'a, Vec<Posting>> {
+        Box::pin(async move {
+            let id = native_room(room)?;
+            let events = self.read(async {
+                let session = self.writable_session().await?;
+                session.enter(&id).await?;
+                history::own_since(&session.client.get_room(&id).ok_or_else(not_in_room)?, since).await
+            });
+            let events = events.await?;
+            Ok(events.iter().filter_map(|event| event.posting(room, &events)).collect())
         })
     }
 

@@ -1,4 +1,4 @@
-//! Looks through the bot's own messages for one whose reply was lost.
+//! Looks through the bot's own messages for one whose reply, or whose record, was lost.
 
 use jiff::Timestamp;
 use matrix_sdk::Room;
@@ -42,6 +42,28 @@ pub async fn find(room: &Room, notice: &NoticeId, since: Timestamp) -> Result<Op
             (true, true) => break,
             (false, _) => from = page.end,
         }
+    }
+    Err(ChatError::HistoryUnreadable)
+}
+
+/// Newest first, with their edits.
+pub async fn own_since(room: &Room, since: Timestamp) -> Result<Vec<Wire>, ChatError> {
+    let me = room.own_user_id();
+    let mut from = None;
+    let mut events = Vec::new();
+    for _ in 0..MAX_PAGES {
+        let mut options = MessagesOptions::backward().from(from.as_deref());
+        options.limit = uint!(100);
+        options.filter.senders = Some(vec![me.to_owned()]);
+        let page = room.messages(options).await.map_err(reading)?;
+        events.extend(page.chunk.iter().map(Wire::of).filter(|event| event.sender == me.as_str()));
+        let is_far_enough = events.last().is_some_and(|event| event.origin_server_ts < since.as_millisecond());
+        if is_far_enough || page.end.is_none() {
+            // A message that was deleted says nothing any more.
+            events.retain(|event| event.unsigned["redacted_because"].is_null());
+            return Ok(events);
+        }
+        from = page.end;
     }
     Err(ChatError::HistoryUnreadable)
 }

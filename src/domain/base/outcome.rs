@@ -84,6 +84,7 @@ pub enum Cause {
     Paused,
     DryRun,
     Restored,
+    MayHaveHeard,
     Unauthorized,
     Forbidden,
     RateLimited,
@@ -160,9 +161,11 @@ impl Cause {
             }
             Self::Paused => ("sending is paused", "Run `standcall resume`."),
             Self::DryRun => ("this is a dry run", "Set `dry_run = false` and restart."),
-            Self::Restored => {
-                ("the turn was taken as told after a restore", "Nothing, unless they say they never heard.")
-            }
+            Self::Restored => ("they had been told before the database was restored", "Nothing."),
+            Self::MayHaveHeard => (
+                "the database was restored, and chat does not show whether they were told before that",
+                "Let the bot read the room's history. If it can already, tell them yourself or `reassign`.",
+            ),
             Self::Unauthorized => (
                 "the provider rejected the bot's token",
                 "Put a working token in the configuration and restart.",

@@ -33,6 +33,11 @@ impl Untrusted {
         self.0.trim().lines().map(visible)
     }
 
+    /// For searching a message of ours: where an escaper has broken an address or a mention, there is a space.
+    pub fn with_gaps_shown(&self) -> String {
+        self.0.replace('\u{200b}', " ")
+    }
+
     pub fn is_blank(&self) -> bool {
         self.line(2).is_empty()
     }

@@ -17,7 +17,6 @@ pub enum Hold {
     BotsBatched { until: Timestamp },
     OthersFirst { until: Timestamp },
     ToldEnough,
-    Restored,
     NoRoute(Outcome, Cause),
     DryRun,
     Sweep { until: Timestamp },
@@ -43,7 +42,6 @@ impl Hold {
             | Self::InDoubt
             | Self::Resting
             | Self::ToldEnough
-            | Self::Restored
             | Self::NoRoute(..)
             | Self::DryRun
             | Self::Backlog => None,
@@ -70,7 +68,7 @@ impl Hold {
             Self::Unread { .. } => "a fresh look at the pull request".to_owned(),
             Self::Together { .. } => "their other pull requests to be read".to_owned(),
             Self::OffHours { until } => format!("their working hours, from {}", moment(until, zone)),
-            Self::ToldEnough | Self::Restored | Self::NoRoute(..) | Self::DryRun => return None,
+            Self::ToldEnough | Self::NoRoute(..) | Self::DryRun => return None,
         };
         Some(words)
     }

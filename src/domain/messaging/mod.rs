@@ -9,6 +9,7 @@ pub mod lists;
 pub mod notice;
 pub mod pending;
 pub mod reasons;
+pub mod said_since;
 pub mod stages;
 pub mod stand_answer;
 pub mod stand_test;

@@ -24,7 +24,7 @@ const TIMING: &[Stage] = &[paused, in_doubt, resting, not_ready, settling, bots_
 
 /// Whether it can go, and whether it is its turn.
 const SENDING: &[Stage] =
-    &[others_first, told_enough, restored, no_route, dry_run, sweep_first, backlog, unread, off_hours];
+    &[others_first, told_enough, no_route, dry_run, sweep_first, backlog, unread, off_hours];
 
 const OTHERS_FIRST: Duration = Duration::from_mins(1);
 const SWEEP_CHECK: Duration = Duration::from_secs(2);
@@ -39,7 +39,6 @@ pub struct Facts {
     pub is_swept: bool,
     /// Pings in a notice that may or may not be in its room.
     pub in_doubt: HashSet<PingId>,
-    pub restored_at: Option<Timestamp>,
     /// When they last had a notice that named a bot's pull request.
     pub bots_told_at: Option<Timestamp>,
     /// The sweep that found their backlog is still finding more.
@@ -181,13 +180,6 @@ fn told_enough(pending: &Pending, _: &Facts) -> Option<Hold> {
         Err(_) => delivery.told_at().is_some(),
     };
     is_enough.then_some(Hold::ToldEnough)
-}
-
-/// The record of telling them may be what the backup lacks. A pull request's pings are judged as it is read.
-fn restored(pending: &Pending, facts: &Facts) -> Option<Hold> {
-    let is_from_the_backup = pending.ping.created_at < facts.restored_at?;
-    let is_a_request = pending.ask().subject.pull().is_none();
-    (is_from_the_backup && is_a_request && pending.route.is_ok()).then_some(Hold::Restored)
 }
 
 /// Somebody who only seems to be the holder is tried once.

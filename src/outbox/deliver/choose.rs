@@ -14,7 +14,6 @@ use crate::domain::messaging::pending::Pending;
 use crate::domain::messaging::stages::{self, Decision, Facts};
 use crate::domain::review::reading::{Origin, Read};
 use crate::outbox::survey::{RoundFacts, Survey};
-use crate::outbox::take_as_told_after_restore;
 use crate::shared::Error;
 use crate::store::Changes;
 
@@ -92,11 +91,6 @@ impl Round<'_> {
                 delivery.set_retry(Some(Retry { failures: 0, since: until, at: until }));
             }
             Hold::ToldEnough => delivery.finish(),
-            Hold::Restored => {
-                let storage = &self.outbox.storage;
-                delivery =
-                    take_as_told_after_restore(storage, changes, &self.context.map, ask, &pending.ping.id);
-            }
             Hold::NoRoute(outcome, cause) => {
                 let is_news = self.give_up(changes, ask, &mut delivery, outcome, cause);
                 // It may have been logged in a dry run that has ended since. No alert is sent twice.

@@ -15,7 +15,7 @@ use crate::domain::people::clearance::Onlooker;
 use crate::domain::people::routing::{RouteQuery, Whom, route};
 use crate::domain::people::subscriber::Reader;
 use crate::shared::{Error, new_notice_id};
-use crate::store::{AskQuery, Lane};
+use crate::store::{AskQuery, Lane, Setting};
 
 const LISTED: u32 = 200;
 const ASK_GITHUB_AGAIN: Duration = Duration::from_mins(5);
@@ -34,7 +34,8 @@ impl Round<'_> {
             return Ok(());
         }
         let Some(due) = subscriber.due(now) else { return Ok(()) };
-        if self.outbox.storage.store.has_notice_since(self.lane, due).await? {
+        let may_have_gone = self.context.settings.get(Setting::RestoredAt).is_some_and(|at| due < at);
+        if may_have_gone || self.outbox.storage.store.has_notice_since(self.lane, due).await? {
             return Ok(());
         }
         let Some(place) = self.place_of(subscriber.reader) else { return Ok(()) };

@@ -10,6 +10,7 @@ mod listed;
 mod log;
 mod outcome;
 mod post;
+mod restored;
 mod room_checks;
 mod words;
 

@@ -46,6 +46,10 @@ impl Round<'_> {
         notice.recipient = holder.map(|entity| entity.name.clone());
         notice.targets = batch.targets;
         notice.detour = batch.detour;
+        self.leave_out_what_was_said(&mut notice).await?;
+        if notice.lines().is_empty() {
+            return Ok(());
+        }
         notice.reply_to = self.last_answer(&notice).await?;
         self.send_new(notice).await
     }

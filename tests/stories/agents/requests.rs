@@ -141,10 +141,12 @@ async fn it_can_be_passed_to_somebody_with_no_github_account_and_is_bare_in_a_mi
 async fn a_restore_repeats_no_request() {
     let mut world = accepting().start().await;
     Caller::new(&world, "Pat's Stand", &[]).await.ask("ada", "Rotate the keys").await;
+    world.cli(&["backup", "old.db"]).await;
+    world.advance("1m").await;
     world.stop().await;
     world.advance("1m").await;
-    world.cli(&["backup", "old.db"]).await;
     world.resume_restored("old.db").await;
+    assert_eq!(world.pings(ADA_STAND) + world.pings(ADA_MATRIX), 1);
     assert_eq!(world.outcomes("ada").await.last().unwrap(), "withheld: restored");
     world.finish().await;
 }

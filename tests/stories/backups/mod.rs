@@ -1,5 +1,6 @@
 //! Backups, and what follows a restore.
 
+mod chat;
 mod erasures;
 mod files;
 mod moving;
