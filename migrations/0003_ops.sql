@@ -12,3 +12,15 @@ CREATE TABLE left_out (
 ALTER TABLE remarks RENAME TO instructions;
 DROP INDEX remarks_by_pull;
 CREATE INDEX instructions_by_pull ON instructions (repo_id, number);
+
+-- A discussion that waits for an owner's ruling.
+ALTER TABLE discussions ADD COLUMN tied BIGINT NOT NULL DEFAULT 0;
+UPDATE discussions SET tied = 1 WHERE body LIKE '%"tie_break":"%';
+
+-- The repositories that a notice's alerts or digest name, for when one of them turns private.
+CREATE TABLE notice_repos (
+    notice_id   TEXT NOT NULL REFERENCES notices (id) ON DELETE CASCADE,
+    folded_name TEXT NOT NULL,
+    PRIMARY KEY (notice_id, folded_name)
+);
+CREATE INDEX notice_repos_by_name ON notice_repos (folded_name);

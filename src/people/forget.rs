@@ -99,8 +99,7 @@ impl People {
         }
 
         if preview {
-            let mut rows = store.plan_erasure(&person.erasure(), &mut self.storage.changes()).await?;
-            *rows.entry("facts").or_default() += facts.len();
+            let rows = store.plan_erasure(&person.erasure(), &mut self.storage.changes()).await?;
             let ids: Vec<_> = person.ids.iter().map(|id| id.on("name").unwrap_or(id.as_str())).collect();
             let rows: Vec<_> = rows.iter().map(|(table, count)| format!("{table}: {count}")).collect();
             let notes = vec![

@@ -3,7 +3,6 @@
 use super::sql::{Json, json, sql};
 use super::{Changes, Error, Store};
 use crate::domain::people::correction::Corrected;
-use crate::domain::people::fact::Key;
 
 const LISTED: u32 = 50;
 
@@ -25,11 +24,5 @@ impl Changes {
 
     pub fn drop_correction(&mut self, id: &str) {
         self.require(sql!("DELETE FROM corrections WHERE id = $1", id));
-    }
-
-    /// Undoing one of these could bring back somebody who is forgotten.
-    pub(super) fn drop_corrections_of(&mut self, key: &Key) {
-        let delete = r"DELETE FROM corrections WHERE body LIKE $1 ESCAPE '\'";
-        self.run(sql!(delete, super::sql::containing(&json(key))));
     }
 }

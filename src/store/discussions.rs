@@ -63,7 +63,7 @@ impl Store {
     /// Those that wait for an owner's ruling.
     pub async fn tied_discussions(&self) -> Result<Vec<Discussion>, Error> {
         let rows =
-            self.db.all(sql!("SELECT body FROM discussions WHERE body LIKE '%\"tie_break\":\"%'")).await?;
+            self.db.all(sql!("SELECT body FROM discussions WHERE tied = 1")).await?;
         Ok(rows.into_iter().map(|(Json(discussion),)| discussion).collect())
     }
 
@@ -76,12 +76,13 @@ impl Store {
 impl Changes {
     pub fn save_discussion(&mut self, discussion: &Discussion) {
         self.run(sql!(
-            "INSERT INTO discussions (key, root, at, body) VALUES ($1, $2, $3, $4)
-             ON CONFLICT (key) DO UPDATE SET at = $3, body = $4",
+            "INSERT INTO discussions (key, root, at, body, tied) VALUES ($1, $2, $3, $4, $5)
+             ON CONFLICT (key) DO UPDATE SET at = $3, body = $4, tied = $5",
             Discussion::key(&discussion.room, &discussion.topic),
             discussion.root.as_str(),
             self.now,
-            json(discussion)
+            json(discussion),
+            discussion.tie_break.is_some()
         ));
     }
 }

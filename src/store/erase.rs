@@ -4,67 +4,28 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use serde_json::Value;
 
-use super::sql::{Json, sql};
+use super::records::{ALSO_NAMING, Fate, RECORDS, SNAPSHOTS};
+use super::sql::sql;
 use super::{Changes, Error, Job, Lane, Store};
 use crate::domain::base::ids::{Login, Name, UserId};
 use crate::domain::people::erasure::{Erasure, pseudonym};
 use crate::domain::people::fact::Key;
 use crate::domain::review::reading::Tracked;
 
-/// Table, unique column and JSON column of what stays, without them in it.
-const REWRITTEN: [(&str, &str, &str); 10] = [
-    ("requests", "CAST(number AS TEXT)", "body"),
-    ("pulls", "sort_key", "body"),
-    ("pulls", "sort_key", "verdict"),
-    ("pulls", "sort_key", "published"),
-    ("asks", "id", "body"),
-    ("responses", "id", "body"),
-    ("decisions", "id", "body"),
-    ("notices", "id", "body"),
-    ("audit", "id", "body"),
-    ("merges", "repo_id || ' ' || number", "body"),
-];
-/// The same, for what goes if they are in it.
-const DELETED: [(&str, &str, &str); 13] = [
-    ("instructions", "id", "body"),
-    ("bulletins", "id", "body"),
-    ("discussions", "key", "body"),
-    ("inbox", "id", "body"),
-    ("alerts", "key", "body"),
-    ("relays", "key", "notice"),
-    ("sessions", "key", "body"),
-    ("link_codes", "digest", "body"),
-    ("allowlists", "stand", "stand"),
-    ("silent_stands", "stand", "stand"),
-    ("stand_tests", "stand", "stand"),
-    ("unsettled", "message", "body"),
-    ("facts", "id", "body"),
-];
-/// The same, for the other places that may be the only one to name somebody.
-const ALSO_NAMING: [(&str, &str, &str); 7] = [
-    ("pins", "folded_login", "folded_login"),
-    ("pins", "folded_login", "CAST(user_id AS TEXT)"),
-    ("aliases", "kind || ' ' || alias", "alias"),
-    ("aliases", "kind || ' ' || alias", "CAST(id AS TEXT)"),
-    ("preferences", "name", "name"),
-    ("corrections", "id", "body"),
-    ("tokens", "id", "body"),
-];
-const AT_ONCE: u32 = 500;
-
 impl Store {
     /// The account with this login, if a stored pull request names it.
     pub async fn account_named(&self, login: &Login) -> Result<Option<UserId>, Error> {
-        let select = sql!(
-            "SELECT body FROM pulls WHERE lower(body) LIKE $1 LIMIT 20",
-            format!("%\"login\":\"{}\"%", login.folded())
-        );
-        let rows: Vec<(Json<Tracked>,)> = self.db.all(select).await?;
-        let accounts = rows.iter().flat_map(|(tracked,)| tracked.0.snapshot.accounts());
-        Ok(accounts
-            .into_iter()
-            .find(|account| account.login.folded() == login.folded())
-            .map(|account| account.id))
+        let login = login.folded();
+        let mut pulls = self.scan(SNAPSHOTS);
+        while let Some(cells) = pulls.next_batch().await? {
+            for cell in cells.iter().filter(|cell| cell.text.to_lowercase().contains(login.as_str())) {
+                let Some(Tracked { snapshot, .. }) = self.db.read(&cell.text) else { continue };
+                if let Some(account) = snapshot.accounts().iter().find(|account| account.login.folded() == login) {
+                    return Ok(Some(account.id));
+                }
+            }
+        }
+        Ok(None)
     }
 
     /// Adds to `changes` what takes them out of every table. Returns how many rows of each table name them.
@@ -73,45 +34,30 @@ impl Store {
         erasure: &Erasure,
         changes: &mut Changes,
     ) -> Result<BTreeMap<&'static str, usize>, Error> {
-        let mut rows: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
-        let places =
-            REWRITTEN.map(|place| (place, true)).into_iter().chain(DELETED.map(|place| (place, false)));
-        for (place @ (table, id, column), stays) in places {
-            let mut after = String::new();
-            loop {
-                let found = self.rows_like(erasure, place, &after).await?;
-                let Some((last, _)) = found.last() else { break };
-                after.clone_from(last);
-                for (key, old) in found {
-                    let Some(mut record) = self.db.read::<Value>(&old).filter(Value::is_object) else {
+        let needles = erasure.needles();
+        let mut named: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
+        for record in RECORDS {
+            let mut rows = self.scan(record.column);
+            while let Some(cells) = rows.next_batch().await? {
+                for cell in cells {
+                    let folded = cell.text.to_lowercase();
+                    if !needles.iter().any(|needle| folded.contains(needle)) {
                         continue;
-                    };
-                    if !erasure.apply(&mut record) {
-                        continue;
-                    } else if !stays {
-                        changes.run(sql!(format!("DELETE FROM {table} WHERE {id} = $1"), key.as_str()));
-                    } else {
-                        // A row that is written meanwhile is left for the next pass.
-                        let update =
-                            format!("UPDATE {table} SET {column} = $1 WHERE {id} = $2 AND {column} = $3");
-                        changes.run(sql!(update, record.to_string(), key.as_str(), old));
                     }
-                    if table == "audit" {
-                        let [requested, recipient] = ["requested", "recipient"]
-                            .map(|field| record[field].as_str().map(str::to_lowercase));
-                        changes.run(sql!(
-                            "UPDATE audit SET requested = $2, recipient = $3 WHERE id = $1",
-                            key.as_str(),
-                            requested,
-                            recipient
-                        ));
+                    let Some(without_them) = (record.erase)(&self.db, erasure, &cell.text) else { continue };
+                    match record.fate {
+                        Fate::Deleted => changes.delete_row(record.column, &cell),
+                        Fate::Rewritten => changes.replace_cell(record.column, &cell, &without_them.to_string()),
                     }
-                    rows.entry(table).or_default().insert(key);
+                    if record.column.table == "audit" {
+                        changes.refile_audit_entry(&cell.key.0, &without_them);
+                    }
+                    named.entry(record.column.table).or_default().insert(cell.key);
                 }
             }
         }
         changes.erase_columns(erasure);
-        Ok(rows.into_iter().map(|(table, keys)| (table, keys.len())).collect())
+        Ok(named.into_iter().map(|(table, keys)| (table, keys.len())).collect())
     }
 
     pub async fn tombstones(&self) -> Result<BTreeSet<String>, Error> {
@@ -122,18 +68,12 @@ impl Store {
     /// The names, ids and accounts that have these digests, found by trying every value that could be one.
     pub async fn keys_with_digests(&self, digests: &HashSet<String>) -> Result<BTreeSet<Key>, Error> {
         let mut found = BTreeSet::new();
-        for (table, id, column) in REWRITTEN.into_iter().chain(DELETED).chain(ALSO_NAMING) {
-            let select = format!(
-                "SELECT {id}, {column} FROM {table} WHERE {id} > $1 AND {column} IS NOT NULL ORDER BY {id} LIMIT {AT_ONCE}"
-            );
-            let mut after = String::new();
-            loop {
-                let rows: Vec<(String, String)> = self.db.all(sql!(select.clone(), after.as_str())).await?;
-                let Some((last, _)) = rows.last() else { break };
-                after.clone_from(last);
+        for column in RECORDS.iter().map(|record| record.column).chain(ALSO_NAMING.iter().copied()) {
+            let mut rows = self.scan(column);
+            while let Some(cells) = rows.next_batch().await? {
                 let mut keys = BTreeSet::new();
-                for (_, text) in rows {
-                    gather_keys(&serde_json::from_str(&text).unwrap_or(Value::String(text)), &mut keys);
+                for cell in cells {
+                    gather_keys(&serde_json::from_str(&cell.text).unwrap_or(Value::String(cell.text)), &mut keys);
                 }
                 found.extend(keys.into_iter().filter(|key| digests.contains(&key.tombstone())));
             }
@@ -147,27 +87,6 @@ impl Store {
             self.db.returning::<(i64, i64, i64)>(sql!("PRAGMA wal_checkpoint(TRUNCATE)")).await?;
         }
         Ok(())
-    }
-
-    /// Some rows that may concern them, with their keys.
-    async fn rows_like(
-        &self,
-        erasure: &Erasure,
-        (table, id, column): (&str, &str, &str),
-        after: &str,
-    ) -> Result<Vec<(String, String)>, Error> {
-        let mut select =
-            sql!(format!("SELECT {id}, {column} FROM {table} WHERE {id} > $1 AND (1 = 0"), after);
-        for needle in erasure.needles() {
-            select.text.to_mut().push_str(&format!(" OR lower({column})"));
-            // A database's lower() may know only ASCII, so any other letter matches anything.
-            select.push(
-                " LIKE ?",
-                format!("%{}%", needle.replace(|c: char| !c.is_ascii() || c == '\\' || c == '"', "%")),
-            );
-        }
-        select.text.to_mut().push_str(&format!(") ORDER BY {id} LIMIT {AT_ONCE}"));
-        self.db.all(select).await
     }
 }
 
@@ -205,10 +124,14 @@ impl Changes {
         self.run(sql!("DELETE FROM forgotten WHERE digest = $1", tombstone));
     }
 
-    fn erase_columns(&mut self, Erasure { logins, names, ids, accounts }: &Erasure) {
+    fn refile_audit_entry(&mut self, id: &str, entry: &Value) {
+        let folded = |field: &str| entry[field].as_str().map(str::to_lowercase);
+        let update = "UPDATE audit SET requested = $2, recipient = $3 WHERE id = $1";
+        self.run(sql!(update, id, folded("requested"), folded("recipient")));
+    }
+
+    fn erase_columns(&mut self, Erasure { logins, accounts, .. }: &Erasure) {
         self.new_version = true;
-        let names = names.iter().map(|name| Key::from(&Name::from(name.as_str())));
-        ids.iter().cloned().chain(names).for_each(|key| self.drop_corrections_of(&key));
         for login in logins {
             self.run(sql!(
                 "DELETE FROM pull_people WHERE role IN ('holder', 'author') AND folded_login = $1",

@@ -1,5 +1,7 @@
 //! Notices, from before their first attempt until their last edit.
 
+use std::collections::BTreeSet;
+
 use jiff::Timestamp;
 
 use super::sql::{Json, Sql, json, sql};
@@ -86,6 +88,7 @@ impl Changes {
     /// Stores a notice before its first attempt.
     pub fn add_notice(&mut self, lane: Lane, notice: &Notice) {
         self.save_notice(lane, notice);
+        self.note_repos_in(notice);
         match &notice.content {
             // An ask may have changed since it was read, with no notice yet to mark. So may an alert.
             Content::Asks(_) => self.count_stale(&notice.id, 1),
@@ -107,6 +110,16 @@ impl Changes {
         }
     }
 
+    /// Those that its alerts or its digest name.
+    pub(super) fn note_repos_in(&mut self, notice: &Notice) {
+        let listed = notice.listed();
+        let names = listed.iter().filter_map(|subject| Some(subject.repo()?.as_str().to_lowercase()));
+        for name in BTreeSet::from_iter(names) {
+            let insert = "INSERT INTO notice_repos (notice_id, folded_name) VALUES ($1, $2) ON CONFLICT DO NOTHING";
+            self.run(sql!(insert, notice.id.as_str(), name));
+        }
+    }
+
     /// For a notice that certainly was not sent.
     pub fn discard_notice(&mut self, id: &NoticeId) {
         self.run(sql!("DELETE FROM notices WHERE id = $1", id.as_str()));
@@ -122,8 +135,9 @@ impl Changes {
         let with_asks = "UPDATE notices SET stale = stale + 1 WHERE id IN
                          (SELECT notice_id FROM notice_asks JOIN asks ON asks.id = ask_id WHERE repo_id = $1)";
         self.run(sql!(with_asks, repo.id));
-        let with_alerts = "UPDATE notices SET stale = stale + 1 WHERE (body LIKE '%\"alerts\":%' OR lane LIKE 'digest%') AND body LIKE $1";
-        self.run(sql!(with_alerts, format!("%\"repo\":\"{}\"%", repo.name)));
+        let with_lists = "UPDATE notices SET stale = stale + 1 WHERE id IN (SELECT notice_id FROM notice_repos
+                          WHERE folded_name = $1 OR folded_name IN (SELECT alias FROM aliases WHERE kind = 'repo' AND id = $2))";
+        self.run(sql!(with_lists, repo.name.as_str().to_lowercase(), repo.id));
     }
 
     /// Commits only if this chat event has not been acted on before.

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::ask::Ask;
 use super::ledger::Record;
 use super::summary::Summary;
+use crate::domain::base::personal;
 use crate::domain::base::ids::{InstallationId, Login, Name, RepoName, ReviewId, RoomName};
 use crate::domain::base::message::{Entry, Line};
 use crate::domain::base::outcome::{Cause, Outcome};
@@ -27,6 +28,7 @@ pub enum Alert {
     NotTold {
         pull: SubjectRef,
         private: bool,
+        #[serde(serialize_with = "personal::login_or_name")]
         login: Login,
         outcome: Outcome,
         cause: Cause,

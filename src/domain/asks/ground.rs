@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::domain::base::ids::{RoomName, TeamName};
 use crate::domain::base::message::Line;
+use crate::domain::base::personal;
 use crate::domain::base::text::Untrusted;
 
 /// One reason for a pick. An absent folder is the whole repository.
@@ -24,6 +25,7 @@ pub enum Ground {
         paths: Untrusted,
     },
     CodeOwner {
+        #[serde(serialize_with = "personal::among_words")]
         owners: Untrusted,
     },
     Reviewing {

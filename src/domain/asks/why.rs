@@ -10,6 +10,7 @@ use super::ground::Ground;
 use super::reasons::{MergeHold, MergeRefusal, Rule, Silence, Stale};
 use super::request::{Customer, Event};
 use crate::domain::base::ids::{Login, Name, TeamName};
+use crate::domain::base::personal;
 use crate::domain::base::text::Untrusted;
 
 /// Why it is this person's turn.
@@ -177,6 +178,7 @@ pub enum Lack {
     NobodyFree,
     /// Only these code owners or this team would do.
     NoneOf {
+        #[serde(serialize_with = "personal::among_words")]
         of: String,
     },
     /// Somebody keeps removing the requests.
@@ -301,6 +303,7 @@ impl Why {
 pub struct Pick {
     pub rule: Rule,
     /// The team or code owners that they stand for.
+    #[serde(serialize_with = "personal::among_words")]
     pub of: Option<String>,
     pub passed_by: Option<Login>,
     pub grounds: Vec<Ground>,

@@ -1,6 +1,7 @@
 //! A GitHub account, and whoever holds an ask.
 
-use serde::{Deserialize, Serialize};
+use serde::ser::SerializeStruct;
+use serde::{Deserialize, Serialize, Serializer};
 use utoipa::ToSchema;
 
 use super::ids::{Login, Name, UserId};
@@ -14,7 +15,7 @@ pub struct Account {
 }
 
 /// Whoever an ask is for.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
 pub struct Holder {
     pub id: HolderId,
     /// Their name, if they have no GitHub account.
@@ -22,9 +23,24 @@ pub struct Holder {
     pub bot: bool,
 }
 
+/// So that an erasure takes a name for a name.
+impl Serialize for Holder {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Self { id, login, bot } = self;
+        let mut fields = serializer.serialize_struct("Holder", 3)?;
+        fields.serialize_field("id", id)?;
+        match id {
+            HolderId::GitHub(_) => fields.serialize_field("login", login)?,
+            HolderId::Local(_) => fields.serialize_field("login", &Name::from(login.as_str()))?,
+        }
+        fields.serialize_field("bot", bot)?;
+        fields.end()
+    }
+}
+
 /// It is stored as one number, which is negative for a digest.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(from = "i64", into = "i64")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize)]
+#[serde(from = "i64")]
 pub enum HolderId {
     GitHub(UserId),
     /// The digest of a name in the map, or of an account that was forgotten.
@@ -38,6 +54,12 @@ impl HolderId {
 
     pub fn user(self) -> Option<UserId> {
         if let Self::GitHub(user) = self { Some(user) } else { None }
+    }
+}
+
+impl Serialize for HolderId {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        UserId((*self).into()).serialize(serializer)
     }
 }
 

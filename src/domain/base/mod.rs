@@ -10,6 +10,7 @@ pub mod ids;
 pub mod labels;
 pub mod message;
 pub mod outcome;
+pub mod personal;
 pub mod policy;
 pub mod policy_keys;
 pub mod provider;

@@ -4,6 +4,7 @@ pub mod allowance;
 pub mod attempt;
 pub mod audit;
 pub mod batch;
+mod erasure;
 pub mod hold;
 pub mod lists;
 pub mod notice;

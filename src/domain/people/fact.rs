@@ -7,6 +7,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use crate::domain::base::personal;
 use crate::domain::base::ids::{Login, Name, RepoName, UserId};
 use crate::domain::base::provider::{ChatId, Provider, RoomId};
 use crate::domain::base::text::{Untrusted, digest, is_inert};
@@ -18,9 +19,11 @@ const DAY: Duration = Duration::from_hours(24);
 
 /// A native id with its provider (`matrix:@ada:example.org`, `slack:U024`, `github:ada`), a canonical
 /// name (`name:Ada Example`), a piece of work (`work:acme/api#7`), or a customer (`customer:acme`).
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize, ToSchema)]
 #[serde(transparent)]
 pub struct Key(String);
+
+personal::serialize_with_name!(Key);
 
 impl Key {
     /// A chat id may come without its provider.
@@ -269,6 +272,7 @@ pub enum Scope {
 pub struct Fact {
     pub subject: Key,
     pub predicate: Predicate,
+    #[serde(serialize_with = "personal::key")]
     pub object: String,
     /// The evidence for a link, or the reason for a priority.
     pub detail: Option<Untrusted>,

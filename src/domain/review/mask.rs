@@ -2,7 +2,7 @@
 
 use super::snapshot::Snapshot;
 use crate::domain::base::account::Account;
-use crate::domain::people::erasure::{Erasure, pseudonym};
+use crate::domain::people::erasure::Erasure;
 use crate::domain::people::fact::Key;
 use crate::domain::people::map::Map;
 
@@ -22,14 +22,7 @@ impl Map {
             erasure.accounts.push(account.id);
         }
         if !erasure.accounts.is_empty() {
-            for id in pull.user_ids_mut() {
-                if erasure.accounts.contains(id) {
-                    *id = pseudonym(*id);
-                }
-            }
-            let mut record = serde_json::to_value(&*pull).expect("a snapshot is plain data");
-            erasure.apply(&mut record);
-            *pull = serde_json::from_value(record).expect("an erasure changes no field's type");
+            erasure.apply(pull);
         }
     }
 }

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::comments::{Conversation, Deed};
 use super::pushes::Push;
+use crate::domain::base::personal;
 use crate::domain::asks::cost::{Cost, OwnFiles};
 use crate::domain::asks::reasons::MergeRefusal;
 use crate::domain::base::account::Account;
@@ -187,31 +188,6 @@ impl Snapshot {
         accounts
     }
 
-    /// The same, for taking somebody out.
-    pub fn accounts_mut(&mut self) -> Vec<&mut Account> {
-        let requested = self.requests.iter_mut().flat_map(|request| match &mut request.of {
-            Requested::Account(account) => std::slice::from_mut(account),
-            Requested::Team(team) => &mut team.members,
-            Requested::Unreachable => &mut [],
-        });
-        let mut accounts: Vec<_> = self.author.iter_mut().chain(&mut self.assignees).collect();
-        accounts.extend(self.reviews.iter_mut().map(|review| &mut review.by));
-        accounts.extend(requested);
-        accounts.extend(self.asked.iter_mut().map(|asked| &mut asked.who));
-        accounts.extend(self.conversation.comments.iter_mut().map(|comment| &mut comment.by));
-        accounts.extend(self.pushes.iter_mut().filter_map(|push| push.by.as_mut()));
-        let resolutions = self.conversation.threads.iter_mut().filter_map(|thread| thread.resolved.as_mut());
-        let deeds = resolutions.chain(&mut self.drafted).chain(self.labelled.values_mut());
-        accounts.extend(deeds.filter_map(|deed| deed.by.as_mut()));
-        accounts
-    }
-
-    /// Those whom it has by their number alone.
-    pub fn user_ids_mut(&mut self) -> Vec<&mut UserId> {
-        let named = self.conversation.comments.iter_mut().flat_map(|comment| &mut comment.to);
-        named.chain(self.replies.iter_mut().flat_map(|reply| &mut reply.to)).collect()
-    }
-
     /// What it teaches, once it is merged.
     pub fn merge(&self) -> Merge {
         let reviewers: BTreeSet<_> = self.reviews.iter().map(|review| review.by.id).collect();
@@ -323,6 +299,7 @@ pub struct RequiredTeam {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Owners {
     /// As people write it, without `@`: `acme/auth`, or `ada, acme/auth`.
+#[serde(serialize_with = "personal::among_words")]
     pub label: String,
     /// Empty when the App may not list them.
     pub members: Vec<Account>,

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use strum::VariantArray;
 use utoipa::ToSchema;
 
+use crate::domain::base::personal;
 use crate::domain::asks::cost::Cost;
 use crate::domain::asks::finding::FindingKind;
 use crate::domain::asks::pause::PauseReason;
@@ -159,6 +160,7 @@ pub enum Source {
 pub struct RuleCount {
     pub rule: Rule,
     /// The team or code owners that it asks for.
+#[serde(serialize_with = "personal::among_words")]
     pub of: Option<String>,
     pub missing: u32,
     /// Standcall would count more as missing, but GitHub says that the pull request is approved.
@@ -168,6 +170,7 @@ pub struct RuleCount {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Finding {
     pub kind: FindingKind,
+#[serde(serialize_with = "personal::among_words")]
     pub detail: String,
 }
 

@@ -4,8 +4,9 @@ use jiff::Timestamp;
 use serde_json::Value;
 
 use super::rewrite::{Key, Rewrite};
-use super::{AT_ONCE, github, ledger, messages, people};
-use crate::store::sql::{Arg, Sql, sql};
+use super::{github, ledger, messages, people};
+use crate::store::rows::Column;
+use crate::store::sql::sql;
 use crate::store::{Changes, Error, Store};
 
 impl Store {
@@ -19,6 +20,7 @@ impl Store {
         }
         self.upgrade_messages(now).await?;
         self.check_slack_keys(now).await?;
+        self.fill_notice_repos(now).await?;
         let mut changes = Changes::at(now);
         changes.run(sql!("DELETE FROM settings WHERE name = 'old_bodies'"));
         self.commit(changes).await
@@ -26,37 +28,29 @@ impl Store {
 
     async fn rewrite_column(&self, rewrite: &Rewrite, now: Timestamp) -> Result<(), Error> {
         let Rewrite { table, key, column, change } = *rewrite;
-        let (key_columns, parameters) = key.in_sql();
-        let mut after = key.lowest();
-        loop {
-            let select = format!(
-                "SELECT {}, {column} FROM {table} WHERE ({key_columns}) > ({parameters}) AND {column} IS NOT NULL \
-                 ORDER BY {key_columns} LIMIT {AT_ONCE}",
-                key.selected(),
-            );
-            let rows: Vec<(String, i64, i64, String)> =
-                self.db.all(Sql { text: select.into(), args: after.clone() }).await?;
-            if rows.is_empty() {
-                return Ok(());
-            }
+        let column = Column { table, key, name: column };
+        let mut rows = self.scan(column);
+        while let Some(cells) = rows.next_batch().await? {
             let mut changes = Changes::at(now);
-            for (text, first, second, json) in rows {
-                after = match key {
-                    Key::Text(_) => vec![Arg::from(text.as_str())],
-                    Key::Number(_) => vec![Arg::from(first)],
-                    Key::Pull => vec![Arg::from(first), Arg::from(second)],
-                };
-                let Some(mut body) = self.db.read::<Value>(&json) else { continue };
+            for cell in cells {
+                let Some(mut body) = self.db.read::<Value>(&cell.text) else { continue };
                 change(&mut body);
-                let mut args = after.clone();
-                args.push(Arg::from(body.to_string().as_str()));
-                let update = format!(
-                    "UPDATE {table} SET {column} = ${} WHERE ({key_columns}) = ({parameters})",
-                    args.len()
-                );
-                changes.run(Sql { text: update.into(), args });
+                changes.replace_cell(column, &cell, &body.to_string());
             }
             self.commit(changes).await?;
         }
+        Ok(())
+    }
+
+    async fn fill_notice_repos(&self, now: Timestamp) -> Result<(), Error> {
+        let mut rows = self.scan(Column { table: "notices", key: Key::Text("id"), name: "body" });
+        while let Some(cells) = rows.next_batch().await? {
+            let mut changes = Changes::at(now);
+            for notice in cells.iter().filter_map(|cell| self.db.read(&cell.text)) {
+                changes.note_repos_in(&notice);
+            }
+            self.commit(changes).await?;
+        }
+        Ok(())
     }
 }
