@@ -147,11 +147,8 @@ fn keep_from_others(path: &Path) {
 /// A log that is not this file's own is ignored.
 pub fn read_only(path: &Path) -> SqliteConnectOptions {
     let has_stale_log = beside(path, "-wal").exists() && has_never_had_a_log(path);
-    SqliteConnectOptions::new()
-        .filename(path)
-        .read_only(true)
-        .immutable(has_stale_log)
-        .disable_statement_logging()
+    // A copy that is made through it then has no stale bytes, which an erasure would not reach.
+    options(path).read_only(true).immutable(has_stale_log)
 }
 
 pub fn options(path: &Path) -> SqliteConnectOptions {

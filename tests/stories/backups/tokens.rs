@@ -7,7 +7,7 @@ use crate::outages::readiness;
 use crate::support::world::*;
 
 async fn answer_to(world: &World, token: &str) -> (u16, String) {
-    let (status, body) = world.call_as(token, Method::GET, "/api/v1/map/index", None).await;
+    let (status, body) = world.call_as(token, Method::GET, "/api/v1/map/index?room=reviews", None).await;
     (status, body.to_string())
 }
 
