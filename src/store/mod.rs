@@ -1,7 +1,6 @@
 //! Everything that is kept. Reads are methods of [`Store`]; writes are gathered in [`Changes`] and
 //! committed together, so no transaction can span a network call.
 
-mod access;
 mod alerts;
 mod audit;
 mod backup;

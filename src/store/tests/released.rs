@@ -1,10 +1,10 @@
-//! What a release stored opens, whole. The files in `tests/fixtures` are never written again.
+//! What a release stored opens, whole, on either database. The files in `tests/fixtures` are never written again.
 
-use std::path::Path;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 use serde::de::DeserializeOwned;
-use sqlx::migrate::Migrator;
 use sqlx::sqlite::SqliteConnectOptions;
 use sqlx::{AssertSqlSafe, ConnectOptions};
 
@@ -13,124 +13,130 @@ use crate::config::Database;
 use crate::domain::asks::alert::Alert;
 use crate::domain::asks::ask::Ask;
 use crate::domain::asks::delivery::Delivery;
+use crate::domain::asks::instruction::Instruction;
 use crate::domain::asks::ledger::{Ping, Response};
 use crate::domain::asks::request::Request;
 use crate::domain::messaging::audit::AuditEntry;
 use crate::domain::messaging::notice::{Bulletin, Notice};
+use crate::domain::people::correction::Corrected;
 use crate::domain::people::fact::Fact;
-use crate::domain::people::map::Map;
+use crate::domain::people::map::{Map, Preferences};
 use crate::domain::people::token::Token;
 use crate::domain::review::reading::Tracked;
 use crate::domain::review::snapshot::{Merge, Repo};
+use crate::domain::review::sweeping::Swept;
 use crate::domain::review::verdict::{Decision, Verdict};
-use crate::store::db::postgres;
-use crate::store::migrations::migrator;
 use crate::store::sql::sql;
-use crate::store::{Changes, Discussion, LinkTarget, PullQuery, Session, Store, Wake};
+use crate::store::{Changes, Discussion, LinkTarget, PullQuery, Session, Store, Wake, restore};
+
+const FORMATS: [&str; 2] = ["0001.db", "0002.db"];
 
 #[tokio::test]
-async fn every_released_database_opens_with_all_its_rows() {
-    let fixtures = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures").read_dir().unwrap();
-    let mut fixtures = fixtures
-        .map(|file| file.unwrap().path())
-        .filter(|path| path.extension().is_some_and(|extension| extension == "db"))
-        .peekable();
-    assert!(fixtures.peek().is_some());
-    for fixture in fixtures {
-        let dir = tempfile::tempdir().unwrap();
-        let copy = dir.path().join("standcall.db");
-        std::fs::copy(&fixture, &copy).unwrap();
-        let mut before = counts(&copy).await;
-        before.retain(|(table, _)| table != "absences");
-        let store = Store::open(&Database::Sqlite(copy.clone())).await.unwrap();
-        store.finish_upgrade(Timestamp::UNIX_EPOCH).await.unwrap();
-        let mut changes = Changes::at(Timestamp::UNIX_EPOCH);
-        store.bind_old_tokens(&Map::default(), &mut changes).await.unwrap();
-        store.commit(changes).await.unwrap();
-        let after = counts(&copy).await;
-        finds_every_holder_and_author(&store).await;
-        assert!(
-            before.iter().all(|(table, count)| *count > 0 && after.contains(&(table.clone(), count + added_to(table)))),
-            "{before:?} became {after:?}"
-        );
-
-        macro_rules! read {
-            ($($table:ident.$column:ident: $type:ty),+ $(,)?) => {
-                $(reads::<$type>(&store, stringify!($table), stringify!($column)).await;)+
-            };
-        }
-        read! {
-            alerts.body: Alert, asks.body: Ask, audit.body: AuditEntry, bulletins.body: Bulletin,
-            decisions.body: Decision, discussions.body: Discussion, facts.body: Fact, inbox.body: Wake,
-            link_codes.body: LinkTarget, merges.body: Merge, notices.body: Notice, pings.body: Ping,
-            pings.delivery: Delivery, pulls.body: Tracked, pulls.verdict: Verdict, relays.notice: Notice,
-            relays.result: AuditEntry, repos.body: Repo, requests.body: Request, responses.body: Response,
-            sessions.body: Session, tokens.body: Token,
-        }
-        let learned = store.learned(Timestamp::UNIX_EPOCH).await.unwrap();
-        assert!(![learned.pins.len(), learned.preferences.len(), learned.allowlists.len()].contains(&0));
-    }
-}
-
-async fn counts(file: &Path) -> Vec<(String, i64)> {
-    let mut connection = SqliteConnectOptions::new().filename(file).connect().await.unwrap();
-    let tables = sqlx::query_scalar(
-        "SELECT name FROM sqlite_master WHERE type = 'table' AND name <> '_sqlx_migrations'",
-    );
-    let (tables, mut counts): (Vec<String>, _) =
-        (tables.fetch_all(&mut connection).await.unwrap(), Vec::new());
-    for table in tables {
-        let count = sqlx::query_scalar(AssertSqlSafe(format!("SELECT count(*) FROM {table}")));
-        counts.push((table, count.fetch_one(&mut connection).await.unwrap()));
-    }
-    counts
-}
-
-async fn reads<T: DeserializeOwned>(store: &Store, table: &str, column: &str) {
-    for (text,) in store.db.all::<(String,)>(sql!(format!("SELECT {column} FROM {table}"))).await.unwrap() {
-        if let Err(why) = serde_json::from_str::<T>(&text) {
-            panic!("{table}.{column}: {why} in {text}");
-        }
+async fn each_format_is_upgraded_on_sqlite() {
+    for name in FORMATS {
+        let folder = tempfile::tempdir().unwrap();
+        is_upgraded_whole(name, &Database::Sqlite(folder.path().join("standcall.db"))).await;
     }
 }
 
 #[tokio::test]
 #[ignore = "needs PostgreSQL: run scripts/test"]
-async fn the_first_releases_rows_are_upgraded_on_postgresql_too() {
-    let (database, schema) = super::new_schema().await;
-    let Database::Postgres(url) = &database else { unreachable!() };
-    let pool = postgres(url).await.unwrap();
-    Migrator::with_migrations(migrator().iter().take(1).cloned().collect()).run(&pool).await.unwrap();
-    sqlx::query("DELETE FROM settings").execute(&pool).await.unwrap();
-
-    let dir = tempfile::tempdir().unwrap();
-    let copy = dir.path().join("standcall.db");
-    std::fs::copy(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/0001.db"), &copy).unwrap();
-    let (tables, mut sqlite) =
-        (counts(&copy).await, SqliteConnectOptions::new().filename(&copy).connect().await.unwrap());
-    for (table, _) in &tables {
-        let columns =
-            sqlx::query_scalar("SELECT group_concat(quote(name) || ',' || name) FROM pragma_table_info($1)");
-        let columns: String = columns.bind(table).fetch_one(&mut sqlite).await.unwrap();
-        let rows = format!("SELECT json_group_array(json_object({columns})) FROM {table}");
-        let rows: String = sqlx::query_scalar(AssertSqlSafe(rows)).fetch_one(&mut sqlite).await.unwrap();
-        let insert =
-            format!("INSERT INTO {table} SELECT * FROM json_populate_recordset(NULL::{table}, $1::json)");
-        sqlx::query(AssertSqlSafe(insert)).bind(rows).execute(&pool).await.unwrap();
+async fn each_format_is_upgraded_on_postgresql() {
+    for name in FORMATS {
+        let (database, schema) = super::new_schema().await;
+        let store = is_upgraded_whole(name, &database).await;
+        store.db.returning::<()>(sql!(format!("DROP SCHEMA {schema} CASCADE"))).await.unwrap();
     }
+}
 
-    let store = Store::open(&database).await.unwrap();
-    store.finish_upgrade(Timestamp::UNIX_EPOCH).await.unwrap();
-    assert_eq!(store.learned(Timestamp::UNIX_EPOCH).await.unwrap().preferences.len(), 1);
-    for (table, before) in tables.into_iter().filter(|(table, _)| table != "absences") {
-        assert_eq!(
-            store.db.first(sql!(format!("SELECT count(*) FROM {table}"))).await.unwrap(),
-            Some((before + added_to(&table),)),
-            "{table}"
-        );
+/// A restore migrates nothing, so the migrations run on this very database, with the release's rows in it.
+async fn is_upgraded_whole(name: &str, database: &Database) -> Store {
+    restore(&fixture(name), database).await.unwrap();
+    let store = Store::open(database).await.unwrap();
+    upgrade(&store).await;
+
+    for (table, before) in counts_in(name).await {
+        let table = match table.as_str() {
+            "remarks" => "instructions",
+            "absences" if before > 0 => "preferences",
+            "absences" | "settings" => continue,
+            table => table,
+        };
+        assert_eq!(count(&store, table).await, before, "{name}: {table}");
     }
+    let bodies = read_every_body(&store).await;
+    assert!(count(&store, "notice_repos").await > 0, "{name}");
     finds_every_holder_and_author(&store).await;
-    sqlx::query(AssertSqlSafe(format!("DROP SCHEMA {schema} CASCADE"))).execute(&pool).await.unwrap();
+
+    // An upgrade that was stopped just before its end runs again, on rows that have the present shape.
+    let mut changes = Changes::at(Timestamp::UNIX_EPOCH);
+    changes.run(sql!("INSERT INTO settings (name, value) VALUES ('old_bodies', 1)"));
+    store.commit(changes).await.unwrap();
+    upgrade(&store).await;
+    assert_eq!(read_every_body(&store).await, bodies, "{name}");
+    assert!(!store.has_unreadable_rows(), "{name}");
+    store
+}
+
+fn fixture(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures").join(name)
+}
+
+async fn upgrade(store: &Store) {
+    store.finish_upgrade(Timestamp::UNIX_EPOCH).await.unwrap();
+    let mut changes = Changes::at(Timestamp::UNIX_EPOCH);
+    store.bind_old_tokens(&Map::default(), &mut changes).await.unwrap();
+    store.commit(changes).await.unwrap();
+}
+
+async fn count(store: &Store, table: &str) -> i64 {
+    store.db.first::<(i64,)>(sql!(format!("SELECT count(*) FROM {table}"))).await.unwrap().unwrap().0
+}
+
+async fn counts_in(name: &str) -> BTreeMap<String, i64> {
+    let options = SqliteConnectOptions::new().filename(fixture(name)).read_only(true);
+    let mut connection = options.connect().await.unwrap();
+    let tables = "SELECT name FROM sqlite_master WHERE type = 'table' AND name <> '_sqlx_migrations'";
+    let tables: Vec<String> = sqlx::query_scalar(tables).fetch_all(&mut connection).await.unwrap();
+    let mut counts = BTreeMap::new();
+    for table in tables {
+        let count = sqlx::query_scalar(AssertSqlSafe(format!("SELECT count(*) FROM {table}")));
+        counts.insert(table, count.fetch_one(&mut connection).await.unwrap());
+    }
+    counts
+}
+
+async fn read_every_body(store: &Store) -> Vec<serde_json::Value> {
+    let mut bodies = Vec::new();
+    macro_rules! read {
+        ($($table:ident.$column:ident: $type:ty),+ $(,)?) => {
+            $(bodies.extend(read_as::<$type>(store, stringify!($table), stringify!($column)).await);)+
+        };
+    }
+    read! {
+        alerts.body: Alert, asks.body: Ask, audit.body: AuditEntry, bulletins.body: Bulletin,
+        corrections.body: Corrected, decisions.body: Decision, discussions.body: Discussion, facts.body: Fact,
+        inbox.body: Wake, instructions.body: Instruction, link_codes.body: LinkTarget, merges.body: Merge,
+        notices.body: Notice, pings.body: Ping, pings.delivery: Delivery, preferences.body: Preferences,
+        pulls.body: Tracked, pulls.verdict: Verdict, relays.notice: Notice, relays.result: AuditEntry,
+        repos.body: Repo, repos.swept: Swept, requests.body: Request, responses.body: Response,
+        sessions.body: Session, tokens.body: Token,
+    }
+    bodies.sort_by_key(ToString::to_string);
+    bodies
+}
+
+/// A revoked token keeps an empty body.
+async fn read_as<T: DeserializeOwned>(store: &Store, table: &str, column: &str) -> Vec<serde_json::Value> {
+    let select = format!("SELECT {column} FROM {table} WHERE {column} <> '{{}}'");
+    let mut bodies = Vec::new();
+    for (text,) in store.db.all::<(String,)>(sql!(select)).await.unwrap() {
+        if let Err(why) = serde_json::from_str::<T>(&text) {
+            panic!("{table}.{column}: {why} in {text}");
+        }
+        bodies.push(text.parse().unwrap());
+    }
+    bodies
 }
 
 async fn finds_every_holder_and_author(store: &Store) {
@@ -149,9 +155,4 @@ async fn finds_every_holder_and_author(store: &Store) {
     }
     let unowned = sql!("SELECT id FROM facts WHERE source = 'agent' AND reporter IS NULL");
     assert_eq!(store.db.all::<(String,)>(unowned).await.unwrap(), []);
-}
-
-/// The upgrade notes since when weeks are counted.
-fn added_to(table: &str) -> i64 {
-    (table == "settings").into()
 }

@@ -1,1 +1,0 @@
-//! Who may read which repository.
