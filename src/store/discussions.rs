@@ -62,8 +62,7 @@ impl Store {
 
     /// Those that wait for an owner's ruling.
     pub async fn tied_discussions(&self) -> Result<Vec<Discussion>, Error> {
-        let rows =
-            self.db.all(sql!("SELECT body FROM discussions WHERE tied = 1")).await?;
+        let rows = self.db.all(sql!("SELECT body FROM discussions WHERE tied = 1")).await?;
         Ok(rows.into_iter().map(|(Json(discussion),)| discussion).collect())
     }
 

@@ -20,7 +20,9 @@ impl Store {
         while let Some(cells) = pulls.next_batch().await? {
             for cell in cells.iter().filter(|cell| cell.text.to_lowercase().contains(login.as_str())) {
                 let Some(Tracked { snapshot, .. }) = self.db.read(&cell.text) else { continue };
-                if let Some(account) = snapshot.accounts().iter().find(|account| account.login.folded() == login) {
+                if let Some(account) =
+                    snapshot.accounts().iter().find(|account| account.login.folded() == login)
+                {
                     return Ok(Some(account.id));
                 }
             }
@@ -47,7 +49,9 @@ impl Store {
                     let Some(without_them) = (record.erase)(&self.db, erasure, &cell.text) else { continue };
                     match record.fate {
                         Fate::Deleted => changes.delete_row(record.column, &cell),
-                        Fate::Rewritten => changes.replace_cell(record.column, &cell, &without_them.to_string()),
+                        Fate::Rewritten => {
+                            changes.replace_cell(record.column, &cell, &without_them.to_string())
+                        }
                     }
                     if record.column.table == "audit" {
                         changes.refile_audit_entry(&cell.key.0, &without_them);
@@ -73,7 +77,10 @@ impl Store {
             while let Some(cells) = rows.next_batch().await? {
                 let mut keys = BTreeSet::new();
                 for cell in cells {
-                    gather_keys(&serde_json::from_str(&cell.text).unwrap_or(Value::String(cell.text)), &mut keys);
+                    gather_keys(
+                        &serde_json::from_str(&cell.text).unwrap_or(Value::String(cell.text)),
+                        &mut keys,
+                    );
                 }
                 found.extend(keys.into_iter().filter(|key| digests.contains(&key.tombstone())));
             }

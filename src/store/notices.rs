@@ -115,7 +115,8 @@ impl Changes {
         let listed = notice.listed();
         let names = listed.iter().filter_map(|subject| Some(subject.repo()?.as_str().to_lowercase()));
         for name in BTreeSet::from_iter(names) {
-            let insert = "INSERT INTO notice_repos (notice_id, folded_name) VALUES ($1, $2) ON CONFLICT DO NOTHING";
+            let insert =
+                "INSERT INTO notice_repos (notice_id, folded_name) VALUES ($1, $2) ON CONFLICT DO NOTHING";
             self.run(sql!(insert, notice.id.as_str(), name));
         }
     }

@@ -80,8 +80,10 @@ impl Scan<'_> {
         );
         let rows: Vec<(String, i64, i64, String)> =
             self.store.db.all(Sql { text: select.into(), args: key.arguments(&self.after) }).await?;
-        let cells: Vec<_> =
-            rows.into_iter().map(|(id, first, second, text)| Cell { key: (id, first, second), text }).collect();
+        let cells: Vec<_> = rows
+            .into_iter()
+            .map(|(id, first, second, text)| Cell { key: (id, first, second), text })
+            .collect();
         let Some(last) = cells.last() else { return Ok(None) };
         self.after = last.key.clone();
         Ok(Some(cells))
@@ -95,7 +97,9 @@ impl Changes {
         let mut args = key.arguments(&cell.key);
         args.extend([Arg::from(new), Arg::from(cell.text.as_str())]);
         let (new, old) = (args.len() - 1, args.len());
-        let update = format!("UPDATE {table} SET {name} = ${new} WHERE ({columns}) = ({parameters}) AND {name} = ${old}");
+        let update = format!(
+            "UPDATE {table} SET {name} = ${new} WHERE ({columns}) = ({parameters}) AND {name} = ${old}"
+        );
         self.run(Sql { text: update.into(), args });
     }
 

@@ -53,12 +53,14 @@ impl Conversation for Discord {
             let mut after = snowflake_at(since);
             let mut postings = Vec::new();
             for _ in 0..MAX_PAGES {
-                let page: Vec<Posted> = self.rest.get(history(channel_of(room, None)?, Some(after), PAGE), by).await?;
+                let page: Vec<Posted> =
+                    self.rest.get(history(channel_of(room, None)?, Some(after), PAGE), by).await?;
                 postings.extend(page.iter().filter(|posted| posted.is_by(me)).filter_map(posting));
                 if page.len() < usize::from(PAGE) {
                     return Ok(postings);
                 }
-                after = page.iter().filter_map(|posted| posted.id.as_ref()?.parse().ok()).fold(after, u64::max);
+                after =
+                    page.iter().filter_map(|posted| posted.id.as_ref()?.parse().ok()).fold(after, u64::max);
             }
             Err(ChatError::HistoryUnreadable)
         })
@@ -110,5 +112,9 @@ impl Conversation for Discord {
 
 fn posting(posted: &Posted) -> Option<Posting> {
     let text = (!posted.content.is_empty()).then(|| Untrusted::new(&*posted.content));
-    Some(Posting { post: posted.post()?, at: posted.timestamp.as_deref().and_then(|at| at.parse().ok()), text })
+    Some(Posting {
+        post: posted.post()?,
+        at: posted.timestamp.as_deref().and_then(|at| at.parse().ok()),
+        text,
+    })
 }

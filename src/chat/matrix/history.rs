@@ -57,7 +57,8 @@ pub async fn own_since(room: &Room, since: Timestamp) -> Result<Vec<Wire>, ChatE
         options.filter.senders = Some(vec![me.to_owned()]);
         let page = room.messages(options).await.map_err(reading)?;
         events.extend(page.chunk.iter().map(Wire::of).filter(|event| event.sender == me.as_str()));
-        let is_far_enough = events.last().is_some_and(|event| event.origin_server_ts < since.as_millisecond());
+        let is_far_enough =
+            events.last().is_some_and(|event| event.origin_server_ts < since.as_millisecond());
         if is_far_enough || page.end.is_none() {
             // A message that was deleted says nothing any more.
             events.retain(|event| event.unsigned["redacted_because"].is_null());

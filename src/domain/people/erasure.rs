@@ -74,7 +74,9 @@ impl Erasure {
             Personal::ChatId => {
                 let mut id = value.clone();
                 id["id"] = Self::NAME.into();
-                return self.is_key(&format!("{}:{}", value["provider"].as_str()?, value["id"].as_str()?)).then_some(id);
+                return self
+                    .is_key(&format!("{}:{}", value["provider"].as_str()?, value["id"].as_str()?))
+                    .then_some(id);
             }
             Personal::AmongWords => {
                 let new = self.without_logins(text);
@@ -102,7 +104,8 @@ impl Erasure {
     }
 
     fn is_key(&self, text: &str) -> bool {
-        self.ids.iter().any(|id| id.as_str() == text) || text.strip_prefix("name:").is_some_and(|name| self.is_name(name))
+        self.ids.iter().any(|id| id.as_str() == text)
+            || text.strip_prefix("name:").is_some_and(|name| self.is_name(name))
     }
 
     fn without_logins(&self, text: &str) -> String {

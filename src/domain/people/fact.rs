@@ -7,8 +7,8 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::domain::base::personal;
 use crate::domain::base::ids::{Login, Name, RepoName, UserId};
+use crate::domain::base::personal;
 use crate::domain::base::provider::{ChatId, Provider, RoomId};
 use crate::domain::base::text::{Untrusted, digest, is_inert};
 use crate::domain::base::time::Later;

@@ -7,11 +7,11 @@ use serde::{Deserialize, Serialize};
 
 use super::comments::{Conversation, Deed};
 use super::pushes::Push;
-use crate::domain::base::personal;
 use crate::domain::asks::cost::{Cost, OwnFiles};
 use crate::domain::asks::reasons::MergeRefusal;
 use crate::domain::base::account::Account;
 use crate::domain::base::ids::{ChangeId, CommitId, Fingerprint, RepoId, RepoName, ReviewId, UserId};
+use crate::domain::base::personal;
 use crate::domain::base::subject::{PullKey, PullRef};
 use crate::domain::base::text::Untrusted;
 
@@ -299,7 +299,7 @@ pub struct RequiredTeam {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Owners {
     /// As people write it, without `@`: `acme/auth`, or `ada, acme/auth`.
-#[serde(serialize_with = "personal::among_words")]
+    #[serde(serialize_with = "personal::among_words")]
     pub label: String,
     /// Empty when the App may not list them.
     pub members: Vec<Account>,

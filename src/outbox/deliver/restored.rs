@@ -76,12 +76,14 @@ impl Round<'_> {
     /// A due question is asked again, since its answer is lost too.
     async fn doubts(&self, notice: &Notice) -> Result<Vec<Doubt>, Error> {
         let settings = &self.context.settings;
-        let (Some(known_until), Some(restored_at)) = (settings.get(Setting::KnownUntil), settings.get(Setting::RestoredAt))
+        let (Some(known_until), Some(restored_at)) =
+            (settings.get(Setting::KnownUntil), settings.get(Setting::RestoredAt))
         else {
             return Ok(Vec::new());
         };
         let mut doubts = Vec::new();
-        for line in notice.lines().iter().filter(|line| matches!(line.kind, PingKind::Turn | PingKind::News)) {
+        for line in notice.lines().iter().filter(|line| matches!(line.kind, PingKind::Turn | PingKind::News))
+        {
             let Some(record @ Record { ask, .. }) = self.asks.get(&line.ask) else { continue };
             let Some((ping, _)) = record.pending() else { continue };
             let mut causes = vec![known_until.earlier(CLOCK_SKEW)];
@@ -95,8 +97,13 @@ impl Round<'_> {
                     let Some((tracked, ..)) = self.outbox.storage.store.tracked(key).await? else { continue };
                     let pull = tracked.snapshot;
                     // A reviewer's turn follows their own latest review, and an author's follows anybody's.
-                    let reviews = pull.reviews.iter().filter(|review| !ask.is_review() || ask.holder.id == review.by.id);
-                    causes.extend(reviews.map(|review| review.at).chain([pull.created_at]).chain(ask.requested_at));
+                    let reviews = pull
+                        .reviews
+                        .iter()
+                        .filter(|review| !ask.is_review() || ask.holder.id == review.by.id);
+                    causes.extend(
+                        reviews.map(|review| review.at).chain([pull.created_at]).chain(ask.requested_at),
+                    );
                     is_stirred = pull.updated_at > restored_at && ping.created_at > restored_at;
                 }
             }
@@ -108,7 +115,11 @@ impl Round<'_> {
     }
 
     /// Oldest first.
-    async fn unrecorded(&self, room: &RoomId, since: Timestamp) -> Result<Result<Vec<Unrecorded>, ChatError>, Error> {
+    async fn unrecorded(
+        &self,
+        room: &RoomId,
+        since: Timestamp,
+    ) -> Result<Result<Vec<Unrecorded>, ChatError>, Error> {
         let own = async { self.chats.on(room.provider)?.own_since(room, since).await }.await;
         let postings = match own {
             Ok(postings) => postings,

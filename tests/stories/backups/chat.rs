@@ -24,7 +24,9 @@ async fn whoever_heard_is_not_pinged_again_and_whoever_did_not_is() {
         world.resume_restored("old.db").await;
         world.advance("1h").await;
         assert_eq!(told(&world), [1, 1, 1]);
-        for (login, outcome) in [("ada", "withheld: restored"), ("bo", "withheld: restored"), ("cy", "confirmed")] {
+        for (login, outcome) in
+            [("ada", "withheld: restored"), ("bo", "withheld: restored"), ("cy", "confirmed")]
+        {
             assert_eq!(world.outcomes(login).await, [outcome]);
         }
         world.finish().await;
