@@ -5,8 +5,8 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::db::Db;
-use super::rows::{Column, Key};
 use super::pulls::Published;
+use super::rows::{Column, Key};
 use super::{Discussion, LinkTarget, Session, Unsettled, Wake};
 use crate::domain::asks::alert::Alert;
 use crate::domain::asks::ask::Ask;
