@@ -5,15 +5,18 @@ use std::net::SocketAddr;
 use std::path::Path;
 
 use clap::Args;
+use jiff::tz::TimeZone;
+use strum::VariantArray;
 use url::Url;
 
 use super::failure::Failure;
+use super::one_of;
 use super::print::{note, table};
 use crate::chat::Slack;
 use crate::clock::{SystemClock, Time};
 use crate::config::{DiscordConfig, LISTEN, SlackConfig, read_text, starter};
 use crate::domain::people::roster::Audience;
-use crate::ops::setup::{Credentials, NewApp, Setback, Setup, Step};
+use crate::ops::setup::{Credentials, NewApp, Row, Setback, Setup, Step, Tell, Telling};
 use crate::shared::random_text;
 
 const KEY_LIMIT: u64 = 64 << 10;
@@ -32,6 +35,12 @@ pub struct Options {
     /// Make the App public. With a private one, only members of its organisation can sign in
     #[arg(long)]
     public: bool,
+    /// Where people are told of their turn [default: direct]. In a terminal it is asked for
+    #[arg(long, value_parser = one_of(Tell::VARIANTS), value_name = "WHERE")]
+    tell: Option<Tell>,
+    /// The team's time zone. People are then told on weekdays from 09:00 to 18:00. In a terminal it is asked for
+    #[arg(long, value_name = "ZONE")]
+    timezone: Option<String>,
     /// Discord's API, if it is reached through a proxy
     #[arg(long, default_value_t = DiscordConfig::usual_url(), value_name = "URL")]
     discord_url: Url,
@@ -67,7 +76,7 @@ pub async fn run(config: &Path, options: &Options) -> Result<(), Failure> {
             Step::App => app(&mut setup, options).await,
             Step::Install => install(&mut setup).await,
             Step::Chat => chat(&mut setup, options).await,
-            Step::Room => room(&mut setup).await,
+            Step::Room => room(&mut setup, options).await,
             Step::People => people(&mut setup, options).await,
             Step::Launch => launch(&mut setup).await,
         };
@@ -143,7 +152,7 @@ async fn chat(setup: &mut Setup, Options { discord_url, slack_url, .. }: &Option
     Ok(setup.connect_chat(Credentials::Matrix { homeserver, user, secret }).await?)
 }
 
-async fn room(setup: &mut Setup) -> Result<(), Halt> {
+async fn room(setup: &mut Setup, options: &Options) -> Result<(), Halt> {
     let (rooms, invitation) = setup.rooms().await.inspect_err(note_of).unwrap_or_default();
     invitation
         .iter()
@@ -155,14 +164,35 @@ async fn room(setup: &mut Setup) -> Result<(), Halt> {
             room.name.as_ref().map(|name| name.line(80)).unwrap_or_default()
         ));
     }
-    let typed = ask("The room for reviews, by number, id or alias")?;
+    let typed = ask("The team's room, by number, name, id or alias")?;
     let listed = typed.parse().ok().and_then(|number: usize| rooms.get(number.checked_sub(1)?));
     let audience = if confirm("Do only your own people and agents read it?")? {
         Audience::Internal
     } else {
         Audience::Mixed
     };
-    Ok(setup.choose_room(listed.map_or(&typed, |room| &room.id.id), audience).await?)
+    Ok(setup.choose_room(listed.map_or(&typed, |room| &room.id.id), audience, telling(options)?).await?)
+}
+
+fn telling(options: &Options) -> Result<Telling, Halt> {
+    let is_asked = stdin().is_terminal();
+    let tell = match options.tell {
+        Some(tell) => tell,
+        None if is_asked && confirm("Mention people in that room, and not in a direct message?")? => {
+            Tell::Room
+        }
+        None => Tell::Direct,
+    };
+    let timezone = match &options.timezone {
+        Some(given) => given.clone(),
+        None if is_asked => {
+            let own = TimeZone::system().iana_name().unwrap_or("UTC").to_owned();
+            let typed = ask(&format!("The team's time zone (blank for {own})"))?;
+            if typed.is_empty() { own } else { typed }
+        }
+        None => String::new(),
+    };
+    Ok(Telling::new(tell, &timezone, Telling::OFFICE_HOURS)?)
 }
 
 async fn people(setup: &mut Setup, options: &Options) -> Result<(), Halt> {
@@ -182,37 +212,52 @@ async fn people(setup: &mut Setup, options: &Options) -> Result<(), Halt> {
         .await
         .iter()
         .for_each(|(.., words)| note(words));
-    let row = |login: &str, ids: &str| {
-        let (id, stand) = ids.trim().split_once(' ').unwrap_or((ids, ""));
-        [login, id, stand].map(str::to_owned)
-    };
-    let mut rows = Vec::new();
     for (login, reviews) in recent {
-        rows.push(row(login.as_str(), &ask(&format!("{login} (reviewed {reviews} of the latest merged)"))?));
+        if setup.draft.rows.iter().all(|[answered, ..]| answered != login.as_str()) {
+            let ids = ask(&format!("{login} (reviewed {reviews} of the latest merged)"))?;
+            setup.add_row(row(login.as_str(), &ids)).await?;
+        }
     }
-    while let Some(line) =
-        Some(ask("Anybody else, as login then ids (blank to go on)")?).filter(|line| !line.is_empty())
-    {
+    loop {
+        let line = ask("Anybody else, as login then ids (blank to go on)")?;
+        if line.is_empty() {
+            break;
+        }
         let (login, ids) = line.split_once(' ').unwrap_or((&line, ""));
-        rows.push(row(login, ids));
+        setup.add_row(row(login, ids)).await?;
     }
+    let mut rows = setup.draft.rows.clone();
     let suggestions = setup.suggest_ids(&mut rows).await?;
     suggestions.iter().for_each(note);
     if !suggestions.is_empty() && !confirm("Is that right?")? {
-        return Err(Setback::new("Nobody was added.", "give their chat ids instead.").into());
+        setup.keep_rows(|typed| rows.contains(typed))?;
+        return Err(Setback::new("Those people were not added.", "give their chat ids instead.").into());
     }
-    let people = setup.read_people(&rows)?;
-    if let Some(absent) = setup.absentees(&people).await? {
-        note(absent);
+    let people = match setup.read_people(&rows).await {
+        Ok(people) => people,
+        Err(setback) => {
+            // No one answer was wrong by itself, so they are all asked for again.
+            setup.keep_rows(|_| false)?;
+            return Err(setback.into());
+        }
+    };
+    let absent = setup.absent_ids(&people).await?;
+    if let Some(setback) = setup.not_in_the_room(&absent) {
+        note(setback);
         if stdin().is_terminal() && !confirm("Keep them all the same?")? {
-            return Ok(());
+            return Ok(setup.keep_rows(|typed| !absent.iter().any(|id| typed.contains(id)))?);
         }
     }
     let operator = match &options.operator {
         None if stdin().is_terminal() => ask("Your own GitHub login, as the operator")?,
         given => given.clone().unwrap_or_default(),
     };
-    Ok(setup.set_people(people, &operator)?)
+    Ok(setup.set_people(people, &operator).await?)
+}
+
+fn row(login: &str, ids: &str) -> Row {
+    let (id, stand) = ids.trim().split_once(' ').unwrap_or((ids, ""));
+    [login, id, stand].map(|typed| typed.trim().to_owned())
 }
 
 async fn launch(setup: &mut Setup) -> Result<(), Halt> {

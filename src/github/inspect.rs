@@ -113,6 +113,12 @@ impl App {
         }
     }
 
+    pub async fn move_webhook(&self, url: &str) -> Result<(), Error> {
+        let address = self.own.transport.rest(&["app", "hook", "config"]);
+        let call = Call::post(address, serde_json::json!({ "url": url }), OWN_KEY);
+        self.own.call(&Call { method: http::Method::PATCH, ..call }).await.map(drop)
+    }
+
     /// The latest 100, newest first.
     pub async fn deliveries(&self) -> Result<Vec<Delivery>, Error> {
         self.own.call(&self.get(&["app", "hook", "deliveries"]).query("per_page", "100")).await?.json()

@@ -21,6 +21,7 @@ const STYLESHEET: &str = concat!(
     include_str!("../../assets/parts.css"),
     include_str!("../../assets/pages.css"),
 );
+const ZONE_SCRIPT: &str = include_str!("../../assets/zone.js");
 const ICON: &str = include_str!("../../assets/icon.svg");
 
 /// No script at all, and nothing from another origin. It ends where more form targets can follow.
@@ -30,6 +31,10 @@ const POLICY: &str = "default-src 'none'; style-src 'self'; img-src 'self'; base
 /// Serves the files that `layout.html` names.
 pub fn assets(cfg: &mut ServiceConfig) {
     cfg.route("/assets/standcall.css", web::get().to(async || asset("text/css; charset=utf-8", STYLESHEET)))
+        .route(
+            "/assets/zone.js",
+            web::get().to(async || asset("text/javascript; charset=utf-8", ZONE_SCRIPT)),
+        )
         .route("/assets/icon.svg", web::get().to(async || asset("image/svg+xml", ICON)));
 }
 
@@ -43,8 +48,9 @@ fn asset(kind: &'static str, body: &'static str) -> HttpResponse {
 
 /// Part of each asset's address, so that a browser may keep it for good.
 pub fn assets_version() -> &'static str {
-    static VERSION: LazyLock<String> =
-        LazyLock::new(|| hex::encode(&digest(&SHA256, [STYLESHEET, ICON].concat().as_bytes()).as_ref()[..6]));
+    static VERSION: LazyLock<String> = LazyLock::new(|| {
+        hex::encode(&digest(&SHA256, [STYLESHEET, ICON, ZONE_SCRIPT].concat().as_bytes()).as_ref()[..6])
+    });
     &VERSION
 }
 
@@ -68,6 +74,14 @@ pub fn render(status: StatusCode, page: &impl Template) -> HttpResponse {
 pub fn render_posting_to(site: &Url, status: StatusCode, page: &impl Template) -> HttpResponse {
     let policy = format!("{POLICY} {}", site.origin().ascii_serialization());
     fill(guarded(status).insert_header((CONTENT_SECURITY_POLICY, policy)), page)
+}
+
+/// For the one page that asks the browser for its time zone.
+pub fn render_with_script(status: StatusCode, page: &impl Template) -> HttpResponse {
+    fill(
+        guarded(status).insert_header((CONTENT_SECURITY_POLICY, format!("script-src 'self'; {POLICY}"))),
+        page,
+    )
 }
 
 fn fill(response: &mut HttpResponseBuilder, page: &impl Template) -> HttpResponse {

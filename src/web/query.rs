@@ -67,7 +67,7 @@ impl From<&PullPath> for PullRef {
 }
 
 /// A form or a query as it was filled in, to be shown again. A field may come more than once.
-#[derive(Default, Deserialize)]
+#[derive(Clone, Default, Deserialize)]
 #[serde(transparent)]
 pub struct Typed(Vec<(String, String)>);
 

@@ -184,6 +184,10 @@ impl Browser {
         self.devtools("Emulation.setEmulatedMedia", json!({ "features": [scheme] })).await;
     }
 
+    pub async fn time_zone(&self, zone: &str) {
+        self.devtools("Emulation.setTimezoneOverride", json!({ "timezoneId": zone })).await;
+    }
+
     pub async fn scrolls_sideways(&self) -> bool {
         let script = "const page = document.documentElement; return page.scrollWidth > page.clientWidth";
         self.run(script, json!([])).await == true

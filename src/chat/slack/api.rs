@@ -73,17 +73,21 @@ impl Api {
         Ok(granted.map(|all| all.split(',').map(|scope| scope.trim().to_owned()).collect()))
     }
 
+    /// With Slack's own refusal, if it gives one.
+    pub async fn open_connection(&self, by: Deadline) -> Result<Value, ChatError> {
+        let token = self.config.app_token.as_ref().ok_or(ChatError::Unauthorized)?;
+        Ok(self.call(token, "apps.connections.open", &[], Effect::Reads, by).await?.0)
+    }
+
     /// Good for one connection. It is a secret, so no error quotes it.
     pub async fn socket_address(&self, by: Deadline) -> Result<Url, ChatError> {
-        let Some(token) = &self.config.app_token else {
+        if self.config.app_token.is_none() {
             return Err(without_app_token("there is no slack.app_token"));
-        };
-        let reply = match self.call(token, "apps.connections.open", &[], Effect::Reads, by).await {
-            Ok((reply, _)) => reply,
-            Err(Failure { error: limit @ ChatError::RateLimited(_), .. }) => return Err(limit),
-            Err(Failure { error, .. }) if error.passes() => {
-                return Err(ChatError::no_socket(&error.to_string()));
-            }
+        }
+        let reply = match self.open_connection(by).await {
+            Ok(reply) => reply,
+            Err(limit @ ChatError::RateLimited(_)) => return Err(limit),
+            Err(error) if error.passes() => return Err(ChatError::no_socket(&error.to_string())),
             // It is not `Unauthorized`, which says that nothing can be sent.
             Err(_) => return Err(without_app_token("Slack does not accept slack.app_token")),
         };

@@ -53,8 +53,8 @@ impl Slack {
     }
 
     /// Whether the app-level token would get a connection. None is made.
-    pub async fn could_listen(&self) -> Result<(), ChatError> {
-        self.api.socket_address(Deadline::start()).await.map(drop)
+    pub async fn accepts_app_token(&self) -> Result<(), ChatError> {
+        self.api.open_connection(Deadline::start()).await.map(drop)
     }
 }
 
@@ -73,7 +73,8 @@ impl Client for Slack {
                 fix: "add them under OAuth & Permissions, and install the app again.".into(),
             });
             let deaf = self
-                .could_listen()
+                .api
+                .socket_address(Deadline::start())
                 .await
                 .err()
                 .and_then(|error| Ailment::of_deafness(Provider::Slack, &error));

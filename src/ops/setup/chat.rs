@@ -23,7 +23,6 @@ pub enum Credentials<'a> {
         api_url: Url,
         token: &'a str,
     },
-    /// Without the app's token, nothing will be heard.
     Slack {
         api_url: Url,
         bot_token: &'a str,
@@ -37,20 +36,13 @@ impl Setup {
         let (provider, url, token) = match credentials {
             Credentials::Slack { api_url, bot_token, app_token } => {
                 let bot_token = SecretString::from(bot_token.trim());
-                listening = Some(app_token.trim()).filter(|token| !token.is_empty());
-                if let Some(app_token) = listening {
-                    let config = SlackConfig {
-                        bot_token: bot_token.clone(),
-                        app_token: Some(app_token.into()),
-                        api_url: api_url.clone(),
-                    };
-                    Slack::new(&config, self.time.clone()).could_listen().await.map_err(|error| {
-                        Setback::new(
-                            format!("The app-level token cannot be used: {error}."),
-                            "make one with the scope connections:write, under Basic Information. It starts with xapp-.",
-                        )
-                    })?;
-                }
+                let config = SlackConfig {
+                    bot_token: bot_token.clone(),
+                    app_token: Some(app_token.trim().into()),
+                    api_url: api_url.clone(),
+                };
+                self.check_app_token(&config).await?;
+                listening = Some(app_token.trim());
                 (Provider::Slack, api_url, bot_token)
             }
             Credentials::Discord { api_url, token } => {
@@ -104,9 +96,20 @@ impl Setup {
         self.save()?;
         if let Some((room, audience)) = earlier_room.filter(|(room, _)| room.id.provider == provider) {
             // If the new bot cannot use it, the next step asks again.
-            self.choose_room(&room.id.id, audience).await.ok();
+            self.choose_room(&room.id.id, audience, self.draft.telling.clone()).await.ok();
         }
         Ok(())
+    }
+
+    async fn check_app_token(&self, config: &SlackConfig) -> Result<(), Setback> {
+        let fix = "make one with the scope connections:write, under Basic Information. It starts with xapp-.";
+        if config.app_token.as_ref().is_none_or(|token| token.expose_secret().is_empty()) {
+            return Err(Setback::new("Without an app-level token, no button or reply would be heard.", fix));
+        }
+        Slack::new(config, self.time.clone()).accepts_app_token().await.map_err(|error| {
+            let problem = format!("The app-level token cannot be used: {error}.");
+            refused(error, problem, fix)
+        })
     }
 
     pub(super) fn bot(&self) -> Result<(&Bot, SecretString), Setback> {
@@ -132,13 +135,17 @@ impl Setup {
 }
 
 pub(super) fn unreached(error: ChatError) -> Setback {
+    if error.passes() {
+        let problem = format!("The chat service is failing, or cannot be reached from here ({error}).");
+        return Setback::new(
+            problem,
+            "look at its status page, and try again in a minute. Nothing need be made anew.",
+        );
+    }
     Setback::new(format!("The chat service said: {error}."), error.cause().fix())
 }
 
-/// Only a refusal is blamed on what was typed.
-fn refused(error: ChatError, problem: impl Display, fix: &str) -> Setback {
-    match error {
-        ChatError::Unauthorized | ChatError::Forbidden(_) => Setback::new(problem, fix),
-        error => unreached(error),
-    }
+/// An outage is never blamed on what was typed.
+pub(super) fn refused(error: ChatError, problem: impl Display, fix: &str) -> Setback {
+    if error.passes() { unreached(error) } else { Setback::new(problem, fix) }
 }

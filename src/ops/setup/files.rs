@@ -8,10 +8,11 @@ use std::path::{Path, PathBuf};
 
 use secrecy::{ExposeSecret, SecretString};
 
-use super::{Draft, Setback, Setup};
+use super::{Draft, Person, Setback, Setup, Tell, Telling};
 use crate::chat::registry::{Advice, advice};
 use crate::config::read_text;
 use crate::domain::base::provider::{ChatId, Provider};
+use crate::domain::people::roster::Audience;
 use crate::shared::random_text;
 
 const DRAFT: &str = "secrets/setup.json";
@@ -154,7 +155,11 @@ impl Setup {
             }),
             Secret::Admin.key("admin_token"),
             format!("operators = {}", toml::Value::from(Vec::from_iter(self.draft.operator.clone()))),
-            format!("{}  # hears who could not be told, and of outages", key("operator_room", &name)),
+            format!(
+                "{}{}  # hears of outages and refusals, in place of the operators themselves",
+                if self.can_tell_the_operator() { "# " } else { "" },
+                key("operator_room", &name)
+            ),
             key("roster", if files == Files::Trial { TRIAL[1] } else { "roster.toml" }),
             "\n[github]".to_owned(),
             format!("app_id = {}", app.id),
@@ -179,39 +184,55 @@ impl Setup {
         config.push(format!("\n[policy]\ndry_run = {dry_run}"));
         config.push(format!("{}  # hears what is stuck\n", key("alert_room", &name)));
 
-        let mut roster = vec![
-            "# Who is who, and where to reach them. Standcall reloads this file when it changes.\n"
-                .to_owned(),
-            format!("[rooms.{name}]"),
-        ];
-        roster.extend([
-            key(&provider.to_string(), &room.id),
-            key("audience", audience),
-            key("digest", "Mon-Fri 09:00"),
-        ]);
-        let reach = |id: &ChatId| [key(&provider.to_string(), &id.id), format!("reach = [\"{name}\"]")];
-        for person in people {
-            roster.extend([
-                "\n[[people]]".to_owned(),
-                key("name", &person.login),
-                key("github", &person.login),
-            ]);
-            roster.extend(person.id.iter().flat_map(reach));
-            if let Some(stand) = &person.stand {
-                roster.extend([
-                    "\n[[agents]]".to_owned(),
-                    key("name", format!("{}'s Stand", person.login)),
-                    key("owner", &person.login),
-                ]);
-                roster.extend(reach(stand));
-                roster.push(
-                    "# allowlisted = true  # once it allows Standcall; until then its owner is mentioned too"
-                        .to_owned(),
-                );
-            }
-        }
-        Some((config.join("\n"), roster.join("\n") + "\n"))
+        Some((config.join("\n"), roster_text(room, *audience, people, &self.draft.telling)))
     }
+
+    /// If not, what needs an operator has to go to the room.
+    pub fn can_tell_the_operator(&self) -> bool {
+        let Some(operator) = &self.draft.operator else { return false };
+        let mut people = self.draft.people.iter().flatten();
+        people.any(|person| person.id.is_some() && person.login.eq_ignore_ascii_case(operator))
+    }
+}
+
+fn roster_text(room: &Listed, audience: Audience, people: &[Person], telling: &Telling) -> String {
+    let (name, provider) = (room_name(room), room.id.provider);
+    let timezone = telling.timezone.as_ref().map(|zone| key("timezone", zone));
+    let in_the_room = format!("reach = [\"{name}\"]");
+    let reach = match telling.tell {
+        Tell::Direct => format!("reach = [\"dm:{provider}\", \"{name}\"]"),
+        Tell::Room => in_the_room.clone(),
+    };
+    let chat_id = |id: &ChatId| key(&provider.to_string(), &id.id);
+
+    let mut lines = vec![
+        "# Who is who, and where to reach them. Standcall reloads this file when it changes.\n".to_owned(),
+        format!("[rooms.{name}]"),
+        key(&provider.to_string(), &room.id),
+        key("audience", audience),
+        key("digest", "Mon-Fri 09:00"),
+    ];
+    lines.extend(timezone.clone());
+    for person in people {
+        lines.extend(["\n[[people]]".to_owned(), key("name", &person.login), key("github", &person.login)]);
+        if let Some(id) = &person.id {
+            lines.extend([chat_id(id), reach.clone()]);
+        }
+        lines.extend(timezone.clone());
+        lines.extend(telling.hours.as_ref().map(|hours| key("hours", hours)));
+        if let Some(stand) = &person.stand {
+            lines.extend([
+                "\n[[agents]]".to_owned(),
+                key("name", format!("{}'s Stand", person.login)),
+                key("owner", &person.login),
+                chat_id(stand),
+                in_the_room.clone(),
+                "# allowlisted = true  # once it allows Standcall; until then its owner is mentioned too"
+                    .to_owned(),
+            ]);
+        }
+    }
+    lines.join("\n") + "\n"
 }
 
 /// What the roster calls the room: its own name, as far as that makes a plain key.

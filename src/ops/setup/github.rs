@@ -42,13 +42,25 @@ impl Setup {
         let organization =
             Some(organization.trim()).filter(|typed| !typed.is_empty()).map(login_in).transpose()?;
         let home = Some(public_url.trim()).filter(|typed| !typed.is_empty());
-        let addresses = home.map(|typed| public_address(&host, typed)).transpose()?.map(|home| {
-            let under = |path| format!("{}{path}", home.as_str().trim_end_matches('/'));
-            Addresses { webhook: under("/webhooks/github"), sign_in: under("/sign-in/callback"), home }
-        });
+        let addresses = home.map(|typed| addresses(&host, typed)).transpose()?;
         let registration = Registration { host, organization, addresses, public };
         self.draft.registration = Some(registration.clone());
         self.save().map(|()| registration)
+    }
+
+    /// For an App that exists. The text says what is left to do by hand.
+    pub async fn correct_address(&mut self, typed: &str) -> Result<String, Setback> {
+        let registration = self.draft.registration.clone().filter(|app| app.addresses.is_some());
+        let registration = registration.ok_or_else(Setback::too_soon)?;
+        let addresses = addresses(&registration.host, typed)?;
+        self.github()?.move_webhook(&addresses.webhook).await?;
+        let words = format!(
+            "Webhooks now go to {}. GitHub lets only you change where signing in leads: in the App's settings, set \
+             Callback URL to `{}`.",
+            addresses.webhook, addresses.sign_in
+        );
+        self.draft.registration = Some(Registration { addresses: Some(addresses), ..registration });
+        self.save().map(|()| words)
     }
 
     pub fn leave_for_github(&mut self) -> Result<(), Setback> {
@@ -88,7 +100,15 @@ impl Setup {
 
     /// Takes an App that was made by hand, once its key has proved to be its own.
     pub async fn adopt_app(&mut self, app: NewApp) -> Result<(), Setback> {
-        let about = self.github_as(app.id, app.private_key.clone().into())?.about().await?;
+        let about = match self.github_as(app.id, app.private_key.clone().into())?.about().await {
+            Err(github::Error::Forbidden(_)) => {
+                return Err(Setback::new(
+                    format!("GitHub knows no App with the id {} and that key.", app.id),
+                    "copy the App ID from the top of the App's settings, and use a key that was generated there.",
+                ));
+            }
+            about => about?,
+        };
         self.keep_app(app, &about.html_url)
     }
 
@@ -161,6 +181,12 @@ fn login_in(typed: &str) -> Result<String, Setback> {
         _ => "That is not an organisation's login.",
     };
     Err(Setback::new(problem, "write only its login, like acme. Repositories are chosen in the next step."))
+}
+
+fn addresses(host: &Host, typed: &str) -> Result<Addresses, Setback> {
+    let home = public_address(host, typed)?;
+    let under = |path| format!("{}{path}", home.as_str().trim_end_matches('/'));
+    Ok(Addresses { webhook: under("/webhooks/github"), sign_in: under("/sign-in/callback"), home })
 }
 
 fn public_address(host: &Host, typed: &str) -> Result<Url, Setback> {

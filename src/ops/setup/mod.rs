@@ -9,6 +9,8 @@ mod github;
 mod launch;
 mod people;
 mod room;
+mod telling;
+mod test_mention;
 
 use std::fmt::Display;
 use std::net::SocketAddr;
@@ -19,7 +21,8 @@ use url::Url;
 
 pub use self::chat::Credentials;
 pub use self::github::NewApp;
-pub use self::people::Person;
+pub use self::people::{Person, Row};
+pub use self::telling::{Tell, Telling};
 use crate::chat::Listed;
 use crate::clock::Time;
 use crate::config;
@@ -49,6 +52,9 @@ pub struct Draft {
     pub owners: Vec<String>,
     pub bot: Option<Bot>,
     pub room: Option<(Listed, Audience)>,
+    pub telling: Telling,
+    /// The answers so far, while people are asked for one by one.
+    pub rows: Vec<Row>,
     /// They stay when the bot changes, and count only while their ids are on its provider.
     pub people: Option<Vec<Person>>,
     pub operator: Option<String>,
@@ -93,6 +99,14 @@ pub struct Setback(String);
 impl Setback {
     pub fn new(problem: impl Display, fix: impl Display) -> Self {
         Self(format!("{problem}\nFix: {fix}"))
+    }
+
+    /// All of them at once, or `Ok` if there are none.
+    fn all(setbacks: Vec<Self>) -> Result<(), Self> {
+        if setbacks.is_empty() {
+            return Ok(());
+        }
+        Err(Self(setbacks.into_iter().map(|setback| setback.0).collect::<Vec<_>>().join("\n")))
     }
 
     fn too_soon() -> Self {

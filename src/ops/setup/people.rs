@@ -4,15 +4,17 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashSet};
 use std::time::Duration;
 
+use futures_util::{StreamExt, stream};
 use serde::{Deserialize, Serialize};
 
 use super::chat::unreached;
-use super::{Bot, Setback, Setup};
+use super::{Bot, Setback, Setup, Tell};
 use crate::chat::registry::advice;
 use crate::domain::base::ids::Login;
 use crate::domain::base::provider::{ChatId, bare_id};
 use crate::domain::base::text::Untrusted;
 use crate::domain::base::time::Later;
+use crate::github;
 
 /// The repositories with the latest pushes, and how far back in them.
 const REPOS: usize = 20;
@@ -20,6 +22,10 @@ const RECENT: Duration = Duration::from_hours(180 * 24);
 const MOST_PEOPLE: usize = 200;
 /// Slack allows 50 such questions a minute.
 const MOST_SUGGESTED: usize = 30;
+const AT_ONCE: usize = 8;
+
+/// A login, a chat id and a Stand's chat id, as they were typed.
+pub type Row = [String; 3];
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Person {
@@ -67,17 +73,26 @@ impl Setup {
         found
     }
 
-    /// Names the ids that are not in the room, if there are any.
-    pub async fn absentees(&self, people: &[Person]) -> Result<Option<Setback>, Setback> {
+    /// Those that are not in the room.
+    pub async fn absent_ids(&self, people: &[Person]) -> Result<Vec<String>, Setback> {
         let absent = self.look_at_room(people).await?.absent;
-        let mut ids: Vec<_> = absent.iter().map(|(_, id)| id.id.as_str()).collect();
+        let mut ids: Vec<_> = absent.into_iter().map(|(_, id)| id.id).collect();
         ids.sort_unstable();
-        let fix = "correct the id, or invite them. Until they are there, they cannot be mentioned.";
-        Ok((!ids.is_empty()).then(|| Setback::new(format!("Not in the room: {}.", ids.join(", ")), fix)))
+        Ok(ids)
+    }
+
+    pub fn not_in_the_room(&self, ids: &[String]) -> Option<Setback> {
+        let fix = match self.draft.telling.tell {
+            Tell::Direct => {
+                "correct the id, or invite them. A direct message needs no room, but a Stand does."
+            }
+            Tell::Room => "correct the id, or invite them. Until they are there, they cannot be mentioned.",
+        };
+        (!ids.is_empty()).then(|| Setback::new(format!("Not in the room: {}.", ids.join(", ")), fix))
     }
 
     /// The operator signs in with GitHub to every page. Blank is nobody.
-    pub fn set_people(&mut self, people: Vec<Person>, operator: &str) -> Result<(), Setback> {
+    pub async fn set_people(&mut self, people: Vec<Person>, operator: &str) -> Result<(), Setback> {
         let login = Login::typed(operator);
         if login.is_none() && !operator.trim().is_empty() {
             return Err(Setback::new(
@@ -85,8 +100,51 @@ impl Setup {
                 "give your own.",
             ));
         }
-        (self.draft.people, self.draft.operator) = (Some(people), login.map(|login| login.to_string()));
+        Setback::all(self.unknown_to_github(Vec::from_iter(login.clone())).await?)?;
+        self.draft.people = Some(people);
+        self.draft.operator = login.map(|login| login.to_string());
+        self.draft.rows.clear();
         self.save()
+    }
+
+    /// Keeps one more answer, if it is good, so that a later one that is not loses none.
+    pub async fn add_row(&mut self, row: Row) -> Result<(), Setback> {
+        let mut checked = [row.clone()];
+        self.suggest_ids(&mut checked).await?;
+        let (people, setbacks) = self.people_in(&checked)?;
+        Setback::all(setbacks)?;
+        Setback::all(self.unknown_to_github(logins_of(&people)).await?)?;
+        let is_taken = |typed: &&String| {
+            !typed.is_empty() && self.draft.rows.iter().any(|kept| has_ids(kept) && kept.contains(typed))
+        };
+        if let Some(twice) = row.iter().find(is_taken) {
+            return Err(there_twice(twice));
+        }
+        self.draft.rows.push(row);
+        self.save()
+    }
+
+    pub fn keep_rows(&mut self, is_kept: impl Fn(&Row) -> bool) -> Result<(), Setback> {
+        self.draft.rows.retain(is_kept);
+        self.save()
+    }
+
+    /// One setback for each login that is nobody's.
+    async fn unknown_to_github(&self, logins: Vec<Login>) -> Result<Vec<Setback>, Setback> {
+        let app = self.github()?;
+        let github = app.installation(*app.installations().await?.first().ok_or_else(Setback::too_soon)?);
+        let profiles = stream::iter(&logins).map(|login| github.public_email(login)).buffered(AT_ONCE);
+        let mut setbacks = Vec::new();
+        for (login, profile) in logins.iter().zip(profiles.collect::<Vec<_>>().await) {
+            match profile {
+                Err(github::Error::Gone) => setbacks.push(Setback::new(
+                    format!("GitHub has no account called {}.", quoted(login.as_str())),
+                    "copy the login from the address of their profile.",
+                )),
+                profile => drop(profile?),
+            }
+        }
+        Ok(setbacks)
     }
 
     /// Those who lately reviewed or wrote a merged pull request, with how many each reviewed. Most first.
@@ -125,7 +183,7 @@ impl Setup {
 
     /// Puts a chat id in the place of each e-mail address that the provider has verified, and says whose
     /// each is. That is a suggestion: the operator confirms it before the rows are kept.
-    pub async fn suggest_ids(&self, rows: &mut [[String; 3]]) -> Result<Vec<String>, Setback> {
+    pub async fn suggest_ids(&self, rows: &mut [Row]) -> Result<Vec<String>, Setback> {
         let is_address =
             |typed: &str| bare_id(typed).split_once('@').is_some_and(|(name, _)| !name.is_empty());
         let mut suggestions = Vec::new();
@@ -145,31 +203,15 @@ impl Setup {
         Ok(suggestions)
     }
 
-    /// Each row is a login, a chat id and a Stand's chat id, as typed. One without ids is left out.
-    pub fn read_people(&self, rows: &[[String; 3]]) -> Result<Vec<Person>, Setback> {
-        let bot = &self.draft.bot.as_ref().ok_or_else(Setback::too_soon)?.id;
-        let (mut people, mut seen) = (Vec::new(), HashSet::new());
-        for [login, id, stand] in rows {
-            let (id, stand) = (chat_id(bot, id)?, chat_id(bot, stand)?);
-            if id.is_none() && stand.is_none() {
-                continue;
-            }
-            let Some(login) = Login::typed(login) else {
-                return Err(Setback::new(
-                    format!("{} is not a GitHub login.", quoted(login)),
-                    "give one with each chat id.",
-                ));
-            };
-            let keys =
-                id.iter().chain(&stand).map(|account| account.id.clone()).chain([login.folded().to_string()]);
-            if let Some(twice) = keys.into_iter().find(|key| !seen.insert(key.clone())) {
-                return Err(Setback::new(
-                    format!("{} is there twice.", quoted(&twice)),
-                    "give each login and id to one person.",
-                ));
-            }
-            people.push(Person { login: login.to_string(), id, stand });
+    /// A row without ids is left out. An error names every row that is wrong.
+    pub async fn read_people(&self, rows: &[Row]) -> Result<Vec<Person>, Setback> {
+        if rows.iter().filter(|row| has_ids(row)).count() > MOST_PEOPLE {
+            let problem = format!("The set-up takes {MOST_PEOPLE} people.");
+            return Err(Setback::new(problem, "add the others afterwards, with `standcall map import`."));
         }
+        let (people, mut setbacks) = self.people_in(rows)?;
+        setbacks.extend(self.unknown_to_github(logins_of(&people)).await?);
+        Setback::all(setbacks)?;
         if people.is_empty() {
             return Err(Setback::new(
                 "Nobody has a chat id, so nobody could be told.",
@@ -178,6 +220,48 @@ impl Setup {
         }
         Ok(people)
     }
+
+    /// Those of the good rows, and what is wrong with each of the others.
+    fn people_in(&self, rows: &[Row]) -> Result<(Vec<Person>, Vec<Setback>), Setback> {
+        let bot = &self.draft.bot.as_ref().ok_or_else(Setback::too_soon)?.id;
+        let (mut people, mut setbacks, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
+        for row in rows.iter().filter(|row| has_ids(row)) {
+            match person_in(row, bot, &mut seen) {
+                Ok(person) => people.push(person),
+                Err(setback) => setbacks.push(setback),
+            }
+        }
+        Ok((people, setbacks))
+    }
+}
+
+fn has_ids([_, id, stand]: &Row) -> bool {
+    !id.trim().is_empty() || !stand.trim().is_empty()
+}
+
+fn logins_of(people: &[Person]) -> Vec<Login> {
+    people.iter().map(|person| person.login.as_str().into()).collect()
+}
+
+/// `seen` holds the logins and ids of the rows above.
+fn person_in([login, id, stand]: &Row, bot: &ChatId, seen: &mut HashSet<String>) -> Result<Person, Setback> {
+    let (id, stand) = (chat_id(bot, id)?, chat_id(bot, stand)?);
+    let Some(login) = Login::typed(login) else {
+        return Err(Setback::new(
+            format!("{} is not a GitHub login.", quoted(login)),
+            "give one with each chat id.",
+        ));
+    };
+    for key in id.iter().chain(&stand).map(|account| account.id.clone()).chain([login.folded().to_string()]) {
+        if !seen.insert(key.clone()) {
+            return Err(there_twice(&key));
+        }
+    }
+    Ok(Person { login: login.to_string(), id, stand })
+}
+
+fn there_twice(typed: &str) -> Setback {
+    Setback::new(format!("{} is there twice.", quoted(typed)), "give each login and id to one person.")
 }
 
 fn chat_id(bot: &ChatId, typed: &str) -> Result<Option<ChatId>, Setback> {
@@ -190,6 +274,6 @@ fn chat_id(bot: &ChatId, typed: &str) -> Result<Option<ChatId>, Setback> {
     }
 }
 
-fn quoted(typed: &str) -> String {
+pub(super) fn quoted(typed: &str) -> String {
     format!("\"{}\"", Untrusted::new(typed).line(80))
 }

@@ -1,17 +1,13 @@
-//! The bot's room, who is in it, and a first mention.
+//! The bot's room, and who is in it.
 
-use super::chat::unreached;
-use super::people::Person;
-use super::{Setback, Setup};
-use crate::chat::registry::{Purpose, advice};
-use crate::chat::{Ability, Listed, Member, Outgoing};
-use crate::domain::base::message::{Line, Message};
-use crate::domain::base::outcome::Outcome;
-use crate::domain::base::provider::{Place, bare_id};
-use crate::domain::messaging::notice::{Content, Notice};
+use super::chat::{refused, unreached};
+use super::people::{Person, quoted};
+use super::{Setback, Setup, Telling};
+use crate::chat::registry::advice;
+use crate::chat::{Ability, Listed, Member};
+use crate::domain::base::provider::bare_id;
 use crate::domain::people::roster::Audience;
-use crate::domain::people::routing::{Addressee, Reachability, Target};
-use crate::shared::new_notice_id;
+use crate::domain::people::routing::Reachability;
 
 impl Setup {
     /// The rooms to choose from, and the link that adds the bot, if there is one.
@@ -20,19 +16,20 @@ impl Setup {
         Ok((chat.rooms().await.map_err(unreached)?, chat.invitation().await))
     }
 
-    pub async fn choose_room(&mut self, room: &str, audience: Audience) -> Result<(), Setback> {
+    pub async fn choose_room(
+        &mut self,
+        room: &str,
+        audience: Audience,
+        telling: Telling,
+    ) -> Result<(), Setback> {
         let bot = &self.bot()?.0.id;
         if room.trim().is_empty() {
             return Err(Setback::new("No room is chosen.", "choose one, or give its id."));
         }
-        // A link to a Matrix room says more than its id.
-        let room = if room.contains("matrix.to/") { room.trim().to_owned() } else { bare_id(room) };
-        let chat = self.chat()?;
+        let (room, chat) = (self.id_of(room.trim()).await?, self.chat()?);
         let joined = chat.join(&room).await.map_err(|error| {
-            Setback::new(
-                format!("The bot cannot use that room: {error}."),
-                (advice(bot.provider).let_in)(bot),
-            )
+            let problem = format!("The bot cannot use that room: {error}.");
+            refused(error, problem, &(advice(bot.provider).let_in)(bot))
         })?;
         if chat.lacks(&joined.id).await.map_err(unreached)?.contains(&Ability::Post) {
             return Err(Setback::new(
@@ -41,7 +38,40 @@ impl Setup {
             ));
         }
         self.draft.room = Some((joined, audience));
+        self.draft.telling = telling;
         self.save()
+    }
+
+    /// A room is given by its id, its link, its alias on Matrix, or the name that it is listed under.
+    async fn id_of(&self, typed: &str) -> Result<String, Setback> {
+        // A link to a Matrix room says more than its id.
+        if typed.contains("matrix.to/") {
+            return Ok(typed.to_owned());
+        }
+        let is_a_name = typed.starts_with('#') && !typed.contains(':');
+        let wanted = typed.trim_start_matches('#').to_lowercase();
+        let is_called_that = |room: &&Listed| {
+            let name = room.name.as_ref().map(|name| name.line(200).to_lowercase()).unwrap_or_default();
+            // Discord's channels are listed with their server.
+            let rest = name.trim_start_matches('#').strip_prefix(&wanted);
+            rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(" in "))
+        };
+        let listed = match self.chat()?.rooms().await {
+            Err(error) if is_a_name => return Err(unreached(error)),
+            listed => listed.unwrap_or_default(),
+        };
+        match listed.iter().filter(is_called_that).collect::<Vec<_>>()[..] {
+            [room] => Ok(room.id.id.clone()),
+            [] if !is_a_name => Ok(bare_id(typed)),
+            [] => Err(Setback::new(
+                format!("The bot sees no room called {}.", quoted(typed)),
+                "add the bot to it first, or give its id.",
+            )),
+            _ => Err(Setback::new(
+                format!("Several rooms are called {}.", quoted(typed)),
+                "choose one from the list, or give its id.",
+            )),
+        }
     }
 
     /// Who is in the room, apart from the bot.
@@ -51,53 +81,6 @@ impl Setup {
             (&self.bot()?.0.id, self.chat()?.members(&room.id).await.map_err(unreached)?);
         members.retain(|member| member.id != *bot);
         Ok(members)
-    }
-
-    /// Mentions somebody of the draft, and their Stand, as an ask would. The text says what the receipt proves.
-    pub async fn test_mention(&self, login: &str) -> Result<String, Setback> {
-        let ((bot, token), (room, _)) =
-            (self.bot()?, self.draft.room.as_ref().ok_or_else(Setback::too_soon)?);
-        let person =
-            self.draft.people.iter().flatten().find(|person| person.login.eq_ignore_ascii_case(login.trim()));
-        let ids = person
-            .iter()
-            .flat_map(|person| [(&person.stand, Addressee::Stand), (&person.id, Addressee::Person)]);
-        let targets: Vec<_> =
-            ids.filter_map(|(id, addressee)| Some(Target { id: id.clone()?, addressee })).collect();
-        if targets.is_empty() {
-            return Err(Setback::new(
-                "That login has no chat id in the roster.",
-                "choose somebody who has one.",
-            ));
-        }
-        let notice = Notice::new(
-            new_notice_id(),
-            Place::Room(room.id.clone()),
-            room.id.clone(),
-            Content::Relayed,
-            self.time.now(),
-        );
-        let notice = Notice { targets, ..notice };
-        let words =
-            "This is a test from Standcall. Reviews will be announced like this. There is nothing to do.";
-        let outgoing = Outgoing::of(&notice, Message::saying(Line::of(words)));
-
-        // The service's own key store, so that its device can be read in an encrypted room later.
-        let sent =
-            self.chat_as(bot.id.provider, &bot.url, token, Purpose::Serve)?.send_alone(&outgoing).await;
-        let receipt = sent
-            .map_err(|error| Setback::new(format!("The test was not sent: {error}."), error.cause().fix()))?;
-        let outcomes: Vec<_> = notice
-            .targets
-            .iter()
-            .map(|Target { id, .. }| (&id.id, notice.judge(&receipt.proof(), Some(id)).0))
-            .collect();
-        let verdicts: Vec<_> = outcomes.iter().map(|(id, outcome)| format!("{id} is {outcome}")).collect();
-        let words = format!("Sent. The mention of {}.", verdicts.join(", and that of "));
-        match outcomes.iter().all(|(_, outcome)| *outcome == Outcome::Confirmed) {
-            true => Ok(words),
-            false => Err(Setback::new(words, "check the id under People, and that they are in the room.")),
-        }
     }
 
     /// Whether outsiders can read the room, and which of these people's ids are not in it.

@@ -1,34 +1,26 @@
 //! What each step's form does.
 
-use actix_web::http::StatusCode;
 use actix_web::web::{Form, Path};
 use actix_web::{HttpResponse, post};
-use askama::Template;
 use url::Url;
 
-use super::show::{page, people_form, rows_of};
-use super::{Owner, github};
+use super::Owner;
+use super::finish::finish;
+use super::show::{people_form, rows_of};
 use crate::config::{DiscordConfig, SlackConfig};
 use crate::domain::people::roster::Audience;
-use crate::ops::setup::{Credentials, NewApp, Setback, Setup, Step, web_address};
+use crate::ops::setup::{Credentials, NewApp, Setback, Setup, Step, Tell, Telling, web_address};
 use crate::web::html;
-use crate::web::pages::{Stop, session_cookie};
+use crate::web::pages::Stop;
 use crate::web::query::Typed;
-
-#[derive(Template)]
-#[template(path = "setup/done.html")]
-struct DonePage {
-    live: bool,
-    token_file: String,
-    bot: Option<String>,
-}
 
 #[post("/setup/{step}")]
 pub async fn submit(owner: Owner, step: Path<Step>, Form(typed): Form<Typed>) -> Result<HttpResponse, Stop> {
     owner.check(typed.get("token"))?;
     let (step, mut setup) = (*step, owner.state.setup.lock().await);
     // An old tab cannot skip a step, or describe an App that exists.
-    if step > setup.step() || (step == Step::App && setup.draft.app.is_some()) {
+    let is_too_late = step == Step::App && setup.draft.app.is_some() && typed.get("act") != "address";
+    if step > setup.step() || is_too_late {
         return Ok(owner.onward(None).await);
     }
     let outcome = match (step, typed.get("act")) {
@@ -36,7 +28,10 @@ pub async fn submit(owner: Owner, step: Path<Step>, Form(typed): Form<Typed>) ->
             let [site, organization, home] =
                 ["site", "organization", "public_url"].map(|name| typed.get(name));
             match setup.describe_app(site, organization, home, typed.get("public") == "true") {
-                Ok(registration) => return Ok(github::manifest(&owner, &registration)),
+                Ok(_) => {
+                    *owner.state.attempt.lock().await = None;
+                    return Ok(html::redirect("/setup/manifest").finish());
+                }
                 Err(setback) => Err(setback),
             }
         }
@@ -45,15 +40,14 @@ pub async fn submit(owner: Owner, step: Path<Step>, Form(typed): Form<Typed>) ->
             let outcome = setup.convert_app(&code).await;
             return Ok(owner.onward(outcome.err().map(Err)).await);
         }
+        (Step::App, "address") => match setup.correct_address(typed.get("public_url")).await {
+            Ok(words) => return Ok(owner.onward(Some(Ok(words))).await),
+            Err(setback) => Err(setback),
+        },
         (Step::App, _) => adopt(&mut setup, &typed).await,
         (Step::Install, _) => setup.find_installations().await,
         (Step::Chat, provider) => connect(&mut setup, provider, &typed).await,
-        (Step::Room, _) => {
-            let other = Some(typed.get("other")).filter(|other| !other.trim().is_empty());
-            let audience =
-                if typed.has("audience", "internal") { Audience::Internal } else { Audience::Mixed };
-            setup.choose_room(other.unwrap_or(typed.get("room")), audience).await
-        }
+        (Step::Room, _) => choose_room(&mut setup, &typed).await,
         (Step::People, _) => return Ok(save_people(&owner, &mut setup, &typed).await),
         (Step::Launch, "test") => {
             return Ok(owner.onward(Some(setup.test_mention(typed.get("login")).await)).await);
@@ -65,7 +59,7 @@ pub async fn submit(owner: Owner, step: Path<Step>, Form(typed): Form<Typed>) ->
     };
     Ok(match outcome {
         Ok(()) => owner.onward(None).await,
-        Err(setback) => page(&owner, &mut setup, step, Some(typed), Some(Err(setback))).await,
+        Err(setback) => owner.again(step, typed, Err(setback)).await,
     })
 }
 
@@ -102,6 +96,13 @@ async fn connect(setup: &mut Setup, provider: &str, typed: &Typed) -> Result<(),
     setup.connect_chat(credentials).await
 }
 
+async fn choose_room(setup: &mut Setup, typed: &Typed) -> Result<(), Setback> {
+    let room = if typed.get("other").trim().is_empty() { typed.get("room") } else { typed.get("other") };
+    let audience = if typed.has("audience", "internal") { Audience::Internal } else { Audience::Mixed };
+    let tell = if typed.has("tell", &Tell::Room) { Tell::Room } else { Tell::Direct };
+    setup.choose_room(room, audience, Telling::new(tell, typed.get("timezone"), typed.get("hours"))?).await
+}
+
 /// What is only suggested, or is not in the room, is shown once more before it is kept.
 async fn save_people(owner: &Owner, setup: &mut Setup, typed: &Typed) -> HttpResponse {
     let (mut rows, mut some_absent) = (rows_of(typed), false);
@@ -109,27 +110,18 @@ async fn save_people(owner: &Owner, setup: &mut Setup, typed: &Typed) -> HttpRes
         if let suggestions @ [_, ..] = &setup.suggest_ids(&mut rows).await?[..] {
             return Ok(Some(format!("{} If that is right, continue.", suggestions.join(" "))));
         }
-        let people = setup.read_people(&rows)?;
-        if let Some(absent) = setup.absentees(&people).await?.filter(|_| !typed.has("keep_absent", "true")) {
-            some_absent = true;
-            return Err(absent);
+        let people = setup.read_people(&rows).await?;
+        let absent = setup.absent_ids(&people).await?;
+        some_absent = !absent.is_empty();
+        if let Some(setback) = setup.not_in_the_room(&absent)
+            && !typed.has("keep_absent", "true")
+        {
+            return Err(setback);
         }
-        setup.set_people(people, typed.get("operator")).map(|()| None)
+        setup.set_people(people, typed.get("operator")).await.map(|()| None)
     };
     let Some(outcome) = saving.await.transpose() else { return owner.onward(None).await };
     let mut again = people_form(rows, typed.get("operator"));
     again.add("some_absent", some_absent);
-    page(owner, setup, Step::People, Some(again), Some(outcome)).await
-}
-
-async fn finish(owner: &Owner, setup: &mut Setup, live: bool) -> Result<HttpResponse, Setback> {
-    let session = setup.finish(live, true).await?.unwrap_or_default();
-    let token_file = setup.admin_token_file().display().to_string();
-    let mut response =
-        html::render(StatusCode::OK, &DonePage { live, token_file, bot: setup.bot_for_stands() });
-    response.add_cookie(&session_cookie(&owner.request, session)).ok();
-    // The connection must not outlive this server, or the next page would be asked of it.
-    response.head_mut().set_connection_type(actix_web::http::ConnectionType::Close);
-    owner.state.done.cancel();
-    Ok(response)
+    owner.again(Step::People, again, outcome).await
 }

@@ -22,11 +22,17 @@ struct ManifestPage<'a> {
 }
 
 /// GitHub takes a manifest only from a form that the operator's own browser posts.
-pub fn manifest(owner: &Owner, registration: &Registration) -> HttpResponse {
+#[get("/setup/manifest")]
+pub async fn manifest(owner: Owner) -> HttpResponse {
+    let setup = owner.state.setup.lock().await;
+    let Some(registration) = setup.draft.registration.as_ref().filter(|_| setup.draft.app.is_none()) else {
+        return html::redirect("/setup").finish();
+    };
     let here = owner.request.connection_info();
     let back = |path| format!("{}://{}/setup/{path}", here.scheme(), here.host());
-    let manifest = registration.manifest(&back("created"), &back("installed")).to_string();
-    let page = ManifestPage { token: &owner.state.token, manifest, permissions: registration.permissions() };
+    let text = registration.manifest(&back("created"), &back("installed")).to_string();
+    let page =
+        ManifestPage { token: &owner.state.token, manifest: text, permissions: registration.permissions() };
     html::render_posting_to(&registration.host.web, StatusCode::OK, &page)
 }
 

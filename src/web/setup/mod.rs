@@ -3,10 +3,10 @@
 //! Whoever opens the link that was printed becomes its only user.
 
 mod act;
+mod finish;
 mod github;
 mod show;
 
-use crate::ops::setup::Setback;
 use std::net::TcpListener;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -20,7 +20,8 @@ use tokio_util::sync::CancellationToken;
 
 use super::html;
 use super::pages::Stop;
-use crate::ops::setup::Setup;
+use super::query::Typed;
+use crate::ops::setup::{Setback, Setup, Step};
 use crate::shared::{random_text, same_secret};
 
 const COOKIE: &str = "standcall_setup";
@@ -35,6 +36,9 @@ struct SetupState {
     token: String,
     /// What came of the last form, for the page that it leads to.
     outcome: Mutex<Option<Result<String, Setback>>>,
+    /// The form that was last turned down, until another is sent. It may hold secrets, so it is never stored.
+    attempt: Mutex<Option<(Step, Typed)>>,
+    finished: Mutex<Option<finish::Finished>>,
     done: CancellationToken,
 }
 
@@ -53,6 +57,8 @@ pub fn serve(
         cookie,
         token,
         outcome: Mutex::default(),
+        attempt: Mutex::default(),
+        finished: Mutex::default(),
         done,
     });
     let app = move || {
@@ -62,7 +68,8 @@ pub fn serve(
             .configure(html::assets)
             .route("/healthz", web::get().to(async || "ok\n"))
             .route("/", web::get().to(async || html::redirect("/setup").finish()))
-            .service((open, show::current, github::leave, github::created, github::installed, act::submit))
+            .service((open, show::current, finish::done, github::manifest, github::leave))
+            .service((github::created, github::installed, act::submit))
             .default_service(web::to(async || {
                 HttpResponse::ServiceUnavailable().body("Standcall is being set up.\n")
             }))
@@ -107,10 +114,18 @@ impl Owner {
         Err(Stop::new(StatusCode::FORBIDDEN, detail))
     }
 
-    /// Goes on with a `GET`, so that reloading does nothing twice.
+    /// Every form is answered with a `GET`, so that neither reloading nor going back sends it again.
     async fn onward(&self, outcome: Option<Result<String, Setback>>) -> HttpResponse {
         *self.state.outcome.lock().await = outcome;
+        *self.state.attempt.lock().await = None;
         html::redirect("/setup").finish()
+    }
+
+    /// Shows the form again, with all that was typed in it.
+    async fn again(&self, step: Step, typed: Typed, outcome: Result<String, Setback>) -> HttpResponse {
+        *self.state.outcome.lock().await = Some(outcome);
+        *self.state.attempt.lock().await = Some((step, typed));
+        html::redirect(&format!("/setup?step={step}")).finish()
     }
 
     fn check(&self, token: &str) -> Result<(), Stop> {

@@ -13,7 +13,7 @@ use strum::VariantArray;
 use super::Owner;
 use crate::chat::{Listed, Member, Slack};
 use crate::ops::Rehearsal;
-use crate::ops::setup::{Draft, Setback, Setup, Step};
+use crate::ops::setup::{Draft, Row, Setback, Setup, Step, Telling};
 use crate::web::html::{self, filters};
 
 /// For people who have not reviewed lately.
@@ -28,6 +28,7 @@ struct StepPage<'a> {
     draft: &'a Draft,
     typed: Typed,
     token_file: String,
+    can_tell_the_operator: bool,
     /// A tone, and what to say.
     said: Option<(&'static str, String)>,
     found: Found,
@@ -39,7 +40,7 @@ struct Found {
     rooms: Vec<Listed>,
     invitation: Option<String>,
     members: Vec<Member>,
-    people: Vec<[String; 3]>,
+    people: Vec<Row>,
     /// The evidence for each id that was filled in.
     suggestions: Vec<String>,
     rehearsal: Option<Rehearsal>,
@@ -55,6 +56,23 @@ impl StepPage<'_> {
             Step::People => "People",
             Step::Launch => "Go live",
         }
+    }
+
+    /// The one that was just tried, or is in use, comes first.
+    fn providers(&self) -> Vec<Provider> {
+        let first = self.typed.get("act").parse().ok().or(self.draft.bot.as_ref().map(|bot| bot.id.provider));
+        let mut providers = Provider::VARIANTS.to_vec();
+        providers.sort_by_key(|provider| Some(*provider) != first);
+        providers
+    }
+
+    /// The three forms share this field's name.
+    fn secret(&self, provider: &Provider) -> &str {
+        if self.typed.has("act", provider) { self.typed.get("secret") } else { "" }
+    }
+
+    fn has_address(&self) -> bool {
+        self.draft.registration.as_ref().is_some_and(|app| app.addresses.is_some())
     }
 
     fn slack_link(&self) -> String {
@@ -76,11 +94,12 @@ pub async fn current(owner: Owner, wanted: Query<Wanted>) -> HttpResponse {
     let mut setup = owner.state.setup.lock().await;
     let shown = wanted.step.filter(|wanted| *wanted < setup.step()).unwrap_or(setup.step());
     let outcome = owner.state.outcome.lock().await.take();
-    page(&owner, &mut setup, shown, None, outcome).await
+    let attempt = owner.state.attempt.lock().await.clone().filter(|(step, _)| *step == shown);
+    page(&owner, &mut setup, shown, attempt.map(|(_, typed)| typed), outcome).await
 }
 
 /// The form is shown as it was `typed`, or else as it was saved.
-pub async fn page(
+async fn page(
     owner: &Owner,
     setup: &mut Setup,
     shown: Step,
@@ -104,10 +123,15 @@ pub async fn page(
         draft: &setup.draft,
         typed,
         token_file: setup.admin_token_file().display().to_string(),
+        can_tell_the_operator: setup.can_tell_the_operator(),
         said,
         found,
     };
-    html::render(StatusCode::OK, &page)
+    if shown == Step::Room {
+        html::render_with_script(StatusCode::OK, &page)
+    } else {
+        html::render(StatusCode::OK, &page)
+    }
 }
 
 /// A field that is there already comes first, and so is the one that is shown.
@@ -125,7 +149,11 @@ fn add_saved(draft: &Draft, typed: &mut Typed) {
     if let Some((room, audience)) = &draft.room {
         typed.add("room", &room.id);
         typed.add("audience", audience);
+        typed.add("timezone", draft.telling.timezone.as_deref().unwrap_or_default());
+        typed.add("hours", draft.telling.hours.as_deref().unwrap_or_default());
     }
+    typed.add("tell", draft.telling.tell);
+    typed.add("hours", Telling::OFFICE_HOURS);
     typed.add("operator", draft.operator.as_deref().unwrap_or_default());
 }
 
@@ -179,12 +207,12 @@ async fn draft_people(setup: &Setup, found: &mut Found) -> Result<(), Setback> {
 }
 
 /// Login, chat id and Stand.
-pub fn rows_of(typed: &Typed) -> Vec<[String; 3]> {
+pub fn rows_of(typed: &Typed) -> Vec<Row> {
     let rows = typed.all("login").zip(typed.all("id")).zip(typed.all("stand"));
     rows.map(|((login, id), stand)| [login, id, stand].map(str::to_owned)).collect()
 }
 
-pub fn people_form(rows: Vec<[String; 3]>, operator: &str) -> Typed {
+pub fn people_form(rows: Vec<Row>, operator: &str) -> Typed {
     let mut typed = Typed::default();
     typed.add("operator", operator);
     for (name, value) in rows.into_iter().flat_map(|row| ["login", "id", "stand"].into_iter().zip(row)) {

@@ -9,16 +9,16 @@ use crate::support::browser::Browser;
 use crate::support::http::{Fault, Reply};
 use crate::support::synapse::{self, Scene};
 
-struct Sitting {
-    world: World,
-    browser: Browser,
-    folder: TempDir,
+pub struct Sitting {
+    pub world: World,
+    pub browser: Browser,
+    pub folder: TempDir,
     address: String,
-    process: Option<Process>,
+    pub process: Option<Process>,
 }
 
 impl Sitting {
-    async fn begin() -> Self {
+    pub async fn begin() -> Self {
         let address = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().to_string();
         let (world, browser, folder) = (acme().await, Browser::start().await, tempfile::tempdir().unwrap());
         let mut sitting = Self { world, browser, folder, address, process: None };
@@ -31,7 +31,7 @@ impl Sitting {
     }
 
     /// Kills the service and starts it again. Gives the link that it prints.
-    async fn kill(&mut self) -> String {
+    pub async fn kill(&mut self) -> String {
         self.process = None;
         let mut command = self.world.command();
         command.current_dir(&self.folder).args(["serve", "--setup-listen", &self.address]);
@@ -39,12 +39,12 @@ impl Sitting {
         process.printed(r"(http://\S+code=\w+)").await
     }
 
-    async fn history(&self, script: &str) {
+    pub async fn history(&self, script: &str) {
         self.browser.leaving(self.browser.run(script, json!([]))).await;
     }
 
     /// Is killed, reloads, visits every earlier step, and is then still at `heading`.
-    async fn is_interrupted_at(&mut self, heading: &str) {
+    pub async fn is_interrupted_at(&mut self, heading: &str) {
         self.kill().await;
         self.history("location.reload()").await;
         assert_says(&self.browser.text("h1").await, &[heading]);
@@ -55,23 +55,23 @@ impl Sitting {
         assert_says(&self.browser.text("h1").await, &[heading]);
     }
 
-    async fn is_told(&self, words: &[&str]) {
+    pub async fn is_told(&self, words: &[&str]) {
         assert_says(&self.browser.text("[role=alert]").await, words);
     }
 
-    async fn value(&self, selector: &str) -> String {
+    pub async fn value(&self, selector: &str) -> String {
         let value =
             self.browser.run("return document.querySelector(arguments[0])?.value", json!([selector])).await;
         value.as_str().unwrap_or_default().to_owned()
     }
 
-    async fn make_the_app(&self) {
+    pub async fn make_the_app(&self) {
         for button in ["Continue", "Create it on GitHub", "Install on GitHub"] {
             self.browser.follow(button).await;
         }
     }
 
-    async fn use_discord(&self, token: &str) {
+    pub async fn use_discord(&self, token: &str) {
         self.browser
             .run("document.querySelectorAll('details').forEach(one => one.open = true)", json!([]))
             .await;
@@ -80,17 +80,19 @@ impl Sitting {
         self.browser.follow("Use Discord").await;
     }
 
-    async fn choose_room(&self, id: &str) {
+    pub async fn choose_room(&self, id: &str) {
         self.browser.click(&format!("[name=room][value='{id}']")).await;
         self.browser.click("[value=internal]").await;
+        // A story may run at any hour.
+        self.browser.fill("Working hours", "Mon-Sun 00:00-24:00").await;
         self.browser.follow("Continue").await;
     }
 
-    fn file(&self, name: &str) -> String {
+    pub fn file(&self, name: &str) -> String {
         std::fs::read_to_string(self.folder.path().join(name)).unwrap()
     }
 
-    fn apps_made(&self) -> usize {
+    pub fn apps_made(&self) -> usize {
         self.world.github.server.calls("POST .*/settings/apps/new")
     }
 }
@@ -146,12 +148,13 @@ async fn killed_reloaded_and_sent_back_at_every_step_it_ends_with_one_app_and_th
     at.browser.fill("Password", synapse::PASSWORD).await;
     at.browser.follow("Use Matrix").await;
 
-    at.is_interrupted_at("Where are reviews asked for").await;
+    at.is_interrupted_at("Where are people told").await;
     assert_eq!(at.value("[name=room]:checked").await, "", "no room is chosen for them");
     let (second, name) = match at.value("[name=room]").await == other {
         true => (&scene.room, "core-team"),
         false => (&other, "lobby"),
     };
+    at.browser.click("[name=tell][value=room]").await;
     at.browser.fill("Or a room", "#no-such-room:localhost").await;
     at.choose_room(second).await;
     at.is_told(&["cannot use that room"]).await;
@@ -221,6 +224,7 @@ async fn on_discord_it_picks_a_channel_and_says_what_is_really_wrong() {
     at.is_told(&["Discord did not accept that token", "Reset Token"]).await;
     at.use_discord(discord::TOKEN).await;
     assert_says(&at.browser.text("main").await, &["Add the bot to your server", "#channel in Acme"]);
+    at.browser.click("[name=tell][value=room]").await;
     at.choose_room(read_only).await;
     at.is_told(&["may not send messages"]).await;
     at.choose_room(CHANNEL).await;

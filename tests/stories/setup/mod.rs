@@ -1,6 +1,7 @@
 //! From an empty folder to a first mention.
 
 mod browser;
+mod mistakes;
 
 use std::io::Write;
 use std::os::unix::fs::PermissionsExt;
@@ -17,6 +18,7 @@ use crate::support::{discord, http, slack};
 /// Only its stand-ins are used. Ada has reviewed before, and is asked now.
 async fn acme() -> World {
     let world = World::build().system_clock().on_slack().stopped().await;
+    world.github.state().user("cy");
     let age = SignedDuration::from_hours(5);
     world.github.merged_earlier(NewPr { age, reviewers: &["ada"], ..NewPr::default() });
     world.github.open(NewPr { age, reviewers: &["ada"], ..NewPr::default() }).await;
@@ -57,7 +59,7 @@ async fn init_does_the_same_without_a_browser_and_goes_on_after_a_wrong_answer()
     assert_eq!(ran.code, 0, "{}", ran.stderr);
     assert_says(
         &ran.stderr,
-        &["ada (reviewed 1", "is confirmed", "acme/api#2", &format!("user:{BO_DISCORD} in channel")],
+        &["ada (reviewed 1", "is confirmed", "acme/api#2", &format!("user:{BO_DISCORD} by direct message")],
     );
     assert_says(&world.only_text(BO_DISCORD), &["This is a test"]);
     assert_private(folder.path());
@@ -81,17 +83,17 @@ async fn from_an_empty_folder_to_a_slack_mention_a_press_of_pass_and_the_next_re
     let swapped =
         run(&["acme", "", &world.github.url(), "1", &key, "slack", slack::APP_TOKEN, slack::BOT_TOKEN]).await;
     assert_says(&swapped.stderr, &["manifest_json=", "The app-level token cannot be used"]);
-    let unconfirmed =
-        run(&["slack", slack::BOT_TOKEN, slack::APP_TOKEN, "1", "y", "", "", "cy cy@example.org", ""]).await;
-    assert_says(&unconfirmed.stderr, &["No account is known to have confirmed"]);
-    let cy = format!("cy {CY_SLACK}");
-    assert_says(
-        &run(&["ada@example.org", "", &cy, "", "n"]).await.stderr,
-        &[&format!("is {ADA_SLACK}"), "Nobody was added"],
-    );
-    let ran = run(&["ada@example.org", "", &cy, "", "y", "cy", "y"]).await;
+    assert_says(&run(&["slack", slack::BOT_TOKEN, ""]).await.stderr, &["Without an app-level token"]);
+    let answers =
+        ["slack", slack::BOT_TOKEN, slack::APP_TOKEN, "1", "y", "ada@example.org", "", "cy cy@example.org"];
+    assert_says(&run(&answers).await.stderr, &["No account is known to have confirmed"]);
+    // Each run goes on from the answer that was wrong.
+    let (cy, mistyped) = (format!("cy {CY_SLACK}"), format!("cyy {CY_SLACK}"));
+    assert_says(&run(&[&mistyped]).await.stderr, &["GitHub has no account called \"cyy\""]);
+    assert_says(&run(&[&cy, "", "n"]).await.stderr, &[&format!("is {ADA_SLACK}"), "were not added"]);
+    let ran = run(&["ada@example.org", "", "y", "cy", "y"]).await;
     assert_eq!(ran.code, 0, "{}", ran.stderr);
-    assert_says(&ran.stderr, &["is confirmed", &format!("user:{ADA_SLACK} in c0000000001")]);
+    assert_says(&ran.stderr, &["is confirmed", &format!("user:{ADA_SLACK} by direct message")]);
     assert_private(folder.path());
 
     let config = folder.path().join("standcall.toml");

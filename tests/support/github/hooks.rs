@@ -32,6 +32,8 @@ pub enum Webhooks {
 pub struct Hooks {
     /// The App has no webhook, and so no events.
     pub inactive: bool,
+    /// Where the App has said that they go.
+    pub moved_to: Option<String>,
     mode: Webhooks,
     target: Option<String>,
     outbox: Vec<Hook>,

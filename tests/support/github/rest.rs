@@ -76,7 +76,11 @@ fn as_app(state: &mut State, request: &Request, path: &[&str]) -> Reply {
                 json!({ "name": "Standcall", "html_url": html_url, "permissions": permissions, "events": events }),
             )
         }
-        ("GET", ["hook", ..]) if state.hooks.inactive => not_found(),
+        (_, ["hook", ..]) if state.hooks.inactive => not_found(),
+        ("PATCH", ["hook", "config"]) => {
+            state.hooks.moved_to = request.json()["url"].as_str().map(str::to_owned);
+            Reply::json(200, json!({ "url": state.hooks.moved_to }))
+        }
         ("GET", ["hook", "config"]) => {
             Reply::json(200, json!({ "url": "https://standcall.example/webhooks/github" }))
         }

@@ -46,6 +46,8 @@ pub struct User {
 
 #[derive(Default)]
 pub struct Channel {
+    /// Without one, it is called by its id.
+    pub name: Option<String>,
     pub members: BTreeSet<String>,
     /// Set for a direct conversation with the bot.
     pub partner: Option<String>,
@@ -233,7 +235,7 @@ impl State {
             Some(partner) => json!({ "id": id, "is_im": true, "is_archived": false, "user": partner }),
             None => json!({
                 "id": id,
-                "name": id.to_lowercase(),
+                "name": channel.name.clone().unwrap_or_else(|| id.to_lowercase()),
                 "is_im": false,
                 "is_private": !channel.public,
                 "is_member": channel.members.contains(BOT),
