@@ -23,6 +23,11 @@ pub trait Directory: Chat + Conversation {
         Box::pin(async move { Ok(false) })
     }
 
+    /// Those of these accounts that the provider says are deactivated.
+    fn deactivated_among<'a>(&'a self, _ids: &'a [ChatId]) -> ChatFuture<'a, Vec<ChatId>> {
+        Box::pin(async move { Ok(Vec::new()) })
+    }
+
     /// Empty where the provider will not say.
     fn members<'a>(&'a self, room: &'a RoomId) -> ChatFuture<'a, Vec<Member>>;
 }

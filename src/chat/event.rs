@@ -46,6 +46,8 @@ pub enum Event {
         room: RoomId,
         by: ChatId,
     },
+    /// An account may have been deactivated, or be back.
+    Accounts,
     /// The listener connected, or could not.
     Connection(Result<(), ChatError>),
 }
@@ -57,7 +59,7 @@ impl Event {
             Self::Edited(Edit { room, .. }) | Self::Deleted { room, .. } => Some(room),
             Self::Posted(post) => Some(&post.room),
             Self::Membership(room) | Self::Member { room, .. } | Self::Invited { room, .. } => Some(room),
-            Self::Connection(_) => None,
+            Self::Accounts | Self::Connection(_) => None,
         }
     }
 
@@ -68,7 +70,7 @@ impl Event {
             Self::Edited(edit) => Some(&edit.sender),
             Self::Posted(post) => Some(&post.sender.id),
             Self::Invited { by, .. } => Some(by),
-            Self::Membership(_) | Self::Member { .. } | Self::Deleted { .. } | Self::Connection(_) => None,
+            Self::Membership(_) | Self::Member { .. } | Self::Deleted { .. } | Self::Accounts | Self::Connection(_) => None,
         }
     }
 }

@@ -179,6 +179,10 @@ impl Directory for Fenced {
         Box::pin(async move { self.run(Effect::Reads, self.client()?.is_guest(who)).await })
     }
 
+    fn deactivated_among<'a>(&'a self, ids: &'a [ChatId]) -> ChatFuture<'a, Vec<ChatId>> {
+        Box::pin(async move { self.run(Effect::Reads, self.client()?.deactivated_among(ids)).await })
+    }
+
     fn members<'a>(&'a self, room: &'a RoomId) -> ChatFuture<'a, Vec<Member>> {
         Box::pin(async move { self.run(Effect::Reads, self.client()?.members(room)).await })
     }

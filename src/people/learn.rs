@@ -57,7 +57,10 @@ impl People {
         }) {
             self.widen().await?;
         }
-        if changed.iter().any(|fact| fact.shapes_the_map() && fact.is_established()) {
+        let moves_steps = |fact: &Fact| {
+            fact.predicate == Predicate::Deactivated || (fact.shapes_the_map() && fact.is_established())
+        };
+        if changed.iter().any(moves_steps) {
             self.follow_renames().await?;
             let mut changes = self.storage.changes();
             self.settle_sessions(&self.map.context().await?.map, &mut changes).await?;

@@ -4,6 +4,7 @@ mod accepts;
 mod answer;
 mod auth;
 mod correct;
+mod deactivated;
 mod edit;
 mod forget;
 mod grounds;

@@ -44,6 +44,7 @@ impl People {
     /// Reads the rooms that have gone longest unread. Its hint asks for all of them.
     pub async fn keep_up_the_map(&self, lease: &Lease, stopping: &CancellationToken) -> Result<(), Error> {
         let (chats, context, now) = (self.leader.chats()?, self.map.context().await?, self.storage.now());
+        self.check_accounts(&chats, &context.map).await?;
         let reads = self
             .storage
             .facts(FactQuery::saying(&[Predicate::Coverage]))

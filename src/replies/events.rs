@@ -7,6 +7,7 @@ use crate::domain::asks::alert::Alert;
 use crate::domain::base::provider::Provider;
 use crate::locks::lock;
 use crate::shared::Error;
+use crate::store::Job;
 
 impl Replies {
     pub async fn hear(&self, chats: &Chats, provider: Provider, event: Event) -> Result<(), Error> {
@@ -60,6 +61,7 @@ impl Replies {
                     Err(error) => context.note_health(&mut changes, &id, Some(&error)),
                 }
             }
+            Event::Accounts => changes.mark(Job::Observe),
             Event::Connection(state) => {
                 lock(&chats.links).insert(provider, state.clone());
                 match state {

@@ -64,13 +64,13 @@ impl Slack {
     /// Everybody in it. What was learned before an error is kept, so the next attempt gets further.
     pub(super) async fn accounts(
         &self,
-        audience: &Audience,
+        ids: &BTreeSet<String>,
         by: Deadline,
     ) -> Result<Vec<Account>, ChatError> {
         let (me, now) = (self.me(by).await?, self.time.now());
         let unsure = || -> Vec<&String> {
             let memory = lock(&self.memory);
-            audience.members.iter().filter(|id| !memory.is_sure_of(id, now)).collect()
+            ids.iter().filter(|id| !memory.is_sure_of(id, now)).collect()
         };
         while unsure().len() > ASKED_SINGLY {
             let Some(cursor) = lock(&self.memory).unlisted_from(now) else { break };
@@ -79,7 +79,7 @@ impl Slack {
         let asks: Vec<_> = unsure().into_iter().map(|id| self.ask_about(id, me, by)).collect();
         stream::iter(asks).buffer_unordered(AT_ONCE).try_collect::<()>().await?;
         let memory = lock(&self.memory);
-        Ok(audience.members.iter().filter_map(|id| memory.account(id).cloned()).collect())
+        Ok(ids.iter().filter_map(|id| memory.account(id).cloned()).collect())
     }
 
     pub(super) async fn account(&self, id: &str, by: Deadline) -> Result<Account, ChatError> {

@@ -48,11 +48,23 @@ impl Directory for Slack {
         Box::pin(async move { Ok(self.account(&who.id, Deadline::start()).await?.outsider) })
     }
 
+    fn deactivated_among<'a>(&'a self, ids: &'a [ChatId]) -> ChatFuture<'a, Vec<ChatId>> {
+        Box::pin(async move {
+            let ids = ids.iter().map(|id| id.id.clone()).collect();
+            let accounts = self.accounts(&ids, Deadline::start()).await?;
+            Ok(accounts
+                .into_iter()
+                .filter(|account| account.deactivated)
+                .map(|account| account.member.id)
+                .collect())
+        })
+    }
+
     fn members<'a>(&'a self, room: &'a RoomId) -> ChatFuture<'a, Vec<Member>> {
         Box::pin(async move {
             let by = Deadline::start();
             let audience = self.audience(room, by).await?;
-            let accounts = self.accounts(&audience, by).await?;
+            let accounts = self.accounts(&audience.members, by).await?;
             Ok(accounts
                 .into_iter()
                 .filter(|account| !account.deactivated)

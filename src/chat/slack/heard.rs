@@ -63,7 +63,7 @@ pub fn event(slack: &Slack, me: &Me, payload: &Value, rooms: &[RoomId]) -> Optio
             if !lock(&slack.memory).hear_of(account) {
                 return None;
             }
-            any_room_may_have_changed(rooms)
+            [vec![Event::Accounts], any_room_may_have_changed(rooms)].concat()
         }
         _ => return None,
     })

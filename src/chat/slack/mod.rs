@@ -155,8 +155,8 @@ impl Chat for Slack {
             let by = Deadline::start();
             let audience = self.audience(room, by).await?;
             let is_shared = audience.channel.is_ext_shared || audience.channel.is_pending_ext_shared;
-            let public =
-                is_shared || self.accounts(&audience, by).await?.iter().any(|account| account.outsider);
+            let public = is_shared
+                || self.accounts(&audience.members, by).await?.iter().any(|account| account.outsider);
             let Some(who) = who else { return Ok(Sight { public, ..Sight::default() }) };
             // Slack takes a deactivated account out of some channels, and leaves it in others.
             let deactivated = self.account(&who.id, by).await?.deactivated;

@@ -16,7 +16,7 @@ use super::memory::Watch;
 use super::wire::Me;
 use super::{Slack, heard};
 use crate::chat::pace::{Deadline, Link, emit, emit_all};
-use crate::chat::{ChatError, DEADLINE, Incoming, websocket};
+use crate::chat::{ChatError, DEADLINE, Event, Incoming, websocket};
 use crate::domain::base::provider::RoomId;
 
 const LONGEST_PAUSE: Duration = Duration::from_secs(60);
@@ -114,7 +114,7 @@ impl<'a> Connection<'a> {
             return;
         }
         let changes = heard::any_room_may_have_changed(&self.rooms.borrow());
-        for event in changes {
+        for event in changes.into_iter().chain([Event::Accounts]) {
             emit(self.events, event).await;
         }
     }

@@ -124,7 +124,7 @@ impl Facts<'_> {
         let Situation { map, now, .. } = *self.situation;
         match map.named(holder) {
             Err(Cause::UnknownRecipient) => Some(End::Left),
-            Ok(entity) if !entity.active => Some(End::Left),
+            Ok(entity) if !entity.active || map.is_deactivated(entity) => Some(End::Left),
             Ok(entity) if map.back_at(entity, now).is_some() => Some(End::Away),
             _ => None,
         }

@@ -177,6 +177,8 @@ pub enum Predicate {
     Accepts,
     /// The opposite. Either outranks the roster's `accepts`.
     Refuses,
+    /// The provider says so of a chat account.
+    Deactivated,
 }
 
 /// What a predicate's object must be.
@@ -206,6 +208,7 @@ impl Predicate {
             Role => Object::OneOf(&["internal", "customer", "external_collaborator", "unknown"]),
             Allowlisted => Object::OneOf(&["true", "false"]),
             Visibility => Object::OneOf(&["public", "private"]),
+            Deactivated => Object::OneOf(&["true"]),
             Audience => Object::OneOf(&["mixed"]),
             Coverage => Object::OneOf(&["full", "partial", "unknown"]),
             Size => Object::OneOf(&["small", "large"]),
@@ -232,7 +235,7 @@ impl Predicate {
     /// No agent can merely report these.
     pub fn is_reserved(self) -> bool {
         use Predicate::*;
-        matches!(self, Priority | Audience | DistinctFrom | Reach | Allowlisted)
+        matches!(self, Priority | Audience | DistinctFrom | Reach | Allowlisted | Deactivated)
             || matches!(
                 self,
                 RespondsWithin | MayCommit | Claims | PresentIn | Personality | Accepts | Refuses
@@ -360,7 +363,7 @@ impl Fact {
     pub fn shapes_the_map(&self) -> bool {
         use Predicate::*;
         match self.predicate {
-            SameAs | DistinctFrom | Audience | Priority => true,
+            SameAs | DistinctFrom | Audience | Priority | Deactivated => true,
             ActiveIn => self.source != Source::Agent,
             Visibility => self.source == Source::Chat && self.object == "public",
             Kind | Role | OwnedBy | Allowlisted | Reach | Accepts | Refuses => self.is_established(),

@@ -1,5 +1,6 @@
 //! Told means that the right person was told.
 
+mod deactivated;
 mod dry_runs;
 mod heard;
 mod log;

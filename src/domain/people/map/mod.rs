@@ -46,6 +46,7 @@ pub struct Map {
     proofs: OnceLock<HashMap<Key, Vec<Fact>>>,
     priorities: Vec<(Key, RepoPattern)>,
     public_rooms: HashSet<Key>,
+    deactivated: HashSet<ChatId>,
     by_name: Index<Name>,
     /// Each name that somebody has given up, with their position.
     former: OnceLock<Vec<(Name, usize)>>,
@@ -87,6 +88,10 @@ impl Map {
                 .filter_map(|fact| Some((fact.subject.clone(), RepoPattern::new(&fact.object)?)))
                 .collect(),
             public_rooms: public.map(|fact| fact.subject.clone()).collect(),
+            deactivated: learned
+                .with(Predicate::Deactivated)
+                .filter_map(|fact| fact.subject.chat_id())
+                .collect(),
             learned,
             ..Self::default()
         };
@@ -327,6 +332,16 @@ impl Map {
     pub fn same_person(&self, one: &Entity, other: &Entity) -> bool {
         let person = |entity| self.person_of(entity).map_or(&entity.name, |person| &person.name);
         person(one) == person(other)
+    }
+
+    /// Whether every chat account of theirs is deactivated, and no Stand can be told in their place.
+    pub fn is_deactivated(&self, entity: &Entity) -> bool {
+        let has_a_live_account =
+            |entity: &Entity| entity.chat_ids.iter().any(|id| !self.deactivated.contains(id));
+        if entity.chat_ids.is_empty() || has_a_live_account(entity) {
+            return false;
+        }
+        !self.stand_of(entity).and_then(eligible).is_ok_and(has_a_live_account)
     }
 
     pub fn allowlisted(&self, stand: &Entity) -> Option<bool> {

@@ -68,7 +68,7 @@ pub fn absence(facts: &Facts, account: &Account) -> Option<Silence> {
         Err(Cause::UnknownRecipient) if was_in_the_map(facts, account.id) => {
             return Some(Silence::LeftRoster);
         }
-        Ok(entity) if !entity.active => return Some(Silence::Inactive),
+        Ok(entity) if !entity.active || facts.map.is_deactivated(entity) => return Some(Silence::Inactive),
         _ => {}
     }
     if has_muted(facts, account.id) {

@@ -70,7 +70,7 @@ pub fn candidates(
         let is_capped = !work.uncapped && !matches!(responsibility, Some(Responsibility::Team(_)));
         let is_full = most_asks == 0 || (is_capped && *open_asks >= most_asks);
         let is_their_own = work.author.is_some_and(|author| is_one_side(map, author, account));
-        if is_their_own || is_full || map.back_at(entity, now).is_some() {
+        if is_their_own || is_full || map.is_deactivated(entity) || map.back_at(entity, now).is_some() {
             continue;
         }
         if route(map, &RouteQuery::usual(account, policy), reachability).is_err() {
