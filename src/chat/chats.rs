@@ -7,8 +7,9 @@ use tokio::sync::{OwnedMutexGuard, mpsc, watch};
 
 use super::allowance::{Allowances, Favour};
 use super::fence::Fenced;
+use super::gap::Gaps;
 use super::registry::{self, Ailment, Purpose};
-use super::{Ability, ChatError, Directory, Incoming, Sight};
+use super::{Ability, Chat, ChatError, Directory, Incoming, Sight};
 use crate::clock::Time;
 use crate::config::ChatConfig;
 use crate::domain::base::provider::{ChatId, Provider, RoomId};
@@ -19,6 +20,7 @@ pub struct Chats {
     providers: BTreeMap<Provider, Fenced>,
     /// What each listener last said of its connection.
     pub links: Mutex<BTreeMap<Provider, Result<(), ChatError>>>,
+    pub gaps: Gaps,
     /// By idempotency key, or by whatever else two callers must not change at once.
     pub calls: Locks<String>,
     rooms: Locks<RoomId>,
@@ -36,6 +38,7 @@ impl Chats {
         Self {
             providers,
             links: Mutex::default(),
+            gaps: Gaps::default(),
             calls: Locks::default(),
             rooms: Locks::default(),
             allowances: Mutex::default(),
@@ -70,13 +73,20 @@ impl Chats {
         }
     }
 
-    /// The providers whose listeners hear nothing.
+    /// The providers whose listeners do not hear everything.
     pub fn unheard(&self) -> Vec<Ailment> {
-        let links = lock(&self.links);
-        links
-            .iter()
-            .filter_map(|(provider, link)| Ailment::of_deafness(*provider, link.as_ref().err()?))
-            .collect()
+        let mut ailments = Vec::new();
+        for (&provider, link) in lock(&self.links).iter() {
+            let fault = link.clone().err().or_else(|| self.providers.get(&provider)?.deafness());
+            ailments.extend(fault.and_then(|fault| Ailment::of_deafness(provider, &fault)));
+        }
+        ailments
+    }
+
+    /// Whether all that has been said so far, on every provider, has been heard.
+    pub fn is_up_to_date(&self) -> bool {
+        let connected = lock(&self.links).values().filter(|link| link.is_ok()).count();
+        connected == self.providers.len() && self.gaps.all().is_empty() && self.unheard().is_empty()
     }
 
     /// Calls to one room take turns. So a room that hangs holds up only itself, and a quick reply to

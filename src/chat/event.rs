@@ -48,6 +48,8 @@ pub enum Event {
     },
     /// An account may have been deactivated, or be back.
     Accounts,
+    /// The listener is back, and will not be given what was said without it.
+    Gap,
     /// The listener connected, or could not.
     Connection(Result<(), ChatError>),
 }
@@ -59,7 +61,7 @@ impl Event {
             Self::Edited(Edit { room, .. }) | Self::Deleted { room, .. } => Some(room),
             Self::Posted(post) => Some(&post.room),
             Self::Membership(room) | Self::Member { room, .. } | Self::Invited { room, .. } => Some(room),
-            Self::Accounts | Self::Connection(_) => None,
+            Self::Accounts | Self::Gap | Self::Connection(_) => None,
         }
     }
 
@@ -70,7 +72,12 @@ impl Event {
             Self::Edited(edit) => Some(&edit.sender),
             Self::Posted(post) => Some(&post.sender.id),
             Self::Invited { by, .. } => Some(by),
-            Self::Membership(_) | Self::Member { .. } | Self::Deleted { .. } | Self::Accounts | Self::Connection(_) => None,
+            Self::Membership(_)
+            | Self::Member { .. }
+            | Self::Deleted { .. }
+            | Self::Accounts
+            | Self::Gap
+            | Self::Connection(_) => None,
         }
     }
 }

@@ -76,6 +76,19 @@ impl Chat for Fenced {
         Box::pin(async move { self.run(Effect::Reads, self.client()?.locate(heard)).await })
     }
 
+    fn deafness(&self) -> Option<ChatError> {
+        self.client().ok()?.deafness()
+    }
+
+    fn missed<'a>(
+        &'a self,
+        room: &'a RoomId,
+        thread: Option<&'a MessageId>,
+        since: Timestamp,
+    ) -> ChatFuture<'a, Vec<Heard>> {
+        Box::pin(async move { self.run(Effect::Reads, self.client()?.missed(room, thread, since)).await })
+    }
+
     fn whoami(&self) -> ChatFuture<'_, ChatId> {
         Box::pin(async move { self.run(Effect::Reads, self.client()?.whoami()).await })
     }

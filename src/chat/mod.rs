@@ -9,6 +9,7 @@ mod directory;
 mod discord;
 mod event;
 mod fence;
+mod gap;
 mod http;
 mod layout;
 mod matrix;
@@ -28,6 +29,7 @@ pub use self::chats::Chats;
 pub use self::conversation::{Conversation, Posting};
 pub use self::directory::{Directory, Listed, Member};
 pub use self::event::{Edit, Event, Heard, Incoming, Origin, Post, Said};
+pub use self::gap::Spot;
 pub use self::matrix::Matrix;
 pub use self::slack::Slack;
 use crate::domain::base::ids::{MessageId, NoticeId};
@@ -57,6 +59,22 @@ pub trait Chat: Send + Sync {
     /// such request, since every room would wait for it.
     fn locate<'a>(&'a self, _heard: &'a mut Heard) -> ChatFuture<'a, ()> {
         Box::pin(async move { Ok(()) })
+    }
+
+    /// Why a listener that is connected still does not hear everything.
+    fn deafness(&self) -> Option<ChatError> {
+        None
+    }
+
+    /// What was said to the bot since then, in a room or under one of its messages, oldest first. It is
+    /// empty where the listener is given that by itself.
+    fn missed<'a>(
+        &'a self,
+        _room: &'a RoomId,
+        _thread: Option<&'a MessageId>,
+        _since: Timestamp,
+    ) -> ChatFuture<'a, Vec<Heard>> {
+        Box::pin(async move { Ok(Vec::new()) })
     }
 
     /// The bot's own account, which also proves that its token works.

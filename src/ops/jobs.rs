@@ -53,6 +53,7 @@ impl Features {
             Job::Backfill(id) => self.reviews.backfill_at_leisure(lease, id).await,
             Job::Pace(id) => self.reviews.read_paces(lease, id).await,
             Job::Observe => self.people.keep_up_the_map(lease, &self.stopping).await,
+            Job::CatchUp => async { self.replies.catch_up(&*self.leader.chats()?, lease).await }.await,
             Job::Probe => self.outbox.probe(lease).await,
             Job::Settle => self.replies.settle(lease).await,
             Job::Lead => Ok(()),

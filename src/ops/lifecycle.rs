@@ -58,7 +58,12 @@ impl Ops {
         self.note_alive(&mut changes).await?;
         changes.mark(Job::Observe);
         changes.mark(Job::Probe);
-        self.map.context().await?.schedule_digests(&mut changes);
+        let context = self.map.context().await?;
+        let is_up_to_date = self.leader.chats().is_ok_and(|chats| chats.is_up_to_date());
+        if is_up_to_date || context.settings.get(Setting::HeardUntil).is_none() {
+            changes.set(Setting::HeardUntil, Some(self.storage.now()));
+        }
+        context.schedule_digests(&mut changes);
         self.storage.store.commit(changes).await?;
         self.note_database().await?;
         self.storage.write(|changes| changes.expire(self.retention)).await?;

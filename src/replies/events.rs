@@ -61,6 +61,10 @@ impl Replies {
                     Err(error) => context.note_health(&mut changes, &id, Some(&error)),
                 }
             }
+            Event::Gap => {
+                chats.gaps.open(provider);
+                changes.mark(Job::CatchUp);
+            }
             Event::Accounts => changes.mark(Job::Observe),
             Event::Connection(state) => {
                 lock(&chats.links).insert(provider, state.clone());

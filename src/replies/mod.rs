@@ -4,6 +4,7 @@ mod commands;
 mod events;
 mod hint;
 mod lists;
+mod missed;
 mod screen;
 mod stands;
 

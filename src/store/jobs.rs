@@ -47,6 +47,8 @@ pub enum Job {
     Pace(RepoId),
     /// Reads who is in the rooms.
     Observe,
+    /// Reads what was said in chat while nothing listened.
+    CatchUp,
     /// Checks that each chat provider answers.
     Probe,
     /// Acts on what Stands have said, once they have stopped editing it.
@@ -139,6 +141,7 @@ impl fmt::Display for Job {
             Self::Backfill(id) => write!(f, "backfill:{id}"),
             Self::Pace(id) => write!(f, "pace:{id}"),
             Self::Observe => f.write_str("observe"),
+            Self::CatchUp => f.write_str("catch-up"),
             Self::Probe => f.write_str("probe"),
             Self::Settle => f.write_str("settle"),
             Self::Lead => f.write_str("lead"),
@@ -164,6 +167,7 @@ impl Job {
             ["backfill", id] => Self::Backfill(RepoId(id.parse().ok()?)),
             ["pace", id] => Self::Pace(RepoId(id.parse().ok()?)),
             ["observe"] => Self::Observe,
+            ["catch-up"] => Self::CatchUp,
             ["probe"] => Self::Probe,
             ["settle"] => Self::Settle,
             ["lead"] => Self::Lead,
@@ -175,7 +179,7 @@ impl Job {
         match self {
             Self::MergeGroup(..) => Queue::Urgent,
             Self::Evaluate(_) | Self::Publish(_) => Queue::Background,
-            Self::Deliver(_) | Self::Observe | Self::Probe | Self::Settle => Queue::Deliver,
+            Self::Deliver(_) | Self::Observe | Self::CatchUp | Self::Probe | Self::Settle => Queue::Deliver,
             Self::Sweep
             | Self::SweepInstallation(_)
             | Self::SweepRepo(_)

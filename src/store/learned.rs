@@ -23,6 +23,8 @@ pub enum Setting {
     SweptAt,
     /// If the next sweep has not begun by now, the service was down.
     AliveUntil,
+    /// All that was said in chat until then has been heard.
+    HeardUntil,
     RestoredAt,
     /// The backup that was restored then knows nothing of what happened after this.
     KnownUntil,

@@ -65,6 +65,23 @@ impl Store {
         Ok(self.db.first::<(i64,)>(select).await?.is_some())
     }
 
+    /// Their ids, without the provider.
+    pub async fn rooms_told_since(&self, since: Timestamp) -> Result<Vec<String>, Error> {
+        let select = sql!("SELECT DISTINCT room FROM notices WHERE created_at >= $1 ORDER BY room", since);
+        Ok(self.db.all::<(String,)>(select).await?.into_iter().map(|(room,)| room).collect())
+    }
+
+    /// Each with its room's id.
+    pub async fn messages_of_open_asks(&self) -> Result<Vec<(String, MessageId)>, Error> {
+        let select = sql!(
+            "SELECT DISTINCT notices.room, notices.message_id FROM asks
+             JOIN notice_asks ON notice_asks.ask_id = asks.id JOIN notices ON notices.id = notice_asks.notice_id
+             WHERE asks.open = 1 AND notices.message_id IS NOT NULL ORDER BY 1, 2"
+        );
+        let rows: Vec<(String, String)> = self.db.all(select).await?;
+        Ok(rows.into_iter().map(|(room, message)| (room, message.into())).collect())
+    }
+
     async fn select_notice(&self, select: Sql) -> Result<Option<Notice>, Error> {
         Ok(self.db.first(select).await?.map(|(Json(notice),)| notice))
     }

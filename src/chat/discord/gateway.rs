@@ -16,6 +16,7 @@ use twilight_http::routing::Route;
 use twilight_model::gateway::CloseCode;
 use twilight_model::id::Id;
 use twilight_model::id::marker::ApplicationMarker;
+use twilight_model::oauth::ApplicationFlags;
 use url::Url;
 
 use super::bridge::Bridge;
@@ -56,6 +57,7 @@ struct Ready {
 #[derive(Deserialize)]
 struct Application {
     id: Id<ApplicationMarker>,
+    flags: Option<ApplicationFlags>,
 }
 
 struct Listener<'a> {
@@ -98,7 +100,7 @@ pub async fn listen(discord: &Discord, rooms: watch::Receiver<Vec<RoomId>>, even
 impl Listener<'_> {
     /// Runs one connection to its end. Discord drops working ones routinely, which is no error.
     async fn connect(&mut self) -> Result<(), ChatError> {
-        let gateway = self.gateway().await?;
+        let (gateway, intents) = (self.gateway().await?, self.intents().await?);
         let bridge =
             if websocket::needs_a_proxy(&gateway) { Some(Bridge::to(&gateway).await?) } else { None };
         let address = match &bridge {
@@ -106,7 +108,7 @@ impl Listener<'_> {
             None => socket_address(&gateway).ok_or_else(|| down("its address is not a WebSocket's"))?,
         };
         let mut config =
-            ConfigBuilder::new(self.discord.token.expose_secret().to_owned(), INTENTS).proxy_url(address);
+            ConfigBuilder::new(self.discord.token.expose_secret().to_owned(), intents).proxy_url(address);
         if let Some(session) = self.session.clone() {
             config = config.session(session);
         }
@@ -124,6 +126,20 @@ impl Listener<'_> {
             self.resume_url = Some(gateway);
         }
         ended
+    }
+
+    /// Messages' text must be both switched on in the portal and asked for, and asking while it is off is fatal.
+    async fn intents(&mut self) -> Result<Intents, ChatError> {
+        if self.session.is_some() {
+            // It keeps those that it began with.
+            return Ok(INTENTS);
+        }
+        let application: Application =
+            self.discord.rest.get(Route::GetCurrentUserApplicationInfo, Deadline::start()).await?;
+        let switches =
+            ApplicationFlags::GATEWAY_MESSAGE_CONTENT | ApplicationFlags::GATEWAY_MESSAGE_CONTENT_LIMITED;
+        let is_switched_on = application.flags.is_some_and(|flags| flags.intersects(switches));
+        Ok(if is_switched_on { INTENTS | Intents::MESSAGE_CONTENT } else { INTENTS })
     }
 
     /// A session is resumed at an address of its own. If that fails, the next try is at the usual one.
@@ -198,6 +214,8 @@ impl Listener<'_> {
                     let application = *discord.application.get_or_init(|| ready.application.id);
                     self.errands.push(Box::pin(slash::register(&discord.rest, application)));
                 }
+                // Only a session that is resumed is given what it missed.
+                emit(&self.events, Event::Gap).await;
                 None
             }
             ("MESSAGE_CREATE", Some(me)) => {

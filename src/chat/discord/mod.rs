@@ -9,6 +9,7 @@ mod gateway;
 mod heard;
 mod inspect;
 mod markdown;
+mod missed;
 mod rest;
 mod slash;
 mod wire;
@@ -118,6 +119,12 @@ fn channel_of(room: &RoomId, thread: Option<&MessageId>) -> Result<u64, ChatErro
     snowflake(thread.map_or(&room.id, MessageId::as_str))
 }
 
+/// The id that a message would have had at that time.
+fn snowflake_at(time: Timestamp) -> u64 {
+    let elapsed = time.as_millisecond() - SNOWFLAKE_EPOCH_MS;
+    u64::try_from(elapsed).unwrap_or(0).saturating_mul(1 << 22).max(1)
+}
+
 /// The messages after one, or else the latest.
 fn history(channel_id: u64, after: Option<u64>, limit: u16) -> Route<'static> {
     Route::GetMessages { channel_id, after, around: None, before: None, limit: Some(limit) }
@@ -163,6 +170,15 @@ impl Chat for Discord {
             }
             Ok(())
         })
+    }
+
+    fn missed<'a>(
+        &'a self,
+        room: &'a RoomId,
+        thread: Option<&'a MessageId>,
+        since: Timestamp,
+    ) -> ChatFuture<'a, Vec<Heard>> {
+        Box::pin(missed::read(self, room, thread, since.earlier(CLOCK_SKEW)))
     }
 
     fn whoami(&self) -> ChatFuture<'_, ChatId> {
@@ -261,14 +277,14 @@ impl Chat for Discord {
         room: &'a RoomId,
         id: &'a MessageId,
         message: &'a Message,
-        _: &'a [ChatId],
+        people: &'a [ChatId],
     ) -> ChatFuture<'a, ()> {
         Box::pin(async move {
             let route = Route::UpdateMessage {
                 channel_id: channel_of(room, None)?,
                 message_id: snowflake(id.as_str())?,
             };
-            let body = body(message, &[], None)?;
+            let body = body(message, people, None)?;
             self.rest.call(route, Some(&body), Effect::Posts, Deadline::start()).await?;
             Ok(())
         })

@@ -24,6 +24,7 @@ use crate::domain::base::outcome::Cause;
 const USER_AGENT: &str = concat!("DiscordBot (standcall, ", env!("CARGO_PKG_VERSION"), ")");
 /// The hold that covers every route.
 const GLOBAL: &str = "global";
+pub const UNKNOWN_CHANNEL: u64 = 10003;
 pub const UNKNOWN_MEMBER: u64 = 10007;
 pub const UNKNOWN_MESSAGE: u64 = 10008;
 
@@ -154,7 +155,7 @@ fn refusal(status: u16, code: Option<u64>, effect: Effect) -> ChatError {
     match (status, code) {
         (401, _) => ChatError::Unauthorized,
         (408 | 500.., _) => effect.unanswered(format!("Discord answered {status}")),
-        (_, Some(10003)) => ChatError::closed(Cause::NoSuchRoom, "Discord knows no such channel"),
+        (_, Some(UNKNOWN_CHANNEL)) => ChatError::closed(Cause::NoSuchRoom, "Discord knows no such channel"),
         (_, Some(10013)) => ChatError::closed(Cause::NoSuchAccount, "Discord knows no such user"),
         (_, Some(50001)) => forbidden("the bot cannot see the channel"),
         (_, Some(50008)) => takes_no_messages(),

@@ -15,6 +15,7 @@ use crate::chat::{ChatError, Effect};
 use crate::clock::Time;
 use crate::config::SlackConfig;
 use crate::domain::base::outcome::Cause;
+use crate::domain::base::text::Untrusted;
 
 const USER_AGENT: &str = concat!("standcall/", env!("CARGO_PKG_VERSION"));
 
@@ -36,6 +37,10 @@ pub struct Failure {
 impl Failure {
     pub fn is(&self, code: &str) -> bool {
         self.code.as_deref() == Some(code)
+    }
+
+    pub fn is_about_blocks(&self) -> bool {
+        is_about_blocks(self.code.as_deref())
     }
 }
 
@@ -143,6 +148,11 @@ impl Api {
             code.len() <= 60 && code.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_')
         };
         let code = reply["error"].as_str().filter(is_word);
+        if is_about_blocks(code) {
+            // These name a rule and a place in the JSON.
+            let reasons = Untrusted::new(reply["response_metadata"]["messages"].to_string()).line(500);
+            tracing::warn!(method, code, reasons, "Slack refused a message's blocks");
+        }
         let error = match (status, code) {
             (429, _) | (_, Some("ratelimited" | "rate_limited")) => {
                 let seconds = headers.get(RETRY_AFTER).and_then(|value| value.to_str().ok()?.parse().ok());
@@ -157,6 +167,10 @@ impl Api {
     }
 }
 
+fn is_about_blocks(code: Option<&str>) -> bool {
+    matches!(code, Some("invalid_blocks" | "invalid_blocks_format" | "msg_blocks_too_long"))
+}
+
 fn refusal(code: &str, effect: Effect) -> ChatError {
     let answered = format!("Slack answered {code}");
     match code {
@@ -164,7 +178,12 @@ fn refusal(code: &str, effect: Effect) -> ChatError {
         "fatal_error" | "internal_error" | "service_unavailable" | "request_timeout" => {
             effect.unanswered(answered)
         }
-        "team_added_to_org" | "org_login_required" => ChatError::Unavailable(answered),
+        "team_added_to_org"
+        | "org_login_required"
+        | "message_limit_exceeded"
+        | "fetch_members_failed"
+        | "update_failed"
+        | "external_channel_migrating" => ChatError::Unavailable(answered),
         "invalid_auth"
         | "not_authed"
         | "token_revoked"

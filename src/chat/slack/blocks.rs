@@ -11,9 +11,11 @@ use crate::domain::base::choice::Action;
 use crate::domain::base::message::{Line, Message, OUTSIDE_LIMIT, Span};
 use crate::domain::base::provider::ChatId;
 
-/// The most that an edit may have, in characters.
+/// The most that an edit may have, in bytes.
 const TEXT_LIMIT: usize = 4000;
-/// How many entries get buttons. Each takes two blocks, and a message may have fifty.
+/// Of all blocks as JSON. Slack documents no total, and has refused messages from about 11,000 characters.
+const BLOCKS_LIMIT: usize = 10_500;
+/// The most entries that get buttons. Each takes two blocks, and a message may have fifty.
 const WITH_BUTTONS: usize = 24;
 
 pub struct Rendered {
@@ -25,7 +27,13 @@ pub fn message(message: &Message, mentions: &[ChatId]) -> Result<Rendered, ChatE
     let lead: String = mentions.iter().map(|who| format!("<@{}> ", who.id)).collect();
     layout::fit(message, |rows| {
         let text = lead.clone() + rows.iter().map(text_row).collect::<Vec<_>>().join("\n").as_str();
-        (text.chars().count() <= TEXT_LIMIT).then(|| Rendered { text, blocks: blocks(rows, mentions).into() })
+        if text.len() > TEXT_LIMIT {
+            return None;
+        }
+        // The later entries lose their buttons before any loses its words.
+        let mut forms = (0..=WITH_BUTTONS).rev().map(|count| Value::from(blocks(rows, mentions, count)));
+        let blocks = forms.find(|blocks| blocks.to_string().len() <= BLOCKS_LIMIT)?;
+        Some(Rendered { text, blocks })
     })
 }
 
@@ -65,14 +73,14 @@ fn text_row(row: &Row) -> String {
     }
 }
 
-/// Each entry's buttons follow its details.
-fn blocks(rows: &[Row], mentions: &[ChatId]) -> Vec<Value> {
+/// The first `count` entries that have buttons get them, after their details.
+fn blocks(rows: &[Row], mentions: &[ChatId], count: usize) -> Vec<Value> {
     let (mut blocks, mut start, mut mentions) = (Vec::new(), 0, mentions);
     let with_buttons = rows.iter().enumerate().filter_map(|(at, row)| match row {
         Row::Entry { actions, .. } => Some((at, buttons(actions)?)),
         _ => None,
     });
-    for (at, buttons) in with_buttons.take(WITH_BUTTONS) {
+    for (at, buttons) in with_buttons.take(count) {
         let end = at + 1 + rows[at + 1..].iter().take_while(|row| matches!(row, Row::Detail(_))).count();
         blocks.extend(rich_text(&rows[start..end], std::mem::take(&mut mentions)));
         blocks.push(buttons);

@@ -8,7 +8,7 @@ use crate::chat::{ChatError, ChatFuture, Directory, Listed, Member};
 use crate::domain::base::provider::{ChatId, Provider, RoomId};
 use crate::domain::base::text::Untrusted;
 
-/// Of a thousand channels each.
+/// Of 999 channels each, since Slack takes no higher limit here.
 const MAX_PAGES: usize = 5;
 const MAX_OFFERED: usize = 100;
 
@@ -19,7 +19,7 @@ impl Directory for Slack {
             let (by, mut cursor, mut channels) = (Deadline::start(), String::new(), Vec::new());
             for _ in 0..MAX_PAGES {
                 let kinds = ("types", "public_channel,private_channel");
-                let fields = [kinds, ("exclude_archived", "true"), ("limit", "1000"), ("cursor", &*cursor)];
+                let fields = [kinds, ("exclude_archived", "true"), ("limit", "999"), ("cursor", &*cursor)];
                 let page = self.api.read("conversations.list", &fields, by).await?;
                 channels.extend(decode::<Vec<Channel>>(&page["channels"])?);
                 let Some(next) = next_cursor(&page) else { break };

@@ -30,7 +30,7 @@ pub fn event(slack: &Slack, me: &Me, payload: &Value, rooms: &[RoomId]) -> Optio
     let (event, id) = (&payload["event"], payload["event_id"].as_str());
     Some(match event["type"].as_str()? {
         "message" if event["subtype"] == "message_changed" => {
-            let heard = heard_in(&decode(&event["message"]).ok()?, room(&event["channel"])?, me)?;
+            let heard = heard_in(slack, &decode(&event["message"]).ok()?, room(&event["channel"])?, me)?;
             vec![Event::Edited(heard.into())]
         }
         "message" if event["subtype"] == "message_deleted" => {
@@ -39,7 +39,7 @@ pub fn event(slack: &Slack, me: &Me, payload: &Value, rooms: &[RoomId]) -> Optio
                 message: event["deleted_ts"].as_str()?.into(),
             }]
         }
-        "message" => message(&decode(event).ok()?, room(&event["channel"])?, me)?,
+        "message" => message(slack, &decode(event).ok()?, room(&event["channel"])?, me)?,
         "reaction_added" => vec![Event::Heard(reaction(event, id?, me)?)],
         "app_home_opened" if event["tab"] == "home" => {
             vec![Event::Heard(home::heard(&user(&event["user"])?.id, id?.to_owned(), None))]
@@ -74,12 +74,12 @@ pub fn any_room_may_have_changed(rooms: &[RoomId]) -> Vec<Event> {
     ours.cloned().map(Event::Membership).collect()
 }
 
-fn message(posted: &Posted, room: RoomId, me: &Me) -> Option<Vec<Event>> {
+fn message(slack: &Slack, posted: &Posted, room: RoomId, me: &Me) -> Option<Vec<Event>> {
     let mut post = posted.post(&room)?;
     post.mentions.retain(|member| member.id.id != me.user_id);
     let mut events = vec![Event::Posted(post)];
 
-    let heard = heard_in(posted, room, me)?;
+    let heard = heard_in(slack, posted, room, me)?;
     let is_in_a_thread = posted.thread_ts.as_ref().is_some_and(|root| *root != posted.ts);
     if heard.addressed || heard.about.is_some() {
         events.push(Event::Heard(heard));
@@ -89,7 +89,7 @@ fn message(posted: &Posted, room: RoomId, me: &Me) -> Option<Vec<Event>> {
     Some(events)
 }
 
-fn heard_in(posted: &Posted, room: RoomId, me: &Me) -> Option<Heard> {
+pub fn heard_in(slack: &Slack, posted: &Posted, room: RoomId, me: &Me) -> Option<Heard> {
     let post = posted.post(&room).filter(|_| !posted.is_by(me))?;
     let (direct, bot) = (is_direct(&room), chat_id(&me.user_id));
     let addressed = direct || post.mentions.iter().any(|member| member.id == bot);
@@ -97,6 +97,9 @@ fn heard_in(posted: &Posted, room: RoomId, me: &Me) -> Option<Heard> {
     let thread = posted.thread_ts.as_deref().filter(|root| *root != posted.ts).map(MessageId::from);
     let about =
         thread.clone().filter(|_| posted.parent_user_id.as_ref().is_none_or(|author| *author == me.user_id));
+    // What a person sends through an app is marked as a bot's too.
+    let is_a_person =
+        lock(&slack.memory).account(&post.sender.id.id).is_some_and(|account| !account.member.bot);
     let text = as_typed(&posted.text);
     let after_mention = text.trim_start().strip_prefix(&format!("slack:{}", me.user_id));
     Some(Heard {
@@ -107,7 +110,7 @@ fn heard_in(posted: &Posted, room: RoomId, me: &Me) -> Option<Heard> {
             ..Origin::new(room, post.id.clone())
         },
         sender: post.sender.id.clone(),
-        automated: post.sender.bot,
+        automated: post.sender.bot && !is_a_person,
         about,
         addressed,
         said: Said::text(after_mention.map_or(&*text, |rest| rest.trim_start_matches([':', ',']))),

@@ -165,6 +165,8 @@ pub struct Watch<'a> {
     memory: &'a Mutex<Memory>,
     /// There was no other, so anything may have changed unheard.
     pub ends_a_gap: bool,
+    /// How many sockets were open when it began, itself among them.
+    pub of_ours: usize,
 }
 
 impl<'a> Watch<'a> {
@@ -177,7 +179,7 @@ impl<'a> Watch<'a> {
             remembered.restart_listing();
             remembered.gap_ended_by = remembered.events;
         }
-        Self { memory, ends_a_gap }
+        Self { memory, ends_a_gap, of_ours: remembered.open_sockets }
     }
 }
 

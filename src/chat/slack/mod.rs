@@ -6,9 +6,11 @@ mod blocks;
 mod conversation;
 mod directory;
 mod heard;
+mod hearing;
 mod home;
 mod inspect;
 mod memory;
+mod missed;
 mod socket;
 mod wire;
 
@@ -19,15 +21,17 @@ use jiff::Timestamp;
 use serde_json::{Value, json};
 use tokio::sync::{OnceCell, mpsc, watch};
 
-use self::api::{Api, decode, next_cursor};
+use self::api::{Api, Failure, decode, next_cursor};
 use self::blocks::Rendered;
+use self::hearing::Hearing;
 use self::home::Home;
 pub(super) use self::inspect::ADVICE;
 use self::memory::Memory;
 use self::wire::{Channel, Me, Posted, chat_id, room_id};
 use super::pace::Deadline;
 use super::{
-    Ability, CLOCK_SKEW, Chat, ChatError, ChatFuture, Direct, Incoming, Origin, Outgoing, Receipt, Sight,
+    Ability, CLOCK_SKEW, Chat, ChatError, ChatFuture, Direct, Heard, Incoming, Origin, Outgoing, Receipt,
+    Sight,
 };
 use crate::clock::Time;
 use crate::config::SlackConfig;
@@ -35,6 +39,7 @@ use crate::domain::base::ids::MessageId;
 use crate::domain::base::message::Message;
 use crate::domain::base::provider::{ChatId, RoomId};
 use crate::domain::base::time::Later;
+use crate::locks::lock;
 
 /// The kind of metadata in which a message carries its notice's id. Slack drops one with a dot.
 const NOTICE_KIND: &str = "standcall_notice";
@@ -46,6 +51,7 @@ pub struct Slack {
     time: Time,
     me: OnceCell<Me>,
     memory: Mutex<Memory>,
+    hearing: Mutex<Hearing>,
     home: Home,
 }
 
@@ -53,7 +59,14 @@ impl Slack {
     /// It does not touch the network.
     pub fn new(config: &SlackConfig, time: Time) -> Self {
         let api = Api::new(config, time.clone());
-        Self { api, time, me: OnceCell::new(), memory: Mutex::default(), home: Home::default() }
+        Self {
+            api,
+            time,
+            me: OnceCell::new(),
+            memory: Mutex::default(),
+            hearing: Mutex::default(),
+            home: Home::default(),
+        }
     }
 
     async fn ask_who_i_am(&self, by: Deadline) -> Result<Me, ChatError> {
@@ -84,7 +97,17 @@ impl Slack {
             fields.extend([("unfurl_links", "false"), ("unfurl_media", "false")]);
         }
         fields.extend(more.iter().copied().filter(|(_, value)| !value.is_empty()));
-        Ok(self.api.post(method, &fields, by).await?)
+        let heard_before = lock(&self.hearing).events();
+        let mut reply = self.api.post(method, &fields, by).await;
+        if reply.as_ref().is_err_and(Failure::is_about_blocks) {
+            // Nothing was posted, and the text holds the whole message.
+            fields.retain(|(name, _)| *name != "blocks");
+            reply = self.api.post(method, &fields, by).await;
+        }
+        if reply.is_ok() && method == "chat.postMessage" {
+            lock(&self.hearing).posted(heard_before, self.time.now());
+        }
+        Ok(reply?)
     }
 
     /// Slack does not say whom a message reached. That is whoever its echo mentions and is a member.
@@ -142,6 +165,19 @@ impl Chat for Slack {
         events: mpsc::Sender<Incoming>,
     ) -> BoxFuture<'_, ()> {
         Box::pin(async move { socket::listen(self, &rooms, &events).await })
+    }
+
+    fn deafness(&self) -> Option<ChatError> {
+        lock(&self.hearing).fault(self.time.now())
+    }
+
+    fn missed<'a>(
+        &'a self,
+        room: &'a RoomId,
+        thread: Option<&'a MessageId>,
+        since: Timestamp,
+    ) -> ChatFuture<'a, Vec<Heard>> {
+        Box::pin(missed::read(self, room, thread, since.earlier(CLOCK_SKEW)))
     }
 
     fn whoami(&self) -> ChatFuture<'_, ChatId> {
@@ -234,10 +270,10 @@ impl Chat for Slack {
         room: &'a RoomId,
         id: &'a MessageId,
         message: &'a Message,
-        _: &'a [ChatId],
+        people: &'a [ChatId],
     ) -> ChatFuture<'a, ()> {
         Box::pin(async move {
-            let rendered = blocks::message(message, &[])?;
+            let rendered = blocks::message(message, people)?;
             self.write("chat.update", room, rendered, &[("ts", id.as_str())], Deadline::start())
                 .await
                 .map(drop)

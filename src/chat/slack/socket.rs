@@ -3,9 +3,10 @@
 use std::pin::pin;
 use std::time::Duration;
 
-use futures_util::SinkExt;
-use futures_util::future::BoxFuture;
+use futures_util::future::{BoxFuture, OptionFuture};
 use futures_util::stream::{FuturesUnordered, StreamExt};
+use futures_util::{FutureExt, SinkExt};
+use jiff::Timestamp;
 use reqwest::Upgraded;
 use serde_json::{Value, json};
 use tokio::sync::{mpsc, watch};
@@ -18,12 +19,16 @@ use super::{Slack, heard};
 use crate::chat::pace::{Deadline, Link, emit, emit_all};
 use crate::chat::{ChatError, DEADLINE, Event, Incoming, websocket};
 use crate::domain::base::provider::RoomId;
+use crate::domain::base::time::Later;
+use crate::locks::lock;
 
 const LONGEST_PAUSE: Duration = Duration::from_secs(60);
 /// After this much silence Slack is pinged, and after as much again it is given up.
 const SILENCE: Duration = Duration::from_secs(20);
 /// How long a connection that Slack is about to close is still read, beside its successor.
 const OVERLAP: Duration = Duration::from_secs(15);
+/// Only a new connection is told how many others there are.
+const COUNT_AGAIN_AFTER: Duration = Duration::from_mins(2);
 const FRAME_LIMIT: usize = 4 << 20;
 
 struct Connection<'a> {
@@ -33,6 +38,8 @@ struct Connection<'a> {
     events: &'a mpsc::Sender<Incoming>,
     socket: WebSocketStream<Upgraded>,
     watch: Watch<'a>,
+    /// When it makes way for another, because it was told of one that is not ours.
+    renew_at: Option<Timestamp>,
     /// Each gives its envelope's id once what that brought is stored.
     storing: FuturesUnordered<BoxFuture<'static, Option<Value>>>,
 }
@@ -50,8 +57,10 @@ pub async fn listen(slack: &Slack, rooms: &watch::Receiver<Vec<RoomId>>, events:
                     let opening = Box::pin(Connection::open(slack, rooms, events));
                     let opened = timeout(DEADLINE, opening).await;
                     let mut connection = opened.map_err(|_| ChatError::no_socket("timed out"))??;
+                    if connection.watch.ends_a_gap {
+                        connection.catch_up().await;
+                    }
                     link.report(Ok(())).await;
-                    connection.catch_up().await;
                     Ok::<_, ChatError>(connection.follow().await?.then_some(connection))
                 };
                 (outcome.await, began.elapsed())
@@ -92,39 +101,43 @@ impl<'a> Connection<'a> {
         let limits = Limits::default().max_payload_len(Some(FRAME_LIMIT));
         let connection = websocket::open(&address).await?;
         let mut socket = ClientBuilder::new().limits(limits).take_over(connection);
-        loop {
+        let hello = loop {
             let message = socket
                 .next()
                 .await
                 .and_then(Result::ok)
                 .ok_or_else(|| ChatError::no_socket("it closed the connection"))?;
             match envelope(&message) {
-                hello if hello["type"] == "hello" => break,
+                hello if hello["type"] == "hello" => break hello,
                 other if other["reason"] == "link_disabled" => return Err(switched_off()),
                 _ => {}
             }
-        }
+        };
         let watch = Watch::begin(&slack.memory);
-        Ok(Self { slack, me, rooms, events, socket, watch, storing: FuturesUnordered::new() })
+        let has_a_rival = hello["num_connections"].as_u64().is_some_and(|all| all > watch.of_ours as u64);
+        lock(&slack.hearing).greeted(has_a_rival);
+        let renew_at = has_a_rival.then(|| slack.time.now().later(COUNT_AGAIN_AFTER));
+        Ok(Self { slack, me, rooms, events, socket, watch, renew_at, storing: FuturesUnordered::new() })
     }
 
-    /// Slack keeps an event for only five minutes, so after a gap every room is looked at again.
+    /// Slack keeps an event for only five minutes, so after a gap everything is looked at again.
     async fn catch_up(&mut self) {
-        if !self.watch.ends_a_gap {
-            return;
-        }
+        lock(&self.slack.hearing).start_afresh();
         let changes = heard::any_room_may_have_changed(&self.rooms.borrow());
-        for event in changes.into_iter().chain([Event::Accounts]) {
+        for event in [Event::Gap, Event::Accounts].into_iter().chain(changes) {
             emit(self.events, event).await;
         }
     }
 
-    /// Ends with `true` when Slack asks for a successor, and with `false` when it has just closed.
+    /// Ends with `true` when it is time for a successor, and with `false` when it has just closed.
     async fn follow(&mut self) -> Result<bool, ChatError> {
         let (mut heard_at, mut pinged) = (Instant::now(), false);
+        let mut renewal =
+            pin!(OptionFuture::from(self.renew_at.take().map(|at| self.slack.time.sleep_until(at).fuse())));
         loop {
             let message = tokio::select! {
                 message = self.socket.next() => message,
+                Some(()) = &mut renewal => return Ok(true),
                 Some(stored) = self.storing.next() => {
                     if let Some(id) = stored {
                         self.acknowledge(&id).await;
@@ -157,6 +170,10 @@ impl<'a> Connection<'a> {
 
     async fn take(&mut self, kind: &str, id: &Value, payload: &Value) {
         if kind == "events_api" {
+            let had_stopped = lock(&self.slack.hearing).note_event(self.slack.time.now());
+            if had_stopped {
+                self.catch_up().await;
+            }
             let events = heard::event(self.slack, self.me, payload, &self.rooms.borrow()).unwrap_or_default();
             let (stored, id) = (emit_all(self.events, events).await, id.clone());
             return self.storing.push(Box::pin(async move { stored.await.then_some(id) }));

@@ -7,8 +7,9 @@ use crate::support::world::*;
 const HINT: &str = "Discord does not show me that message";
 
 async fn told(reads_content: bool) -> (World, Message) {
-    let world = World::plain().with_gateway().start().await;
+    let mut world = World::plain().with_gateway().stopped().await;
     world.discord.state().reads_content = reads_content;
+    world.resume().await;
     world.until(async || world.discord.is_listening()).await;
     world.github.open_for(&["bo"]).await;
     world.advance("1m").await;

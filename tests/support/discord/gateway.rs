@@ -13,8 +13,7 @@ use twilight_model::gateway::Intents;
 use super::state::State;
 use super::{BOT, BOT_ROLE, GUILD, TOKEN};
 
-const PRIVILEGED: Intents =
-    Intents::GUILD_MEMBERS.union(Intents::GUILD_PRESENCES).union(Intents::MESSAGE_CONTENT);
+const SWITCHED_OFF: Intents = Intents::GUILD_MEMBERS.union(Intents::GUILD_PRESENCES);
 const HEARTBEAT_MS: u64 = 41_250;
 
 /// Stops when it is dropped.
@@ -68,6 +67,15 @@ impl Session {
             ("GUILD_CREATE" | "CHANNEL_UPDATE", _) => Intents::GUILDS,
             _ => Intents::empty(),
         };
+        // The switch in the portal is not enough: the connection must ask for the text too.
+        let mut event = event.clone();
+        let mentions_the_bot =
+            event["mentions"].as_array().is_some_and(|all| all.iter().any(|user| user["id"] == BOT));
+        let is_anothers =
+            needed == Intents::GUILD_MESSAGES && !mentions_the_bot && event["author"]["id"] != BOT;
+        if is_anothers && !self.intents.contains(Intents::MESSAGE_CONTENT) {
+            event["content"] = json!("");
+        }
         if self.intents.contains(needed) {
             self.log.push(json!({ "t": kind, "s": self.log.len() + 1, "op": 0, "d": event }));
             self.replay(self.log.len() - 1);
@@ -152,7 +160,9 @@ fn identify(state: &mut State, data: &Value, connection: &UnboundedSender<Out>) 
     let Some(intents) = data["intents"].as_u64().and_then(Intents::from_bits) else {
         return Some(Out::Close(4013));
     };
-    if intents.intersects(PRIVILEGED) {
+    if intents.intersects(SWITCHED_OFF)
+        || (intents.contains(Intents::MESSAGE_CONTENT) && !state.reads_content)
+    {
         return Some(Out::Close(4014));
     }
     let id = state.next_id();

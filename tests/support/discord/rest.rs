@@ -14,6 +14,8 @@ use crate::support::http::{Reply, Request};
 const NONCE_WINDOW: SignedDuration = SignedDuration::from_mins(2);
 const OWNER: &str = "900000000000000003";
 const EPHEMERAL: u64 = 1 << 6;
+/// `GATEWAY_MESSAGE_CONTENT_LIMITED`.
+const CONTENT_SWITCH: u64 = 1 << 19;
 
 type Answer = Result<Value, Reply>;
 
@@ -45,7 +47,9 @@ fn route(state: &mut State, request: &Request) -> Answer {
             Ok(json!({ "url": state.gateway_url.as_ref().ok_or_else(not_found)?, "shards": 1 }))
         }
         ("GET", ["guilds", GUILD]) => Ok(json!({ "id": GUILD, "owner_id": OWNER })),
-        ("GET", ["applications", "@me"]) => Ok(json!({ "id": BOT })),
+        ("GET", ["applications", "@me"]) => {
+            Ok(json!({ "id": BOT, "flags": if state.reads_content { CONTENT_SWITCH } else { 0 } }))
+        }
         ("GET", ["users", "@me", "guilds"]) => Ok(json!([{ "id": GUILD, "name": "Acme" }])),
         // It lists hidden channels too, and no threads.
         ("GET", ["guilds", GUILD, "channels"]) => {

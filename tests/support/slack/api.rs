@@ -8,6 +8,9 @@ use super::state::{Message, State};
 use super::{APP_TOKEN, BOT, BOT_ID, BOT_TOKEN, TEAM, blocks};
 use crate::support::http::{Reply, Request};
 
+/// Slack documents no total. This is the least at which its users have been refused.
+const ALL_BLOCKS: usize = 11_000;
+
 /// `Err` is Slack's word for the refusal.
 type Answer = Result<Value, &'static str>;
 
@@ -111,6 +114,7 @@ fn call(state: &mut State, method: &str, form: &Form) -> Answer {
             Ok(json!({ "channel": if whole { state.channel_json(&id) } else { json!({ "id": id }) } }))
         }
         "conversations.list" => {
+            require(form.get("limit").is_none_or(|limit| limit.len() <= 3), "invalid_limit")?;
             let private_too = form.get("types").is_some_and(|types| types.contains("private_channel"));
             let listed = state.channels.iter().filter(|(_, channel)| {
                 channel.partner.is_none()
@@ -217,11 +221,13 @@ fn in_channel(state: &mut State, method: &str, id: &str, form: &Form) -> Answer 
     }
 }
 
+/// `longest` is in bytes.
 fn content(form: &Form, longest: usize) -> Result<(String, Value), &'static str> {
     let (text, blocks) =
         (form.get("text").unwrap_or_default(), form.json("blocks", "invalid_blocks_format")?);
     require(!text.is_empty() || !blocks.is_null(), "no_text")?;
-    require(text.chars().count() <= longest, "msg_too_long")?;
+    require(text.len() <= longest, "msg_too_long")?;
+    require(blocks.to_string().chars().count() <= ALL_BLOCKS, "msg_blocks_too_long")?;
     require(blocks.is_null() || blocks::are_valid(&blocks, 50), "invalid_blocks")?;
     Ok((text.into(), blocks))
 }

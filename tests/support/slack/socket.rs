@@ -30,6 +30,8 @@ pub struct Sockets {
     sent: usize,
     /// How many connections there have been.
     pub opened: usize,
+    /// The connections of another program with the same token, which `hello` counts.
+    pub rivals: usize,
 }
 
 impl Sockets {
@@ -131,7 +133,8 @@ async fn converse(
     let (connection, mut outgoing) = unbounded_channel();
     {
         let sockets = &mut state.lock().unwrap().sockets;
-        let count = sockets.connections.len() + 1;
+        sockets.connections.retain(|connection| !connection.is_closed());
+        let count = sockets.connections.len() + sockets.rivals + 1;
         connection
             .send(json!({ "type": "hello", "num_connections": count, "connection_info": { "app_id": APP } }))
             .ok();

@@ -16,6 +16,8 @@ pub struct State {
     /// Where the Web API is served.
     pub url: String,
     pub token_is_valid: bool,
+    /// Slack does this to an app that has long acknowledged none. Buttons and commands go on.
+    pub events_are_off: bool,
     /// The app's manifest, which decides its scopes, its events and its command.
     pub manifest: Value,
     pub users: BTreeMap<String, User>,
@@ -95,6 +97,7 @@ impl State {
             clock,
             url: String::new(),
             token_is_valid: true,
+            events_are_off: false,
             manifest: include_str!("../../../app-manifest/slack.json").parse().unwrap(),
             users: [(BOT.into(), User { bot: true, ..User::default() })].into(),
             channels: BTreeMap::new(),
@@ -176,7 +179,7 @@ impl State {
 
     pub fn dispatch(&mut self, subscription: &str, mut event: Value) {
         let wanted = self.manifest["settings"]["event_subscriptions"]["bot_events"].as_array().unwrap();
-        if wanted.contains(&json!(subscription)) {
+        if wanted.contains(&json!(subscription)) && !self.events_are_off {
             let ts = self.next_ts();
             event["event_ts"] = json!(ts);
             let payload = json!({
