@@ -64,7 +64,7 @@ fn calendar_of(roster: &Roster, name: Option<&str>) -> Result<Calendar, Failure>
         Some(person) => Ok(person.calendar.clone()),
         None => Err(Failure::usage(format!(
             "No person in the roster has the name or login {name:?}.\nFix: give it as the roster writes it, or \
-             leave it out for everybody's days."
+             leave it out for everybody's days. `standcall doctor` lists entries that are left out for a fault."
         ))),
     }
 }

@@ -39,9 +39,9 @@ async fn a_roster_that_does_not_parse_leaves_the_last_good_one_in_force() {
 async fn a_roster_that_loses_everybody_at_once_ends_no_ask_even_at_a_start() {
     type Accident = fn(String) -> String;
     let accidents: [(Accident, &str); 5] = [
-        (|text| text.replace("[[people]]", "[[poeple]]"), "did you mean `people`?"),
-        (|text| text.replace("[[agents]]", "[[agent]]"), "did you mean `agents`?"),
-        (|text| text.replace("name =", "nmae ="), "did you mean `name`?"),
+        (|text| text.replace("[[people]]", "[[poeple]]"), "Did you mean `people`?"),
+        (|text| text.replace("[[agents]]", "[[agent]]"), "Did you mean `agents`?"),
+        (|text| text.replace("name =", "nmae ="), "Did you mean `name`?"),
         (|_| "# Being written.\n".to_owned(), "it suddenly lists nobody"),
         (|_| String::new(), "`people = []`"),
     ];

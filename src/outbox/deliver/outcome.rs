@@ -96,7 +96,15 @@ impl Round<'_> {
 
         let mut changes = self.outbox.storage.changes();
         changes.save_notice(self.lane, &notice);
-        let cause = if retry.is_spent() { Cause::HistoryUnreadable } else { Cause::NoReply };
+        let cause = match error {
+            _ if !retry.is_spent() => Cause::NoReply,
+            ChatError::RateLimited(_) => Cause::RateLimited,
+            _ if error.passes() => Cause::Unreachable,
+            _ => Cause::HistoryUnreadable,
+        };
+        if cause.is_an_outage() {
+            self.context.raise(&mut changes, &Alert::Provider { provider: notice.room.provider, cause });
+        }
         if is_first_doubt || is_last_try {
             self.log(&mut changes, &notice, |_| (Outcome::Unknown, Some(cause)));
         }

@@ -40,6 +40,9 @@ impl RoomChecks {
         if sight.absent {
             self.reachability.absent.insert((room.clone(), who.clone()));
         }
+        if sight.deactivated {
+            self.closed_by = Some(Cause::Deactivated);
+        }
         if !sight.present {
             self.reachability.unproven.insert((room.clone(), who.clone()));
         }
