@@ -119,12 +119,6 @@ fn channel_of(room: &RoomId, thread: Option<&MessageId>) -> Result<u64, ChatErro
     snowflake(thread.map_or(&room.id, MessageId::as_str))
 }
 
-/// The id that a message would have had at that time.
-fn snowflake_at(time: Timestamp) -> u64 {
-    let elapsed = time.as_millisecond() - SNOWFLAKE_EPOCH_MS;
-    u64::try_from(elapsed).unwrap_or(0).saturating_mul(1 << 22).max(1)
-}
-
 /// The messages after one, or else the latest.
 fn history(channel_id: u64, after: Option<u64>, limit: u16) -> Route<'static> {
     Route::GetMessages { channel_id, after, around: None, before: None, limit: Some(limit) }
