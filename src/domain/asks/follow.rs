@@ -177,13 +177,14 @@ impl<'a, S: Followed> Following<'a, S> {
         if ask.turn.kind.stays_as_said() {
             return true;
         }
-        let Some(last_told_at) = record.last_told_at() else { return true };
         let now = self.subject.now();
-        let would_be_due = due(self.subject, record).is_some_and(|due| due <= now);
+        if due(self.subject, record).is_some_and(|due| due <= now) {
+            return false;
+        }
+        let Some(last_told_at) = record.last_told_at() else { return true };
         // Their message says that it is no longer theirs, and they had reason to believe it.
         if matches!(ended.how, End::Away | End::Left | End::LostAccess)
             || self.has_changed_hands(ask, ended.at)
-            || would_be_due
         {
             return false;
         }

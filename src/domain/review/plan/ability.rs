@@ -118,7 +118,11 @@ pub fn has_lost_write_access(facts: &Facts, ask: &Ask) -> bool {
 
 /// A holder who could not be told for a whole horizon no longer stands in anybody's way.
 pub fn is_unheard(facts: &Facts, record: &Record) -> bool {
-    record.trouble().is_some() && record.ask.horizon.is_some_and(|horizon| facts.has_passed(horizon))
+    if record.trouble().is_none() {
+        return false;
+    }
+    let timing = facts.timing(Some(&record.ask.holder.account()), record.ask.turn.kind);
+    timing.stopped_for.is_none() && record.horizon(&timing).is_some_and(|horizon| facts.has_passed(horizon))
 }
 
 /// Whether the holder or their Stand said it, and not an operator.

@@ -7,7 +7,7 @@ use super::facts::Facts;
 use super::memory::Condition;
 use super::pauses::{capped_until, end_of_grace_for_breakage};
 use super::steps::{Steps, news};
-use crate::domain::asks::ledger::Record;
+use crate::domain::asks::ledger::{Act, Record};
 use crate::domain::asks::pause::PauseReason;
 use crate::domain::base::account::Account;
 use crate::domain::base::ids::Login;
@@ -71,6 +71,11 @@ pub fn wake_at(facts: &Facts, steps: &Steps) -> Option<Timestamp> {
     let mut people: Vec<_> = facts.gate.reviewers.iter().map(|reviewer| reviewer.account.clone()).collect();
     people.extend(steps.held().map(|link| link.holder.account()));
     people.extend(facts.talk.exchanges.iter().map(|exchange| exchange.with.clone()));
+    for pass in facts.ledger.iter().filter_map(Record::pass) {
+        if let Act::Pass { to: Some(to) } = &pass.act {
+            people.push(to.account());
+        }
+    }
     people.extend(facts.owner());
     timers.extend(people.iter().filter_map(|account| next_coming_or_going(facts, account)));
 
