@@ -54,7 +54,8 @@ impl Relay {
 /// How far a relay got.
 struct Progress<'a> {
     relay: &'a Relay,
-    caller: &'a Principal,
+    /// `None` if the words are Standcall's own.
+    caller: Option<&'a Principal>,
     key: String,
     chats: &'a Chats,
     context: &'a Context,
@@ -72,7 +73,7 @@ impl Outbox {
                 "Nothing was sent. An idempotency key has at most {KEY_LIMIT} characters."
             )));
         }
-        let mut entry = self.relay_once(caller, &relay).await?;
+        let mut entry = self.relay_once(Some(caller), &relay).await?;
         if caller.agent_name().is_some() {
             // An agent learns ids from the map, which knows what may be said where.
             (entry.target, entry.room) = (None, None);
@@ -80,19 +81,25 @@ impl Outbox {
         if entry.outcome.is_told() { Ok(entry) } else { Err(Error::Unsent(Box::new(entry))) }
     }
 
-    async fn relay_once(&self, caller: &Principal, relay: &Relay) -> Result<AuditEntry, Error> {
+    /// The same for words of Standcall's own, which are not worth storing for another try.
+    pub(super) async fn say_once(&self, relay: Relay) -> Result<AuditEntry, Error> {
+        self.relay_once(None, &relay).await
+    }
+
+    async fn relay_once(&self, caller: Option<&Principal>, relay: &Relay) -> Result<AuditEntry, Error> {
+        let sender = caller.and_then(Principal::agent_name);
         let (chats, context) = (self.leader.chats()?, self.map.context().await?);
         // A key is the caller's text too, so only its digest is kept. Each caller has their own.
         let key = digest(&format!(
             "{:?} {}",
-            caller.agent_name().map(Name::as_str),
+            sender.map(Name::as_str),
             relay.key.clone().unwrap_or_else(|| random_text(32))
         ));
         let _alone = chats.calls.lock(&key).await;
         let entry = AuditEntry {
             requested: relay.requested.clone(),
             recipient: relay.recipient.clone(),
-            senders: Vec::from_iter(caller.agent_name().cloned()),
+            senders: Vec::from_iter(sender.cloned()),
             ..AuditEntry::new(self.storage.now(), relay.kind, Outcome::Refused, None)
         };
         let mut progress = Progress { relay, caller, key, chats: &chats, context: &context, entry };
@@ -104,7 +111,7 @@ impl Outbox {
             Some((_, Some(result))) => return Ok(result),
             earlier => {
                 if earlier.is_none() {
-                    self.storage.check_allowance(caller.agent_name(), relay.recipient.as_ref()).await?;
+                    self.storage.check_allowance(sender, relay.recipient.as_ref()).await?;
                 }
                 self.send_words(&mut progress, earlier.map(|(notice, _)| notice)).await.map_err(lost_term)?
             }
@@ -193,9 +200,14 @@ impl Outbox {
             progress.relay.to.as_ref().map_err(|cause| refused(*cause))?;
         progress.entry =
             targets.iter().take(1).fold(progress.entry.clone(), |entry, target| entry.to(&target.id));
-        if let Some(cause) =
-            self.objection(progress.context, progress.caller, place, progress.relay.message.quote.as_ref())
-        {
+        let objection = match progress.caller {
+            Some(caller) => {
+                self.objection(progress.context, caller, place, progress.relay.message.quote.as_ref())
+            }
+            None if progress.context.is_paused() => Some(Cause::Paused),
+            None => self.policies.is_all_a_dry_run().then_some(Cause::DryRun),
+        };
+        if let Some(cause) = objection {
             return Err(refused(cause));
         }
         let room = match place {
@@ -211,7 +223,9 @@ impl Outbox {
                     .map_err(setback)?;
                 match sight {
                     Sight { absent: true, .. } => return Err(refused(Cause::NotInRoom)),
-                    Sight { public: true, .. } if !progress.caller.may_reach_out() => {
+                    Sight { public: true, .. }
+                        if progress.caller.is_some_and(|caller| !caller.may_reach_out()) =>
+                    {
                         return Err(refused(Cause::NoOutreach));
                     }
                     _ => room.clone(),
@@ -221,7 +235,7 @@ impl Outbox {
         let notice = Notice {
             targets: targets.clone(),
             recipient: progress.relay.recipient.clone(),
-            sender: progress.caller.agent_name().cloned(),
+            sender: progress.caller.and_then(Principal::agent_name).cloned(),
             detour: *detour,
             reply_to: reply_to.clone(),
             thread: thread.clone(),

@@ -14,7 +14,6 @@ use crate::domain::messaging::stand_test::{StandTest, TestResult};
 use crate::domain::messaging::stand_wording;
 use crate::domain::people::disclosure::may_hear;
 use crate::domain::people::map::Map;
-use crate::domain::people::principal::Principal;
 use crate::domain::people::roster::Entity;
 use crate::domain::people::routing::{Addressee, Leg, route_test};
 use crate::shared::{Error, unknown_person};
@@ -50,11 +49,8 @@ impl Outbox {
             ..Destination::new(latest.place.clone(), targets)
         };
         let relay = Relay { recipient, ..Relay::new(AuditKind::Hint, Ok(to), message) };
-        match self.relay(&Principal::admin(), relay).await {
-            // The audit log has why, and the due question will say it all again.
-            Ok(_) | Err(Error::Unsent(_)) => Ok(()),
-            Err(error) => Err(error),
-        }
+        // If it is not sent, the audit log has why, and the due question will say it all again.
+        self.say_once(relay).await.map(drop)
     }
 
     /// It replaces any earlier test of that Stand.
@@ -87,7 +83,10 @@ impl Outbox {
         self.storage.store.commit(changes).await?;
 
         let relay = Relay::new(AuditKind::Test, Ok(Destination::new(place, targets)), test.message());
-        self.relay(&Principal::admin(), Relay { recipient: Some(stand.name.clone()), ..relay }).await?;
+        let entry = self.say_once(Relay { recipient: Some(stand.name.clone()), ..relay }).await?;
+        if !entry.outcome.is_told() {
+            return Err(Error::Unsent(Box::new(entry)));
+        }
         self.stand_test(typed).await
     }
 
