@@ -27,7 +27,8 @@ impl Gist {
         if is_a_bounce(&lines) {
             return Self::Bounce;
         }
-        lines.retain(|line| !line.is_empty() && !line.starts_with("```"));
+        // Some runtimes write 👀 before they have called the model.
+        lines.retain(|line| !line.is_empty() && !line.starts_with("```") && !line.starts_with('👀'));
         let Some(first) = lines.first() else { return Self::Prose };
         for words in [Some(first.as_str()), quoted_opening(first)].into_iter().flatten() {
             match read_line(words) {
@@ -59,8 +60,7 @@ impl Gist {
 }
 
 fn read_line(line: &str) -> Speech {
-    // Some runtimes write 👀 before they have called the model.
-    if line.chars().count() > LIMIT || line.starts_with('👀') {
+    if line.chars().count() > LIMIT {
         return Speech::Words;
     }
     hand_over(line).unwrap_or_else(|| exact::read(&words_of(line)))
