@@ -11,6 +11,7 @@ use super::{Changes, Error, Job, Lane, Store};
 use crate::api::{Page, Window};
 use crate::domain::asks::ask::{Ask, Share};
 use crate::domain::asks::delivery::Delivery;
+use crate::domain::asks::end::End;
 use crate::domain::asks::ledger::{Ping, PingKind, Record, Response};
 use crate::domain::base::account::HolderId;
 use crate::domain::base::ids::{AskId, NoticeId, PingId, RepoId};
@@ -196,9 +197,15 @@ impl Changes {
                 self.save_ask(ask);
             }
             if old.is_some_and(|old| ask.reads_differently(&old.ask) || is_told_afresh(old, record)) {
-                let notices = "UPDATE notices SET stale = stale + 1 WHERE id IN (SELECT notice_id FROM notice_asks WHERE ask_id = $1)";
-                self.run(sql!(notices, ask.id.as_str()));
-                self.mark(lane);
+                self.outdate_notices_with(ask);
+            }
+            if old.is_none() {
+                // Somebody who left the map and is back may have been another account the first time.
+                for earlier in before {
+                    if earlier.ask.holder.id == ask.holder.id && earlier.ask.ended_as(End::Left) {
+                        self.outdate_notices_with(&earlier.ask);
+                    }
+                }
             }
             for (position, (ping, delivery)) in record.pings.iter().enumerate() {
                 let stored = old.and_then(|old| old.pings.get(position));
@@ -216,6 +223,12 @@ impl Changes {
                 }
             }
         }
+    }
+
+    fn outdate_notices_with(&mut self, ask: &Ask) {
+        let update = "UPDATE notices SET stale = stale + 1 WHERE id IN (SELECT notice_id FROM notice_asks WHERE ask_id = $1)";
+        self.run(sql!(update, ask.id.as_str()));
+        self.mark(Job::Deliver(Lane::Holder(ask.holder.id)));
     }
 
     fn save_ask(&mut self, ask: &Ask) {
