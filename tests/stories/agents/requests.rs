@@ -103,7 +103,7 @@ async fn a_silent_holder_is_questioned_once_and_then_it_goes_back_to_its_sender(
     assert_eq!((world.list("/api/v1/requests").await, world.asks().await), (vec![], vec![]));
     assert_eq!(pat.ask("ada", "Again").await["id"], "request#2");
     world.advance("1m").await;
-    assert_eq!(world.pings(ADA_STAND), 3);
+    assert_eq!((world.pings(ADA_STAND), world.pings(ADA_MATRIX)), (3, 2), "her Stand has been silent since");
     world.finish().await;
 }
 

@@ -42,7 +42,7 @@ async fn a_stand_gets_its_owners_pull_request_reviewed(over: Transport) {
     assert_says(&ada.attempt("respond", add.clone()).await.unwrap_err(), &["Nothing is waiting"]);
     pat.call("respond", add).await;
     world.advance("1m").await;
-    assert_says(&world.only_text(BO_STAND), &["pat would like your review"]);
+    assert_says(&world.only_text(BO_STAND), &["Pat's Stand would like your review"]);
     assert_eq!(pat.call("asks", json!({})).await["pulls"][0]["holders"][0]["step"], "review");
     let place = pat.call("who_is", json!({ "about": pr.name(), "question": "where" })).await;
     assert_says(&place["matches"].to_string(), &[CHANNEL]);
@@ -80,7 +80,7 @@ async fn the_owners_of_a_folder_come_from_codeowners_too(over: Transport) {
         );
         assert_says(&world.map(&["owner", folder]).await, &[CY, BO]);
         let suggested = world.cli(&["suggest", "acme/api", &folder[9..]]).await.stdout;
-        assert_says(&suggested, &["1. bo", "is a code owner"]);
+        assert_says(&suggested, &["1. cy", "2. bo", "is a code owner"]);
     }
     world.finish().await;
 }
