@@ -67,6 +67,7 @@ async fn is_upgraded_whole(name: &str, database: &Database) -> Store {
     let bodies = read_every_body(&store).await;
     assert!(count(&store, "notice_repos").await > 0, "{name}");
     finds_every_holder_and_author(&store).await;
+    knows_who_had_each_ping(&store).await;
 
     // An upgrade that was stopped just before its end runs again, on rows that have the present shape.
     let mut changes = Changes::at(Timestamp::UNIX_EPOCH);
@@ -137,6 +138,26 @@ async fn read_as<T: DeserializeOwned>(store: &Store, table: &str, column: &str) 
         bodies.push(text.parse().unwrap());
     }
     bodies
+}
+
+/// Or it would take them for the wrong accounts, and tell them again.
+async fn knows_who_had_each_ping(store: &Store) {
+    let mut checked = 0;
+    for (body,) in store.db.all::<(String,)>(sql!("SELECT body FROM notices")).await.unwrap() {
+        let notice: Notice = serde_json::from_str(&body).unwrap();
+        if !notice.outcome.is_some_and(|outcome| outcome.is_told()) {
+            continue;
+        }
+        for line in notice.lines() {
+            let record = store.ask(&line.ask).await.unwrap().unwrap();
+            let (_, delivery) = record.pings.iter().find(|(ping, _)| ping.id == line.ping).unwrap();
+            for target in &notice.targets {
+                assert!(delivery.hearers().iter().any(|hearer| hearer.is(&target.id)), "{}", line.ping);
+                checked += 1;
+            }
+        }
+    }
+    assert!(checked > 0);
 }
 
 async fn finds_every_holder_and_author(store: &Store) {
