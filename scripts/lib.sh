@@ -35,7 +35,7 @@ install_c_tools() {
 
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/standcall
 mcp_client=mcp==2.4.1
-hermes=hermes-agent==0.19.0
+hermes='hermes-agent==0.19.0'
 
 # Prints the path of a Python that has these packages. They are installed once, under $cache.
 python_with() {
