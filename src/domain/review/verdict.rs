@@ -6,7 +6,6 @@ use serde::{Deserialize, Serialize};
 use strum::VariantArray;
 use utoipa::ToSchema;
 
-use crate::domain::base::personal;
 use crate::domain::asks::cost::Cost;
 use crate::domain::asks::finding::FindingKind;
 use crate::domain::asks::pause::PauseReason;
@@ -15,6 +14,7 @@ use crate::domain::asks::summary::Summary;
 use crate::domain::asks::why::Reason;
 use crate::domain::base::account::Account;
 use crate::domain::base::ids::{CommitId, Login, RepoName, TeamName};
+use crate::domain::base::personal;
 use crate::domain::base::subject::{PullRef, SubjectRef};
 use crate::domain::base::text::Untrusted;
 use crate::domain::base::words::{counted, moment, names};
@@ -160,7 +160,7 @@ pub enum Source {
 pub struct RuleCount {
     pub rule: Rule,
     /// The team or code owners that it asks for.
-#[serde(serialize_with = "personal::among_words")]
+    #[serde(serialize_with = "personal::among_words")]
     pub of: Option<String>,
     pub missing: u32,
     /// Standcall would count more as missing, but GitHub says that the pull request is approved.
@@ -170,7 +170,7 @@ pub struct RuleCount {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Finding {
     pub kind: FindingKind,
-#[serde(serialize_with = "personal::among_words")]
+    #[serde(serialize_with = "personal::among_words")]
     pub detail: String,
 }
 

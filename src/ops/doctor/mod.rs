@@ -126,9 +126,11 @@ impl Notes {
 
     /// A failure in an error's own words. `fix` is for an error that brings none.
     fn error(&mut self, error: impl Display, fix: &str) {
-        let text = error.to_string();
-        let (detail, fix) = text.split_once("\nFix: ").unwrap_or((&text, fix));
-        self.fail(detail, fix);
+        // A file's error lists each of its faults, with a blank line between.
+        for fault in error.to_string().split("\n\n") {
+            let (detail, fix) = fault.split_once("\nFix: ").unwrap_or((fault, fix));
+            self.fail(detail, fix);
+        }
     }
 
     fn add(&mut self, status: Status, detail: impl Display, fix: impl Display) {

@@ -20,8 +20,9 @@ use crate::domain::people::routing::{Reachability, RouteQuery, direct_to, route}
 
 /// `None` if the file as a whole cannot be read.
 pub fn file(config: &Config, notes: &mut Notes) -> Option<Roster> {
-    let (roster, faults) =
-        config::roster::last_good::successor(config).map_err(|error| notes.error(error, "")).ok()?;
+    let (roster, faults) = config::roster::last_good::successor(config)
+        .map_err(|error| notes.error(error, "correct those first."))
+        .ok()?;
     let path = config.roster.display();
     if roster.entities.is_empty() {
         let fix = "add a [[people]] entry for each reviewer, with their github login, a chat id and a reach.";

@@ -47,6 +47,7 @@ async fn on_slack_a_thread_a_channel_and_a_direct_conversation_are_read_and_obey
     world.restart().await;
     world.advance("1m").await;
     assert_eq!(answers_on_slack(&world, "Kept"), 3);
+    assert_eq!(world.pings(CY_SLACK), 2, "the notice, and the answer in the same direct conversation");
     world.finish().await;
 }
 

@@ -80,7 +80,8 @@ async fn on_slack_no_mistake_empties_a_form_and_the_room_hears_nothing_at_first(
     at.browser.fill("Bot User OAuth Token", BOT_TOKEN).await;
     at.browser.follow("Use Slack").await;
     at.history("history.back()").await;
-    at.browser.follow("Keep it").await;
+    assert_says(&at.browser.text("h1").await, &["Give it a voice"]);
+    at.history("history.forward()").await;
 
     assert_eq!(
         [at.value("[name=timezone]").await, at.value("[name=tell]:checked").await],
