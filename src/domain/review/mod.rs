@@ -5,7 +5,6 @@ pub mod backtest;
 pub mod check;
 pub mod choices;
 pub mod comments;
-#[allow(dead_code, unused_imports, reason = "the planner does not use all of it yet")]
 pub mod conversation;
 pub mod expertise;
 pub mod fairness;
@@ -22,7 +21,6 @@ pub mod reading;
 mod sample;
 pub mod shape;
 pub mod since;
-#[allow(dead_code, unused_imports, reason = "the planner does not use all of it yet")]
 pub mod snapshot;
 pub mod sweeping;
 pub mod trends;

@@ -55,8 +55,6 @@ pub fn pull() -> Snapshot {
         asked: Vec::new(),
         reviews: Vec::new(),
         conversation: Conversation::default(),
-        author_replied_at: None,
-        replies: Vec::new(),
         author_is_outsider: false,
         assignees: Vec::new(),
         merging: Merging::default(),

@@ -56,10 +56,6 @@ pub struct Snapshot {
     /// Submitted reviews by anyone but the author, oldest first.
     pub reviews: Vec<Review>,
     pub conversation: Conversation,
-    /// The author's latest comment or review.
-    pub author_replied_at: Option<Timestamp>,
-    /// Whom the author's latest replies were for, oldest first. Empty if that was not read.
-    pub replies: Vec<AuthorReply>,
     /// The author is known to lack write access, and so cannot merge.
     pub author_is_outsider: bool,
     pub assignees: Vec<Account>,
@@ -235,14 +231,6 @@ pub struct Repo {
     /// Anything but public.
     pub private: bool,
     pub archived: bool,
-}
-
-/// A comment or a review by the author.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct AuthorReply {
-    pub at: Timestamp,
-    /// The reviewers whose thread it is in, or whom it names. Empty if that cannot be told.
-    pub to: Vec<UserId>,
 }
 
 /// What stands between a pull request and its merge, reviews and conflicts aside.

@@ -6,7 +6,6 @@ mod extras;
 mod history;
 mod meaning;
 mod merging;
-mod replies;
 mod wire;
 mod words;
 
@@ -61,7 +60,6 @@ impl Client {
         let (conversation, commented) = self.conversation(&repo, &pull, last).await?;
         let reviews = pull.reviews_by_others(commented);
         let author = pull.author.as_ref().and_then(Actor::account);
-        let replies = replies::of_author(author.as_ref(), &conversation);
         let author_is_outsider = match &author {
             // It matters only to the merge.
             Some(author) if status == Status::Open && !author.bot && !pull.outline.awaits_review() => {
@@ -96,14 +94,12 @@ impl Client {
             bases: pull.former_bases(&reviews),
             reviews,
             conversation,
-            author_replied_at: replies.last().map(|reply| reply.at),
             changes: BTreeMap::new(),
             file_changes: BTreeMap::new(),
             since_review: BTreeMap::new(),
             code_owners: Vec::new(),
             lost: false,
             stack_base: stack.map(|(branch, _)| branch),
-            replies,
             author_is_outsider,
             assignees: pull.assignees.iter().filter_map(Actor::account).collect(),
             merging,

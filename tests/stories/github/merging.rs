@@ -1,4 +1,4 @@
-//! What a snapshot says of checks, threads, the queue and the author's replies.
+//! What a snapshot says of checks, threads and the queue.
 
 use serde_json::{Value, json};
 
@@ -144,26 +144,6 @@ async fn a_forbidden_detail_neither_fails_a_read_nor_passes_for_nothing() {
         assert_eq!((&approvals["required"], &approvals["fresh"]), (&json!(2), &json!(1)), "{field}");
         world.abandon().await;
     }
-}
-
-#[tokio::test]
-async fn a_reply_is_for_whoever_began_its_thread_or_is_named_and_its_words_are_not_kept() {
-    let world = World::plain().start().await;
-    let pr = world.github.open_for(&[]).await;
-    pr.block("ada").await;
-    pr.block("bo").await;
-    pr.reply_in_thread_of("ada").await;
-    pr.say("pat", "@Bo the xyzzy is gone, and @cy agrees").await;
-    pr.comment("pat").await;
-    world.advance("5s").await;
-
-    let [ada, bo] = ["ada", "bo"].map(|login| world.github.state().user(login).id);
-    let read = snapshot(&world, &pr).await;
-    let addressees: Value =
-        read["replies"].as_array().unwrap().iter().map(|reply| reply["to"].clone()).collect();
-    assert_eq!(addressees, json!([[ada], [bo], []]));
-    world.assert_not_stored(&["xyzzy"]).await;
-    world.abandon().await;
 }
 
 #[tokio::test]
