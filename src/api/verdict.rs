@@ -88,6 +88,7 @@ impl From<Verdict> for VerdictView {
             parked,
             participants,
             cost,
+            branch: _,
         } = verdict;
         let view = |Holding { login, reason, due, paused }| HolderView {
             login,

@@ -48,7 +48,7 @@ impl Asks {
         if actor.agent().is_none() || !actor.holds(ask.holder.id) {
             return Err(Declined::NotTheirs);
         }
-        let policy = self.policies.for_subject(&ask.item.subject);
+        let policy = self.policies.for_subject(&ask.item.subject, ask.item.branch.as_deref());
         let query = RouteQuery { whom: Whom::Person, ..RouteQuery::usual(&ask.holder, &policy) };
         match route(&context.map, &query, &self.map.reachability()) {
             Ok(_) => Ok(()),
@@ -70,7 +70,7 @@ impl Asks {
         let ((tracked, verdict, _), known) = stored.zip(known).ok_or(Declined::NothingOpen)?;
         let writers = self.github.installation(known.installation).writers(&known.repo).await?;
         let context = self.map.context_knowing(&writers.iter().collect::<Vec<_>>()).await?;
-        let (map, policy) = (&context.map, self.policies.of(&known.repo.name));
+        let (map, policy) = (&context.map, self.policies.of(&known.repo.name, verdict.branch.as_deref()));
 
         let entity = map.owner_if_stand(named).filter(|_| named.github.is_none()).unwrap_or(named);
         let unable = |why| Declined::Unable(entity.name.clone(), why);

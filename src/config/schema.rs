@@ -19,7 +19,9 @@ use super::secret::{AdminToken, OwnUrl, PrivateKey, Token};
 use super::values::{Count, GitHubId, NAME_LIMIT, Period, TEXT_LIMIT};
 use crate::domain::base::hours::Hours;
 use crate::domain::base::ids::{Login, Name, RoomName};
-use crate::domain::base::policy::{CheckRun, Notify, RepoPattern, SelfLink, Solicit, StaleWhen};
+use crate::domain::base::policy::{
+    BranchPattern, CheckRun, Notify, RepoPattern, SelfLink, Solicit, StaleWhen,
+};
 use crate::domain::base::provider::Provider;
 use crate::domain::people::roster::{Audience, Owned, Role};
 
@@ -41,7 +43,7 @@ macro_rules! describe {
 describe! {
     bool => json!({ "type": "boolean" });
     String, PathBuf, SocketAddr, TimeZone, Hours, Daily, Holiday => json!({ "type": "string", "minLength": 1, "maxLength": TEXT_LIMIT });
-    Name, RoomName => json!({ "type": "string", "minLength": 1, "maxLength": NAME_LIMIT });
+    Name, RoomName, BranchPattern => json!({ "type": "string", "minLength": 1, "maxLength": NAME_LIMIT });
     Login => json!({ "type": "string", "pattern": r"^@?[A-Za-z0-9_-]+(\[bot\])?$" });
     RepoPattern => json!({ "type": "string", "pattern": "^[A-Za-z0-9_.*?-]+/[A-Za-z0-9_.*?-]+$" });
     Owned => json!({ "type": "string", "pattern": "^[A-Za-z0-9_.*?-]+/[A-Za-z0-9_.*?-]+(:.+)?$" });

@@ -13,7 +13,9 @@ use url::Url;
 use super::document::{Bad, Node, Value};
 use crate::domain::base::hours::{Daily, Hours};
 use crate::domain::base::ids::{Login, Name, RoomName};
-use crate::domain::base::policy::{Bots, CheckRun, Notify, RepoPattern, SelfLink, Solicit, StaleWhen};
+use crate::domain::base::policy::{
+    Bots, BranchPattern, CheckRun, Notify, RepoPattern, SelfLink, Solicit, StaleWhen,
+};
 use crate::domain::base::text::without_hidden;
 use crate::domain::people::roster::{Audience, Owned, Role};
 
@@ -168,6 +170,17 @@ impl Value for RepoPattern {
     fn read(node: Node) -> Result<Self, Bad> {
         let text = bounded(node, NAME_LIMIT)?;
         Self::new(&text).ok_or_else(|| Bad::value(&text, "must be owner/name, where * stands for any text"))
+    }
+}
+
+impl Value for BranchPattern {
+    fn read(node: Node) -> Result<Self, Bad> {
+        let text = bounded(node, NAME_LIMIT)?;
+        let name = text.trim_start_matches("refs/heads/");
+        if name.is_empty() || name.contains([' ', '?', '[', '^', '~', ':', '\\']) {
+            return Err(Bad::value(&text, "must be a branch's name, where * stands for any text"));
+        }
+        Ok(Self(name.to_owned()))
     }
 }
 

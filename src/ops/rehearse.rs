@@ -38,7 +38,7 @@ impl Features {
         let all_read = finished && !failed && context.settings.get(Setting::SweptAt).is_some();
         let asks = page.items.into_iter().filter_map(|record| {
             let (ask, map) = (&record.ask, &context.map);
-            let policy = self.policies.for_subject(&ask.item.subject);
+            let policy = self.policies.for_subject(&ask.item.subject, ask.item.branch.as_deref());
             let routed = route(map, &RouteQuery::of(ask, record.pending()?.0.kind, &policy), reachability)
                 .map(|route| {
                     route

@@ -12,7 +12,7 @@ use crate::shared::Error;
 impl Outbox {
     /// A stuck pull request goes to its `alert_room`, or else to the operator's room, or else to each operator.
     pub(super) fn places_for(&self, map: &Map, alert: &Alert) -> Vec<Place> {
-        let policy = alert.pull().map(|subject| self.policies.for_subject(subject));
+        let policy = alert.pull().map(|subject| self.policies.for_subject(subject, alert.branch()));
         match policy {
             Some(policy) if policy.dry_run => Vec::new(),
             Some(policy) if alert.is_about_a_stuck_pull() => self.places_for_flags(map, &policy),

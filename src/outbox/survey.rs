@@ -67,7 +67,8 @@ impl Survey<'_> {
         let mut pings = Vec::new();
         for record in records {
             let Some((ping, delivery)) = record.pending().cloned() else { continue };
-            let policy = self.policies.for_subject(&record.ask.item.subject);
+            let policy =
+                self.policies.for_subject(&record.ask.item.subject, record.ask.item.branch.as_deref());
             let query = RouteQuery::of(&record.ask, ping.kind, &policy);
             let route =
                 route(&self.context.map, &query, self.reachability).map_err(|cause| outcome_of(cause, None));

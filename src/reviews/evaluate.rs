@@ -95,7 +95,8 @@ impl Reviews {
 
     async fn conclude(&self, lease: &Lease, mut evaluation: Evaluation) -> Result<(), Error> {
         let client = self.github.installation(evaluation.installation);
-        let policy = self.policies.of(&evaluation.tracked.snapshot.repo.name);
+        let snapshot = &evaluation.tracked.snapshot;
+        let policy = self.policies.of(&snapshot.repo.name, Some(snapshot.ruling_branch()));
         let known = self.map.context().await?;
         complete(&client, &mut evaluation.tracked.snapshot, &policy, &evaluation.ledger, &known.map).await?;
         known.map.mask(&mut evaluation.tracked.snapshot);

@@ -6,6 +6,7 @@ use crate::domain::asks::ledger::Record;
 use crate::domain::asks::reasons::Silence;
 use crate::domain::base::account::Account;
 use crate::domain::base::ids::UserId;
+use crate::domain::base::policy::Policy;
 use crate::domain::base::provider::Place;
 use crate::domain::base::subject::PullRef;
 use crate::domain::messaging::audit::{AuditEntry, AuditKind};
@@ -49,9 +50,11 @@ impl Reviews {
             decisions.retain(|decision| is_theirs(decision.login.as_str()));
             participants = vec![one];
         }
+        let branch = self.storage.store.pull(key).await?.and_then(|row| row.verdict.branch);
+        let policy = self.policies.of(&view.verdict.repo, branch.as_deref());
         let mut chains = Vec::new();
         for participant in participants {
-            chains.push(self.chain(&context, &view.verdict, participant, &ledger, &audit).await?);
+            chains.push(self.chain(&context, &view.verdict, &policy, participant, &ledger, &audit).await?);
         }
         Ok(Explanation {
             pull: view,
@@ -66,21 +69,22 @@ impl Reviews {
         &self,
         context: &Context,
         verdict: &VerdictView,
+        policy: &Policy,
         participant: Participant,
         ledger: &[Record],
         audit: &[AuditEntry],
     ) -> Result<Chain, Error> {
-        let (map, account, policy) = (&context.map, &participant.account, self.policies.of(&verdict.repo));
+        let (map, account) = (&context.map, &participant.account);
         let open = ledger.iter().rfind(|record| record.ask.holder.id == account.id && record.ask.is_open());
         let waits_for = match open {
             Some(record) => self.waits_for(context, record).await?,
             None => None,
         };
         let query = match open.and_then(|record| Some((&record.ask, record.announcement()?.0.kind))) {
-            Some((ask, kind)) => RouteQuery::of(ask, kind, &policy),
+            Some((ask, kind)) => RouteQuery::of(ask, kind, policy),
             None => RouteQuery {
                 secret: verdict.private.then_some(Secret::Repo(&verdict.repo)),
-                ..RouteQuery::usual(account, &policy)
+                ..RouteQuery::usual(account, policy)
             },
         };
         let routed = route(map, &query, &self.map.reachability());

@@ -85,7 +85,7 @@ impl Reviews {
                 self.keep(Mark::Pull(PullKey { repo: *repo, number: *number }.into(), read)).await
             }
             Hint::Checks { repo, name, head, .. } if allowed(name) => {
-                let awaited = self.policies.of(name).wait_for_checks;
+                let awaited = self.policies.anywhere_in(name, |policy| policy.wait_for_checks);
                 for pull in self.storage.store.pulls_at(*repo, head).await? {
                     let urgent = Mark::Pull(pull, Read::new(Origin::Refresh));
                     self.keep(if awaited || self.is_ready(pull).await? {

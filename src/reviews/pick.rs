@@ -151,12 +151,13 @@ impl Reviews {
             .known_repo(&pull.as_ref().map_or(subject.trim().into(), |pull| pull.repo.clone()))
             .await?;
         let (client, repo) = (self.github.installation(known.installation), &known.repo);
-        let (pool, policy) = (self.pool(&client, repo).await?, self.policies.of(&repo.name));
+        let pool = self.pool(&client, repo).await?;
         let context = self.map.context().await?;
         match &pull {
             Some(pull) => {
                 let mut pull = self.tracked(pull).await?.snapshot;
                 pull.code_owners = client.code_owners(repo, pull.ruling_branch(), &pull.paths).await?;
+                let policy = self.policies.of(&repo.name, Some(pull.ruling_branch()));
                 let work = Work::of(&pull, &context.map, &policy);
                 self.suggestions(&context.map, &policy, &work, &self.in_flight(&pull).await?, &pool).await
             }
@@ -168,6 +169,7 @@ impl Reviews {
                     author.as_ref().is_some_and(|login| login.folded() == writer.login.folded())
                 };
                 let author = pool.writers.iter().find(is_author);
+                let policy = self.policies.of(&repo.name, None);
                 let work = Work {
                     repo: &repo.name,
                     author,

@@ -26,7 +26,7 @@ impl Reviews {
             return self.storage.finish(lease, Next::default()).await;
         };
         let (client, repo) = (self.github.installation(known.installation), &known.repo.name);
-        let policy = self.policies.of(repo);
+        let policy = self.policies.of(repo, verdict.branch.as_deref());
         if policy.dry_run {
             return self.storage.finish(lease, Next::default()).await;
         }
@@ -71,7 +71,7 @@ impl Reviews {
             tokio::try_join!(self.storage.store.pull(pull), self.storage.store.repo(pull.repo))?;
         if let (Some(row), Some(known), Some(head)) = (stored, known, lease.hint::<CommitId>()) {
             let (client, repo) = (self.github.installation(known.installation), &known.repo.name);
-            let policy = self.policies.of(repo);
+            let policy = self.policies.of(repo, row.verdict.branch.as_deref());
             if let Some(check) = self.check(&row.verdict, policy.check_run).filter(|_| !policy.dry_run) {
                 unless_refused(
                     &row.verdict,

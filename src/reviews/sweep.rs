@@ -118,7 +118,8 @@ impl Reviews {
                 };
                 let known = known.get(&repo.id);
                 // Any other repository's history can wait for its first pick.
-                let picks = pulse.open > 0 && self.policies.of(&repo.name).solicit != Solicit::Off;
+                let picks = pulse.open > 0
+                    && self.policies.anywhere_in(&repo.name, |policy| policy.solicit != Solicit::Off);
                 if picks && known.is_none_or(|known| !known.backfilled) {
                     changes.mark(Job::Backfill(repo.id));
                 }

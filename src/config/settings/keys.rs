@@ -12,7 +12,7 @@ use crate::config::document::{At, table};
 use crate::config::secret::{AdminToken, OwnUrl, PrivateKey, Token};
 use crate::config::values::{DAY_MS, GitHubId, Period};
 use crate::domain::base::ids::{Login, RoomName};
-use crate::domain::base::policy::{RepoPattern, SelfLink};
+use crate::domain::base::policy::{BranchPattern, RepoPattern, SelfLink};
 
 pub(super) type File = (Access, (Storage, Service));
 
@@ -108,5 +108,7 @@ table! {
     struct Scope {
         /// These are the repositories that this entry applies to.
         r#match (required): Vec<RepoPattern> = r#""acme/api""#,
+        /// The entry applies only to pull requests onto these branches. Without it, it applies to all.
+        base: Vec<BranchPattern> = r#""release/*""#,
     }
 }

@@ -17,7 +17,7 @@ use super::error::{ConfigError, Place, Problem};
 use super::{
     Config, Database, DiscordConfig, Endpoint, GitHubConfig, MatrixConfig, OAuthConfig, SlackConfig,
 };
-use crate::domain::base::policy::{Policies, Policy, SelfLink};
+use crate::domain::base::policy::{Policies, Policy, Scope, SelfLink};
 
 const SIZE_LIMIT: u64 = 1 << 20;
 pub const LISTEN: SocketAddr = SocketAddr::V4(SocketAddrV4::new(Ipv4Addr::LOCALHOST, 8080));
@@ -93,7 +93,11 @@ fn assemble(document: &Document, (access, (storage, service)): keys::File) -> Op
         slack: service.slack.and_then(slack),
         policies: Policies {
             base: service.policy.map(|keys| keys.0).unwrap_or_default().over(Policy::default()),
-            repos: repos.filter_map(|(scope, policy)| Some((scope.r#match?, policy.0))).collect(),
+            repos: repos
+                .filter_map(|(scope, policy)| {
+                    Some((Scope { repos: scope.r#match?, branches: scope.base }, policy.0))
+                })
+                .collect(),
         },
     })
 }

@@ -96,11 +96,11 @@ fn later_repos_entries_win_and_leave_other_keys_alone() {
          [[repos]]\nmatch = ['acme/api', 'acme/db']\nrequired_approvals = 3",
     );
     let policies = Config::load(folder.file()).unwrap().policies;
-    let api = policies.of(&"Acme/API".into());
+    let api = policies.of(&"Acme/API".into(), None);
     assert_eq!((api.required_approvals, api.dry_run, api.notify), (3, true, Notify::Both));
     assert_eq!(api.settle, Duration::from_secs(1));
-    assert_eq!(policies.of(&"acme/web".into()).required_approvals, 2);
-    assert_eq!(policies.of(&"other/web".into()), policies.base);
+    assert_eq!(policies.of(&"acme/web".into(), None).required_approvals, 2);
+    assert_eq!(policies.of(&"other/web".into(), None), policies.base);
 }
 
 #[test]

@@ -27,6 +27,7 @@ use crate::domain::people::fact::Key;
 pub enum Alert {
     NotTold {
         pull: SubjectRef,
+        branch: Option<String>,
         private: bool,
         #[serde(serialize_with = "personal::login_or_name")]
         login: Login,
@@ -36,6 +37,7 @@ pub enum Alert {
     /// Somebody who requested changes can no longer act.
     Stuck {
         pull: SubjectRef,
+        branch: Option<String>,
         private: bool,
         url: String,
         blocker: Login,
@@ -114,7 +116,14 @@ pub enum Ending {
 impl Alert {
     pub fn not_told(ask: &Ask, outcome: Outcome, cause: Cause) -> Self {
         let (pull, login) = (ask.item.subject.clone(), ask.holder.login.clone());
-        Self::NotTold { pull, private: ask.item.private, login, outcome, cause }
+        Self::NotTold {
+            pull,
+            branch: ask.item.branch.clone(),
+            private: ask.item.private,
+            login,
+            outcome,
+            cause,
+        }
     }
 
     /// Two alerts with one key are the same news, and the second is dropped.
@@ -203,6 +212,15 @@ impl Alert {
             Self::NotTold { pull, .. } | Self::Stuck { pull, .. } => Some(pull),
             Self::Unowned { pull, .. } | Self::Overdue { pull, .. } => Some(pull),
             Self::Flagged { summary, .. } => Some(&summary.pull),
+            _ => None,
+        }
+    }
+
+    /// The branch whose policy applies to its pull request.
+    pub fn branch(&self) -> Option<&str> {
+        match self {
+            Self::NotTold { branch, .. } | Self::Stuck { branch, .. } => branch.as_deref(),
+            Self::Flagged { summary, .. } => summary.branch.as_deref(),
             _ => None,
         }
     }

@@ -143,6 +143,8 @@ impl Basis {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Item {
     pub subject: SubjectRef,
+    /// The branch whose policy applies.
+    pub branch: Option<String>,
     pub private: bool,
     pub title: Untrusted,
     pub url: String,

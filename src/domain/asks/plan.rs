@@ -218,6 +218,7 @@ impl Followed for Facts<'_> {
     fn particulars(&self, link: &Link) -> Particulars {
         let item = Item {
             subject: self.request.reference(),
+            branch: None,
             private: true,
             title: self.request.subject.clone(),
             url: self.situation.url.clone(),

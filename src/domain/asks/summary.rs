@@ -18,6 +18,8 @@ use crate::domain::people::disclosure::Secret;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Summary {
     pub pull: SubjectRef,
+    /// The branch whose policy applies.
+    pub branch: Option<String>,
     pub private: bool,
     pub title: Untrusted,
     pub url: String,
@@ -31,9 +33,10 @@ pub struct Summary {
 
 impl Summary {
     pub fn of(ask: &Ask) -> Self {
-        let Item { subject, private, title, url, .. } = ask.item.clone();
+        let Item { subject, branch, private, title, url, .. } = ask.item.clone();
         Self {
             pull: subject,
+            branch,
             private,
             title,
             url,

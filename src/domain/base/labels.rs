@@ -5,7 +5,7 @@ pub fn first_match<'a>(patterns: &[String], labels: &'a [String]) -> Option<&'a 
     labels.iter().find(|label| patterns.iter().any(|pattern| fits(pattern, label)))
 }
 
-fn fits(pattern: &str, label: &str) -> bool {
+pub(super) fn fits(pattern: &str, label: &str) -> bool {
     let pattern = pattern.to_lowercase();
     let label = label.to_lowercase();
     let Some((start, after_start)) = pattern.split_once('*') else { return pattern == label };

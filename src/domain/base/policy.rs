@@ -175,8 +175,31 @@ pub enum CheckRun {
 pub struct Policies {
     pub base: Policy,
     /// Later entries win.
-    pub repos: Vec<(Vec<RepoPattern>, Overrides)>,
+    pub repos: Vec<(Scope, Overrides)>,
 }
+
+/// The pull requests that one `[[repos]]` entry is for.
+#[derive(Clone, Debug)]
+pub struct Scope {
+    pub repos: Vec<RepoPattern>,
+    /// `None` for every branch.
+    pub branches: Option<Vec<BranchPattern>>,
+}
+
+impl Scope {
+    fn has_repo(&self, repo: &RepoName) -> bool {
+        self.repos.iter().any(|pattern| pattern.matches(repo))
+    }
+
+    fn has_branch(&self, branch: Option<&str>) -> bool {
+        let Some(patterns) = &self.branches else { return true };
+        branch.is_some_and(|branch| patterns.iter().any(|pattern| labels::fits(&pattern.0, branch)))
+    }
+}
+
+/// `main` or `release/*`, matched as a label is.
+#[derive(Clone, Debug)]
+pub struct BranchPattern(pub String);
 
 impl Policies {
     pub fn alert_rooms(&self) -> impl Iterator<Item = &RoomName> {
@@ -191,15 +214,26 @@ impl Policies {
         self.base.dry_run && self.repos.iter().all(|(_, keys)| keys.dry_run != Some(false))
     }
 
-    pub fn for_subject(&self, subject: &SubjectRef) -> Policy {
-        subject.repo().map_or_else(|| self.base.clone(), |repo| self.of(repo))
+    pub fn for_subject(&self, subject: &SubjectRef, branch: Option<&str>) -> Policy {
+        subject.repo().map_or_else(|| self.base.clone(), |repo| self.of(repo, branch))
     }
 
-    pub fn of(&self, repo: &RepoName) -> Policy {
-        self.repos
-            .iter()
-            .filter(|(patterns, _)| patterns.iter().any(|pattern| pattern.matches(repo)))
-            .fold(self.base.clone(), |policy, (_, overrides)| overrides.clone().over(policy))
+    /// Without a branch, the entries that name one are left out.
+    pub fn of(&self, repo: &RepoName, branch: Option<&str>) -> Policy {
+        let mut policy = self.base.clone();
+        for (scope, overrides) in &self.repos {
+            if scope.has_repo(repo) && scope.has_branch(branch) {
+                policy = overrides.clone().over(policy);
+            }
+        }
+        policy
+    }
+
+    /// Whether this holds of the repository's policy, or of that for some of its branches.
+    pub fn anywhere_in(&self, repo: &RepoName, holds: impl Fn(&Policy) -> bool) -> bool {
+        let mut patterns = self.repos.iter().flat_map(|(scope, _)| scope.branches.iter().flatten());
+        // A pattern matches itself, and so stands for the branches that it matches.
+        holds(&self.of(repo, None)) || patterns.any(|pattern| holds(&self.of(repo, Some(&pattern.0))))
     }
 }
 

@@ -28,6 +28,8 @@ pub struct Verdict {
     pub private: bool,
     pub author: Option<Login>,
     pub head: CommitId,
+    /// The branch whose policy applies, once that is known.
+    pub branch: Option<String>,
     pub state: State,
     pub merged: bool,
     pub approvals: Approvals,
@@ -67,6 +69,7 @@ impl Verdict {
             self.holders.iter().filter(|holder| step.map(Reason::step) == Some(holder.reason.step()));
         Summary {
             pull: SubjectRef::Pull(PullRef { repo: self.repo.clone(), number: self.number }),
+            branch: self.branch.clone(),
             private: self.private,
             title: self.title.clone(),
             url: self.url.clone(),

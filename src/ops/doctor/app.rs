@@ -136,10 +136,13 @@ fn owner(installation: &Installed) -> String {
 /// The manifest, and the writes that the policies ask for.
 fn wanted(config: &Config, watched: &[Watched]) -> Grant {
     let mut wanted = Grant::least();
-    for policy in watched.iter().map(|watched| config.policies.of(&watched.repo.name)) {
+    for Watched { repo, .. } in watched {
         let writes = [
-            ("pull_requests", policy.solicit == Solicit::Request),
-            ("checks", policy.check_run != CheckRun::Off),
+            (
+                "pull_requests",
+                config.policies.anywhere_in(&repo.name, |policy| policy.solicit == Solicit::Request),
+            ),
+            ("checks", config.policies.anywhere_in(&repo.name, |policy| policy.check_run != CheckRun::Off)),
         ];
         let writes = writes.into_iter().filter(|(_, needed)| *needed);
         wanted.permissions.extend(writes.map(|(name, _)| (name.to_owned(), Level::Write)));

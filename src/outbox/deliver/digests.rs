@@ -41,7 +41,9 @@ impl Round<'_> {
         let Some(place) = self.place_of(subscriber.reader) else { return Ok(()) };
         let Some(room) = self.open(&place).await? else { return Ok(()) };
         let mut digest = self.gather(subscriber.reader).await?;
-        digest.items.retain(|summary| !self.outbox.policies.for_subject(&summary.pull).dry_run);
+        digest.items.retain(|summary| {
+            !self.outbox.policies.for_subject(&summary.pull, summary.branch.as_deref()).dry_run
+        });
         if let Reader::Person(person) = subscriber.reader {
             let repos = digest.items.iter().filter_map(|summary| summary.pull.repo()).cloned().collect();
             let clearance = self.outbox.visibility.of(&Onlooker::of(&context.map, person), repos).await?;

@@ -150,7 +150,7 @@ impl Round<'_> {
     }
 
     fn policy(&self, ask: &Ask) -> Policy {
-        self.outbox.policies.for_subject(&ask.item.subject)
+        self.outbox.policies.for_subject(&ask.item.subject, ask.item.branch.as_deref())
     }
 
     fn asks_in<'a>(&'a self, notice: &'a Notice) -> impl Iterator<Item = &'a Ask> {

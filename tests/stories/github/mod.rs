@@ -1,6 +1,7 @@
 //! Where GitHub differs from what one would assume.
 
 mod apps;
+mod branches;
 mod conversation;
 mod large;
 mod merging;

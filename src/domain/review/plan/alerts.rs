@@ -73,6 +73,7 @@ fn stuck_block(facts: &Facts, block: &Review, flagged_at: Timestamp) -> Alert {
     let last_seen = pull.reviews.iter().rfind(is_theirs_since).unwrap_or(block);
     Alert::Stuck {
         pull: SubjectRef::Pull(pull.reference()),
+        branch: Some(pull.ruling_branch().to_owned()),
         private: pull.repo.private,
         url: pull.url.clone(),
         blocker: block.by.login.clone(),

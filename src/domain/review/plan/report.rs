@@ -39,6 +39,7 @@ pub fn verdict(facts: &Facts, steps: &Steps, waits: &HashMap<AskId, Silence>) ->
         merged: pull.status == Status::Merged,
         repo: pull.repo.name.clone(),
         number: pull.number,
+        branch: Some(pull.ruling_branch().to_owned()),
         title: pull.title.clone(),
         url: pull.url.clone(),
         private: pull.repo.private,

@@ -218,6 +218,7 @@ fn item(facts: &Facts, link: &Link) -> Item {
     let other_pusher = pull.pusher().filter(|pusher| Some(*pusher) != pull.author.as_ref());
     Item {
         subject: SubjectRef::Pull(pull.reference()),
+        branch: Some(pull.ruling_branch().to_owned()),
         private: pull.repo.private,
         title: pull.title.clone(),
         url: pull.url.clone(),
