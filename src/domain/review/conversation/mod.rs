@@ -15,7 +15,7 @@ use jiff::Timestamp;
 
 pub use self::diffs::commits_to_compare;
 pub use self::remarks::Mark;
-use self::remarks::{Remark, Remarks};
+use self::remarks::{Kind, Remark, Remarks};
 pub use self::responses::How;
 use self::responses::{Response, Responses};
 pub use self::review_bots::ReviewBot;
@@ -84,7 +84,10 @@ impl Talk {
         let mut tallies: HashMap<UserId, Tally> = HashMap::new();
         for remark in &remarks {
             let tally = tallies.entry(remark.by.id).or_insert_with(|| Tally::new(remark.by));
-            tally.add(remark, responses.first_to(remark));
+            let sums_up_threads = remark.kind == Kind::Verdict && remark.mark.at < tally.threads_answered_at;
+            if !sums_up_threads {
+                tally.add(remark, responses.first_to(remark));
+            }
         }
         for (by, mark) in praise {
             tallies.entry(by.id).or_insert_with(|| Tally::new(by)).praise = Some(mark);
@@ -133,6 +136,8 @@ struct Tally<'a> {
     unanswered: Option<Unanswered>,
     last_response: Option<Response>,
     threads: HashSet<usize>,
+    /// When all of those had their answer. It is the end of time if some have none.
+    threads_answered_at: Timestamp,
     praise: Option<Mark>,
 }
 
@@ -143,14 +148,18 @@ impl<'a> Tally<'a> {
             latest: None,
             unanswered: None,
             last_response: None,
-            threads: HashSet::new(),
+            threads: HashSet::new(), threads_answered_at: Timestamp::MIN,
             praise: None,
         }
     }
 
     fn add(&mut self, remark: &'a Remark<'a>, response: Option<Response>) {
         self.latest = Some(remark);
-        self.threads.extend(remark.thread);
+        if let Some(thread) = remark.thread() {
+            self.threads.insert(thread);
+            let answered_at = response.map_or(Timestamp::MAX, |response| response.at);
+            self.threads_answered_at = self.threads_answered_at.max(answered_at);
+        }
         if let Some(response) = response {
             if self.last_response.is_none_or(|last| last.at <= response.at) {
                 self.last_response = Some(response);

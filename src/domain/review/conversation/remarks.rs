@@ -20,10 +20,27 @@ pub struct Mark {
 pub(super) struct Remark<'a> {
     pub by: &'a Account,
     pub mark: Mark,
-    pub thread: Option<usize>,
+    pub kind: Kind,
     /// The head that it is about.
     pub seen: Option<&'a CommitId>,
     pub calls_for_ping: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Kind {
+    InThread(usize),
+    /// A review that has no thread and asks nothing. It may only sum up its writer's earlier threads.
+    Verdict,
+    Other,
+}
+
+impl Remark<'_> {
+    pub fn thread(&self) -> Option<usize> {
+        match self.kind {
+            Kind::InThread(thread) => Some(thread),
+            Kind::Verdict | Kind::Other => None,
+        }
+    }
 }
 
 pub(super) struct Remarks<'a> {
@@ -52,7 +69,7 @@ impl<'a> Remarks<'a> {
                 remarks.push(Remark {
                     by: &hand_back.by,
                     mark: Mark { id: hand_back.id.clone(), at: hand_back.at },
-                    thread: None,
+                    kind: Kind::Other,
                     seen: Some(&hand_back.head),
                     calls_for_ping: true,
                 });
@@ -90,7 +107,11 @@ fn in_comments<'a>(parties: &Parties<'a>) -> Vec<Remark<'a>> {
         remarks.push(Remark {
             by: &comment.by,
             mark: Mark::of_comment(comment),
-            thread: if let Place::Thread(thread) = comment.place { Some(thread) } else { None },
+            kind: match comment.place {
+                Place::Thread(thread) => Kind::InThread(thread),
+                Place::Review if !asks => Kind::Verdict,
+                Place::Review | Place::Plain => Kind::Other,
+            },
             seen: reviewed.or_else(|| pull.head_at(comment.at)),
             calls_for_ping: comment.place != Place::Plain || asks || parties.names_author(comment),
         });
@@ -140,7 +161,7 @@ fn in_reviews_alone<'a>(parties: &Parties<'a>, found: &[Remark<'a>]) -> Vec<Rema
             remarks.push(Remark {
                 by: &review.by,
                 mark: Mark::of_review(review),
-                thread: None,
+                kind: Kind::Verdict,
                 seen: review.commit.as_ref(),
                 calls_for_ping: true,
             });

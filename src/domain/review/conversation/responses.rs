@@ -96,7 +96,7 @@ impl<'a> Responses<'a> {
             self.next(Reach::Everything, remark),
             self.next(Reach::Person(remark.by.id), remark),
         ];
-        if let Some(thread) = remark.thread {
+        if let Some(thread) = remark.thread() {
             found.push(self.next(Reach::Thread(thread), remark));
             found.push(self.next(Reach::PersonInThread(remark.by.id, thread), remark));
             found.push(self.resolution(thread, remark));

@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 
-use super::remarks::{Mark, Remark};
+use super::remarks::{Kind, Mark, Remark};
 use super::responses::Responses;
 use super::setting::{Parties, stem};
 use crate::domain::base::account::Account;
@@ -43,7 +43,7 @@ impl ReviewBot {
             let remark = Remark {
                 by: &review.by,
                 mark: mark.clone(),
-                thread: Some(thread),
+                kind: Kind::InThread(thread),
                 seen: review.commit.as_ref(),
                 calls_for_ping: true,
             };

@@ -73,6 +73,17 @@ fn a_reply_answers_its_own_thread_and_the_last_one_returns_the_turn() {
 }
 
 #[test]
+fn a_change_request_after_single_comments_is_answered_with_them() {
+    let mut pull = pull();
+    pull.say_in_thread(1, "ada", 0, "Rename this.");
+    pull.review(2, "ada", ChangesRequested, "See above.");
+    pull.say_in_thread(3, "pat", 0, "It is named after the RFC.");
+    assert_eq!(owed(&pull), "");
+    pull.review(4, "ada", ChangesRequested, "It still needs a test.");
+    assert_eq!(owed(&pull), "ada 1");
+}
+
+#[test]
 fn a_remark_in_a_thread_that_was_resolved_earlier_needs_its_answer() {
     let mut pull = pull();
     pull.say_in_thread(1, "ada", 0, "Rename this.");
