@@ -32,7 +32,7 @@ pub struct Known {
     pub is_open: bool,
     pub is_red: bool,
     pub is_held: bool,
-    pub was_approved: bool,
+    was_approved: bool,
     /// Its author has answered the comments that came with its approval, and so knows that it can merge.
     pub has_its_nits_answered: bool,
     pub parked_until: Option<Timestamp>,
@@ -73,6 +73,11 @@ impl Known {
     /// All that its author has to answer may need no answer.
     pub fn has_only_asides(&self) -> bool {
         self.is_with_author() && !self.is_red && !self.wants_an_answer()
+    }
+
+    /// Its review is over, and even a red check can wait until the hold is.
+    pub fn waits_on_hold(&self) -> bool {
+        self.is_held && self.was_approved && self.unanswered.is_empty()
     }
 
     pub fn must_not_merge(&self) -> bool {

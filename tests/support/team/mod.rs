@@ -221,7 +221,7 @@ impl Team {
         known.run_checks(self.random.u8(..6) == 0).await;
         if self.pulls.len() % 10 == 2 {
             known.set_hold(true).await;
-            self.note(before, "It is on hold");
+            self.note(before, &format!("#{} is put on hold", known.pr.number));
         }
         self.pulls.push(known);
     }
@@ -268,7 +268,7 @@ impl Team {
         };
         self.oracles.iter_mut().for_each(|oracle| oracle.note_answer(line));
         self.world.matrix.reply(&line.message, &line.to, &words).await;
-        self.world.idle().await;
+        self.world.let_settle().await;
         if words.starts_with("take") {
             // Whoever takes it over gets no ping for that, and sets to work.
             known.pr.merge().await;
