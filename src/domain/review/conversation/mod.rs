@@ -118,14 +118,9 @@ impl Talk {
         self.exchanges.iter().find(|exchange| exchange.with.id == user)
     }
 
+    #[cfg(test)]
     pub fn unanswered(&self) -> impl Iterator<Item = (&Exchange, &Unanswered)> {
         self.exchanges.iter().filter_map(|exchange| Some((exchange, exchange.unanswered.as_ref()?)))
-    }
-
-    /// `None` while any of them is awaited, and if there are none.
-    pub fn review_bots_done_at(&self) -> Option<Timestamp> {
-        let times: Option<Vec<_>> = self.review_bots.iter().map(|bot| bot.done_at).collect();
-        times?.into_iter().max()
     }
 }
 
@@ -148,7 +143,8 @@ impl<'a> Tally<'a> {
             latest: None,
             unanswered: None,
             last_response: None,
-            threads: HashSet::new(), threads_answered_at: Timestamp::MIN,
+            threads: HashSet::new(),
+            threads_answered_at: Timestamp::MIN,
             praise: None,
         }
     }

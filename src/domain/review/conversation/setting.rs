@@ -32,6 +32,7 @@ pub struct HandBack {
     pub head: CommitId,
 }
 
+#[cfg(test)]
 impl<'a> Setting<'a> {
     pub fn new(policy: &'a Policy, map: &'a Map) -> Self {
         Self { policy, map, picked: &[], acts_for_author: None, handed_back: &[] }

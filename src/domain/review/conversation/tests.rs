@@ -179,7 +179,7 @@ fn not_mine_hands_the_turn_back_from_either_side() {
 fn a_review_bot_is_done_once_the_threads_of_its_first_review_are_answered() {
     let policy = Policy { review_bots: vec!["copilot".into()], ..Policy::default() };
     let done_at =
-        |pull: &Snapshot| Talk::of(pull, &Setting::new(&policy, &Map::default())).review_bots_done_at();
+        |pull: &Snapshot| Talk::of(pull, &Setting::new(&policy, &Map::default())).review_bots[0].done_at;
     let mut pull = pull();
     assert_eq!(done_at(&pull), None);
     pull.say_in_thread(1, "copilot-pull-request-reviewer[bot]", 0, "This can overflow.");
