@@ -8,3 +8,8 @@ UPDATE preferences SET body = replace(
     '},]', '}]')
 WHERE name IN (SELECT name FROM absences);
 DROP TABLE absences;
+
+-- The last form that a session sent, so that one which comes twice is acted on once.
+ALTER TABLE sessions ADD COLUMN form TEXT NOT NULL DEFAULT '';
+ALTER TABLE sessions ADD COLUMN form_at BIGINT NOT NULL DEFAULT 0;
+ALTER TABLE sessions ADD COLUMN form_answer TEXT;

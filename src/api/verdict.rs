@@ -10,7 +10,9 @@ use crate::domain::asks::pause::PauseReason;
 use crate::domain::asks::why::{Reason, Step};
 use crate::domain::base::ids::{CommitId, Login, RepoName, TeamName};
 use crate::domain::base::text::Untrusted;
-use crate::domain::review::verdict::{Approvals, Finding, Holding, Parked, Participant, State, Verdict};
+use crate::domain::review::verdict::{
+    Approvals, Finding, Holding, Parked, ParkedFor, Participant, State, Verdict,
+};
 
 /// What the gate found on one pull request, with its reasons.
 #[derive(Serialize, Deserialize, ToSchema)]
@@ -60,6 +62,11 @@ pub struct HolderView {
 }
 
 impl VerdictView {
+    /// Set if somebody has parked it, as opposed to its waiting for something.
+    pub fn parked_until(&self) -> Option<Timestamp> {
+        self.parked.filter(|parked| parked.reason == ParkedFor::Date).and_then(|parked| parked.until)
+    }
+
     pub fn has(&self, kind: FindingKind) -> bool {
         self.findings.iter().any(|finding| finding.kind == kind)
     }

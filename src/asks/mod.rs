@@ -6,6 +6,7 @@ mod queue;
 mod requests;
 mod respond;
 mod successor;
+mod unpark;
 
 use std::sync::Arc;
 

@@ -18,6 +18,7 @@ mod review;
 mod roster;
 mod scope;
 mod sessions;
+mod spelling;
 mod subjects;
 mod tokens;
 mod undo;

@@ -61,6 +61,7 @@ impl Store {
             }
         }
         changes.erase_columns(erasure);
+        changes.drop_form_answers();
         Ok(named.into_iter().map(|(table, keys)| (table, keys.len())).collect())
     }
 

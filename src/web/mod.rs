@@ -16,7 +16,8 @@ use std::net::TcpListener;
 use std::sync::Arc;
 
 use actix_web::dev::Server;
-use actix_web::web::Data;
+use actix_web::middleware::from_fn;
+use actix_web::web::{Data, scope};
 use actix_web::{App, HttpServer};
 
 use crate::ops::Features;
@@ -40,7 +41,7 @@ pub fn serve(features: Arc<Features>, listener: TcpListener) -> std::io::Result<
             .configure(health::routes)
             .configure(api::routes)
             .configure(mcp::routes)
-            .configure(pages::routes)
+            .service(scope("").wrap(from_fn(pages::once)).configure(pages::routes))
     };
     let threads = std::thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS);
     let server =

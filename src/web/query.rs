@@ -2,8 +2,8 @@
 
 use actix_web::HttpRequest;
 use actix_web::http::StatusCode;
-use serde::Deserialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 use utoipa::IntoParams;
 
 use super::problem::Problem;
@@ -67,7 +67,7 @@ impl From<&PullPath> for PullRef {
 }
 
 /// A form or a query as it was filled in, to be shown again. A field may come more than once.
-#[derive(Clone, Default, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct Typed(Vec<(String, String)>);
 

@@ -8,6 +8,7 @@ use super::Asks;
 use crate::api::{Page, RequestFilter, RequestView, Window};
 use crate::domain::asks::alert::Ending;
 use crate::domain::asks::amendment::Offer;
+use crate::domain::asks::amendment::Part;
 use crate::domain::asks::plan::{Planned, Situation, plan};
 use crate::domain::asks::request::Change;
 use crate::domain::base::ids::Name;
@@ -35,9 +36,9 @@ impl Asks {
     }
 
     /// To somebody who has no part in it, it does not exist.
-    pub async fn request(&self, actor: &Principal, number: u32) -> Result<RequestView, Error> {
-        let context = self.map.context().await?;
-        Ok(RequestView::of(self.request_of(actor, number).await?.0, &context.map))
+    pub async fn request(&self, actor: &Principal, number: u32) -> Result<(RequestView, Part), Error> {
+        let (request, part) = self.request_of(actor, number).await?;
+        Ok((RequestView::of(request, &self.map.context().await?.map), part))
     }
 
     pub async fn evaluate_request(&self, lease: &Lease, number: u32) -> Result<(), Error> {

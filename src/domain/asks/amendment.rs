@@ -86,6 +86,20 @@ impl Part {
             (who.may_amend(request.source.sender.as_ref()), who.may_amend(request.holder.as_ref()));
         (sent || holds || may_commit).then_some(Self { sent, holds, may_commit })
     }
+
+    /// Why this change is not theirs to make, if it is not.
+    pub fn forbids(&self, change: Change) -> Option<&'static str> {
+        match change {
+            Change::Committed => (!self.may_commit).then_some(
+                "Only a person whom the operator has given `may_commit` for that customer can commit.",
+            ),
+            Change::Addressed | Change::Unblocked | Change::ChangedDirection => {
+                (!self.sent).then_some("Only its sender can give that news.")
+            }
+            Change::LetGo => Some("To let go of a request, pass it."),
+            _ => (!self.sent && !self.holds).then_some("Only its sender or its holder can do that."),
+        }
+    }
 }
 
 /// The event that an amendment comes to, if it is theirs to make and is really news.
@@ -98,17 +112,7 @@ pub fn event(
     now: Timestamp,
 ) -> Result<Event, Denied> {
     let (change, for_customer) = (amendment.change, request.customer.is_some());
-    let forbidden = match change {
-        Change::Committed => (!part.may_commit).then_some(
-            "Only a person whom the operator has given `may_commit` for that customer can commit.",
-        ),
-        Change::Addressed | Change::Unblocked | Change::ChangedDirection => {
-            (!part.sent).then_some("Only its sender can give that news.")
-        }
-        Change::LetGo => Some("To let go of a request, pass it."),
-        _ => (!part.sent && !part.holds).then_some("Only its sender or its holder can do that."),
-    };
-    if let Some(why) = forbidden {
+    if let Some(why) = part.forbids(change) {
         return Err(Denied::Forbidden(why.into()));
     }
     let line =

@@ -17,6 +17,7 @@ use crate::web::html::filters;
 struct LinkPage {
     frame: Frame,
     linked: Linked,
+    may_link: bool,
     /// A new code, and whether it is for their Stand.
     code: Option<(String, bool)>,
 }
@@ -37,7 +38,8 @@ fn account(viewer: &Viewer) -> Result<&Account, Stop> {
 
 async fn page(viewer: &Viewer, code: Option<(String, bool)>) -> Page {
     let linked = viewer.features.people.linked(account(viewer)?).await?;
-    viewer.show(|frame| LinkPage { frame, linked, code }).await
+    let may_link = viewer.features.people.may_link(account(viewer)?).await?;
+    viewer.show(|frame| LinkPage { frame, linked, may_link, code }).await
 }
 
 #[get("/link")]

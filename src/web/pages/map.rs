@@ -116,5 +116,6 @@ pub async fn correct(viewer: Viewer, Form(fields): Form<Fields>) -> Page {
             nothing => nothing,
         },
     };
-    Ok(viewer.report("/map/review", done.map(|done| done.notes.join(" "))))
+    let outcome = done.map(|done| done.notes.join(" "));
+    Ok(viewer.report_keeping("/map/review", outcome, &fields.id, &[(&fields.act, &fields.other)]))
 }

@@ -3,9 +3,11 @@
 mod audit;
 mod board;
 mod chart;
+mod flash;
 mod insights;
 mod link;
 mod map;
+mod once;
 mod people;
 mod pull;
 mod queue;
@@ -20,6 +22,7 @@ use actix_web::web::{self, FormConfig, ServiceConfig};
 use actix_web::{HttpResponse, ResponseError};
 use askama::Template;
 
+pub use self::once::once;
 pub use self::sign_in::session_cookie;
 use super::html::{self, filters};
 use super::problem::Problem;
@@ -45,6 +48,7 @@ pub fn routes(config: &mut ServiceConfig) {
             board::show,
             board::mine,
             pull::show,
+            pull::unpark,
             audit::show,
             audit::download,
             insights::show,

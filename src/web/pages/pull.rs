@@ -2,8 +2,8 @@
 
 use crate::domain::base::ids::Login;
 use crate::domain::base::outcome::Cause;
-use actix_web::get;
-use actix_web::web::Path;
+use actix_web::web::{Form, Path};
+use actix_web::{get, post};
 use askama::Template;
 use jiff::Timestamp;
 
@@ -11,12 +11,13 @@ use super::Page;
 use super::viewer::{Frame, Viewer};
 use super::words::{self, Tone};
 use crate::api::Explanation;
+use crate::domain::asks::answer::Declined;
 use crate::domain::asks::reasons::Silence;
-use crate::domain::base::subject::PullRef;
+use crate::domain::base::subject::{PullRef, SubjectRef};
 use crate::domain::messaging::wording;
 use crate::domain::review::verdict::Decision;
 use crate::web::html::filters;
-use crate::web::query::PullPath;
+use crate::web::query::{PullPath, Typed};
 
 #[derive(Template)]
 #[template(path = "pages/pull.html")]
@@ -25,6 +26,7 @@ struct Pull {
     all: Explanation,
     cost: String,
     timeline: Vec<Event>,
+    offers_unpark: bool,
 }
 
 impl Pull {
@@ -59,9 +61,23 @@ struct Event {
 
 #[get("/pulls/{owner}/{repo}/{number}")]
 pub async fn show(viewer: Viewer, path: Path<PullPath>) -> Page {
-    let all = viewer.features.reviews.explain_to(&viewer.actor, &PullRef::from(&*path)).await?;
+    let (features, pull) = (&viewer.features, PullRef::from(&*path));
+    let all = features.reviews.explain_to(&viewer.actor, &pull).await?;
+    let offers_unpark = all.pull.verdict.parked_until().is_some()
+        && features.asks.may_unpark(&viewer.actor, features.storage.key_of(&pull).await?.into()).await?;
     let (cost, timeline) = (wording::cost(&all.pull.verdict.cost).join(" · "), timeline(&all));
-    viewer.show(|frame| Pull { frame, all, cost, timeline }).await
+    viewer.show(|frame| Pull { frame, all, cost, timeline, offers_unpark }).await
+}
+
+#[post("/pulls/{owner}/{repo}/{number}/unpark")]
+pub async fn unpark(viewer: Viewer, path: Path<PullPath>, Form(typed): Form<Typed>) -> Page {
+    viewer.check_form(typed.get("token"))?;
+    let pull = SubjectRef::Pull(PullRef::from(&*path));
+    let reply = match viewer.features.people.subject_for(&viewer.actor, &pull).await? {
+        Some(subject) => viewer.features.asks.unpark(&viewer.actor, subject).await?,
+        None => Err(Declined::NothingOpen),
+    };
+    Ok(viewer.report(viewer.request.path().trim_end_matches("/unpark"), reply))
 }
 
 /// Newest first.

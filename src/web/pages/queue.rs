@@ -11,7 +11,7 @@ use super::viewer::{Frame, Viewer};
 use super::words::{self, Tone};
 use super::{Page, Stop};
 use crate::api::AskView;
-use crate::asks::Queue;
+use crate::asks::{Queue, Reply};
 use crate::domain::asks::answer::Declined;
 use crate::domain::asks::availability::LeaveChange;
 use crate::domain::asks::why::Reason;
@@ -21,6 +21,7 @@ use crate::domain::base::subject::{Stored, SubjectRef};
 use crate::domain::base::when::{Day, When};
 use crate::domain::base::words::{counted, moment};
 use crate::domain::people::clearance::INCOMPLETE;
+use crate::shared::Error;
 use crate::web::html::filters;
 use crate::web::query;
 
@@ -29,18 +30,37 @@ use crate::web::query;
 struct QueuePage {
     frame: Frame,
     queue: Queue,
-    /// Its own address, to come back to.
-    here: String,
-    /// The viewer has a queue of their own, and this is it.
-    own: bool,
-    person: String,
-    /// It shows the asks of one notice.
-    linked: bool,
+    shows: Shows,
+    /// Those that the viewer holds. An operator may answer the others, but not take them over.
+    held: Vec<AskId>,
+    /// Until when, for each ask whose pull request somebody has parked.
+    parked: Vec<(AskId, Timestamp)>,
+    /// The viewer is in the map, which is what leave takes.
+    is_known: bool,
     /// Why some asks are not shown.
     left_out: Option<String>,
 }
 
+#[derive(PartialEq)]
+enum Shows {
+    /// That of whoever was typed, or else the viewer's own.
+    Queue(String),
+    /// The asks of one notice.
+    Notice,
+}
+
 impl QueuePage {
+    fn person(&self) -> &str {
+        match &self.shows {
+            Shows::Queue(person) => person,
+            Shows::Notice => "",
+        }
+    }
+
+    fn parked_until(&self, ask: &AskView) -> Option<String> {
+        self.parked.iter().find(|(id, _)| *id == ask.id).map(|(_, until)| self.local(until))
+    }
+
     fn local(&self, at: &Timestamp) -> String {
         moment(*at, &self.queue.zone)
     }
@@ -60,36 +80,60 @@ struct Whose {
 #[get("/queue")]
 pub async fn show(viewer: Viewer) -> Page {
     let Whose { person } = query::whole(&viewer.request)?;
-    let mut queue = viewer.features.asks.queue(&viewer.actor, person.as_deref()).await?;
-    let left_out = keep_visible(&viewer, &mut queue.asks).await?;
-    let own = queue.own;
-    let (here, person) = (words::same_filters(&viewer.request, "/queue", None), person.unwrap_or_default());
-    viewer.show(|frame| QueuePage { frame, queue, here, own, person, linked: false, left_out }).await
+    let asks = &viewer.features.asks;
+    let (queue, typo) = match asks.queue(&viewer.actor, person.as_deref()).await {
+        Err(Error::NotFound(_)) => {
+            let typed = person.as_deref().unwrap_or_default();
+            let own = asks.queue(&viewer.actor, None).await?;
+            let doubt = viewer.features.people.doubt_about(&viewer.actor, typed).await?;
+            (Queue { asks: Vec::new(), own: false, name: typed.into(), ..own }, doubt)
+        }
+        queue => (queue?, None),
+    };
+    let held = if queue.own { ids(&queue) } else { Vec::new() };
+    page(&viewer, queue, Shows::Queue(person.unwrap_or_default()), held, typo).await
 }
 
 /// Where the opaque link in a bare ask leads.
 #[get("/n/{notice}")]
 pub async fn notice(viewer: Viewer, id: Path<String>) -> Page {
-    let mut asks = viewer.features.asks.asks_behind(&viewer.actor, &id.as_str().into()).await?;
-    let left_out = keep_visible(&viewer, &mut asks).await?;
-    let queue = Queue { asks, ..viewer.features.asks.queue(&viewer.actor, None).await? };
-    let here = viewer.request.path().to_owned();
-    viewer
-        .show(|frame| QueuePage {
-            frame,
-            queue,
-            here,
-            own: false,
-            person: String::new(),
-            linked: true,
-            left_out,
-        })
-        .await
+    let asks = viewer.features.asks.asks_behind(&viewer.actor, &id.as_str().into()).await?;
+    let own = viewer.features.asks.queue(&viewer.actor, None).await?;
+    let held = ids(&own);
+    page(&viewer, Queue { asks, own: false, ..own }, Shows::Notice, held, None).await
+}
+
+fn ids(queue: &Queue) -> Vec<AskId> {
+    queue.asks.iter().map(|ask| ask.id.clone()).collect()
+}
+
+fn subject(ask: &AskView) -> SubjectRef {
+    SubjectRef::from(Stored { repo: ask.repo.clone(), number: ask.number })
+}
+
+async fn page(
+    viewer: &Viewer,
+    mut queue: Queue,
+    shows: Shows,
+    held: Vec<AskId>,
+    typo: Option<String>,
+) -> Page {
+    let left_out = keep_visible(viewer, &mut queue.asks).await?.or(typo);
+    let mut parked = Vec::new();
+    for ask in queue.asks.iter().filter(|ask| ask.end.is_none()) {
+        let SubjectRef::Pull(pull) = subject(ask) else { continue };
+        match viewer.features.reviews.pull(&pull).await {
+            Ok(pull) => parked.extend(pull.verdict.parked_until().map(|until| (ask.id.clone(), until))),
+            Err(Error::NotFound(_)) => {}
+            Err(error) => return Err(error.into()),
+        }
+    }
+    let is_known = viewer.actor.entity().is_some();
+    viewer.show(|frame| QueuePage { frame, queue, shows, held, parked, is_known, left_out }).await
 }
 
 /// Takes out the asks in repositories that the viewer may not see, and says so if there were any.
 async fn keep_visible(viewer: &Viewer, asks: &mut Vec<AskView>) -> Result<Option<String>, Stop> {
-    let subject = |ask: &AskView| SubjectRef::from(Stored { repo: ask.repo.clone(), number: ask.number });
     let repos = asks.iter().filter_map(|ask| subject(ask).repo().cloned()).collect();
     let clearance = viewer.features.people.visibility.of(viewer.actor.onlooker(), repos).await?;
     let before = asks.len();
@@ -130,11 +174,14 @@ fn day(typed: &str) -> Result<Day, Declined> {
 pub async fn respond(viewer: Viewer, id: Path<String>, fields: Form<Fields>) -> Page {
     viewer.check_form(&fields.token)?;
     let id = AskId::from(id.as_str());
+    let typed = [("to", &*fields.to), ("until", &*fields.until)];
+    let report = |reply: Reply| viewer.report_keeping(&fields.next, reply, id.as_str(), &typed);
     let choice = match fields.act.as_str() {
+        "unpark" => Choice::Park(None),
         "pass" => Choice::Pass(Some(fields.to.trim().to_owned()).filter(|to| !to.is_empty())),
         "park" => match day(&fields.until) {
             Ok(until) => Choice::Park(Some(When::On(until))),
-            Err(_) => return Ok(viewer.report(&fields.next, Err::<String, _>(Declined::BadTime))),
+            Err(_) => return Ok(report(Err(Declined::BadTime))),
         },
         act => match TAPS.iter().find(|tap| tap.word == act) {
             Some(tap) => tap.choice.clone(),
@@ -148,7 +195,7 @@ pub async fn respond(viewer: Viewer, id: Path<String>, fields: Form<Fields>) -> 
     };
     let asks = &viewer.features.asks;
     let act = asks.respond(&viewer.actor, &id, &choice);
-    Ok(viewer.report(&fields.next, asks.and_replan(&viewer.actor, Some(&id), act).await?))
+    Ok(report(asks.and_replan(&viewer.actor, Some(&id), act).await?))
 }
 
 #[post("/away")]
@@ -166,5 +213,5 @@ pub async fn away(viewer: Viewer, fields: Form<Fields>) -> Page {
         }
         Err(declined) => Err(declined),
     };
-    Ok(viewer.report("/queue", outcome))
+    Ok(viewer.report_keeping("/queue", outcome, "away", &[("from", &fields.from), ("until", &fields.until)]))
 }

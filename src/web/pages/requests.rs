@@ -8,7 +8,7 @@ use serde::Deserialize;
 use super::viewer::{Frame, Viewer};
 use super::{Page, words};
 use crate::api::{RequestFilter, RequestView};
-use crate::domain::asks::amendment::Amendment;
+use crate::domain::asks::amendment::{Amendment, Part};
 use crate::domain::asks::request::Change;
 use crate::domain::base::subject::{Subject, SubjectRef};
 use crate::domain::base::text::Untrusted;
@@ -21,9 +21,15 @@ use crate::web::query;
 struct Requests {
     frame: Frame,
     requests: Vec<RequestView>,
-    /// It is one request's own page.
-    alone: bool,
+    /// On one request's own page, what the viewer is to it.
+    part: Option<Part>,
     more: Option<String>,
+}
+
+impl Requests {
+    fn offers(&self, change: Change) -> bool {
+        self.part.as_ref().is_some_and(|part| part.forbids(change).is_none())
+    }
 }
 
 #[get("/requests")]
@@ -33,34 +39,37 @@ pub async fn list(viewer: Viewer) -> Page {
     let mut page = viewer.as_operator()?.asks.requests(&filter, &window).await?;
     page.items.sort_by_key(|request| request.holder.is_some());
     let more = page.next.map(|cursor| words::same_filters(&viewer.request, "/requests", Some(&cursor)));
-    viewer.show(|frame| Requests { frame, requests: page.items, alone: false, more }).await
+    viewer.show(|frame| Requests { frame, requests: page.items, part: None, more }).await
 }
 
 #[get("/requests/{number}")]
 pub async fn show(viewer: Viewer, number: Path<u32>) -> Page {
-    let requests = vec![viewer.features.asks.request(&viewer.actor, *number).await?];
-    viewer.show(|frame| Requests { frame, requests, alone: true, more: None }).await
+    let (request, part) = viewer.features.asks.request(&viewer.actor, *number).await?;
+    viewer.show(|frame| Requests { frame, requests: vec![request], part: Some(part), more: None }).await
 }
 
 #[derive(Deserialize)]
 pub struct Fields {
     token: String,
     change: Change,
-    note: Option<Untrusted>,
+    note: Option<String>,
     to: Option<String>,
-    link: Option<Untrusted>,
+    link: Option<String>,
     #[serde(default)]
     confirmed: bool,
 }
 
 #[post("/requests/{number}")]
-pub async fn amend(viewer: Viewer, number: Path<u32>, fields: Form<Fields>) -> Page {
-    let (Fields { token, change, note, to, link, confirmed }, request) =
-        (fields.into_inner(), SubjectRef::Request(*number));
-    viewer.check_form(&token)?;
-    let note = note.filter(|note| !note.is_blank());
-    let amendment =
-        Amendment { note, to, link, confirmed: Some(confirmed), ..Amendment::new(&request, change) };
+pub async fn amend(viewer: Viewer, number: Path<u32>, Form(fields): Form<Fields>) -> Page {
+    viewer.check_form(&fields.token)?;
+    let (request, change) = (SubjectRef::Request(*number), fields.change);
+    let amendment = Amendment {
+        note: fields.note.as_deref().map(Untrusted::new).filter(|note| !note.is_blank()),
+        to: fields.to.clone(),
+        link: fields.link.as_deref().map(Untrusted::new),
+        confirmed: Some(fields.confirmed),
+        ..Amendment::new(&request, change)
+    };
     let outcome = match viewer.features.asks.amend(&viewer.actor, amendment).await {
         Ok(_) if change == Change::HandedOver => Ok(format!("{request} is handed over.")),
         Ok(_) => Ok("Recorded.".to_owned()),
@@ -70,5 +79,12 @@ pub async fn amend(viewer: Viewer, number: Path<u32>, fields: Form<Fields>) -> P
     viewer.features.storage.until_planned([Subject::Request(*number)]).await?;
     // Whoever hands a request over may no longer see it.
     let is_theirs = viewer.features.asks.request(&viewer.actor, *number).await.is_ok();
-    Ok(viewer.report(&if is_theirs { request.page() } else { "/queue".to_owned() }, outcome))
+    let next = if is_theirs { request.page() } else { "/queue".to_owned() };
+    let typed = [
+        ("note", fields.note.as_deref().unwrap_or_default()),
+        ("to", fields.to.as_deref().unwrap_or_default()),
+        ("link", fields.link.as_deref().unwrap_or_default()),
+        ("confirmed", if fields.confirmed { "true" } else { "false" }),
+    ];
+    Ok(viewer.report_keeping(&next, outcome, &change.to_string(), &typed))
 }

@@ -2,7 +2,6 @@
 
 use std::fmt::Display;
 
-use actix_web::cookie::Cookie;
 use actix_web::dev::Payload;
 use actix_web::http::{Method, StatusCode};
 use actix_web::web::Data;
@@ -12,15 +11,14 @@ use futures_util::future::LocalBoxFuture;
 use jiff::Timestamp;
 
 use super::sign_in::SESSION;
-use super::{Page, Stop};
+use super::{Page, Stop, flash};
 use crate::api::Problem;
 use crate::domain::people::principal::Principal;
 use crate::ops::Features;
-use crate::shared::same_secret;
+use crate::shared::{random_text, same_secret};
+use crate::store::Accepted;
 use crate::web::html;
-
-/// Carries the result of a form to the page that follows it.
-const FLASH: &str = "standcall_flash";
+use crate::web::query::Typed;
 
 /// Asking for one sends anybody else to the sign-in page.
 pub struct Viewer {
@@ -37,11 +35,16 @@ pub struct Frame {
     pub has_account: bool,
     /// They signed in with GitHub, and linking is not switched off.
     pub links: bool,
+    /// The session's, and after a dot something that only this showing has.
     pub token: String,
     pub path: String,
+    /// Its whole address, to come back to.
+    pub here: String,
     pub now: Timestamp,
     /// A tone, and what to say.
     pub flash: Option<(&'static str, String)>,
+    /// What was typed into a form that has just been refused.
+    kept: Typed,
     pub problems: Vec<Problem>,
     pub paused: bool,
     pub dry_run: bool,
@@ -77,6 +80,7 @@ impl Viewer {
 
     /// Every form that changes something passes this.
     pub fn check_form(&self, token: &str) -> Result<(), Stop> {
+        let (token, _showing) = token.split_once('.').unwrap_or((token, ""));
         if same_secret(token, &self.features.people.form_token(&self.cookie))
             && html::is_own_form(&self.request)
         {
@@ -89,40 +93,58 @@ impl Viewer {
     }
 
     pub async fn show<T: Template>(&self, page: impl FnOnce(Frame) -> T) -> Page {
-        let (features, flash) = (&self.features, self.request.cookie(FLASH));
+        let features = &self.features;
         let frame = Frame {
             name: self.actor.label().to_string(),
             operator: self.actor.is_operator(),
             has_account: self.actor.account().is_some(),
             links: self.actor.account().is_some() && features.people.lets_people_link(),
-            token: features.people.form_token(&self.cookie),
+            token: format!("{}.{}", features.people.form_token(&self.cookie), random_text(12)),
             path: self.request.path().to_owned(),
+            here: self.request.uri().path_and_query().map(ToString::to_string).unwrap_or_default(),
             now: features.storage.now(),
-            flash: flash.as_ref().and_then(|cookie| match cookie.value().split_once(':')? {
-                ("done", words) => Some(("good", words.to_owned())),
-                (_, words) => Some(("bad", words.to_owned())),
-            }),
+            flash: flash::outcome(&self.request),
+            kept: flash::kept(&self.request).unwrap_or_default(),
             problems: if self.actor.is_operator() { features.ops.problems().await? } else { Vec::new() },
             paused: features.ops.is_paused().await?,
             dry_run: features.policies.base.dry_run,
         };
         let mut response = html::render(StatusCode::OK, &page(frame));
-        if flash.is_some() {
-            response.add_removal_cookie(&Cookie::build(FLASH, "").path("/").finish()).ok();
-        }
+        flash::clear(&self.request, &mut response);
         Ok(response)
     }
 
     /// Goes to a page of ours, which says what came of a form.
     pub fn report(&self, to: &str, outcome: Result<String, impl Display>) -> HttpResponse {
-        let words =
-            outcome.map_or_else(|declined| format!("declined:{declined}"), |done| format!("done:{done}"));
-        let cookie = html::cookie(&self.request, FLASH, words).encoded().to_string();
-        html::redirect(html::local(to)).append_header(("set-cookie", cookie)).finish()
+        self.report_keeping(to, outcome, "", &[])
+    }
+
+    /// If it is a refusal, that page shows these fields again in the form that it calls `form`.
+    pub fn report_keeping(
+        &self,
+        to: &str,
+        outcome: Result<String, impl Display>,
+        form: &str,
+        fields: &[(&str, &str)],
+    ) -> HttpResponse {
+        match outcome {
+            Ok(words) => flash::accept(&self.request, Accepted { next: to.to_owned(), words }),
+            Err(why) => {
+                let mut kept = Typed::default();
+                for (field, text) in fields {
+                    kept.add(&format!("{form} {field}"), text);
+                }
+                flash::refuse(&self.request, to, &why.to_string(), &kept)
+            }
+        }
     }
 }
 
 impl Frame {
+    pub fn kept(&self, form: &(impl Display + ?Sized), field: &str) -> &str {
+        self.kept.get(&format!("{form} {field}"))
+    }
+
     /// The pages that this viewer may open: address, name, and whether it is the present one.
     pub fn tabs(&self) -> Vec<(&'static str, &'static str, bool)> {
         let all = [

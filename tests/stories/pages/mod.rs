@@ -3,6 +3,7 @@
 
 mod corrections;
 mod finding;
+mod forms;
 mod insights;
 mod people;
 mod status;

@@ -62,8 +62,17 @@ impl Visitor {
 
     /// Sends a form with its token. Gives the page that answers it, or what the next page would say.
     pub async fn post(&self, path: &str, fields: &[(&str, &str)]) -> String {
+        self.send(&self.token().await, path, fields).await
+    }
+
+    /// That of one showing of a page.
+    pub async fn token(&self) -> String {
         let page = self.get("/queue").await;
-        let token = page.split(r#"name="token" value=""#).nth(1).map_or("", |rest| &rest[..32]);
+        let rest = page.split(r#"name="token" value=""#).nth(1).unwrap_or_default();
+        rest.split('"').next().unwrap().to_owned()
+    }
+
+    pub async fn send(&self, token: &str, path: &str, fields: &[(&str, &str)]) -> String {
         let form =
             self.http.post(format!("{}{path}", self.site)).form(&[fields, &[("token", token)]].concat());
         let response = form.header("cookie", &self.cookies).send().await.unwrap();

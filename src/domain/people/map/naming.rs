@@ -8,6 +8,9 @@ use crate::domain::base::provider::bare_id;
 use crate::domain::people::fact::Key;
 use crate::domain::people::roster::Entity;
 
+/// One letter in three may be wrong.
+const ALIKE: f64 = 0.66;
+
 /// All that a record may call one person, now or earlier.
 #[derive(Default)]
 pub struct KnownAs {
@@ -71,6 +74,19 @@ impl Map {
     pub fn new_names(&self) -> impl Iterator<Item = (&Name, UserId)> {
         let named = self.entities().iter().filter_map(|entity| Some((&entity.name, self.user_id(entity)?)));
         named.filter(|(name, id)| self.learned.names.get(name) != Some(id))
+    }
+
+    /// The first few people whose name, or a word of it, or whose login is a slip of the finger away.
+    pub fn names_like(&self, typed: &str) -> impl Iterator<Item = &Name> {
+        let typed = fold(typed);
+        let is_alike = move |entity: &&Entity| {
+            let name = fold(entity.name.as_str());
+            let login = entity.github.as_ref().map(Login::folded);
+            let mut spellings = name.split(' ').chain([name.as_str()]).chain(login.as_ref().map(Login::as_str));
+            spellings.any(|spelling| strsim::normalized_damerau_levenshtein(spelling, &typed) >= ALIKE)
+        };
+        let people = self.entities().iter().filter(|entity| entity.person().is_some());
+        people.filter(is_alike).map(|entity| &entity.name).take(3)
     }
 
     /// The first few names that somebody who typed this may have meant.
