@@ -25,7 +25,7 @@ pub struct PullFilter {
     /// A login, or anything else that names somebody in the map.
     pub holder: Option<Login>,
     pub author: Option<Login>,
-    /// Words of the title, a number, `acme/api#7`, or an address.
+    /// `acme/api#7`, `api#7`, `#7` or an address. Or else words, each in the title or else its number, repository or author.
     pub search: Option<String>,
 }
 

@@ -32,7 +32,10 @@ impl Ops {
         // Nothing older is kept.
         let span = filter.since.unwrap_or(usual).max(end.earlier(2 * YEAR))..until;
         if span.is_empty() {
-            return Err(Error::Invalid("`since` must be before `until`, and in the last two years.".into()));
+            return Err(Error::Invalid(
+                "The first date (`since`) must be before the second (`until`), and in the last two years."
+                    .into(),
+            ));
         }
         let (paces, overdue, pings) = tokio::try_join!(
             store.paces(only),

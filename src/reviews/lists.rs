@@ -54,6 +54,8 @@ impl Reviews {
         Ok(PullQuery {
             repo,
             within: None,
+            closed_too: search.is_a_bare_number(),
+            short_repo: search.short_repo,
             number: search.number.or(number),
             words: search.words,
             state: *state,

@@ -33,6 +33,8 @@ impl Reviews {
         window: &Window,
     ) -> Result<Board, Error> {
         let mut query = self.query(filter, viewer.onlooker()).await?;
+        // Whoever searches the board may be after one that has been merged.
+        query.closed_too = !query.words.is_empty();
         if whose == Whose::Own {
             query.author = Some(self.logins_of(viewer).await?);
         }

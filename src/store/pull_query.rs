@@ -11,6 +11,8 @@ use crate::domain::review::verdict::{State, Verdict};
 #[derive(Default)]
 pub struct PullQuery {
     pub repo: Option<RepoId>,
+    /// A repository's name without its owner, in lower case.
+    pub short_repo: Option<String>,
     /// The repositories that somebody may see. `None` is all.
     pub within: Option<Vec<RepoId>>,
     /// `None` is all that are not closed.
@@ -23,8 +25,9 @@ pub struct PullQuery {
     pub author: Option<Vec<Login>>,
     /// With it, closed ones are found too.
     pub number: Option<u32>,
-    /// In lower case, each somewhere in the title.
+    /// In lower case. Each is in the title, or is its number, its repository or its author.
     pub words: Vec<String>,
+    pub closed_too: bool,
 }
 
 /// How many pull requests have each set of findings.
@@ -42,13 +45,14 @@ impl Tally {
 
 impl PullQuery {
     pub(super) fn ranks(&self) -> RangeInclusive<u8> {
-        self.state.map_or(0..=if self.number.is_some() { 6 } else { 5 }, ranks)
+        self.state.map_or(0..=if self.closed_too || self.number.is_some() { 6 } else { 5 }, ranks)
     }
 
     pub(super) fn is_everything(&self) -> bool {
         let named = self.holder.is_some() || self.author.is_some() || !self.words.is_empty();
         !named
             && self.repo.is_none()
+            && self.short_repo.is_none()
             && self.within.is_none()
             && self.state.is_none()
             && self.number.is_none()
@@ -61,8 +65,12 @@ impl PullQuery {
         select.push_some(" AND repo_id = ?", self.repo);
         select.push_in("repo_id", self.within.as_ref().map(|repos| repos.iter().copied()));
         select.push_some(" AND number = ?", self.number);
+        if let Some(name) = &self.short_repo {
+            select.text.to_mut().push_str(" AND ");
+            push_repo_called(select, name);
+        }
         for word in &self.words {
-            select.push(r" AND folded_title LIKE ? ESCAPE '\'", containing(word));
+            push_word(select, word);
         }
         for (role, logins) in [("holder", &self.holder), ("author", &self.author)] {
             if let Some(logins) = logins {
@@ -76,6 +84,25 @@ impl PullQuery {
             }
         }
     }
+}
+
+fn push_word(select: &mut Sql, word: &str) {
+    select.push(r" AND (folded_title LIKE ? ESCAPE '\' OR ", containing(word));
+    push_repo_called(select, word);
+    select.push_some(" OR number = ?", word.trim_start_matches('#').parse::<u32>().ok());
+    select.push(
+        " OR (repo_id, number) IN (SELECT repo_id, number FROM pull_people
+             WHERE role = 'author' AND folded_login IN (?, ? || '[bot]')))",
+        word.trim_start_matches('@'),
+    );
+}
+
+/// With or without its owner.
+fn push_repo_called(select: &mut Sql, name: &str) {
+    select.push(
+        r"repo_id IN (SELECT id FROM repos WHERE ('/' || folded_name || '#') LIKE ? ESCAPE '\')",
+        containing(&format!("/{name}#")),
+    );
 }
 
 impl Store {

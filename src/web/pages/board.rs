@@ -34,6 +34,8 @@ struct Found {
     pulls: Vec<PullView>,
     more: Option<String>,
     incomplete: bool,
+    /// Why a name that was typed may have found nothing.
+    doubts: Vec<String>,
 }
 
 /// A count that is also a filter.
@@ -74,6 +76,12 @@ async fn find(viewer: &Viewer, whose: Whose, typed: &Typed) -> Result<Found, Pro
     let (filter, window): (PullFilter, _) = query::list(&viewer.request)?;
     let crate::reviews::Board { page, tally, incomplete } =
         viewer.features.reviews.board(&viewer.actor, whose, &filter, &window).await?;
+    let mut doubts = Vec::new();
+    if page.items.is_empty() {
+        for key in ["holder", "author"] {
+            doubts.extend(viewer.features.people.doubt_about(&viewer.actor, typed.get(key)).await?);
+        }
+    }
     let here = viewer.request.path();
     let tile = |label, tone, count, key, value: &str| {
         let chosen = typed.get(key) == value;
@@ -91,5 +99,6 @@ async fn find(viewer: &Viewer, whose: Whose, typed: &Typed) -> Result<Found, Pro
         more: page.next.map(|cursor| words::same_filters(&viewer.request, here, Some(&cursor))),
         pulls: page.items,
         incomplete,
+        doubts,
     })
 }

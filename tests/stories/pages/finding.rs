@@ -139,3 +139,74 @@ async fn a_stranger_whose_login_is_somebodys_name_is_still_found() {
     );
     world.finish().await;
 }
+
+#[tokio::test]
+#[ignore = "needs Chromium: run scripts/test"]
+async fn the_search_takes_what_people_remember_of_a_pull_request() {
+    let world = World::start().await;
+    let open = async |repo, author, title| world.github.open(NewPr { repo, author, title, ..NewPr::default() }).await;
+    open("acme/api", "pat", "Return 404 for a gone key").await;
+    open("acme/infra", "dependabot[bot]", "Bump serde").await;
+    let merged = open("acme/infra", "pat", "Rotate keys").await;
+    world.idle().await;
+    merged.merge().await;
+    world.idle().await;
+    let browser = world.browse_as_operator().await;
+    for (typed, titles) in [
+        ("404", &["Return 404 for a gone key"][..]),
+        ("#404", &[]),
+        ("2", &["Rotate keys"]),
+        ("Infra#1", &["Bump serde"]),
+        ("infra", &["Bump serde", "Rotate keys"]),
+        ("infra key", &["Rotate keys"]),
+        ("key", &["Return 404 for a gone key", "Rotate keys"]),
+        ("dependabot", &["Bump serde"]),
+    ] {
+        browser.fill("Search", typed).await;
+        browser.enter().await;
+        assert_eq!(browser.texts("tbody th a").await, titles, "{typed}");
+    }
+    assert_eq!(world.list("/api/v1/pulls?author=dependabot").await.len(), 1);
+    assert_eq!(world.list("/api/v1/pulls?search=key").await.len(), 1, "a program gets only the open ones");
+
+    browser.viewport(380, 800).await;
+    browser.go(&(world.url() + "/?finding=cannot_merge")).await;
+    let edge = "return document.querySelector('.totals [aria-current]').getBoundingClientRect().right";
+    assert!(browser.run(edge, json!([])).await.as_f64().unwrap() <= 380.0);
+    world.abandon().await;
+}
+
+#[tokio::test]
+#[ignore = "needs Chromium: run scripts/test"]
+async fn a_mistyped_person_or_reversed_dates_never_look_like_nothing_and_the_csv_has_what_was_typed() {
+    let world = World::start().await;
+    world.github.open_for(&["ada", "cy"]).await;
+    world.advance("1m").await;
+    let browser = world.browse_as_operator().await;
+    let meant = "Did you mean Ada Example?";
+    for (path, words) in [
+        ("/audit?person=adda", meant),
+        ("/audit.csv?person=adda", meant),
+        ("/?holder=adda", meant),
+        ("/?author=xyzzy", "Nobody in the map is called \"xyzzy\""),
+        ("/queue?person=adda", meant),
+        ("/audit?since=2027-01-05&until=2027-01-04", "must be later than"),
+        ("/audit.csv?since=2027-01-04&until=2027-01-04", "that day and the next"),
+        ("/insights?since=2027-01-04&until=2027-01-01", "must be before"),
+    ] {
+        browser.go(&(world.url() + path)).await;
+        assert_says(&browser.text("[role=alert]").await, &[words]);
+    }
+    browser.go(&(world.url() + "/audit?person=eve")).await;
+    assert_says(&browser.text("main").await, &["No entry matches"]);
+    assert_omits(&browser.text("main").await, &["Nobody in the map"]);
+
+    browser.fill("Person", "cy").await;
+    let address = "const it = document.querySelector('[formaction]');
+        return `${it.getAttribute('formaction')}?${new URLSearchParams(new FormData(it.form))}`";
+    let address = browser.run(address, json!([])).await;
+    let csv = world.sign_in_as_operator().await.get(address.as_str().unwrap()).await;
+    assert_says(&csv, &[CY_MATRIX]);
+    assert_omits(&csv, &[ADA_STAND]);
+    world.abandon().await;
+}

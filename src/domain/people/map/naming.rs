@@ -44,10 +44,12 @@ impl Map {
         self.by_typed.get(&fold(typed)).iter().map(|at| &self.entities()[*at])
     }
 
-    /// For a filter. A Stand stands for its owner. What was typed counts too, since it may be a stranger's login.
+    /// For a filter. A Stand stands for its owner. What was typed counts too, since it may be a stranger's login,
+    /// or a bot's as people write it.
     pub fn known_as(&self, typed: &str) -> KnownAs {
         let mut known = self.called(typed).map(|entity| self.aliases(entity)).unwrap_or_default();
         known.logins.push(fold(typed).into());
+        known.logins.push(format!("{}[bot]", fold(typed)).into());
         known
     }
 
@@ -82,7 +84,8 @@ impl Map {
         let is_alike = move |entity: &&Entity| {
             let name = fold(entity.name.as_str());
             let login = entity.github.as_ref().map(Login::folded);
-            let mut spellings = name.split(' ').chain([name.as_str()]).chain(login.as_ref().map(Login::as_str));
+            let mut spellings =
+                name.split(' ').chain([name.as_str()]).chain(login.as_ref().map(Login::as_str));
             spellings.any(|spelling| strsim::normalized_damerau_levenshtein(spelling, &typed) >= ALIKE)
         };
         let people = self.entities().iter().filter(|entity| entity.person().is_some());
