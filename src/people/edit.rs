@@ -4,62 +4,90 @@ use std::fs::{File, TryLockError};
 use std::path::Path;
 use std::time::Duration;
 
-use strum::VariantArray;
-
-use super::People;
+use super::{People, draft};
 use crate::config::roster::edit::{Editor, Unsaved};
-use crate::config::roster::form::{Fields, PersonForm};
-use crate::domain::base::ids::Login;
-use crate::domain::base::provider::Provider;
+use crate::config::roster::form::PersonForm;
+use crate::domain::people::fact::{Fact, Key, Predicate};
 use crate::domain::people::map::Map;
-use crate::domain::people::roster::{Audience, Entity, Reach, Role};
+use crate::domain::people::roster::Entity;
 use crate::shared::Error;
+use crate::store::FactQuery;
 
 const LOCK_CHECK: Duration = Duration::from_millis(20);
 /// Ten seconds in all.
 const LOCK_CHECKS: usize = 500;
 
 impl People {
-    /// The form for whoever is named, and whether the file has them. For anybody else, it holds what is known.
-    pub async fn person_form(&self, typed: &str) -> Result<(PersonForm, bool), Error> {
+    /// The form for whoever is named, with the version that the file has if it has them.
+    /// What the file lacks is filled in from what is known.
+    pub async fn person_form(&self, typed: &str) -> Result<(PersonForm, Option<String>), Error> {
         let (context, path) = (self.map.context().await?, self.roster_path.clone());
         let map = &context.map;
         let person = map.called(typed).and_then(|entity| map.person_of(entity)).ok();
         let name = person.map_or(typed.trim(), |person| person.name.as_str()).to_owned();
-        if let Some(form) = off_thread(move || Editor::open(&path).map(|editor| editor.form(&name))).await?? {
-            return Ok((form, true));
+        let listed = off_thread(move || Editor::open(&path).map(|editor| editor.form(&name))).await??;
+        let version = listed.as_ref().map(PersonForm::version);
+        let mut form = listed.unwrap_or_else(|| draft::of_newcomer(person, typed));
+        if let Some(stand) = person.and_then(|person| linked_stand(map, person))
+            && form.stand.get("name").is_empty()
+        {
+            draft::fill(&mut form.stand, stand);
         }
-        let mut form = PersonForm::default();
-        match (person, Login::typed(typed)) {
-            (Some(person), _) => {
-                fill(&mut form.person, person);
-                map.stand_of(person).iter().for_each(|stand| fill(&mut form.stand, stand));
-            }
-            (None, Some(login)) => {
-                ["name", "github"].into_iter().for_each(|key| form.person.set(key, &login))
-            }
-            (None, None) => {}
-        }
-        Ok((form, false))
+        Ok((form, version))
     }
 
-    /// `earlier` is the name and the version that the form was opened with, unless it is for somebody new.
+    /// `earlier` is the name and the version that the form was opened with, unless the file lacked them.
+    /// `shown_stand` is the name of the Stand that it was opened with.
     pub async fn save_person(
         &self,
         earlier: Option<(String, String)>,
+        shown_stand: &str,
         mut form: PersonForm,
     ) -> Result<Result<(), Unsaved>, Error> {
-        complete(&self.map.context().await?.map, &mut form);
+        let context = self.map.context().await?;
+        let map = &context.map;
+        let stand = map.named(&shown_stand.into()).ok().filter(|stand| stand.agent().is_some());
+        if let Err(unsaved) = draft::complete(map, stand, &mut form) {
+            return Ok(Err(unsaved));
+        }
         let (path, alone) = (self.roster_path.clone(), self.reloading.lock().await);
         let save = move || {
             let _turn = take_turn(&path)?;
             Editor::open(&path)?.save(earlier.as_ref().map(|(name, version)| (&**name, &**version)), &form)
         };
         let saved = off_thread(save).await?;
+        if let (Ok(()), Some(stand)) = (&saved, stand) {
+            self.drop_links_of(stand).await?;
+        }
         drop(alone);
         self.reload_roster().await?;
         Ok(saved)
     }
+
+    /// The file now has the whole word on this Stand. What was linked would make a second, or bring it back.
+    async fn drop_links_of(&self, stand: &Entity) -> Result<(), Error> {
+        let name = [Key::from(&stand.name)];
+        let making = [Predicate::Kind, Predicate::OwnedBy, Predicate::Reach, Predicate::Allowlisted];
+        let own = FactQuery { subjects: Some(&name), ..FactQuery::saying(&making) };
+        let mut facts = self.storage.facts(own).await?;
+        // One that the file has always had keeps what was added to it.
+        if !facts.iter().any(|fact| fact.predicate == Predicate::Kind && fact.is_established()) {
+            return Ok(());
+        }
+        facts.extend(self.storage.facts(FactQuery::pointing(&[Predicate::SameAs], &name)).await?);
+        facts.retain(Fact::is_established);
+        let mut changes = self.storage.changes();
+        for fact in &facts {
+            changes.drop_fact(fact);
+        }
+        self.storage.store.commit(changes).await?;
+        self.storage.replan(self.storage.store.open_subjects().await?).await
+    }
+}
+
+/// Their Stand, if it was linked or imported and the file does not have it.
+fn linked_stand<'a>(map: &'a Map, person: &Entity) -> Option<&'a Entity> {
+    map.stand_of(person).ok().filter(|stand| map.stated().named(&stand.name).is_err())
 }
 
 /// Replicas that share the roster take turns by a lock on a file beside it, since saving replaces the roster itself.
@@ -89,36 +117,4 @@ async fn off_thread<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static
     tokio::task::spawn_blocking(work)
         .await
         .map_err(|_| Error::Invalid("The roster could not be read.".into()))
-}
-
-fn fill(fields: &mut Fields, entity: &Entity) {
-    fields.set("name", &entity.name);
-    fields.set("github", entity.github.as_ref().map_or("", Login::as_str));
-    entity.chat_ids.iter().for_each(|id| fields.set(id.provider.into(), &id.id));
-    entity
-        .person()
-        .filter(|person| person.role != Role::Internal)
-        .iter()
-        .for_each(|person| fields.set("role", person.role));
-    entity
-        .agent()
-        .and_then(|agent| agent.allowlisted)
-        .iter()
-        .for_each(|allowed| fields.set("allowlisted", allowed));
-    fields.set("reach", entity.reach.iter().map(ToString::to_string).collect::<Vec<_>>().join(", "));
-}
-
-/// Whoever has an id and no `reach` gets the first room that it fits, or else direct messages.
-fn complete(map: &Map, PersonForm { person, stand }: &mut PersonForm) {
-    if stand.has_a_chat_id() && stand.get("name").is_empty() {
-        stand.set("name", format!("{}'s Stand", person.get("name")));
-    }
-    for fields in [person, stand].into_iter().filter(|fields| fields.get("reach").is_empty()) {
-        let has = |provider: &&Provider| !fields.get(&provider.to_string()).is_empty();
-        let rooms =
-            map.rooms().iter().filter(|room| room.audience == Audience::Internal && has(&&room.id.provider));
-        let direct = Provider::VARIANTS.iter().filter(has).map(|provider| Reach::Direct(*provider));
-        let first = rooms.map(|room| Reach::Room(room.name.clone())).chain(direct).next();
-        first.into_iter().for_each(|place| fields.set("reach", place));
-    }
 }

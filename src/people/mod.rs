@@ -5,6 +5,7 @@ mod answer;
 mod auth;
 mod correct;
 mod deactivated;
+mod draft;
 mod edit;
 mod forget;
 mod grounds;

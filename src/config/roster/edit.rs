@@ -5,9 +5,10 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use toml_edit::{DocumentMut, Item, Table};
+use toml_edit::{Array, DocumentMut, Item, Table};
 
-use super::form::{Fields, PERSON_KEYS, PersonForm, STAND_KEYS, replace, shown};
+use super::comments::{self, remove, replace};
+use super::form::{Fields, PERSON_KEYS, PersonForm, STAND_KEYS, shown};
 use super::{SIZE_LIMIT, parse};
 use crate::config::{ConfigError, read_text};
 use crate::domain::base::text::digest;
@@ -144,14 +145,17 @@ fn edited(text: &str, old: Option<&PersonForm>, form: &PersonForm) -> Option<(Do
             rename_references(&mut document, was, is);
         }
     }
+    let loses_its_stand = !old_stand.is_empty() && !has_a_stand;
+    let left_behind = if loses_its_stand { remove_agent(&mut document, old_stand)? } else { Vec::new() };
     // A new entry is the last of its list, and has no name yet.
     let is_it = |entry: &&mut Table, name: &str| {
         if name.is_empty() { entry.is_empty() } else { says(entry, "name", name) }
     };
     let person = entries_mut(&mut document, "people").filter(|entry| is_it(entry, old_name)).last()?;
     form.person.write(&PERSON_KEYS, person);
+    comments::put_under_header(person, left_behind);
     let mut lines = lines_of("people", person);
-    if has_a_stand || !old_stand.is_empty() {
+    if has_a_stand {
         let stand = entries_mut(&mut document, "agents").filter(|entry| is_it(entry, old_stand)).last()?;
         form.stand.write(&STAND_KEYS, stand);
         if !says(stand, "owner", name) {
@@ -160,6 +164,28 @@ fn edited(text: &str, old: Option<&PersonForm>, form: &PersonForm) -> Option<(Do
         lines = [lines, lines_of("agents", stand)].join("\n");
     }
     Some((document, lines))
+}
+
+/// With all that names it. Gives the comments that it had.
+fn remove_agent(document: &mut DocumentMut, name: &str) -> Option<Vec<String>> {
+    let agents = document.get_mut("agents")?.as_array_of_tables_mut()?;
+    let position = agents.iter().position(|agent| says(agent, "name", name))?;
+    let left_behind = comments::of_table(agents.get(position)?);
+    agents.remove(position);
+    for person in entries_mut(document, "people") {
+        if says(person, "stand", name) {
+            remove(person, "stand");
+        }
+    }
+    for agent in entries_mut(document, "agents") {
+        let Some(accepts) = agent.get("accepts").and_then(Item::as_array) else { continue };
+        let others: Array =
+            accepts.iter().filter_map(|sender| sender.as_str()).filter(|sender| *sender != name).collect();
+        if others.len() < accepts.len() {
+            replace(agent, "accepts", others.into());
+        }
+    }
+    Some(left_behind)
 }
 
 fn rename_references(document: &mut DocumentMut, was: &str, is: &str) {

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use jiff::civil::Date;
 use toml_edit::{Array, InlineTable, Item, Table, Value};
 
+use super::comments::{remove, replace, text_of};
 use crate::domain::base::provider::bare_id;
 
 /// The keys that a form has, in the order in which a new entry gets them.
@@ -53,6 +54,10 @@ impl Fields {
         ["matrix", "discord", "slack"].iter().any(|key| !self.get(key).is_empty())
     }
 
+    pub fn reach(&self) -> impl Iterator<Item = &str> {
+        items(self.get("reach"))
+    }
+
     /// Each range of `away`.
     pub fn leave(&self) -> Vec<(&str, &str)> {
         items(self.get("away")).map(|range| range.split_once("..").unwrap_or((range, ""))).collect()
@@ -83,24 +88,6 @@ impl Fields {
     }
 }
 
-pub(super) fn replace(entry: &mut Table, key: &str, mut value: Value) {
-    if let Some(old) = entry.get(key).and_then(Item::as_value) {
-        *value.decor_mut() = old.decor().clone();
-    }
-    entry[key] = Item::Value(value);
-}
-
-/// The comments above and beside a key outlive it, under the entry's header.
-fn remove(entry: &mut Table, key: &str) {
-    let Some((key, item)) = entry.remove_entry(key) else { return };
-    let around = [key.leaf_decor().prefix(), item.as_value().and_then(|value| value.decor().suffix())];
-    let lines = around.into_iter().flatten().filter_map(|raw| raw.as_str()).flat_map(str::lines);
-    let comments: String =
-        lines.map(str::trim).filter(|line| !line.is_empty()).map(|line| format!("\n{line}")).collect();
-    let header = entry.decor().suffix().and_then(|raw| raw.as_str()).unwrap_or_default().to_owned();
-    entry.decor_mut().set_suffix(header + comments.as_str());
-}
-
 fn items(list: &str) -> impl Iterator<Item = &str> {
     list.split(',').map(str::trim).filter(|item| !item.is_empty())
 }
@@ -112,15 +99,4 @@ fn date(text: &str) -> Value {
 
 pub(super) fn shown(item: &Item) -> String {
     item.clone().into_value().as_ref().map(text_of).unwrap_or_default()
-}
-
-fn text_of(value: &Value) -> String {
-    match value {
-        Value::String(text) => text.value().trim().to_owned(),
-        Value::Array(list) => list.iter().map(text_of).collect::<Vec<_>>().join(", "),
-        Value::InlineTable(range) => {
-            ["from", "until"].map(|key| range.get(key).map(text_of).unwrap_or_default()).join("..")
-        }
-        other => other.clone().decorated("", "").to_string(),
-    }
 }

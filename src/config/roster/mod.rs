@@ -1,6 +1,7 @@
 //! Turns `roster.toml` into a [`Roster`]. A fault costs only the entries that it concerns.
 
 mod checks;
+mod comments;
 pub mod edit;
 mod export;
 mod fault;

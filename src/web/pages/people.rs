@@ -12,7 +12,7 @@ use crate::config::roster::form::{Fields, PERSON_KEYS, PersonForm, STAND_KEYS};
 use crate::domain::base::provider::Provider;
 use crate::domain::people::map::{Map, eligible};
 use crate::domain::people::roster::Entity;
-use crate::web::html::filters;
+use crate::web::html::{self, filters};
 use crate::web::query::Typed;
 
 const LISTED: usize = 200;
@@ -38,13 +38,21 @@ struct Row {
 struct PersonPage {
     frame: Frame,
     form: PersonForm,
-    /// The name and the version that the file has, if it has them.
-    earlier: Option<(String, String)>,
+    opened: Opened,
     providers: Vec<Provider>,
     places: String,
     /// Of this year and the next.
     days_off: Vec<String>,
     unsaved: Option<Unsaved>,
+}
+
+/// What a form carries unseen, from its opening to its saving.
+struct Opened {
+    /// The name and the version that the file has, if it has them.
+    earlier: Option<(String, String)>,
+    shown_stand: String,
+    /// Where the viewer came from.
+    next: String,
 }
 
 impl PersonPage {
@@ -81,10 +89,21 @@ fn row(map: &Map, person: &Entity) -> Row {
 
 #[get("/people/edit")]
 pub async fn edit(viewer: Viewer) -> Page {
-    let (form, is_listed) =
-        viewer.as_operator()?.people.person_form(Typed::asked(&viewer.request).get("who")).await?;
-    let earlier = is_listed.then(|| (form.person.get("name").to_owned(), form.version()));
-    show(&viewer, form, earlier, None).await
+    let asked = Typed::asked(&viewer.request);
+    let (form, version) = viewer.as_operator()?.people.person_form(asked.get("who")).await?;
+    let opened = Opened {
+        earlier: version.map(|version| (form.person.get("name").to_owned(), version)),
+        shown_stand: form.stand.get("name").to_owned(),
+        next: next(&asked),
+    };
+    show(&viewer, form, opened, None).await
+}
+
+fn next(typed: &Typed) -> String {
+    match typed.get("next") {
+        "" => "/people".to_owned(),
+        next => html::local(next).to_owned(),
+    }
 }
 
 #[post("/people/edit")]
@@ -101,27 +120,27 @@ pub async fn save(viewer: Viewer, Form(typed): Form<Typed>) -> Page {
         }),
         stand: Fields::new(&STAND_KEYS, |key| typed.get(&format!("stand_{key}")).to_owned()),
     };
-    let earlier = typed.all("was").next().map(|name| (name.to_owned(), typed.get("version").to_owned()));
-    match viewer.as_operator()?.people.save_person(earlier.clone(), form.clone()).await? {
+    let opened = Opened {
+        earlier: typed.all("was").next().map(|name| (name.to_owned(), typed.get("version").to_owned())),
+        shown_stand: typed.get("shown_stand").to_owned(),
+        next: next(&typed),
+    };
+    let people = &viewer.as_operator()?.people;
+    match people.save_person(opened.earlier.clone(), &opened.shown_stand, form.clone()).await? {
         Ok(()) => {
-            Ok(viewer.report("/people", Ok::<_, &str>(format!("{} is saved.", form.person.get("name")))))
+            Ok(viewer.report(&opened.next, Ok::<_, &str>(format!("{} is saved.", form.person.get("name")))))
         }
-        Err(unsaved) => show(&viewer, form, earlier, Some(unsaved)).await,
+        Err(unsaved) => show(&viewer, form, opened, Some(unsaved)).await,
     }
 }
 
-async fn show(
-    viewer: &Viewer,
-    form: PersonForm,
-    earlier: Option<(String, String)>,
-    unsaved: Option<Unsaved>,
-) -> Page {
+async fn show(viewer: &Viewer, form: PersonForm, opened: Opened, unsaved: Option<Unsaved>) -> Page {
     let (context, providers) =
         (viewer.features.map.context().await?, viewer.features.map.providers().to_vec());
     let rooms = context.map.rooms().iter().take(10).map(|room| room.name.to_string());
     let places: Vec<_> = rooms.chain(providers.iter().map(|provider| format!("dm:{provider}"))).collect();
     let saved =
-        earlier.as_ref().and_then(|(name, _)| context.map.named(&name.as_str().into()).ok()?.person());
+        opened.earlier.as_ref().and_then(|(name, _)| context.map.named(&name.as_str().into()).ok()?.person());
     let days_off = saved
         .map_or_else(Vec::new, |person| person.calendar.holidays_in_sight(viewer.features.storage.now()));
     let days_off = days_off.iter().map(|day| day.strftime("%a %-d %b %Y").to_string()).collect();
@@ -129,7 +148,7 @@ async fn show(
         .show(|frame| PersonPage {
             frame,
             form,
-            earlier,
+            opened,
             providers,
             places: places.join(", "),
             days_off,

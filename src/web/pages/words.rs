@@ -24,6 +24,11 @@ pub fn about(path: &str, key: &str, value: &(impl ToString + ?Sized)) -> String 
     address(path, [(key, &*value.to_string())])
 }
 
+/// Somebody's form, which leads back to `next`.
+pub fn person_form(who: &(impl ToString + ?Sized), next: &str) -> String {
+    address("/people/edit", [("who", &*who.to_string()), ("next", next)])
+}
+
 /// The present page with one filter replaced, or taken off by an empty value.
 pub fn with_filter(typed: &Typed, path: &str, without: &[&str], (key, value): (&str, &str)) -> String {
     let kept = typed.pairs().filter(|(key, _)| *key != "cursor" && !without.contains(key));

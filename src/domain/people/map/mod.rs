@@ -313,7 +313,14 @@ impl Map {
             Some(name) => self.named(name),
             None => {
                 let owned = self.by_owner.get(&entity.name);
-                let active: Vec<_> = owned.iter().copied().filter(|at| self.entities()[*at].active).collect();
+                let mut active: Vec<_> =
+                    owned.iter().copied().filter(|at| self.entities()[*at].active).collect();
+                // One that the roster has comes before one that was only linked.
+                let is_stated =
+                    |at: &usize| !self.stated_index.get(&Key::from(&self.entities()[*at].name)).is_empty();
+                if active.iter().any(is_stated) {
+                    active.retain(is_stated);
+                }
                 self.only(if active.is_empty() { owned } else { &active })
             }
         };
