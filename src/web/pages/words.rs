@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use jiff::civil::Date;
 use url::form_urlencoded::{Serializer, parse};
 
-use crate::api::AskView;
+use crate::api::{AskView, VerdictView};
 use crate::domain::asks::finding::FindingKind;
 use crate::domain::asks::ledger::AskState;
 use crate::domain::base::outcome::Outcome;
@@ -66,6 +66,11 @@ pub fn page_of(subject: &str) -> String {
 
 pub fn moment(at: &Timestamp) -> String {
     at.strftime("%-d %b %H:%M").to_string()
+}
+
+/// Beside "Overdue", a date that is still to come is not the one that was missed.
+pub fn due(verdict: &VerdictView) -> &'static str {
+    if verdict.has(FindingKind::Overdue) { "next due" } else { "due" }
 }
 
 pub fn ago(at: &Timestamp, now: &Timestamp) -> String {

@@ -144,7 +144,9 @@ async fn a_stranger_whose_login_is_somebodys_name_is_still_found() {
 #[ignore = "needs Chromium: run scripts/test"]
 async fn the_search_takes_what_people_remember_of_a_pull_request() {
     let world = World::start().await;
-    let open = async |repo, author, title| world.github.open(NewPr { repo, author, title, ..NewPr::default() }).await;
+    let open = async |repo, author, title| {
+        world.github.open(NewPr { repo, author, title, ..NewPr::default() }).await
+    };
     open("acme/api", "pat", "Return 404 for a gone key").await;
     open("acme/infra", "dependabot[bot]", "Bump serde").await;
     let merged = open("acme/infra", "pat", "Rotate keys").await;
@@ -208,5 +210,17 @@ async fn a_mistyped_person_or_reversed_dates_never_look_like_nothing_and_the_csv
     let csv = world.sign_in_as_operator().await.get(address.as_str().unwrap()).await;
     assert_says(&csv, &[CY_MATRIX]);
     assert_omits(&csv, &[ADA_STAND]);
+    world.abandon().await;
+}
+
+#[tokio::test]
+async fn overdue_stands_beside_the_day_that_was_missed() {
+    let world = World::start().await;
+    world.github.open_for(&["cy"]).await;
+    world.advance("2d 1h").await;
+    let operator = world.sign_in_as_operator().await;
+    for path in ["/", "/pulls/acme/api/1"] {
+        assert_says(&operator.get(path).await, &["Overdue", "it was due on Wed 6 Jan", "next due 8 Jan"]);
+    }
     world.abandon().await;
 }

@@ -135,9 +135,13 @@ fn overdue(facts: &Facts, steps: &Steps) -> Vec<String> {
     let mut reasons = Vec::new();
     for record in &facts.ledger {
         let ask = &record.ask;
-        if ask.is_open() && record.question().is_some() && !ask.item.traits.on_hold {
+        if let Some((question, _)) = record.question()
+            && ask.is_open()
+            && !ask.item.traits.on_hold
+        {
             reasons.push(format!(
-                "it was due, and {} has not answered ({})",
+                "it was due on {}, and {} has not answered ({})",
+                day(TimeZone::UTC.to_datetime(question.created_at).date()),
                 ask.holder.login,
                 ask.reason().words()
             ));
