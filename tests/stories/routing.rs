@@ -42,7 +42,7 @@ async fn every_refusal_names_its_reason_and_sends_nothing() {
     let cases: [(Edit, &str); 8] = [
         (|roster| roster.remove("Ada's Stand").set(ADA, "notify = 'stand'"), "no_stand"),
         (|roster| roster.person("Ada Twin", "github = 'ADA'"), "ambiguous_recipient"),
-        (|roster| roster.set("Ada's Stand", "active = false"), "inactive"),
+        (|roster| roster.set("Ada's Stand", "active = false").set(ADA, "notify = 'stand'"), "inactive"),
         (|roster| roster.set(ADA, "relay = false"), "not_relay_eligible"),
         (|roster| roster.set("Ada's Stand", "matrix = 'ada-stand'"), "invalid_id"),
         (|roster| roster.set("Ada's Stand", "reach = ['ops']"), "not_in_room"),

@@ -137,7 +137,10 @@ pub fn route(map: &Map, query: &RouteQuery, reachability: &Reachability) -> Resu
     let place = |entity| first_usable(map, entity, query.secret, reachability);
     let only = |leg, detour| Route { legs: vec![leg], detour, partial: false };
 
-    let lacks_stand = matches!(stand, Err(Cause::NoStand));
+    let lacks_stand = match stand {
+        Ok(stand) => !stand.active,
+        Err(cause) => cause == Cause::NoStand,
+    };
     if query.whom == Whom::Person || notify == Notify::Person || (lacks_stand && notify != Notify::Stand) {
         return Ok(only(place(person?)?, None));
     }
