@@ -9,6 +9,9 @@ use crate::domain::messaging::audit::{AuditEntry, AuditKind};
 impl Advice for Answer {
     fn advice(&self) -> String {
         match (self.matches.len(), self.caveats.withheld) {
+            (0, _) if !self.teams.is_empty() => {
+                "See `teams`. Give a team's name as `to`, and Standcall chooses the member.".to_owned()
+            }
             (0, true) => "Nothing about that may be said in this room. Ask in an internal one.".to_owned(),
             (0, false) => {
                 "The map knows nothing of that. Try a native id, or `lookup` for who is around.".to_owned()

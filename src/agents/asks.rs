@@ -103,7 +103,7 @@ pub struct Answer {
     /// Such as acme/api#7 or request#12.
     subject: String,
     action: Action,
-    /// For pass and add_reviewer: a name or a login. Without it, a pass goes to whoever is next.
+    /// For pass and add_reviewer: a name, a login or a team. Without it, a pass goes to whoever is next.
     to: Option<String>,
     /// For snooze, remind and park: a span such as 1d, or a day such as friday or 2027-01-08.
     span: Option<String>,

@@ -49,7 +49,7 @@ impl Advice for Overview {
 pub struct WhoIs {
     /// The room that the answer is for.
     room: String,
-    /// A name, an id such as slack:U024 or customer:acme, or some work such as acme/api:src/auth.
+    /// A name, a team, an id such as slack:U024 or customer:acme, or some work such as acme/api:src/auth.
     about: String,
     /// `who` is this name or id (the default), who is in this `room`, who is the `owner` of this agent or
     /// component, `where` this work is discussed, or where to `reach` this person.
@@ -82,6 +82,8 @@ pub struct Collaborators {
 pub struct Stuck {
     /// The room that the answer is for.
     room: String,
+    /// Only this team's.
+    team: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -249,11 +251,15 @@ impl Agents {
         Ok(Explained { headline: pull.verdict.headline.clone(), pull, code, withheld: scoped.has_withheld() })
     }
 
-    pub(super) async fn stuck(&self, caller: &Principal, Stuck { room }: Stuck) -> Result<Flagged, Error> {
+    pub(super) async fn stuck(
+        &self,
+        caller: &Principal,
+        Stuck { room, team }: Stuck,
+    ) -> Result<Flagged, Error> {
         let scoped = self.people.scoped_map(caller, Some(&room)).await?;
         let page = self
             .reviews
-            .pulls(&PullFilter { stuck: Some(true), ..PullFilter::default() }, &Window::first(1000))
+            .pulls(&PullFilter { team, stuck: Some(true), ..PullFilter::default() }, &Window::first(1000))
             .await?;
         let mut pulls = page.items;
         scoped.ask_about(pulls.iter().map(|pull| pull.verdict.repo.clone()).collect()).await?;

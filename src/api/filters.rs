@@ -25,6 +25,8 @@ pub struct PullFilter {
     /// A login, or anything else that names somebody in the map.
     pub holder: Option<Login>,
     pub author: Option<Login>,
+    /// A team of the roster, by its name there or on GitHub.
+    pub team: Option<String>,
     /// `acme/api#7`, `api#7`, `#7` or an address. Or else words, each in the title or else its number, repository or author.
     pub search: Option<String>,
 }
@@ -64,6 +66,8 @@ pub struct AuditFilter {
 #[into_params(parameter_in = Query)]
 pub struct InsightsFilter {
     pub repo: Option<RepoName>,
+    /// A team of the roster, by its name there or on GitHub.
+    pub team: Option<String>,
     /// A time or a date. The default is 90 days before Standcall was installed, or else a year before `until`.
     #[serde(default, deserialize_with = "moment")]
     pub since: Option<Timestamp>,

@@ -6,8 +6,9 @@ use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::domain::base::ids::RepoName;
+use crate::domain::base::ids::{RepoName, TeamName};
 use crate::domain::review::trends::Figures;
+use crate::domain::review::turnout::Spread;
 
 #[derive(Serialize, Deserialize, ToSchema)]
 pub struct Insights {
@@ -23,6 +24,58 @@ pub struct Insights {
     pub weeks: Vec<Week>,
     /// Those with a merge, by name.
     pub repos: Vec<RepoInsights>,
+    /// The reviews that ended within the span.
+    pub reviews: Reviewing,
+    /// Every team of the roster, or the one that was asked for.
+    pub teams: Vec<TeamInsights>,
+}
+
+/// Whose pull request one is has only been known since Standcall saw it, so a team has no `before`.
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct TeamInsights {
+    pub team: TeamName,
+    pub after: Merges,
+    pub reviews: Reviewing,
+}
+
+/// Reviews of people's pull requests. It names nobody. Each share is from 0 to 1, and null if there is nothing to share.
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct Reviewing {
+    /// Those that were given, and those that were let go when they were past due.
+    pub asked: u32,
+    pub answered_when_due: Option<f64>,
+    /// Those who reviewed, and for a team all its members.
+    pub people: u32,
+    /// Of the pull requests that each reviewed, the share of whoever had the most.
+    pub busiest_share: Option<f64>,
+    /// What that would be if all had as many.
+    pub even_share: Option<f64>,
+}
+
+impl Reviewing {
+    pub fn when_due_words(&self) -> String {
+        self.answered_when_due
+            .map_or("–".to_owned(), |share| format!("{:.0}% of {}", 100.0 * share, self.asked))
+    }
+
+    pub fn spread_words(&self) -> String {
+        match self.busiest_share.zip(self.even_share) {
+            Some((busiest, even)) => format!("{:.0}% (even is {:.0}%)", 100.0 * busiest, 100.0 * even),
+            None => "–".to_owned(),
+        }
+    }
+}
+
+impl From<Spread> for Reviewing {
+    fn from(Spread { asked, in_time, people, busiest_share }: Spread) -> Self {
+        Self {
+            asked,
+            answered_when_due: (asked > 0).then(|| f64::from(in_time) / f64::from(asked)),
+            people,
+            busiest_share,
+            even_share: busiest_share.map(|_| 1.0 / f64::from(people)),
+        }
+    }
 }
 
 #[derive(Serialize, Deserialize, ToSchema)]
@@ -55,6 +108,9 @@ pub struct Merges {
     pub first_review_seconds: Option<i64>,
     /// The median.
     pub merge_seconds: Option<i64>,
+    /// The 75th percentiles: one in four took longer.
+    pub first_review_p75_seconds: Option<i64>,
+    pub merge_p75_seconds: Option<i64>,
     pub waited_seconds: Waited,
 }
 
@@ -98,12 +154,16 @@ impl Week {
 }
 
 impl From<Figures> for Merges {
-    fn from(Figures { merged, first_review, to_merge, spent }: Figures) -> Self {
+    fn from(
+        Figures { merged, first_review, to_merge, first_review_p75, to_merge_p75, spent }: Figures,
+    ) -> Self {
         let (reviewer, author, merge, nobody) = (spent.reviewer, spent.author, spent.merge, spent.nobody);
         Self {
             merged,
             first_review_seconds: first_review,
             merge_seconds: to_merge,
+            first_review_p75_seconds: first_review_p75,
+            merge_p75_seconds: to_merge_p75,
             waited_seconds: Waited { reviewer, author, merge, nobody },
         }
     }

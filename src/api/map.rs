@@ -5,10 +5,13 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::asks::AskView;
+use crate::domain::base::ids::{Name, RoomName, TeamName};
 use crate::domain::base::provider::ChatId;
 use crate::domain::base::text::Untrusted;
 use crate::domain::messaging::audit::AuditEntry;
 use crate::domain::people::fact::{Fact, Key, Predicate};
+use crate::domain::people::map::Map;
+use crate::domain::people::team::Team;
 
 /// What every answer says of itself, a miss too.
 #[derive(Serialize, Deserialize, ToSchema)]
@@ -33,10 +36,40 @@ pub struct Freshness {
 pub struct Answer {
     /// Several are several different entities or rooms.
     pub matches: Vec<Card>,
+    /// The team that was named, those that the person is in, or those that own the path.
+    pub teams: Vec<TeamView>,
     /// The newest of its facts, or for a miss the latest read of any source.
     pub observed_at: Option<Timestamp>,
     #[serde(flatten)]
     pub caveats: Caveats,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct TeamView {
+    pub name: TeamName,
+    pub github: Option<String>,
+    /// Those who are in the map.
+    pub members: Vec<Name>,
+    pub lead: Option<Name>,
+    /// This week.
+    pub on_call: Option<Name>,
+    pub room: Option<RoomName>,
+    pub owns: Vec<String>,
+}
+
+impl TeamView {
+    pub fn of(team: &Team, map: &Map, now: Timestamp) -> Self {
+        let is_known = |name: &&Name| map.named(name).is_ok();
+        Self {
+            name: team.name.clone(),
+            github: team.github.clone(),
+            members: map.members(team).map(|member| member.name.clone()).collect(),
+            lead: team.lead.as_ref().filter(is_known).cloned(),
+            on_call: team.rota(now).find(is_known).cloned(),
+            room: team.room.clone(),
+            owns: team.owns.iter().map(|owned| owned.as_str().to_owned()).collect(),
+        }
+    }
 }
 
 /// One entity or room.
@@ -104,6 +137,7 @@ pub struct News {
 #[derive(Serialize, Deserialize, ToSchema)]
 pub struct Dossier {
     pub facts: Vec<Fact>,
+    pub teams: Vec<TeamName>,
     pub asks: Vec<AskView>,
     pub audit: Vec<AuditEntry>,
 }

@@ -15,7 +15,7 @@ mod verdict;
 
 pub use self::asks::AskView;
 pub use self::filters::{AskFilter, AuditFilter, InsightsFilter, PullFilter, RequestFilter};
-pub use self::insights::{Insights, Merges, RepoInsights, Week};
+pub use self::insights::{Insights, Merges, RepoInsights, TeamInsights, Week};
 pub use self::page::{Page, Window};
 pub use self::pulls::{Chain, Explanation, Mention, PullView, Suggestion, Wanted};
 pub use self::requests::RequestView;

@@ -6,6 +6,7 @@ mod queue;
 mod requests;
 mod respond;
 mod successor;
+mod teams;
 mod unpark;
 
 use std::sync::Arc;
@@ -16,6 +17,7 @@ pub use self::respond::{Answering, Reply};
 use crate::domain::base::policy::Policies;
 use crate::github::App;
 use crate::people::People;
+use crate::reviews::Reviews;
 use crate::shared::{Leader, Links, MapCache, Storage};
 
 pub struct Asks {
@@ -23,6 +25,7 @@ pub struct Asks {
     pub map: Arc<MapCache>,
     pub leader: Arc<Leader>,
     pub people: Arc<People>,
+    pub reviews: Arc<Reviews>,
     pub github: Arc<App>,
     pub policies: Arc<Policies>,
     pub links: Links,

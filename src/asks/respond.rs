@@ -82,6 +82,12 @@ impl Asks {
             _ => None,
         };
         let mut speaker = None;
+        if *choice == Choice::Volunteer {
+            let pull = subject.and_then(Subject::pull).ok_or(Declined::WhichPull)?;
+            let (name, holder) = self.volunteer(actor, pull).await?;
+            speaker = Some((pull, Some(holder.clone())));
+            successor = Some((name, holder));
+        }
         if let Choice::Park(_) | Choice::Mute | Choice::Take | Choice::AddReviewer(_) = choice {
             let pull = answer::only_pull(asks.iter().map(|record| record.ask.subject), &about)?;
             let (tracked, verdict, _) =

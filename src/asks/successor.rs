@@ -28,13 +28,23 @@ impl Asks {
         if let Some(pull) = ask.subject.pull() {
             return self.successor_on(context, pull, Some(ask), typed).await;
         }
-        let named = named(&context.map, typed)?;
+        let map = &context.map;
         let is_customers = matches!(ask.item.why, Why::Asked { customer: Some(_), .. });
-        let is_holder = context.map.behind(&ask.holder).is_ok_and(|holder| holder.name == named.name);
-        let objection = self.offer(&context.map, ask.item.sender(), is_customers, false).objection(named);
-        match objection.or(is_holder.then_some("it is theirs already")) {
+        let objection = |entity: &Entity| {
+            let is_holder = map.behind(&ask.holder).is_ok_and(|holder| holder.name == entity.name);
+            let objection = self.offer(map, ask.item.sender(), is_customers, false).objection(entity);
+            objection.or(is_holder.then_some("it is theirs already"))
+        };
+        let named = match (named(map, typed), map.team_called(typed)) {
+            (Err(_), Some(team)) => {
+                let member = self.least_busy(map, team, |member| objection(member).is_none()).await?;
+                member.ok_or(Declined::NobodyInTeam)?
+            }
+            (named, _) => named?,
+        };
+        match objection(named) {
             Some(why) => Err(Declined::Unable(named.name.clone(), why).into()),
-            None => Ok((named.name.clone(), context.map.holder_named(&named.name))),
+            None => Ok((named.name.clone(), map.holder_named(&named.name))),
         }
     }
 
@@ -64,7 +74,18 @@ impl Asks {
         ask: Option<&Ask>,
         typed: &str,
     ) -> Result<(Name, Holder), Stop> {
-        let named = named(&context.map, typed)?;
+        match named(&context.map, typed) {
+            Ok(named) => self.able_on(pull, ask, named).await,
+            Err(_) => self.next_in_team(pull, ask, typed).await,
+        }
+    }
+
+    pub(super) async fn able_on(
+        &self,
+        pull: PullKey,
+        ask: Option<&Ask>,
+        named: &Entity,
+    ) -> Result<(Name, Holder), Stop> {
         let (stored, known) =
             tokio::try_join!(self.storage.store.tracked(pull), self.storage.store.repo(pull.repo))?;
         let ((tracked, verdict, _), known) = stored.zip(known).ok_or(Declined::NothingOpen)?;

@@ -41,6 +41,9 @@ pub struct Options {
     /// The team's time zone. People are then told on weekdays from 09:00 to 18:00. In a terminal it is asked for
     #[arg(long, value_name = "ZONE")]
     timezone: Option<String>,
+    /// A team on GitHub to put in the roster, such as acme/platform. In a terminal they are offered
+    #[arg(long = "team", value_name = "TEAM")]
+    teams: Vec<String>,
     /// Discord's API, if it is reached through a proxy
     #[arg(long, default_value_t = DiscordConfig::usual_url(), value_name = "URL")]
     discord_url: Url,
@@ -248,11 +251,25 @@ async fn people(setup: &mut Setup, options: &Options) -> Result<(), Halt> {
             return Ok(setup.keep_rows(|typed| !absent.iter().any(|id| typed.contains(id)))?);
         }
     }
+    teams(setup, options).await?;
     let operator = match &options.operator {
         None if stdin().is_terminal() => ask("Your own GitHub login, as the operator")?,
         given => given.clone().unwrap_or_default(),
     };
     Ok(setup.set_people(people, &operator).await?)
+}
+
+async fn teams(setup: &mut Setup, options: &Options) -> Result<(), Halt> {
+    let mut typed = options.teams.join(" ");
+    if typed.is_empty() && stdin().is_terminal() {
+        let offered = setup.github_teams().await.inspect_err(note_of).unwrap_or_default();
+        if !offered.is_empty() {
+            note(format!("\nThe teams on GitHub: {}", offered.join(", ")));
+            typed = ask("Which of them review pull requests? (blank for none)")?;
+        }
+    }
+    let names: Vec<_> = typed.split([',', ' ']).filter(|name| !name.is_empty()).collect();
+    Ok(setup.choose_teams(&names).await?)
 }
 
 fn row(login: &str, ids: &str) -> Row {

@@ -14,12 +14,15 @@ use crate::domain::asks::finding::FindingKind;
 pub struct Options {
     /// Only this repository: acme/api
     repo: Option<String>,
+    /// Only this team's pull requests
+    #[arg(long)]
+    team: Option<String>,
     #[command(flatten)]
     format: Format,
 }
 
-pub async fn run(remote: &Remote, Options { repo, format }: Options) -> Result<(), Failure> {
-    let filter = PullFilter { repo: repo.map(Into::into), stuck: Some(true), ..PullFilter::default() };
+pub async fn run(remote: &Remote, Options { repo, team, format }: Options) -> Result<(), Failure> {
+    let filter = PullFilter { repo: repo.map(Into::into), team, stuck: Some(true), ..PullFilter::default() };
     let mut pulls: Vec<PullView> = remote.list("pulls", &filter, usize::MAX).await?.items;
     pulls.sort_by_key(|pull| pull.since);
     let row = |PullView { verdict, since, .. }: &PullView| {

@@ -160,13 +160,8 @@ impl Client {
     }
 
     /// `name` is `organization/slug`.
-    pub(super) async fn team(&self, name: &str) -> Result<Owners, Error> {
-        let read = async {
-            let (organization, slug) = name.split_once('/').unwrap_or_default();
-            let url = self.transport.rest(&["orgs", organization, "teams", slug, "members"]);
-            let members = self.list(Call::get(url, "Members: read"), |page: Vec<User>| page).await;
-            Ok(unless_hidden(members)?.into_iter().flatten().map(Account::from).collect())
-        };
+    pub async fn team(&self, name: &str) -> Result<Owners, Error> {
+        let read = async { Ok(unless_hidden(self.team_members(name).await)?.unwrap_or_default()) };
         let members = self.access.members.get(name.to_ascii_lowercase(), self.time.now(), read).await?;
         Ok(Owners { label: name.to_owned(), members })
     }

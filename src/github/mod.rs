@@ -23,6 +23,7 @@ mod registration;
 mod rules;
 mod sizes;
 mod snapshot;
+mod teams;
 mod timelines;
 mod transport;
 pub mod webhook;

@@ -64,10 +64,10 @@ impl Features {
         );
         let people =
             Arc::new(People::new(config, storage.clone(), map.clone(), leader.clone(), github.clone()));
-        let asks = Arc::new(with!(Asks: storage, map, leader, people, github, policies, links));
         let (reviews, marks) =
             Reviews::new(config, storage.clone(), map.clone(), github.clone(), policies.clone());
         let reviews = Arc::new(reviews);
+        let asks = Arc::new(with!(Asks: storage, map, leader, people, reviews, github, policies, links));
         let agents =
             Arc::new(with!(Agents: storage, map, leader, outbox, people, asks, reviews, policies, stopping));
         let replies = with!(Replies: storage, map, leader, outbox, people, asks, agents, policies, links);

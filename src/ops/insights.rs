@@ -1,22 +1,30 @@
 //! Whether Standcall helps: how pull requests move now, beside how they moved before.
 
-use crate::store::Setting;
 use std::collections::HashMap;
+use std::ops::Range;
 use std::time::Duration;
 
+use jiff::Timestamp;
+
 use super::Ops;
-use crate::api::{Insights, InsightsFilter, RepoInsights, Week};
-use crate::domain::base::ids::Name;
+use crate::api::{Insights, InsightsFilter, RepoInsights, TeamInsights, Week};
+use crate::domain::base::account::HolderId;
+use crate::domain::base::ids::{Name, RepoId};
 use crate::domain::base::time::Later;
+use crate::domain::people::map::Map;
+use crate::domain::people::team::Team;
 use crate::domain::review::pace::Pace;
 use crate::domain::review::trends::{self, BASELINE, Figures, WEEK};
+use crate::domain::review::turnout::Spread;
 use crate::shared::Error;
+use crate::store::Setting;
 
 const YEAR: Duration = Duration::from_hours(364 * 24);
 
 impl Ops {
     pub async fn insights(&self, filter: &InsightsFilter) -> Result<Insights, Error> {
-        let store = &self.storage.store;
+        let (store, context) = (&self.storage.store, self.map.context().await?);
+        let team = filter.team.as_ref().map(|typed| context.team(typed)).transpose()?;
         let (mut repos, only) = match &filter.repo {
             Some(name) => {
                 self.storage.known_repo(name).await.map(|known| (vec![known.clone()], Some(known.repo.id)))?
@@ -28,7 +36,10 @@ impl Ops {
 
         let end = self.storage.now().later(Duration::from_millis(1));
         let until = filter.until.map_or(end, |until| until.min(end));
-        let usual = installed_at.unwrap_or(until).min(until).earlier(BASELINE).max(until.earlier(YEAR));
+        let began = installed_at.unwrap_or(until).min(until);
+        // Whose pull request each was is not known for the time before Standcall.
+        let usual = if team.is_some() && began < until { began } else { began.earlier(BASELINE) };
+        let usual = usual.max(until.earlier(YEAR));
         // Nothing older is kept.
         let span = filter.since.unwrap_or(usual).max(end.earlier(2 * YEAR))..until;
         if span.is_empty() {
@@ -37,11 +48,18 @@ impl Ops {
                     .into(),
             ));
         }
-        let (paces, overdue, pings) = tokio::try_join!(
-            store.paces(only),
-            store.overdue_by_week(only, &span),
-            store.pings_by_week(only, &span)
+        let name = team.map(|team| &team.name);
+        let members = team.map(|team| members_of(&context.map, team));
+        let (paces, overdue, pings, reviewers) = tokio::try_join!(
+            store.paces(only, name),
+            store.overdue_by_week(only, name, &span),
+            store.pings_by_week(only, members.clone(), &span),
+            store.reviewers(only, name, &span)
         )?;
+        let mut teams = Vec::new();
+        for one in context.map.teams().iter().filter(|one| name.is_none_or(|name| *name == one.name)) {
+            teams.push(self.team_insights(&context.map, one, only, &span).await?);
+        }
 
         let mut by_repo: HashMap<_, Vec<Pace>> = HashMap::new();
         paces.into_iter().for_each(|(repo, pace)| by_repo.entry(repo).or_default().push(pace));
@@ -61,7 +79,7 @@ impl Ops {
             after.extend(later);
         }
 
-        let counting_since = self.map.context().await?.settings.get(Setting::CountingSince);
+        let counting_since = context.settings.get(Setting::CountingSince);
         let (overdue, pings) = (HashMap::<_, _>::from_iter(overdue), HashMap::<_, _>::from_iter(pings));
         let weeks =
             trends::weeks(&[&before[..], &after].concat(), span.start, span.end).into_iter().map(|week| {
@@ -88,6 +106,26 @@ impl Ops {
             after: Figures::of(&after).into(),
             weeks: weeks.collect(),
             repos: each,
+            reviews: Spread::of(&reviewers, &members.unwrap_or_default()).into(),
+            teams,
+        })
+    }
+
+    async fn team_insights(
+        &self,
+        map: &Map,
+        team: &Team,
+        repo: Option<RepoId>,
+        span: &Range<Timestamp>,
+    ) -> Result<TeamInsights, Error> {
+        let (store, name) = (&self.storage.store, Some(&team.name));
+        let (paces, reviewers) =
+            tokio::try_join!(store.paces(repo, name), store.reviewers(repo, name, span))?;
+        let within = paces.iter().map(|(_, pace)| pace).filter(|pace| span.contains(&pace.merged_at));
+        Ok(TeamInsights {
+            team: team.name.clone(),
+            after: Figures::of(within).into(),
+            reviews: Spread::of(&reviewers, &members_of(map, team)).into(),
         })
     }
 
@@ -102,4 +140,12 @@ impl Ops {
         loads.sort_by_cached_key(|(name, _)| name.as_str().to_lowercase());
         Ok(loads)
     }
+}
+
+/// Those who have a GitHub account, and are not kept from every pick.
+fn members_of(map: &Map, team: &Team) -> Vec<HolderId> {
+    let members = map
+        .members(team)
+        .filter(|member| member.person().is_some_and(|person| person.max_open_asks != Some(0)));
+    members.filter_map(|member| map.user_id(member)).map(HolderId::from).collect()
 }

@@ -52,6 +52,7 @@ impl Features {
             Job::SweepRepo(id) => self.reviews.sweep_repo(lease, id).await,
             Job::Backfill(id) => self.reviews.backfill_at_leisure(lease, id).await,
             Job::Pace(id) => self.reviews.read_paces(lease, id).await,
+            Job::Teams => self.people.read_teams(lease).await,
             Job::Observe => self.people.keep_up_the_map(lease, &self.stopping).await,
             Job::CatchUp => async { self.replies.catch_up(&*self.leader.chats()?, lease).await }.await,
             Job::Probe => self.outbox.probe(lease).await,

@@ -77,11 +77,13 @@ impl People {
                 matches.extend(self.card(&scoped, key, question).await?);
             }
         }
+        let teams = self.teams_in_answer(&scoped, question, about);
         let caveats = self.caveats(&scoped).await?;
         let newest = matches.iter().flat_map(|card| &card.facts).map(|fact| fact.observed_at).max();
         Ok(Answer {
             observed_at: newest.or(caveats.sources.iter().filter_map(|source| source.read_at).max()),
             matches,
+            teams,
             caveats,
         })
     }

@@ -92,7 +92,7 @@ fn linked_stand<'a>(map: &'a Map, person: &Entity) -> Option<&'a Entity> {
 
 /// Replicas that share the roster take turns by a lock on a file beside it, since saving replaces the roster itself.
 /// `None` where no file can be made there, and so nothing can be saved either.
-fn take_turn(roster: &Path) -> Result<Option<File>, Unsaved> {
+pub(super) fn take_turn(roster: &Path) -> Result<Option<File>, Unsaved> {
     let path = roster.canonicalize().unwrap_or_else(|_| roster.to_owned()).with_added_extension("lock");
     let made = File::options().create(true).append(true).open(&path);
     // Another user's lock file may be only readable.
@@ -113,7 +113,9 @@ fn take_turn(roster: &Path) -> Result<Option<File>, Unsaved> {
     Err(refusal("is locked by another replica. Fix: save again in a moment.".to_owned()))
 }
 
-async fn off_thread<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T, Error> {
+pub(super) async fn off_thread<T: Send + 'static>(
+    work: impl FnOnce() -> T + Send + 'static,
+) -> Result<T, Error> {
     tokio::task::spawn_blocking(work)
         .await
         .map_err(|_| Error::Invalid("The roster could not be read.".into()))

@@ -14,6 +14,7 @@ use crate::domain::base::ids::{Login, UserId};
 use crate::domain::people::erasure::Erasure;
 use crate::domain::people::fact::{Fact, Key, Predicate, Source};
 use crate::domain::people::map::Preferences;
+use crate::domain::people::team::Team;
 use crate::shared::Error;
 use crate::store::{AskQuery, AuditQuery, Erased, FactQuery};
 
@@ -80,7 +81,16 @@ impl People {
             }));
         }
         audit.sort_by_key(|entry| entry.at);
-        Ok(Dossier { facts: person.facts, asks: asks.items.into_iter().map(AskView::from).collect(), audit })
+        let map = scoped.map();
+        let is_in =
+            |team: &&Team| person.ids.iter().filter_map(|id| map.at(id)).any(|one| map.is_member(team, one));
+        let teams = map.teams().iter().filter(is_in).map(|team| team.name.clone()).collect();
+        Ok(Dossier {
+            facts: person.facts,
+            teams,
+            asks: asks.items.into_iter().map(AskView::from).collect(),
+            audit,
+        })
     }
 
     /// All of it goes in one transaction. A `preview` only says what would.

@@ -21,6 +21,7 @@ mod scope;
 mod sessions;
 mod spelling;
 mod subjects;
+mod teams;
 mod tokens;
 mod undo;
 

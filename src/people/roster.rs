@@ -106,6 +106,7 @@ impl People {
         }
         changes.mark(Job::Observe);
         context.schedule_digests(&mut changes);
+        context.schedule_teams(&mut changes);
         self.storage.store.commit(changes).await?;
         self.widen().await?;
         self.storage.replan(self.storage.store.open_subjects().await?).await?;

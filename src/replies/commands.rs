@@ -1,6 +1,6 @@
 //! What is said to Standcall in chat. The text is read for a command, and dropped.
 
-use super::Replies;
+use super::{Replies, cards};
 use crate::asks::{Answering, Reply};
 use crate::chat::{Chats, Heard, Said};
 use crate::domain::asks::alert::Alert;
@@ -9,7 +9,7 @@ use crate::domain::asks::answer::{Declined, RESPONSES_KEPT, among_open, without_
 use crate::domain::asks::command::{self, Command, HELP, Speaker, Speech};
 use crate::domain::asks::ledger::{Act, Record, Response, Utterance};
 use crate::domain::asks::request::Change;
-use crate::domain::base::choice::{Action, Choice};
+use crate::domain::base::choice::{About, Action, Choice};
 use crate::domain::base::message::{Entry, Line, Message};
 use crate::domain::base::subject::Subject;
 use crate::domain::base::text::Untrusted;
@@ -43,6 +43,14 @@ impl Replies {
         let notice = self.notice_about(chats, heard).await?;
         let speaker = context.map.speaker(&heard.sender);
         let kind = if is_a_bot(heard, speaker) { Speaker::Agent } else { Speaker::Person };
+        if notice.is_none()
+            && speaker.is_some()
+            && kind == Speaker::Person
+            && let Some(card) = self.card_about(heard).await?
+        {
+            let Some(speech) = cards::said_of(&card, &heard.said) else { return Ok(()) };
+            return self.act_on(chats, context, heard, None, speech).await;
+        }
         let speech = match &heard.said {
             Said::Text(text) if heard.addressed || notice.is_some() => command::parse(text, kind),
             // A Stand's runtime reacts to whatever it is sent, before any model has read it.
@@ -158,7 +166,10 @@ impl Replies {
         }
         let command = match speech {
             Speech::Command(command) => command,
-            Speech::Press(Action { ask, choice }) => {
+            Speech::Press(Action { about: About::Pull(pull), choice }) => {
+                return self.choose(exchange, Vec::new(), Some(pull.into()), choice).await;
+            }
+            Speech::Press(Action { about: About::Ask(ask), choice }) => {
                 let asks = Vec::from_iter(self.storage.store.ask(&ask).await?);
                 return self.choose(exchange, asks, None, choice).await;
             }
@@ -269,7 +280,7 @@ impl Replies {
         };
         match self.asks.apply_choice(&mut exchange.changes, exchange.context, answering).await {
             Ok(Err(Declined::NotTheirs)) => Ok(Answer::Refusal),
-            Ok(Err(which @ Declined::WhichOne)) => Ok(reply(Err(which))),
+            Ok(Err(why @ (Declined::WhichOne | Declined::CannotVolunteer(..)))) => Ok(reply(Err(why))),
             Ok(_) if matches!(exchange.heard.said, Said::Reaction(_)) => Ok(Answer::Nothing),
             outcome => patiently(outcome),
         }

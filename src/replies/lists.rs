@@ -65,7 +65,7 @@ impl Replies {
     /// They hear nothing of a repository that they may not read, not even that something in it is stuck.
     pub(super) async fn show_stuck(&self, exchange: &Exchange<'_>) -> Result<Message, Error> {
         let (map, (place, public)) = (&exchange.context.map, exchange.audience().await);
-        let mut stuck = self.storage.store.stuck().await?;
+        let mut stuck = self.storage.store.stuck(None).await?;
         let repos = stuck.iter().filter_map(|summary| summary.pull.repo()).cloned().collect();
         let clearance = self.people.visibility.of(exchange.actor.onlooker(), repos).await?;
         stuck.retain(|summary| clearance.covers_subject(&summary.pull));

@@ -1,5 +1,6 @@
 //! Chat events in: commands, replies and changes to rooms.
 
+mod cards;
 mod commands;
 mod events;
 mod hint;

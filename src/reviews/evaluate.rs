@@ -6,6 +6,7 @@ use super::Reviews;
 use super::paces::PACE_DELAY;
 use super::publish::check_merge_group;
 use super::read::{Reading, complete};
+use super::teams::count_reviews;
 use crate::domain::asks::end::End;
 use crate::domain::asks::finding::FindingKind;
 use crate::domain::asks::instruction::Instruction;
@@ -122,6 +123,9 @@ impl Reviews {
 
         let mut changes = self.storage.changes();
         self.save(&mut changes, &evaluation, &policy, &plan);
+        let (before, after) = (evaluation.before.as_ref(), (&evaluation.tracked, &plan.verdict));
+        self.keep_teams_posted(&mut changes, &context, &policy, before, after).await?;
+        count_reviews(&mut changes, &evaluation.ledger, &plan.ledger);
         note_work_of_stands(&mut changes, &context, &evaluation.ledger, &plan.ledger);
         for announced in self.storage.store.announced(evaluation.tracked.snapshot.key()).await? {
             let ending =

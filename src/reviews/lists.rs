@@ -28,7 +28,7 @@ impl Reviews {
     }
 
     pub(super) async fn query(&self, filter: &PullFilter, onlooker: &Onlooker) -> Result<PullQuery, Error> {
-        let PullFilter { repo, state, finding, stuck, holder, author, search } = filter;
+        let PullFilter { repo, state, finding, stuck, holder, author, team, search } = filter;
         let mut search = search.as_deref().map(Search::parse).unwrap_or_default();
         // One word with a slash is a repository if there is such, and otherwise part of a title.
         if let [word] = &search.words[..]
@@ -63,6 +63,7 @@ impl Reviews {
             stuck: *stuck,
             holder: logins(holder),
             author: logins(author),
+            team: team.as_ref().map(|typed| context.team(typed)).transpose()?.map(|team| team.name.clone()),
         })
     }
 

@@ -14,6 +14,7 @@ mod related;
 pub mod scan;
 mod suspension;
 mod sweep;
+mod teams;
 mod viewing;
 
 use std::sync::Arc;

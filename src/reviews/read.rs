@@ -145,9 +145,11 @@ pub async fn complete(
     let ownership = client.ownership(&pull.repo, pull.ruling_branch(), &changed).await?;
     pull.since_review = since_reviews(pull, &ownership, map);
 
-    let is_live = pull.status == Status::Open && !pull.repo.archived && !pull.lost;
+    let is_readable = !pull.repo.archived && !pull.lost;
+    let is_ruled_by_them = pull.rules.code_owners && pull.status == Status::Open;
+    // A team's pull request is still theirs as a draft, and once it is merged.
     let could_name_a_team = map.teams().iter().any(|team| team.github.is_some());
-    if (pull.rules.code_owners || could_name_a_team) && is_live && pull.code_owners.is_empty() {
+    if (is_ruled_by_them || could_name_a_team) && is_readable && pull.code_owners.is_empty() {
         pull.code_owners = client.code_owners(&pull.repo, pull.ruling_branch(), &pull.paths).await?;
     }
     Ok(())

@@ -90,6 +90,8 @@ impl Reviews {
         }
         self.lose(&known.into_values().collect::<Vec<_>>()).await?;
 
+        let context = self.map.context().await?;
+        self.storage.write(|changes| context.schedule_teams(changes)).await?;
         repos.retain(|covered| !covered.repo.archived);
         let next = self.probe(&client, &repos, &seen).await?;
         self.storage.finish(lease, next).await

@@ -3,6 +3,7 @@
 use url::Url;
 
 use crate::config::Config;
+use crate::domain::base::ids::TeamName;
 
 /// The board, narrowed to what is flagged.
 pub const STUCK_PAGE: &str = "/?stuck=true";
@@ -21,6 +22,11 @@ impl Links {
     /// `None` if the service has no public address.
     pub fn to(&self, path: &str) -> Option<String> {
         Some(format!("{}{path}", self.public_url.as_ref()?.as_str().trim_end_matches('/')))
+    }
+
+    pub fn to_board_of(&self, team: &TeamName) -> Option<String> {
+        let name: String = url::form_urlencoded::byte_serialize(team.as_str().as_bytes()).collect();
+        self.to(&format!("/?team={name}"))
     }
 
     /// For a page that needs a sign-in with GitHub.

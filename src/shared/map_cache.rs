@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 use jiff::Timestamp;
 use tokio::sync::watch;
 
-use super::error::Error;
+use super::error::{Error, quoted};
 use super::roster_file::RosterFile;
 use super::storage::Storage;
 use crate::chat::ChatError;
@@ -17,6 +17,7 @@ use crate::domain::base::provider::{Provider, RoomId};
 use crate::domain::people::map::Map;
 use crate::domain::people::roster::Entity;
 use crate::domain::people::routing::Reachability;
+use crate::domain::people::team::Team;
 use crate::locks::lock;
 use crate::store::{Changes, Job, Lane, Setting, Settings};
 
@@ -48,6 +49,23 @@ impl Context {
                 changes.mark_at(Job::Deliver(Lane::for_digest(&subscriber)), at);
             }
         }
+    }
+
+    /// Has the members of GitHub's teams read again, or dropped once the roster no longer names those.
+    pub fn schedule_teams(&self, changes: &mut Changes) {
+        let names_one = self.map.teams().iter().any(|team| team.github.is_some());
+        if names_one || !self.map.members_on_github().is_empty() {
+            changes.mark(Job::Teams);
+        }
+    }
+
+    pub fn team(&self, typed: &str) -> Result<&Team, Error> {
+        self.map.team_called(typed).ok_or_else(|| {
+            Error::NotFound(format!(
+                "The roster has no team {}. Give the NAME of a [teams.NAME] header, or its name on GitHub.",
+                quoted(typed)
+            ))
+        })
     }
 
     /// A Stand has given a deliberate sign, so its owner need not be mentioned beside it.

@@ -146,9 +146,10 @@ impl Changes {
                 login.as_str()
             ));
             self.run(sql!("DELETE FROM pins WHERE folded_login = $1", login.as_str()));
+            self.run(sql!("DELETE FROM team_members WHERE folded_login = $1", login.as_str()));
         }
         for &account in accounts {
-            for table in ["asks", "pings"] {
+            for table in ["asks", "pings", "review_turns"] {
                 self.run(sql!(
                     format!("UPDATE {table} SET holder_id = $2 WHERE holder_id = $1"),
                     account,
@@ -156,6 +157,7 @@ impl Changes {
                 ));
             }
             self.run(sql!("DELETE FROM ping_weeks WHERE holder_id = $1", account));
+            self.run(sql!("DELETE FROM team_members WHERE user_id = $1", account));
             self.run(sql!("DELETE FROM aliases WHERE kind <> 'repo' AND id = $1", account));
             self.run(sql!("UPDATE requests SET sender_id = 0 WHERE sender_id = $1", account));
             self.run(sql!("DELETE FROM notices WHERE lane = $1", Lane::Holder(account.into()).to_string()));

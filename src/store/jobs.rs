@@ -45,6 +45,8 @@ pub enum Job {
     Backfill(RepoId),
     /// Reads how long its merged pull requests took.
     Pace(RepoId),
+    /// Reads who is in the teams on GitHub.
+    Teams,
     /// Reads who is in the rooms.
     Observe,
     /// Reads what was said in chat while nothing listened.
@@ -66,8 +68,10 @@ pub enum Lane {
     Room(i64),
     /// The alerts for an alert room or for one operator, by a digest of the place.
     Alerts(i64),
-    /// One room's or person's digest, by a digest of the name.
+    /// One room's or person's digest, or one team's stand-up, by a digest of the name.
     Digest(i64),
+    /// The cards for one room, by a digest of its id.
+    Cards(i64),
 }
 
 /// Each has its own workers, so that a long sweep never delays a webhook.
@@ -93,6 +97,7 @@ impl fmt::Display for Lane {
             Self::Room(digest) => write!(f, "room{digest}"),
             Self::Alerts(digest) => write!(f, "alerts{digest}"),
             Self::Digest(digest) => write!(f, "digest{digest}"),
+            Self::Cards(digest) => write!(f, "cards{digest}"),
         }
     }
 }
@@ -109,6 +114,10 @@ impl Lane {
         }))
     }
 
+    pub fn for_cards(room: &RoomId) -> Self {
+        Self::Cards(small_digest(&room.id))
+    }
+
     pub fn for_digest(subscriber: &Subscriber) -> Self {
         Self::Digest(small_digest(&subscriber.key()))
     }
@@ -120,6 +129,7 @@ impl Lane {
             "operator" => Self::Operator,
             "room" => Self::Room(number.parse().ok()?),
             "alerts" => Self::Alerts(number.parse().ok()?),
+            "cards" => Self::Cards(number.parse().ok()?),
             "digest" => Self::Digest(number.parse().ok()?),
             _ => Self::Holder(text.parse::<i64>().ok()?.into()),
         })
@@ -140,6 +150,7 @@ impl fmt::Display for Job {
             Self::SweepRepo(id) => write!(f, "repo:{id}"),
             Self::Backfill(id) => write!(f, "backfill:{id}"),
             Self::Pace(id) => write!(f, "pace:{id}"),
+            Self::Teams => f.write_str("teams"),
             Self::Observe => f.write_str("observe"),
             Self::CatchUp => f.write_str("catch-up"),
             Self::Probe => f.write_str("probe"),
@@ -166,6 +177,7 @@ impl Job {
             ["repo", id] => Self::SweepRepo(RepoId(id.parse().ok()?)),
             ["backfill", id] => Self::Backfill(RepoId(id.parse().ok()?)),
             ["pace", id] => Self::Pace(RepoId(id.parse().ok()?)),
+            ["teams"] => Self::Teams,
             ["observe"] => Self::Observe,
             ["catch-up"] => Self::CatchUp,
             ["probe"] => Self::Probe,
@@ -184,6 +196,7 @@ impl Job {
             | Self::SweepInstallation(_)
             | Self::SweepRepo(_)
             | Self::Backfill(_)
+            | Self::Teams
             | Self::Pace(_) => Queue::Sweep,
             Self::Lead => Queue::Lead,
         }

@@ -78,6 +78,7 @@ impl Store {
             marks: of_kind("mark").map(|(name, mark)| (name.into(), mark)).collect(),
             successors: of_kind("successor").map(|(name, id)| (name.into(), id.into())).collect(),
             silent_stands: silent_stands.into_iter().map(|(Json(stand),)| stand).collect(),
+            team_members: self.team_members().await?,
             facts: self.shaping_facts(now).await?,
             forgotten: forgotten.into_iter().map(|(digest,)| digest).collect(),
             pins: pins.into_iter().map(|(login, user)| (login.into(), UserId(user))).collect(),

@@ -19,6 +19,7 @@ const ALL: [(&str, &str); 3] = [
             include_str!("../../migrations/0003_sender.sql"),
             include_str!("../../migrations/0003_github.sql"),
             include_str!("../../migrations/0003_access.sql"),
+            include_str!("../../migrations/0003_teams.sql"),
             include_str!("../../migrations/0003_ops.sql")
         ),
     ),

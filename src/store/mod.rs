@@ -5,6 +5,7 @@ mod alerts;
 mod audit;
 mod backup;
 mod bulletins;
+mod cards;
 mod changes;
 mod corrections;
 mod data_dir;
@@ -41,6 +42,7 @@ mod sessions;
 mod sql;
 mod sqlite;
 mod stand_tests;
+mod teams;
 #[cfg(test)]
 mod tests;
 mod tokens;

@@ -25,6 +25,7 @@ impl Store {
         let select = sql!(
             "SELECT CAST(holder_id AS TEXT) FROM pings WHERE wanted = 1 AND done = 0
              UNION SELECT lane FROM notices WHERE settled = 0 OR stale > 0
+             UNION SELECT lane FROM cards WHERE notice_id IS NULL
              UNION SELECT lane FROM bulletins
              UNION SELECT lane FROM alerts WHERE sent = 0"
         );
@@ -116,7 +117,11 @@ impl Changes {
             Content::Bulletins(bulletins) => {
                 bulletins.iter().for_each(|bulletin| self.drop_bulletin(bulletin))
             }
-            Content::Digest(_) | Content::Relayed => {}
+            Content::Card(card) => {
+                self.count_stale(&notice.id, 1);
+                self.set_card_notice(card.pull, lane, &notice.id);
+            }
+            Content::Digest(_) | Content::Standup(_) | Content::Relayed => {}
         }
         for line in notice.lines() {
             self.run(sql!(

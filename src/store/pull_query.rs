@@ -3,9 +3,10 @@
 use std::ops::RangeInclusive;
 
 use super::sql::{Sql, containing, sql};
+use super::teams::narrow_to_team;
 use super::{Error, Store};
 use crate::domain::asks::finding::FindingKind;
-use crate::domain::base::ids::{Login, RepoId};
+use crate::domain::base::ids::{Login, RepoId, TeamName};
 use crate::domain::review::verdict::{State, Verdict};
 
 #[derive(Default)]
@@ -23,6 +24,7 @@ pub struct PullQuery {
     /// Any of these logins.
     pub holder: Option<Vec<Login>>,
     pub author: Option<Vec<Login>>,
+    pub team: Option<TeamName>,
     /// With it, closed ones are found too.
     pub number: Option<u32>,
     /// In lower case. Each is in the title, or is its number, its repository or its author.
@@ -54,6 +56,7 @@ impl PullQuery {
             && self.repo.is_none()
             && self.short_repo.is_none()
             && self.within.is_none()
+            && self.team.is_none()
             && self.state.is_none()
             && self.number.is_none()
     }
@@ -69,6 +72,7 @@ impl PullQuery {
             select.text.to_mut().push_str(" AND ");
             push_repo_called(select, name);
         }
+        narrow_to_team(select, self.team.as_ref());
         for word in &self.words {
             push_word(select, word);
         }

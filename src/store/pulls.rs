@@ -13,6 +13,7 @@ use crate::api::{Page, PullView, Window};
 use crate::domain::asks::finding::FindingKind;
 use crate::domain::asks::reasons::Silence;
 use crate::domain::asks::summary::Summary;
+use crate::domain::base::ids::TeamName;
 use crate::domain::base::ids::{CommitId, Fingerprint, Login, RepoId};
 use crate::domain::base::subject::{PullKey, Stored, Subject};
 use crate::domain::review::reading::Tracked;
@@ -96,11 +97,22 @@ impl Store {
     }
 
     /// The first of those that are flagged, each in one line.
-    pub async fn stuck(&self) -> Result<Vec<Summary>, Error> {
-        let page = self
-            .pulls(&PullQuery { stuck: Some(true), ..PullQuery::default() }, &Window::first(STUCK_LISTED))
-            .await?;
+    pub async fn stuck(&self, team: Option<&TeamName>) -> Result<Vec<Summary>, Error> {
+        let query = PullQuery { stuck: Some(true), team: team.cloned(), ..PullQuery::default() };
+        let page = self.pulls(&query, &Window::first(STUCK_LISTED)).await?;
         Ok(page.items.iter().map(|row| row.verdict.summary(row.since)).collect())
+    }
+
+    /// Those that match, and were seen to be merged or closed from `since` on.
+    pub async fn closed_since(
+        &self,
+        query: PullQuery,
+        since: Timestamp,
+        limit: u32,
+    ) -> Result<Vec<PullRow>, Error> {
+        let cursor = format!("{}{:015}", ranks(State::Closed).start(), since.as_millisecond().max(0));
+        let closed = PullQuery { state: Some(State::Closed), ..query };
+        Ok(self.pulls(&closed, &Window { limit, cursor: Some(cursor) }).await?.items)
     }
 
     /// Of all that match, whatever it asks of their findings.

@@ -78,6 +78,8 @@ pub const ALSO_NAMING: &[Column] = &[
     column("pins", Key::Text("folded_login"), "CAST(user_id AS TEXT)"),
     column("aliases", Key::Text("kind || ' ' || alias"), "alias"),
     column("aliases", Key::Text("kind || ' ' || alias"), "CAST(id AS TEXT)"),
+    column("team_members", Key::Text("team || ' ' || folded_login"), "folded_login"),
+    column("team_members", Key::Text("team || ' ' || folded_login"), "CAST(user_id AS TEXT)"),
     column("preferences", Key::Text("name"), "name"),
     column("tokens", ID, "body"),
 ];

@@ -29,7 +29,8 @@ impl Changes {
             self.run(sql!(format!("DELETE FROM {table} WHERE at < $1"), self.now.earlier(TALK_KEPT)));
         }
         self.run(sql!(
-            "DELETE FROM notices WHERE created_at < $1 AND NOT EXISTS (SELECT 1 FROM notice_asks WHERE notice_id = notices.id)",
+            "DELETE FROM notices WHERE created_at < $1 AND NOT EXISTS (SELECT 1 FROM notice_asks WHERE notice_id = notices.id)
+             AND NOT EXISTS (SELECT 1 FROM cards WHERE notice_id = notices.id)",
             cutoff
         ));
         self.run(sql!("DELETE FROM audit WHERE id < $1", id_prefix(cutoff)));
@@ -43,6 +44,11 @@ impl Changes {
             self.run(sql!(format!("DELETE FROM {table} WHERE expires_at < $1"), self.now));
         }
         self.run(sql!("DELETE FROM left_out WHERE seen_at < $1", self.now.earlier(EVENTS_KEPT)));
+        self.run(sql!(
+            "DELETE FROM pull_teams WHERE at < $1
+             AND NOT EXISTS (SELECT 1 FROM pulls WHERE repo_id = pull_teams.repo_id AND number = pull_teams.number)",
+            self.now.earlier(MERGES_KEPT)
+        ));
         self.run(sql!("DELETE FROM relays WHERE at < $1", cutoff));
         self.run(sql!("DELETE FROM heard WHERE at < $1", self.now.earlier(EVENTS_KEPT)));
         self.run(sql!(
@@ -50,9 +56,13 @@ impl Changes {
             cutoff.min(self.now.earlier(EVENTS_KEPT))
         ));
         self.run(sql!("DELETE FROM corrections WHERE id < $1", id_prefix(self.now.earlier(EVENTS_KEPT))));
-        for (table, at) in
-            [("merges", "at"), ("paces", "merged_at"), ("overdue_weeks", "week"), ("ping_weeks", "week")]
-        {
+        for (table, at) in [
+            ("merges", "at"),
+            ("paces", "merged_at"),
+            ("review_turns", "ended_at"),
+            ("overdue_weeks", "week"),
+            ("ping_weeks", "week"),
+        ] {
             self.run(sql!(format!("DELETE FROM {table} WHERE {at} < $1"), self.now.earlier(MERGES_KEPT)));
         }
     }

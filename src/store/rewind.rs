@@ -112,9 +112,13 @@ impl Changes {
         }
         // The jump ahead was taken for time in which the service was down.
         self.run(sql!("DELETE FROM downtimes WHERE started_at >= $1", self.now));
-        for (table, column) in
-            [("downtimes", "ended_at"), ("alerts", "at"), ("repos", "seen_at"), ("repos", "paced_until")]
-        {
+        for (table, column) in [
+            ("downtimes", "ended_at"),
+            ("alerts", "at"),
+            ("cards", "due_at"),
+            ("repos", "seen_at"),
+            ("repos", "paced_until"),
+        ] {
             self.run(sql!(format!("UPDATE {table} SET {column} = $1 WHERE {column} > $1"), self.now));
         }
         self.run(sql!("DELETE FROM link_codes"));

@@ -4,6 +4,7 @@
 
 #[path = "../support/mod.rs"]
 mod support;
+mod teams;
 
 mod access;
 mod addressing;

@@ -27,7 +27,7 @@ const SUGGESTED: usize = 5;
 pub struct NewRequest {
     /// The room that you are working in.
     room: Option<String>,
-    /// A name or a login. For a customer, the default is their internal owner.
+    /// A name, a login or a team. For a customer, the default is their internal owner.
     to: Option<String>,
     /// What is wanted, in up to 120 characters. It is kept in the ledger.
     subject: Untrusted,
@@ -116,8 +116,20 @@ impl Asks {
         let objection = |entity: &Entity| {
             self.offer(map, caller.agent_name(), new.customer.is_some(), outreach).objection(entity)
         };
+        let team = new.to.as_deref().and_then(|typed| map.team_called(typed));
         let problem = match new.to.as_deref().map(|typed| map.called(typed)) {
             None => "An ask needs a recipient. If it is only for others to know, publish it.".to_owned(),
+            Some(Err(_)) if let Some(team) = team => {
+                let is_another =
+                    |member: &Entity| caller.entity().is_none_or(|own| !map.same_person(own, member));
+                match self
+                    .least_busy(map, team, |member| is_another(member) && objection(member).is_none())
+                    .await?
+                {
+                    Some(member) => return Ok(member),
+                    None => "Nobody in that team can take it.".to_owned(),
+                }
+            }
             Some(Err(_)) => "No one person or agent in the map has that name or login.".to_owned(),
             Some(Ok(entity)) => match objection(entity) {
                 None => return Ok(entity),

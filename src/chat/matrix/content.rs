@@ -47,12 +47,16 @@ pub fn message(message: &Message, mentions: &[OwnedUserId]) -> Result<Value, Cha
 fn with_reactions(message: &Message) -> Cow<'_, Message> {
     let actions = || message.entries.iter().flat_map(|entry| &entry.actions);
     let offered = TAPS.iter().filter(|tap| actions().any(|action| action.choice == tap.choice));
-    let legend: Vec<_> = offered.map(|tap| format!("{} {}", tap.emoji, tap.label.to_lowercase())).collect();
+    let legend: Vec<_> = offered.map(|tap| format!("{} {}", tap.emoji, in_a_sentence(tap.label))).collect();
     if legend.is_empty() {
         return Cow::Borrowed(message);
     }
     let lead = message.footer.clone().map_or(Line::of("React: "), |footer| footer.text(" Or react: "));
     Cow::Owned(Message { footer: Some(lead.text(legend.join(", ") + ".")), ..message.clone() })
+}
+
+fn in_a_sentence(label: &str) -> String {
+    if label.starts_with("I'") { label.to_owned() } else { label.to_lowercase() }
 }
 
 pub fn replying(mut content: Value, to: Option<&MessageId>) -> Value {

@@ -1,11 +1,11 @@
 //! The map's answers, for a terminal.
 
-use crate::api::map::{Answer, Card, Caveats, Done, Index, News, Review};
+use crate::api::map::{Answer, Card, Caveats, Done, Index, News, Review, TeamView};
 use crate::cli::print::inert;
 use crate::domain::people::fact::Fact;
 
 pub fn answer(answer: &Answer) -> Vec<String> {
-    let cards = answer.matches.iter().flat_map(card).collect();
+    let cards = answer.matches.iter().flat_map(card).chain(answer.teams.iter().flat_map(team)).collect();
     close(or_else(cards, "Nothing is known of that."), &answer.caveats)
 }
 
@@ -23,6 +23,23 @@ fn card(card: &Card) -> Vec<String> {
         let about = member.name.iter().cloned().chain(member.role.as_ref().map(|role| role.line(60)));
         format!("  {:<8}{}  {}", member.kind, member.id, about.collect::<Vec<_>>().join(", "))
     }));
+    lines
+}
+
+fn team(team: &TeamView) -> Vec<String> {
+    let members: Vec<_> = team.members.iter().map(|member| member.as_str()).collect();
+    let facts = [
+        ("github", team.github.clone()),
+        ("members", Some(members.join(", "))),
+        ("lead", team.lead.as_ref().map(ToString::to_string)),
+        ("on call", team.on_call.as_ref().map(ToString::to_string)),
+        ("room", team.room.as_ref().map(ToString::to_string)),
+        ("owns", Some(team.owns.join(", "))),
+    ];
+    let mut lines = vec![format!("{} (team)", team.name)];
+    for (what, value) in facts {
+        lines.extend(value.filter(|value| !value.is_empty()).map(|value| format!("  {what} {value}")));
+    }
     lines
 }
 

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use toml_edit::{Array, DocumentMut, Item, Table};
 
 use super::comments::{self, remove, replace};
+use super::edit_teams::follow_person;
 use super::form::{Fields, PERSON_KEYS, PersonForm, STAND_KEYS, shown};
 use super::{SIZE_LIMIT, parse};
 use crate::config::{ConfigError, read_text};
@@ -79,6 +80,20 @@ impl Editor {
                 lines,
             ));
         };
+        self.replace_with(&document, lines)
+    }
+
+    /// Adds a table of its own at the end.
+    pub fn append(self, lines: String) -> Result<(), Unsaved> {
+        let whole = format!("{}\n\n{lines}", self.text.trim_end());
+        let Ok(document) = whole.trim_start_matches('\n').parse::<DocumentMut>() else {
+            return Err(Unsaved::ByHand("they do not fit the way that the file is written".into(), lines));
+        };
+        self.replace_with(&document, lines)
+    }
+
+    /// `lines` are what is new in it.
+    fn replace_with(&self, document: &DocumentMut, lines: String) -> Result<(), Unsaved> {
         let text = document.to_string();
         self.check(&text)?;
         if read_text(&self.path, SIZE_LIMIT).unwrap_or_default() != self.text {
@@ -162,6 +177,11 @@ fn edited(text: &str, old: Option<&PersonForm>, form: &PersonForm) -> Option<(Do
             replace(stand, "owner", name.into());
         }
         lines = [lines, lines_of("agents", stand)].join("\n");
+    }
+    if let Some(old) = old {
+        let names: Vec<_> =
+            entries(&document, "people").filter_map(|entry| entry.get("name")).map(shown).collect();
+        follow_person(&mut document, &old.person, &form.person, &names);
     }
     Some((document, lines))
 }

@@ -3,6 +3,7 @@
 mod checks;
 mod comments;
 pub mod edit;
+pub mod edit_teams;
 mod export;
 mod fault;
 pub mod form;

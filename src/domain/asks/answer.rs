@@ -63,10 +63,16 @@ pub enum Declined {
     TooOften,
     #[error("Give a time that is still to come, and at most 30 days off.")]
     BadTime,
-    #[error("Nobody in the roster has exactly that name or login. Check it, or name nobody.")]
+    #[error(
+        "Nobody in the roster has exactly that name or login, and no team has. Check it, or name nobody."
+    )]
     Stranger,
     #[error("{0} cannot take it: {1}. Name somebody else, or nobody.")]
     Unable(Name, &'static str),
+    #[error("{0} cannot take it: {1}.")]
+    CannotVolunteer(Name, &'static str),
+    #[error("Nobody in that team can take it just now. Name a person, or nobody.")]
+    NobodyInTeam,
     #[error("Your owner cannot be told: {0}. Keep it, or pass it to somebody else.")]
     OwnerOutOfReach(&'static str),
     #[error("Only a person can take over a pull request. Ask your owner.")]
@@ -102,7 +108,7 @@ pub fn meant(who: &Principal, choice: &Choice, mut asks: Vec<Record>) -> Result<
     });
     let can_be_handed_back = asks.iter().any(|record| record.ask.can_be_handed_back());
     let (fits, otherwise): (fn(&Ask) -> bool, _) = match choice {
-        Choice::Park(_) | Choice::Mute | Choice::AddReviewer(_) => return Ok(asks),
+        Choice::Park(_) | Choice::Mute | Choice::AddReviewer(_) | Choice::Volunteer => return Ok(asks),
         Choice::Take if who.agent().is_some() => return Err(Declined::NeedsAPerson),
         _ if asks.is_empty() => return Err(Declined::NothingOpen),
         Choice::Keep | Choice::Snooze(_) | Choice::Remind(_)
@@ -209,6 +215,10 @@ pub fn effect(
                 Says::Assign { to, agent: None },
                 &format!("{name} is asked to review it, until they have."),
             )
+        }
+        Choice::Volunteer => {
+            let (name, to) = successor.ok_or(Declined::Stranger)?;
+            instruction(Says::Assign { to, agent: None }, &format!("{name} is its reviewer now."))
         }
         Choice::Take => instruction(Says::Take, "It is yours now, in the author's place."),
         Choice::Park(None) => instruction(Says::Park { until: now }, "It is not parked any more."),

@@ -15,6 +15,7 @@ pub enum Ground {
         team: TeamName,
     },
     Assigned,
+    Volunteered,
     Commented,
     /// Of those who could do it as well, they have had the fewest reviews lately.
     Turn,
@@ -82,6 +83,7 @@ impl Ground {
             Self::OnCall { team } => Line::of(format!("{is} on call for {team}")),
             Self::Assigned => Line::of(format!("{is} assigned to it")),
             Self::Turn => Line::of(format!("{is} next in turn")),
+            Self::Volunteered => Line::of("offered to review it"),
             Self::Commented => Line::of("commented on it"),
             Self::Team { team } => Line::of(format!("{is} in the team ")).outside(team),
             Self::Owns { paths } => Line::of(format!("{owns} ")).outside(paths),

@@ -31,3 +31,11 @@ pub enum Says {
         agent: Option<Name>,
     },
 }
+
+impl Instruction {
+    /// Whoever has given its review to themselves.
+    pub fn volunteer(&self) -> Option<&Holder> {
+        let Says::Assign { to, .. } = &self.says else { return None };
+        self.by.as_ref().filter(|by| by.id == to.id)
+    }
+}

@@ -31,6 +31,16 @@ pub struct Summary {
     pub since: Timestamp,
 }
 
+/// Where a stand-up lists a pull request. A message that is too long loses its end, so what needs doing is first.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, strum::VariantArray)]
+#[serde(rename_all = "snake_case")]
+pub enum Part {
+    OnTheTeam,
+    OnOthers,
+    OldDraft,
+    Merged,
+}
+
 impl Summary {
     pub fn of(ask: &Ask) -> Self {
         let Item { subject, branch, private, title, url, .. } = ask.item.clone();

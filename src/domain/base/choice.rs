@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use super::ids::AskId;
+use super::ids::{AskId, RepoId};
+use super::subject::PullKey;
 use super::text::Untrusted;
 use super::when::When;
 
@@ -27,6 +28,8 @@ pub enum Choice {
     Mute,
     /// One more review of their own pull request, by a name or login as it was typed.
     AddReviewer(String),
+    /// They will review it, though nobody has asked them.
+    Volunteer,
 }
 
 /// A choice that takes one tap: a button, or a reaction where there are no buttons.
@@ -48,6 +51,7 @@ pub const TAPS: &[Tap] = &[
     },
     Tap { word: "pass", label: "Pass", emoji: "⏭️", choice: Choice::Pass(None) },
     Tap { word: "take", label: "Take it over", emoji: "🙋", choice: Choice::Take },
+    Tap { word: "volunteer", label: "I'll take it", emoji: "🙋", choice: Choice::Volunteer },
     Tap { word: "not-mine", label: "Not mine", emoji: "↩️", choice: Choice::NotMine },
     Tap { word: "fine", label: "Still fine", emoji: "👌", choice: Choice::Fine },
     Tap { word: "done", label: "Done", emoji: "✅", choice: Choice::Done },
@@ -55,8 +59,15 @@ pub const TAPS: &[Tap] = &[
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Action {
-    pub ask: AskId,
+    pub about: About,
     pub choice: Choice,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum About {
+    Ask(AskId),
+    /// On a card, which is addressed to nobody.
+    Pull(PullKey),
 }
 
 impl Choice {
@@ -68,12 +79,22 @@ impl Choice {
 impl Action {
     /// For a button. It proves nothing: whoever presses is checked as if they had typed it.
     pub fn id(&self) -> Option<String> {
-        Some(format!("{}:{}", self.choice.tap()?.word, self.ask))
+        let word = self.choice.tap()?.word;
+        Some(match &self.about {
+            About::Ask(ask) => format!("{word}:{ask}"),
+            About::Pull(pull) => format!("{word}:{}#{}", pull.repo, pull.number),
+        })
     }
 
     pub fn from_id(id: &str) -> Option<Self> {
-        let (word, ask) = id.split_once(':')?;
-        Some(Self { ask: ask.into(), choice: TAPS.iter().find(|tap| tap.word == word)?.choice.clone() })
+        let (word, about) = id.split_once(':')?;
+        let about = match about.split_once('#') {
+            Some((repo, number)) => {
+                About::Pull(PullKey { repo: RepoId(repo.parse().ok()?), number: number.parse().ok()? })
+            }
+            None => About::Ask(about.into()),
+        };
+        Some(Self { about, choice: TAPS.iter().find(|tap| tap.word == word)?.choice.clone() })
     }
 }
 
@@ -84,8 +105,11 @@ mod tests {
     #[test]
     fn a_buttons_id_names_its_ask_and_its_choice() {
         for tap in TAPS {
-            let action = Action { ask: "7.1.0001".into(), choice: tap.choice.clone() };
-            assert_eq!(Action::from_id(&action.id().unwrap()), Some(action));
+            for about in [About::Ask("7.1.0001".into()), About::Pull(PullKey { repo: RepoId(7), number: 1 })]
+            {
+                let action = Action { about, choice: tap.choice.clone() };
+                assert_eq!(Action::from_id(&action.id().unwrap()), Some(action));
+            }
         }
         assert_eq!(Action::from_id("merge:7.1.0001"), None);
     }

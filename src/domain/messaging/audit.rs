@@ -98,7 +98,10 @@ pub enum AuditKind {
     /// Context that agents published.
     Publish,
     React,
+    /// Also a team's stand-up.
     Digest,
+    /// A pull request's card in its team's room.
+    Card,
     /// A Stand was told how to answer.
     Hint,
     /// The operator tested a Stand.

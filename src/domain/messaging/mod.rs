@@ -15,4 +15,5 @@ pub mod stages;
 pub mod stand_answer;
 pub mod stand_test;
 pub mod stand_wording;
+pub mod standup;
 pub mod wording;

@@ -6,12 +6,13 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::lists::Digest;
+use super::standup::Standup;
 use crate::domain::asks::alert::Alert;
 use crate::domain::asks::ledger::PingKind;
 use crate::domain::base::ids::{AskId, CommitId, MessageId, Name, NoticeId, PingId};
 use crate::domain::base::outcome::{Cause, Outcome};
 use crate::domain::base::provider::{ChatId, Place, RoomId};
-use crate::domain::base::subject::SubjectRef;
+use crate::domain::base::subject::{PullKey, PullRef, SubjectRef};
 use crate::domain::base::text::Untrusted;
 use crate::domain::people::disclosure::is_still_internal;
 use crate::domain::people::fact::Predicate;
@@ -50,10 +51,19 @@ pub enum Content {
     Asks(Vec<NoticeLine>),
     Alerts(Vec<Alert>),
     Digest(Digest),
+    Standup(Standup),
+    Card(Card),
     /// Emptied once it has been sent.
     Bulletins(Vec<Bulletin>),
     /// The caller holds the text, and resubmits it to try again.
     Relayed,
+}
+
+/// A pull request in its team's room. What it says comes from the latest verdict.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Card {
+    pub pull: PullKey,
+    pub named: PullRef,
 }
 
 /// A line of context that an agent has published, until it is in its room.
@@ -126,10 +136,14 @@ impl Notice {
         }
     }
 
-    /// What its alerts or its digest name.
+    /// What it names, unless it is addressed to a holder.
     pub fn listed(&self) -> Vec<SubjectRef> {
         match &self.content {
             Content::Alerts(alerts) => alerts.iter().filter_map(Alert::pull).cloned().collect(),
+            Content::Card(card) => vec![SubjectRef::Pull(card.named.clone())],
+            Content::Standup(standup) => {
+                standup.items.iter().map(|(_, summary)| summary.pull.clone()).collect()
+            }
             Content::Digest(digest) => digest.items.iter().map(|summary| summary.pull.clone()).collect(),
             _ => Vec::new(),
         }

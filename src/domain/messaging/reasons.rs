@@ -276,6 +276,9 @@ fn picked(pick: &Pick, author: &str) -> Line {
         _ if let Some(by) = &pick.added_by => {
             return Line::of(format!("{by} would like your review of {author}'s change"));
         }
+        _ if pick.grounds.contains(&Ground::Volunteered) => {
+            return Line::of(format!("You offered to review {author}'s change"));
+        }
         _ if pick.assigned => {
             return Line::of(format!("An operator has given you {author}'s change to review"));
         }

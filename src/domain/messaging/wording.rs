@@ -11,7 +11,7 @@ use crate::domain::asks::cost::{Checks, Cost};
 use crate::domain::asks::end::Ended;
 use crate::domain::asks::ledger::PingKind;
 use crate::domain::asks::why::Why;
-use crate::domain::base::choice::{Action, TAPS};
+use crate::domain::base::choice::{About, Action, TAPS};
 use crate::domain::base::ids::{Login, Name};
 use crate::domain::base::message::{Entry, Line, Message};
 use crate::domain::base::text::Untrusted;
@@ -84,7 +84,7 @@ pub fn actions(ask: &Ask, is_questioned: bool) -> Vec<Action> {
         _ => &[],
     };
     let taps = words.iter().filter_map(|word| TAPS.iter().find(|tap| tap.word == *word));
-    taps.map(|tap| Action { ask: ask.id.clone(), choice: tap.choice.clone() }).collect()
+    taps.map(|tap| Action { about: About::Ask(ask.id.clone()), choice: tap.choice.clone() }).collect()
 }
 
 /// For somebody who only seems to be the holder, and so cannot answer for them.

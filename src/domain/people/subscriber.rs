@@ -2,6 +2,7 @@
 
 use super::map::Map;
 use super::roster::{Entity, Room};
+use super::team::Team;
 use crate::domain::base::calendar::Calendar;
 use crate::domain::base::hours::Daily;
 use crate::domain::base::time::Later;
@@ -21,6 +22,8 @@ pub struct Subscriber<'a> {
 pub enum Reader<'a> {
     Room(&'a Room),
     Person(&'a Entity),
+    /// Its digest is its stand-up.
+    Team(&'a Team),
 }
 
 impl Map {
@@ -29,7 +32,14 @@ impl Map {
             let (daily, calendar) = room.digest.clone()?;
             Some(Subscriber { reader: Reader::Room(room), daily, calendar })
         });
-        rooms.chain(
+        let teams = self.teams().iter().filter_map(|team| {
+            Some(Subscriber {
+                reader: Reader::Team(team),
+                daily: team.standup?,
+                calendar: team.calendar.clone(),
+            })
+        });
+        rooms.chain(teams).chain(
             self.entities()
                 .iter()
                 .filter_map(|entity| Some(Subscriber::person(self, entity, self.digest_of(entity)?))),
@@ -45,6 +55,7 @@ impl<'a> Subscriber<'a> {
     pub fn key(&self) -> String {
         match self.reader {
             Reader::Room(room) => format!("room {}", room.name),
+            Reader::Team(team) => format!("team {}", team.name),
             Reader::Person(entity) => format!("person {}", entity.name),
         }
     }

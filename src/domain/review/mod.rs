@@ -2,6 +2,7 @@
 
 pub mod alert_ending;
 pub mod backtest;
+pub mod card;
 pub mod check;
 pub mod choices;
 pub mod comments;
@@ -22,7 +23,9 @@ mod sample;
 pub mod shape;
 pub mod since;
 pub mod snapshot;
+pub mod standup;
 pub mod sweeping;
 pub mod trends;
+pub mod turnout;
 pub mod verdict;
 pub mod workload;

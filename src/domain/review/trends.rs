@@ -19,6 +19,9 @@ pub struct Figures {
     /// Medians, in seconds.
     pub first_review: Option<i64>,
     pub to_merge: Option<i64>,
+    /// The 75th percentiles.
+    pub first_review_p75: Option<i64>,
+    pub to_merge_p75: Option<i64>,
     /// Of all of them together.
     pub spent: Spent,
 }
@@ -34,7 +37,14 @@ impl Figures {
             spent.merge += pace.spent.merge;
             spent.nobody += pace.spent.nobody;
         }
-        Self { merged: merges.len() as u32, first_review: median(reviews), to_merge: median(merges), spent }
+        Self {
+            merged: merges.len() as u32,
+            first_review: percentile(&mut reviews, 50),
+            to_merge: percentile(&mut merges, 50),
+            first_review_p75: percentile(&mut reviews, 75),
+            to_merge_p75: percentile(&mut merges, 75),
+            spent,
+        }
     }
 }
 
@@ -62,10 +72,12 @@ pub fn weeks(paces: &[Pace], since: Timestamp, until: Timestamp) -> Vec<(Timesta
     starts.take_while(|start| *start < until).map(week).collect()
 }
 
-fn median(mut values: Vec<i64>) -> Option<i64> {
+/// Between two values, it lies in proportion between them.
+fn percentile(values: &mut [i64], percent: usize) -> Option<i64> {
     values.sort_unstable();
-    let lower = values.get(values.len().checked_sub(1)? / 2)?;
-    Some(lower.midpoint(values[values.len() / 2]))
+    let hundredths = values.len().checked_sub(1)? * percent;
+    let (lower, upper) = (values[hundredths / 100], values[hundredths.div_ceil(100)]);
+    Some(lower + (upper - lower) * (hundredths % 100) as i64 / 100)
 }
 
 #[cfg(test)]
@@ -73,10 +85,12 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_median_of_two_is_half_way_between_them() {
-        assert_eq!(median(vec![36_000, 600]), Some(18_300));
-        assert_eq!(median(vec![9, 1, 2]), Some(2));
-        assert_eq!(median(Vec::new()), None);
+    fn a_percentile_lies_in_proportion_between_its_neighbours() {
+        assert_eq!(percentile(&mut [36_000, 600], 50), Some(18_300));
+        assert_eq!(percentile(&mut [36_000, 600], 75), Some(27_150));
+        assert_eq!(percentile(&mut [9, 1, 2], 50), Some(2));
+        assert_eq!(percentile(&mut [1, 2, 3, 4, 50], 75), Some(4));
+        assert_eq!(percentile(&mut [], 50), None);
     }
 
     #[test]

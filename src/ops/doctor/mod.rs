@@ -6,6 +6,7 @@ mod app;
 mod chat;
 mod roster;
 mod state;
+mod teams;
 mod webhooks;
 
 use std::fmt::Display;
@@ -92,6 +93,7 @@ pub async fn examine(config: &Config, time: &Time) -> Report {
     if readable {
         accounts::logins(&map, &watched, &mut entries).await;
         roster::routes(config, &map, &reachability, &watched, &mut entries);
+        teams::check(&map, &watched, &mut entries).await;
         accounts::strangers(&map, &watched, &stored.holders, &mut reviewers).await;
     }
 

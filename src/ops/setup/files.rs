@@ -1,5 +1,6 @@
 //! What a set-up leaves on disk. Only its owner can read any of it.
 
+use super::teams::teams_text;
 use crate::chat::Listed;
 use std::fs::{self, DirBuilder, File};
 use std::io::{self, Write};
@@ -184,7 +185,8 @@ impl Setup {
         config.push(format!("\n[policy]\ndry_run = {dry_run}"));
         config.push(format!("{}  # hears what is stuck\n", key("alert_room", &name)));
 
-        Some((config.join("\n"), roster_text(room, *audience, people, &self.draft.telling)))
+        let roster = roster_text(room, *audience, people, &self.draft.telling);
+        Some((config.join("\n"), roster + teams_text(&self.draft.teams).as_str()))
     }
 
     /// If not, what needs an operator has to go to the room.

@@ -9,6 +9,7 @@ mod github;
 mod launch;
 mod people;
 mod room;
+mod teams;
 mod telling;
 mod test_mention;
 
@@ -58,6 +59,8 @@ pub struct Draft {
     /// They stay when the bot changes, and count only while their ids are on its provider.
     pub people: Option<Vec<Person>>,
     pub operator: Option<String>,
+    /// Each as `organization/slug`.
+    pub teams: Vec<String>,
     /// The browser's cookie and its forms' token. They outlast a restart, as GitHub's page does.
     keys: Option<[String; 2]>,
 }

@@ -1,5 +1,5 @@
 //! Alerts, which are addressed to nobody. All pass through the operator's lane, and those on a stuck pull request
-//! go on from there to wherever its repository wants them.
+//! go on from there to its teams' rooms, or to wherever its repository wants them.
 
 use jiff::Timestamp;
 
@@ -54,7 +54,7 @@ impl Round<'_> {
         let mut own_place = None;
         let mut own_alerts = Vec::new();
         for (alert, _) in unsent {
-            let places = self.outbox.places_for(&self.context.map, &alert);
+            let places = self.places_of(&alert).await?;
             if let Some(place) = places.iter().find(|place| self.lane_of(place) == self.lane) {
                 own_place = Some(place.clone());
                 own_alerts.push(alert);
@@ -73,6 +73,20 @@ impl Round<'_> {
             self.commit(changes).await?;
         }
         Ok(own_place.map(|place| (place, own_alerts)))
+    }
+
+    pub(super) async fn alerts_still_go_to(&self, place: &Place, alerts: &[Alert]) -> Result<bool, Error> {
+        for alert in alerts {
+            if !self.places_of(alert).await?.contains(place) {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    async fn places_of(&self, alert: &Alert) -> Result<Vec<Place>, Error> {
+        let map = &self.context.map;
+        Ok(self.outbox.places_for(map, alert, self.outbox.team_rooms_for(map, alert).await?))
     }
 
     fn lane_of(&self, place: &Place) -> Lane {

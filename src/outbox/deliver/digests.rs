@@ -12,6 +12,7 @@ use crate::domain::base::time::Later;
 use crate::domain::messaging::lists::Digest;
 use crate::domain::messaging::notice::{Content, Notice};
 use crate::domain::people::clearance::Onlooker;
+use crate::domain::people::roster::{Entity, Room};
 use crate::domain::people::routing::{RouteQuery, Whom, route};
 use crate::domain::people::subscriber::Reader;
 use crate::shared::{Error, new_notice_id};
@@ -40,24 +41,19 @@ impl Round<'_> {
         }
         let Some(place) = self.place_of(subscriber.reader) else { return Ok(()) };
         let Some(room) = self.open(&place).await? else { return Ok(()) };
-        let mut digest = self.gather(subscriber.reader).await?;
-        digest.items.retain(|summary| {
-            !self.outbox.policies.for_subject(&summary.pull, summary.branch.as_deref()).dry_run
-        });
-        if let Reader::Person(person) = subscriber.reader {
-            let repos = digest.items.iter().filter_map(|summary| summary.pull.repo()).cloned().collect();
-            let clearance = self.outbox.visibility.of(&Onlooker::of(&context.map, person), repos).await?;
-            if clearance.is_incomplete() {
-                self.wake(now.later(ASK_GITHUB_AGAIN));
-                return Ok(());
+        let (content, recipient) = match subscriber.reader {
+            Reader::Room(its_room) => (Content::Digest(self.stuck_for(its_room).await?), None),
+            Reader::Team(team) => (Content::Standup(self.gather_standup(team, &room).await?), None),
+            Reader::Person(person) => {
+                let Some(queue) = self.queue_of(person).await? else {
+                    self.wake(now.later(ASK_GITHUB_AGAIN));
+                    return Ok(());
+                };
+                (Content::Digest(queue), Some(person.name.clone()))
             }
-            digest.items.retain(|summary| clearance.covers_subject(&summary.pull));
-        }
-        let is_empty = digest.items.is_empty();
-        let recipient = digest.recipient.clone();
-        let mut notice =
-            Notice { recipient, ..Notice::new(new_notice_id(), place, room, Content::Digest(digest), now) };
-        if is_empty {
+        };
+        let mut notice = Notice { recipient, ..Notice::new(new_notice_id(), place, room, content, now) };
+        if notice.listed().is_empty() {
             notice.outcome = Some(Outcome::Withheld);
             let mut changes = self.outbox.storage.changes();
             changes.save_notice(self.lane, &notice);
@@ -80,6 +76,7 @@ impl Round<'_> {
         let map = &self.context.map;
         match reader {
             Reader::Room(room) => Some(Place::Room(room.id.clone())),
+            Reader::Team(team) => Some(Place::Room(map.room_of(team)?.id.clone())),
             Reader::Person(entity) => {
                 let holder = map.holder_named(&entity.name);
                 let query = RouteQuery {
@@ -92,27 +89,47 @@ impl Round<'_> {
         }
     }
 
-    async fn gather(&self, reader: Reader<'_>) -> Result<Digest, Error> {
+    /// A team's room hears only of that team's pull requests.
+    async fn stuck_for(&self, room: &Room) -> Result<Digest, Error> {
         let store = &self.outbox.storage.store;
-        Ok(match reader {
-            Reader::Room(room) => {
-                let mut stuck = store.stuck().await?;
-                stuck.retain(|summary| summary.pull.repo().is_none_or(|repo| room.follows(repo)));
-                Digest::new(None, stuck)
+        let teams = self.context.map.teams_in(room);
+        let mut stuck = Vec::new();
+        if teams.is_empty() || self.outbox.is_for_everybody(&room.name) {
+            stuck = store.stuck(None).await?;
+        } else {
+            for team in teams {
+                let mut theirs = store.stuck(Some(&team.name)).await?;
+                theirs.retain(|summary| !stuck.contains(summary));
+                stuck.append(&mut theirs);
             }
-            Reader::Person(entity) => {
-                let query = AskQuery {
-                    holders: Some(self.context.map.answers_for(entity)),
-                    open: Some(true),
-                    ..AskQuery::default()
-                };
-                let asks = store.asks(&query, &Window::first(LISTED)).await?.items;
-                let held = asks
-                    .iter()
-                    .map(|record| &record.ask)
-                    .filter(|ask| ask.turn.kind.holds() && !ask.item.traits.optional);
-                Digest::new(Some(entity.name.clone()), held.map(Summary::of).collect())
-            }
-        })
+        }
+        stuck.retain(|summary| {
+            summary.pull.repo().is_none_or(|repo| room.follows(repo)) && self.is_live(summary)
+        });
+        Ok(Digest::new(None, stuck))
+    }
+
+    /// `None` while GitHub does not say which repositories they may read.
+    async fn queue_of(&self, person: &Entity) -> Result<Option<Digest>, Error> {
+        let map = &self.context.map;
+        let query =
+            AskQuery { holders: Some(map.answers_for(person)), open: Some(true), ..AskQuery::default() };
+        let records = self.outbox.storage.store.asks(&query, &Window::first(LISTED)).await?.items;
+        let asks = records.iter().map(|record| &record.ask);
+        let held = asks.filter(|ask| ask.turn.kind.holds() && !ask.item.traits.optional);
+        let mut items: Vec<_> = held.map(Summary::of).filter(|summary| self.is_live(summary)).collect();
+
+        let repos = items.iter().filter_map(|summary| summary.pull.repo()).cloned().collect();
+        let clearance = self.outbox.visibility.of(&Onlooker::of(map, person), repos).await?;
+        if clearance.is_incomplete() {
+            return Ok(None);
+        }
+        items.retain(|summary| clearance.covers_subject(&summary.pull));
+        Ok(Some(Digest::new(Some(person.name.clone()), items)))
+    }
+
+    /// It is in no dry run.
+    pub(super) fn is_live(&self, summary: &Summary) -> bool {
+        !self.outbox.policies.for_subject(&summary.pull, summary.branch.as_deref()).dry_run
     }
 }

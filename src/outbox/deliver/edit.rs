@@ -13,7 +13,8 @@ use crate::shared::Error;
 impl Round<'_> {
     /// `marks` is how often the notice had been marked as out of date when its asks were read.
     pub(super) async fn edit(&mut self, mut notice: Notice, marks: i64) -> Result<(), Error> {
-        let is_dry_run = self.asks_in(&notice).any(|ask| self.policy(ask).dry_run);
+        let is_dry_run =
+            self.asks_in(&notice).any(|ask| self.policy(ask).dry_run) || self.is_a_dry_card(&notice);
         if is_dry_run || self.outbox.stopping.is_cancelled() {
             return Ok(());
         }
@@ -48,7 +49,8 @@ impl Round<'_> {
         if !has_arrived || digest(&self.message(notice).plain()) == notice.shown {
             return Ok(Ok(()));
         }
-        let has_secrets = self.asks_in(notice).any(|ask| ask.item.private);
+        let has_secrets =
+            self.asks_in(notice).any(|ask| ask.item.private) || self.secret_of_card(notice).is_some();
         if has_secrets {
             self.look_at_place(&notice.place, &notice.room).await?;
             if let Some(error) = self.checks.unseen.get(&notice.room) {

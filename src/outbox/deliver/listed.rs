@@ -1,4 +1,4 @@
-//! What a round knows of the pull requests and requests that its alerts and digests name.
+//! What a round knows of the pull requests and requests that its alerts, digests and cards name.
 
 use std::collections::{HashMap, HashSet};
 
@@ -7,6 +7,7 @@ use crate::domain::asks::alert::Ending;
 use crate::domain::base::ids::{NoticeId, RepoId, RepoName};
 use crate::domain::base::subject::{PullKey, Subject, SubjectRef};
 use crate::domain::messaging::notice::{Content, Notice};
+use crate::domain::review::card::Showing;
 use crate::shared::Error;
 
 #[derive(Default)]
@@ -14,6 +15,7 @@ pub struct Listed {
     pub private_repos: HashSet<RepoName>,
     /// The alerts that are over, by their place in each notice.
     pub endings: HashMap<NoticeId, HashMap<usize, Ending>>,
+    pub cards: HashMap<NoticeId, Showing>,
     repo_ids: HashMap<RepoName, RepoId>,
 }
 
@@ -44,6 +46,12 @@ impl Round<'_> {
         }
         if matches!(notice.content, Content::Alerts(_)) {
             self.listed.endings.insert(notice.id.clone(), store.endings(&notice.id).await?);
+        }
+        if let Content::Card(card) = &notice.content
+            && let Some(row) = store.pull(card.pull).await?
+        {
+            let showing = Showing::new(card.pull, row.verdict, &store.instructions(card.pull).await?);
+            self.listed.cards.insert(notice.id.clone(), showing);
         }
         Ok(())
     }

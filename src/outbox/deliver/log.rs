@@ -23,7 +23,10 @@ impl Round<'_> {
         };
         match &notice.content {
             Content::Alerts(_) => self.log_list(changes, notice, entry(AuditKind::Alert, None)),
-            Content::Digest(_) => self.log_list(changes, notice, entry(AuditKind::Digest, None)),
+            Content::Card(_) => self.log_list(changes, notice, entry(AuditKind::Card, None)),
+            Content::Digest(_) | Content::Standup(_) => {
+                self.log_list(changes, notice, entry(AuditKind::Digest, None))
+            }
             Content::Bulletins(bulletins) => {
                 let senders: BTreeSet<_> = bulletins.iter().map(|bulletin| bulletin.sender.clone()).collect();
                 let mut entry = entry(AuditKind::Publish, None).of(notice);

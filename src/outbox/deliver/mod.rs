@@ -3,6 +3,7 @@
 
 mod alerts;
 mod bulletins;
+mod cards;
 mod choose;
 mod digests;
 mod edit;
@@ -12,6 +13,7 @@ mod outcome;
 mod post;
 mod restored;
 mod room_checks;
+mod standups;
 mod words;
 
 use std::collections::{BTreeMap, HashSet};
@@ -99,6 +101,7 @@ impl Round<'_> {
         match self.lane {
             Lane::Operator | Lane::Alerts(_) => self.send_alerts().await?,
             Lane::Digest(_) => self.send_digest().await?,
+            Lane::Cards(_) => self.send_card().await?,
             Lane::Room(_) => self.send_bulletins().await?,
             Lane::Holder(_) => self.send_pings().await?,
         }

@@ -149,7 +149,7 @@ impl Round<'_> {
                 changes.set_sent(self.lane, alerts, false);
                 self.put_off(error);
             }
-            Content::Digest(_) => self.put_off(error),
+            Content::Digest(_) | Content::Standup(_) | Content::Card(_) => self.put_off(error),
             Content::Bulletins(bulletins) => {
                 for bulletin in bulletins {
                     changes.add_bulletin(bulletin);

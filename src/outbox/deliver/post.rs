@@ -163,11 +163,9 @@ impl Round<'_> {
     /// Whether a new notice would go to the same place and people, and could say as much.
     async fn still_stands(&mut self, notice: &Notice) -> Result<bool, Error> {
         let is_its_place = match &notice.content {
-            Content::Alerts(alerts) => {
-                let map = &self.context.map;
-                alerts.iter().all(|alert| self.outbox.places_for(map, alert).contains(&notice.place))
-            }
-            Content::Digest(_) => self.is_digest_place(&notice.place),
+            Content::Alerts(alerts) => self.alerts_still_go_to(&notice.place, alerts).await?,
+            Content::Digest(_) | Content::Standup(_) => self.is_digest_place(&notice.place),
+            Content::Card(_) => self.is_card_wanted(notice),
             Content::Asks(_) => self.pings_still_go_there(notice).await?,
             Content::Bulletins(_) | Content::Relayed => true,
         };

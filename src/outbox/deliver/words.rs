@@ -8,6 +8,7 @@ use crate::domain::base::message::Message;
 use crate::domain::base::outcome::Cause;
 use crate::domain::messaging::lists::{self, Digest};
 use crate::domain::messaging::notice::{Content, Notice};
+use crate::domain::messaging::standup::Standup;
 use crate::domain::messaging::wording::{self, Reader};
 use crate::domain::people::disclosure::{Secret, is_still_internal, may_hear};
 use crate::domain::people::routing::Addressee;
@@ -19,11 +20,13 @@ impl Round<'_> {
             Content::Bulletins(bulletins) => wording::bulletins(bulletins),
             Content::Alerts(alerts) => self.message_of_alerts(notice, alerts),
             Content::Digest(digest) => self.message_of_digest(notice, digest),
+            Content::Standup(standup) => self.message_of_standup(notice, standup),
+            Content::Card(_) => self.message_of_card(notice),
             Content::Asks(_) | Content::Relayed => self.message_of_asks(notice),
         }
     }
 
-    fn may_hear(&self, notice: &Notice, secret: Option<Secret>) -> bool {
+    pub(super) fn may_hear(&self, notice: &Notice, secret: Option<Secret>) -> bool {
         may_hear(&self.context.map, &notice.place, secret, &self.checks.reachability.public)
     }
 
@@ -43,6 +46,14 @@ impl Round<'_> {
         let is_bare = |summary: &Summary| !self.may_hear(notice, summary.secret(&self.listed.private_repos));
         let page = if digest.recipient.is_some() { "/queue" } else { STUCK_PAGE };
         Message { more: self.outbox.links.to(page), ..digest.message(is_bare, notice.created_at) }
+    }
+
+    fn message_of_standup(&self, notice: &Notice, standup: &Standup) -> Message {
+        let is_bare = |summary: &Summary| !self.may_hear(notice, summary.secret(&self.listed.private_repos));
+        Message {
+            more: self.outbox.links.to_board_of(&standup.team),
+            ..standup.message(is_bare, notice.created_at)
+        }
     }
 
     fn message_of_asks(&self, notice: &Notice) -> Message {

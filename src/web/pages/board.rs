@@ -9,9 +9,12 @@ use super::viewer::{Frame, Viewer};
 use super::words::{self, Tone};
 use crate::api::{PullFilter, PullView, RequestFilter, RequestView, Window};
 use crate::domain::asks::finding::FindingKind;
+use crate::domain::base::ids::TeamName;
 use crate::domain::people::clearance::INCOMPLETE;
+use crate::domain::people::team::Team;
 use crate::domain::review::verdict::State;
 use crate::reviews::Whose;
+use crate::shared::Error;
 use crate::web::html::filters;
 use crate::web::problem::Problem;
 use crate::web::query::{self, Typed};
@@ -22,10 +25,18 @@ struct Board {
     frame: Frame,
     typed: Typed,
     whose: Whose,
+    /// Each with the address of its view, and whether that is this one.
+    teams: Vec<(TeamName, String, bool)>,
     /// Some room or operator hears of what is flagged.
     reports_flags: bool,
     unowned: Vec<RequestView>,
     found: Result<Found, String>,
+}
+
+impl Board {
+    fn without_team(&self) -> String {
+        words::with_filter(&self.typed, "/", &["team"], ("team", ""))
+    }
 }
 
 struct Found {
@@ -69,7 +80,25 @@ async fn board(viewer: Viewer, whose: Whose) -> Page {
         unowned = features.asks.requests(&filter, &Window::first(10)).await?.items;
         reports_flags = features.outbox.reports_flags().await?;
     }
-    viewer.show(|frame| Board { frame, typed, whose, reports_flags, unowned, found }).await
+    let teams = if whose == Whose::Everybodys { views_of_teams(&viewer, &typed).await? } else { Vec::new() };
+    viewer.show(|frame| Board { frame, typed, whose, teams, reports_flags, unowned, found }).await
+}
+
+/// The viewer's own teams come first.
+async fn views_of_teams(viewer: &Viewer, typed: &Typed) -> Result<Vec<(TeamName, String, bool)>, Error> {
+    if viewer.actor.is_outsider() {
+        return Ok(Vec::new());
+    }
+    let context = viewer.features.map.context().await?;
+    let map = &context.map;
+    let mut teams: Vec<_> = map.teams().iter().collect();
+    teams.sort_by_key(|team| !viewer.actor.entity().is_some_and(|own| map.is_member(team, own)));
+    let chosen = map.team_called(typed.get("team")).map(|team| &team.name);
+    let view = |team: &Team| {
+        let link = words::with_filter(typed, "/", &["team"], ("team", team.name.as_str()));
+        (team.name.clone(), link, chosen == Some(&team.name))
+    };
+    Ok(teams.into_iter().map(view).collect())
 }
 
 async fn find(viewer: &Viewer, whose: Whose, typed: &Typed) -> Result<Found, Problem> {

@@ -7,7 +7,7 @@ use super::chart::Chart;
 use super::viewer::{Frame, Viewer};
 use super::{Page, words};
 use crate::api::{Insights, Merges, Week};
-use crate::domain::base::ids::Name;
+use crate::domain::base::ids::{Name, TeamName};
 use crate::domain::base::words::brief;
 use crate::web::html::filters;
 use crate::web::query::{self, Typed};
@@ -19,6 +19,7 @@ struct InsightsPage {
     typed: Typed,
     found: Result<(Insights, [Chart; 5]), String>,
     loads: Vec<(Name, u32)>,
+    teams: Vec<TeamName>,
 }
 
 #[get("/insights")]
@@ -31,7 +32,9 @@ pub async fn show(viewer: Viewer) -> Page {
         (insights, charts)
     });
     let loads = loads?;
-    viewer.show(|frame| InsightsPage { frame, typed, found, loads }).await
+    let context = viewer.features.map.context().await?;
+    let teams = context.map.teams().iter().map(|team| team.name.clone()).collect();
+    viewer.show(|frame| InsightsPage { frame, typed, found, loads, teams }).await
 }
 
 fn charts(weeks: &[Week]) -> [Chart; 5] {

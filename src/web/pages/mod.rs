@@ -14,6 +14,7 @@ mod queue;
 mod requests;
 mod sign_in;
 mod status;
+mod teams;
 mod viewer;
 mod words;
 
@@ -58,7 +59,7 @@ pub fn routes(config: &mut ServiceConfig) {
         .service((requests::list, requests::show, requests::amend))
         .service((queue::show, queue::notice, queue::respond, queue::away))
         .service((map::show, map::review, map::correct, link::show, link::new_code))
-        .service((people::list, people::edit, people::save))
+        .service((people::list, people::edit, people::save, teams::list, teams::add))
         // A tab that is left over from the set-up.
         .route("/setup{rest:.*}", web::to(async || html::redirect("/").finish()))
         .default_service(web::to(async || {

@@ -107,6 +107,7 @@ async fn choose_room(setup: &mut Setup, typed: &Typed) -> Result<(), Setback> {
 async fn save_people(owner: &Owner, setup: &mut Setup, typed: &Typed) -> HttpResponse {
     let (mut rows, mut some_absent) = (rows_of(typed), false);
     let saving = async {
+        setup.choose_teams(&typed.all("team").collect::<Vec<_>>()).await?;
         if let suggestions @ [_, ..] = &setup.suggest_ids(&mut rows).await?[..] {
             return Ok(Some(format!("{} If that is right, continue.", suggestions.join(" "))));
         }

@@ -43,6 +43,7 @@ struct Found {
     people: Vec<Row>,
     /// The evidence for each id that was filled in.
     suggestions: Vec<String>,
+    teams: Vec<String>,
     rehearsal: Option<Rehearsal>,
 }
 
@@ -177,6 +178,7 @@ async fn look_up(
             let drafted = if is_fresh { draft_people(setup, found).await } else { Ok(()) };
             found.people.retain(|row| row.iter().any(|cell| !cell.is_empty()));
             found.people.extend([(); SPARE_ROWS].map(|()| Default::default()));
+            found.teams = setup.github_teams().await.unwrap_or_else(|_| setup.draft.teams.clone());
             found.members = setup.members().await?;
             drafted?;
         }

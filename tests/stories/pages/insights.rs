@@ -10,18 +10,20 @@ use crate::support::world::*;
 
 const HOUR: i64 = 3600;
 
-/// Medians and waits in hours.
+/// The median with the 75th percentile, and the waits, in hours.
 fn merges(
     merged: u32,
-    first_review: f64,
-    merge: f64,
+    first_review: [f64; 2],
+    merge: [f64; 2],
     [reviewer, author, merging, nobody]: [f64; 4],
 ) -> Value {
     let seconds = |hours: f64| (hours * HOUR as f64).round() as i64;
     json!({
         "merged": merged,
-        "first_review_seconds": seconds(first_review),
-        "merge_seconds": seconds(merge),
+        "first_review_seconds": seconds(first_review[0]),
+        "first_review_p75_seconds": seconds(first_review[1]),
+        "merge_seconds": seconds(merge[0]),
+        "merge_p75_seconds": seconds(merge[1]),
         "waited_seconds": {
             "reviewer": seconds(reviewer), "author": seconds(author), "merge": seconds(merging), "nobody": seconds(nobody),
         },
@@ -80,9 +82,10 @@ async fn the_api_the_command_and_the_page_equal_what_was_worked_out_by_hand() {
         let world = played(&database).await;
         let all = world.get("/api/v1/insights?since=2027-01-04").await;
         let (quick, minutes) = (119.0 / 60.0, 10.0 / 60.0);
-        assert_eq!(all["before"], merges(1, 30.0, 32.0, [10.0, 0.0, 2.0, 20.0]));
+        assert_eq!(all["before"], merges(1, [30.0; 2], [32.0; 2], [10.0, 0.0, 2.0, 20.0]));
         let waits = [minutes + 11.0, 3.0, quick - minutes + 0.5, 0.0];
-        assert_eq!(all["after"], merges(2, (minutes + 10.0) / 2.0, (quick + 14.5) / 2.0, waits));
+        let of_two = |less: f64, more: f64| [(less + more) / 2.0, (less + 3.0 * more) / 4.0];
+        assert_eq!(all["after"], merges(2, of_two(minutes, 10.0), of_two(quick, 14.5), waits));
         let week = |week: &Value| {
             json!([week["week"], week["before"], week["merged"], week["overdue"], week["pings_per_person"]])
         };
@@ -97,7 +100,7 @@ async fn the_api_the_command_and_the_page_equal_what_was_worked_out_by_hand() {
             assert_eq!([&part["overdue"], &part["pings"]], counts, "{dates}");
         }
         let web = world.cli(&["insights", "acme/web", "--since", "2027-01-11", "--json"]).await.json();
-        assert_eq!(web["after"], merges(1, 10.0, 14.5, [11.0, 3.0, 0.5, 0.0]));
+        assert_eq!(web["after"], merges(1, [10.0; 2], [14.5; 2], [11.0, 3.0, 0.5, 0.0]));
         assert_eq!((&web["weeks"][0]["pings"], &web["weeks"][0]["overdue"]), (&json!(2), &json!(0)));
         assert_says(&world.cli(&["insights"]).await.stdout, &["2026-10-12", "With Standcall", "5h 5m"]);
 

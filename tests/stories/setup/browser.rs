@@ -227,8 +227,11 @@ async fn on_discord_it_picks_a_channel_and_says_what_is_really_wrong() {
     at.browser.click("[name=tell][value=room]").await;
     at.choose_room(read_only).await;
     at.is_told(&["may not send messages"]).await;
+    at.world.github.set_team("acme/platform", &["ada"]).await;
     at.choose_room(CHANNEL).await;
 
+    at.browser.click("[name=team]").await;
+    at.browser.keep("setup-teams").await;
     at.browser.fill("Your own GitHub login", "ada").await;
     at.browser.fill("Chat id", &format!("<@{stranger}>")).await;
     at.browser.follow("Continue").await;
@@ -243,6 +246,8 @@ async fn on_discord_it_picks_a_channel_and_says_what_is_really_wrong() {
     assert_says(&at.browser.text("tbody").await, &["refused", "in none of the rooms"]);
     at.browser.follow("Send a test mention").await;
     assert_says(&at.browser.text("[role=alert].bad").await, &["unconfirmed", "check the id"]);
+    let roster = std::fs::read_to_string(at.folder.path().join("secrets/trial-roster.toml")).unwrap();
+    assert_says(&roster, &["[teams.platform]\ngithub = \"acme/platform\""]);
     assert_eq!(at.apps_made(), 1);
 }
 

@@ -2,6 +2,7 @@
 
 mod browser;
 mod mistakes;
+mod teams;
 
 use std::io::Write;
 use std::os::unix::fs::PermissionsExt;
@@ -33,13 +34,17 @@ fn assert_private(folder: &Path) {
 }
 
 async fn init(world: &World, folder: &Path, answers: &[&str]) -> Ran {
+    init_with(world, folder, &[], answers).await
+}
+
+async fn init_with(world: &World, folder: &Path, flags: &[&str], answers: &[&str]) -> Ran {
     let (reader, mut writer) = std::io::pipe().unwrap();
     writer.write_all((answers.join("\r\n") + "\r\n").as_bytes()).unwrap();
     drop(writer);
     let mut command = world.command();
     command.current_dir(folder).stdin(Stdio::from(reader));
     command.args(["init", "--listen", "127.0.0.1:0", "--discord-url", &world.discord.url()]);
-    command.args(["--slack-url", &world.slack.url()]);
+    command.args(["--slack-url", &world.slack.url()]).args(flags);
     world.run(command).await
 }
 

@@ -157,6 +157,10 @@ fn as_installation(state: &mut State, caller: usize, request: &Request, path: &[
         {
             failure(403, NOT_ACCESSIBLE)
         }
+        ("GET", ["orgs", owner, "teams"]) if *owner == installation.owner && !installation.personal => {
+            let slugs = state.teams.iter().filter_map(|team| team.name.strip_prefix(&format!("{owner}/")));
+            page(request, slugs.map(|slug| json!({ "name": slug, "slug": slug })), Value::from)
+        }
         ("GET", ["orgs", owner, "teams", slug, "members"]) => {
             let team = state.teams.iter().find(|team| team.name == format!("{owner}/{slug}"))?;
             page(request, team.members.iter().map(|id| user(&state.users[id])), Value::from)

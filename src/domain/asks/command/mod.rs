@@ -23,7 +23,7 @@ pub enum Speaker {
 
 pub const HELP: [&str; 15] = [
     "`keep` or 👀: it is still mine, so it is due afresh",
-    "`pass`, `pass acme/api#7` or `pass to NAME`: somebody else should do it",
+    "`pass`, `pass acme/api#7` or `pass to NAME`: somebody else, or a team, should do it",
     "`snooze 1d` or `snooze until friday`: it is due later. `remind tomorrow`: ping me then",
     "`not mine`: it is the other side's turn. `fine`: my approval still holds",
     "`take`: I will finish it for its author",

@@ -1,6 +1,6 @@
 //! What Standcall found out by itself. The roster outranks all of it.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
@@ -10,6 +10,9 @@ use crate::domain::base::hours::Daily;
 use crate::domain::base::ids::{Login, Name, UserId};
 use crate::domain::base::provider::ChatId;
 use crate::domain::people::fact::{Fact, Key, Predicate};
+
+/// For each `organization/slug`, its accounts with their logins in lower case.
+pub type TeamMembers = BTreeMap<String, BTreeMap<UserId, Login>>;
 
 #[derive(Debug, Default)]
 pub struct Learned {
@@ -28,6 +31,7 @@ pub struct Learned {
     pub allowlists: HashMap<ChatId, bool>,
     /// Stands that have let a due time pass, and have given no deliberate sign since.
     pub silent_stands: HashSet<ChatId>,
+    pub team_members: TeamMembers,
     /// Those that routing reads, oldest first.
     pub facts: Vec<Fact>,
     /// Tombstones.
@@ -80,6 +84,7 @@ impl Learned {
             preferences: self.preferences.clone(),
             allowlists: self.allowlists.clone(),
             silent_stands: self.silent_stands.clone(),
+            team_members: self.team_members.clone(),
             facts: self.words_of_owners().cloned().collect(),
             forgotten: self.forgotten.clone(),
         }

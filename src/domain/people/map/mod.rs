@@ -15,7 +15,7 @@ use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
 use std::sync::{Arc, OnceLock};
 
-pub use self::learned::{Learned, Preferences};
+pub use self::learned::{Learned, Preferences, TeamMembers};
 use super::fact::{Fact, Key, Predicate};
 use super::roster::{Agent, Disabled, Entity, Reach, Room, Roster};
 use crate::domain::base::account::{Account, Holder, HolderId, Identified};

@@ -11,7 +11,7 @@ use crate::domain::asks::ground::Ground;
 use crate::domain::asks::instruction::Says;
 use crate::domain::asks::ledger::{Act, Record};
 use crate::domain::asks::reasons::{Rule, Silence};
-use crate::domain::asks::step::Link;
+use crate::domain::asks::step::{Link, Telling};
 use crate::domain::asks::why::{Pick, Why};
 use crate::domain::base::account::{Account, Holder};
 use crate::domain::base::ids::{Login, UserId};
@@ -235,6 +235,11 @@ pub fn add_chosen_by_people(facts: &Facts, reviews: &mut Reviews) {
     }
     for instruction in facts.instructions {
         let Says::Assign { to, agent } = &instruction.says else { continue };
+        if instruction.volunteer().is_some() {
+            let pick = Pick { grounds: vec![Ground::Volunteered], ..assigned.clone() };
+            add_chosen(facts, reviews, to, instruction.at, pick);
+            continue;
+        }
         let added_by = instruction.by.as_ref().map(|by| by.login.clone());
         add_chosen(
             facts,
@@ -250,7 +255,10 @@ fn add_chosen(facts: &Facts, reviews: &mut Reviews, chosen: &Holder, chosen_at: 
     let account = chosen.account();
     let has_reviewed = facts.gate.latest_review(account.id).is_some_and(|review| review.at >= chosen_at);
     if !has_reviewed && !reviews.involves(account.id) && inability(facts, &account).is_none() {
-        reviews.give(picked(facts, &account, pick));
+        let has_it = current(facts, account.id).is_some_and(|record| record.ask.is_open());
+        let has_just_offered = pick.grounds.contains(&Ground::Volunteered) && !has_it;
+        let telling = if has_just_offered { Telling::AlreadyKnown } else { Telling::Ping };
+        reviews.give(Link { telling, ..picked(facts, &account, pick) });
     }
 }
 
