@@ -23,7 +23,8 @@ use crate::domain::base::policy::{
     BranchPattern, CheckRun, Notify, RepoPattern, SelfLink, Solicit, StaleWhen,
 };
 use crate::domain::base::provider::Provider;
-use crate::domain::people::roster::{Audience, Owned, Role};
+use crate::domain::people::owned::Owned;
+use crate::domain::people::roster::{Audience, Role};
 
 /// A schema describes the tidy spelling of a value. The reader forgives more.
 pub trait Described {

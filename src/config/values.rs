@@ -17,7 +17,8 @@ use crate::domain::base::policy::{
     Bots, BranchPattern, CheckRun, Notify, RepoPattern, SelfLink, Solicit, StaleWhen,
 };
 use crate::domain::base::text::without_hidden;
-use crate::domain::people::roster::{Audience, Owned, Role};
+use crate::domain::people::owned::Owned;
+use crate::domain::people::roster::{Audience, Role};
 
 pub const DAY_MS: u64 = 86_400_000;
 pub const NAME_LIMIT: usize = 200;

@@ -11,7 +11,8 @@ use crate::domain::base::hours::Hours;
 use crate::domain::base::ids::{Login, Name, RoomName};
 use crate::domain::base::policy::{Notify, RepoPattern};
 use crate::domain::base::provider::{ChatId, Provider, RoomId};
-use crate::domain::people::roster::{Audience, Owned, Role};
+use crate::domain::people::owned::Owned;
+use crate::domain::people::roster::{Audience, Role};
 
 table! {
     struct File {

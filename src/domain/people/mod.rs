@@ -10,6 +10,7 @@ pub mod hearing;
 pub mod linking;
 pub mod map;
 pub mod observation;
+pub mod owned;
 pub mod principal;
 pub mod roster;
 pub mod routing;

@@ -5,7 +5,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 use jiff::civil::{Date, date};
 
-use super::roster::Owned;
+use super::owned::Owned;
 use crate::domain::base::calendar::Calendar;
 use crate::domain::base::hours::Daily;
 use crate::domain::base::ids::{Name, RepoName, RoomName, TeamName};
