@@ -84,7 +84,7 @@ impl Asks {
         let mut speaker = None;
         if *choice == Choice::Volunteer {
             let pull = subject.and_then(Subject::pull).ok_or(Declined::WhichPull)?;
-            let (name, holder) = self.volunteer(actor, pull).await?;
+            let (name, holder) = Box::pin(self.volunteer(actor, pull)).await?;
             speaker = Some((pull, Some(holder.clone())));
             successor = Some((name, holder));
         }

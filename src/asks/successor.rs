@@ -75,8 +75,9 @@ impl Asks {
         typed: &str,
     ) -> Result<(Name, Holder), Stop> {
         match named(&context.map, typed) {
-            Ok(named) => self.able_on(pull, ask, named).await,
-            Err(_) => self.next_in_team(pull, ask, typed).await,
+            Ok(named) => Box::pin(self.able_on(pull, ask, named)).await,
+            // Boxed, or the ranking would be part of every future that answers an ask, and of its stack frame.
+            Err(_) => Box::pin(self.next_in_team(pull, ask, typed)).await,
         }
     }
 

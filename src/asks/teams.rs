@@ -21,7 +21,7 @@ impl Asks {
         ask: Option<&Ask>,
         typed: &str,
     ) -> Result<(Name, Holder), Stop> {
-        let in_turn = self.reviews.in_turn(pull, typed).await?.ok_or(Declined::Stranger)?;
+        let in_turn = Box::pin(self.reviews.in_turn(pull, typed)).await?.ok_or(Declined::Stranger)?;
         let context = self.map.context().await?;
         for member in in_turn.iter().filter_map(|account| context.map.behind(account).ok()) {
             match self.able_on(pull, ask, member).await {

@@ -74,7 +74,7 @@ impl Reviews {
             }
         }
 
-        let pool = self.pool(&client, &known.repo).await?;
+        let pool = Box::pin(self.pool(&client, &known.repo)).await?;
         let context = self.map.context().await?;
         let map = &context.map;
         let mut members = client.writers(&known.repo).await?;
@@ -88,7 +88,7 @@ impl Reviews {
         snapshot.requests = vec![ReviewRequest { of: team, at: None, by_hand: false }];
         snapshot.rules.teams.clear();
         let policy = self.policies.of(&known.repo.name, Some(snapshot.ruling_branch()));
-        let mut ranked = self.rank_for(map, &policy, &snapshot, &pool).await?;
+        let mut ranked = Box::pin(self.rank_for(map, &policy, &snapshot, &pool)).await?;
         ranked.retain(|candidate| members.contains(&candidate.account));
         ranked.sort_by_key(|candidate| {
             map.behind(&candidate.account)
