@@ -79,7 +79,7 @@ pub fn is_a_handle(heading: &str) -> bool {
     matches!(letters_of(heading).as_str(), "username" | "user" | "handle" | "account")
 }
 
-fn letters_of(heading: &str) -> String {
+pub fn letters_of(heading: &str) -> String {
     heading.to_lowercase().chars().filter(char::is_ascii_alphanumeric).collect()
 }
 

@@ -46,13 +46,13 @@ impl Listing {
     }
 
     fn layout(&mut self, headings: &BTreeSet<&str>) -> Layout {
-        let has = |wanted: &str| headings.iter().any(|heading| heading.eq_ignore_ascii_case(wanted));
-        let is_slacks_export = has("userid") && (has("billing-active") || has("has-2fa"));
+        let has = |wanted: &str| headings.iter().any(|heading| column::letters_of(heading) == wanted);
+        let is_slacks_export = has("userid") && (has("billingactive") || has("has2fa"));
         let mut meanings = Vec::new();
         for &heading in headings {
             match Column::under(heading) {
                 Some(column) => meanings.push((heading, column)),
-                None if is_slacks_export && heading.eq_ignore_ascii_case("userid") => {
+                None if is_slacks_export && column::letters_of(heading) == "userid" => {
                     meanings.push((heading, Column::Chat(Some(Provider::Slack))));
                 }
                 None if is_slacks_export || heading.is_empty() => {}

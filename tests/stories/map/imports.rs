@@ -154,7 +154,8 @@ async fn slacks_export_is_imported_only_with_a_github_column() {
     assert_eq!(refused.code, 3);
     assert_says(&refused.stderr, &["It has no GitHub column", "\"username\""]);
 
-    world.write("members.csv", &export([",github", ",gil-gh", ",", ",ivy-gh", ",ci"]));
+    let text = export([",github", ",gil-gh", ",", ",ivy-gh", ",ci"]);
+    world.write("members.csv", &text.replace("billing-active,has-2fa", "Billing Active,Has 2FA"));
     let said = world.map(&["import", "members.csv", "--apply"]).await;
     assert_says(
         &said,

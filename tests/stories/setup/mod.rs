@@ -13,6 +13,7 @@ use jiff::SignedDuration;
 
 use crate::support::github::pr::NewPr;
 use crate::support::process::Process;
+use crate::support::synapse::{self, Scene};
 use crate::support::world::*;
 use crate::support::{discord, http, slack};
 
@@ -114,6 +115,23 @@ async fn from_an_empty_folder_to_a_slack_mention_a_press_of_pass_and_the_next_re
     world.until(async || world.pings(CY_SLACK) == 2 && world.texts(ADA_SLACK)[0].contains("(passed)")).await;
     assert_says(&world.texts(CY_SLACK)[1], &["/pull/2"]);
     assert_omits(&process.log(), &["xoxb-", "xapp-", "ticket=", "/respond/"]);
+}
+
+#[tokio::test]
+#[ignore = "needs Synapse: run scripts/test"]
+async fn on_matrix_the_test_is_a_direct_message_whose_invitation_must_be_accepted() {
+    let (world, folder, scene) = (acme().await, tempfile::tempdir().unwrap(), Scene::set().await);
+    let (key, site) = (world.dir().join("app.pem").display().to_string(), world.github.url());
+    let homeserver = synapse::url();
+    let bot = ["acme", "", &site, "1", &key, &homeserver, &scene.bot.id, synapse::PASSWORD];
+    let rest = [&scene.room, "y", &scene.ada.id, "", "ada", "n"];
+    let ran = init(&world, folder.path(), &[&bot[..], &rest[..]].concat()).await;
+    assert_eq!(ran.code, 0, "{}", ran.stderr);
+    assert_says(
+        &ran.stderr,
+        &["Sent.", "is unconfirmed", "accept the bot's invitation", "by direct message"],
+    );
+    assert!(scene.ada.events_from(&scene.bot, &scene.room).await.is_empty(), "the room hears nothing");
 }
 
 #[tokio::test]
