@@ -32,6 +32,10 @@ pub async fn check(map: &Map, watched: &[Watched], notes: &mut Notes) {
 /// `None` if they cannot be read, which has then been said.
 async fn members_on_github(team: &Team, watched: &[Watched], notes: &mut Notes) -> Option<Vec<Account>> {
     let Some(github) = &team.github else { return Some(Vec::new()) };
+    // Why nothing at all is watched has been said.
+    if watched.is_empty() {
+        return None;
+    }
     let unseen = format!("The team {} gets no members from {github}", team.name);
     let organization = github.split('/').next().unwrap_or_default();
     let is_there =

@@ -169,7 +169,6 @@ async fn a_room_that_is_not_internal_has_cards_only_while_the_repository_is_publ
     open(&world, "platform/a.rs", "Rotate the secrets", &["cy"]).await;
     world.advance("1m").await;
     assert_eq!(shown_in(&world, PLATFORM), "");
-    assert_says(&world.cli(&["doctor"]).await.stdout, &["platform gets no card for a private repository"]);
 
     world.github.change_repo("acme/api", "publicized").await;
     let public = open(&world, "platform/b.rs", "Mend a typo", &["cy"]).await;

@@ -49,7 +49,8 @@ async fn somebody_who_is_forgotten_is_not_read_back_in() {
 
 #[tokio::test]
 async fn doctor_says_which_teams_have_nobody_and_why() {
-    let world = started(two_teams().roster(|roster| {
+    let world = started(two_teams().system_clock().roster(|roster| {
+        roster.room("web", "audience = 'mixed'");
         roster.team("typo", "github = 'acme/platfrom'").team("elsewhere", "github = 'other/core'");
         roster.team("empty", "github = 'acme/empty'").team("new", "github = 'acme/new'")
     }))
@@ -67,9 +68,11 @@ async fn doctor_says_which_teams_have_nobody_and_why() {
             "Standcall watches no repository of other",
             "The team empty has no members",
             "are never picked: zed",
+            "web gets no card for a private repository",
         ],
     );
     world.github.installation("acme", |installation| installation.lacks.push("members"));
-    assert_says(&world.cli(&["doctor"]).await.stdout, &["acme/platform: the App may not see them"]);
+    let report = world.cli(&["doctor", "--json"]).await.stdout;
+    assert_says(&report, &["acme/platform: the App may not see them"]);
     world.abandon().await;
 }
