@@ -2,6 +2,7 @@
 
 use crate::domain::base::ids::Login;
 use crate::domain::base::outcome::Cause;
+use crate::domain::messaging::audit::AuditKind;
 use actix_web::web::{Form, Path};
 use actix_web::{get, post};
 use askama::Template;
@@ -105,7 +106,11 @@ fn timeline(all: &Explanation) -> Vec<Event> {
             Some(cause) => format!("{}. {}", cause.problem(), cause.fix()),
             None => format!("{target}{place}"),
         };
-        let what = if entry.requested.is_some() { format!("Notice for {who}") } else { "Alert".to_owned() };
+        let what = match entry.kind {
+            _ if entry.requested.is_some() => format!("Notice for {who}"),
+            AuditKind::Card => "Card".to_owned(),
+            _ => "Alert".to_owned(),
+        };
         add(entry.at, entry.outcome.tone(), format!("{what}: {}", entry.outcome), detail);
     }
     // These two say only what the entries around them show.

@@ -18,6 +18,7 @@ async fn a_card_wakes_nobody_and_is_edited_until_the_merge_across_a_restart() {
     pr.request("cy").await;
     world.advance("1m").await;
     assert_says(&shown_in(&world, PLATFORM), &["For platform, from pat", "Tighten", "Waiting on cy"]);
+    assert_says(&world.sign_in_as_operator().await.get("/pulls/acme/api/1").await, &["Card: confirmed"]);
     pr.block("cy").await;
     world.restart().await;
     world.advance("1m").await;
