@@ -75,7 +75,7 @@ impl Running {
         self.addr
     }
 
-    /// Resolves once the roster is current, nothing is running, and nothing is due by the clock.
+    /// Resolves once both files are in force, nothing is running, and nothing is due by the clock.
     pub async fn idle(&self) {
         self.workers.idle().await;
     }

@@ -20,11 +20,10 @@ use tokio_util::sync::CancellationToken;
 
 pub use self::presence::Joined;
 use crate::asks::Asks;
-use crate::domain::base::policy::Policies;
 use crate::outbox::Outbox;
 use crate::people::People;
 use crate::reviews::Reviews;
-use crate::shared::{Leader, MapCache, Storage};
+use crate::shared::{Leader, LivePolicies, MapCache, Storage};
 
 pub struct Agents {
     pub storage: Storage,
@@ -34,7 +33,7 @@ pub struct Agents {
     pub people: Arc<People>,
     pub asks: Arc<Asks>,
     pub reviews: Arc<Reviews>,
-    pub policies: Arc<Policies>,
+    pub policies: LivePolicies,
     /// Ends every wait for an inbox.
     pub stopping: CancellationToken,
 }

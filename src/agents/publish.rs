@@ -85,7 +85,7 @@ impl Agents {
         {
             return Ok(Published { due_at: None });
         }
-        let due_at = self.storage.now().later(self.policies.base.settle);
+        let due_at = self.storage.now().later(self.policies.base().settle);
         let mut changes = self.storage.changes();
         changes.mark_at(Job::Deliver(Lane::of(&in_room.room)), due_at);
         let (id, outreach) = (changes.row_id(), caller.may_reach_out());

@@ -14,11 +14,10 @@ use std::sync::Arc;
 pub use self::queue::Queue;
 pub use self::requests::NewRequest;
 pub use self::respond::{Answering, Reply};
-use crate::domain::base::policy::Policies;
 use crate::github::App;
 use crate::people::People;
 use crate::reviews::Reviews;
-use crate::shared::{Leader, Links, MapCache, Storage};
+use crate::shared::{Leader, Links, LivePolicies, MapCache, Storage};
 
 pub struct Asks {
     pub storage: Storage,
@@ -27,6 +26,6 @@ pub struct Asks {
     pub people: Arc<People>,
     pub reviews: Arc<Reviews>,
     pub github: Arc<App>,
-    pub policies: Arc<Policies>,
+    pub policies: LivePolicies,
     pub links: Links,
 }

@@ -141,14 +141,6 @@ pub struct Document {
 }
 
 impl Document {
-    pub fn open(
-        path: &Path,
-        limit: u64,
-        homes: Vec<(&'static str, Vec<&'static Key>)>,
-    ) -> Result<Self, ConfigError> {
-        Ok(Self::new(path, super::read_text(path, limit)?, homes))
-    }
-
     /// As if the file at `path` held this text.
     pub fn new(path: &Path, text: String, homes: Vec<(&'static str, Vec<&'static Key>)>) -> Self {
         let mut folder = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
@@ -198,6 +190,14 @@ impl Document {
 
     fn place_of<T>(&self, item: &Spanned<T>) -> Place {
         self.place.at(self.line_of(item.span().start))
+    }
+
+    /// For a text that is known not to be TOML.
+    pub fn syntax_error(&self) -> ConfigError {
+        match DeTable::parse(&self.text) {
+            Err(error) => self.syntax(&error),
+            Ok(_) => ConfigError::new(self.place.clone(), "a form cannot change it", "edit it by hand."),
+        }
     }
 
     /// The line itself is not shown, since it may hold a secret.

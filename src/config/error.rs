@@ -27,6 +27,11 @@ impl ConfigError {
         self.missing
     }
 
+    /// For somebody who filled in a form, and never saw the file.
+    pub(super) fn without_places(&self) -> Vec<String> {
+        self.problems.iter().map(|problem| format!("{}. Fix: {}", problem.cause, problem.fix)).collect()
+    }
+
     pub(super) fn fix_if_missing(mut self, fix: &str) -> Self {
         if self.is_missing() {
             self.problems.iter_mut().for_each(|problem| fix.clone_into(&mut problem.fix));

@@ -2,8 +2,10 @@
 
 mod document;
 mod error;
+pub mod form;
 pub mod history;
 pub mod import;
+mod reload;
 pub mod roster;
 #[cfg(test)]
 mod schema;
@@ -21,7 +23,7 @@ use secrecy::SecretString;
 use url::Url;
 
 pub use self::error::ConfigError;
-pub use self::settings::{LISTEN, from_here};
+pub use self::settings::{LISTEN, from_here, policy_keys};
 pub use self::text::read_text;
 pub use self::values::web_address;
 use crate::domain::base::ids::{Login, RepoName, RoomName};
@@ -50,6 +52,7 @@ pub struct Config {
     pub(crate) discord: Option<DiscordConfig>,
     pub(crate) slack: Option<SlackConfig>,
     pub(crate) policies: Policies,
+    source: reload::Source,
 }
 
 impl Config {

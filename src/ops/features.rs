@@ -10,22 +10,24 @@ use crate::agents::Agents;
 use crate::asks::Asks;
 use crate::clock::Time;
 use crate::config::Config;
-use crate::domain::base::policy::Policies;
 use crate::github::App;
 use crate::metrics::Metrics;
 use crate::outbox::Outbox;
 use crate::people::People;
 use crate::replies::Replies;
 use crate::reviews::{Marks, Reviews};
-use crate::shared::{Error, Leader, Links, MapCache, RosterFile, Storage, Visibility};
+use crate::shared::{
+    Error, Leader, Links, LiveConfig, LivePolicies, MapCache, RosterFile, Storage, Visibility,
+};
 use crate::store::DataDir;
 
 pub struct Features {
     pub storage: Storage,
     pub map: Arc<MapCache>,
     pub leader: Arc<Leader>,
+    pub config: LiveConfig,
     pub links: Links,
-    pub policies: Arc<Policies>,
+    pub policies: LivePolicies,
     /// Once this is cancelled, no new work and no new send begins.
     pub stopping: CancellationToken,
     pub outbox: Arc<Outbox>,
@@ -47,9 +49,10 @@ impl Features {
         let metrics = Arc::new(Metrics::new());
         let github = Arc::new(App::new(&config.github, time.clone())?.metered(metrics.meter("github")));
         let storage = Storage { store, data_dir, time, metrics };
-        let map = Arc::new(MapCache::new(storage.clone(), config.providers(), roster));
-        let (leader, links) = (Arc::new(Leader::default()), Links::new(config));
-        let (policies, stopping) = (Arc::new(config.policies.clone()), CancellationToken::new());
+        let live = LiveConfig::new(config);
+        let map = Arc::new(MapCache::new(storage.clone(), live.clone(), roster));
+        let (leader, links) = (Arc::new(Leader::default()), Links::new(&live));
+        let (policies, stopping) = (live.policies(), CancellationToken::new());
         let (operator_room, sweep_every, retention) =
             (config.operator_room.clone(), config.github.sweep_every, config.retention);
 
@@ -63,23 +66,25 @@ impl Features {
             with!(Outbox: storage, map, leader, policies, links, operator_room, operators, started_at, stopping, visibility),
         );
         let people =
-            Arc::new(People::new(config, storage.clone(), map.clone(), leader.clone(), github.clone()));
-        let (reviews, marks) =
-            Reviews::new(config, storage.clone(), map.clone(), github.clone(), policies.clone());
+            Arc::new(People::new(&live, storage.clone(), map.clone(), leader.clone(), github.clone()));
+        let (reviews, marks) = Reviews::new(&live, storage.clone(), map.clone(), github.clone());
         let reviews = Arc::new(reviews);
         let asks = Arc::new(with!(Asks: storage, map, leader, people, reviews, github, policies, links));
         let agents =
             Arc::new(with!(Agents: storage, map, leader, outbox, people, asks, reviews, policies, stopping));
         let replies = with!(Replies: storage, map, leader, outbox, people, asks, agents, policies, links);
         let faults = Arc::<Faults>::default();
+        let config_seen = Arc::new(tokio::sync::Mutex::new(Some(config.digest())));
+        let config = live;
         let ops = Arc::new(
-            with!(Ops: storage, map, leader, people, reviews, github, policies, operator_room, sweep_every, retention, started_at, faults),
+            with!(Ops: storage, map, leader, people, reviews, github, policies, operator_room, sweep_every, retention, started_at, faults, config, config_seen),
         );
         Ok((
             Self {
                 storage,
                 map,
                 leader,
+                config,
                 links,
                 policies,
                 stopping,

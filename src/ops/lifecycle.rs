@@ -67,6 +67,7 @@ impl Ops {
         self.storage.store.commit(changes).await?;
         self.note_database().await?;
         self.storage.write(|changes| changes.expire(self.retention)).await?;
+        self.reload_config_and_secrets().await?;
         self.people.reload_roster().await?;
         self.storage.retry_unsent().await?;
         self.reviews.revisit().await

@@ -7,7 +7,9 @@ mod insights;
 mod jobs;
 mod lifecycle;
 mod rehearse;
+mod reload;
 mod restored;
+mod settings;
 pub mod setup;
 mod stalls;
 mod status;
@@ -19,12 +21,12 @@ use jiff::Timestamp;
 
 pub use self::features::Features;
 pub use self::rehearse::Rehearsal;
+pub use self::settings::{Edit, Refusal};
 use crate::domain::base::ids::RoomName;
-use crate::domain::base::policy::Policies;
 use crate::github::App;
 use crate::people::People;
 use crate::reviews::Reviews;
-use crate::shared::{Leader, MapCache, Storage};
+use crate::shared::{Leader, LiveConfig, LivePolicies, MapCache, Storage};
 
 pub struct Ops {
     storage: Storage,
@@ -33,11 +35,14 @@ pub struct Ops {
     people: Arc<People>,
     reviews: Arc<Reviews>,
     github: Arc<App>,
-    policies: Arc<Policies>,
+    policies: LivePolicies,
     operator_room: Option<RoomName>,
     sweep_every: Duration,
     /// How long finished rows are kept.
     retention: Duration,
     started_at: Timestamp,
     faults: Arc<faults::Faults>,
+    config: LiveConfig,
+    /// A digest of the configuration's file as it was last read. It is held while that is put in force.
+    config_seen: Arc<tokio::sync::Mutex<Option<String>>>,
 }

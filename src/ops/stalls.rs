@@ -41,7 +41,7 @@ impl Ops {
 
     /// A database that cannot give them is among the problems.
     pub(super) async fn notes(&self) -> Vec<Problem> {
-        let mut notes = Vec::new();
+        let mut notes = Vec::from_iter(self.config_note());
         for account in self.left_out().await.unwrap_or_default().iter().take(ACCOUNTS_NAMED) {
             notes.push(Problem::new(
                 format!(
@@ -70,7 +70,8 @@ impl Ops {
         notes
     }
 
-    async fn left_out(&self) -> Result<Vec<String>, store::Error> {
+    /// The accounts that have the App installed, and none of whose repositories are watched.
+    pub async fn left_out(&self) -> Result<Vec<String>, store::Error> {
         self.storage.store.left_out(self.storage.now().earlier(self.sweep_every * MISSED_SWEEPS)).await
     }
 }

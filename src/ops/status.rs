@@ -34,7 +34,7 @@ impl Ops {
             queues.push(QueueStatus { queue: queue.to_string(), due: due.unwrap_or(0) });
         }
         let links = self.leader.chats().map(|chats| lock(&chats.links).clone()).unwrap_or_default();
-        let providers = self.map.providers().iter().map(|&provider| {
+        let providers = self.map.providers().into_iter().map(|provider| {
             let link = links.get(&provider);
             let error = link.and_then(|link| link.as_ref().err()).map(ToString::to_string);
             ProviderStatus { provider, listening: link.map(Result::is_ok), error }
@@ -52,7 +52,7 @@ impl Ops {
             started_at: self.started_at,
             leading: self.leader.leads(),
             paused_at: context.settings.get(Setting::PausedAt),
-            dry_run: self.policies.base.dry_run,
+            dry_run: self.policies.base().dry_run,
             swept_at: context.settings.get(Setting::SweptAt),
             problems: self.problems_in(&context, failure).await,
             notes: self.notes().await,
@@ -100,6 +100,7 @@ impl Ops {
         {
             problems.push(held_tokens(held.tokens));
         }
+        problems.extend(self.config_problem());
         problems.extend(self.stalls().await.unwrap_or_default());
         if self.storage.store.has_unreadable_rows() {
             problems.push(Problem::new("Some rows of the database cannot be read, and are left out.", "Go back to a backup with `standcall restore FILE`, or delete those rows and restart. The log names the query that met them."));

@@ -19,14 +19,13 @@ pub use self::relay::{Destination, Relay, as_requested};
 pub use self::survey::Survey;
 pub use self::tell::Tell;
 use crate::domain::base::ids::{Login, RoomName};
-use crate::domain::base::policy::Policies;
-use crate::shared::{Leader, Links, MapCache, Storage, Visibility};
+use crate::shared::{Leader, Links, LivePolicies, MapCache, Storage, Visibility};
 
 pub struct Outbox {
     pub storage: Storage,
     pub map: Arc<MapCache>,
     pub leader: Arc<Leader>,
-    pub policies: Arc<Policies>,
+    pub policies: LivePolicies,
     pub links: Links,
     pub visibility: Visibility,
     pub operator_room: Option<RoomName>,

@@ -45,12 +45,12 @@ impl Outbox {
 
     /// Whether it hears of what is stuck whatever team's that is.
     pub(super) fn is_for_everybody(&self, room: &RoomName) -> bool {
-        self.operator_room.as_ref() == Some(room) || self.policies.alert_rooms().any(|name| name == room)
+        self.operator_room.as_ref() == Some(room) || self.policies.alert_rooms().contains(room)
     }
 
     /// Whether anybody would hear of a stuck pull request in a repository with no policy of its own.
     pub async fn reports_flags(&self) -> Result<bool, Error> {
-        Ok(!self.places_for_flags(&self.map.context().await?.map, &self.policies.base).is_empty())
+        Ok(!self.places_for_flags(&self.map.context().await?.map, &self.policies.base()).is_empty())
     }
 
     pub(super) fn operator_place(&self, map: &Map) -> Option<Place> {
@@ -68,7 +68,7 @@ impl Outbox {
         if let Some(room) = self.operator_place(map) {
             return vec![room];
         }
-        direct_to(map, &self.operators, self.map.providers()).into_iter().map(Place::Direct).collect()
+        direct_to(map, &self.operators, &self.map.providers()).into_iter().map(Place::Direct).collect()
     }
 }
 

@@ -22,7 +22,7 @@ impl Outbox {
     pub async fn probe(&self, lease: &Lease) -> Result<(), Error> {
         let (chats, missed) = (self.leader.chats()?, lease.hint::<u32>().unwrap_or(0));
         let mut answers = Vec::new();
-        for &provider in self.map.providers() {
+        for provider in self.map.providers() {
             answers.push((provider, chats.on(provider)?.whoami().await.err()));
         }
         // A provider may answer this and still fail every send.

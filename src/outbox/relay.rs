@@ -254,7 +254,7 @@ impl Outbox {
     ) -> Option<Cause> {
         objection(&context.map, caller, place, text).or(context.is_paused().then_some(Cause::Paused)).or(self
             .policies
-            .base
+            .base()
             .dry_run
             .then_some(Cause::DryRun))
     }

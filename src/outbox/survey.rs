@@ -9,13 +9,12 @@ use crate::domain::asks::ask::{Ask, Share};
 use crate::domain::asks::ledger::Record;
 use crate::domain::base::account::Holder;
 use crate::domain::base::ids::PingId;
-use crate::domain::base::policy::Policies;
 use crate::domain::base::subject::Subject;
 use crate::domain::base::time::Later;
 use crate::domain::messaging::pending::{self, Pending, outcome_of};
 use crate::domain::messaging::stages::{self, Facts};
 use crate::domain::people::routing::{Reachability, RouteQuery, route};
-use crate::shared::{Context, Error, Storage};
+use crate::shared::{Context, Error, LivePolicies, Storage};
 use crate::store::{Lane, Setting};
 
 /// How long after a start a ping waits for a look at what happened while the service was down.
@@ -28,7 +27,7 @@ const LONGEST_BREAK: Duration = Duration::from_hours(14 * 24);
 pub struct Survey<'a> {
     pub storage: &'a Storage,
     pub context: &'a Context,
-    pub policies: &'a Policies,
+    pub policies: &'a LivePolicies,
     pub reachability: &'a Reachability,
 }
 

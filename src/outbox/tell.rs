@@ -38,13 +38,14 @@ impl Outbox {
         let (context, name) = (self.map.context().await?, Name::from(&*tell.to));
         let map = context.map.stated();
         let entity = map.named(&name).ok();
-        let to =
-            route_tell(map, &name, caller.agent_name(), tell.via, self.map.providers()).map(|(place, id)| {
+        let to = route_tell(map, &name, caller.agent_name(), tell.via, &self.map.providers()).map(
+            |(place, id)| {
                 Destination::new(
                     place,
                     vec![Target { id, addressee: entity.map_or(Addressee::Person, Addressee::of) }],
                 )
-            });
+            },
+        );
         let from = caller.agent_name().map(|sender| format!(" from {sender}")).unwrap_or_default();
         let headline = Line::of(format!("A message for {name}{from}, relayed by Standcall:"));
         let message = Message { quote: Some(tell.text), ..Message::saying(headline) };

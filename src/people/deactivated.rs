@@ -14,7 +14,7 @@ impl People {
     pub(super) async fn check_accounts(&self, chats: &Chats, map: &Map) -> Result<(), Error> {
         let known = self.storage.facts(FactQuery::saying(&[Predicate::Deactivated])).await?;
         let known: Vec<_> = known.into_iter().filter(|fact| fact.source == Source::Chat).collect();
-        for &provider in self.map.providers() {
+        for provider in self.map.providers() {
             let active = map.entities().iter().filter(|entity| entity.active);
             let ids: Vec<_> = active.filter_map(|entity| entity.chat_id(provider)).cloned().collect();
             let Ok(found) = chats.on(provider)?.deactivated_among(&ids).await else { continue };

@@ -92,7 +92,7 @@ fn linked_stand<'a>(map: &'a Map, person: &Entity) -> Option<&'a Entity> {
 
 /// Replicas that share the roster take turns by a lock on a file beside it, since saving replaces the roster itself.
 /// `None` where no file can be made there, and so nothing can be saved either.
-pub(super) fn take_turn(roster: &Path) -> Result<Option<File>, Unsaved> {
+pub fn take_turn(roster: &Path) -> Result<Option<File>, Unsaved> {
     let path = roster.canonicalize().unwrap_or_else(|_| roster.to_owned()).with_added_extension("lock");
     let made = File::options().create(true).append(true).open(&path);
     // Another user's lock file may be only readable.

@@ -33,17 +33,18 @@ use url::Url;
 
 pub use self::answer::Question;
 pub use self::correct::Correction;
+pub use self::edit::take_turn;
 pub use self::import::Import;
 pub use self::report::Report;
 pub use self::scope::ScopedMap;
 pub use self::sessions::SESSION_LASTS;
 pub use self::subjects::repos_of;
-use crate::config::{Config, OAuthConfig};
+use crate::config::OAuthConfig;
 use crate::domain::base::ids::{Login, Name};
 use crate::domain::base::policy::SelfLink;
 use crate::github::App;
 use crate::locks::Locks;
-use crate::shared::{Leader, Links, MapCache, Storage, Visibility};
+use crate::shared::{Leader, Links, LiveConfig, MapCache, Storage, Visibility};
 
 pub struct People {
     pub visibility: Visibility,
@@ -74,12 +75,13 @@ struct Access {
 
 impl People {
     pub fn new(
-        config: &Config,
+        live: &LiveConfig,
         storage: Storage,
         map: Arc<MapCache>,
         leader: Arc<Leader>,
         github: Arc<App>,
     ) -> Self {
+        let config = live.get();
         let access = Access {
             admin_token: config.admin_token.clone(),
             operators: config.operators.clone(),
@@ -87,7 +89,7 @@ impl People {
             api_url: config.github.api_url.clone(),
             oauth: config.github.oauth.clone(),
         };
-        let (links, roster_path) = (Links::new(config), config.roster.clone());
+        let (links, roster_path) = (Links::new(live), config.roster.clone());
         let (reloading, reporting, sightings, rates, checked) = Default::default();
         Self {
             visibility: Visibility::new(storage.clone(), github.clone()),

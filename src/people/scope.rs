@@ -169,7 +169,7 @@ impl People {
         );
         let mut sources =
             vec![roster, fresh("github", swept_at, if swept_at.is_some() { "full" } else { "unknown" })];
-        for &provider in self.map.providers() {
+        for provider in self.map.providers() {
             let reads = self.storage.store.coverage(&provider.to_string()).await?;
             let rooms = context.map.rooms().iter().filter(|room| room.id.provider == provider).count() as i64;
             let coverage = match &reads[..] {

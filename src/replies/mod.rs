@@ -14,10 +14,9 @@ use std::sync::Arc;
 pub use self::screen::Weight;
 use crate::agents::Agents;
 use crate::asks::Asks;
-use crate::domain::base::policy::Policies;
 use crate::outbox::Outbox;
 use crate::people::People;
-use crate::shared::{Leader, Links, MapCache, Storage};
+use crate::shared::{Leader, Links, LivePolicies, MapCache, Storage};
 
 pub struct Replies {
     pub storage: Storage,
@@ -27,6 +26,6 @@ pub struct Replies {
     pub people: Arc<People>,
     pub asks: Arc<Asks>,
     pub agents: Arc<Agents>,
-    pub policies: Arc<Policies>,
+    pub policies: LivePolicies,
     pub links: Links,
 }

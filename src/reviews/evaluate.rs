@@ -26,8 +26,8 @@ use crate::shared::{Context, Error};
 use crate::store::{Changes, Job, Lease, Next};
 
 /// One evaluation, once it has something to plan from.
-struct Evaluation {
-    tracked: Tracked,
+pub(super) struct Evaluation {
+    pub tracked: Tracked,
     before: Option<(Tracked, Verdict)>,
     ledger: Vec<Record>,
     instructions: Vec<Instruction>,
@@ -136,7 +136,29 @@ impl Reviews {
         Ok(self.storage.store.commit(changes).await?)
     }
 
-    fn plan(
+    /// From what is stored alone.
+    pub(super) async fn stored_evaluation(&self, pull: PullKey) -> Result<Option<Evaluation>, Error> {
+        let store = &self.storage.store;
+        let (stored, ledger, instructions, known) = tokio::try_join!(
+            store.tracked(pull),
+            store.ledger(pull),
+            store.instructions(pull),
+            store.repo(pull.repo)
+        )?;
+        let (Some((tracked, ..)), Some(known)) = (stored, known) else { return Ok(None) };
+        let installation = known.installation;
+        Ok(Some(Evaluation {
+            tracked,
+            before: None,
+            ledger,
+            instructions,
+            installation,
+            writers: None,
+            deferred: None,
+        }))
+    }
+
+    pub(super) fn plan(
         &self,
         evaluation: &Evaluation,
         policy: &Policy,

@@ -1,5 +1,6 @@
 //! From a webhook or a sweep to a verdict and its asks.
 
+mod effects;
 mod evaluate;
 mod explain;
 mod intake;
@@ -20,22 +21,21 @@ mod viewing;
 use std::sync::Arc;
 use std::time::Duration;
 
+pub use self::effects::Effects;
 pub use self::explain::mentions;
 pub use self::intake::Marks;
 pub use self::viewing::{Board, Whose};
-use crate::config::Config;
 use crate::domain::base::ids::RepoName;
-use crate::domain::base::policy::{Policies, RepoPattern};
 use crate::github::App;
-use crate::shared::{Links, MapCache, Storage};
+use crate::shared::{Links, LiveConfig, LivePolicies, MapCache, Storage};
 
 pub struct Reviews {
     storage: Storage,
     map: Arc<MapCache>,
     github: Arc<App>,
-    policies: Arc<Policies>,
+    policies: LivePolicies,
     links: Links,
-    allow: Vec<RepoPattern>,
+    config: LiveConfig,
     sweep_every: Duration,
     intake: intake::Intake,
     picking: pick::Picking,
@@ -43,21 +43,16 @@ pub struct Reviews {
 
 impl Reviews {
     /// The [`Marks`] is for the worker that stores webhooks.
-    pub fn new(
-        config: &Config,
-        storage: Storage,
-        map: Arc<MapCache>,
-        github: Arc<App>,
-        policies: Arc<Policies>,
-    ) -> (Self, Marks) {
-        let (intake, marks) = intake::Intake::new(&config.github.webhook_secret);
-        let (links, allow, sweep_every) =
-            (Links::new(config), config.github.allow.clone(), config.github.sweep_every);
+    pub fn new(live: &LiveConfig, storage: Storage, map: Arc<MapCache>, github: Arc<App>) -> (Self, Marks) {
+        let started_with = live.get();
+        let (intake, marks) = intake::Intake::new(&started_with.github.webhook_secret);
+        let sweep_every = started_with.github.sweep_every;
+        let (config, links, policies) = (live.clone(), Links::new(live), live.policies());
         let picking = Default::default();
-        (Self { storage, map, github, policies, links, allow, sweep_every, intake, picking }, marks)
+        (Self { storage, map, github, policies, links, config, sweep_every, intake, picking }, marks)
     }
 
     fn allows(&self, repo: &RepoName) -> bool {
-        self.allow.iter().any(|pattern| pattern.matches(repo))
+        self.config.get().github.allows(repo)
     }
 }

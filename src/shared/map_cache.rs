@@ -7,6 +7,7 @@ use jiff::Timestamp;
 use tokio::sync::watch;
 
 use super::error::{Error, quoted};
+use super::live_config::LiveConfig;
 use super::roster_file::RosterFile;
 use super::storage::Storage;
 use crate::chat::ChatError;
@@ -117,21 +118,21 @@ impl Context {
 
 pub struct MapCache {
     storage: Storage,
-    providers: Vec<Provider>,
+    config: LiveConfig,
     roster: Mutex<Arc<RosterFile>>,
     rooms: watch::Sender<Vec<RoomId>>,
     context: tokio::sync::Mutex<Option<Arc<Context>>>,
 }
 
 impl MapCache {
-    pub fn new(storage: Storage, providers: Vec<Provider>, roster: RosterFile) -> Self {
+    pub fn new(storage: Storage, config: LiveConfig, roster: RosterFile) -> Self {
         let rooms = watch::Sender::new(roster.rooms());
-        Self { storage, providers, rooms, roster: Mutex::new(Arc::new(roster)), context: Default::default() }
+        Self { storage, config, rooms, roster: Mutex::new(Arc::new(roster)), context: Default::default() }
     }
 
     /// Those that are configured.
-    pub fn providers(&self) -> &[Provider] {
-        &self.providers
+    pub fn providers(&self) -> Vec<Provider> {
+        self.config.get().providers()
     }
 
     pub fn roster(&self) -> Arc<RosterFile> {
@@ -205,6 +206,6 @@ impl MapCache {
 
     /// What is known about chat without looking.
     pub fn reachability(&self) -> Reachability {
-        Reachability { providers: self.providers.clone(), ..Reachability::default() }
+        Reachability { providers: self.providers(), ..Reachability::default() }
     }
 }

@@ -26,7 +26,6 @@ const LAST_EVENTS: Duration = Duration::from_secs(3);
 pub struct Replica {
     /// Where the others reach it.
     url: String,
-    chat: ChatConfig,
 }
 
 impl Replica {
@@ -35,7 +34,7 @@ impl Replica {
             .replica_url
             .as_ref()
             .map_or(format!("http://{}/", from_here(listening_on)), ToString::to_string);
-        Self { url, chat: config.chat() }
+        Self { url }
     }
 }
 
@@ -45,6 +44,8 @@ struct Term {
     /// `None` on SQLite.
     lease: Option<Lease>,
     renewed_at: Timestamp,
+    /// What `chats` was made from.
+    access: ChatConfig,
     chats: Arc<Chats>,
     listeners: JoinSet<()>,
     closing: CancellationToken,
@@ -70,7 +71,13 @@ pub async fn run(
     let mut term = None::<Term>;
     let mut question = Some(first);
     let mut set_backs = time.set_backs();
+    let mut config = features.config.watch();
     while !resign.is_cancelled() {
+        let access = config.borrow_and_update().chat();
+        if let Some(outdated) = term.take_if(|term| term.access != access) {
+            term = Some(outdated.reconnect(&rest).await);
+            probe.stir();
+        }
         if time.set_backs() > set_backs {
             // Every wait that the connections to chat remember was timed by the wrong clock.
             set_backs = time.set_backs();
@@ -93,6 +100,7 @@ pub async fn run(
         drop(question.take());
         tokio::select! {
             () = renewal => {}
+            _ = config.changed() => {}
             () = time.set_back_after(set_backs) => {}
             () = features.storage.store.time_to_poll(), if term.is_none() => {}
             Some(asked) = probe.asked() => question = Some(asked),
@@ -105,14 +113,31 @@ pub async fn run(
 }
 
 impl Term {
-    /// Goes on with the events that have arrived, and gives the lease back.
-    async fn end(mut self) {
+    /// Goes on with the events that have arrived, and takes no more.
+    async fn disconnect(&mut self) {
         self.closing.cancel();
         let drained = async { while self.listeners.join_next().await.is_some() {} };
         tokio::time::timeout(LAST_EVENTS, drained).await.ok();
         self.listeners.shutdown().await;
-        // The next leader may take up the device as soon as the lease is given back.
         self.chats.end();
+    }
+
+    /// With the tokens and providers that are now in force, under the same lease.
+    async fn reconnect(mut self, rest: &Rest) -> Self {
+        self.disconnect().await;
+        let (features, lease, renewed_at) = (Arc::clone(&self.features), self.lease.take(), self.renewed_at);
+        drop(self);
+        let mut term = begin(&features, lease, rest);
+        term.renewed_at = renewed_at;
+        if let Err(error) = features.ops.try_chat_again().await {
+            tracing::warn!("what could not be sent waits for the next sweep: {error}");
+        }
+        term
+    }
+
+    /// The next leader may take up the device as soon as the lease is given back.
+    async fn end(mut self) {
+        self.disconnect().await;
         if let Some(lease) = &self.lease {
             let storage = &self.features.storage;
             // If this fails, the lease runs out.
@@ -139,7 +164,7 @@ async fn step(
             renewal.unwrap_or(Err(store::Error::Database("it did not answer in time".into())))?;
         }
         Some(_) => {}
-        None if !store.is_shared() => *term = Some(begin(features, replica, None, rest)),
+        None if !store.is_shared() => *term = Some(begin(features, None, rest)),
         None if features.stopping.is_cancelled() => {}
         None => {
             let free_at = store.next_due(Queue::Lead).await?.unwrap_or(now);
@@ -158,21 +183,23 @@ async fn step(
                 changes.lead_from(&replica.url);
                 store.commit(changes).await?;
                 tracing::info!("this replica now talks to chat");
-                *term = Some(begin(features, replica, Some(lease), rest));
+                *term = Some(begin(features, Some(lease), rest));
             }
         }
     }
     Ok(())
 }
 
-fn begin(features: &Arc<Features>, replica: &Replica, lease: Option<Lease>, rest: &Rest) -> Term {
-    let chats = Arc::new(Chats::new(&replica.chat, &features.storage.time, &features.storage.metrics));
+fn begin(features: &Arc<Features>, lease: Option<Lease>, rest: &Rest) -> Term {
+    let config = features.config.get();
+    let access = config.chat();
+    let chats = Arc::new(Chats::new(&access, &features.storage.time, &features.storage.metrics));
     let mut listeners = JoinSet::new();
     features.leader.hold(lease.clone());
     features.leader.begin_term(Arc::clone(&chats));
     features.storage.store.ring(Queue::Deliver);
     let closing = CancellationToken::new();
-    for &provider in features.map.providers() {
+    for provider in config.providers() {
         let (features, chats) = (Arc::clone(features), Arc::clone(&chats));
         listeners.spawn(listen::run(features, chats, provider, rest.probe(), closing.clone()));
     }
@@ -180,6 +207,7 @@ fn begin(features: &Arc<Features>, replica: &Replica, lease: Option<Lease>, rest
         features: Arc::clone(features),
         lease,
         renewed_at: features.storage.now(),
+        access,
         chats,
         listeners,
         closing,

@@ -56,7 +56,7 @@ impl Workers {
             runners.spawn(runner::run(Arc::clone(&features), queue, width, rest.probe()));
         }
         others.spawn(clock::run(Arc::clone(&features), rest.probe()));
-        others.spawn(reload::run(Arc::clone(&features), config.roster.clone()));
+        others.spawn(reload::run(Arc::clone(&features)));
         let reviews = Arc::clone(&features.reviews);
         others.spawn(async move { reviews.store_marks(marks).await });
         Self { features, rest, runners, lead, resign, _others: others }

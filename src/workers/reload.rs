@@ -1,6 +1,6 @@
-//! Watches the roster.
+//! Watches the two files.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -13,10 +13,11 @@ use crate::ops::Features;
 /// Lets an editor finish writing.
 const QUIET: Duration = Duration::from_millis(200);
 
-pub async fn run(features: Arc<Features>, roster: PathBuf) {
+pub async fn run(features: Arc<Features>) {
+    let config = features.config.get();
     let changed = Arc::new(Notify::new());
-    let _watcher = watch(&roster, Arc::clone(&changed)).inspect_err(|error| {
-        tracing::warn!(%error, "the roster cannot be watched, so it is read again only at each sweep");
+    let _watcher = watch(&[config.path().to_owned(), config.roster.clone()], Arc::clone(&changed)).inspect_err(|error| {
+        tracing::warn!(%error, "the configuration and the roster cannot be watched, so they are read again only at each sweep");
     });
     loop {
         once(&features).await;
@@ -26,14 +27,18 @@ pub async fn run(features: Arc<Features>, roster: PathBuf) {
 }
 
 pub async fn once(features: &Features) {
+    if let Err(error) = features.ops.reload_config().await {
+        tracing::error!("the configuration's changes could not be applied: {error}");
+    }
     if let Err(error) = features.people.reload_roster().await {
         tracing::error!("the roster's changes could not be applied: {error}");
     }
 }
 
 /// Watches folders, since editors and Kubernetes replace a file, or a link to it, and do not write to it.
-fn watch(roster: &Path, changed: Arc<Notify>) -> notify::Result<impl Watcher + use<>> {
-    let paths: Vec<_> = [std::path::absolute(roster), roster.canonicalize()].into_iter().flatten().collect();
+fn watch(files: &[PathBuf], changed: Arc<Notify>) -> notify::Result<impl Watcher + use<>> {
+    let paths: Vec<_> =
+        files.iter().flat_map(|file| [std::path::absolute(file), file.canonicalize()]).flatten().collect();
     let names: Vec<_> = paths.iter().filter_map(|path| path.file_name()).map(ToOwned::to_owned).collect();
     // Linux can report a file's closing in place of each write, which spares it the database's.
     let kinds = match cfg!(target_os = "linux") {
@@ -58,7 +63,7 @@ fn watch(roster: &Path, changed: Arc<Notify>) -> notify::Result<impl Watcher + u
         },
         notify::Config::default().with_event_kinds(kinds),
     )?;
-    for folder in paths.iter().filter_map(|path| path.parent()) {
+    for folder in paths.iter().filter_map(|path| path.parent()).filter(|folder| folder.is_dir()) {
         watcher.watch(folder, RecursiveMode::NonRecursive)?;
     }
     Ok(watcher)

@@ -67,6 +67,8 @@ async fn every_page_and_form_is_open_to_exactly_those_it_is_for() {
         ("/map?about=ada", ADA_MATRIX, "YNNNNNNN"),
         ("/map/review", STRANGER, "YNNNNNNN"),
         ("/status", "Pause", "YNNNNNNN"),
+        ("/settings", "acme/*", "YNNNNNNN"),
+        ("/settings/watched", "acme/*", "YNNNNNNN"),
         ("/link", "link", "YYYYNYNN"),
     ];
     let respond = format!("/asks/{ask}");

@@ -37,6 +37,7 @@ mod reference;
 mod replicas;
 mod replies;
 mod routing;
+mod settings;
 mod setup;
 mod simulation;
 mod stands;

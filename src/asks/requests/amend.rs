@@ -32,7 +32,7 @@ impl Asks {
         let (mut request, part) = self.request_of(actor, number).await?;
         let known = request.events.len();
         let event =
-            event(&request, actor.label(), &part, &amendment, &self.policies.base, self.storage.now())?;
+            event(&request, actor.label(), &part, &amendment, &self.policies.base(), self.storage.now())?;
         if event.change == Change::HandedOver {
             let offer = self.offer(
                 &context.map,

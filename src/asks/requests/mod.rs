@@ -46,7 +46,7 @@ impl Asks {
             return self.storage.finish(lease, Next::default()).await;
         };
         let (context, old) = (self.map.context().await?, self.storage.store.ledger(before.key()).await?);
-        let (now, policy) = (self.storage.now(), &self.policies.base);
+        let (now, policy) = (self.storage.now(), &self.policies.base());
         let url = self.links.to(&before.reference().page()).unwrap_or_default();
         let situation = Situation { now, policy, map: &context.map, downtime: &context.downtime, url };
         let Planned { request, ledger, alerts, wake_at } = plan(&situation, before.clone(), old.clone());
@@ -84,7 +84,7 @@ impl Asks {
         is_customers: bool,
         outreach: bool,
     ) -> Offer<'a> {
-        let (policy, reachability) = (&self.policies.base, self.map.reachability());
+        let (policy, reachability) = (self.policies.base(), self.map.reachability());
         Offer { map, policy, reachability, now: self.storage.now(), sender, is_customers, outreach }
     }
 }

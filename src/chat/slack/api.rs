@@ -214,7 +214,7 @@ fn without_app_token(why: &str) -> ChatError {
     ChatError::Deaf {
         why: why.to_owned(),
         fix: "Under the Slack app's Basic Information, make an app-level token with the scope connections:write, \
-              set slack.app_token to it, and restart.",
+              and give it on the Settings page or as slack.app_token.",
     }
 }
 

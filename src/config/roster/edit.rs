@@ -104,15 +104,17 @@ impl Editor {
         })
     }
 
-    /// A fault that the file has already stops nobody else from being edited.
     fn check(&self, text: &str) -> Result<(), Unsaved> {
-        let known: HashSet<_> =
-            parse(&self.path, self.text.clone())?.1.into_iter().map(|fault| fault.cause).collect();
-        let faults =
-            parse(&self.path, text.to_owned())?.1.into_iter().filter(|fault| !known.contains(&fault.cause));
-        let faults: Vec<_> = faults.map(|fault| format!("{}. Fix: {}", fault.cause, fault.fix)).collect();
+        let faults = new_faults(&self.path, &self.text, text)?;
         if faults.is_empty() { Ok(()) } else { Err(Unsaved::Faulty(faults)) }
     }
+}
+
+/// Each with its fix. A fault that the file has already stops nothing else in it from being edited.
+pub(in crate::config) fn new_faults(path: &Path, old: &str, new: &str) -> Result<Vec<String>, ConfigError> {
+    let known: HashSet<_> = parse(path, old.to_owned())?.1.into_iter().map(|fault| fault.cause).collect();
+    let faults = parse(path, new.to_owned())?.1.into_iter().filter(|fault| !known.contains(&fault.cause));
+    Ok(faults.map(|fault| format!("{}. Fix: {}", fault.cause, fault.fix)).collect())
 }
 
 fn entries<'a>(document: &'a DocumentMut, list: &str) -> impl Iterator<Item = &'a Table> + use<'a> {
@@ -229,7 +231,7 @@ fn lines_of(header: &str, entry: &Table) -> String {
 }
 
 /// All at once, with the mode and the line endings that the file has. A link stays a link.
-fn write(path: &Path, text: &str) -> io::Result<()> {
+pub(in crate::config) fn write(path: &Path, text: &str) -> io::Result<()> {
     let mut old = File::options().append(true).read(true).create(true).open(path)?;
     let (path, permissions) = (fs::canonicalize(path)?, old.metadata()?.permissions());
     if permissions.readonly() {

@@ -1,7 +1,7 @@
 //! Turns `roster.toml` into a [`Roster`]. A fault costs only the entries that it concerns.
 
 mod checks;
-mod comments;
+pub(super) mod comments;
 pub mod edit;
 pub mod edit_teams;
 mod export;

@@ -12,20 +12,29 @@ use std::time::Duration;
 use url::Url;
 
 use self::policy::PolicyKeys;
+pub use self::policy::described_keys as policy_keys;
 use super::document::{Document, Table};
 use super::error::{ConfigError, Place, Problem};
+use super::reload::Source;
 use super::{
     Config, Database, DiscordConfig, Endpoint, GitHubConfig, MatrixConfig, OAuthConfig, SlackConfig,
+    read_text,
 };
 use crate::domain::base::policy::{Policies, Policy, Scope, SelfLink};
 
-const SIZE_LIMIT: u64 = 1 << 20;
+pub const SIZE_LIMIT: u64 = 1 << 20;
 pub const LISTEN: SocketAddr = SocketAddr::V4(SocketAddrV4::new(Ipv4Addr::LOCALHOST, 8080));
 
 pub fn config(path: &Path) -> Result<Config, ConfigError> {
-    let document = open(path)?;
+    parse(path, text_of(path)?)
+}
+
+/// As if the file at `path` held this text.
+pub fn parse(path: &Path, text: String) -> Result<Config, ConfigError> {
+    let source = Source { path: path.to_owned(), text: text.as_str().into() };
+    let document = document(path, text);
     let file = document.read::<keys::File, keys::File>()?;
-    document.finish(assemble(&document, file))
+    document.finish(assemble(&document, file, source))
 }
 
 pub fn endpoint(path: &Path) -> Result<Endpoint, ConfigError> {
@@ -61,21 +70,30 @@ pub fn schema() -> serde_json::Value {
 }
 
 fn open(path: &Path) -> Result<Document, ConfigError> {
+    Ok(document(path, text_of(path)?))
+}
+
+fn text_of(path: &Path) -> Result<String, ConfigError> {
+    read_text(path, SIZE_LIMIT).map_err(|error| {
+        error.fix_if_missing("run `standcall init` to make one, or name yours with --config.")
+    })
+}
+
+fn document(path: &Path, text: String) -> Document {
     let homes = vec![
         ("at the top of the file, above every [header]", keys::File::keys()),
         ("under [github]", keys::GitHub::keys()),
         ("under [policy]", PolicyKeys::keys()),
         ("under [[repos]]", keys::Scope::keys()),
     ];
-    Document::open(path, SIZE_LIMIT, homes).map_err(|error| {
-        error.fix_if_missing("run `standcall init` to make one, or name yours with --config.")
-    })
+    Document::new(path, text, homes)
 }
 
-fn assemble(document: &Document, (access, (storage, service)): keys::File) -> Option<Config> {
+fn assemble(document: &Document, (access, (storage, service)): keys::File, source: Source) -> Option<Config> {
     let github = github(document, service.github?)?;
     let repos = service.repos.into_iter().flatten();
     Some(Config {
+        source,
         listen: access.listen.unwrap_or(LISTEN),
         public_url: service.public_url,
         replica_url: service.replica_url.map(|url| url.0),

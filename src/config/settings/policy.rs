@@ -3,6 +3,8 @@
 use std::time::Duration;
 
 use crate::config::document::{Example, Fields, Key, Table};
+use crate::config::form::Kind;
+use crate::config::roster::comments::text_of;
 use crate::config::values::{Count, DAY_MS, Period};
 use crate::domain::base::ids::{Login, RoomName};
 use crate::domain::base::policy::{Bots, CheckRun, Notify, Overrides, Policy, Solicit, StaleWhen};
@@ -47,6 +49,34 @@ macro_rules! example {
 }
 
 policy_keys!(declare);
+
+/// A key, for a form.
+pub struct PolicyKey {
+    pub name: &'static str,
+    pub about: &'static str,
+    pub kind: Kind,
+    /// As it would be typed into a form. Blank if there is none.
+    pub default: String,
+}
+
+pub fn described_keys() -> Vec<PolicyKey> {
+    let describe = |key: &'static Key| {
+        let (typed, is_default) = match key.example {
+            Example::Default(default) => (default().to_string(), true),
+            Example::Typed(example) => (example.to_owned(), false),
+        };
+        let value: toml_edit::Value = typed.parse().expect("an example is TOML");
+        let kind = match value {
+            toml_edit::Value::Integer(_) => Kind::Number,
+            toml_edit::Value::Boolean(_) => Kind::Flag,
+            toml_edit::Value::Array(_) => Kind::List,
+            _ => Kind::Text,
+        };
+        let default = if is_default { text_of(&value) } else { String::new() };
+        PolicyKey { name: key.name, about: key.about, kind, default }
+    };
+    PolicyKeys::keys().into_iter().map(describe).collect()
+}
 
 /// A default, as somebody would type it.
 trait Typed {

@@ -167,7 +167,7 @@ pub fn event(
 /// What decides who can be given a request.
 pub struct Offer<'a> {
     pub map: &'a Map,
-    pub policy: &'a Policy,
+    pub policy: Policy,
     pub reachability: Reachability,
     pub now: Timestamp,
     pub sender: Option<&'a Name>,
@@ -178,7 +178,7 @@ pub struct Offer<'a> {
 impl Offer<'_> {
     pub fn objection(&self, entity: &Entity) -> Option<&'static str> {
         let holder = self.map.holder_named(&entity.name);
-        let query = RouteQuery { sender: self.sender, ..RouteQuery::usual(&holder, self.policy) };
+        let query = RouteQuery { sender: self.sender, ..RouteQuery::usual(&holder, &self.policy) };
         if self.is_customers && (entity.person().is_none() || entity.is_outsider()) {
             Some("a customer's request needs an internal person as its owner")
         } else if self.map.is_outside(entity) && !self.outreach {
@@ -255,7 +255,7 @@ mod tests {
         let reachability = Reachability { providers: vec![Provider::Matrix], ..Reachability::default() };
         let offer = Offer {
             map: &map,
-            policy: &policy,
+            policy,
             reachability,
             now: NOW,
             sender: None,

@@ -160,7 +160,7 @@ impl Cause {
                 ("the idempotency key was used for another recipient", "Use a new key for each message.")
             }
             Self::Paused => ("sending is paused", "Run `standcall resume`."),
-            Self::DryRun => ("this is a dry run", "Set `dry_run = false` and restart."),
+            Self::DryRun => ("this is a dry run", "Go live on the Settings page, or set `dry_run = false`."),
             Self::Restored => ("they had been told before the database was restored", "Nothing."),
             Self::MayHaveHeard => (
                 "the database was restored, and chat does not show whether they were told before that",
@@ -168,7 +168,7 @@ impl Cause {
             ),
             Self::Unauthorized => (
                 "the provider rejected the bot's token",
-                "Put a working token in the configuration and restart.",
+                "Put a working token in the configuration, or on the Settings page.",
             ),
             Self::Forbidden => (
                 "the bot may not post there",

@@ -244,6 +244,12 @@ pub struct RepoPattern {
     folded: Pattern,
 }
 
+impl PartialEq for RepoPattern {
+    fn eq(&self, other: &Self) -> bool {
+        self.text == other.text
+    }
+}
+
 impl RepoPattern {
     /// `None` unless `pattern` has the form `owner/name`, where either may hold `*` and `?`.
     pub fn new(pattern: &str) -> Option<Self> {

@@ -101,7 +101,7 @@ pub async fn service(config: &Config, stored: &Stored, now: Timestamp, notes: &m
     if config.policies.base.dry_run {
         notes.warn(
             "This is a dry run, so nobody is pinged.",
-            "see who would be with `standcall audit`, then set `dry_run = false` and restart.",
+            "see who would be with `standcall audit`, then go live on the Settings page, or set `dry_run = false`.",
         );
     }
 }

@@ -149,7 +149,8 @@ impl Setup {
             (bot.id.provider, registration.addresses.as_ref().map(|addresses| &addresses.home));
         let (name, dry_run) = (room_name(room), files != Files::Final { live: true });
         let mut config = vec![
-            "# Standcall's configuration. A change takes effect at the next start.".to_owned(),
+            "# Standcall's configuration. A change to the policy, `allow` or chat takes effect at once."
+                .to_owned(),
             key("listen", self.listen),
             home.map_or("# public_url = \"https://standcall.example.org\"".to_owned(), |url| {
                 key("public_url", url)

@@ -78,7 +78,6 @@ pub struct Bot {
     pub id: ChatId,
     pub url: Url,
     /// It has a second token, to listen with.
-    #[serde(default)]
     listening_token: bool,
 }
 

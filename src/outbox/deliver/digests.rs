@@ -79,10 +79,8 @@ impl Round<'_> {
             Reader::Team(team) => Some(Place::Room(map.room_of(team)?.id.clone())),
             Reader::Person(entity) => {
                 let holder = map.holder_named(&entity.name);
-                let query = RouteQuery {
-                    whom: Whom::Person,
-                    ..RouteQuery::usual(&holder, &self.outbox.policies.base)
-                };
+                let policy = self.outbox.policies.base();
+                let query = RouteQuery { whom: Whom::Person, ..RouteQuery::usual(&holder, &policy) };
                 let mut route = route(map, &query, &self.checks.reachability).ok()?;
                 route.legs.pop().map(|leg| leg.place)
             }

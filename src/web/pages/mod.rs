@@ -12,6 +12,7 @@ mod people;
 mod pull;
 mod queue;
 mod requests;
+mod settings;
 mod sign_in;
 mod status;
 mod teams;
@@ -60,6 +61,7 @@ pub fn routes(config: &mut ServiceConfig) {
         .service((queue::show, queue::notice, queue::respond, queue::away))
         .service((map::show, map::review, map::correct, link::show, link::new_code))
         .service((people::list, people::edit, people::save, teams::list, teams::add))
+        .configure(settings::routes)
         // A tab that is left over from the set-up.
         .route("/setup{rest:.*}", web::to(async || html::redirect("/").finish()))
         .default_service(web::to(async || {

@@ -135,8 +135,7 @@ pub async fn save(viewer: Viewer, Form(typed): Form<Typed>) -> Page {
 }
 
 async fn show(viewer: &Viewer, form: PersonForm, opened: Opened, unsaved: Option<Unsaved>) -> Page {
-    let (context, providers) =
-        (viewer.features.map.context().await?, viewer.features.map.providers().to_vec());
+    let (context, providers) = (viewer.features.map.context().await?, viewer.features.map.providers());
     let rooms = context.map.rooms().iter().take(10).map(|room| room.name.to_string());
     let places: Vec<_> = rooms.chain(providers.iter().map(|provider| format!("dm:{provider}"))).collect();
     let saved =

@@ -107,7 +107,7 @@ impl Viewer {
             kept: flash::kept(&self.request).unwrap_or_default(),
             problems: if self.actor.is_operator() { features.ops.problems().await? } else { Vec::new() },
             paused: features.ops.is_paused().await?,
-            dry_run: features.policies.base.dry_run,
+            dry_run: features.policies.base().dry_run,
         };
         let mut response = html::render(StatusCode::OK, &page(frame));
         flash::clear(&self.request, &mut response);
@@ -157,6 +157,7 @@ impl Frame {
             ("/people", "People"),
             ("/map", "Map"),
             ("/status", "Status"),
+            ("/settings", "Settings"),
             ("/link", "Link"),
         ];
         let open = all.into_iter().filter(|(path, _)| match *path {

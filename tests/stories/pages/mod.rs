@@ -23,7 +23,7 @@ async fn every_page_tells_the_weeks_story_on_a_desk_and_on_a_phone() {
     let browser = world.browse_as_operator().await;
     assert_says(&browser.text("tbody tr").await, &["Explain how keys are rotated", "Queued on nobody"]);
 
-    let pages: [(&str, &str, &[&str]); 8] = [
+    let pages: [(&str, &str, &[&str]); 10] = [
         ("board", "/", &["Stale approval", "Holder not told", "approval went stale"]),
         (
             "pull",
@@ -44,6 +44,8 @@ async fn every_page_tells_the_weeks_story_on_a_desk_and_on_a_phone() {
         ("insights", "/insights", &["Time to first review", "Pings per person", "Ada Example 2"]),
         ("people", "/people", &["6 people", "Ada's Stand"]),
         ("person", "/people/edit?who=ada", &["Hours and leave"]),
+        ("settings", "/settings", &["The defaults.", "acme/*", "Add a room"]),
+        ("policy", "/settings/policy", &["Time to respond", "Urgent labels"]),
         ("status", "/status", &["listening", "of 5000 points", "Pause sending"]),
     ];
     for (width, dark) in [(1280, false), (380, true)] {

@@ -1,6 +1,7 @@
 //! From an empty folder to a first mention.
 
 mod browser;
+mod day_two;
 mod mistakes;
 mod teams;
 

@@ -11,7 +11,7 @@ use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
 use twilight_model::gateway::Intents;
 
 use super::state::State;
-use super::{BOT, BOT_ROLE, GUILD, TOKEN};
+use super::{BOT, BOT_ROLE, GUILD};
 
 const SWITCHED_OFF: Intents = Intents::GUILD_MEMBERS.union(Intents::GUILD_PRESENCES);
 const HEARTBEAT_MS: u64 = 41_250;
@@ -139,7 +139,7 @@ fn obey(state: &mut State, command: &Value, connection: &UnboundedSender<Out>) -
     let token = data["token"].as_str().map(|token| token.trim_start_matches("Bot "));
     match command["op"].as_u64() {
         Some(1) => Some(payload(11, Value::Null)),
-        Some(2 | 6) if !state.token_is_valid || token != Some(TOKEN) => Some(Out::Close(4004)),
+        Some(2 | 6) if !state.token_is_valid || token != Some(&state.token) => Some(Out::Close(4004)),
         Some(2) => identify(state, data, connection),
         Some(6) => {
             let Some(session) = state.sessions.iter_mut().find(|session| data["session_id"] == session.id)

@@ -95,6 +95,11 @@ impl Discord {
         self.state().hang_up(Out::Close(4004));
     }
 
+    /// As Reset Token does: the old one stops working.
+    pub fn reset_token(&self, new: &str) {
+        self.state().token = new.to_owned();
+    }
+
     pub fn restore_token(&self) {
         self.state().token_is_valid = true;
     }

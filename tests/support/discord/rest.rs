@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use twilight_model::guild::Permissions;
 
 use super::state::{Channel, Message, Quirk, State, buttons};
-use super::{BOT, GUILD, TOKEN};
+use super::{BOT, GUILD};
 use crate::support::http::{Reply, Request};
 
 /// Discord says only "a few minutes".
@@ -32,7 +32,7 @@ fn route(state: &mut State, request: &Request) -> Answer {
     let ["api", "v10", path @ ..] = segments.as_slice() else { return Err(not_found()) };
     // An interaction's token is its own credential.
     let is_authorized =
-        state.token_is_valid && request.header("authorization") == Some(&format!("Bot {TOKEN}"));
+        state.token_is_valid && request.header("authorization") == Some(&format!("Bot {}", state.token));
     if !is_authorized && !matches!(path, ["interactions" | "webhooks", ..]) {
         return Err(refuse(401, 0, "401: Unauthorized"));
     }

@@ -23,6 +23,7 @@ const SNOWFLAKE_EPOCH_MS: i64 = 1_420_070_400_000;
 
 pub struct State {
     pub clock: TestClock,
+    pub token: String,
     pub token_is_valid: bool,
     /// The application has the Message Content intent switched on.
     pub reads_content: bool,
@@ -125,6 +126,7 @@ impl State {
     pub fn new(clock: TestClock) -> Self {
         Self {
             clock,
+            token: super::TOKEN.to_owned(),
             token_is_valid: true,
             reads_content: false,
             users: HashMap::from([(BOT.into(), User { bot: true, ..User::default() })]),

@@ -74,7 +74,7 @@ impl World {
         std::fs::rename(draft, self.dir().join(name)).unwrap();
     }
 
-    /// Takes effect at the next start.
+    /// A running service takes up what it can, and the rest at its next start.
     pub fn configure(&mut self, text: &str) {
         merge(&mut self.config, text);
         self.write("standcall.toml", &self.config.to_string());
