@@ -37,7 +37,7 @@ impl Asks {
     pub async fn queue_of(&self, holders: &[HolderId]) -> Result<Vec<Record>, Error> {
         let query = AskQuery { holders: Some(holders.to_vec()), open: Some(true), ..AskQuery::default() };
         let mut records = self.storage.store.asks(&query, &Window::first(QUEUE_SHOWN)).await?.items;
-        records.retain(|record| record.ask.turn.kind.holds());
+        records.retain(|record| !record.ask.turn.kind.is_news());
         Ok(records)
     }
 

@@ -334,7 +334,7 @@ impl Replies {
         told.retain(|record| {
             record.ask.subject == subject
                 && record.ask.is_open()
-                && record.ask.turn.kind.holds()
+                && !record.ask.turn.kind.is_news()
                 && is_a_reply
         });
         Ok(if told.is_empty() {

@@ -101,7 +101,7 @@ pub fn meant(who: &Principal, choice: &Choice, mut asks: Vec<Record>) -> Result<
     }
     asks.retain(|record| {
         record.ask.is_open()
-            && record.ask.turn.kind.holds()
+            && !record.ask.turn.kind.is_news()
             && record.pass().is_none()
             && !record.was_handed_back()
             && record.response(&Act::Fine).is_none()
@@ -279,7 +279,9 @@ pub fn only_pull(open: impl Iterator<Item = Subject>, about: &[Subject]) -> Resu
 /// What an operator's `reassign` moves. With nothing, it adds a reviewer.
 pub fn to_reassign(mut asks: Vec<Record>, from: Option<&[HolderId]>) -> Result<Vec<Record>, Declined> {
     asks.retain(|Record { ask, .. }| {
-        ask.is_open() && ask.turn.kind.holds() && from.is_none_or(|holders| holders.contains(&ask.holder.id))
+        ask.is_open()
+            && !ask.turn.kind.is_news()
+            && from.is_none_or(|holders| holders.contains(&ask.holder.id))
     });
     if from.is_some() && asks.is_empty() {
         return Err(Declined::NothingOpen);

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::cost::{Cost, OwnFiles};
 use super::end::{End, Ended};
 use super::request::Provenance;
-pub use super::turn::{Turn, TurnKind};
+use super::turn::{Turn, TurnKind};
 use super::why::{Pick, Reason, Why};
 use crate::domain::base::account::{Account, Holder};
 use crate::domain::base::calendar::Calendar;

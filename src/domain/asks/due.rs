@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use jiff::Timestamp;
 
-use super::ask::TurnKind;
 use super::ledger::{PingKind, Record};
 use super::pause::{Pause, PauseReason};
 use super::timing::Timing;
+use super::turn::TurnKind;
 use crate::domain::base::policy::Policy;
 use crate::domain::people::map::Map;
 
@@ -23,7 +23,7 @@ impl Record {
         let (ping, delivery) = self.pending()?;
         let ask = &self.ask;
         let can_fall_due = match ask.subject.pull() {
-            Some(_) => ask.turn.kind.holds() && !ask.item.traits.on_hold,
+            Some(_) => !ask.turn.kind.is_news() && !ask.item.traits.on_hold,
             None => ask.turn.kind == TurnKind::Request,
         };
         // A reminder leaves the horizon where it was.

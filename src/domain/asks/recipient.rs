@@ -1,7 +1,8 @@
 //! Whom each ping of an ask is for.
 
-use super::ask::{Ask, TurnKind};
+use super::ask::Ask;
 use super::ledger::PingKind;
+use super::turn::TurnKind;
 use crate::domain::base::policy::Policy;
 use crate::domain::people::routing::{RouteQuery, Whom};
 

@@ -8,7 +8,7 @@ use crate::domain::people::roster::Entity;
 impl Record {
     pub fn waits_for_its_stand(&self) -> bool {
         self.ask.is_open()
-            && self.ask.turn.kind.holds()
+            && !self.ask.turn.kind.is_news()
             && self.pass().is_none()
             && self.note_for_owner().is_none()
     }

@@ -71,10 +71,6 @@ impl TurnKind {
         !self.is_news() && self != Self::FindHolder
     }
 
-    pub fn holds(self) -> bool {
-        !self.is_news()
-    }
-
     /// Whether it is something to know, as opposed to something to do.
     pub fn is_news(self) -> bool {
         self.stays_as_said() || self == Self::PingPong

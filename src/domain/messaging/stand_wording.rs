@@ -1,7 +1,8 @@
 //! What a Stand is told beyond what a person is, so that a model can act on a notice with no skill.
 
 use super::notice::NoticeLine;
-use crate::domain::asks::ask::{Ask, TurnKind};
+use crate::domain::asks::ask::Ask;
+use crate::domain::asks::turn::TurnKind;
 use crate::domain::base::message::{Line, Message};
 
 /// The commit, and what to do about it. `None` where the notice's reason says it all.
@@ -33,7 +34,7 @@ pub fn hand_over(ask: &Ask, is_for_the_stand: bool, bare: bool) -> Option<Line> 
 pub fn how_to_answer(lines: &[(&NoticeLine, &Ask)]) -> Option<Line> {
     let held: Vec<_> = lines
         .iter()
-        .filter(|(_, ask)| ask.turn.kind.holds() && ask.item.traits.from_stand.is_none())
+        .filter(|(_, ask)| !ask.turn.kind.is_news() && ask.item.traits.from_stand.is_none())
         .collect();
     let (line, ask) = held.iter().find(|(line, _)| !line.bare).or(held.first())?;
     let subject = if line.bare { String::new() } else { format!(" {}", ask.item.subject) };

@@ -6,10 +6,11 @@ use jiff::tz::TimeZone;
 use super::notice::{Bulletin, NoticeLine};
 use super::reasons::why;
 use super::stand_wording;
-use crate::domain::asks::ask::{Ask, Item, TurnKind};
+use crate::domain::asks::ask::{Ask, Item};
 use crate::domain::asks::cost::{Checks, Cost};
 use crate::domain::asks::end::Ended;
 use crate::domain::asks::ledger::PingKind;
+use crate::domain::asks::turn::TurnKind;
 use crate::domain::asks::why::Why;
 use crate::domain::base::choice::{About, Action, TAPS};
 use crate::domain::base::ids::{Login, Name};
@@ -124,7 +125,7 @@ fn headline(name: &Name, open: &[&(NoticeLine, &Ask)]) -> String {
     } else {
         "thing"
     };
-    let news = open.iter().all(|(_, ask)| !ask.turn.kind.holds());
+    let news = open.iter().all(|(_, ask)| ask.turn.kind.is_news());
     match open.len() {
         0 => format!("Nothing here is waiting for {name} any more"),
         1 if questions => format!("Should this {noun} stay with {name}?"),
@@ -167,7 +168,7 @@ fn entry(reader: &Reader, line: &NoticeLine, ask: &Ask, queue: &str) -> Entry {
             vec![format!("the customer is owed an update by {}", moment(*due, reader.zone))]
         }
         _ if item.request.is_some() => Vec::from_iter(horizon),
-        _ if ask.turn.kind.holds() => {
+        _ if !ask.turn.kind.is_news() => {
             let on_hold = (item.traits.on_hold && !item.traits.optional && ask.is_review())
                 .then(|| "not due for now".to_owned());
             item.traits

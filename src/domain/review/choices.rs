@@ -2,9 +2,9 @@
 
 use jiff::Timestamp;
 
-use super::plan::acts_for;
+use super::plan::{acts_for, is_one_side};
 use super::snapshot::Snapshot;
-use super::verdict::{State, Verdict};
+use super::verdict::{Holding, State, Verdict};
 use crate::domain::asks::answer::Declined;
 use crate::domain::asks::ask::Ask;
 use crate::domain::asks::ledger::Record;
@@ -30,19 +30,24 @@ pub fn instructor(
     let author = pull.author.iter().chain(acts_for(map, pull)).find(is_theirs).map(Holder::from);
     let participant =
         verdict.participants.iter().map(|participant| &participant.account).find(is_theirs).map(Holder::from);
-    match (choice, holder.clone().or(author.clone())) {
-        _ if verdict.state == State::Closed => Err(Declined::NothingOpen),
-        (Choice::AddReviewer(_), _) => author.map(Some).ok_or(Declined::NothingOpen),
-        (Choice::Take, _) => holder.map(Some).ok_or(Declined::NothingToTake),
-        (Choice::Mute, by) => by.or(participant).map(Some).ok_or(Declined::NothingOpen),
-        (_, Some(by)) => Ok(Some(by)),
-        _ if actor.is_operator() => Ok(None),
-        _ if participant.is_some() => Err(Declined::NotTheirsToPark),
-        _ => Err(Declined::NothingOpen),
+    if verdict.state == State::Closed {
+        return Err(Declined::NothingOpen);
     }
+    let by = match choice {
+        Choice::AddReviewer(_) => author.ok_or(Declined::NothingOpen)?,
+        Choice::Take => holder.ok_or(Declined::NothingToTake)?,
+        Choice::Mute => holder.or(author).or(participant).ok_or(Declined::NothingOpen)?,
+        _ => match holder.or(author) {
+            Some(by) => by,
+            None if actor.is_operator() => return Ok(None),
+            None if participant.is_some() => return Err(Declined::NotTheirsToPark),
+            None => return Err(Declined::NothingOpen),
+        },
+    };
+    Ok(Some(by))
 }
 
-/// Why the planner would not give `to` what `ask` is for, or a review if there is no ask.
+/// Why `to` cannot be given what `ask` is for, or a review if there is no ask, as the last verdict has it.
 pub fn objection(
     map: &Map,
     pull: &Snapshot,
@@ -52,35 +57,34 @@ pub fn objection(
     now: Timestamp,
 ) -> Option<&'static str> {
     let entity = map.behind(to).ok()?;
-    let is_side_of = |other: &Account| map.behind(other).is_ok_and(|other| map.same_person(other, entity));
     let is_review = ask.is_none_or(Ask::is_review);
-    let silence = verdict
-        .participants
-        .iter()
-        .find(|participant| participant.account.id == to.id)
-        .and_then(|participant| participant.silence);
-    let reviews = verdict
-        .holders
-        .iter()
-        .any(|holder| holder.login == to.login && holder.reason.step() == Some(Step::Review));
-    Some(match silence {
-        _ if pull.author.iter().chain(acts_for(map, pull)).any(is_side_of) => "it is their own pull request",
-        _ if ask.is_some_and(|ask| ask.holder.id == to.id) || (is_review && reviews) => {
-            "it is theirs already"
-        }
-        _ if map.back_at(entity, now).is_some() => "they are away",
-        _ if is_review && verdict.state != State::Waiting => "it needs no more reviews",
-        Some(Silence::Muted) => "they have muted it",
-        Some(
-            Silence::Passed
-            | Silence::Lapsed
-            | Silence::Reassigned
-            | Silence::Unreached
-            | Silence::Unrequested
-            | Silence::Covered,
-        ) => "they have let go of it before, so request their review on GitHub",
-        Some(Silence::Approved) if is_review => "they have approved it already",
-        Some(Silence::WaitingForAuthor) if is_review => "they have reviewed it, and wait for the author",
-        _ => return None,
-    })
+    if pull.author.iter().chain(acts_for(map, pull)).any(|author| is_one_side(map, author, to)) {
+        return Some("it is their own pull request");
+    }
+    let is_their_review =
+        |holder: &Holding| holder.login == to.login && holder.reason.step() == Some(Step::Review);
+    let has_a_review = verdict.holders.iter().any(is_their_review);
+    if ask.is_some_and(|ask| ask.holder.id == to.id) || (is_review && has_a_review) {
+        return Some("it is theirs already");
+    }
+    if map.back_at(entity, now).is_some() {
+        return Some("they are away");
+    }
+    if is_review && verdict.state != State::Waiting {
+        return Some("it needs no more reviews");
+    }
+    let participant = verdict.participants.iter().find(|participant| participant.account.id == to.id)?;
+    match participant.silence? {
+        Silence::Muted => Some("they have muted it"),
+        Silence::Passed
+        | Silence::Lapsed
+        | Silence::Reassigned
+        | Silence::Unreached
+        | Silence::Unrequested
+        | Silence::NoWriteAccess
+        | Silence::Covered => Some("they have let go of it before, so request their review on GitHub"),
+        Silence::Approved if is_review => Some("they have approved it already"),
+        Silence::WaitingForAuthor if is_review => Some("they have reviewed it, and wait for the author"),
+        _ => None,
+    }
 }

@@ -114,7 +114,7 @@ impl Round<'_> {
             AskQuery { holders: Some(map.answers_for(person)), open: Some(true), ..AskQuery::default() };
         let records = self.outbox.storage.store.asks(&query, &Window::first(LISTED)).await?.items;
         let asks = records.iter().map(|record| &record.ask);
-        let held = asks.filter(|ask| ask.turn.kind.holds() && !ask.item.traits.optional);
+        let held = asks.filter(|ask| !ask.turn.kind.is_news() && !ask.item.traits.optional);
         let mut items: Vec<_> = held.map(Summary::of).filter(|summary| self.is_live(summary)).collect();
 
         let repos = items.iter().filter_map(|summary| summary.pull.repo()).cloned().collect();

@@ -33,7 +33,7 @@ pub use self::candidates::{Work, Writer, candidates};
 use self::facts::Facts;
 pub use self::facts::Situation;
 pub use self::memory::Memory;
-pub use self::sides::acts_for;
+pub use self::sides::{acts_for, is_one_side};
 use super::gate::Gate;
 use super::snapshot::Snapshot;
 use super::verdict::{State, Verdict};

@@ -205,7 +205,7 @@ impl Scene {
                 Act::Fine => record.ask.can_be_found_fine(),
                 _ => true,
             };
-            if is_theirs && is_offered && record.ask.turn.kind.holds() {
+            if is_theirs && is_offered && !record.ask.turn.kind.is_news() {
                 let by = speaker.name.clone();
                 record.responses.push(Response { at: self.now, by, act: act.clone(), said: None });
             }
