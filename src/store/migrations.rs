@@ -12,17 +12,7 @@ pub const APPLIED: &str = "SELECT version, checksum FROM _sqlx_migrations";
 const ALL: [(&str, &str); 3] = [
     ("core", include_str!("../../migrations/0001_core.sql")),
     ("people", include_str!("../../migrations/0002_people.sql")),
-    (
-        "steps",
-        concat!(
-            include_str!("../../migrations/0003_lead.sql"),
-            include_str!("../../migrations/0003_sender.sql"),
-            include_str!("../../migrations/0003_github.sql"),
-            include_str!("../../migrations/0003_access.sql"),
-            include_str!("../../migrations/0003_teams.sql"),
-            include_str!("../../migrations/0003_ops.sql")
-        ),
-    ),
+    ("steps", include_str!("../../migrations/0003_steps.sql")),
 ];
 
 pub fn migrator() -> Migrator {
