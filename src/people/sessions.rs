@@ -11,7 +11,7 @@ use crate::domain::base::time::Later;
 use crate::domain::people::map::Map;
 use crate::github::SignIn;
 use crate::shared::{Error, random_text};
-use crate::store::{Changes, SentForm, Session};
+use crate::store::{Changes, Session};
 
 pub const SESSION_LASTS: Duration = Duration::from_hours(7 * 24);
 
@@ -64,11 +64,6 @@ impl People {
     /// What every form of a session must send back.
     pub fn form_token(&self, cookie: &str) -> String {
         digest(&format!("form {}", self.session_key(cookie)))
-    }
-
-    /// The cookie is part of the digest and is not stored, so a secret in a form cannot be guessed from it.
-    pub fn sent_form(&self, cookie: &str, path: &str, body: &str) -> SentForm {
-        SentForm { session: self.session_key(cookie), digest: digest(&format!("{cookie} {path} {body}")) }
     }
 
     /// The admin token is part of it, so changing that signs everybody out.

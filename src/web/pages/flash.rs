@@ -5,7 +5,7 @@ use actix_web::{HttpRequest, HttpResponse, HttpResponseBuilder};
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 
-use crate::store::Accepted;
+use crate::people::Accepted;
 use crate::web::html;
 use crate::web::query::Typed;
 

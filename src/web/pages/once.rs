@@ -13,8 +13,7 @@ use actix_web::web::{Bytes, Data};
 use super::sign_in::SESSION;
 use super::{Stop, flash};
 use crate::ops::Features;
-use crate::shared::Error;
-use crate::store::{Accepted, FormClaim, SentForm};
+use crate::people::{Accepted, FormClaim, SentForm};
 
 const CHECK_EVERY: Duration = Duration::from_millis(50);
 /// Half a minute in all.
@@ -41,10 +40,8 @@ async fn answer(
     request: ServiceRequest,
     next: Next<BoxBody>,
 ) -> Answer {
-    let storage = &features.storage;
     for _ in 0..CHECKS {
-        let claim = storage.store.claim_form(&form, storage.now()).await;
-        match claim.map_err(|error| Stop::from(Error::from(error)))? {
+        match features.people.claim_form(&form).await.map_err(Stop::from)? {
             FormClaim::First => return act(&features, &form, request, next).await,
             FormClaim::UnderWay => tokio::time::sleep(CHECK_EVERY).await,
             FormClaim::Done(accepted) => {
@@ -64,7 +61,7 @@ async fn act(features: &Features, form: &SentForm, request: ServiceRequest, next
         Err(_) => None,
     };
     // The form has been acted on, so its own answer is still the true one.
-    if let Err(error) = features.storage.write(|changes| changes.finish_form(form, accepted.as_ref())).await {
+    if let Err(error) = features.people.finish_form(form, accepted.as_ref()).await {
         tracing::warn!(%error, "what came of a form could not be noted");
     }
     answer

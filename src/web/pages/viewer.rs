@@ -15,8 +15,8 @@ use super::{Page, Stop, flash};
 use crate::api::Problem;
 use crate::domain::people::principal::Principal;
 use crate::ops::Features;
+use crate::people::Accepted;
 use crate::shared::{random_text, same_secret};
-use crate::store::Accepted;
 use crate::web::html;
 use crate::web::query::Typed;
 
