@@ -175,7 +175,7 @@ async fn every_chat_command_is_obeyed_for_exactly_those_it_is_for() {
         for (sender, allowed) in senders.into_iter().zip(row.chars()) {
             let before = world.matrix.messages_in(REVIEWS).len();
             world.matrix.say(REVIEWS, sender, command).await;
-            world.idle().await;
+            world.let_settle().await;
             let answers: String =
                 world.matrix.messages_in(REVIEWS)[before..].iter().map(|sent| as_seen(&sent.text)).collect();
             assert_eq!(answers.contains(obeyed), allowed == 'Y', "{sender} says {command}: {answers}");

@@ -36,7 +36,8 @@ async fn every_page_tells_the_weeks_story_on_a_desk_and_on_a_phone() {
             &[
                 "Waiting for Ada Example",
                 "Cache the signing keys",
-                "code since: see the difference",
+                "has changed the code since",
+                "if it holds: see the difference",
                 "Snooze a day",
             ],
         ),
