@@ -42,6 +42,7 @@ async fn a_mention_is_decrypted_after_a_restart_and_on_a_device_added_later() {
     let later = scene.stand.add_device().await;
     let notice = ask_and_read(&world, &scene, &later).await;
     later.reply(&scene.room, &notice, "keep").await;
+    world.hear_stand().await;
     world.until(async || world.asks().await[0]["state"] == "acknowledged").await;
     assert_eq!(in_the_clear(&scene, &scene.room).await, 0);
     world.finish().await;

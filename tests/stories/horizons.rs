@@ -57,6 +57,7 @@ async fn a_second_silent_horizon_moves_it_to_who_was_named_and_tells_the_author(
     pr.request("ada").await;
     world.advance("1m").await;
     assert_eq!(world.pings(ADA_STAND), 3, "a new request makes it hers again");
+    assert_eq!(world.pings(ADA_MATRIX), 2, "her Stand was silent, so she is mentioned with it");
     world.finish().await;
 }
 

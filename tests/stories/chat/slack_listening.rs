@@ -122,10 +122,16 @@ async fn what_a_stop_left_unstored_was_not_acknowledged_and_comes_again() {
     world.stop().await;
     world.until(async || !world.slack.is_listening()).await;
 
+    // History has it too, and would bring it first.
+    world.slack.server.fail("conversations.(history|replies)", usize::MAX, Fault::Drop);
     world.resume().await;
     assert_eq!(world.holders(&pr).await.len(), 1);
     world.slack.state().sockets.retry();
     assert_eq!(responses(&world).await, 2, "the keep came twice, and counts once");
     assert_eq!(world.silence(&pr, "ada").await, "passed");
+
+    world.slack.server.heal();
+    world.advance("1m").await;
+    assert_eq!(responses(&world).await, 2, "what history has was heard already");
     world.finish().await;
 }
