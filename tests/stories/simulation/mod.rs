@@ -200,6 +200,7 @@ impl Simulation {
             self.world.idle().await;
             self.oracle.observe(&self.world, &self.map);
             self.map.edit(&mut self.random);
+            self.oracle.note_edit(&self.map);
             self.world.edit_roster(|roster| roster.replace(&self.map.text())).await;
         }
     }

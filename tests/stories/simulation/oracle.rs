@@ -24,6 +24,15 @@ pub struct Oracle {
     bare_pings: BTreeMap<Login, usize>,
     /// For each message that woke somebody: who, and its open lines now. `None` is a bare line.
     showing: HashMap<String, (Login, Vec<Option<String>>)>,
+    /// The pings that count against somebody's allowance.
+    counted: Vec<Counted>,
+}
+
+struct Counted {
+    who: Login,
+    woke: BTreeSet<String>,
+    /// `None` is a bare line.
+    about: Option<String>,
 }
 
 struct Posted {
@@ -43,6 +52,7 @@ impl Oracle {
             seen: HashMap::new(),
             bare_pings: BTreeMap::new(),
             showing: HashMap::new(),
+            counted: Vec::new(),
         }
     }
 
@@ -63,6 +73,18 @@ impl Oracle {
         }
     }
 
+    /// A ping that woke only an account which is no longer theirs has told nobody, so it may be sent again.
+    pub fn note_edit(&mut self, map: &Map) {
+        let is_void = |ping: &mut Counted| ping.woke == BTreeSet::from([map.not_theirs(ping.who)]);
+        for Counted { who, about, .. } in self.counted.extract_if(.., is_void) {
+            let counts = match about {
+                Some(name) => &mut self.stories.get_mut(&name).unwrap().pinged,
+                None => &mut self.bare_pings,
+            };
+            *counts.get_mut(who).unwrap() -= 1;
+        }
+    }
+
     fn count(&mut self, who: Login, message: &Posted, map: &Map) {
         let text = as_seen(&message.versions[0]);
         assert!(
@@ -72,6 +94,7 @@ impl Oracle {
         );
         for line in open_lines(&text) {
             self.pings += 1;
+            self.counted.push(Counted { who, woke: message.woke.clone(), about: line.clone() });
             let Some(name) = line else {
                 *self.bare_pings.entry(who).or_default() += 1;
                 continue;

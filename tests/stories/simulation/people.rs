@@ -75,6 +75,12 @@ impl Map {
         }
     }
 
+    /// The account that their Stand does not have now.
+    pub fn not_theirs(&self, who: Login) -> String {
+        let [_, first, second] = ids(who);
+        if self.entry(who).moved { first } else { second }
+    }
+
     /// Exactly whom an ask of `who` must wake. It is empty if the ask must be refused.
     pub fn mentions(&self, who: Login) -> BTreeSet<String> {
         let (entry, [person, first, second]) = (self.entry(who), ids(who));
