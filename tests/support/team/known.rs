@@ -6,6 +6,7 @@ use jiff::Timestamp;
 
 use super::reading::Step;
 use crate::support::github::pr::Pr;
+use crate::support::world::World;
 
 const HOLD: &str = "do-not-merge/hold";
 
@@ -141,14 +142,16 @@ impl Known {
         self.is_held = is_held;
     }
 
-    pub async fn run_checks(&mut self, is_red: bool) {
+    /// They end after the head has been read. Otherwise it takes a sweep to find that, and sweeps are rare here.
+    pub async fn run_checks(&mut self, world: &World, is_red: bool) {
+        world.idle().await;
         self.pr.required_check("tests", if is_red { "FAILURE" } else { "SUCCESS" }).await;
         self.is_red = is_red;
     }
 
-    pub async fn push(&mut self) {
+    pub async fn push(&mut self, world: &World) {
         self.pr.push().await;
-        self.run_checks(false).await;
+        self.run_checks(world, false).await;
         self.note_answer();
         self.have_acted.clear();
     }

@@ -218,7 +218,7 @@ impl Team {
             pr.unrequest(&other).await;
         }
         let mut known = Known::new(pr, kind);
-        known.run_checks(self.random.u8(..6) == 0).await;
+        known.run_checks(&self.world, self.random.u8(..6) == 0).await;
         if self.pulls.len() % 10 == 2 {
             known.set_hold(true).await;
             self.note(before, &format!("#{} is put on hold", known.pr.number));
@@ -290,7 +290,7 @@ impl Team {
                 "replies"
             }
             Step::Answer | Step::Fix => {
-                known.push().await;
+                known.push(&self.world).await;
                 "pushes"
             }
             Step::FindReviewer => {
@@ -324,7 +324,7 @@ impl Team {
             }
             let deed = match self.random.u8(..120) {
                 0..10 if known.kind != Author::Member && known.is_with_author() => {
-                    known.push().await;
+                    known.push(&self.world).await;
                     format!("{} pushes to", known.author)
                 }
                 10..20 if known.is_held => {
