@@ -125,7 +125,7 @@ async fn on_matrix_the_test_is_a_direct_message_whose_invitation_must_be_accepte
     let (key, site) = (world.dir().join("app.pem").display().to_string(), world.github.url());
     let homeserver = synapse::url();
     let bot = ["acme", "", &site, "1", &key, &homeserver, &scene.bot.id, synapse::PASSWORD];
-    let rest = [&scene.room, "y", &scene.ada.id, "", "ada", "n"];
+    let rest = [&scene.room, "y", &scene.ada.id, "", "", "ada", "n"];
     let ran = init(&world, folder.path(), &[&bot[..], &rest[..]].concat()).await;
     assert_eq!(ran.code, 0, "{}", ran.stderr);
     assert_says(
