@@ -26,6 +26,7 @@ use crate::domain::base::ids::RoomName;
 use crate::github::App;
 use crate::people::People;
 use crate::reviews::Reviews;
+pub use crate::store::Usage;
 use crate::shared::{Leader, LiveConfig, LivePolicies, MapCache, Storage};
 
 pub struct Ops {

@@ -16,7 +16,7 @@ use crate::domain::base::words::counted;
 use crate::domain::review::verdict::State;
 use crate::locks::lock;
 use crate::shared::{Context, Error};
-use crate::store::{Queue, Setting};
+use crate::store::{Queue, Setting, Usage};
 
 const UNTOLD_COUNTED: u32 = 1000;
 
@@ -64,6 +64,11 @@ impl Ops {
             agents,
             rooms: context.map.rooms().len(),
         })
+    }
+
+    /// A database that cannot say is among the problems.
+    pub async fn usage(&self) -> Usage {
+        self.storage.store.usage().await.unwrap_or_default()
     }
 
     /// It fails only if the database does not answer at all.

@@ -49,6 +49,7 @@ mod tokens;
 mod trends;
 mod unsettled;
 mod upgrade;
+mod usage;
 
 use std::time::Duration;
 
@@ -74,6 +75,7 @@ pub use self::requests::RequestQuery;
 pub use self::sessions::Session;
 pub use self::tokens::LinkTarget;
 pub use self::unsettled::Unsettled;
+pub use self::usage::Usage;
 use crate::config::Database;
 
 const POLL: Duration = Duration::from_millis(500);

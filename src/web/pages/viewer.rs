@@ -14,7 +14,7 @@ use super::sign_in::SESSION;
 use super::{Page, Stop, flash};
 use crate::api::Problem;
 use crate::domain::people::principal::Principal;
-use crate::ops::Features;
+use crate::ops::{Features, Usage};
 use crate::people::Accepted;
 use crate::shared::{random_text, same_secret};
 use crate::web::html;
@@ -48,6 +48,7 @@ pub struct Frame {
     pub problems: Vec<Problem>,
     pub paused: bool,
     pub dry_run: bool,
+    usage: Usage,
 }
 
 impl FromRequest for Viewer {
@@ -108,6 +109,7 @@ impl Viewer {
             problems: if self.actor.is_operator() { features.ops.problems().await? } else { Vec::new() },
             paused: features.ops.is_paused().await?,
             dry_run: features.policies.base().dry_run,
+            usage: features.ops.usage().await,
         };
         let mut response = html::render(StatusCode::OK, &page(frame));
         flash::clear(&self.request, &mut response);
@@ -164,6 +166,8 @@ impl Frame {
             "/" | "/queue" => true,
             "/mine" => self.has_account,
             "/link" => self.links,
+            "/requests" => self.operator && (self.usage.has_requests || self.path.starts_with(path)),
+            "/map" => self.operator && (self.usage.uses_the_map || self.path.starts_with(path)),
             _ => self.operator,
         });
         open.map(|(path, name)| (path, name, path == self.path)).collect()

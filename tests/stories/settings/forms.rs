@@ -3,6 +3,7 @@
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 
+use reqwest::Method;
 use serde_json::json;
 
 use crate::outages::readiness;
@@ -225,4 +226,21 @@ async fn nothing_is_saved_over_somebody_elses_change_or_into_a_file_that_is_read
     );
     assert_says(&file(&world, "standcall.toml"), &["initech"]);
     world.finish().await;
+}
+
+#[tokio::test]
+async fn requests_and_the_map_are_in_the_navigation_only_once_they_are_used() {
+    let world = World::start().await;
+    let operator = world.sign_in_as_operator().await;
+    let tabs = async || {
+        let page = operator.get("/status").await;
+        [">Requests</a>", ">Map</a>"].map(|tab| page.contains(tab))
+    };
+    assert_eq!(tabs().await, [false, false]);
+    let token = world.token("Pat's Stand", &[]).await;
+    assert_eq!(tabs().await, [false, true]);
+    let request = json!({ "to": "ada", "subject": "Rotate the keys", "horizon": "1d", "room": "reviews" });
+    assert_eq!(world.call_as(&token, Method::POST, "/api/v1/tools/ask", Some(request)).await.0, 200);
+    assert_eq!(tabs().await, [true, true]);
+    world.abandon().await;
 }
