@@ -34,7 +34,8 @@ pub async fn backup(database: &Database, to: &Path) -> Result<(), Error> {
 /// Fills a missing or empty database, all at once or not at all.
 pub async fn restore(from: &Path, database: &Database) -> Result<(), Error> {
     sqlite::refuse_if_in_use(from)?;
-    let mut source = sqlite::read_only(from).connect().await?;
+    let connected = sqlite::read_only(from).connect().await;
+    let mut source = connected.map_err(|error| Error::NoBackup { path: from.to_owned(), cause: in_its_words(&error) })?;
     let format = check(&mut source, from).await?;
     let filled = match database {
         Database::Sqlite(path) => fill_file(from, path).await,
@@ -57,10 +58,10 @@ pub async fn restore_nothing(database: &Database) -> Result<(), Error> {
 /// Gives the format of a backup that is whole, and that this version knows.
 async fn check(source: &mut SqliteConnection, path: &Path) -> Result<i64, Error> {
     let unusable = |cause: String| Error::NoBackup { path: path.to_owned(), cause };
-    let damage: String =
-        sqlx::query_scalar("PRAGMA integrity_check(1)").fetch_one(&mut *source).await.unwrap_or_else(
-            |error| error.as_database_error().map_or(error.to_string(), |it| it.message().into()),
-        );
+    let damage: String = sqlx::query_scalar("PRAGMA integrity_check(1)")
+        .fetch_one(&mut *source)
+        .await
+        .unwrap_or_else(|error| in_its_words(&error));
     if damage != "ok" {
         return Err(unusable(damage));
     }
@@ -69,6 +70,10 @@ async fn check(source: &mut SqliteConnection, path: &Path) -> Result<i64, Error>
         return Err(unusable("it has none of Standcall's tables".into()));
     }
     format_of(&applied)
+}
+
+fn in_its_words(error: &sqlx::Error) -> String {
+    error.as_database_error().map_or(error.to_string(), |error| error.message().to_owned())
 }
 
 async fn fill_file(from: &Path, given: &Path) -> Result<(), Error> {
