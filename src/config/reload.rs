@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use secrecy::{ExposeSecret, SecretString};
+use strum::VariantArray;
 
 use super::{ChatConfig, Config, GitHubConfig, read_text, settings};
 use crate::domain::base::provider::Provider;
@@ -71,11 +72,7 @@ impl Config {
 }
 
 impl ChatConfig {
-    /// Whether a provider would be reached at the same address and with the same tokens, or by neither.
-    pub fn agrees_on(&self, provider: Provider, other: &Self) -> bool {
-        self.access_to(provider) == other.access_to(provider)
-    }
-
+    /// Its address and its tokens.
     fn access_to(&self, provider: Provider) -> Option<Vec<&str>> {
         Some(match provider {
             Provider::Matrix => {
@@ -97,6 +94,6 @@ impl ChatConfig {
 
 impl PartialEq for ChatConfig {
     fn eq(&self, other: &Self) -> bool {
-        <Provider as strum::VariantArray>::VARIANTS.iter().all(|provider| self.agrees_on(*provider, other))
+        Provider::VARIANTS.iter().all(|provider| self.access_to(*provider) == other.access_to(*provider))
     }
 }

@@ -58,7 +58,7 @@ impl Ops {
         };
         if !tokens.is_empty() {
             let tried = match self.would_be(&edit).await? {
-                Ok(new) => tokens::try_out(&config, &new, &self.storage.time).await,
+                Ok(new) => tokens::try_out(&edit.header, &new, &self.storage.time).await,
                 Err(refusal) => Err(refusal),
             };
             if tried.is_err() {

@@ -65,33 +65,28 @@ fn store(folder: &Path, prefix: &str, token: &str) -> io::Result<TempPath> {
     Ok(file.into_temp_path())
 }
 
-/// Asks each provider whose address or tokens are new whether it takes them.
-pub async fn try_out(old: &Config, new: &Config, time: &Time) -> Result<(), Refusal> {
-    let (old_chat, chat) = (old.chat(), new.chat());
-    for (provider, client) in registry::clients(&chat, Purpose::Inspect, time) {
-        if chat.agrees_on(provider, &old_chat) {
-            continue;
-        }
-        let matrix = chat.matrix.as_ref().filter(|_| provider == Provider::Matrix);
-        if matrix.is_some_and(|matrix| Matrix::is_short_lived(&matrix.access_token)) {
-            return Err(Refusal::because(
-                "That token is a chat client's own, and expires within minutes.\n\
-                 Fix: make one with `mas-cli manage issue-compatibility-token`.",
-            ));
-        }
-        client
-            .whoami()
-            .await
-            .map_err(|error| refusal(provider, "that token", advice(provider).find_token, &error))?;
-        if provider == Provider::Slack
-            && let Some(slack) = &chat.slack
-            && slack.app_token.is_some()
-        {
-            let fix =
-                "make one with the scope connections:write, under Basic Information. It starts with xapp-.";
-            let listening = Slack::new(slack, time.clone()).accepts_app_token().await;
-            listening.map_err(|error| refusal(provider, "the app-level token", fix, &error))?;
-        }
+/// Asks the provider whose table this is whether it takes the tokens that `new` has for it.
+pub async fn try_out(header: &Header, new: &Config, time: &Time) -> Result<(), Refusal> {
+    let chat = new.chat();
+    let mut clients = registry::clients(&chat, Purpose::Inspect, time).into_iter();
+    let Some((provider, client)) = clients.find(|(provider, _)| *header == Header::Single((*provider).into())) else {
+        return Ok(());
+    };
+    let matrix = chat.matrix.as_ref().filter(|_| provider == Provider::Matrix);
+    if matrix.is_some_and(|matrix| Matrix::is_short_lived(&matrix.access_token)) {
+        return Err(Refusal::because(
+            "That token is a chat client's own, and expires within minutes.\n\
+             Fix: make one with `mas-cli manage issue-compatibility-token`.",
+        ));
+    }
+    client.whoami().await.map_err(|error| refusal(provider, "that token", advice(provider).find_token, &error))?;
+    if provider == Provider::Slack
+        && let Some(slack) = &chat.slack
+        && slack.app_token.is_some()
+    {
+        let fix = "make one with the scope connections:write, under Basic Information. It starts with xapp-.";
+        let listening = Slack::new(slack, time.clone()).accepts_app_token().await;
+        listening.map_err(|error| refusal(provider, "the app-level token", fix, &error))?;
     }
     Ok(())
 }
