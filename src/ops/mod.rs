@@ -26,8 +26,8 @@ use crate::domain::base::ids::RoomName;
 use crate::github::App;
 use crate::people::People;
 use crate::reviews::Reviews;
-pub use crate::store::Usage;
 use crate::shared::{Leader, LiveConfig, LivePolicies, MapCache, Storage};
+pub use crate::store::Usage;
 
 pub struct Ops {
     storage: Storage,

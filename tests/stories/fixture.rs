@@ -13,6 +13,8 @@ async fn one_story_leaves_a_row_in_every_table() {
     world.github.state().repo("stranger/tools");
     world.resume().await;
     play_week(&world, |_| {}).await;
+    world.github.set_team("acme/platform", &["pat", "ada"]).await;
+    world.edit_roster(|roster| roster.team("platform", "github = 'acme/platform'\nroom = 'ops'")).await;
     let merged = world.github.open_for(&["ada"]).await;
     world.advance("1m").await;
     world.matrix.reply(world.matrix.messages_to(ADA_STAND).last().unwrap(), ADA_STAND, "keep").await;

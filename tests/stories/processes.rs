@@ -31,7 +31,7 @@ async fn sigterm_finishes_the_send_that_is_in_flight() {
 
 #[tokio::test]
 async fn an_edit_of_the_roster_is_noticed_without_a_restart() {
-    let world = World::plain().system_clock().policy("settle = '0s'").stopped().await;
+    let world = World::plain().system_clock().policy("settle = '0s'\nnotify = 'stand'").stopped().await;
     let _process = Process::serve(&world, &[]).await;
     world.github.open_for(&["cy"]).await;
     world.until(async || world.alerts().contains("they have no Stand")).await;

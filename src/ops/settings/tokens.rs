@@ -69,7 +69,9 @@ fn store(folder: &Path, prefix: &str, token: &str) -> io::Result<TempPath> {
 pub async fn try_out(header: &Header, new: &Config, time: &Time) -> Result<(), Refusal> {
     let chat = new.chat();
     let mut clients = registry::clients(&chat, Purpose::Inspect, time).into_iter();
-    let Some((provider, client)) = clients.find(|(provider, _)| *header == Header::Single((*provider).into())) else {
+    let Some((provider, client)) =
+        clients.find(|(provider, _)| *header == Header::Single((*provider).into()))
+    else {
         return Ok(());
     };
     let matrix = chat.matrix.as_ref().filter(|_| provider == Provider::Matrix);
@@ -79,7 +81,10 @@ pub async fn try_out(header: &Header, new: &Config, time: &Time) -> Result<(), R
              Fix: make one with `mas-cli manage issue-compatibility-token`.",
         ));
     }
-    client.whoami().await.map_err(|error| refusal(provider, "that token", advice(provider).find_token, &error))?;
+    client
+        .whoami()
+        .await
+        .map_err(|error| refusal(provider, "that token", advice(provider).find_token, &error))?;
     if provider == Provider::Slack
         && let Some(slack) = &chat.slack
         && slack.app_token.is_some()

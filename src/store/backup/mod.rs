@@ -35,7 +35,8 @@ pub async fn backup(database: &Database, to: &Path) -> Result<(), Error> {
 pub async fn restore(from: &Path, database: &Database) -> Result<(), Error> {
     sqlite::refuse_if_in_use(from)?;
     let connected = sqlite::read_only(from).connect().await;
-    let mut source = connected.map_err(|error| Error::NoBackup { path: from.to_owned(), cause: in_its_words(&error) })?;
+    let mut source =
+        connected.map_err(|error| Error::NoBackup { path: from.to_owned(), cause: in_its_words(&error) })?;
     let format = check(&mut source, from).await?;
     let filled = match database {
         Database::Sqlite(path) => fill_file(from, path).await,
