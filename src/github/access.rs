@@ -141,6 +141,12 @@ impl Client {
         self.access.writers.get(repo.id, self.time.now(), read).await?
     }
 
+    /// The same, whatever is cached.
+    pub async fn writers_now(&self, repo: &Repo) -> Result<Vec<Account>, Error> {
+        self.access.writers.forget(&repo.id);
+        self.writers(repo).await
+    }
+
     /// `None` if these credentials are not told.
     pub(super) async fn can_write(&self, repo: &Repo, account: &Account) -> Result<Option<bool>, Error> {
         let read = async {

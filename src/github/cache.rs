@@ -38,6 +38,10 @@ impl<K: Eq + Hash, V: Clone> Cache<K, V> {
         self.cell(key, now).get_or_try_init(|| read).await.cloned()
     }
 
+    pub fn forget(&self, key: &K) {
+        lock(&self.0).by_key.remove(key);
+    }
+
     pub fn clear(&self) {
         lock(&self.0).by_key.clear();
     }

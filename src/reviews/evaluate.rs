@@ -107,6 +107,11 @@ impl Reviews {
             evaluation.writers = client.writers(&evaluation.tracked.snapshot.repo).await.ok();
         }
         let mut plan = self.plan(&evaluation, &policy, &context, &[]);
+        if ends_a_review_for_access(&evaluation.ledger, &plan.ledger) {
+            // This replica's list may be older than the one in which another found them.
+            evaluation.writers = client.writers_now(&evaluation.tracked.snapshot.repo).await.ok();
+            plan = self.plan(&evaluation, &policy, &context, &[]);
+        }
 
         // Held until the commit, so that the next pick sees the load that this one adds.
         let mut _picking = None;
@@ -239,6 +244,11 @@ fn note_work_of_stands(changes: &mut Changes, context: &Context, before: &[Recor
             context.note_sign_of(changes, stand);
         }
     }
+}
+
+fn ends_a_review_for_access(before: &[Record], after: &[Record]) -> bool {
+    let mut records = before.iter().zip(after);
+    records.any(|(before, after)| before.ask.is_open() && after.ask.ended_as(End::LostAccess))
 }
 
 fn next(wake_at: Option<Timestamp>, deferred: Option<(Timestamp, Read)>) -> Next {
