@@ -39,14 +39,14 @@ async fn the_board_the_api_and_stuck_narrow_to_a_team() {
 async fn a_teams_insights_equal_what_was_worked_out_by_hand_and_name_nobody() {
     const HOUR: i64 = 3600;
     for database in ["sqlite://standcall.db".to_owned(), postgres::new_database().await] {
-        let world = started(two_teams().database(&database)).await;
-        // Cy reviews three of Platform's four. Di's is due after 48 hours.
+        let world = started(two_teams().database(&database).policy("horizon = '4h'")).await;
+        // Cy reviews three of Platform's four. Di is an hour late with the fourth.
         for (path, reviewer, hours) in [
             ("platform/a.rs", "cy", 1),
             ("platform/b.rs", "cy", 2),
             ("platform/c.rs", "cy", 3),
-            ("platform/d.rs", "di", 51),
-            ("web/a.ts", "eve", 5),
+            ("platform/d.rs", "di", 5),
+            ("web/a.ts", "eve", 1),
         ] {
             let pr = open(&world, path, "A change", &[reviewer]).await;
             world.advance(&format!("{hours}h")).await;
@@ -60,7 +60,7 @@ async fn a_teams_insights_equal_what_was_worked_out_by_hand_and_name_nobody() {
         let after = &platform["after"];
         assert_eq!(
             [&after["merged"], &after["first_review_seconds"], &after["first_review_p75_seconds"]],
-            [4, 5 * HOUR / 2, 15 * HOUR]
+            [4, 5 * HOUR / 2, 7 * HOUR / 2]
         );
         let reviews = json!({
             "asked": 4, "answered_when_due": 0.75, "people": 3, "busiest_share": 0.75, "even_share": 1.0 / 3.0,
@@ -75,12 +75,12 @@ async fn a_teams_insights_equal_what_was_worked_out_by_hand_and_name_nobody() {
         assert_omits(&all.to_string(), &["\"cy\"", CY]);
 
         let printed = world.cli(&["insights", "--team", "platform"]).await.stdout;
-        assert_says(&printed, &["2h 30m (15h)", "75% of 4", "75% (even is 33%)"]);
+        assert_says(&printed, &["2h 30m (3h 30m)", "75% of 4", "75% (even is 33%)"]);
         let browser = world.browse_as_operator().await;
         browser.follow("Insights").await;
         browser.keep("insights-by-team").await;
         browser.follow("platform").await;
-        assert_says(&browser.text("tbody").await, &["2h 30m", "75%: 15h", "75% of 4"]);
+        assert_says(&browser.text("tbody").await, &["2h 30m", "75%: 3h 30m", "75% of 4"]);
         browser.go(&(world.url() + "/?team=web&state=closed")).await;
         browser.keep("board-of-a-team").await;
         world.abandon().await;
