@@ -65,7 +65,7 @@ impl<'a> Remarks<'a> {
         let mut remarks = in_comments(parties);
         remarks.extend(in_reviews_alone(parties, &remarks));
         for hand_back in parties.setting.handed_back {
-            if !parties.is_authors_side(hand_back.by.id) {
+            if hand_back.as_reviewer {
                 remarks.push(Remark {
                     by: &hand_back.by,
                     mark: Mark { id: hand_back.id.clone(), at: hand_back.at },

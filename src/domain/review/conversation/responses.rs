@@ -73,7 +73,7 @@ impl<'a> Responses<'a> {
             all.push((Reach::PersonOutsideThreads(approval.by.id), response));
         }
         for hand_back in parties.setting.handed_back {
-            if parties.is_authors_side(hand_back.by.id) {
+            if !hand_back.as_reviewer {
                 let response = Response { at: hand_back.at, how: How::HandedBack, by: Some(hand_back.by.id) };
                 all.push((Reach::Everything, response));
             }

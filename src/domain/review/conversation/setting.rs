@@ -27,6 +27,8 @@ pub struct Setting<'a> {
 #[derive(Clone, Debug)]
 pub struct HandBack {
     pub by: Account,
+    /// They said it of a review, even if they have taken the author's place since.
+    pub as_reviewer: bool,
     pub id: RemarkId,
     pub at: Timestamp,
     pub head: CommitId,

@@ -162,6 +162,7 @@ fn not_mine_hands_the_turn_back_from_either_side() {
     let pull = after("Why?");
     let by = |login, second| HandBack {
         by: account(login),
+        as_reviewer: login != "pat",
         id: "back".into(),
         at: at(second),
         head: "one".into(),

@@ -17,6 +17,7 @@ pub fn talk(situation: &Situation, ledger: &[Record]) -> Talk {
     for (record, response) in answered(ledger, &Act::NotMine) {
         handed_back.push(HandBack {
             by: record.ask.holder.account(),
+            as_reviewer: record.ask.is_review(),
             id: record.ask.id.as_str().into(),
             at: response.at,
             head: head_when_answered(pull, record),
