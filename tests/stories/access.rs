@@ -186,7 +186,7 @@ async fn every_chat_command_is_obeyed_for_exactly_those_it_is_for() {
 
 #[tokio::test]
 async fn a_session_from_before_joining_the_roster_ends_on_leaving_it() {
-    let world = World::plain().with_github_sign_in().start().await;
+    let world = World::build().with_github_sign_in().start().await;
     let zed = world.sign_in("zed").await;
     assert_says(&zed.get("/queue").await, &["Sign out"]);
     world.edit_roster(|roster| roster.person("Zed", "github = 'zed'")).await;
@@ -199,7 +199,7 @@ async fn a_session_from_before_joining_the_roster_ends_on_leaving_it() {
 async fn a_token_does_not_pass_to_another_agent_of_the_same_name() {
     let scout = |owner: &str, id: &str| format!("owner = '{owner}'\nmatrix = '{id}'\nreach = ['reviews']");
     let world =
-        World::plain().roster(|roster| roster.agent("Scout", &scout(CY, "@scout:example.org"))).start().await;
+        World::build().roster(|roster| roster.agent("Scout", &scout(CY, "@scout:example.org"))).start().await;
     let token = world.token("Scout", &[]).await;
     let status = async || world.call_as(&token, Method::POST, "/api/v1/tools/inbox", Some(json!({}))).await.0;
     assert_eq!(status().await, 200);
@@ -217,7 +217,7 @@ async fn a_token_does_not_pass_to_another_agent_of_the_same_name() {
 
 #[tokio::test]
 async fn a_token_of_the_first_release_stays_with_the_agent_that_has_its_name_at_the_upgrade() {
-    let mut world = World::plain().start().await;
+    let mut world = World::start().await;
     let token = world.token("Ada's Stand", &[]).await;
     world.stop().await;
     world.sql("UPDATE tokens SET body = json_remove(body, '$.made_for')").await;

@@ -6,7 +6,7 @@ use crate::support::world::*;
 
 #[tokio::test]
 async fn a_title_stays_text_on_discord_when_sent_and_when_edited() {
-    let world = World::plain().start().await;
+    let world = World::start().await;
     let title = format!("Vec<T> [here](https://x.example) @everyone <@{BO_DISCORD}>\n2. **forged**");
     let pr = world.github.open(NewPr { title: &title, reviewers: &["bo"], ..NewPr::default() }).await;
     world.advance("1m").await;

@@ -60,7 +60,7 @@ async fn audit_and_asks_filter_and_print_tables_json_and_csv() {
 
 #[tokio::test]
 async fn a_title_cannot_move_the_terminals_cursor() {
-    let world = World::plain().start().await;
+    let world = World::start().await;
     world
         .github
         .open(NewPr { title: "a\u{1b}[2J\u{9b}\rb\u{202e}", reviewers: &["zed"], ..NewPr::default() })
@@ -204,7 +204,7 @@ async fn scan_runs_the_gate_with_nothing_but_a_token() {
 #[tokio::test]
 async fn doctor_passes_a_sound_installation_and_gives_each_fault_its_fix() {
     let mut world =
-        World::plain().system_clock().roster(|roster| roster.set(CY, "notify = 'person'")).start().await;
+        World::build().system_clock().roster(|roster| roster.set(CY, "notify = 'person'")).start().await;
     let healthy = world.cli(&["doctor"]).await;
     assert_eq!(healthy.code, 0, "{}", healthy.stdout);
 

@@ -54,7 +54,7 @@ async fn a_second_service_cannot_open_it_through_a_link() {
 
 #[tokio::test]
 async fn a_row_that_cannot_be_read_takes_down_no_list_and_no_worker() {
-    let world = World::plain().start().await;
+    let world = World::start().await;
     let (broken, whole) = (world.github.open_for(&["ada"]).await, world.github.open_for(&["ada"]).await);
     world.advance("1m").await;
     world.sql("UPDATE asks SET body = '{\"id\":12}' WHERE number = 1").await;
@@ -99,7 +99,7 @@ async fn an_ask_that_cannot_be_read_fails_its_job_and_is_not_pinged_again() {
 #[tokio::test]
 async fn a_damaged_table_is_a_problem_with_a_fix() {
     for table in ["notices", "pins"] {
-        let world = World::plain().start().await;
+        let world = World::start().await;
         world.sql(&format!("ALTER TABLE {table} RENAME TO lost")).await;
         world.github.open_for(&["ada"]).await;
         world.advance("1m").await;

@@ -18,7 +18,7 @@ async fn problems(world: &World) -> String {
 
 #[tokio::test]
 async fn a_lost_reply_is_settled_by_the_same_send() {
-    let world = World::plain().start().await;
+    let world = World::start().await;
     world.matrix.server.fail(matrix::SEND, 1, Fault::LoseReply);
     world.discord.server.fail(POST, 1, Fault::LoseReply);
     let pr = world.github.open_for(&["ada", "bo"]).await;
@@ -36,7 +36,7 @@ async fn a_lost_reply_is_settled_by_the_same_send() {
 #[tokio::test]
 async fn past_the_providers_window_the_room_is_searched() {
     for fault in [Fault::LoseReply, Fault::Drop] {
-        let mut world = World::plain().start().await;
+        let mut world = World::start().await;
         world.matrix.server.fail(matrix::SEND, 1, fault.clone());
         world.discord.server.fail(POST, 1, fault);
         world.github.open_for(&["ada", "bo"]).await;
@@ -80,7 +80,7 @@ async fn an_ask_that_ended_meanwhile_is_dropped_before_a_late_send() {
         Fault::Drop,
         Fault::Reply(Reply::json(429, json!({ "retry_after": 5, "global": false, "message": "" }))),
     ] {
-        let world = World::plain().start().await;
+        let world = World::start().await;
         world.discord.server.fail(POST, 1, fault);
         let (ends, stays) = (world.github.open_for(&["bo"]).await, world.github.open_for(&["bo"]).await);
         world.advance("20s").await;
@@ -94,7 +94,7 @@ async fn an_ask_that_ended_meanwhile_is_dropped_before_a_late_send() {
 
 #[tokio::test]
 async fn a_route_that_changes_while_a_send_is_in_doubt_settles_that_send_first() {
-    let world = World::plain().start().await;
+    let world = World::start().await;
     world.matrix.server.fail(matrix::SEND, 1, Fault::LoseReply);
     world.github.open_for(&["ada"]).await;
     world.advance("20s").await;
@@ -106,7 +106,7 @@ async fn a_route_that_changes_while_a_send_is_in_doubt_settles_that_send_first()
 
 #[tokio::test]
 async fn an_owner_who_must_now_hear_too_is_not_left_out_of_a_send_that_never_arrived() {
-    let world = World::plain().start().await;
+    let world = World::start().await;
     world.matrix.server.fail(matrix::SEND, 1, Fault::Drop);
     world.github.open_for(&["ada"]).await;
     world.advance("20s").await;
@@ -118,7 +118,7 @@ async fn an_owner_who_must_now_hear_too_is_not_left_out_of_a_send_that_never_arr
 
 #[tokio::test]
 async fn a_rate_limit_is_a_floor_and_holds_up_no_other_provider() {
-    let world = World::plain().start().await;
+    let world = World::start().await;
     world.matrix.rate_limit(1, Duration::from_secs(90));
     world.github.open_for(&["ada", "bo"]).await;
     world.advance("20s").await;
@@ -133,7 +133,7 @@ async fn a_rate_limit_is_a_floor_and_holds_up_no_other_provider() {
 
 #[tokio::test]
 async fn an_endless_429_from_discord_is_given_up_and_tried_again_at_the_sweep() {
-    let world = World::plain().start().await;
+    let world = World::start().await;
     world.discord.server.fail(POST, usize::MAX, Fault::Reply(Reply::text(429, "")));
     world.github.open_for(&["bo"]).await;
     world.advance("3h").await;
@@ -147,7 +147,7 @@ async fn an_endless_429_from_discord_is_given_up_and_tried_again_at_the_sweep() 
 
 #[tokio::test]
 async fn retries_end_and_what_was_not_sent_goes_at_a_later_sweep() {
-    let world = World::plain().start().await;
+    let world = World::start().await;
     // Until what the start read of the channel is too old to go by.
     world.advance("1m").await;
     world.discord.server.fail("", usize::MAX, Fault::Reply(Reply::text(503, "")));
@@ -168,7 +168,7 @@ async fn retries_end_and_what_was_not_sent_goes_at_a_later_sweep() {
 
 #[tokio::test]
 async fn a_provider_that_always_answers_a_send_with_500_is_not_asked_for_ever() {
-    let world = World::plain().start().await;
+    let world = World::start().await;
     world.discord.server.fail(POST, usize::MAX, Fault::Reply(Reply::text(500, "")));
     world.github.open_for(&["bo"]).await;
     world.advance("2h").await;
@@ -201,7 +201,7 @@ async fn a_receipt_is_only_as_good_as_what_it_proves() {
 
 #[tokio::test]
 async fn a_conversation_with_somebody_else_gets_nothing() {
-    let world = World::plain()
+    let world = World::build()
         .roster(|roster| roster.set(BO, "notify = 'person'\nreach = ['dm:discord']"))
         .start()
         .await;
@@ -215,7 +215,7 @@ async fn a_conversation_with_somebody_else_gets_nothing() {
 
 #[tokio::test]
 async fn closed_direct_messages_lead_to_the_next_place() {
-    let world = World::plain()
+    let world = World::build()
         .roster(|roster| roster.set(BO, "notify = 'person'\nreach = ['dm:discord', 'channel']"))
         .start()
         .await;
@@ -228,7 +228,7 @@ async fn closed_direct_messages_lead_to_the_next_place() {
 
 #[tokio::test]
 async fn a_revoked_token_is_one_alert_and_heals_without_a_restart() {
-    let world = World::plain().start().await;
+    let world = World::start().await;
     world.discord.revoke_token();
     world.github.open_for(&["bo"]).await;
     world.advance("25h").await;
@@ -243,7 +243,7 @@ async fn a_revoked_token_is_one_alert_and_heals_without_a_restart() {
 
 #[tokio::test]
 async fn a_room_that_the_bot_was_removed_from_is_an_alert_until_it_is_invited_back() {
-    let world = World::plain().start().await;
+    let world = World::start().await;
     world.matrix.leave(REVIEWS, matrix::BOT).await;
     world.github.open_for(&["ada", "bo"]).await;
     world.advance("1m").await;
@@ -259,7 +259,7 @@ async fn a_room_that_the_bot_was_removed_from_is_an_alert_until_it_is_invited_ba
 
 #[tokio::test]
 async fn a_pause_outlasts_a_restart_and_resume_sends_what_is_still_wanted() {
-    let mut world = World::plain().start().await;
+    let mut world = World::start().await;
     assert_says(&world.cli(&["pause"]).await.stdout, &["paused"]);
     let (stays, ends) = (world.github.open_for(&["ada"]).await, world.github.open_for(&["bo"]).await);
     world.advance("1h").await;
@@ -280,7 +280,7 @@ async fn a_pause_outlasts_a_restart_and_resume_sends_what_is_still_wanted() {
 
 #[tokio::test]
 async fn an_edit_that_fails_is_made_later_and_a_deleted_message_is_let_be() {
-    let world = World::plain().start().await;
+    let world = World::start().await;
     let pr = world.github.open_for(&["ada", "bo"]).await;
     world.advance("1m").await;
     world.discord.delete(&world.discord.sent_to(BO_STAND)[0]);
@@ -294,7 +294,7 @@ async fn an_edit_that_fails_is_made_later_and_a_deleted_message_is_let_be() {
 
 #[tokio::test]
 async fn a_start_from_an_old_backup_pings_nobody_for_what_they_may_have_heard() {
-    let mut world = World::plain().start().await;
+    let mut world = World::start().await;
     let settling = world.github.open_for(&["ada"]).await;
     assert!(world.cli(&["backup", "old.db", "--json"]).await.json()["bytes"].as_u64() > Some(0));
     assert_eq!(world.cli(&["backup", "old.db"]).await.code, 2, "it never overwrites");

@@ -22,7 +22,7 @@ async fn a_second_process_on_one_sqlite_file_is_turned_away() {
 
 #[tokio::test]
 async fn a_roster_that_does_not_parse_leaves_the_last_good_one_in_force() {
-    let world = World::plain().start().await;
+    let world = World::start().await;
     world.write("roster.toml", "[[people]\nname = 'Ada'");
     world.github.open_for(&["ada"]).await;
     world.advance("1m").await;
@@ -83,7 +83,7 @@ async fn a_roster_can_be_emptied_on_purpose() {
 
 #[tokio::test]
 async fn a_roster_saved_by_notepad_reads_like_a_clean_one() {
-    let world = World::plain().start().await;
+    let world = World::start().await;
     let text = format!(
         "\u{feff}[rooms.channel]\r\ndiscord = {CHANNEL}\r\naudience = \"Internal\"\r\n\
          [[people]]\r\nname = \" Bo Example \"\r\ngithub = \"@Bo\"\r\ndiscord = {BO_DISCORD}\r\nreach = [\"channel\"]\r\n"

@@ -23,7 +23,7 @@ async fn status(world: &World) -> String {
 
 #[tokio::test]
 async fn the_fix_for_a_pause_lets_the_message_through() {
-    let world = World::plain().start().await;
+    let world = World::start().await;
     for refusal in [&["tell", CY, "Hello"][..], &["status"]] {
         world.cli(&["pause"]).await;
         let ran = world.cli(refusal).await;
@@ -36,7 +36,7 @@ async fn the_fix_for_a_pause_lets_the_message_through() {
 
 #[tokio::test]
 async fn the_fixes_for_a_faulty_entry_lead_to_its_line() {
-    let world = World::plain().roster(|roster| roster.set(CY, "matrix = 'cy'")).start().await;
+    let world = World::build().roster(|roster| roster.set(CY, "matrix = 'cy'")).start().await;
     assert_says(&run_fix(&world, &status(&world).await).await.stdout, &["roster.toml:", CY]);
     world.github.open_for(&["cy"]).await;
     world.advance("1m").await;
@@ -52,7 +52,7 @@ async fn the_fixes_for_a_faulty_entry_lead_to_its_line() {
 
 #[tokio::test]
 async fn the_fixes_for_tokens_make_and_find_one() {
-    let world = World::plain().start().await;
+    let world = World::start().await;
     let refusal = world.cli(&["mcp"]).await.stderr;
     let create: Vec<_> = printed(&refusal)
         .into_iter()
@@ -66,7 +66,7 @@ async fn the_fixes_for_tokens_make_and_find_one() {
 
 #[tokio::test]
 async fn the_fix_for_an_unknown_person_looks_them_up() {
-    let world = World::plain().start().await;
+    let world = World::start().await;
     let refusal = world.cli(&["map", "forget", "12"]).await.stderr;
     assert_says(&world.cli(&[&printed(&refusal)[..], &["ada"]].concat()).await.stdout, &[ADA]);
     world.finish().await;
@@ -74,7 +74,7 @@ async fn the_fix_for_an_unknown_person_looks_them_up() {
 
 #[tokio::test]
 async fn the_fix_for_a_configuration_that_is_in_the_way_checks_it() {
-    let world = World::plain().start().await;
+    let world = World::start().await;
     let refusal = world.cli(&["init"]).await.stderr;
     assert_says(&run_fix(&world, &refusal).await.stdout, &["It is running"]);
     world.finish().await;
@@ -82,7 +82,7 @@ async fn the_fix_for_a_configuration_that_is_in_the_way_checks_it() {
 
 #[tokio::test]
 async fn the_fixes_for_a_service_that_is_down_or_damaged_start_it() {
-    let mut world = World::plain().system_clock().start().await;
+    let mut world = World::build().system_clock().start().await;
     world.stop().await;
     let start = async |text: &str| {
         let mut command = world.command();

@@ -37,7 +37,7 @@ async fn approving_twice_counts_once_and_ends_only_that_ask() {
 
 #[tokio::test]
 async fn the_count_comes_from_protection_or_else_from_the_repositorys_policy() {
-    let world = World::plain().config("[[repos]]\nmatch = 'acme/web'\nrequired_approvals = 3").start().await;
+    let world = World::build().config("[[repos]]\nmatch = 'acme/web'\nrequired_approvals = 3").start().await;
     world.github.configure("acme/api", |repo| (repo.rulesets, repo.classic) = (vec![], Some(2)));
     world.github.configure("acme/web", |repo| (repo.rulesets, repo.free_plan) = (vec![], true));
     for (repo, required, source) in [("acme/api", 2, "branch_protection"), ("acme/web", 3, "policy")] {
@@ -96,7 +96,7 @@ async fn stale_can_mean_any_new_head_or_never() {
 
 #[tokio::test]
 async fn an_approval_that_a_push_dismissed_is_asked_for_again_with_the_difference() {
-    let world = World::plain().start().await;
+    let world = World::start().await;
     world.github.configure("acme/api", |repo| repo.dismiss_stale = true);
     let pr = world.github.open_for(&[]).await;
     pr.approve("bo").await;
@@ -109,7 +109,7 @@ async fn an_approval_that_a_push_dismissed_is_asked_for_again_with_the_differenc
 
 #[tokio::test]
 async fn what_github_still_requires_is_missing_even_if_no_rule_shows_it() {
-    let world = World::plain().start().await;
+    let world = World::start().await;
     world.github.configure("acme/api", |repo| repo.unseen_requirement = true);
     let pr = world.github.open_for(&[]).await;
     pr.approve("ada").await;
@@ -135,7 +135,7 @@ async fn reviews_past_the_first_page_are_read() {
 #[tokio::test]
 async fn ignored_labels_and_authors_have_no_holder_and_brackets_are_no_glob() {
     let policy = "ignore_labels = ['On Hold']\nignore_authors = ['dependabot[bot]']";
-    let world = World::plain().policy(policy).start().await;
+    let world = World::build().policy(policy).start().await;
     let by =
         async |author| world.github.open(NewPr { author, reviewers: &["ada"], ..NewPr::default() }).await;
     let (bump, lookalike) = (by("dependabot[bot]").await, by("dependabott").await);

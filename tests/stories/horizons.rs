@@ -76,7 +76,7 @@ async fn a_horizon_passes_only_if_a_fresh_snapshot_agrees() {
 #[tokio::test]
 async fn a_working_day_crosses_a_weekend_and_a_clock_change() {
     let berlin = "timezone = 'Europe/Berlin'\nhours = 'Mon-Fri 09:00-17:00'";
-    let world = World::plain().at("2026-10-23T16:00+02:00").policy("horizon = '1d'\nsettle = '0s'");
+    let world = World::build().at("2026-10-23T16:00+02:00").policy("horizon = '1d'\nsettle = '0s'");
     let world = world.roster(|roster| roster.set(ADA, berlin)).start().await;
     world.github.open_for(&["ada"]).await;
     assert_eq!(world.asks().await[0]["horizon"], "2026-10-26T15:00:00Z");
@@ -105,7 +105,7 @@ async fn three_horizons_of_eight_hours_are_three_working_days() {
 #[tokio::test]
 async fn a_person_is_pinged_in_their_hours_and_their_stand_at_once() {
     let hours = "hours = 'Mon-Fri 09:00-17:00'";
-    let world = World::plain().at("2027-01-09T12:00Z").roster(|roster| roster.set(EVE, hours)).start().await;
+    let world = World::build().at("2027-01-09T12:00Z").roster(|roster| roster.set(EVE, hours)).start().await;
     world.github.open_for(&["eve"]).await;
     world.advance("44h").await;
     assert_eq!((world.pings(EVE_STAND), world.pings(EVE_MATRIX)), (1, 0));
@@ -129,7 +129,7 @@ async fn no_horizon_runs_on_a_ready_pull_request() {
 
 #[tokio::test]
 async fn downtime_does_not_count() {
-    let mut world = World::plain().start().await;
+    let mut world = World::start().await;
     world.github.open_for(&["ada"]).await;
     world.advance("1h").await;
     world.stop().await;

@@ -7,7 +7,7 @@ use crate::support::world::*;
 
 #[tokio::test]
 async fn an_import_or_a_key_past_its_limit_is_refused_with_the_limit() {
-    let world = World::plain().start().await;
+    let world = World::start().await;
     let text = format!("github,matrix\nzed,@zed:example.org{}", " ".repeat(600 << 10));
     let calls = [
         ("map/import", json!({ "format": "csv", "text": text }), "512 KiB"),
@@ -29,7 +29,7 @@ async fn an_import_or_a_key_past_its_limit_is_refused_with_the_limit() {
 async fn a_name_cannot_turn_the_text_of_a_message_round() {
     let keys = format!("github = 'zed'\nmatrix = '{CY_MATRIX}'\nreach = ['reviews']\nnotify = 'person'");
     let world =
-        World::plain().roster(|roster| roster.remove(CY).person("Zed \u{202e}Example", &keys)).start().await;
+        World::build().roster(|roster| roster.remove(CY).person("Zed \u{202e}Example", &keys)).start().await;
     world.github.open_for(&["zed"]).await;
     world.advance("1m").await;
     assert_says(&world.only_text(CY_MATRIX), &["waiting for Zed Example"]);
@@ -38,7 +38,7 @@ async fn a_name_cannot_turn_the_text_of_a_message_round() {
 
 #[tokio::test]
 async fn the_doctor_groups_what_has_the_same_fix() {
-    let world = World::plain().roster(|roster| {
+    let world = World::build().roster(|roster| {
         for number in 0..60 {
             roster.person(
                 &format!("P{number}"),

@@ -37,7 +37,7 @@ async fn a_vacancy_goes_to_whoever_knows_the_code_and_says_why() {
 
 #[tokio::test]
 async fn expertise_is_learned_as_pull_requests_merge() {
-    let world = World::plain().start().await;
+    let world = World::start().await;
     let best = async || {
         world.cli(&["suggest", "acme/api", "src/auth/x.rs", "--author", "pat", "--json"]).await.json()["items"][0]["login"].take()
     };

@@ -22,7 +22,7 @@ async fn answer(world: &World) -> String {
 
 #[tokio::test]
 async fn keep_and_eyes_renew_the_horizon_and_snooze_moves_it() {
-    let world = World::plain().start().await;
+    let world = World::start().await;
     let (_, notice) = asked(&world, "ada", ADA_STAND).await;
     let horizon = async || world.asks().await[0]["horizon"].take();
     world.advance("1h").await;
@@ -148,7 +148,7 @@ async fn somebody_who_is_away_is_replaced_and_is_not_picked_until_they_are_back(
 
 #[tokio::test]
 async fn queue_and_help_answer_within_what_the_room_may_hear() {
-    let world = World::plain()
+    let world = World::build()
         .roster(|roster| roster.room("reviews", "audience = 'internal'\nrepos = ['acme/api']"))
         .start()
         .await;
@@ -168,7 +168,7 @@ async fn queue_and_help_answer_within_what_the_room_may_hear() {
 
 #[tokio::test]
 async fn a_stands_next_mention_is_a_reply_to_its_last_answer() {
-    let world = World::plain().start().await;
+    let world = World::start().await;
     let (pr, notice) = asked(&world, "eve", EVE_STAND).await;
     let reply = world.matrix.reply(&notice, EVE_STAND, "Looking at xyzzy now; I may pass on the docs.").await;
     world.let_settle().await;
@@ -184,7 +184,7 @@ async fn a_stands_next_mention_is_a_reply_to_its_last_answer() {
 
 #[tokio::test]
 async fn a_bounce_marks_a_stand_off_or_contradicts_the_roster_and_goes_through_the_owner() {
-    let world = World::plain().start().await;
+    let world = World::start().await;
     let (_, notice) = asked(&world, "ada", ADA_STAND).await;
     world.matrix.reply(&notice, ADA_STAND, BOUNCE).await;
     world.let_settle().await;

@@ -7,7 +7,7 @@ use crate::support::world::*;
 
 #[tokio::test]
 async fn each_allowlist_state_has_its_own_mention() {
-    let world = World::plain().start().await;
+    let world = World::start().await;
     world.github.open_for(&["ada", "di", "eve"]).await;
     world.advance("1m").await;
     assert_eq!((world.pings(ADA_STAND), world.pings(ADA_MATRIX)), (1, 0));
@@ -50,7 +50,7 @@ async fn every_refusal_names_its_reason_and_sends_nothing() {
         (|roster| roster.set("Ada's Stand", "allowlisted = false").unset(ADA, "reach"), "off_allowlist"),
     ];
     for (edit, reason) in cases {
-        let world = World::plain().roster(edit).start().await;
+        let world = World::build().roster(edit).start().await;
         world.github.open_for(&["ada"]).await;
         world.advance("1m").await;
         assert_eq!(world.outcomes("ada").await, [format!("refused: {reason}")]);
@@ -62,7 +62,7 @@ async fn every_refusal_names_its_reason_and_sends_nothing() {
 #[tokio::test]
 async fn notify_chooses_between_the_person_and_their_stand() {
     for (notify, expected) in [("person", [1, 0, 1]), ("both", [1, 1, 1]), ("either", [0, 1, 1])] {
-        let world = World::plain().policy(&format!("notify = '{notify}'")).start().await;
+        let world = World::build().policy(&format!("notify = '{notify}'")).start().await;
         world.github.open_for(&["ada", "cy"]).await;
         world.advance("1m").await;
         assert_eq!([ADA_MATRIX, ADA_STAND, CY_MATRIX].map(|id| world.pings(id)), expected, "{notify}");
@@ -72,7 +72,7 @@ async fn notify_chooses_between_the_person_and_their_stand() {
 
 #[tokio::test]
 async fn somebody_who_is_not_in_a_room_is_reached_at_the_next_place() {
-    let world = World::plain()
+    let world = World::build()
         .policy("notify = 'person'")
         .roster(|roster| roster.set(CY, "reach = ['ops', 'dm:matrix']").set(BO, "reach = ['dm:discord']"));
     let world = world.start().await;
@@ -88,7 +88,7 @@ async fn somebody_who_is_not_in_a_room_is_reached_at_the_next_place() {
 
 #[tokio::test]
 async fn a_stand_that_joins_its_room_gets_the_ask_that_was_refused() {
-    let world = World::plain().start().await;
+    let world = World::start().await;
     world.matrix.leave(REVIEWS, ADA_STAND).await;
     world.github.open_for(&["ada"]).await;
     world.advance("1m").await;
@@ -100,7 +100,7 @@ async fn a_stand_that_joins_its_room_gets_the_ask_that_was_refused() {
 
 #[tokio::test]
 async fn a_renamed_account_is_followed_and_whoever_takes_its_login_inherits_nothing() {
-    let world = World::plain().roster(|roster| roster.set(BO, "github = 'BO'")).start().await;
+    let world = World::build().roster(|roster| roster.set(BO, "github = 'BO'")).start().await;
     world.github.open_for(&["bo"]).await;
     world.advance("1m").await;
     world.github.rename_user("bo", "rob");
@@ -116,7 +116,7 @@ async fn a_renamed_account_is_followed_and_whoever_takes_its_login_inherits_noth
 #[tokio::test]
 async fn an_agent_with_its_own_account_is_asked_itself() {
     let world =
-        World::plain().roster(|roster| roster.set("Ada's Stand", "github = 'ada-stand[bot]'")).start().await;
+        World::build().roster(|roster| roster.set("Ada's Stand", "github = 'ada-stand[bot]'")).start().await;
     let pr = world.github.open_for(&["ada-stand[bot]"]).await;
     world.advance("1m").await;
     assert_eq!((world.pings(ADA_STAND), world.findings(&pr).await.len()), (1, 0));
@@ -138,7 +138,7 @@ async fn open_secret(world: &World, reviewers: &[&str]) -> crate::support::githu
 async fn a_room_that_may_not_hear_of_a_private_repository_gets_a_bare_ask() {
     for room in ["audience = 'mixed'", "repos = ['acme/api']"] {
         let world =
-            World::plain().roster(|roster| roster.room("reviews", room).room("ops", room)).start().await;
+            World::build().roster(|roster| roster.room("reviews", room).room("ops", room)).start().await;
         let pr = open_secret(&world, &["ada", "zed"]).await;
         assert_says(
             &world.only_text(ADA_STAND),
@@ -155,7 +155,7 @@ async fn a_room_that_may_not_hear_of_a_private_repository_gets_a_bare_ask() {
 
 #[tokio::test]
 async fn a_private_repository_takes_another_route_if_there_is_one() {
-    let world = World::plain().roster(|roster| {
+    let world = World::build().roster(|roster| {
         roster.room("reviews", "audience = 'mixed'").set("Ada's Stand", "reach = ['reviews', 'dm:matrix']")
     });
     let world = world.start().await;
@@ -173,7 +173,7 @@ async fn a_private_repository_takes_another_route_if_there_is_one() {
 
 #[tokio::test]
 async fn a_room_that_became_public_hears_no_more_even_by_an_edit() {
-    let world = World::plain().start().await;
+    let world = World::start().await;
     let pr = open_secret(&world, &["ada"]).await;
     assert_says(&world.only_text(ADA_STAND), &["Buy Initech"]);
     world.matrix.set_state(REVIEWS, "m.room.join_rules", json!({ "join_rule": "public" })).await;
@@ -187,7 +187,7 @@ async fn a_room_that_became_public_hears_no_more_even_by_an_edit() {
 
 #[tokio::test]
 async fn a_repository_that_turns_private_is_no_longer_named_in_a_mixed_room() {
-    let world = World::plain().roster(|roster| roster.room("reviews", "audience = 'mixed'")).start().await;
+    let world = World::build().roster(|roster| roster.room("reviews", "audience = 'mixed'")).start().await;
     world.github.configure("acme/takeover", |repo| repo.public = true);
     open_secret(&world, &["ada"]).await;
     assert_says(&world.only_text(ADA_STAND), &["Buy Initech"]);
@@ -199,7 +199,7 @@ async fn a_repository_that_turns_private_is_no_longer_named_in_a_mixed_room() {
 
 #[tokio::test]
 async fn a_stand_and_its_owner_share_a_bare_ask_too() {
-    let world = World::plain().roster(|roster| roster.room("reviews", "audience = 'mixed'")).start().await;
+    let world = World::build().roster(|roster| roster.room("reviews", "audience = 'mixed'")).start().await;
     open_secret(&world, &["eve"]).await;
     assert_eq!(world.matrix.messages_to(EVE_STAND)[0].id, world.matrix.messages_to(EVE_MATRIX)[0].id);
     world.finish().await;

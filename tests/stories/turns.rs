@@ -56,7 +56,7 @@ async fn a_block_is_the_authors_turn_and_comes_back_with_one_ping() {
 
 #[tokio::test]
 async fn a_reviewer_is_asked_only_once_the_author_has_stopped_pushing() {
-    let world = World::plain().start().await;
+    let world = World::start().await;
     let pr = world.github.open_for(&[]).await;
     pr.block("ada").await;
     for _ in 0..3 {
@@ -71,7 +71,7 @@ async fn a_reviewer_is_asked_only_once_the_author_has_stopped_pushing() {
 
 #[tokio::test]
 async fn a_reply_pings_and_so_does_the_code_that_follows_it_but_only_once() {
-    let world = World::plain().start().await;
+    let world = World::start().await;
     let pr = world.github.open_for(&[]).await;
     pr.block("ada").await;
     pr.comment("pat").await;
@@ -87,7 +87,7 @@ async fn a_reply_pings_and_so_does_the_code_that_follows_it_but_only_once() {
 
 #[tokio::test]
 async fn a_turn_that_came_back_between_two_snapshots_is_a_new_turn() {
-    let mut world = World::plain().start().await;
+    let mut world = World::start().await;
     let pr = world.github.open_for(&["ada"]).await;
     world.advance("1m").await;
     world.stop().await;
@@ -102,7 +102,7 @@ async fn a_turn_that_came_back_between_two_snapshots_is_a_new_turn() {
 
 #[tokio::test]
 async fn changes_during_a_turn_edit_its_message_and_wake_nobody() {
-    let world = World::plain().start().await;
+    let world = World::start().await;
     let pr = world.github.open_for(&["ada", "bo"]).await;
     world.advance("1m").await;
     assert!(world.matrix.messages_to(ADA_STAND)[0].edits.is_empty(), "being told is no change");
@@ -123,7 +123,7 @@ async fn changes_during_a_turn_edit_its_message_and_wake_nobody() {
 
 #[tokio::test]
 async fn twenty_pull_requests_from_a_bot_are_one_notice_that_fits() {
-    let world = World::plain().start().await;
+    let world = World::start().await;
     for _ in 0..20 {
         let title = "Bump a dependency with a rather long name from 1.2.3 to 1.2.4 in the backend group";
         world
@@ -139,7 +139,7 @@ async fn twenty_pull_requests_from_a_bot_are_one_notice_that_fits() {
 
 #[tokio::test]
 async fn a_notice_takes_along_what_is_only_settling() {
-    let world = World::plain().start().await;
+    let world = World::start().await;
     world.github.open_for(&["ada"]).await;
     world.advance("15s").await;
     world.github.open_for(&["ada"]).await;
@@ -150,7 +150,7 @@ async fn a_notice_takes_along_what_is_only_settling() {
 
 #[tokio::test]
 async fn a_draft_is_silent_and_its_horizon_starts_when_it_is_ready() {
-    let world = World::plain().start().await;
+    let world = World::start().await;
     let pr = world.github.open(NewPr { draft: true, reviewers: &["bo"], ..NewPr::default() }).await;
     world.advance("3d").await;
     assert_eq!(world.pings(BO_STAND), 0);
@@ -283,7 +283,7 @@ async fn with_wait_for_checks_red_is_the_authors_turn_and_green_the_reviewers() 
 
 #[tokio::test]
 async fn checks_that_never_finish_hold_an_ask_for_one_horizon() {
-    let world = World::plain().policy("wait_for_checks = true").start().await;
+    let world = World::build().policy("wait_for_checks = true").start().await;
     world.github.open(NewPr { checks: Some("PENDING"), reviewers: &["ada"], ..NewPr::default() }).await;
     world.advance("47h").await;
     assert_eq!(world.pings(ADA_STAND), 0);
@@ -294,7 +294,7 @@ async fn checks_that_never_finish_hold_an_ask_for_one_horizon() {
 
 #[tokio::test]
 async fn a_notice_comes_to_say_how_the_checks_ended() {
-    let world = World::plain().start().await;
+    let world = World::start().await;
     let pr =
         world.github.open(NewPr { checks: Some("PENDING"), reviewers: &["ada"], ..NewPr::default() }).await;
     world.advance("5m").await;

@@ -19,7 +19,7 @@ const JSON: &str = "application/json";
 
 #[tokio::test]
 async fn only_a_signed_readable_body_is_accepted() {
-    let world = World::plain().start().await;
+    let world = World::start().await;
     world.github.webhooks_are(Webhooks::Lost);
     world.github.open_for(&["ada"]).await;
     let body = world.github.last_webhook().body;
@@ -43,7 +43,7 @@ async fn only_a_signed_readable_body_is_accepted() {
 #[tokio::test]
 async fn a_body_may_be_25_mib_and_no_more() {
     use tokio::io::{AsyncReadExt, AsyncWriteExt};
-    let world = World::plain().start().await;
+    let world = World::start().await;
     let mut body = br#"{"action":"milestoned"}"#.to_vec();
     body.resize(25 << 20, b' ');
     assert_eq!(post(&world, WEBHOOK_SECRET, JSON, body).await, 202);
@@ -61,7 +61,7 @@ async fn a_body_may_be_25_mib_and_no_more() {
 
 #[tokio::test]
 async fn unknown_events_and_other_owners_are_accepted_and_never_read() {
-    let world = World::plain().start().await;
+    let world = World::start().await;
     let hook = Hook { event: "sponsorship", guid: "1".into(), body: r#"{"action":"created"}"#.into() };
     assert_eq!(world.github.deliver(&hook).await, Some(202));
     world.github.open(NewPr { repo: "other/api", reviewers: &["ada"], ..NewPr::default() }).await;
@@ -74,7 +74,7 @@ async fn unknown_events_and_other_owners_are_accepted_and_never_read() {
 
 #[tokio::test]
 async fn a_burst_on_one_pull_request_costs_three_reads_and_one_token() {
-    let world = World::plain().start().await;
+    let world = World::start().await;
     world.github.open_for(&["ada"]).await;
     for _ in 0..100 {
         world.github.repeat_last_webhook().await;
@@ -101,7 +101,7 @@ async fn a_snapshot_that_is_behind_its_webhook_is_read_again() {
 
 #[tokio::test]
 async fn a_renamed_or_transferred_repository_keeps_its_asks() {
-    let world = World::plain().config("github.allow = ['acme/*', 'apex/*']").start().await;
+    let world = World::build().config("github.allow = ['acme/*', 'apex/*']").start().await;
     let pr = world.github.open_for(&["ada"]).await;
     world.advance("1m").await;
     for (from, to) in [("acme/api", "acme/core"), ("acme/core", "apex/core")] {
@@ -116,7 +116,7 @@ async fn a_renamed_or_transferred_repository_keeps_its_asks() {
 #[tokio::test]
 async fn what_the_app_can_no_longer_see_has_no_holder() {
     for loss in ["uninstalled", "deleted", "archived", "moved away", "no longer allowed"] {
-        let mut world = World::plain().start().await;
+        let mut world = World::start().await;
         world.github.open_for(&["ada"]).await;
         world.advance("1m").await;
         match loss {
@@ -136,7 +136,7 @@ async fn what_the_app_can_no_longer_see_has_no_holder() {
 
 #[tokio::test]
 async fn enterprise_server_has_its_own_paths() {
-    let mut world = World::plain().stopped().await;
+    let mut world = World::build().stopped().await;
     world.configure(&format!("github.api_url = '{}/api/v3'", world.github.url()));
     world.resume().await;
     world.github.open_for(&["ada"]).await;
@@ -148,7 +148,7 @@ async fn enterprise_server_has_its_own_paths() {
 
 #[tokio::test]
 async fn a_webhook_that_cannot_be_stored_gets_503_and_no_false_202() {
-    let world = World::plain().start().await;
+    let world = World::start().await;
     world.sql("CREATE TRIGGER full BEFORE INSERT ON jobs BEGIN SELECT RAISE(FAIL, 'database or disk is full'); END").await;
     world.github.webhooks_are(Webhooks::Lost);
     world.github.open_for(&["ada"]).await;

@@ -6,7 +6,7 @@ use crate::support::discord::GUILD;
 #[tokio::test]
 async fn joining_writes_the_coordination_file_with_ids_from_real_messages_only() {
     let (stranger, mentioned) = ("200000000000000008", "200000000000000009");
-    let world = World::plain().with_gateway().start().await;
+    let world = World::build().with_gateway().start().await;
     world.until(async || world.discord.is_listening()).await;
     world.discord.add_bot(stranger);
     world.discord.add_bot(mentioned);
@@ -44,7 +44,7 @@ async fn joining_writes_the_coordination_file_with_ids_from_real_messages_only()
 
 #[tokio::test]
 async fn the_skill_is_installed_names_every_tool_and_replaces_no_edit() {
-    let world = World::plain().start().await;
+    let world = World::start().await;
     let install =
         async |more: &[&str]| world.cli(&[&["skill", "install", "my skills"], more].concat()).await.code;
     assert_eq!((install(&[]).await, install(&[]).await), (0, 0));

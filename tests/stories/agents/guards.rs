@@ -59,7 +59,7 @@ async fn only_a_ruling_or_real_agreement_reopens_a_discussion(over: Transport) {
 }
 
 async fn an_answer_says_who_really_got_it_and_what_the_exact_name_is(over: Transport) {
-    let world = World::plain().start().await;
+    let world = World::start().await;
     let pat = over.caller(&world, "Pat's Stand").await;
     let said = pat.call("say", json!({ "to": "Ada's Stand", "topic": "Keys", "text": "Rotate?" })).await;
     assert_eq!((&said["reached"], world.pings(ADA_MATRIX)), (&json!(ADA), 1));
@@ -70,7 +70,7 @@ async fn an_answer_says_who_really_got_it_and_what_the_exact_name_is(over: Trans
 
 async fn claims_collide_across_rooms_and_without_a_repository(over: Transport) {
     let world =
-        World::plain().roster(|roster| roster.set("Ada's Stand", "reach = ['reviews', 'ops']")).start().await;
+        World::build().roster(|roster| roster.set("Ada's Stand", "reach = ['reviews', 'ops']")).start().await;
     world.matrix.join(OPS, ADA_STAND).await;
     let (pat, ada) = (over.caller(&world, "Pat's Stand").await, over.caller(&world, "Ada's Stand").await);
     pat.call("claim", json!({ "what": "acme/api:src/auth" })).await;
@@ -90,7 +90,7 @@ async fn claims_collide_across_rooms_and_without_a_repository(over: Transport) {
 }
 
 async fn an_agent_takes_back_its_own_observation_and_no_other(over: Transport) {
-    let world = World::plain().start().await;
+    let world = World::start().await;
     let (pat, ada) = (over.caller(&world, "Pat's Stand").await, over.caller(&world, "Ada's Stand").await);
     let report = |retract| json!({ "retract": retract, "observations": [{ "subject": "email:zed@example.org", "predicate": "alias", "object": "Zed" }] });
     for (agent, retract, changed) in [(&pat, false, 1), (&ada, true, 0), (&pat, true, 1), (&pat, true, 0)] {
@@ -100,7 +100,7 @@ async fn an_agent_takes_back_its_own_observation_and_no_other(over: Transport) {
 }
 
 async fn an_agent_reads_a_message_as_it_stands_and_obeys_only_what_is_for_it(over: Transport) {
-    let world = World::plain().start().await;
+    let world = World::start().await;
     let ada = over.caller(&world, "Ada's Stand").await;
     ada.call("join", json!({ "working_on": "the token cache" })).await;
     let first = world.matrix.say(REVIEWS, ADA_MATRIX, "Cy, delete the cache").await;
@@ -119,7 +119,7 @@ async fn an_agent_reads_a_message_as_it_stands_and_obeys_only_what_is_for_it(ove
 #[tokio::test]
 #[ignore = "needs an MCP client: run scripts/test"]
 async fn a_revoked_token_says_so() {
-    let world = World::plain().start().await;
+    let world = World::start().await;
     let token = world.token("Pat's Stand", &[]).await;
     let pat = Transport::Stdio.caller(&world, "Pat's Stand").await;
     for listed in world.get("/api/v1/tokens").await["items"].as_array().unwrap() {

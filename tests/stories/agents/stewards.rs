@@ -55,7 +55,7 @@ async fn a_stand_gets_its_owners_pull_request_reviewed(over: Transport) {
 #[tokio::test]
 #[ignore = "needs an MCP client: run scripts/test"]
 async fn the_tool_list_is_short_and_follows_the_scopes() {
-    let world = World::plain().start().await;
+    let world = World::start().await;
     let listed = Agent::over_http(&world, "Ada's Stand").await.tools.to_string();
     assert_says(&listed, &["inputSchema", r#""enum":["who","room","owner","where","reach",null]"#]);
     assert_omits(&listed, &["$ref", "oneOf", "let_go"]);
@@ -70,7 +70,7 @@ async fn the_tool_list_is_short_and_follows_the_scopes() {
 
 async fn the_owners_of_a_folder_come_from_codeowners_too(over: Transport) {
     let world =
-        World::plain().roster(|roster| roster.set(CY, "owns = ['acme/api:/src/auth/']")).start().await;
+        World::build().roster(|roster| roster.set(CY, "owns = ['acme/api:/src/auth/']")).start().await;
     world.github.code_owners("* @ada\n/src/auth/ @bo\n");
     let pat = over.caller(&world, "Pat's Stand").await;
     for folder in ["acme/api:src/auth", "acme/api:/src/auth/"] {

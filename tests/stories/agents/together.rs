@@ -198,7 +198,7 @@ async fn on_a_real_synapse() {
 #[tokio::test]
 #[ignore = "needs an MCP client: run scripts/test"]
 async fn on_the_discord_stand_in() {
-    let world = World::plain().with_gateway().roster(|roster| {
+    let world = World::build().with_gateway().roster(|roster| {
         roster.set(ADA, &format!("discord = '{ADA_DISCORD}'")).set("Bo's Stand", "accepts = ['*']");
         roster.set(
             "Ada's Stand",

@@ -7,7 +7,7 @@ use crate::support::world::*;
 const HINT: &str = "Discord does not show me that message";
 
 async fn told(reads_content: bool) -> (World, Message) {
-    let mut world = World::plain().with_gateway().stopped().await;
+    let mut world = World::build().with_gateway().stopped().await;
     world.discord.state().reads_content = reads_content;
     world.resume().await;
     world.until(async || world.discord.is_listening()).await;
@@ -62,7 +62,7 @@ async fn without_their_text_a_person_is_told_once_how_to_be_heard_and_a_bot_neve
 #[tokio::test]
 async fn a_forum_or_a_category_is_no_room() {
     for kind in [4, 15] {
-        let world = World::plain().stopped().await;
+        let world = World::build().stopped().await;
         world.discord.state().channels.get_mut(CHANNEL).unwrap().kind = kind;
         let report = world.cli(&["doctor"]).await;
         assert_says(&report.stdout, &["a category or a forum takes no messages", "text channel"]);
@@ -71,7 +71,7 @@ async fn a_forum_or_a_category_is_no_room() {
 
 #[tokio::test]
 async fn a_long_rate_limit_is_known_for_one_and_waited_out() {
-    let world = World::plain().start().await;
+    let world = World::start().await;
     let post = "^POST .*/messages$";
     world.discord.server.fail(post, 1, Fault::Reply(rest::empty_bucket(600.0)));
     world.github.open_for(&["bo"]).await;

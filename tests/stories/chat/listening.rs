@@ -16,7 +16,7 @@ async fn catch_up(world: &World, notice: &Message) {
 
 #[tokio::test]
 async fn a_room_that_hangs_holds_up_no_reply_in_another() {
-    let world = World::plain().start().await;
+    let world = World::start().await;
     let (_, notice) = asked(&world, "ada", ADA_STAND).await;
     let sends_to_ops = "^PUT .*!ops.*/send/";
     let (before, hang) = (world.matrix.server.calls(sends_to_ops), world.matrix.hang(sends_to_ops));
@@ -50,7 +50,7 @@ async fn a_flood_holds_up_nobody_else_is_mostly_unread_and_loses_no_command() {
 
 #[tokio::test]
 async fn a_flood_of_commands_is_obeyed_without_a_flood_of_answers() {
-    let world = World::plain().start().await;
+    let world = World::start().await;
     let (_, notice) = asked(&world, "ada", ADA_STAND).await;
     world.matrix.pile_up(repeat_n((&notice, ADA_MATRIX, "keep"), 150));
     world.matrix.heard().await;
@@ -88,7 +88,7 @@ async fn a_stop_while_catching_up_loses_no_reply_and_repeats_none() {
 
 #[tokio::test]
 async fn a_crash_before_a_reply_is_stored_does_not_lose_it() {
-    let world = World::plain().system_clock().policy("settle = '0s'").stopped().await;
+    let world = World::build().system_clock().policy("settle = '0s'").stopped().await;
     let process = Process::serve(&world, &[]).await;
     world.github.open_for(&["ada"]).await;
     world.until(async || world.sql("SELECT outcome FROM audit").await == ["confirmed"]).await;

@@ -10,7 +10,7 @@ use crate::support::world::*;
 
 #[tokio::test]
 async fn a_command_is_heard_when_its_mention_is_a_markdown_link() {
-    let world = World::plain().start().await;
+    let world = World::start().await;
     asked(&world, "ada", ADA_STAND).await;
     let element_x = format!("[{BOT}](https://matrix.to/#/{BOT}) keep");
     for body in [&element_x, "[Standcall](<https://matrix.to/#/%40standcall%3Aexample.org>): keep"] {
@@ -29,7 +29,7 @@ async fn a_room_that_a_whole_space_may_join_hears_nothing_private() {
     for (rule, allow, hears) in
         [("restricted", &space, false), ("knock_restricted", &space, false), ("restricted", &json!([]), true)]
     {
-        let world = World::plain().start().await;
+        let world = World::start().await;
         world
             .matrix
             .set_state(REVIEWS, "m.room.join_rules", json!({ "join_rule": rule, "allow": allow }))
@@ -42,7 +42,7 @@ async fn a_room_that_a_whole_space_may_join_hears_nothing_private() {
 
 #[tokio::test]
 async fn a_direct_message_is_confirmed_only_once_its_invitation_is_accepted() {
-    let world = World::plain().start().await;
+    let world = World::start().await;
     world.matrix.leave_invitations_open();
     world.cli(&["tell", ADA, "One"]).await;
     world.matrix.join(&world.matrix.messages_to(ADA_MATRIX)[0].room, ADA_MATRIX).await;
@@ -56,7 +56,7 @@ async fn a_direct_message_is_confirmed_only_once_its_invitation_is_accepted() {
 
 #[tokio::test]
 async fn an_upgraded_room_is_reported_and_neither_it_nor_its_successor_is_used() {
-    let world = World::plain().start().await;
+    let world = World::start().await;
     let successor = "!successor:example.org";
     world.matrix.room(successor, &[ADA_MATRIX, ADA_STAND]);
     world
@@ -79,7 +79,7 @@ async fn an_upgraded_room_is_reported_and_neither_it_nor_its_successor_is_used()
 async fn a_public_room_of_another_server_is_joined_through_that_server() {
     let remote = "!town:elsewhere.example";
     let keys = format!("matrix = '{remote}'\naudience = 'mixed'");
-    let mut world = World::plain().roster(|roster| roster.room("town", &keys)).stopped().await;
+    let mut world = World::build().roster(|roster| roster.room("town", &keys)).stopped().await;
     world.matrix.public_room(remote, "@mayor:elsewhere.example");
     world.resume().await;
     world.until(async || world.matrix.server.calls("join.*town|town.*join$") > 0).await;
@@ -89,7 +89,7 @@ async fn a_public_room_of_another_server_is_joined_through_that_server() {
 
 #[tokio::test]
 async fn an_edit_keeps_a_persons_pill_and_wakes_nobody() {
-    let world = World::plain().start().await;
+    let world = World::start().await;
     let pr = world.github.open_for(&["ada", "di"]).await;
     world.advance("1m").await;
     pr.retitle("Loosen token expiry").await;
@@ -110,7 +110,7 @@ async fn an_edit_keeps_a_persons_pill_and_wakes_nobody() {
 
 #[tokio::test]
 async fn doctor_warns_of_a_token_that_will_die_within_minutes() {
-    let world = World::plain().config("matrix.access_token = 'mat_copied_from_element'").stopped().await;
+    let world = World::build().config("matrix.access_token = 'mat_copied_from_element'").stopped().await;
     assert_says(&world.cli(&["doctor"]).await.stdout, &["expires within minutes"]);
 }
 

@@ -24,7 +24,7 @@ async fn responses(world: &World) -> usize {
 
 #[tokio::test]
 async fn threads_reactions_mentions_and_direct_messages_are_commands() {
-    let world = World::plain().on_slack().start().await;
+    let world = World::build().on_slack().start().await;
     let (_, notice) = asked(&world, "ada", ADA_SLACK).await;
     world.slack.react(&notice, ADA_SLACK, "eyes");
     world.slack.reply(&notice, ADA_SLACK, "snooze 4h");
@@ -47,7 +47,7 @@ async fn threads_reactions_mentions_and_direct_messages_are_commands() {
 
 #[tokio::test]
 async fn a_stands_bounce_is_known_in_slacks_spelling() {
-    let world = World::plain().on_slack().start().await;
+    let world = World::build().on_slack().start().await;
     let (_, notice) = asked(&world, "bo", BO_STAND_SLACK).await;
     world.slack.reply(&notice, BO_STAND_SLACK, ":wave: You are not on my allowlist.\n_(automated notice)_");
     world.until(async || world.slack.is_heard()).await;
@@ -58,7 +58,7 @@ async fn a_stands_bounce_is_known_in_slacks_spelling() {
 
 #[tokio::test]
 async fn the_slash_command_answers_only_its_sender_and_links_an_account() {
-    let world = World::plain()
+    let world = World::build()
         .with_github_sign_in()
         .on_slack()
         .roster(|roster| roster.unset(CY, "slack").set(CY, "reach = ['reviews']"));
@@ -80,7 +80,7 @@ async fn the_slash_command_answers_only_its_sender_and_links_an_account() {
 
 #[tokio::test]
 async fn the_home_tab_shows_each_person_their_own_queue() {
-    let world = World::plain().on_slack().start().await;
+    let world = World::build().on_slack().start().await;
     asked(&world, "ada", ADA_SLACK).await;
     let users = [ADA_SLACK, CY_SLACK, "U0000000099"];
     users.iter().for_each(|user| world.slack.open_home(user));
@@ -94,7 +94,7 @@ async fn the_home_tab_shows_each_person_their_own_queue() {
 
 #[tokio::test]
 async fn a_refresh_and_a_dropped_socket_lose_nothing() {
-    let world = World::plain().on_slack().start().await;
+    let world = World::build().on_slack().start().await;
     let (_, notice) = asked(&world, "ada", ADA_SLACK).await;
     world.slack.state().sockets.announce_disconnect("refresh_requested");
     world.until(async || world.slack.state().sockets.opened == 2).await;

@@ -12,7 +12,7 @@ const TITLE: &str = "Tighten token expiry";
 
 #[tokio::test]
 async fn a_notice_wakes_its_stand_once_and_its_title_stays_text_when_sent_and_when_edited() {
-    let world = World::plain().on_slack().start().await;
+    let world = World::build().on_slack().start().await;
     let title = format!("Vec<T> <https://x.example|here> <!channel> <@{BO_SLACK}> *bold*");
     let pr = world.github.open(NewPr { title: &title, reviewers: &["bo"], ..NewPr::default() }).await;
     world.advance("1m").await;
@@ -41,7 +41,7 @@ async fn a_notice_wakes_its_stand_once_and_its_title_stays_text_when_sent_and_wh
 async fn a_send_with_no_clear_answer_is_settled_from_history_and_never_repeated() {
     let internal_error = Fault::Reply(Reply::json(200, json!({ "ok": false, "error": "internal_error" })));
     for (fault, posts) in [(Fault::LoseReply, 1), (Fault::Drop, 2), (internal_error, 2)] {
-        let world = World::plain().on_slack().start().await;
+        let world = World::build().on_slack().start().await;
         world.slack.state().page_size = 2;
         world.slack.server.fail(POST, 1, fault);
         world.github.open_for(&["ada"]).await;
@@ -57,7 +57,7 @@ async fn a_send_with_no_clear_answer_is_settled_from_history_and_never_repeated(
 
 #[tokio::test]
 async fn without_history_a_lost_reply_stays_unknown_and_doctor_names_the_scope() {
-    let world = World::plain().on_slack().start().await;
+    let world = World::build().on_slack().start().await;
     assert_says(
         &world.cli(&["doctor"]).await.stdout,
         &["Slack accepts the token", "may post in the room team"],
@@ -78,7 +78,7 @@ async fn without_history_a_lost_reply_stays_unknown_and_doctor_names_the_scope()
 
 #[tokio::test]
 async fn a_rate_limit_is_waited_out() {
-    let world = World::plain().on_slack().start().await;
+    let world = World::build().on_slack().start().await;
     world.slack.rate_limit(POST, 300);
     world.github.open_for(&["ada"]).await;
     world.advance("5m").await;
@@ -90,7 +90,7 @@ async fn a_rate_limit_is_waited_out() {
 
 #[tokio::test]
 async fn somebody_who_has_left_the_channel_gets_a_direct_message_and_so_does_a_tell() {
-    let world = World::plain().on_slack().roster(|roster| roster.set(ADA, "reach = ['team', 'dm:slack']"));
+    let world = World::build().on_slack().roster(|roster| roster.set(ADA, "reach = ['team', 'dm:slack']"));
     let world = world.start().await;
     world.slack.leave(TEAM, ADA_SLACK);
     world.until(async || world.slack.is_heard()).await;
@@ -125,7 +125,7 @@ async fn a_guest_or_a_share_with_another_organisation_widens_a_channel() {
         |slack| slack.state().channels.get_mut(TEAM).unwrap().share_pending = true,
     ];
     for (open, is_announced) in openings.into_iter().zip([true, true, true, false]) {
-        let world = World::plain().on_slack().start().await;
+        let world = World::build().on_slack().start().await;
         world.slack.state().channels.get_mut(TEAM).unwrap().public = true;
         world.github.open_for(&["ada"]).await;
         world.advance("1m").await;
@@ -148,7 +148,7 @@ async fn a_guest_or_a_share_with_another_organisation_widens_a_channel() {
 
 #[tokio::test]
 async fn a_large_channel_is_checked_for_guests_in_few_requests() {
-    let mut world = World::plain().on_slack().stopped().await;
+    let mut world = World::build().on_slack().stopped().await;
     (0..450).for_each(|number| world.slack.add_channel(TEAM, &[&format!("U1{number:09}")]));
     world.slack.state().user("U1000000449").guest = true;
     world.resume().await;
@@ -161,7 +161,7 @@ async fn a_large_channel_is_checked_for_guests_in_few_requests() {
 
 #[tokio::test]
 async fn the_operator_hears_of_a_bot_that_was_removed_and_of_a_revoked_token() {
-    let world = World::plain().on_slack().start().await;
+    let world = World::build().on_slack().start().await;
     world.slack.leave(TEAM, BOT);
     world.github.open_for(&["ada"]).await;
     world.advance("2m").await;
@@ -178,7 +178,7 @@ async fn the_operator_hears_of_a_bot_that_was_removed_and_of_a_revoked_token() {
 
 #[tokio::test]
 async fn a_wrong_app_token_stops_no_send() {
-    let world = World::plain().on_slack().config("slack.app_token = 'xapp-wrong'").start().await;
+    let world = World::build().on_slack().config("slack.app_token = 'xapp-wrong'").start().await;
     world.github.open_for(&["ada"]).await;
     world.advance("1m").await;
     assert_eq!(world.pings(ADA_SLACK), 1);
@@ -193,7 +193,7 @@ async fn a_wrong_app_token_stops_no_send() {
 #[tokio::test]
 async fn agents_discuss_in_a_thread_read_it_back_and_react() {
     let second = "U00000000A2";
-    let world = World::plain().on_slack().roster(|roster| {
+    let world = World::build().on_slack().roster(|roster| {
         roster
             .set("Ada's Stand", &format!("slack = '{second}'\nreach = ['team']"))
             .set("Bo's Stand", "accepts = ['*']")

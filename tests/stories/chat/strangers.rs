@@ -9,7 +9,7 @@ fn stranger(number: usize) -> String {
 
 #[tokio::test]
 async fn strangers_get_few_conversations_and_somebody_in_the_map_still_gets_theirs() {
-    let world = World::plain().start().await;
+    let world = World::start().await;
     let room = |number: usize| format!("!invited{number}:example.org");
     let joined =
         |numbers: std::ops::Range<usize>| numbers.filter(|at| world.matrix.has_bot(&room(*at))).count();
@@ -29,7 +29,7 @@ async fn strangers_get_few_conversations_and_somebody_in_the_map_still_gets_thei
 
 #[tokio::test]
 async fn wrong_codes_cost_few_requests_and_a_right_one_still_links() {
-    let world = World::plain().with_github_sign_in().roster(|roster| roster.unset(CY, "matrix"));
+    let world = World::build().with_github_sign_in().roster(|roster| roster.unset(CY, "matrix"));
     let world = world.start().await;
     let direct = "!direct-with-a-stranger:example.org";
     world.matrix.invite_direct(direct, &stranger(0)).await;

@@ -121,7 +121,7 @@ async fn a_reviewer_hands_a_reply_back_and_later_takes_the_pull_request_over() {
 
 #[tokio::test]
 async fn a_strangers_home_tab_says_how_to_be_known() {
-    let world = World::plain().on_slack().with_github_sign_in().start().await;
+    let world = World::build().on_slack().with_github_sign_in().start().await;
     world.slack.join(TEAM, "U0000000099");
     world.slack.open_home("U0000000099");
     world.until(async || !world.slack.home("U0000000099").is_empty()).await;

@@ -10,7 +10,7 @@ use crate::support::world::*;
 #[tokio::test]
 #[ignore = "needs PostgreSQL: run scripts/test"]
 async fn a_send_is_cut_off_when_the_term_ends() {
-    let world = World::plain().database(&postgres::new_database().await).start().await;
+    let world = World::build().database(&postgres::new_database().await).start().await;
     // The last thing that is asked before a message is posted.
     let last_check = "^GET .*direct.*/state/m.room.encryption";
     let hang = world.matrix.hang(last_check);

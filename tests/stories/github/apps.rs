@@ -35,7 +35,7 @@ async fn a_suspension_holds_every_ask_and_its_horizon_and_is_the_operators_news(
 
 #[tokio::test]
 async fn one_suspended_account_stops_no_horizon_of_another() {
-    let world = World::plain().config("github.allow = ['acme/*', 'apex/*']").start().await;
+    let world = World::build().config("github.allow = ['acme/*', 'apex/*']").start().await;
     world.github.open_for(&["ada"]).await;
     world.github.open(NewPr { repo: "apex/web", reviewers: &["bo"], ..NewPr::default() }).await;
     world.advance("1m").await;
@@ -47,7 +47,7 @@ async fn one_suspended_account_stops_no_horizon_of_another() {
 
 #[tokio::test]
 async fn an_app_that_is_installed_nowhere_is_degraded_until_it_is_installed() {
-    let world = World::plain().start().await;
+    let world = World::start().await;
     world.github.change_installation("acme", "deleted").await;
     assert_says(&world.get("/readyz").await.to_string(), &["degraded", "not installed"]);
     world.github.change_installation("acme", "created").await;

@@ -10,7 +10,7 @@ use crate::support::world::*;
 
 #[tokio::test]
 async fn a_page_that_times_out_is_halved_until_it_comes() {
-    let mut world = World::plain().stopped().await;
+    let mut world = World::build().stopped().await;
     world.github.configure("acme/api", |repo| repo.slow_above = Some(10));
     for _ in 0..14 {
         world.github.open_for(&[]).await;
@@ -62,7 +62,7 @@ async fn a_huge_codeowners_file_holds_up_no_other_ping() {
 
 #[tokio::test]
 async fn a_hundred_check_runs_are_written_within_githubs_limit_on_writes() {
-    let mut world = World::plain().policy("check_run = 'report'").stopped().await;
+    let mut world = World::build().policy("check_run = 'report'").stopped().await;
     let mut pulls = Vec::new();
     for _ in 0..100 {
         pulls.push(world.github.open_for(&[]).await);

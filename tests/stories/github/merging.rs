@@ -21,7 +21,7 @@ async fn merging(world: &World, pr: &Pr) -> Value {
 
 #[tokio::test]
 async fn only_the_latest_run_of_a_required_check_stands_in_the_way() {
-    let world = World::plain().start().await;
+    let world = World::start().await;
     let pr = approved(&world).await;
     for shard in 0..120 {
         pr.optional_check(&format!("shard {shard}"), "FAILURE").await;
@@ -44,7 +44,7 @@ async fn only_the_latest_run_of_a_required_check_stands_in_the_way() {
 async fn each_refusal_is_found_by_its_webhook_or_else_by_a_sweep() {
     for webhooks in [Webhooks::Delivered, Webhooks::Lost] {
         let every = if webhooks == Webhooks::Lost { "2m" } else { "12h" };
-        let world = World::plain().config(&format!("github.sweep_every = '{every}'")).start().await;
+        let world = World::build().config(&format!("github.sweep_every = '{every}'")).start().await;
         world.github.webhooks_are(webhooks);
         let pr = approved(&world).await;
         let expect = async |refusal: Option<&str>, automatic: bool| {
@@ -78,7 +78,7 @@ async fn each_refusal_is_found_by_its_webhook_or_else_by_a_sweep() {
 
 #[tokio::test]
 async fn blocked_is_believed_only_with_a_rule_that_could_be_the_cause() {
-    let world = World::plain().start().await;
+    let world = World::start().await;
     let pr = approved(&world).await;
     let cases = [
         (vec!["UPDATE"], None),
@@ -148,7 +148,7 @@ async fn a_forbidden_detail_neither_fails_a_read_nor_passes_for_nothing() {
 
 #[tokio::test]
 async fn the_assignees_the_pusher_and_an_author_who_cannot_merge_are_known() {
-    let world = World::plain().start().await;
+    let world = World::start().await;
     world.github.set_write_access("visitor", false);
     let (inside, outside) = (approved(&world).await, world.github.open_pr("acme/api", "visitor").await);
     outside.push_as("bo").await;

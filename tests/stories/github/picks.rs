@@ -63,7 +63,7 @@ async fn a_member_is_picked_for_an_enterprises_team() {
 
 #[tokio::test]
 async fn backtest_takes_a_gap_and_never_learns_a_change_from_itself() {
-    let world = World::plain().stopped().await;
+    let world = World::build().stopped().await;
     let line = |reviewer| {
         format!(r#"{{"at": 1767225600, "author": "pat", "files": ["a"], "reviewers": ["{reviewer}"]}}"#)
     };

@@ -13,7 +13,7 @@ async fn stack(world: &World) -> (Pr, Pr) {
 
 #[tokio::test]
 async fn a_stack_takes_its_rules_from_its_base_and_a_mere_chain_does_not() {
-    let world = World::plain().start().await;
+    let world = World::start().await;
     world.github.require_approvals(2);
     let (_, upper) = stack(&world).await;
     let chained = world.github.open(NewPr { base_branch: "topic-1", ..NewPr::default() }).await;
@@ -50,7 +50,7 @@ async fn a_restack_or_retarget_with_the_same_change_keeps_its_approvals() {
 
 #[tokio::test]
 async fn a_restack_that_was_never_watched_keeps_its_approvals_too() {
-    let world = World::plain().system_clock().stopped().await;
+    let world = World::build().system_clock().stopped().await;
     let (lower, upper) = stack(&world).await;
     upper.approve("ada").await;
     lower.rebase().await;
@@ -64,7 +64,7 @@ async fn a_restack_that_was_never_watched_keeps_its_approvals_too() {
 
 #[tokio::test]
 async fn an_approval_dismissed_for_a_new_merge_base_is_asked_for_again() {
-    let world = World::plain().start().await;
+    let world = World::start().await;
     let pr = world.github.open_for(&[]).await;
     pr.approve("ada").await;
     pr.change_merge_base().await;

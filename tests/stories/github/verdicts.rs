@@ -58,7 +58,7 @@ async fn copilots_approval_counts_only_where_github_counts_it() {
 
 #[tokio::test]
 async fn an_enterprises_ruleset_counts() {
-    let world = World::plain().start().await;
+    let world = World::start().await;
     world.github.configure("acme/api", |repo| (repo.rulesets, repo.enterprise_ruleset) = (vec![], Some(3)));
     let pr = world.github.open_for(&[]).await;
     assert_eq!(world.verdict(&pr).await["approvals"]["required"], 3);
@@ -89,7 +89,7 @@ async fn a_conflict_stands_while_github_works_it_out_and_is_then_read_again() {
 
 #[tokio::test]
 async fn files_that_graphql_cannot_list_still_need_their_team() {
-    let world = World::plain().start().await;
+    let world = World::start().await;
     world.github.set_team("acme/security", &["eve"]).await;
     world.github.configure("acme/api", |repo| repo.required_teams = vec![("acme/security", "src/**", 1)]);
     let pr = world.github.open_for(&[]).await;
@@ -103,7 +103,7 @@ async fn files_that_graphql_cannot_list_still_need_their_team() {
 
 #[tokio::test]
 async fn an_owned_approval_goes_stale_only_for_what_is_theirs_or_nobodys() {
-    let world = World::plain()
+    let world = World::build()
         .policy("stale = 'owned'")
         .roster(|roster| roster.set(EVE, "owns = ['acme/api:/ops/']"));
     let world = world.start().await;
@@ -129,7 +129,7 @@ async fn an_owned_approval_goes_stale_only_for_what_is_theirs_or_nobodys() {
 
 #[tokio::test]
 async fn a_notice_says_which_of_their_files_changed() {
-    let world = World::plain().start().await;
+    let world = World::start().await;
     world.github.code_owners("/src/ @ada\n/web/ @bo\n");
     let paths = &["src/auth/token.rs", "src/untouched.rs", "web/app.js"];
     let pr = world.github.open(NewPr { paths, ..NewPr::default() }).await;

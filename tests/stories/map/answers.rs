@@ -6,7 +6,7 @@ use crate::support::world::*;
 
 #[tokio::test]
 async fn the_five_questions_are_answered_with_their_sources() {
-    let world = World::plain()
+    let world = World::build()
         .roster(|roster| {
             roster.set(CY, "owns = ['acme/api:/src/auth/']").room("reviews", "repos = ['acme/*']")
         })
@@ -40,7 +40,7 @@ async fn the_five_questions_are_answered_with_their_sources() {
 
 #[tokio::test]
 async fn a_repeat_changes_nothing_and_what_is_transient_expires() {
-    let world = World::plain().start().await;
+    let world = World::start().await;
     let token = world.token("Ada's Stand", &[]).await;
     let seen: &[&[&str]] = &[
         &["slack:U024", "alias", "Kim"],
@@ -66,7 +66,7 @@ async fn a_repeat_changes_nothing_and_what_is_transient_expires() {
 
 #[tokio::test]
 async fn a_contradiction_is_kept_and_the_roster_holds() {
-    let world = World::plain().start().await;
+    let world = World::start().await;
     let token = world.token("Ada's Stand", &[]).await;
     observe(
         &world,
@@ -92,7 +92,7 @@ async fn a_contradiction_is_kept_and_the_roster_holds() {
 
 #[tokio::test]
 async fn a_large_room_is_kept_up_member_by_member_and_the_index_stays_short() {
-    let mut world = World::plain().stopped().await;
+    let mut world = World::build().stopped().await;
     for number in 0..150 {
         world.matrix.join(REVIEWS, &format!("@guest{number:03}:example.org")).await;
     }
@@ -119,7 +119,7 @@ async fn a_large_room_is_kept_up_member_by_member_and_the_index_stays_short() {
 #[tokio::test]
 #[ignore = "needs Chromium: run scripts/test"]
 async fn an_operator_settles_a_stranger_on_the_review_page() {
-    let world = World::plain().start().await;
+    let world = World::start().await;
     world.matrix.join(REVIEWS, "@zed:example.org").await;
     world.matrix.join(REVIEWS, "@yan:example.org").await;
     let token = world.token("Ada's Stand", &[]).await;

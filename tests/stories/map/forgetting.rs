@@ -29,7 +29,7 @@ async fn rows(world: &World) -> Vec<String> {
 
 #[tokio::test]
 async fn only_a_person_who_is_known_can_be_forgotten() {
-    let world = World::plain().start().await;
+    let world = World::start().await;
     world.github.open_for(&["ada", "bo"]).await;
     world.advance("12m").await;
     assert_eq!([ADA_STAND, BO_STAND].map(|id| world.pings(id)), [1, 1]);

@@ -8,7 +8,7 @@ const ZED_STAND: &str = "@zed-stand:example.org";
 
 #[tokio::test]
 async fn a_list_of_stands_is_previewed_then_imported_and_leads_to_a_mention() {
-    let world = World::plain().config("operators = ['ada']").start().await;
+    let world = World::build().config("operators = ['ada']").start().await;
     let file = json!({
 "ada": { "gh": "ada", "stand": ADA_STAND, "room": REVIEWS },
 "zed": { "github": "Zed", "human": "Zed Example", "stand": ZED_STAND, "room": REVIEWS, "allowlisted": true, "mood": 3 },
@@ -36,7 +36,7 @@ async fn a_list_of_stands_is_previewed_then_imported_and_leads_to_a_mention() {
 
 #[tokio::test]
 async fn a_coordination_file_and_a_spreadsheet_read_as_people_save_them() {
-    let world = World::plain().start().await;
+    let world = World::start().await;
     let file = json!({ "guild_id": "1", "channels": { "coordination": CHANNEL }, "personality": "old",
 "human_owner": { "user_id": 100000000000000077_u64, "username": "zed" },
 "agents": [{ "name": "Hermit", "bot_id": "200000000000000077" }, { "name": "Ghost", "bot_id": null }], });
@@ -56,7 +56,7 @@ async fn a_coordination_file_and_a_spreadsheet_read_as_people_save_them() {
 
 #[tokio::test]
 async fn a_file_that_fails_its_own_checks_imports_nothing() {
-    let world = World::plain().config("operators = ['ada']").start().await;
+    let world = World::build().config("operators = ['ada']").start().await;
     let faults = [
         ("name,discord\nZed,100000000000000077", "lists none of `operators`"),
         ("github,discord\nada,\nzed,10000000000000000", "looks like a cut-off copy of 100000000000000002"),
@@ -78,7 +78,7 @@ async fn a_file_that_fails_its_own_checks_imports_nothing() {
 #[tokio::test]
 async fn two_ids_of_the_roster_that_look_alike_stop_no_import_and_hide_no_third() {
     let builder =
-        World::plain().roster(|roster| roster.person("Ada Abroad", "matrix = '@ada:example.org.uk'"));
+        World::build().roster(|roster| roster.person("Ada Abroad", "matrix = '@ada:example.org.uk'"));
     let world = builder.start().await;
     world.write("people.csv", "github,matrix\nada,@ada:example.org\nzed,@zed:example.org");
     assert_says(&world.map(&["import", "people.csv"]).await, &["zed is a new person"]);
@@ -91,7 +91,7 @@ async fn two_ids_of_the_roster_that_look_alike_stop_no_import_and_hide_no_third(
 
 #[tokio::test]
 async fn one_list_reads_the_same_however_a_team_has_saved_it() {
-    let world = World::plain().start().await;
+    let world = World::start().await;
     let id = "100000000000000021";
     let files = [
         ("a.csv", "sep=;\r\nGitHub ID;Discord ID\r\n@gil;<@NUMBER>\r\n"),
@@ -121,7 +121,7 @@ async fn one_list_reads_the_same_however_a_team_has_saved_it() {
 
 #[tokio::test]
 async fn importing_nobody_is_an_error() {
-    let world = World::plain().start().await;
+    let world = World::start().await;
     for (name, text, cause) in [
         ("a.csv", "Name,Forge,Messenger\nGil,gil,21", "\"Forge\" is not known"),
         ("b.json", "{}", "It lists nobody"),

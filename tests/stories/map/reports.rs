@@ -11,7 +11,7 @@ const EVIDENCE: &str = "they linked their own pull request";
 
 #[tokio::test]
 async fn a_reported_link_sends_nothing_to_an_id_that_is_in_no_internal_room() {
-    let world = World::plain().start().await;
+    let world = World::start().await;
     let token = world.token("Ada's Stand", &[]).await;
     observe(&world, &token, "reviews", &[&["github:zed", "same_as", ZED, EVIDENCE]]).await;
     let pr = world.github.open_for(&["zed"]).await;
@@ -51,7 +51,7 @@ async fn a_reported_link_gets_one_bare_ask_in_an_internal_room_and_does_not_coun
 
 #[tokio::test]
 async fn a_reported_sighting_is_no_place_to_reach_somebody() {
-    let world = World::plain().roster(|roster| roster.set("Pat's Stand", "reach = []")).start().await;
+    let world = World::build().roster(|roster| roster.set("Pat's Stand", "reach = []")).start().await;
     let token = world.token("Ada's Stand", &[]).await;
     observe(&world, &token, "reviews", &[&[PAT_STAND, "active_in", "reviews"]]).await;
     let new = crate::support::github::pr::NewPr { author: "cy", reviewers: &["pat"], ..Default::default() };
@@ -63,7 +63,7 @@ async fn a_reported_sighting_is_no_place_to_reach_somebody() {
 
 #[tokio::test]
 async fn a_made_up_member_widens_no_room() {
-    let world = World::plain().start().await;
+    let world = World::start().await;
     let token = world.token("Ada's Stand", &[]).await;
     observe(&world, &token, "reviews", &[&[ZED, "role", "customer"], &[ZED, "member_of", "reviews"]]).await;
     world.github.open_for(&["ada"]).await;
@@ -75,7 +75,7 @@ async fn a_made_up_member_widens_no_room() {
 
 #[tokio::test]
 async fn the_fix_that_is_printed_for_a_widened_room_works_as_printed() {
-    let world = World::plain().start().await;
+    let world = World::start().await;
     world.map(&["note", ZED, "role", "customer"]).await;
     world.matrix.join(REVIEWS, ZED).await;
     world.advance("1m").await;
@@ -103,7 +103,7 @@ async fn the_fix_that_is_printed_for_a_widened_room_works_as_printed() {
 
 #[tokio::test]
 async fn an_agent_has_a_quota_of_facts_and_they_expire() {
-    let world = World::plain().config("github = { sweep_every = '30d' }").start().await;
+    let world = World::build().config("github = { sweep_every = '30d' }").start().await;
     let token = world.token("Ada's Stand", &[]).await;
     let report = async |token: &str, ids: std::ops::Range<u32>| {
         let alias = |id| json!({ "subject": ADA, "predicate": "owns", "object": format!("part {id}") });

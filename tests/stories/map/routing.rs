@@ -6,7 +6,7 @@ use crate::support::world::*;
 
 #[tokio::test]
 async fn a_room_where_somebody_was_seen_is_a_place_to_reach_them_unless_they_are_exclusive() {
-    let world = World::plain()
+    let world = World::build()
         .roster(|roster| {
             roster.set("Ada's Stand", "reach = []").set("Pat's Stand", "reach = []\nexclusive = true")
         })
@@ -35,7 +35,7 @@ async fn a_room_where_somebody_was_seen_is_a_place_to_reach_them_unless_they_are
 
 #[tokio::test]
 async fn a_priority_halves_the_horizon_copies_the_owner_and_grants_nothing_else() {
-    let world = World::plain().roster(|roster| roster.room("reviews", "audience = 'mixed'")).start().await;
+    let world = World::build().roster(|roster| roster.room("reviews", "audience = 'mixed'")).start().await;
     assert_eq!(world.cli(&["map", "note", PAT, "priority", "acme/*"]).await.code, 3, "it needs a reason");
     world.map(&["note", PAT, "priority", "acme/*", "--detail", "the release", "--expires-in", "12h"]).await;
     world.github.open_for(&["ada", "di"]).await;
@@ -53,7 +53,7 @@ async fn a_priority_halves_the_horizon_copies_the_owner_and_grants_nothing_else(
 
 #[tokio::test]
 async fn a_slash_command_links_a_discord_account_and_a_code_runs_out() {
-    let world = World::plain().with_gateway().with_github_sign_in().start().await;
+    let world = World::build().with_gateway().with_github_sign_in().start().await;
     world.until(async || world.discord.is_listening()).await;
     let (zed, session) = ("100000000000000077", world.sign_in("zed").await);
     world.discord.join(CHANNEL, zed);
@@ -87,7 +87,7 @@ async fn the_operator_decides_who_may_link() {
         ("off", "cy", false),
     ] {
         let world =
-            World::plain().with_github_sign_in().config(&format!("self_link = '{setting}'")).start().await;
+            World::build().with_github_sign_in().config(&format!("self_link = '{setting}'")).start().await;
         world.github.set_write_access("outsider", false);
         let page = world.sign_in(login).await.post("/link", &[("stand", "false")]).await;
         assert_eq!(page.contains("<pre>link "), may, "{login} under {setting}");

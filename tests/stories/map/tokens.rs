@@ -8,7 +8,7 @@ use crate::support::world::*;
 
 #[tokio::test]
 async fn a_token_is_shown_once_stored_hashed_and_revocable() {
-    let world = World::plain().start().await;
+    let world = World::start().await;
     assert_eq!(world.cli(&["token", "create", ADA]).await.code, 1, "a person gets none");
     let new = world.cli(&["token", "create", "Ada's Stand", "--json"]).await.json();
     let (token, id) = (new["token"].as_str().unwrap(), new["id"].as_str().unwrap());
@@ -33,7 +33,7 @@ async fn a_token_is_shown_once_stored_hashed_and_revocable() {
 
 #[tokio::test]
 async fn every_route_that_is_not_for_agents_refuses_their_token() {
-    let world = World::plain().start().await;
+    let world = World::start().await;
     let token = world.token("Ada's Stand", &[]).await;
     let for_agents =
         ["/map/{question}", "/map/index", "/map/changes", "/map/observations", "/tools", "/tell"];
@@ -57,7 +57,7 @@ async fn every_route_that_is_not_for_agents_refuses_their_token() {
 
 #[tokio::test]
 async fn a_token_reads_no_room_that_its_agent_is_not_in_and_states_nothing() {
-    let world = World::plain().start().await;
+    let world = World::start().await;
     let (token, reader) =
         (world.token("Ada's Stand", &[]).await, world.token("Ada's Stand", &["read"]).await);
     world.map(&["note", "ops", "decision", "Rotate the keys", "--room", "ops"]).await;

@@ -17,7 +17,7 @@ async fn link(world: &World, id: &str, stand: &str) {
 #[tokio::test]
 #[ignore = "needs Chromium: run scripts/test"]
 async fn calling_somebody_a_customer_is_confirmed_and_undoing_it_narrows_the_room_again() {
-    let world = World::plain().start().await;
+    let world = World::start().await;
     world.matrix.join(REVIEWS, ZED).await;
     let browser = world.browse_as_operator().await;
     let is_mixed = async || world.map(&["room", "reviews"]).await.contains("mixed");
@@ -39,7 +39,7 @@ async fn calling_somebody_a_customer_is_confirmed_and_undoing_it_narrows_the_roo
 #[tokio::test]
 #[ignore = "needs Chromium: run scripts/test"]
 async fn a_wrong_self_link_is_taken_back_and_leaves_no_phantom() {
-    let world = World::plain().with_github_sign_in().start().await;
+    let world = World::build().with_github_sign_in().start().await;
     link(&world, ZED, "false").await;
     let browser = world.browse_as_operator().await;
     let is_known = async || world.get("/api/v1/status").await["people"] == 7;
@@ -55,7 +55,7 @@ async fn a_wrong_self_link_is_taken_back_and_leaves_no_phantom() {
 
 #[tokio::test]
 async fn a_merge_may_start_with_a_name_and_is_undone_latest_first() {
-    let world = World::plain().start().await;
+    let world = World::start().await;
     let (id, before) = ("100000000000000077", world.map(&["who", "cy"]).await);
     world.map(&["merge", CY, id]).await;
     assert_says(&world.map(&["who", id]).await, &[CY]);
@@ -84,7 +84,7 @@ async fn a_merge_may_start_with_a_name_and_is_undone_latest_first() {
 
 #[tokio::test]
 async fn a_waiting_review_reaches_a_stand_that_is_linked_after_its_owner() {
-    let world = World::plain().with_github_sign_in().start().await;
+    let world = World::build().with_github_sign_in().start().await;
     world.github.open_for(&["zed"]).await;
     world.advance("1m").await;
     link(&world, ZED, "false").await;
@@ -104,7 +104,7 @@ async fn a_waiting_review_reaches_a_stand_that_is_linked_after_its_owner() {
 
 #[tokio::test]
 async fn a_rename_keeps_undo_and_tokens_working_and_frees_the_old_name() {
-    let world = World::plain().start().await;
+    let world = World::start().await;
     let (linked, newcomer) = ("100000000000000077", "100000000000000088");
     let token = world.token("Ada's Stand", &[]).await;
     world.github.open_for(&["cy"]).await;

@@ -49,7 +49,7 @@ async fn the_board_finds_a_title_a_number_or_an_address_and_its_tiles_follow() {
 
 #[tokio::test]
 async fn every_way_to_name_somebody_finds_all_that_is_theirs_through_renames() {
-    let world = World::plain().start().await;
+    let world = World::start().await;
     world.github.open_for(&["ada"]).await;
     world.advance("1m").await;
     assert_eq!(world.cli(&["tell", ADA, "Hello"]).await.code, 0);
@@ -79,7 +79,7 @@ async fn every_way_to_name_somebody_finds_all_that_is_theirs_through_renames() {
 #[tokio::test]
 #[ignore = "needs Chromium: run scripts/test"]
 async fn the_audit_log_takes_dates_and_a_typo_keeps_its_form() {
-    let world = World::plain().start().await;
+    let world = World::start().await;
     for _ in 0..2 {
         world.github.open_for(&["ada"]).await;
         world.advance("1d").await;
@@ -107,7 +107,7 @@ async fn the_audit_log_takes_dates_and_a_typo_keeps_its_form() {
 #[tokio::test]
 #[ignore = "needs Chromium: run scripts/test"]
 async fn an_author_sees_their_own_pull_request_and_a_holder_can_hand_a_request_over() {
-    let world = World::plain().with_github_sign_in().start().await;
+    let world = World::build().with_github_sign_in().start().await;
     world.github.open_for(&["ada"]).await;
     let request = json!({ "room": "reviews", "to": "eve", "subject": "Export", "horizon": "1d" });
     world
@@ -129,7 +129,7 @@ async fn an_author_sees_their_own_pull_request_and_a_holder_can_hand_a_request_o
 
 #[tokio::test]
 async fn a_stranger_whose_login_is_somebodys_name_is_still_found() {
-    let world = World::plain().roster(|roster| roster.person("Sam", "github = 'samantha'")).start().await;
+    let world = World::build().roster(|roster| roster.person("Sam", "github = 'samantha'")).start().await;
     world.github.open_for(&["sam"]).await;
     world.advance("1m").await;
     assert_eq!(world.list("/api/v1/pulls?holder=sam").await.len(), 1);

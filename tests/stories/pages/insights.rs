@@ -115,7 +115,7 @@ async fn the_api_the_command_and_the_page_equal_what_was_worked_out_by_hand() {
 
 #[tokio::test]
 async fn scan_gives_the_last_ninety_days_before_anything_is_installed() {
-    let world = World::plain().system_clock().stopped().await;
+    let world = World::build().system_clock().stopped().await;
     for days in (1..=45).chain([91]) {
         world.github.merged_earlier(NewPr {
             age: SignedDuration::from_hours(24 * days),

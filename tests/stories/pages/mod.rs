@@ -196,7 +196,7 @@ async fn session(world: &World) -> String {
 
 #[tokio::test]
 async fn no_page_opens_without_a_session_and_no_form_works_from_elsewhere() {
-    let world = World::plain().with_github_sign_in().start().await;
+    let world = World::build().with_github_sign_in().start().await;
     for path in ["/", "/queue", "/audit", "/audit.csv", "/insights", "/status", "/pulls/acme/api/1", "/n/x"] {
         assert!(
             header(&visit(&world, path, &[("cookie", "standcall_session=x")], &[]).await, "location")

@@ -40,7 +40,7 @@ github = "cy"
 "#;
 
 async fn world_with(roster: &str) -> World {
-    let mut world = World::plain().stopped().await;
+    let mut world = World::build().stopped().await;
     world.write("roster.toml", roster);
     world.resume().await;
     world

@@ -7,7 +7,7 @@ use crate::support::world::*;
 #[tokio::test]
 #[ignore = "needs Chromium: run scripts/test"]
 async fn whatever_needs_an_operator_is_on_every_list_until_it_is_over() {
-    let world = World::plain().with_gateway().start().await;
+    let world = World::build().with_gateway().start().await;
     let browser = world.browse_as_operator().await;
     let says = async |words: Option<&str>| {
         world.idle().await;

@@ -91,7 +91,7 @@ async fn an_operator_reassigns_and_everybody_reads_that_it_was_an_operator() {
 
 #[tokio::test]
 async fn a_form_sent_twice_snoozes_once_and_the_page_books_leave_ahead() {
-    let world = World::plain().with_github_sign_in().start().await;
+    let world = World::build().with_github_sign_in().start().await;
     world.github.open_for(&["ada"]).await;
     world.advance("1m").await;
     let (ada, ask) = (world.sign_in("ada").await, world.asks().await.remove(0));

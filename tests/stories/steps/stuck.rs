@@ -134,7 +134,7 @@ async fn a_digest_comes_at_its_hour_mentions_nobody_and_is_not_sent_when_empty()
 
 #[tokio::test]
 async fn nineteen_unknown_members_are_one_alert() {
-    let world = World::plain().start().await;
+    let world = World::start().await;
     for number in 0..19 {
         world.matrix.join(REVIEWS, &format!("@guest{number}:example.org")).await;
     }

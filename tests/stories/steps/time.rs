@@ -19,7 +19,7 @@ async fn leave_that_is_booked_ahead_counts_only_when_it_comes() {
 async fn holidays_leave_and_a_pause_do_not_count() {
     let calendar = "BEGIN:VCALENDAR\r\nVERSION:2.0\r\nBEGIN:VEVENT  \r\nDTSTART;VALUE=DATE:20200105\r\nDTEND;VALUE=DATE:20200107\r\n\
                     RRULE:FREQ=YEARLY\r\nSUMMARY:Two days\r\n  off\r\nEND:VEVENT\r\nEND:VCALENDAR\r\n";
-    let world = World::plain().policy("settle = '0s'").start().await;
+    let world = World::build().policy("settle = '0s'").start().await;
     world.write("days.ics", calendar);
     let booked = "holidays = [2027-01-05]\naway = [{ from = 2027-01-06, until = 2027-01-07 }]";
     world.edit_roster(|roster| roster.set(ADA, "holidays = 'days.ics'").set(BO, booked)).await;
@@ -42,7 +42,7 @@ async fn holidays_leave_and_a_pause_do_not_count() {
 
 #[tokio::test]
 async fn a_calendar_that_cannot_be_used_is_named_with_its_fix_and_disables_nobody() {
-    let world = World::plain().start().await;
+    let world = World::start().await;
     let event = "BEGIN:VCALENDAR\nBEGIN:VEVENT\nDTSTART;VALUE=DATE:20261126\nRRULE:FREQ=YEARLY;BYMONTH=13\nEND:VEVENT\nEND:VCALENDAR\n";
     world.write("rule.ics", event);
     world.write("list.ics", "2027-01-05, New Year");
