@@ -123,11 +123,23 @@ struct Format {
     json: bool,
 }
 
+/// Without optimisation, sending to an encrypted room takes more than the usual 2 MiB. Only what is used is resident.
+const STACK_SIZE: usize = 8 << 20;
+
 /// Runs the `standcall` command with this process's arguments.
-#[tokio::main]
-pub async fn main() -> ExitCode {
+pub fn main() -> ExitCode {
     let Cli { config, command } = Cli::parse();
-    run(&config, command).await.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
+    match tokio::runtime::Builder::new_multi_thread().enable_all().thread_stack_size(STACK_SIZE).build() {
+        Ok(runtime) => {
+            runtime.block_on(run(&config, command)).map_or_else(Failure::report, |()| ExitCode::SUCCESS)
+        }
+        Err(error) => {
+            eprintln!(
+                "Standcall cannot start its threads: {error}.\nFix: raise the limits on processes and open files."
+            );
+            ExitCode::FAILURE
+        }
+    }
 }
 
 async fn run(config: &Path, command: Command) -> Result<(), Failure> {
