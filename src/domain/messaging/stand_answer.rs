@@ -6,6 +6,7 @@ use std::time::Duration;
 use super::notice::Notice;
 use crate::domain::asks::command::{Command, Speech};
 use crate::domain::asks::ledger::{Act, Record};
+use crate::domain::asks::turn::TurnKind;
 use crate::domain::base::choice::Choice;
 use crate::domain::base::provider::ChatId;
 use crate::domain::base::subject::SubjectRef;
@@ -116,10 +117,15 @@ pub fn read(speech: Speech, relation: Relation, mentions: &[Mention], stand: &Ch
     }
 }
 
-/// All of one notice can be put off at once. Anything else is about one item.
+/// All of one notice can be put off at once. Anything else is about the one item that it fits.
 fn must_say_which(choice: &Choice, relation: Relation, mentions: &[Mention]) -> bool {
     let subjects_in = |mentions: &[Mention]| {
         let asks = mentions.iter().flat_map(|mention| &mention.asks);
+        let asks = asks.filter(|record| match choice {
+            Choice::Done => record.ask.turn.kind == TurnKind::Request,
+            Choice::Fine => record.ask.can_be_found_fine(),
+            _ => true,
+        });
         asks.map(|record| record.ask.subject).collect::<BTreeSet<_>>().len()
     };
     if !matches!(choice, Choice::Keep | Choice::Snooze(_) | Choice::Remind(_)) {
