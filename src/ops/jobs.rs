@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use futures_util::future::BoxFuture;
 use tracing::field::{Empty, display};
 use tracing::{Instrument, Span};
 
@@ -39,26 +40,33 @@ impl Features {
         span
     }
 
+    /// Not async, so that the space for all these futures is off the stack again before one of them runs.
+    fn work_of<'a>(&'a self, lease: &'a Lease) -> BoxFuture<'a, Result<(), Error>> {
+        match lease.job {
+            Job::Evaluate(Subject::Request(number)) => Box::pin(self.asks.evaluate_request(lease, number)),
+            Job::Evaluate(Subject::Pull(pull)) => Box::pin(self.reviews.evaluate(lease, pull)),
+            Job::Publish(pull) => Box::pin(self.reviews.publish(lease, pull)),
+            Job::MergeGroup(pull, _) => Box::pin(self.reviews.answer_merge_group(lease, pull)),
+            Job::Deliver(lane) => Box::pin(self.outbox.deliver(lease, lane)),
+            Job::Sweep => Box::pin(self.ops.sweep(lease)),
+            Job::SweepInstallation(id) => Box::pin(self.reviews.sweep_installation(lease, id)),
+            Job::SweepRepo(id) => Box::pin(self.reviews.sweep_repo(lease, id)),
+            Job::Backfill(id) => Box::pin(self.reviews.backfill_at_leisure(lease, id)),
+            Job::Pace(id) => Box::pin(self.reviews.read_paces(lease, id)),
+            Job::Teams => Box::pin(self.people.read_teams(lease)),
+            Job::Observe => Box::pin(self.people.keep_up_the_map(lease, &self.stopping)),
+            Job::CatchUp => {
+                Box::pin(async move { self.replies.catch_up(&*self.leader.chats()?, lease).await })
+            }
+            Job::Probe => Box::pin(self.outbox.probe(lease)),
+            Job::Settle => Box::pin(self.replies.settle(lease)),
+            Job::Lead => Box::pin(async { Ok(()) }),
+        }
+    }
+
     /// A job that succeeds gives up its lease in the transaction that holds its results.
     async fn attempt(&self, lease: &Lease) {
-        let outcome = match lease.job {
-            Job::Evaluate(Subject::Request(number)) => self.asks.evaluate_request(lease, number).await,
-            Job::Evaluate(Subject::Pull(pull)) => self.reviews.evaluate(lease, pull).await,
-            Job::Publish(pull) => self.reviews.publish(lease, pull).await,
-            Job::MergeGroup(pull, _) => self.reviews.answer_merge_group(lease, pull).await,
-            Job::Deliver(lane) => self.outbox.deliver(lease, lane).await,
-            Job::Sweep => self.ops.sweep(lease).await,
-            Job::SweepInstallation(id) => self.reviews.sweep_installation(lease, id).await,
-            Job::SweepRepo(id) => self.reviews.sweep_repo(lease, id).await,
-            Job::Backfill(id) => self.reviews.backfill_at_leisure(lease, id).await,
-            Job::Pace(id) => self.reviews.read_paces(lease, id).await,
-            Job::Teams => self.people.read_teams(lease).await,
-            Job::Observe => self.people.keep_up_the_map(lease, &self.stopping).await,
-            Job::CatchUp => async { self.replies.catch_up(&*self.leader.chats()?, lease).await }.await,
-            Job::Probe => self.outbox.probe(lease).await,
-            Job::Settle => self.replies.settle(lease).await,
-            Job::Lead => Ok(()),
-        };
+        let outcome = self.work_of(lease).await;
         self.ops.faults.note(lease, outcome.as_ref().err(), self.storage.now());
         let Err(error) = outcome else { return tracing::debug!("done") };
         let mut changes = self.storage.changes();
