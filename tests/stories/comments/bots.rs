@@ -28,6 +28,18 @@ async fn a_bots_backport_is_its_assignees_to_fix() {
 }
 
 #[tokio::test]
+async fn a_further_comment_gives_a_bot_no_more_time_to_answer() {
+    let world = World::start().await;
+    let pr = world.github.open_pr("acme/api", "dependabot[bot]").await;
+    pr.approve_with_threads("cy", 1).await;
+    world.advance("47h").await;
+    pr.say("eve", "We took the same update last week.").await;
+    world.advance("2h").await;
+    assert_eq!(world.holders(&pr).await, ["cy: needs_decision"]);
+    world.finish_with(&[(CY_MATRIX, 1)]).await;
+}
+
+#[tokio::test]
 async fn a_coding_agents_draft_is_told_once_it_requests_its_assignee() {
     let world = World::start().await;
     let pr =

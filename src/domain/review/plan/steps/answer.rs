@@ -25,8 +25,13 @@ pub fn step(facts: &Facts, reviews: &Reviews) -> Option<Undone> {
         // The merge step speaks of these comments itself.
         return None;
     }
+    // With no ask to continue, each further remark would start the time of a bot or an outsider afresh.
+    let is_asked =
+        facts.owner().is_some_and(|owner| !facts.is_a_lone_bot(&owner) && !facts.is_outsider(&owner));
+    let firsts = reviews.unanswered.iter().map(|unanswered| &unanswered.remarks.first);
+    let cause = if is_asked { latest } else { firsts.min_by_key(|remark| remark.at)? };
     Some(Undone {
-        turn: turn(facts, Some(After::Remark(latest.id.clone())), Some(latest.at)),
+        turn: turn(facts, Some(After::Remark(cause.id.clone())), Some(latest.at)),
         why: why(facts, reviews),
         telling: if is_quiet { Telling::Quietly } else { Telling::Ping },
         optional: label.is_none() && !reviews.needs_an_answer(),
