@@ -38,6 +38,12 @@ CREATE TABLE silent_stands (
     stand TEXT PRIMARY KEY
 );
 
+-- The time zone in each chat account's profile, for people who have been given none.
+CREATE TABLE profile_zones (
+    account TEXT PRIMARY KEY,
+    zone    TEXT NOT NULL
+);
+
 -- The latest test of each Stand, by the chat id that was mentioned.
 CREATE TABLE stand_tests (
     stand TEXT PRIMARY KEY,

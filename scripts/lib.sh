@@ -60,6 +60,25 @@ python_with_graphql() {
   python_with graphql-core==3.3.2
 }
 
+# Prints the folder that has `emulate`, a Slack that somebody else wrote, and in bin/ a Node.js that is new enough for it.
+folder_with_emulate() {
+  local folder=$cache/emulate-0.12.2
+  if [[ ! -e $folder/installed ]]; then
+    say "installing emulate in $folder"
+    command -v npm >/dev/null || install_packages npm
+    if node -e 'process.exit(parseInt(process.versions.node) < 24 ? 1 : 0)'; then
+      mkdir -p "$folder/bin" && ln -sf "$(command -v node)" "$folder/bin/node" || exit
+    elif command -v micromamba >/dev/null; then
+      micromamba create --quiet --yes --prefix "$folder" --channel conda-forge nodejs=24 >&2 || exit
+    else
+      npm install --silent --global --prefix "$folder" node@24 >&2 || exit
+    fi
+    npm install --silent --prefix "$folder" emulate@0.12.2 >&2 || exit
+    touch "$folder/installed"
+  fi
+  echo "$folder"
+}
+
 # Hermes Agent, which the Stands' stories run as a real Stand.
 python_with_hermes() {
   python_with "$hermes" "${hermes/==/[matrix,mcp]==}"

@@ -34,7 +34,7 @@ impl FromIterator<f64> for Samples {
 
 impl fmt::Display for Samples {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let digits = usize::from(self.median() < 100.0);
+        let digits = usize::from(self.median() < 100.0) + usize::from(self.median() < 2.0);
         write!(
             f,
             "{:.digits$} ({:.digits$} to {:.digits$})",

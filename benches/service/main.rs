@@ -5,6 +5,7 @@
 #[path = "../../tests/support/mod.rs"]
 mod support;
 
+mod comments;
 mod fairness;
 mod figures;
 mod flood;
@@ -23,9 +24,10 @@ mod site;
 async fn main() {
     let mut names: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
     if names.is_empty() {
-        names = ["intake", "mention", "fairness", "flood", "map", "replicas", "growth", "horizons"]
-            .map(String::from)
-            .into();
+        names =
+            ["intake", "mention", "fairness", "flood", "map", "replicas", "growth", "horizons", "comments"]
+                .map(String::from)
+                .into();
     }
     println!("Each figure is a median, with the least and the most of its rounds.");
     for name in names {
@@ -39,6 +41,7 @@ async fn main() {
             "replicas" => replicas::run().await,
             "growth" => growth::run().await,
             "horizons" => horizons::run().await,
+            "comments" => comments::run().await,
             _ => panic!("there is no benchmark {name}: see scripts/bench --help"),
         }
     }

@@ -214,19 +214,19 @@ impl Agents {
     }
 
     /// An owner's reply to a tie-break wakes both agents, and lets them speak again.
-    pub async fn hear_ruling(&self, map: &Map, heard: &Heard) -> Result<(), Error> {
+    pub async fn hear_ruling(&self, map: &Map, heard: &Heard) -> Result<bool, Error> {
         let Some(speaker) =
             map.speaker(&heard.sender).filter(|speaker| speaker.person().is_some() && heard.about.is_some())
         else {
-            return Ok(());
+            return Ok(false);
         };
         let tied = self.storage.store.tied_discussions().await?;
         let Some(discussion) = tied.into_iter().find(|discussion| discussion.tie_break == heard.about) else {
-            return Ok(());
+            return Ok(false);
         };
         let agents = || discussion.from.iter().chain(&discussion.to);
         if !agents().filter_map(|name| map.named(name).ok()).any(|agent| map.same_person(agent, speaker)) {
-            return Ok(());
+            return Ok(false);
         }
         let mut changes = self.storage.changes();
         for agent in agents() {
@@ -244,7 +244,8 @@ impl Agents {
             });
         }
         changes.save_discussion(&Discussion { exchanges: 0, tie_break: None, ..discussion.clone() });
-        Ok(self.storage.store.commit(changes).await?)
+        self.storage.store.commit(changes).await?;
+        Ok(true)
     }
 }
 

@@ -17,7 +17,7 @@ use crate::domain::asks::turn::TurnKind;
 use crate::domain::base::ids::{CommitId, Name};
 use crate::domain::base::text::Untrusted;
 use crate::domain::base::words::counted;
-use crate::domain::messaging::reasons::why;
+use crate::domain::messaging::wording;
 use crate::domain::people::disclosure::may_hear;
 use crate::domain::people::fact::Key;
 use crate::domain::people::map::Map;
@@ -105,7 +105,7 @@ impl Wanted {
                 "It may not be named to you where you were mentioned. Call `asks` in an internal room."
                     .to_owned(),
             ),
-            false => (ask.item.subject.to_string(), Some(ask.item.title.clone()), why(&ask.item).plain()),
+            false => (ask.item.subject.to_string(), Some(ask.item.title.clone()), wording::detail(ask)),
         };
         let url = (!bare && !ask.item.url.is_empty()).then(|| ask.item.url.clone());
         let head = code.as_ref().and_then(|code| code.head.clone());

@@ -11,7 +11,7 @@ use crate::domain::asks::why::Reason;
 use crate::domain::base::ids::{AskId, Login, Name, RepoName};
 use crate::domain::base::subject::Stored;
 use crate::domain::base::text::Untrusted;
-use crate::domain::messaging::reasons::why;
+use crate::domain::messaging::wording;
 
 /// One person's turn on one pull request or request.
 #[derive(Serialize, Deserialize, ToSchema)]
@@ -53,7 +53,7 @@ pub struct PingView {
 pub struct ResponseView {
     pub at: Timestamp,
     pub by: Name,
-    /// `reply`, `keep`, `snooze`, `remind`, `pass`, `not_mine`, `fine`, `done` or `bounce`, and from a Stand
+    /// `reply`, `keep`, `snooze`, `remind`, `pass`, `not_mine`, `fine`, `undo`, `done` or `bounce`, and from a Stand
     /// `to_owner`, `prose` or `unclear`.
     pub act: String,
 }
@@ -65,7 +65,7 @@ impl From<Record> for AskView {
         let Stored { repo, number } = ask.item.subject.clone().into();
         Self {
             reason: ask.reason(),
-            detail: why(&ask.item).plain(),
+            detail: wording::detail(&ask),
             horizon: ask.horizon.filter(|_| ask.is_open()),
             id: ask.id,
             subject: ask.item.subject.to_string(),

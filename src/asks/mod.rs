@@ -3,15 +3,18 @@
 mod lists;
 mod preferences;
 mod queue;
+mod reassign;
 mod requests;
 mod respond;
 mod successor;
 mod teams;
+mod undo;
 mod unpark;
 
 use std::sync::Arc;
 
 pub use self::queue::Queue;
+pub use self::reassign::Reassignment;
 pub use self::requests::NewRequest;
 pub use self::respond::{Answering, Reply};
 use crate::github::App;

@@ -7,7 +7,7 @@ use crate::domain::asks::instruction::{Instruction, Says};
 use crate::domain::asks::ledger::{Record, Response, Utterance};
 use crate::domain::base::choice::Choice;
 use crate::domain::base::ids::AskId;
-use crate::domain::base::subject::{PullKey, Subject, SubjectRef};
+use crate::domain::base::subject::{PullKey, Subject};
 use crate::domain::people::principal::Principal;
 use crate::domain::review::choices::instructor;
 use crate::shared::{Context, Error};
@@ -56,7 +56,7 @@ impl Asks {
         split(self.record_choice(changes, context, answering).await)
     }
 
-    async fn record_choice(
+    pub(super) async fn record_choice(
         &self,
         changes: &mut Changes,
         context: &Context,
@@ -69,6 +69,9 @@ impl Asks {
             .collect();
         if let Some(stand) = actor.agent() {
             context.note_sign_of(changes, stand);
+        }
+        if *choice == Choice::Undo {
+            return self.undo(changes, &context.map, actor, asks, subject, said).await;
         }
         let choice = &as_meant_by(&context.map, actor, choice);
         let mut asks = answer::meant(actor, choice, asks)?;
@@ -127,7 +130,7 @@ impl Asks {
         Ok(words)
     }
 
-    async fn instruct(
+    pub(super) async fn instruct(
         &self,
         changes: &mut Changes,
         pull: PullKey,
@@ -138,42 +141,6 @@ impl Asks {
         }
         changes.instruct(pull, &instruction);
         Ok(())
-    }
-
-    /// An operator gives what somebody holds, or a review that nobody does, to somebody else.
-    pub async fn reassign(
-        &self,
-        changes: &mut Changes,
-        context: &Context,
-        actor: &Principal,
-        subject: &SubjectRef,
-        from: Option<&str>,
-        to: &str,
-    ) -> Result<Reply, Error> {
-        let reassign = async {
-            if !actor.is_operator() {
-                return Err(Declined::NotAnOperator.into());
-            }
-            let subject = self.storage.subject_of(subject).await.map_err(|_| Declined::NothingOpen)?;
-            let holders =
-                from.map(|typed| context.map.called(typed).map(|entity| context.map.answers_for(entity)));
-            let holders = holders.transpose().map_err(|_| Declined::Stranger)?;
-            let asks = answer::to_reassign(self.storage.store.ledger(subject).await?, holders.as_deref())?;
-            if let Some(pull) = subject.pull().filter(|_| asks.is_empty()) {
-                let (name, to) = self.successor_on(context, pull, None, to).await?;
-                self.instruct(
-                    changes,
-                    pull,
-                    Instruction { at: self.storage.now(), by: None, says: Says::Assign { to, agent: None } },
-                )
-                .await?;
-                return Ok(format!("Its review goes to {name}."));
-            }
-            let choice = &Choice::Pass(Some(to.to_owned()));
-            self.record_choice(changes, context, Answering { actor, choice, asks, subject: None, said: None })
-                .await
-        };
-        split(reassign.await)
     }
 }
 
@@ -195,7 +162,7 @@ impl From<Declined> for Stop {
     }
 }
 
-fn split(outcome: Result<String, Stop>) -> Result<Reply, Error> {
+pub(super) fn split(outcome: Result<String, Stop>) -> Result<Reply, Error> {
     match outcome {
         Ok(words) => Ok(Ok(words)),
         Err(Stop::Declined(declined)) => Ok(Err(declined)),

@@ -83,6 +83,11 @@ impl Chats {
         ailments
     }
 
+    /// Whether an answer or a press would be heard, as far as is known.
+    pub fn is_listening(&self, provider: Provider) -> bool {
+        lock(&self.links).get(&provider).is_none_or(Result::is_ok)
+    }
+
     /// Whether all that has been said so far, on every provider, has been heard.
     pub fn is_up_to_date(&self) -> bool {
         let connected = lock(&self.links).values().filter(|link| link.is_ok()).count();

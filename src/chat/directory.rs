@@ -23,8 +23,8 @@ pub trait Directory: Chat + Conversation {
         Box::pin(async move { Ok(false) })
     }
 
-    /// Those of these accounts that the provider says are deactivated.
-    fn deactivated_among<'a>(&'a self, _ids: &'a [ChatId]) -> ChatFuture<'a, Vec<ChatId>> {
+    /// What the provider says of these accounts. Empty where it says nothing.
+    fn profiles<'a>(&'a self, _ids: &'a [ChatId]) -> ChatFuture<'a, Vec<Profile>> {
         Box::pin(async move { Ok(Vec::new()) })
     }
 
@@ -45,4 +45,11 @@ pub struct Member {
     pub bot: bool,
     /// What they call themselves, which proves nothing.
     pub name: Option<Untrusted>,
+}
+
+pub struct Profile {
+    pub id: ChatId,
+    pub deactivated: bool,
+    /// Its name in the time zone database.
+    pub zone: Option<String>,
 }

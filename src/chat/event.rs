@@ -5,6 +5,7 @@ use tokio::sync::oneshot;
 
 use super::{ChatError, Member};
 use crate::domain::base::choice::Action;
+use crate::domain::base::control::Pressed;
 use crate::domain::base::ids::MessageId;
 use crate::domain::base::provider::{ChatId, RoomId};
 use crate::domain::base::text::Untrusted;
@@ -103,6 +104,13 @@ pub struct Heard {
     pub said: Said,
 }
 
+impl Heard {
+    /// A person typed it where only the bot reads.
+    pub fn is_a_direct_message(&self) -> bool {
+        self.origin.direct && !self.automated && matches!(self.said, Said::Text(_))
+    }
+}
+
 /// Somebody else's message, as it reads now.
 #[derive(Clone, Debug)]
 pub struct Edit {
@@ -127,11 +135,21 @@ pub enum Said {
     Reaction(String),
     /// A button on a notice.
     Press(Action),
+    /// They opened the app's own page in their client, which the answer fills.
+    Visit,
     /// The provider keeps the text from the bot. This says how to be heard.
     Withheld(&'static str),
 }
 
 impl Said {
+    /// By the id of a button, or of a line of a menu.
+    pub(super) fn pressed(id: &str) -> Option<Self> {
+        Some(match Pressed::from_id(id)? {
+            Pressed::Action(action) => Self::Press(action),
+            Pressed::Words(command) => Self::text(command),
+        })
+    }
+
     /// Without the middle of a long text, so that a queue of them stays small.
     pub(super) fn text(text: &str) -> Self {
         let text = text.trim();

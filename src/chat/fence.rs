@@ -10,7 +10,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::{
     Ability, Chat, ChatError, ChatFuture, Conversation, Direct, Directory, Effect, Heard, Incoming, Listed,
-    Member, Origin, Outgoing, Posting, Receipt, Sight,
+    Member, Origin, Outgoing, Posting, Profile, Receipt, Sight,
 };
 use crate::domain::base::ids::MessageId;
 use crate::domain::base::message::Message;
@@ -192,8 +192,8 @@ impl Directory for Fenced {
         Box::pin(async move { self.run(Effect::Reads, self.client()?.is_guest(who)).await })
     }
 
-    fn deactivated_among<'a>(&'a self, ids: &'a [ChatId]) -> ChatFuture<'a, Vec<ChatId>> {
-        Box::pin(async move { self.run(Effect::Reads, self.client()?.deactivated_among(ids)).await })
+    fn profiles<'a>(&'a self, ids: &'a [ChatId]) -> ChatFuture<'a, Vec<Profile>> {
+        Box::pin(async move { self.run(Effect::Reads, self.client()?.profiles(ids)).await })
     }
 
     fn members<'a>(&'a self, room: &'a RoomId) -> ChatFuture<'a, Vec<Member>> {

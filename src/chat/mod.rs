@@ -9,6 +9,8 @@ mod directory;
 mod discord;
 mod event;
 mod fence;
+#[cfg(test)]
+mod gallery;
 mod gap;
 mod http;
 mod layout;
@@ -27,7 +29,7 @@ use tokio::sync::{mpsc, watch};
 pub use self::allowance::Favour;
 pub use self::chats::Chats;
 pub use self::conversation::{Conversation, Posting};
-pub use self::directory::{Directory, Listed, Member};
+pub use self::directory::{Directory, Listed, Member, Profile};
 pub use self::event::{Edit, Event, Heard, Incoming, Origin, Post, Said};
 pub use self::gap::Spot;
 pub use self::matrix::Matrix;

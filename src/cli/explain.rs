@@ -9,7 +9,6 @@ use super::print::{inert, time};
 use super::remote::Remote;
 use crate::api::{Chain, Explanation, PullView};
 use crate::domain::base::subject::PullRef;
-use crate::domain::messaging::wording;
 
 #[derive(Args)]
 pub struct Options {
@@ -71,7 +70,7 @@ fn verdict(PullView { verdict, read_at, read_error, .. }: &PullView) -> Branch {
         Branch(verdict.headline.clone(), findings.collect()),
         Branch(verdict.approvals.words(), rules.collect()),
     ];
-    below.push(leaf(wording::cost(&verdict.cost).join(" · ")));
+    below.push(leaf(verdict.cost.facts().join(" · ")));
     let failed = read_error.iter().map(|error| leaf(format!("a later read failed: {error}")));
     below
         .push(Branch(format!("head {}, read at {}", verdict.head.short(), time(*read_at)), failed.collect()));

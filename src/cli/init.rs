@@ -16,7 +16,7 @@ use crate::chat::Slack;
 use crate::clock::{SystemClock, Time};
 use crate::config::{DiscordConfig, LISTEN, SlackConfig, read_text, starter};
 use crate::domain::people::roster::Audience;
-use crate::ops::setup::{Credentials, NewApp, Row, Setback, Setup, Step, Tell, Telling};
+use crate::ops::setup::{AppRights, Credentials, NewApp, Row, Setback, Setup, Step, Tell, Telling};
 use crate::shared::random_text;
 
 const KEY_LIMIT: u64 = 64 << 10;
@@ -35,6 +35,9 @@ pub struct Options {
     /// Make the App public. With a private one, only members of its organisation can sign in
     #[arg(long)]
     public: bool,
+    /// Let the App write to pull requests, which requesting reviews and the status comment need
+    #[arg(long)]
+    writes: bool,
     /// Where people are told of their turn [default: direct]. In a terminal it is asked for
     #[arg(long, value_parser = one_of(Tell::VARIANTS), value_name = "WHERE")]
     tell: Option<Tell>,
@@ -103,7 +106,10 @@ async fn app(setup: &mut Setup, options: &Options) -> Result<(), Halt> {
     let site = ask("GitHub's address (blank for github.com)")?;
     let question = "Only the organisation's members can sign in with a private App. Make it public, so that outsiders can?";
     let public = options.public || (stdin().is_terminal() && !public_url.is_empty() && confirm(question)?);
-    let registration = setup.describe_app(&site, &organization, &public_url, public)?;
+    let question =
+        "Let the App write to pull requests? Only solicit = \"request\" and status_comment need that.";
+    let writes = options.writes || (stdin().is_terminal() && confirm(question)?);
+    let registration = setup.describe_app(&site, &organization, &public_url, AppRights { public, writes })?;
     if setup.draft.went_to_github {
         note("\nIf you created the App last time, give its id below, and do not create another.");
     }

@@ -15,9 +15,17 @@ pub struct Key {
     pub name: &'static str,
     pub about: &'static str,
     pub example: Example,
-    pub required: bool,
+    pub absence: Absence,
     #[cfg(test)]
     pub schema: fn() -> serde_json::Value,
+}
+
+/// What it means to leave a key out.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Absence {
+    IsAFault,
+    MeansItsExample,
+    MeansNone,
 }
 
 /// What a fix shows for a key.
@@ -62,17 +70,18 @@ impl<A: Table, B: Table> Table for (A, B) {
     }
 }
 
-/// Declares a [`Table`] whose fields are `None` when their key is absent or at fault.
+/// Declares a [`Table`] whose fields are `None` when their key is absent or at fault. A key is marked
+/// `(required)`, or `(default)` if its example is that.
 macro_rules! table {
     ($(struct $table:ident {
-        $($(#[doc = $about:literal])+ $key:ident $(($required:ident))?: $kind:ty = $example:literal,)+
+        $($(#[doc = $about:literal])+ $key:ident $(($absence:ident))?: $kind:ty = $example:literal,)+
     })+) => {$(
         pub(super) struct $table {
             $(pub $key: Option<$kind>,)+
         }
 
         const _: () = {
-            use $crate::config::document::{Example, Fields, Key, Table};
+            use $crate::config::document::{Absence, Example, Fields, Key, Table};
 
             #[allow(non_upper_case_globals)]
             impl $table {
@@ -83,7 +92,11 @@ macro_rules! table {
                     },
                     about: concat!($($about),+).trim_ascii(),
                     example: Example::Typed($example),
-                    required: matches!(stringify!($($required)?).as_bytes(), b"required"),
+                    absence: match stringify!($($absence)?).as_bytes() {
+                        b"required" => Absence::IsAFault,
+                        b"default" => Absence::MeansItsExample,
+                        _ => Absence::MeansNone,
+                    },
                     #[cfg(test)]
                     schema: <$kind as $crate::config::schema::Described>::schema,
                 };)+
@@ -234,7 +247,7 @@ pub struct Fields<'a> {
 impl Fields<'_> {
     pub fn get<T: Value>(&self, key: &'static Key) -> Option<T> {
         let Some(value) = self.table.get(key.name) else {
-            if key.required {
+            if key.absence == Absence::IsAFault {
                 let cause = format!("{} has no {}", self.header.unwrap_or("the file"), key.name);
                 let fix = format!("add `{}`. {}", key.usage(), key.about);
                 self.document.report(Problem::new(self.place.clone(), cause, fix));

@@ -47,6 +47,7 @@ pub struct Config {
     pub(crate) self_link: SelfLink,
     /// How long finished rows are kept.
     pub(crate) retention: Duration,
+    pub(crate) jobs_at_once: usize,
     pub(crate) github: GitHubConfig,
     pub(crate) matrix: Option<MatrixConfig>,
     pub(crate) discord: Option<DiscordConfig>,

@@ -1,8 +1,5 @@
 //! The JSON Schemas in `docs/schemas/`, made from the same declarations that read the files.
 
-use super::roster::{Booked, Holiday};
-use crate::domain::base::hours::Daily;
-use crate::domain::base::policy::Bots;
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 
@@ -14,19 +11,20 @@ use strum::VariantArray;
 use url::Url;
 
 use super::Database;
-use super::document::{Apart, At, Example, Named, Table};
+use super::document::{Absence, Apart, At, Example, Key, Named, Table};
+use super::roster::{Booked, Holiday};
 use super::secret::{AdminToken, OwnUrl, PrivateKey, Token};
 use super::values::{Count, GitHubId, NAME_LIMIT, Period, TEXT_LIMIT};
-use crate::domain::base::hours::Hours;
+use crate::domain::base::hours::{Daily, Hours};
 use crate::domain::base::ids::{Login, Name, RoomName};
 use crate::domain::base::policy::{
-    BranchPattern, CheckRun, Notify, RepoPattern, SelfLink, Solicit, StaleWhen,
+    Bots, BranchPattern, CheckRun, Notify, RepoPattern, SelfLink, Solicit, StaleWhen, StatusComments,
 };
 use crate::domain::base::provider::Provider;
 use crate::domain::people::owned::Owned;
 use crate::domain::people::roster::{Audience, Role};
 
-/// A schema describes the tidy spelling of a value. The reader forgives more.
+/// A schema describes the tidy spelling of a value. The reader forgives more. Its title says it in words.
 pub trait Described {
     fn schema() -> Value;
 }
@@ -42,18 +40,39 @@ macro_rules! describe {
 }
 
 describe! {
-    bool => json!({ "type": "boolean" });
-    String, PathBuf, SocketAddr, TimeZone, Hours, Daily, Holiday => json!({ "type": "string", "minLength": 1, "maxLength": TEXT_LIMIT });
-    Name, RoomName, BranchPattern => json!({ "type": "string", "minLength": 1, "maxLength": NAME_LIMIT });
-    Login => json!({ "type": "string", "pattern": r"^@?[A-Za-z0-9_-]+(\[bot\])?$" });
-    RepoPattern => json!({ "type": "string", "pattern": "^[A-Za-z0-9_.*?-]+/[A-Za-z0-9_.*?-]+$" });
-    Owned => json!({ "type": "string", "pattern": "^[A-Za-z0-9_.*?-]+/[A-Za-z0-9_.*?-]+(:.+)?$" });
-    Url => json!({ "type": "string", "pattern": "^https?://" });
-    Date => json!({ "type": "string", "format": "date" });
-    Booked => json!({ "type": "object", "properties": { "from": Date::schema(), "until": Date::schema() }, "required": ["from", "until"], "additionalProperties": false });
-    GitHubId => json!({ "type": "integer", "minimum": 1 });
+    bool => json!({ "title": "`true` or `false`", "type": "boolean" });
+    String => text("text", TEXT_LIMIT);
+    PathBuf => text("a path", TEXT_LIMIT);
+    SocketAddr => text("`address:port`", TEXT_LIMIT);
+    TimeZone => text("a zone such as `Europe/Paris`", TEXT_LIMIT);
+    Hours => text("days and times, such as `Mon-Fri 09:00-18:00`", TEXT_LIMIT);
+    Daily => text("a time, such as `09:00` or `Mon-Fri 09:00`", TEXT_LIMIT);
+    Holiday => text("a date or a file", TEXT_LIMIT);
+    Name => text("a name", NAME_LIMIT);
+    RoomName => text("a room's name", NAME_LIMIT);
+    BranchPattern => text("a branch such as `release/*`", NAME_LIMIT);
+    Login => matching("a login", r"^@?[A-Za-z0-9_-]+(\[bot\])?$");
+    RepoPattern => matching("`acme/api` or `acme/*`", "^[A-Za-z0-9_.*?-]+/[A-Za-z0-9_.*?-]+$");
+    Owned => matching("`acme/api` or `acme/api:/src/`", "^[A-Za-z0-9_.*?-]+/[A-Za-z0-9_.*?-]+(:.+)?$");
+    Url => matching("a URL", "^https?://");
+    Date => json!({ "title": "a date", "type": "string", "format": "date" });
+    Booked => json!({ "title": "a table", "type": "object", "properties": { "from": Date::schema(), "until": Date::schema() }, "required": ["from", "until"], "additionalProperties": false });
+    GitHubId => json!({ "title": "a number", "type": "integer", "minimum": 1 });
     SecretString, Token, AdminToken, PrivateKey, OwnUrl, Database => secret();
-    Audience, Bots, CheckRun, Notify, Role, SelfLink, Solicit, StaleWhen => json!({ "type": "string", "enum": Self::VARIANTS.iter().map(Self::to_string).collect::<Vec<_>>() });
+    Audience, Bots, CheckRun, Notify, Role, SelfLink, Solicit, StaleWhen, StatusComments => one_of(Self::VARIANTS);
+}
+
+fn text(title: &str, longest: usize) -> Value {
+    json!({ "title": title, "type": "string", "minLength": 1, "maxLength": longest })
+}
+
+fn matching(title: &str, pattern: &str) -> Value {
+    json!({ "title": title, "type": "string", "pattern": pattern })
+}
+
+fn one_of(choices: &[impl ToString]) -> Value {
+    let choices: Vec<_> = choices.iter().map(ToString::to_string).collect();
+    json!({ "title": format!("`{}`", choices.join("`, `")), "type": "string", "enum": choices })
 }
 
 fn secret() -> Value {
@@ -65,26 +84,30 @@ fn secret() -> Value {
             "additionalProperties": false,
         })
     };
-    json!({ "oneOf": [{ "type": "string" }, from("env"), from("file")] })
+    json!({ "title": "a secret", "oneOf": [{ "type": "string" }, from("env"), from("file")] })
 }
 
 pub fn id(provider: Provider) -> Value {
     match provider {
-        Provider::Matrix => json!({ "type": "string", "pattern": r"^[@!]\S+$" }),
-        Provider::Discord => json!({ "type": ["string", "integer"], "pattern": "^[1-9][0-9]*$" }),
-        Provider::Slack => json!({ "type": "string", "pattern": "^[UWCGD][A-Z0-9]{2,31}$" }),
+        Provider::Matrix => matching("an id", r"^[@!]\S+$"),
+        Provider::Discord => {
+            json!({ "title": "an id", "type": ["string", "integer"], "pattern": "^[1-9][0-9]*$" })
+        }
+        Provider::Slack => matching("an id", "^[UWCGD][A-Z0-9]{2,31}$"),
     }
 }
 
 impl<const MIN: u32, const MAX: u32> Described for Count<MIN, MAX> {
     fn schema() -> Value {
-        json!({ "type": "integer", "minimum": MIN, "maximum": MAX })
+        json!({ "title": format!("{MIN} to {MAX}"), "type": "integer", "minimum": MIN, "maximum": MAX })
     }
 }
 
 impl<const MIN_MS: u64, const MAX_DAYS: u64> Described for Period<MIN_MS, MAX_DAYS> {
     fn schema() -> Value {
-        json!({ "type": "string", "pattern": "^([0-9.]+ ?[a-z]+ ?)+$" })
+        let shortest = humantime::format_duration(std::time::Duration::from_millis(MIN_MS));
+        let shortest = shortest.to_string().replace("day", "d");
+        matching(&format!("`{shortest}` to `{MAX_DAYS}d`"), "^([0-9.]+ ?[a-z]+ ?)+$")
     }
 }
 
@@ -92,7 +115,10 @@ impl<T: Described> Described for Vec<T> {
     fn schema() -> Value {
         let item = T::schema();
         let list = json!({ "type": "array", "items": item });
-        if item.get("properties").is_some() { list } else { json!({ "oneOf": [list, item] }) }
+        if item.get("properties").is_some() {
+            return list;
+        }
+        json!({ "title": format!("list: {}", item["title"].as_str().unwrap()), "oneOf": [list, item] })
     }
 }
 
@@ -120,18 +146,29 @@ impl<T: Table> Described for T {
         for key in T::keys() {
             let mut schema = (key.schema)();
             schema["description"] = key.about.into();
-            if let Example::Default(default) = key.example {
-                schema["default"] = json!(default());
+            if let Some(default) = default_of(key) {
+                schema["default"] = json!(default);
             }
             properties.insert(key.name.to_owned(), schema);
         }
-        let required: Vec<_> = T::keys().into_iter().filter(|key| key.required).map(|key| key.name).collect();
+        let required: Vec<_> = T::keys()
+            .into_iter()
+            .filter(|key| key.absence == Absence::IsAFault)
+            .map(|key| key.name)
+            .collect();
         json!({
             "type": "object",
             "properties": properties,
             "required": required,
             "additionalProperties": false,
         })
+    }
+}
+
+pub fn default_of(key: &Key) -> Option<toml::Value> {
+    match key.example {
+        Example::Default(default) => Some(default()),
+        Example::Typed(text) => (key.absence == Absence::MeansItsExample).then(|| text.parse().unwrap()),
     }
 }
 

@@ -14,7 +14,7 @@ use super::document::{Bad, Node, Value};
 use crate::domain::base::hours::{Daily, Hours};
 use crate::domain::base::ids::{Login, Name, RoomName};
 use crate::domain::base::policy::{
-    Bots, BranchPattern, CheckRun, Notify, RepoPattern, SelfLink, Solicit, StaleWhen,
+    Bots, BranchPattern, CheckRun, Notify, RepoPattern, SelfLink, Solicit, StaleWhen, StatusComments,
 };
 use crate::domain::base::text::without_hidden;
 use crate::domain::people::owned::Owned;
@@ -242,4 +242,4 @@ macro_rules! choices {
     )+};
 }
 
-choices!(Audience, Bots, CheckRun, Notify, Role, SelfLink, Solicit, StaleWhen);
+choices!(Audience, Bots, CheckRun, Notify, Role, SelfLink, Solicit, StaleWhen, StatusComments);

@@ -96,7 +96,7 @@ impl App {
 }
 
 pub struct AppKey {
-    app_id: u64,
+    pub(super) app_id: u64,
     key: EncodingKey,
 }
 

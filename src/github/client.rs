@@ -94,6 +94,13 @@ impl Client {
         matches!(self.credentials, Credentials::Token(_))
     }
 
+    pub(super) fn app_id(&self) -> Option<u64> {
+        match &self.credentials {
+            Credentials::App(key) | Credentials::Installation { key, .. } => Some(key.app_id),
+            Credentials::Token(_) => None,
+        }
+    }
+
     pub(super) fn quota(&self) -> Option<Quota> {
         lock(&self.limits).graphql.clone()
     }

@@ -69,6 +69,9 @@ pub struct Registration {
     /// public one, and install it, though only what `github.allow` lists is read.
     #[serde(default)]
     pub public: bool,
+    /// It may request reviews and comment on pull requests.
+    #[serde(default)]
+    pub writes: bool,
 }
 
 /// Where GitHub reaches a Standcall that has a public address.
@@ -87,10 +90,6 @@ struct Template {
     default_events: Vec<String>,
 }
 
-fn template() -> Template {
-    serde_json::from_str(MANIFEST).expect("the manifest is valid")
-}
-
 impl Registration {
     /// GitHub's page for a new App, which takes a manifest by `POST`.
     pub fn page(&self) -> Url {
@@ -104,7 +103,7 @@ impl Registration {
 
     /// The browser is sent to `created` with a code, and later to `installed`.
     pub fn manifest(&self, created: &str, installed: &str) -> Value {
-        let template = template();
+        let template = self.template();
         let mut manifest = json!({
             "name": self.name(&template),
             "description": template.description,
@@ -125,7 +124,7 @@ impl Registration {
 
     /// The same page with its form filled in, for when nothing here can receive a browser.
     pub fn link(&self) -> Url {
-        let (template, mut link) = (template(), self.page());
+        let (template, mut link) = (self.template(), self.page());
         let mut query = link.query_pairs_mut();
         query
             .append_pair("name", &self.name(&template))
@@ -145,8 +144,16 @@ impl Registration {
 
     /// Each permission, as `pull requests`, with its level.
     pub fn permissions(&self) -> Vec<(String, String)> {
-        let permissions = template().default_permissions.into_iter();
+        let permissions = self.template().default_permissions.into_iter();
         permissions.map(|(name, level)| (name.replace('_', " "), level)).collect()
+    }
+
+    fn template(&self) -> Template {
+        let mut template: Template = serde_json::from_str(MANIFEST).expect("the manifest is valid");
+        if self.writes {
+            template.default_permissions.insert("pull_requests".to_owned(), "write".to_owned());
+        }
+        template
     }
 
     /// A name must be free on the whole of GitHub. Its page lets the operator choose another.
@@ -170,7 +177,13 @@ mod tests {
     fn an_app_is_private_unless_it_is_asked_to_be_public() {
         let host = Host::at(&"https://github.com".parse().unwrap()).unwrap();
         for public in [false, true] {
-            let app = Registration { host: host.clone(), organization: None, addresses: None, public };
+            let app = Registration {
+                host: host.clone(),
+                organization: None,
+                addresses: None,
+                public,
+                writes: false,
+            };
             assert_eq!(app.manifest("", "")["public"], public);
             assert!(app.link().as_str().contains(&format!("public={public}")));
         }

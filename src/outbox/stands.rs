@@ -11,7 +11,7 @@ use crate::domain::base::provider::Place;
 use crate::domain::messaging::audit::AuditKind;
 use crate::domain::messaging::stand_answer::Mention;
 use crate::domain::messaging::stand_test::{StandTest, TestResult};
-use crate::domain::messaging::stand_wording;
+use crate::domain::messaging::wording;
 use crate::domain::people::disclosure::may_hear;
 use crate::domain::people::map::Map;
 use crate::domain::people::roster::Entity;
@@ -33,12 +33,12 @@ impl Outbox {
                 let Some(line) = notice.lines().iter().find(|line| line.ask == record.ask.id) else {
                     continue;
                 };
-                let mut line = line.clone();
-                line.bare |= !may_hear(map, &notice.place, record.ask.item.secret(), &HashSet::new());
-                lines.push((line, &record.ask));
+                let bare =
+                    line.bare || !may_hear(map, &notice.place, record.ask.item.secret(), &HashSet::new());
+                lines.push((&record.ask, bare));
             }
         }
-        let message = stand_wording::hint(&lines.iter().map(|(line, ask)| (line, *ask)).collect::<Vec<_>>());
+        let message = wording::stands::hint(&lines);
 
         let mut targets = latest.targets.clone();
         targets.retain(|target| target.addressee == Addressee::Stand);

@@ -47,7 +47,7 @@ impl Outbox {
             },
         );
         let from = caller.agent_name().map(|sender| format!(" from {sender}")).unwrap_or_default();
-        let headline = Line::of(format!("A message for {name}{from}, relayed by Standcall:"));
+        let headline = Line::of(format!("A message for you{from}, relayed by Standcall:"));
         let message = Message { quote: Some(tell.text), ..Message::saying(headline) };
         let relay = Relay {
             requested: Some(as_requested(&tell.to)),

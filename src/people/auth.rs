@@ -7,8 +7,9 @@ use jiff::Timestamp;
 use secrecy::ExposeSecret;
 
 use super::People;
+use super::sessions::person_at;
 use crate::domain::base::account::Account;
-use crate::domain::base::ids::Login;
+use crate::domain::base::ids::{Login, Name};
 use crate::domain::base::policy::SelfLink;
 use crate::domain::base::provider::ChatId;
 use crate::domain::base::text::digest;
@@ -16,6 +17,7 @@ use crate::domain::people::map::Map;
 use crate::domain::people::principal::Principal;
 use crate::locks::lock;
 use crate::shared::{Error, same_secret};
+use crate::store::Session;
 
 /// For each token, on each replica.
 const CALLS_A_MINUTE: u32 = 120;
@@ -55,20 +57,36 @@ impl People {
         let Some(session) = self.storage.store.session(&key, self.storage.now()).await? else {
             return Ok(None);
         };
-        let Some(account) = &session.account else { return Ok(Some(Principal::admin())) };
+        let (account, guest) = match &session {
+            Session::Admin => return Ok(Some(Principal::admin())),
+            Session::GitHub { account, guest } => (account, *guest),
+            Session::Chat { id, name } => return self.signed_in_from_chat(id, name).await,
+            Session::Link { .. } => return Ok(None),
+        };
         let mut context = self.map.context().await?;
         if let Ok(entity) = context.map.behind(account)
             && self.check_links(None, &context.map, entity).await?
         {
             context = self.map.context().await?;
         }
-        let Some(principal) = self.behind(&context.map, account, session.guest) else { return Ok(None) };
+        let Some(principal) = self.behind(&context.map, account, guest) else { return Ok(None) };
         let is_here_as_a_member = principal.entity().is_none() && !principal.is_operator();
         if is_here_as_a_member && self.has_left(&account.into()).await? {
             self.sign_out(cookie).await?;
             return Ok(None);
         }
         Ok(Some(principal))
+    }
+
+    /// Never as an operator: a chat account is too little for the settings and the tokens.
+    async fn signed_in_from_chat(&self, id: &ChatId, name: &Name) -> Result<Option<Principal>, Error> {
+        let mut context = self.map.context().await?;
+        if let Some(person) = person_at(&context.map, id, name)
+            && self.check_links(None, &context.map, person).await?
+        {
+            context = self.map.context().await?;
+        }
+        Ok(person_at(&context.map, id, name).map(|person| Principal::entity_in(&context.map, person, false)))
     }
 
     pub fn speaker(&self, map: &Map, id: &ChatId) -> Option<Principal> {

@@ -13,7 +13,7 @@ use crate::domain::base::account::HolderId;
 use crate::domain::base::ids::{Login, UserId};
 use crate::domain::people::erasure::Erasure;
 use crate::domain::people::fact::{Fact, Key, Predicate, Source};
-use crate::domain::people::map::Preferences;
+use crate::domain::people::preferences::Preferences;
 use crate::domain::people::team::Team;
 use crate::shared::Error;
 use crate::store::{AskQuery, AuditQuery, Erased, FactQuery};

@@ -3,7 +3,7 @@
 use super::People;
 use crate::domain::asks::alert::Alert;
 use crate::domain::people::fact::{Key, Predicate};
-use crate::domain::people::map::Preferences;
+use crate::domain::people::preferences::Preferences;
 use crate::shared::Error;
 use crate::store::{FactQuery, Job};
 

@@ -32,9 +32,12 @@ pub(super) fn said_of(card: &Card, said: &Said) -> Option<Speech> {
                 let subject = Some(SubjectRef::Pull(card.named.clone()));
                 Some(Speech::Command(Command::Choose { subject, choice }))
             }
+            Speech::Command(Command::Status(None)) => {
+                Some(Speech::Command(Command::Status(Some(SubjectRef::Pull(card.named.clone())))))
+            }
             Speech::Words | Speech::Bounce => None,
             speech => Some(speech),
         },
-        Said::Withheld(_) => None,
+        Said::Visit | Said::Withheld(_) => None,
     }
 }

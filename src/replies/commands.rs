@@ -1,23 +1,30 @@
 //! What is said to Standcall in chat. The text is read for a command, and dropped.
 
 use super::{Replies, cards};
-use crate::asks::{Answering, Reply};
-use crate::chat::{Chats, Heard, Said};
+use crate::asks::{Answering, Reassignment, Reply};
+use crate::chat::{Chats, Heard, Origin, Said};
 use crate::domain::asks::alert::Alert;
 use crate::domain::asks::amendment::Amendment;
-use crate::domain::asks::answer::{Declined, RESPONSES_KEPT, among_open, without_a_subject};
-use crate::domain::asks::command::{self, Command, HELP, Speaker, Speech};
+use crate::domain::asks::answer::{Declined, RESPONSES_KEPT, among_open, meant, without_a_subject};
+use crate::domain::asks::command::{self, Command, Speaker, Speech};
 use crate::domain::asks::ledger::{Act, Record, Response, Utterance};
 use crate::domain::asks::request::Change;
 use crate::domain::base::choice::{About, Action, Choice};
-use crate::domain::base::message::{Entry, Line, Message};
+use crate::domain::base::control::{Control, Offer};
+use crate::domain::base::ids::AskId;
+use crate::domain::base::message::{Entry, Line, Message, OUTSIDE_LIMIT};
 use crate::domain::base::subject::Subject;
 use crate::domain::base::text::Untrusted;
 use crate::domain::messaging::notice::Notice;
 use crate::domain::people::principal::Principal;
 use crate::domain::people::roster::Entity;
+use crate::domain::review::comments::Shape;
+use crate::domain::review::shape::reduce;
 use crate::shared::{Context, Error};
 use crate::store::{self, Changes, Lane};
+
+const NOT_UNDERSTOOD: &str = "I did not understand that, so nothing has changed. Try `later`, `hand off`, `queue` or \
+                              `mine`, or say `help`.";
 
 /// One thing that somebody in the map said, and what it comes to.
 pub(super) struct Exchange<'a> {
@@ -32,9 +39,11 @@ pub(super) struct Exchange<'a> {
 }
 
 /// What to say back.
-enum Answer {
+pub(super) enum Answer {
     Nothing,
     Words(Message),
+    /// In their direct conversation, wherever they spoke.
+    Elsewhere(Box<Origin>, Message),
     Refusal,
 }
 
@@ -57,6 +66,7 @@ impl Replies {
             Said::Reaction(_) if kind == Speaker::Agent => return Ok(()),
             Said::Reaction(key) if notice.is_some() => command::of_reaction(key),
             Said::Press(action) => Speech::Press(action.clone()),
+            Said::Visit => Speech::Command(Command::Home),
             _ => return Ok(()),
         };
         let speech = match speech {
@@ -109,12 +119,19 @@ impl Replies {
                 };
                 (self.take_in(&mut exchange, speech).await?, exchange.changes)
             }
-            None if matches!(speech, Speech::Words | Speech::Bounce) => return Ok(()),
+            None if matches!(speech, Speech::Words | Speech::Bounce) && !heard.is_a_direct_message() => {
+                return Ok(());
+            }
             None => (Answer::Refusal, self.storage.changes()),
         };
 
+        let mut destination = origin.clone();
         let message = match answer {
             Answer::Words(message) => Some(message),
+            Answer::Elsewhere(direct, message) => {
+                destination = *direct;
+                Some(message)
+            }
             // Two bots could refuse each other for ever.
             Answer::Refusal if !is_bot => {
                 // A slash command shows an error unless it is answered, and only its sender sees that.
@@ -134,7 +151,8 @@ impl Replies {
         let silenced =
             origin.interaction.is_none() && (context.is_paused() || self.policies.is_all_a_dry_run());
         if let Some(message) = message.filter(|_| !silenced)
-            && let Err(error) = async { chats.on(origin.room.provider)?.answer(origin, &message).await }.await
+            && let Err(error) =
+                async { chats.on(origin.room.provider)?.answer(&destination, &message).await }.await
         {
             tracing::warn!(room = %origin.room, %error, "a command could not be answered");
         }
@@ -177,22 +195,21 @@ impl Replies {
                 let asks = self.asks_meant(exchange, None, latest).await?;
                 return self.choose(exchange, asks, None, choice).await;
             }
-            Speech::Mistyped(how) => return Ok(Answer::Words(Message::saying(Line::default().prose(how)))),
+            Speech::Mistyped(how) => return Ok(Answer::Words(saying(how))),
+            Speech::Words if needs_an_answer(exchange) => return Ok(Answer::Words(saying(NOT_UNDERSTOOD))),
             Speech::Words | Speech::Bounce => return Ok(Answer::Nothing),
         };
         let (subject, choice) = match command {
             Command::Link { .. } | Command::Confirm { .. } => return Ok(Answer::Nothing),
-            Command::Help => return Ok(Answer::Words(help())),
+            Command::Help => return self.help(exchange).await.map(Answer::Words),
             Command::Queue => return self.show_queue(exchange).await.map(Answer::Words),
             Command::Stuck => return self.show_stuck(exchange).await.map(Answer::Words),
-            Command::Digest(daily) => {
-                return Ok(reply(self.asks.choose_digest(
-                    &mut exchange.changes,
-                    &exchange.context.map,
-                    exchange.actor,
-                    daily,
-                )));
-            }
+            Command::Mine => return self.show_own_pulls(exchange).await.map(Answer::Words),
+            Command::Status(named) => return self.show_status(exchange, named).await.map(Answer::Words),
+            Command::Home => return self.show_home(exchange).await.map(Answer::Words),
+            Command::Settings => return Ok(Answer::Words(exchange.settings())),
+            Command::Set(wish) => return self.set(exchange, wish).await.map(reply),
+            Command::SignIn => return self.send_sign_in_link(exchange).await,
             Command::Leave(change) => {
                 return self
                     .asks
@@ -201,18 +218,9 @@ impl Replies {
                     .map(reply);
             }
             Command::Reassign { subject, from, to } => {
-                return patiently(
-                    self.asks
-                        .reassign(
-                            &mut exchange.changes,
-                            exchange.context,
-                            exchange.actor,
-                            &subject,
-                            from.as_deref(),
-                            &to,
-                        )
-                        .await,
-                );
+                let reassignment = Reassignment { subject: &subject, from: from.as_deref(), to: &to };
+                let (changes, context) = (&mut exchange.changes, exchange.context);
+                return patiently(self.asks.reassign(changes, context, exchange.actor, reassignment).await);
             }
             Command::Commit { subject, link } => {
                 let amendment = Amendment {
@@ -260,7 +268,13 @@ impl Replies {
             },
             None => None,
         };
-        let asks = self.asks_meant(exchange, subject, latest).await?;
+        let (asks, subject) = match choice {
+            Choice::Undo => (Vec::new(), subject),
+            Choice::AddReviewer(_) if subject.is_none() && exchange.notice.is_none() => {
+                (Vec::new(), self.only_own_pull(exchange).await?)
+            }
+            _ => (self.asks_meant(exchange, subject, latest).await?, subject),
+        };
         self.choose(exchange, asks, subject, choice).await
     }
 
@@ -271,6 +285,7 @@ impl Replies {
         subject: Option<Subject>,
         choice: Choice,
     ) -> Result<Answer, Error> {
+        let given_away = given_away(exchange, &choice, &asks);
         let answering = Answering {
             actor: exchange.actor,
             choice: &choice,
@@ -281,6 +296,7 @@ impl Replies {
         match self.asks.apply_choice(&mut exchange.changes, exchange.context, answering).await {
             Ok(Err(Declined::NotTheirs)) => Ok(Answer::Refusal),
             Ok(Err(why @ (Declined::WhichOne | Declined::CannotVolunteer(..)))) => Ok(reply(Err(why))),
+            Ok(Ok(words)) if let Some(ask) = given_away => Ok(Answer::Words(with_undo(words, ask))),
             Ok(_) if matches!(exchange.heard.said, Said::Reaction(_)) => Ok(Answer::Nothing),
             outcome => patiently(outcome),
         }
@@ -401,11 +417,31 @@ pub(super) fn utterance(heard: &Heard) -> Utterance {
     }
 }
 
-fn saying(words: impl ToString) -> Message {
-    Message::saying(Line::of(words.to_string()))
+pub(super) fn saying(words: impl ToString) -> Message {
+    Message::saying(Line::default().prose(&words.to_string()))
 }
 
-fn help() -> Message {
-    let entries = HELP.map(|line| Entry { line: Line::default().prose(line), ..Entry::default() }).into();
-    Message { entries, ..saying("Reply to a notice, or mention me, with one of these:") }
+/// Nobody else reads a direct message, so silence would look like consent. Thanks need no answer.
+fn needs_an_answer(exchange: &Exchange) -> bool {
+    let Said::Text(text) = &exchange.heard.said else { return false };
+    let words = text.line(OUTSIDE_LIMIT).to_lowercase();
+    let is_thanks =
+        reduce(&words).shape == Shape::Praise || matches!(words.trim_end_matches(['.', '!']), "ok" | "okay");
+    exchange.heard.is_a_direct_message() && exchange.speaker.person().is_some() && !is_thanks
+}
+
+/// The ask that a person would let go of by this choice.
+fn given_away(exchange: &Exchange, choice: &Choice, asks: &[Record]) -> Option<AskId> {
+    if !choice.gives_away() || exchange.speaker.person().is_none() {
+        return None;
+    }
+    Some(meant(exchange.actor, choice, asks.to_vec()).ok()?.pop()?.ask.id)
+}
+
+fn with_undo(words: String, ask: AskId) -> Message {
+    let undo = Offer::of("Undo", &Action { about: About::Ask(ask), choice: Choice::Undo });
+    let entry =
+        Entry { controls: Vec::from_iter(undo.map(Control::Button)), ..Entry::new(Line::of(words), []) };
+    let hint = Line::default().prose("Say `undo` within ten minutes to take it back.");
+    Message { hint: Some(hint), ..Message::about(entry) }
 }

@@ -29,8 +29,10 @@ impl Replies {
                 if let Some((stand, gist)) = said_by_an_agent(&context.map, &heard) {
                     return self.hold_until_settled(chats, &context.map, stand, &heard, gist).await;
                 }
-                if !matches!(heard.said, Said::Reaction(_) | Said::Press(_)) {
-                    self.agents.hear_ruling(&context.map, &heard).await?;
+                let is_typed = matches!(heard.said, Said::Text(_) | Said::Withheld(_));
+                let is_a_ruling = is_typed && self.agents.hear_ruling(&context.map, &heard).await?;
+                if is_a_ruling && heard.origin.direct {
+                    return Ok(());
                 }
                 return match heard.said {
                     Said::Withheld(how) => self.hint(chats, &context, &heard, how).await,

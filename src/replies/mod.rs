@@ -6,6 +6,8 @@ mod events;
 mod hint;
 mod lists;
 mod missed;
+mod own;
+mod progress;
 mod screen;
 mod stands;
 

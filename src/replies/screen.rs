@@ -35,6 +35,7 @@ fn speech(heard: &Heard) -> Option<Speech> {
         // Read as a person's, which finds every command that an agent's would.
         Said::Text(text) => Some(command::parse(text, Speaker::Person)),
         Said::Reaction(key) => Some(command::of_reaction(key)),
+        Said::Visit => Some(Speech::Command(Command::Home)),
         Said::Withheld(_) => Some(Speech::Words),
     }
 }
@@ -53,6 +54,9 @@ impl Replies {
             return Ok(true);
         }
         Ok(match speech(heard) {
+            Some(Speech::Words) if heard.is_a_direct_message() => {
+                chats.grants(Favour::AnswerStranger, &heard.sender)
+            }
             Some(Speech::Words | Speech::Bounce) => false,
             Some(Speech::Command(Command::Link { code }))
                 if self.storage.store.link_target(&digest(&code), self.storage.now()).await?.is_some() =>

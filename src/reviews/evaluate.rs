@@ -13,7 +13,7 @@ use crate::domain::asks::instruction::Instruction;
 use crate::domain::asks::ledger::Record;
 use crate::domain::base::account::Account;
 use crate::domain::base::ids::InstallationId;
-use crate::domain::base::policy::{CheckRun, Policy, Solicit};
+use crate::domain::base::policy::{CheckRun, Policy, Solicit, StatusComments};
 use crate::domain::base::subject::PullKey;
 use crate::domain::base::time::Later;
 use crate::domain::review::alert_ending;
@@ -230,7 +230,9 @@ impl Reviews {
             check_merge_group(changes, pull, group);
         }
         let requests = !tracked.requests.is_empty() || old.is_some_and(|old| !old.requests.is_empty());
-        if !policy.dry_run && (requests || policy.check_run != CheckRun::Off) {
+        let writes_its_verdict =
+            policy.check_run != CheckRun::Off || policy.status_comment != StatusComments::Off;
+        if !policy.dry_run && (requests || writes_its_verdict) {
             changes.mark(Job::Publish(pull));
         }
     }

@@ -63,12 +63,15 @@ impl Reviews {
             client.forget_access();
         }
         if progress.recent {
-            let reached =
-                |old: &&Swept| !new_rules && (listing.next.is_none() || old.is_reached_by(&listing.pulls));
-            let Some(old) = known.swept.as_ref().filter(reached) else {
+            let is_reached = |old: &Swept| listing.next.is_none() || old.is_reached_by(&listing.pulls);
+            // More than a page may have changed in the second of the last listing. If nothing has moved
+            // since, the rest can wait for the rotation, which has a budget.
+            let will_do = |old: &&Swept| !new_rules && (is_reached(old) || old.pulse == listing.pulse);
+            let Some(old) = known.swept.as_ref().filter(will_do) else {
                 return self.storage.finish(lease, Next::at(at)).await;
             };
-            (swept.listed_at, swept.unsettled) = (old.listed_at, swept.unsettled || old.unsettled);
+            swept.listed_at = old.listed_at;
+            swept.unsettled |= old.unsettled || !is_reached(old);
             let stored = self.fingerprints(id, 0, u32::MAX).await?;
             let changed = listing.pulls.iter().filter(|pull| is_news(pull, &stored));
             self.read_listed(&known, changed.map(|pull| pull.number).collect()).await?;

@@ -13,6 +13,7 @@ mod publish;
 mod read;
 mod related;
 pub mod scan;
+mod status_comment;
 mod suspension;
 mod sweep;
 mod teams;

@@ -1,9 +1,10 @@
-//! The two things that Standcall may write to GitHub: a pick's review request, and its check run.
+//! What Standcall may write to GitHub: a pick's review request, its check run, and its status comment.
 
 use super::Reviews;
+use super::status_comment::keep_comment_true;
 use crate::domain::base::ids::CommitId;
 use crate::domain::base::message::Line;
-use crate::domain::base::policy::CheckRun;
+use crate::domain::base::policy::{CheckRun, StatusComments};
 use crate::domain::base::subject::PullKey;
 use crate::domain::base::text::{digest, small_digest};
 use crate::domain::review::check::Check;
@@ -56,6 +57,15 @@ impl Reviews {
                 let run = client.publish_check(repo, on_head.map(|(_, id, _)| *id), &check).await;
                 published.check = unless_refused(&verdict, run)?.map(|id| (check.head, id, says));
             }
+        }
+        if policy.status_comment != StatusComments::Off {
+            let posted =
+                keep_comment_true(&client, &tracked, &verdict, policy.status_comment, &published).await;
+            if posted.is_err() {
+                // The next attempt must not add the check run again.
+                self.storage.write(|changes| changes.save_published(pull, &published)).await?;
+            }
+            published.comment = unless_refused(&verdict, posted)?.unwrap_or(published.comment);
         }
         self.storage
             .write(|changes| {

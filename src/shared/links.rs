@@ -24,7 +24,7 @@ impl Links {
         self.to(&format!("/?team={name}"))
     }
 
-    /// For a page that needs a sign-in with GitHub.
+    /// For a page that only a sign-in with GitHub opens.
     pub fn to_own(&self, path: &str) -> Option<String> {
         self.to(path).filter(|_| self.0.get().github.oauth.is_some())
     }

@@ -11,7 +11,8 @@ use super::{Changes, Error, Store};
 use crate::domain::base::account::{Account, HolderId};
 use crate::domain::base::ids::{Name, UserId};
 use crate::domain::base::provider::ChatId;
-use crate::domain::people::map::{Learned, Preferences};
+use crate::domain::people::map::Learned;
+use crate::domain::people::preferences::Preferences;
 use crate::domain::people::roster::Entity;
 
 /// Each is a moment, or unset.
@@ -63,6 +64,8 @@ impl Store {
             self.db.all(sql!("SELECT stand FROM silent_stands")).await?;
         let preferences: Vec<(String, Json<Preferences>)> =
             self.db.all(sql!("SELECT name, body FROM preferences")).await?;
+        let profile_zones: Vec<(Json<ChatId>, String)> =
+            self.db.all(sql!("SELECT account, zone FROM profile_zones")).await?;
         let forgotten: Vec<(String,)> = self.db.all(sql!("SELECT digest FROM forgotten")).await?;
         let aliases: Vec<(String, String, i64)> =
             self.db.all(sql!("SELECT kind, alias, id FROM aliases WHERE kind <> 'repo'")).await?;
@@ -78,6 +81,7 @@ impl Store {
             marks: of_kind("mark").map(|(name, mark)| (name.into(), mark)).collect(),
             successors: of_kind("successor").map(|(name, id)| (name.into(), id.into())).collect(),
             silent_stands: silent_stands.into_iter().map(|(Json(stand),)| stand).collect(),
+            profile_zones: profile_zones.into_iter().map(|(Json(account), zone)| (account, zone)).collect(),
             team_members: self.team_members().await?,
             facts: self.shaping_facts(now).await?,
             forgotten: forgotten.into_iter().map(|(digest,)| digest).collect(),
@@ -141,10 +145,19 @@ impl Changes {
 
     pub fn set_preferences(&mut self, name: &Name, chosen: &Preferences) {
         self.new_version = true;
-        self.run(match *chosen == Preferences::default() {
-  true => sql!("DELETE FROM preferences WHERE name = $1", name.as_str()),
-  false => sql!("INSERT INTO preferences (name, body) VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET body = $2", name.as_str(), json(chosen)),
- });
+        let upsert =
+            "INSERT INTO preferences (name, body) VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET body = $2";
+        if *chosen == Preferences::default() {
+            self.run(sql!("DELETE FROM preferences WHERE name = $1", name.as_str()));
+        } else {
+            self.run(sql!(upsert, name.as_str(), json(chosen)));
+        }
+    }
+
+    pub fn set_profile_zone(&mut self, account: &ChatId, zone: &str) {
+        self.new_version = true;
+        let upsert = "INSERT INTO profile_zones (account, zone) VALUES ($1, $2) ON CONFLICT (account) DO UPDATE SET zone = $2";
+        self.run(sql!(upsert, json(account), zone));
     }
 
     pub fn set_allowlisted(&mut self, stand: &ChatId, allowed: bool) {

@@ -74,6 +74,12 @@ impl Store {
         self.records(sql!(select, notice.as_str())).await
     }
 
+    /// Those that have had a response from then on.
+    pub async fn asks_answered_since(&self, since: Timestamp) -> Result<Vec<Record>, Error> {
+        let select = "SELECT id, repo_id, sort_key, body FROM asks WHERE id IN (SELECT ask_id FROM responses WHERE id >= $1)";
+        self.records(sql!(select, super::changes::id_prefix(since))).await
+    }
+
     pub async fn ask(&self, id: &AskId) -> Result<Option<Record>, Error> {
         Ok(self
             .records(sql!("SELECT id, repo_id, sort_key, body FROM asks WHERE id = $1", id.as_str()))

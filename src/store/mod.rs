@@ -70,6 +70,7 @@ pub use self::jobs::{Again, Job, LEASE, Lane, Lease, Next, Queue, TERM};
 pub use self::learned::{Setting, Settings};
 pub use self::ledger::AskQuery;
 pub use self::pull_query::{PullQuery, Tally};
+pub use self::pulls::{PostedComment, Published};
 pub use self::repos::KnownRepo;
 pub use self::requests::RequestQuery;
 pub use self::sessions::Session;

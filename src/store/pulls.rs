@@ -25,6 +25,18 @@ pub struct Published {
     pub requested: Vec<Login>,
     /// The head that the check run is on, its id, and a digest of what it says.
     pub check: Option<(CommitId, i64, String)>,
+    pub comment: Option<PostedComment>,
+}
+
+/// The status comment.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PostedComment {
+    /// `None` once somebody has deleted it, which is taken as their wish.
+    pub id: Option<i64>,
+    /// A digest of what it says.
+    pub says: String,
+    /// The start of the latest step for which it has mentioned the author.
+    pub mentioned_for: Option<Timestamp>,
 }
 
 pub struct PullRow {

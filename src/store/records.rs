@@ -65,6 +65,7 @@ pub const RECORDS: &[Record] = &[
     deleted(column("link_codes", Key::Text("digest"), "body"), by_types::<LinkTarget>),
     deleted(column("allowlists", Key::Text("stand"), "stand"), by_types::<ChatId>),
     deleted(column("silent_stands", Key::Text("stand"), "stand"), by_types::<ChatId>),
+    deleted(column("profile_zones", Key::Text("account"), "account"), by_types::<ChatId>),
     deleted(column("stand_tests", Key::Text("stand"), "stand"), by_types::<ChatId>),
     deleted(column("unsettled", Key::Text("message"), "body"), by_types::<Unsettled>),
     deleted(column("facts", ID, "body"), by_types::<Fact>),

@@ -6,13 +6,24 @@ use serde::{Deserialize, Serialize};
 use super::sql::{Json, json, sql};
 use super::{Changes, Error, Store};
 use crate::domain::base::account::Account;
+use crate::domain::base::ids::Name;
+use crate::domain::base::provider::ChatId;
 
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
-pub struct Session {
-    /// `None` is somebody who signed in with the admin token.
-    pub account: Option<Account>,
-    /// They were not in the map, and were let in to link themselves.
-    pub guest: bool,
+#[serde(tag = "by", rename_all = "snake_case")]
+pub enum Session {
+    /// They gave the admin token.
+    Admin,
+    #[serde(rename = "github")]
+    GitHub {
+        account: Account,
+        /// They were not in the map, and were let in to link themselves.
+        guest: bool,
+    },
+    /// They followed a link that was sent to this account, while it was that person's.
+    Chat { id: ChatId, name: Name },
+    /// Such a link, until it is followed. It opens no page.
+    Link { id: ChatId, name: Name },
 }
 
 impl Store {

@@ -21,7 +21,7 @@ use crate::ops::Features;
 use crate::reviews::Marks;
 use crate::store::Queue;
 
-/// How many jobs of each queue run at once. Lanes mostly wait for their turn in a room.
+/// The most jobs of each queue that run at once. Lanes mostly wait for their turn in a room.
 const RUNNERS: [(Queue, usize); 4] =
     [(Queue::Urgent, 64), (Queue::Background, 8), (Queue::Deliver, 256), (Queue::Sweep, 4)];
 /// Long enough for a send in flight, and short of the 30 seconds that supervisors allow.
@@ -53,7 +53,12 @@ impl Workers {
         ));
         answer.await.ok();
         for (queue, width) in RUNNERS {
-            runners.spawn(runner::run(Arc::clone(&features), queue, width, rest.probe()));
+            runners.spawn(runner::run(
+                Arc::clone(&features),
+                queue,
+                width.min(config.jobs_at_once),
+                rest.probe(),
+            ));
         }
         others.spawn(clock::run(Arc::clone(&features), rest.probe()));
         others.spawn(reload::run(Arc::clone(&features)));

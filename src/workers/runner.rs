@@ -26,7 +26,7 @@ pub async fn run(features: Arc<Features>, queue: Queue, width: usize, mut probe:
             // This shares out the processor, so it keeps to the operating system's time.
             tokio::time::sleep(STORM_PACE.1).await;
             reap(queue, std::iter::from_fn(|| running.try_join_next()), &probe);
-            width = STORM_PACE.0;
+            width = width.min(STORM_PACE.0);
         }
         let wake_at = start_due(&features, queue, width, &mut running).await.unwrap_or_else(|error| {
             tracing::error!(%queue, "{error}");

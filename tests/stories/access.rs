@@ -161,14 +161,14 @@ async fn every_chat_command_is_obeyed_for_exactly_those_it_is_for() {
     let senders = ["@boss:example.org", KIM, CY_MATRIX, ADA_STAND, STRANGER];
     let commands = [
         ("keep acme/api#1", "Kept", "YYNNN"),
-        ("snooze acme/api#1 1d", "Snoozed", "YYNNN"),
+        ("snooze acme/api#1 1d", "1 day more", "YYNNN"),
         ("queue", "Tighten", "NYNNN"),
         ("commit request#1 https://example.org/1", "Recorded", "NYNNN"),
         ("done request#1", "closed with its outcome", "YYNNN"),
         ("pass acme/api#1 to nobody", "Nobody in the roster", "YYNNN"),
         ("personality terse", "Noted", "NNNYN"),
         ("back", "Welcome back", "YYYYN"),
-        ("help", "with one of these", "YYYYN"),
+        ("help", "what you can say to me", "YYYYN"),
     ];
     let (world, _) = scene().await;
     for (command, obeyed, row) in commands {

@@ -86,7 +86,7 @@ async fn an_ask_that_ended_meanwhile_is_dropped_before_a_late_send() {
         world.advance("20s").await;
         ends.close().await;
         world.advance("5m").await;
-        assert_says(&world.only_text(BO_STAND), &["1 review", &stays.url()]);
+        assert_says(&world.only_text(BO_STAND), &["needs your review", &stays.url()]);
         assert_omits(&world.only_text(BO_STAND), &["api#1"]);
         world.finish().await;
     }

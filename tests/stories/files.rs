@@ -91,7 +91,8 @@ async fn a_roster_saved_by_notepad_reads_like_a_clean_one() {
     world.write("roster.toml", &text);
     world.github.open_for(&["bo"]).await;
     world.advance("1m").await;
-    assert_says(&world.only_text(BO_DISCORD), &["for Bo Example"]);
+    assert_says(&world.only_text(BO_DISCORD), &["needs your review"]);
+    assert_says(&world.map(&["who", "bo"]).await, &["Bo Example"]);
     world.finish().await;
 }
 

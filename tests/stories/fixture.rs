@@ -58,7 +58,9 @@ async fn one_story_leaves_a_row_in_every_table() {
     world.matrix.say(REVIEWS, ADA_STAND, "queue").await;
     world.idle().await;
     world.stop().await;
-    // Only a replica on PostgreSQL writes this.
+    // Only Slack's profiles give a time zone, and only a replica on PostgreSQL leads.
+    let account = json!({ "provider": "slack", "id": ADA_SLACK });
+    world.sql(&format!("INSERT INTO profile_zones VALUES ('{account}', 'Europe/Berlin')")).await;
     world.sql("INSERT INTO leader VALUES (1, 'http://127.0.0.1:8080/')").await;
 
     for table in world.sql("SELECT name FROM sqlite_master WHERE type = 'table'").await {

@@ -30,8 +30,8 @@ async fn approving_twice_counts_once_and_ends_only_that_ask() {
     assert_eq!(approvals["source"], "ruleset");
     assert_eq!(world.findings(&pr).await, ["short_of_approvals"]);
     assert_eq!(world.holders(&pr).await, ["ada: review_requested", "pat: feedback"]);
-    assert_says(&world.only_text(BO_STAND), &["answered"]);
-    assert_says(&world.only_text(ADA_STAND), &["1 review is waiting"]);
+    assert_says(&world.only_text(BO_STAND), &["You approved"]);
+    assert_says(&world.only_text(ADA_STAND), &["needs your review"]);
     world.finish().await;
 }
 
@@ -75,7 +75,7 @@ async fn a_rebase_is_silent_and_new_code_pings_once() {
     world.github.repeat_last_webhook().await;
     world.advance("1h").await;
     assert_eq!(world.findings(&pr).await, ["short_of_approvals", "stale_approval"]);
-    assert_says(&world.only_text(ADA_STAND), &["You approved; pat has changed the code since", &pr.head()]);
+    assert_says(&world.only_text(ADA_STAND), &["You approved, and the code has changed since", &pr.head()]);
     assert_eq!(world.github.server.calls("/compare/"), 3, "each commit is compared once");
     world.finish().await;
 }

@@ -8,10 +8,10 @@ async fn a_blocker_who_never_looks_again_is_told_asked_once_and_then_reported() 
     let pr = world.github.open_for(&[]).await;
     pr.block("ada").await;
     world.advance("45m").await;
-    assert_says(&world.only_text(PAT_STAND), &["ada asked for changes"]);
+    assert_says(&world.only_text(PAT_STAND), &["Ada Example asked you for changes"]);
     pr.push().await;
     world.advance("11m").await;
-    assert_says(&world.only_text(ADA_STAND), &["You asked for changes; pat has pushed since"]);
+    assert_says(&world.only_text(ADA_STAND), &["You asked for changes, and the code has changed since"]);
 
     for approver in ["bo", "di", "eve"] {
         world.advance("12h").await;
@@ -25,8 +25,8 @@ async fn a_blocker_who_never_looks_again_is_told_asked_once_and_then_reported() 
     assert_eq!(world.alerts(), "", "she hears before the room does");
 
     world.advance("2d").await;
-    assert_says(&world.texts(PAT_STAND)[1], &["It is stuck: ada asked for changes"]);
-    assert_says(&world.alerts(), &["ada requested changes on acme/api#1 and is not acting"]);
+    assert_says(&world.texts(PAT_STAND)[1], &["is blocked", "Ada Example asked for changes"]);
+    assert_says(&world.alerts(), &["ada asked for changes to “acme/api#1” and has not lifted that"]);
     assert!(world.findings(&pr).await.contains(&"holder_not_told".into()));
 
     // The author and then each approver is asked what becomes of it, and after that there is silence.
@@ -47,11 +47,11 @@ async fn a_second_silent_horizon_moves_it_to_who_was_named_and_tells_the_author(
     let world = World::start().await;
     let pr = world.github.open_for(&["ada"]).await;
     world.advance("49h").await;
-    assert_says(&world.only_text(ADA_MATRIX), &["Otherwise bo would be asked next"]);
+    assert_says(&world.only_text(ADA_MATRIX), &["It goes to Bo Example"]);
     assert_eq!((world.pings(ADA_STAND), world.pings(BO_STAND)), (2, 0));
     world.advance("2d").await;
     assert_eq!((world.pings(BO_STAND), world.silence(&pr, "ada").await), (1, "lapsed".into()));
-    assert_says(&world.only_text(PAT_STAND), &["ada's review is past due; it goes to bo"]);
+    assert_says(&world.only_text(PAT_STAND), &["goes to Bo Example", "Ada Example's review is overdue"]);
 
     pr.unrequest("ada").await;
     pr.request("ada").await;
@@ -69,7 +69,7 @@ async fn a_horizon_passes_only_if_a_fresh_snapshot_agrees() {
     world.github.webhooks_are(crate::support::github::hooks::Webhooks::Lost);
     pr.approve("ada").await;
     world.advance("3d").await;
-    assert_says(&world.only_text(ADA_STAND), &["answered"]);
+    assert_says(&world.only_text(ADA_STAND), &["You approved"]);
     world.finish().await;
 }
 
@@ -80,7 +80,7 @@ async fn a_working_day_crosses_a_weekend_and_a_clock_change() {
     let world = world.roster(|roster| roster.set(ADA, berlin)).start().await;
     world.github.open_for(&["ada"]).await;
     assert_eq!(world.asks().await[0]["horizon"], "2026-10-26T15:00:00Z");
-    assert_says(&world.only_text(ADA_STAND), &["due Mon 26 Oct 16:00 CET"]);
+    assert_says(&world.only_text(ADA_STAND), &["by Monday 16:00\n"]);
     world.finish().await;
 }
 
@@ -149,7 +149,7 @@ async fn a_holder_who_was_never_told_gets_no_question_and_somebody_else_is_asked
     world.advance("47h").await;
     assert_eq!(world.pings(ADA_STAND), 0);
     world.advance("2h").await;
-    assert_says(&world.only_text(ADA_STAND), &["needs a reviewer"]);
+    assert_says(&world.only_text(ADA_STAND), &["needs your review", "Why you"]);
     assert_eq!(world.findings(&pr).await, ["holder_not_told"]);
     world.finish().await;
 }

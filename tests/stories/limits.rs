@@ -3,6 +3,7 @@
 use reqwest::Method;
 use serde_json::json;
 
+use crate::support::github::pr::NewPr;
 use crate::support::world::*;
 
 #[tokio::test]
@@ -30,9 +31,9 @@ async fn a_name_cannot_turn_the_text_of_a_message_round() {
     let keys = format!("github = 'zed'\nmatrix = '{CY_MATRIX}'\nreach = ['reviews']\nnotify = 'person'");
     let world =
         World::build().roster(|roster| roster.remove(CY).person("Zed \u{202e}Example", &keys)).start().await;
-    world.github.open_for(&["zed"]).await;
+    world.github.open(NewPr { author: "zed", reviewers: &["ada"], ..NewPr::default() }).await;
     world.advance("1m").await;
-    assert_says(&world.only_text(CY_MATRIX), &["waiting for Zed Example"]);
+    assert_says(&world.only_text(ADA_STAND), &["Zed Example needs your review"]);
     world.finish().await;
 }
 

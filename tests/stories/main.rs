@@ -29,6 +29,7 @@ mod horizons;
 mod layers;
 mod limits;
 mod map;
+mod messages;
 mod outages;
 mod pages;
 mod picks;

@@ -29,7 +29,7 @@ async fn a_question_that_could_not_be_sent_costs_nobody_their_review() {
     world.advance("12h").await;
 
     assert_eq!(world.holders(&pr).await, ["ada: review_requested"]);
-    assert_says(&world.only_text(ADA_MATRIX), &["Is it still yours?"]);
+    assert_says(&world.only_text(ADA_MATRIX), &["unless you keep it"]);
     assert_eq!([ADA_STAND, PAT_STAND, BO_STAND].map(|id| world.pings(id)), [2, 0, 0]);
     world.finish().await;
 }

@@ -34,7 +34,7 @@ async fn keep_and_eyes_renew_the_horizon_and_snooze_moves_it() {
     assert_eq!(horizon().await, "2027-01-06T11:01:00Z");
     world.matrix.say(REVIEWS, ADA_MATRIX, "snooze 1d").await;
     assert_eq!(horizon().await, "2027-01-07T11:01:00Z");
-    assert_says(&world.only_text(ADA_STAND), &["due Thu 7 Jan 11:01"]);
+    assert_says(&world.only_text(ADA_STAND), &["by Thursday 11:01"]);
 
     let ask = world.asks().await.remove(0);
     let by: Vec<_> = ask["responses"]
@@ -55,8 +55,8 @@ async fn a_pass_moves_it_on_and_tells_the_author() {
     world.let_settle().await;
     world.advance("11m").await;
     assert_eq!(world.holders(&pr).await, ["bo: solicited"]);
-    assert_says(&world.only_text(ADA_STAND), &["(passed)"]);
-    assert_says(&world.only_text(PAT_STAND), &["ada passed on it; it goes to bo"]);
+    assert_says(&world.only_text(ADA_STAND), &["You handed off"]);
+    assert_says(&world.only_text(PAT_STAND), &["goes to Bo Example for review", "Ada Example handed it off"]);
     assert_eq!(world.pings(BO_STAND), 1);
     world.finish().await;
 }
@@ -78,7 +78,7 @@ async fn a_pass_to_a_name_needs_somebody_who_can_take_it() {
     world.let_settle().await;
     world.advance("1m").await;
     assert_eq!(world.holders(&pr).await, ["di: solicited"]);
-    assert_says(&world.only_text(DI_MATRIX), &["ada passed pat's change to you"]);
+    assert_says(&world.only_text(DI_MATRIX), &["Ada Example handed it to you"]);
     world.finish().await;
 }
 
@@ -157,7 +157,10 @@ async fn queue_and_help_answer_within_what_the_room_may_hear() {
     world.matrix.say(REVIEWS, ADA_STAND, "queue").await;
     world.let_settle().await;
     let queue = answer(&world).await;
-    assert_says(&queue, &["Waiting for Ada Example", "acme/api#1", "A review in a private repository"]);
+    assert_says(
+        &queue,
+        &["Waiting for you", "acme/api#1", "review is needed on a pull request in a private repository"],
+    );
     assert_omits(&queue, &["takeover"]);
     world.matrix.say(REVIEWS, ADA_MATRIX, "help").await;
     assert_says(&answer(&world).await, &["snooze 1d"]);
@@ -231,7 +234,7 @@ async fn discord_hears_replies_reactions_and_slash_commands_and_resumes_after_a_
     };
     assert_says(&slash(BO_DISCORD, "queue", &[]).await, &["Tighten token expiry"]);
     assert_says(&slash("100000000000000009", "pass", &[]).await, &["Sorry"]);
-    assert_says(&slash(BO_DISCORD, "pass", &[("to", ADA)]).await, &["Passed to Ada Example"]);
+    assert_says(&slash(BO_DISCORD, "pass", &[("to", ADA)]).await, &["Handed off to Ada Example"]);
     world.advance("1m").await;
     assert_eq!((world.holders(&pr).await, world.pings(ADA_STAND)), (vec!["ada: solicited".into()], 1));
 

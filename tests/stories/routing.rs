@@ -142,7 +142,7 @@ async fn a_room_that_may_not_hear_of_a_private_repository_gets_a_bare_ask() {
         let pr = open_secret(&world, &["ada", "zed"]).await;
         assert_says(
             &world.only_text(ADA_STAND),
-            &["A review in a private repository", "/pulls/review-requested"],
+            &["review is needed on a pull request in a private repository", "/pulls/review-requested"],
         );
         assert_says(&world.alerts(), &["zed was not told about a private pull request"]);
         pr.retitle("Buy Initech today").await;

@@ -43,7 +43,7 @@ async fn a_block_is_the_authors_turn_and_comes_back_with_one_ping() {
     world.advance("1h").await;
     assert_eq!(world.holders(&pr).await, ["pat: changes_requested"]);
     assert_eq!(world.silence(&pr, "bo").await, "waiting_for_author");
-    assert_says(&world.only_text(PAT_STAND), &["bo asked for changes"]);
+    assert_says(&world.only_text(PAT_STAND), &["Bo Example asked you for changes"]);
     assert_eq!(world.pings(BO_STAND), 1);
 
     pr.push().await;
@@ -65,7 +65,7 @@ async fn a_reviewer_is_asked_only_once_the_author_has_stopped_pushing() {
     }
     assert_eq!((world.pings(ADA_STAND), world.silence(&pr, "ada").await), (0, "grace".into()));
     world.advance("2m").await;
-    assert_says(&world.only_text(ADA_STAND), &["You asked for changes; pat has pushed since"]);
+    assert_says(&world.only_text(ADA_STAND), &["You asked for changes, and the code has changed since"]);
     world.finish().await;
 }
 
@@ -115,7 +115,7 @@ async fn changes_during_a_turn_edit_its_message_and_wake_nobody() {
     pr.merge().await;
     world.advance("1m").await;
     for stand in [ADA_STAND, BO_STAND] {
-        assert_says(&world.only_text(stand), &["Nothing here is waiting", "(merged)"]);
+        assert_says(&world.only_text(stand), &["✓", "is merged"]);
         assert_omits(&world.only_text(stand), &[stand]);
     }
     world.finish().await;
@@ -193,7 +193,10 @@ async fn ready_to_merge_goes_to_the_person_and_never_to_their_stand() {
     assert_eq!(world.pings(PAT_STAND), 0);
     let texts = world.texts(PAT_MATRIX);
     assert!(
-        texts.len() == 2 && texts.iter().all(|text| text.contains("ready to merge: ada approved")),
+        texts.len() == 2
+            && texts
+                .iter()
+                .all(|text| text.contains("ready for you to merge") && text.contains("Ada Example approved")),
         "{texts:#?}"
     );
     world.finish().await;

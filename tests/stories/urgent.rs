@@ -76,9 +76,9 @@ async fn a_teams_horizon_is_for_its_members_on_its_pull_requests() {
     world.advance("1m").await;
     assert_eq!(world.verdict(&theirs).await["teams"], serde_json::json!(["platform"]));
     assert_eq!(world.verdict(&others).await["teams"], serde_json::json!([]));
-    assert_says(&world.only_text(ADA_MATRIX), &["due Mon 4 Jan 13:00"]);
+    assert_says(&world.only_text(ADA_MATRIX), &["by Monday 13:00"]);
     for id in [BO_STAND, CY_MATRIX] {
-        assert_says(&world.only_text(id), &["due Wed 6 Jan 09:00"]);
+        assert_says(&world.only_text(id), &["by Wednesday 09:00"]);
     }
     world.finish().await;
 }
@@ -96,10 +96,10 @@ async fn the_lead_hears_once_and_in_person_before_the_room_does() {
     world.advance("4h").await;
     assert_says(
         &world.only_text(DI_MATRIX),
-        &["You lead platform", "the requested changes", "It is with ada now"],
+        &["platform, which you lead", "the requested changes", "It is with Ada Example now"],
     );
     assert_says(&world.alerts(), &["acme/api#1"]);
     world.advance("20d").await;
-    assert_eq!(world.texts(DI_MATRIX).iter().filter(|text| text.contains("You lead")).count(), 1);
+    assert_eq!(world.texts(DI_MATRIX).iter().filter(|text| text.contains("which you lead")).count(), 1);
     world.abandon().await;
 }

@@ -98,3 +98,31 @@ impl Drop for Sleeper {
         let _waker = self.clock.0.lock().unwrap().sleepers.remove(&self.key);
     }
 }
+
+/// Eight hours ahead of the world's clock, until it is corrected.
+#[derive(Clone)]
+pub struct FastClock {
+    right: TestClock,
+    ahead: Arc<Mutex<Duration>>,
+}
+
+impl FastClock {
+    pub fn beside(right: &TestClock) -> Self {
+        Self { right: right.clone(), ahead: Arc::new(Mutex::new(Duration::from_hours(8))) }
+    }
+
+    pub fn correct(&self) {
+        *self.ahead.lock().unwrap() = Duration::ZERO;
+    }
+}
+
+impl standcall::Clock for FastClock {
+    fn now(&self) -> SystemTime {
+        standcall::Clock::now(&self.right) + *self.ahead.lock().unwrap()
+    }
+
+    /// A sleep that has begun keeps its length, as the operating system's does.
+    fn sleep_until(&self, deadline: SystemTime) -> Pin<Box<dyn Future<Output = ()> + Send>> {
+        standcall::Clock::sleep_until(&self.right, deadline - *self.ahead.lock().unwrap())
+    }
+}

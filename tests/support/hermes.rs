@@ -62,7 +62,8 @@ impl Hermes {
 
     fn is_running(&mut self) -> bool {
         assert_eq!(self.child.try_wait().unwrap(), None, "Hermes has ended");
-        self.read(".hermes/logs/gateway.log").contains("Gateway running")
+        // Until this last line of its start it queues a mention, and marks it ✅ before any model has read it.
+        self.read(".hermes/logs/gateway.log").contains("Press Ctrl+C to stop")
     }
 
     fn read(&self, file: &str) -> String {

@@ -7,6 +7,7 @@ pub mod browser;
 pub mod checked;
 pub mod clock;
 pub mod discord;
+pub mod emulate;
 pub mod github;
 pub mod hermes;
 pub mod http;

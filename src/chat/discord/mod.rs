@@ -2,13 +2,13 @@
 
 mod access;
 mod bridge;
-mod buttons;
+mod controls;
 mod conversation;
 mod directory;
 mod gateway;
 mod heard;
 mod inspect;
-mod markdown;
+pub(super) mod markdown;
 mod missed;
 mod rest;
 mod slash;
@@ -133,10 +133,11 @@ fn snowflake_at(time: Timestamp) -> u64 {
 /// Every body names who may be pinged, an edit's too: without that Discord pings whoever is written.
 fn body(message: &Message, mentions: &[ChatId], id: Option<&NoticeId>) -> Result<Value, ChatError> {
     let users: Vec<_> = mentions.iter().map(|who| &who.id).collect();
+    let markdown::Rendered { content, components } = markdown::render(message, mentions, id)?;
     Ok(json!({
-        "content": markdown::render(message, mentions, id)?,
+        "content": content,
         // An edit that left this out would keep the old buttons.
-        "components": buttons::rows(message),
+        "components": components,
         "allowed_mentions": { "parse": [], "users": users },
         "flags": MessageFlags::SUPPRESS_EMBEDS,
     }))

@@ -16,7 +16,6 @@ use super::rest::Rest;
 use super::wire::{Posted, User, chat_id, room_id};
 use crate::chat::pace::Deadline;
 use crate::chat::{ChatError, Effect, Heard, Origin, Said};
-use crate::domain::base::choice::Action;
 
 struct Command {
     name: &'static str,
@@ -57,7 +56,24 @@ const LABEL: Argument =
 const CODE: Argument =
     Argument { name: "code", about: "The code from the link page", lead: None, required: true };
 
-const COMMANDS: [Command; 21] = [
+const WHO: Argument = Argument { name: "who", about: "A name or a GitHub login", lead: None, required: true };
+const ZONE: Argument = Argument { name: "zone", about: "Such as Europe/Berlin", lead: None, required: true };
+const HOURS: Argument =
+    Argument { name: "hours", about: "Such as Mon-Fri 09:00-17:00", lead: None, required: true };
+
+const COMMANDS: &[Command] = &[
+    Command { name: "mine", about: "See who has each of your pull requests", options: &[] },
+    Command {
+        name: "status",
+        about: "See who has a pull request",
+        options: &[Argument { required: true, ..PULL }],
+    },
+    Command { name: "add", about: "Add a reviewer to your pull request", options: &[WHO, PULL] },
+    Command { name: "undo", about: "Take back what you have just handed off", options: &[] },
+    Command { name: "settings", about: "See and change your settings", options: &[] },
+    Command { name: "timezone", about: "Set your time zone", options: &[ZONE] },
+    Command { name: "hours", about: "Set your working hours", options: &[HOURS] },
+    Command { name: "sign-in", about: "Get a link that signs you in to the pages", options: &[] },
     Command { name: "keep", about: "Say that you are still on a review", options: &[PULL] },
     Command { name: "pass", about: "Hand a review to somebody else", options: &[PULL, TO] },
     Command { name: "snooze", about: "Put a review off for a while", options: &[FOR, PULL] },
@@ -76,10 +92,10 @@ const COMMANDS: [Command; 21] = [
     Command { name: "mute", about: "Hear no more of a pull request", options: &[PULL] },
     Command {
         name: "reassign",
-        about: "For operators: give a review to somebody",
+        about: "For its author or an operator: give a review to somebody",
         options: &[Argument { required: true, ..PULL }, Argument { required: true, ..TO }],
     },
-    Command { name: "stuck", about: "List the pull requests that are flagged", options: &[] },
+    Command { name: "stuck", about: "List the pull requests that are stuck", options: &[] },
     Command { name: "digest", about: "Get your queue each morning", options: &[HOUR] },
     Command { name: "queue", about: "List what is waiting for you", options: &[] },
     Command { name: "away", about: "Take no reviews until a date", options: &[UNTIL] },
@@ -109,6 +125,8 @@ pub struct Interaction {
 struct Used {
     name: String,
     custom_id: String,
+    /// What was chosen in a menu.
+    values: Vec<String>,
     options: Vec<Given>,
 }
 
@@ -147,7 +165,9 @@ pub async fn register(rest: &Rest, application: Id<ApplicationMarker>) {
 pub async fn accept(rest: &Rest, interaction: Interaction) -> Option<Heard> {
     let said = match interaction.kind {
         InteractionType::ApplicationCommand => said(&words(&interaction.data)?),
-        InteractionType::MessageComponent => Said::Press(Action::from_id(&interaction.data.custom_id)?),
+        InteractionType::MessageComponent => {
+            Said::pressed(interaction.data.values.first().unwrap_or(&interaction.data.custom_id))?
+        }
         _ => return None,
     };
     let user = interaction.member.map(|member| member.user).or(interaction.user)?;

@@ -1,16 +1,14 @@
 //! A message as the content of a Matrix event: plain text, HTML and whom it mentions.
 
-use std::borrow::Cow;
-
 use html_escape::{encode_double_quoted_attribute, encode_text};
 use matrix_sdk::ruma::OwnedUserId;
 use serde_json::{Value, json};
 
 use crate::chat::layout::{self, Row};
 use crate::chat::{ChatError, defuse};
-use crate::domain::base::choice::TAPS;
 use crate::domain::base::ids::MessageId;
-use crate::domain::base::message::{Line, Message, OUTSIDE_LIMIT, Span};
+use crate::domain::base::message::{Message, OUTSIDE_LIMIT, Span};
+use crate::domain::base::text::Untrusted;
 
 /// The content key under which a message carries its notice's id.
 pub const NOTICE_KEY: &str = "standcall.notice";
@@ -30,33 +28,16 @@ pub fn message(message: &Message, mentions: &[OwnedUserId]) -> Result<Value, Cha
     } else {
         ("m.text", json!({ "user_ids": mentions }))
     };
-    layout::fit(&with_reactions(message), |rows| {
+    layout::fit(message, |rows| {
         let content = json!({
             "msgtype": kind,
-            "body": format!("{ids}{}", rows.iter().map(plain_row).collect::<Vec<_>>().join("\n")),
+            "body": format!("{ids}{}", rows.iter().filter_map(plain_row).collect::<Vec<_>>().join("\n")),
             "format": "org.matrix.custom.html",
             "formatted_body": format!("{pills}{}", html_rows(rows)),
             "m.mentions": mentioned,
         });
         (content.to_string().len() <= LIMIT).then_some(content)
     })
-}
-
-/// Matrix has no buttons, so the footer names the reaction for each. The bot does not add them itself:
-/// each would count against its rate limit like a message, and hold up the next notice.
-fn with_reactions(message: &Message) -> Cow<'_, Message> {
-    let actions = || message.entries.iter().flat_map(|entry| &entry.actions);
-    let offered = TAPS.iter().filter(|tap| actions().any(|action| action.choice == tap.choice));
-    let legend: Vec<_> = offered.map(|tap| format!("{} {}", tap.emoji, in_a_sentence(tap.label))).collect();
-    if legend.is_empty() {
-        return Cow::Borrowed(message);
-    }
-    let lead = message.footer.clone().map_or(Line::of("React: "), |footer| footer.text(" Or react: "));
-    Cow::Owned(Message { footer: Some(lead.text(legend.join(", ") + ".")), ..message.clone() })
-}
-
-fn in_a_sentence(label: &str) -> String {
-    if label.starts_with("I'") { label.to_owned() } else { label.to_lowercase() }
 }
 
 pub fn replying(mut content: Value, to: Option<&MessageId>) -> Value {
@@ -78,59 +59,104 @@ pub fn edit(original: &MessageId, new: &Message, people: &[OwnedUserId]) -> Resu
     }))
 }
 
-fn numbered(number: Option<usize>, done: bool) -> String {
-    let number = number.map(|number| format!("{number}. ")).unwrap_or_default();
-    if done { number + "✓ " } else { number }
-}
-
-fn plain_row(row: &Row) -> String {
-    let plain = |line: &Line| line.0.iter().map(plain_span).collect::<String>();
-    match row {
-        Row::Headline(line) => plain(line),
-        Row::Quote(text) => format!("> {}", defuse::mentions_and_links(text)),
-        Row::Entry { number, line, done, .. } => numbered(*number, *done) + plain(line).as_str(),
-        Row::Detail(line) => format!("   {}", plain(line)),
-        Row::Closing(line) => plain(line),
+/// Matrix has no controls, so a hint names the reaction for each. The bot does not add them itself: each would
+/// count against its rate limit like a message, and hold up the next notice.
+fn plain_row(row: &Row) -> Option<String> {
+    if let Row::Quote(text) = row {
+        return Some(format!("> {}", defuse::mentions_and_links(text)));
     }
+    let line = row.line()?;
+    let mut text = row.lead().to_owned() + line.0.iter().map(plain_span).collect::<String>().as_str();
+    // This is what a phone previews and a Stand reads, so a title's address comes on a line of its own.
+    let indent = if matches!(row, Row::Bullet(..)) { "   " } else { "" };
+    for span in &line.0 {
+        if let Span::Title { address, .. } = span
+            && let Some(address) = defuse::address(address)
+        {
+            text += &*format!("\n{indent}{address}");
+        }
+    }
+    Some(text)
 }
 
 fn plain_span(span: &Span) -> String {
     match span {
-        Span::Text(text) => defuse::mentions(text),
-        Span::Outside(text) => defuse::mentions_and_links(&text.line(OUTSIDE_LIMIT)),
-        Span::Link(text) => defuse::address(text).unwrap_or_else(|| defuse::mentions_and_links(text)),
+        Span::Text(text) | Span::Aside(text) => defuse::mentions(text),
+        Span::Outside(text) => inert(text),
+        Span::Named(name) => format!("`{}`", inert(name)),
+        Span::Title { title, .. } => format!("“{}”", inert(title)),
+        Span::Labelled { label, address } => format!("{label}: {}", plain_address(address)),
+        Span::Link(address) => plain_address(address),
         Span::Code(text) => format!("`{}`", defuse::mentions(text)),
     }
 }
 
-fn html_rows(rows: &[Row]) -> String {
-    let is_quote = |row: &Row| matches!(row, Row::Quote(_));
-    let block = |rows: &[Row]| {
-        let lines = rows.iter().map(html_row).collect::<Vec<_>>().join("<br>");
-        if rows.iter().any(is_quote) { format!("<blockquote>{lines}</blockquote>") } else { lines }
-    };
-    rows.chunk_by(|a, b| is_quote(a) == is_quote(b)).map(block).collect()
+fn inert(text: &Untrusted) -> String {
+    defuse::mentions_and_links(&text.line(OUTSIDE_LIMIT))
 }
 
-fn html_row(row: &Row) -> String {
-    let html = |line: &Line| line.0.iter().map(html_span).collect::<String>();
+fn plain_address(text: &str) -> String {
+    defuse::address(text).unwrap_or_else(|| defuse::mentions_and_links(text))
+}
+
+/// The kinds of row that stand together in one element.
+#[derive(PartialEq)]
+enum Block {
+    Lines,
+    Quote,
+    List,
+}
+
+fn block_of(row: &Row) -> Block {
     match row {
-        Row::Headline(line) => html(line),
-        Row::Quote(text) => encode_text(&defuse::mentions_and_links(text)).into_owned(),
-        Row::Entry { number, line, done: true, .. } => {
-            format!("{}<del>{}</del>", numbered(*number, true), html(line))
-        }
-        Row::Entry { number, line, done: false, .. } => numbered(*number, false) + html(line).as_str(),
-        // nheko drops any other space at the start of a line.
-        Row::Detail(line) => format!("&nbsp;&nbsp;&nbsp;{}", html(line)),
-        Row::Closing(line) => html(line),
+        Row::Quote(_) => Block::Quote,
+        Row::Bullet(..) | Row::Indented(_) => Block::List,
+        _ => Block::Lines,
     }
+}
+
+fn html_rows(rows: &[Row]) -> String {
+    let rows: Vec<_> = rows.iter().filter(|row| !matches!(row, Row::Controls(_))).collect();
+    let lines = |rows: &[&Row]| rows.iter().filter_map(|row| html_row(row)).collect::<Vec<_>>().join("<br>");
+    let block = |rows: &[&Row]| match block_of(rows[0]) {
+        Block::Lines => lines(rows),
+        Block::Quote => format!("<blockquote>{}</blockquote>", lines(rows)),
+        Block::List => {
+            let entries = rows.chunk_by(|_, next| matches!(next, Row::Indented(_)));
+            format!(
+                "<ul>{}</ul>",
+                entries.map(|entry| format!("<li>{}</li>", lines(entry))).collect::<String>()
+            )
+        }
+    };
+    rows.chunk_by(|one, next| block_of(one) == block_of(next)).map(block).collect()
+}
+
+fn html_row(row: &Row) -> Option<String> {
+    let html = |spans: &[Span]| spans.iter().map(html_span).collect::<String>();
+    Some(match row {
+        Row::Quote(text) => encode_text(&defuse::mentions_and_links(text)).into_owned(),
+        Row::Strong(line) => {
+            let (strong, aside) = line.split_at_aside();
+            format!("<strong>{}</strong>{}", html(strong), html(aside))
+        }
+        Row::Bullet(line, None) | Row::Indented(line) => html(&line.0),
+        _ if row.is_struck() => format!("{}<del>{}</del>", row.lead(), html(&row.line()?.0)),
+        _ => format!("{}{}", row.lead(), html(&row.line()?.0)),
+    })
 }
 
 fn html_span(span: &Span) -> String {
     match span {
+        Span::Title { title, address } if let Some(address) = defuse::address(address) => {
+            anchor(&address, &inert(title))
+        }
+        Span::Labelled { label, address } if let Some(address) = defuse::address(address) => {
+            anchor(&address, label)
+        }
         Span::Link(text) if let Some(address) = defuse::address(text) => anchor(&address, &address),
         Span::Code(text) => format!("<code>{}</code>", encode_text(&defuse::mentions(text))),
+        Span::Named(name) => format!("<code>{}</code>", encode_text(&inert(name))),
         _ => encode_text(&plain_span(span)).into_owned(),
     }
 }
@@ -147,9 +173,7 @@ mod tests {
 
     use super::*;
     use crate::chat::defuse::testing::{as_seen, hostile, is_live, seeded};
-    use crate::domain::base::message::Entry;
-    use crate::domain::base::message::TITLE_LIMIT;
-    use crate::domain::base::text::Untrusted;
+    use crate::domain::base::message::{Entry, Line, TITLE_LIMIT};
 
     fn texts(content: &Value) -> (&str, &str) {
         (content["body"].as_str().unwrap(), content["formatted_body"].as_str().unwrap())
@@ -167,19 +191,18 @@ mod tests {
     #[test]
     fn an_ask_leads_with_its_mention_in_all_three_forms() {
         let title = Untrusted::new("Fix Vec<T> in foo_bar.rs");
-        let line = Line::default().outside(&title).text(" ").link("https://x.example/7");
-        let entry = Entry { line, details: vec![Line::of("say ").code("keep")], ..Entry::default() };
-        let ask = Message { entries: vec![entry], ..Message::saying(Line::of("A review")) };
+        let line = Line::of("A review: ").title(&title, "https://x.example/7");
+        let ask = Message::about(Entry::new(line, [Line::of("say ").code("keep")]));
         let content = message(&ask, &[owned_user_id!("@s:hs")]).unwrap();
         let (body, html) = texts(&content);
         assert_eq!(
             as_seen(body),
-            "@s:hs A review\nFix Vec<T> in foo_bar.rs https://x.example/7\n   say `keep`"
+            "@s:hs A review: “Fix Vec<T> in foo_bar.rs”\nhttps://x.example/7\nsay `keep`"
         );
         assert_eq!(
             as_seen(html),
-            "<a href=\"https://matrix.to/#/@s:hs\">@s:hs</a> A review<br>Fix Vec&lt;T&gt; in foo_bar.rs \
-             <a href=\"https://x.example/7\">https://x.example/7</a><br>&nbsp;&nbsp;&nbsp;say <code>keep</code>"
+            "<a href=\"https://matrix.to/#/@s:hs\">@s:hs</a> <strong>A review: <a href=\"https://x.example/7\">\
+             Fix Vec&lt;T&gt; in foo_bar.rs</a></strong><br>say <code>keep</code>"
         );
         assert_eq!(content["m.mentions"], json!({ "user_ids": ["@s:hs"] }));
         assert_eq!(content["msgtype"], "m.text");
@@ -207,12 +230,23 @@ mod tests {
         }
 
         #[test]
+        fn no_title_leaves_the_label_of_its_link(title in hostile()) {
+            let title = Untrusted::new(format!("x{title}"));
+            let content = message(&Message::saying(Line::default().title(&title, "https://x.example/7")), &[]).unwrap();
+            let (body, html) = texts(&content);
+            let quoted = body.strip_prefix('“').and_then(|rest| rest.strip_suffix("”\nhttps://x.example/7"));
+            prop_assert_eq!(quoted.and_then(read), Some(title.line(TITLE_LIMIT)));
+            let label = html.strip_prefix("<a href=\"https://x.example/7\">").and_then(|rest| rest.strip_suffix("</a>"));
+            prop_assert_eq!(label.and_then(read_html), Some(title.line(TITLE_LIMIT)));
+        }
+
+        #[test]
         fn every_line_of_a_quote_stays_quoted_text(words in hostile()) {
             let words = Untrusted::new(format!("x{words}"));
             let content = message(&Message { quote: Some(words.clone()), ..Message::default() }, &[]).unwrap();
             let (body, html) = texts(&content);
             let lines = Some(words.lines().collect::<Vec<_>>());
-            let quoted = body.split('\n').skip(1).map(|line| read(line.strip_prefix("> ")?));
+            let quoted = body.split('\n').map(|line| read(line.strip_prefix("> ")?));
             prop_assert_eq!(&quoted.collect::<Option<Vec<_>>>(), &lines);
             let inner = html.strip_prefix("<blockquote>").and_then(|html| html.strip_suffix("</blockquote>"));
             prop_assert_eq!(&inner.and_then(|html| html.split("<br>").map(read_html).collect()), &lines);

@@ -1,6 +1,6 @@
 //! Matrix, through matrix-sdk, with end-to-end encryption.
 
-mod content;
+pub(super) mod content;
 mod conversation;
 mod directory;
 mod errors;

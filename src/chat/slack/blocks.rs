@@ -5,9 +5,9 @@
 
 use serde_json::{Value, json};
 
+use super::controls;
 use crate::chat::layout::{self, Row};
 use crate::chat::{ChatError, defuse};
-use crate::domain::base::choice::Action;
 use crate::domain::base::message::{Line, Message, OUTSIDE_LIMIT, Span};
 use crate::domain::base::provider::ChatId;
 
@@ -15,31 +15,52 @@ use crate::domain::base::provider::ChatId;
 const TEXT_LIMIT: usize = 4000;
 /// Of all blocks as JSON. Slack documents no total, and has refused messages from about 11,000 characters.
 const BLOCKS_LIMIT: usize = 10_500;
-/// The most entries that get buttons. Each takes two blocks, and a message may have fifty.
-const WITH_BUTTONS: usize = 24;
+/// The most entries that get controls. Each takes two blocks, of which a message may have fifty.
+const WITH_CONTROLS: usize = 24;
+/// The same two for the Home tab, which may have a hundred blocks and 250 kB.
+const HOME_LIMIT: usize = 100_000;
+const WITH_CONTROLS_IN_HOME: usize = 49;
 
 pub struct Rendered {
     pub text: String,
     pub blocks: Value,
+    /// For when Slack refuses the blocks. It says what to type in place of their controls.
+    pub text_alone: String,
 }
 
 pub fn message(message: &Message, mentions: &[ChatId]) -> Result<Rendered, ChatError> {
     let lead: String = mentions.iter().map(|who| format!("<@{}> ", who.id)).collect();
+    let text_of = |rows: &[Row]| {
+        lead.clone() + rows.iter().filter_map(text_row).collect::<Vec<_>>().join("\n").as_str()
+    };
     layout::fit(message, |rows| {
-        let text = lead.clone() + rows.iter().map(text_row).collect::<Vec<_>>().join("\n").as_str();
-        if text.len() > TEXT_LIMIT {
+        let text_alone = text_of(rows);
+        if text_alone.len() > TEXT_LIMIT {
             return None;
         }
-        // The later entries lose their buttons before any loses its words.
-        let mut forms = (0..=WITH_BUTTONS).rev().map(|count| Value::from(blocks(rows, mentions, count)));
-        let blocks = forms.find(|blocks| blocks.to_string().len() <= BLOCKS_LIMIT)?;
-        Some(Rendered { text, blocks })
+        // The later entries lose their controls before any loses its words.
+        (0..=layout::controls(rows).len().min(WITH_CONTROLS)).rev().find_map(|count| {
+            let rows = without_a_needless_hint(rows, count);
+            let blocks = Value::from(blocks(rows, mentions, count));
+            let fits = blocks.to_string().len() <= BLOCKS_LIMIT;
+            fits.then(|| Rendered { text: text_of(rows), blocks, text_alone: text_alone.clone() })
+        })
     })
 }
 
-fn numbered(number: Option<usize>, done: bool) -> String {
-    let number = number.map(|number| format!("{number}. ")).unwrap_or_default();
-    if done { number + "✓ " } else { number }
+pub fn home(message: &Message) -> Result<Value, ChatError> {
+    layout::fit(message, |rows| {
+        let rows = without_a_needless_hint(rows, WITH_CONTROLS_IN_HOME);
+        let blocks = Value::from(blocks(rows, &[], WITH_CONTROLS_IN_HOME));
+        (blocks.to_string().len() <= HOME_LIMIT).then_some(blocks)
+    })
+}
+
+fn without_a_needless_hint<'r, 'm>(rows: &'r [Row<'m>], with_controls: usize) -> &'r [Row<'m>] {
+    match rows {
+        [rest @ .., Row::Hint(_)] if layout::controls(rows).len() <= with_controls => rest,
+        all => all,
+    }
 }
 
 /// Slack has no list of who may be pinged. Without these three, text cannot mention or link.
@@ -47,57 +68,52 @@ fn escape(text: &str) -> String {
     text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
 }
 
-fn inert(span: &Span) -> String {
+/// What a span shows, and where it leads if it is a link.
+fn parts(span: &Span) -> (String, Option<String>) {
     match span {
-        Span::Text(text) | Span::Code(text) => defuse::mentions(text),
-        Span::Outside(text) => defuse::mentions_and_links(&text.line(OUTSIDE_LIMIT)),
-        Span::Link(text) => defuse::mentions_and_links(text),
-    }
-}
-
-fn text_row(row: &Row) -> String {
-    let span = |span: &Span| match span {
-        Span::Link(text) if let Some(address) = defuse::address(text) => {
-            format!("<{}>", escape(&address).replace('|', "%7C"))
+        Span::Text(text) | Span::Aside(text) | Span::Code(text) => (defuse::mentions(text), None),
+        Span::Outside(text) | Span::Named(text) => {
+            (defuse::mentions_and_links(&text.line(OUTSIDE_LIMIT)), None)
         }
-        Span::Code(_) => format!("`{}`", escape(&inert(span))),
-        _ => escape(&inert(span)),
-    };
-    let text = |line: &Line| line.0.iter().map(span).collect::<String>();
-    match row {
-        Row::Headline(line) => text(line),
-        Row::Quote(words) => format!("&gt; {}", escape(&defuse::mentions_and_links(words))),
-        Row::Entry { number, line, done, .. } => numbered(*number, *done) + text(line).as_str(),
-        Row::Detail(line) => format!("   {}", text(line)),
-        Row::Closing(line) => text(line),
+        Span::Title { title, address } => {
+            (defuse::mentions_and_links(&title.line(OUTSIDE_LIMIT)), defuse::address(address))
+        }
+        Span::Labelled { label, address } => ((*label).to_owned(), defuse::address(address)),
+        Span::Link(text) => (defuse::mentions_and_links(text), defuse::address(text)),
     }
 }
 
-/// The first `count` entries that have buttons get them, after their details.
+fn text_span(span: &Span) -> String {
+    let (shown, address) = parts(span);
+    match (span, address.map(|address| escape(&address).replace('|', "%7C"))) {
+        (Span::Link(_), Some(address)) => format!("<{address}>"),
+        (_, Some(address)) => format!("<{address}|{}>", escape(&shown)),
+        (Span::Code(_) | Span::Named(_), None) => format!("`{}`", escape(&shown)),
+        (_, None) => escape(&shown),
+    }
+}
+
+fn text_row(row: &Row) -> Option<String> {
+    if let Row::Quote(words) = row {
+        return Some(format!("&gt; {}", escape(&defuse::mentions_and_links(words))));
+    }
+    Some(row.lead().to_owned() + row.line()?.0.iter().map(text_span).collect::<String>().as_str())
+}
+
+/// The first `count` entries that have controls get them, after their details.
 fn blocks(rows: &[Row], mentions: &[ChatId], count: usize) -> Vec<Value> {
     let (mut blocks, mut start, mut mentions) = (Vec::new(), 0, mentions);
-    let with_buttons = rows.iter().enumerate().filter_map(|(at, row)| match row {
-        Row::Entry { actions, .. } => Some((at, buttons(actions)?)),
+    let with_controls = rows.iter().enumerate().filter_map(|(at, row)| match row {
+        Row::Controls(controls) => Some((at, controls::block(controls)?)),
         _ => None,
     });
-    for (at, buttons) in with_buttons.take(count) {
-        let end = at + 1 + rows[at + 1..].iter().take_while(|row| matches!(row, Row::Detail(_))).count();
-        blocks.extend(rich_text(&rows[start..end], std::mem::take(&mut mentions)));
-        blocks.push(buttons);
-        start = end;
+    for (at, controls) in with_controls.take(count) {
+        blocks.extend(rich_text(&rows[start..at], std::mem::take(&mut mentions)));
+        blocks.push(controls);
+        start = at + 1;
     }
     blocks.extend(rich_text(&rows[start..], mentions));
     blocks
-}
-
-fn buttons(actions: &[Action]) -> Option<Value> {
-    let button = |action: &Action| {
-        let tap = action.choice.tap()?;
-        let text = json!({ "type": "plain_text", "text": tap.label });
-        Some(json!({ "type": "button", "text": text, "action_id": tap.word, "value": action.id()? }))
-    };
-    let buttons: Vec<_> = actions.iter().filter_map(button).collect();
-    (!buttons.is_empty()).then(|| json!({ "type": "actions", "elements": buttons }))
 }
 
 /// Slack refuses an element, a section or a block that is empty.
@@ -107,42 +123,57 @@ fn rich_text(rows: &[Row], mentions: &[ChatId]) -> Option<Value> {
         mentions.iter().flat_map(|who| [json!({ "type": "user", "user_id": who.id }), plain(" ")]).collect();
     let section = |rows: &[Row]| {
         let mut parts = std::mem::take(&mut lead);
-        parts.extend(rows.iter().map(elements).collect::<Vec<_>>().join(&plain("\n")));
+        parts.extend(rows.iter().filter_map(elements).collect::<Vec<_>>().join(&plain("\n")));
         parts.retain(|part| part["text"] != "");
         let kind = if rows.iter().any(is_quote) { "rich_text_quote" } else { "rich_text_section" };
-        (!parts.is_empty()).then(|| json!({ "type": kind, "elements": parts }))
+        (!parts.is_empty()).then(|| json!({ "type": kind, "elements": merged(parts) }))
     };
     let sections: Vec<_> = rows.chunk_by(|a, b| is_quote(a) == is_quote(b)).filter_map(section).collect();
     (!sections.is_empty()).then(|| json!({ "type": "rich_text", "elements": sections }))
+}
+
+/// Text in one style as one element, which leaves room for more entries.
+fn merged(elements: Vec<Value>) -> Vec<Value> {
+    let is_text = |element: &Value| element["type"] == "text";
+    let runs = elements.chunk_by(|one, next| is_text(one) && is_text(next) && one["style"] == next["style"]);
+    let as_one = |run: &[Value]| {
+        let mut first = run[0].clone();
+        if run.len() > 1 {
+            first["text"] =
+                run.iter().filter_map(|element| element["text"].as_str()).collect::<String>().into();
+        }
+        first
+    };
+    runs.map(as_one).collect()
 }
 
 fn plain(text: &str) -> Value {
     json!({ "type": "text", "text": text })
 }
 
-fn elements(row: &Row) -> Vec<Value> {
-    let (lead, line, struck) = match row {
-        Row::Quote(words) => return vec![plain(&defuse::mentions_and_links(words))],
-        Row::Headline(line) => (String::new(), *line, false),
-        Row::Entry { number, line, done, .. } => (numbered(*number, *done), *line, *done),
-        Row::Detail(line) => ("    ".to_owned(), *line, false),
-        Row::Closing(line) => (String::new(), line, false),
-    };
-    let element = |span: &Span| {
-        let mut element = match span {
-            Span::Link(text) if let Some(address) = defuse::address(text) => {
-                json!({ "type": "link", "url": address })
-            }
-            _ => plain(&inert(span)),
+fn elements(row: &Row) -> Option<Vec<Value>> {
+    if let Row::Quote(words) = row {
+        return Some(vec![plain(&defuse::mentions_and_links(words))]);
+    }
+    let line: &Line = row.line()?;
+    let bold_spans = if matches!(row, Row::Strong(_)) { line.split_at_aside().0.len() } else { 0 };
+    let mut elements = vec![plain(row.lead())];
+    for (place, span) in line.0.iter().enumerate() {
+        let mut element = match (span, parts(span)) {
+            (Span::Link(_), (_, Some(address))) => json!({ "type": "link", "url": address }),
+            (_, (shown, Some(address))) => json!({ "type": "link", "url": address, "text": shown }),
+            (_, (shown, None)) => plain(&shown),
         };
-        for (style, applies) in [("code", matches!(span, Span::Code(_))), ("strike", struck)] {
+        let is_code = matches!(span, Span::Code(_) | Span::Named(_));
+        for (style, applies) in [("code", is_code), ("bold", place < bold_spans), ("strike", row.is_struck())]
+        {
             if applies {
                 element["style"][style] = json!(true);
             }
         }
-        element
-    };
-    [plain(&lead)].into_iter().chain(line.0.iter().map(element)).collect()
+        elements.push(element);
+    }
+    Some(elements)
 }
 
 #[cfg(test)]
@@ -160,11 +191,24 @@ mod tests {
         #[test]
         fn no_title_adds_a_mention_link_or_line(title in hostile()) {
             let title = Untrusted::new(format!("x{title}"));
-            let Rendered { text, blocks } = message(&Message::saying(Line::default().outside(&title)), &[]).unwrap();
+            let Rendered { text, blocks, .. } = message(&Message::saying(Line::default().outside(&title)), &[]).unwrap();
             prop_assert!(!text.contains(['<', '>', '\n']) && !is_live(&text));
             let shown = text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&");
             prop_assert_eq!(as_seen(&shown), title.line(TITLE_LIMIT));
             prop_assert_eq!(&blocks[0]["elements"][0]["elements"], &json!([plain(&shown)]));
+        }
+
+        #[test]
+        fn no_title_leaves_the_label_of_its_link(title in hostile()) {
+            let title = Untrusted::new(format!("x{title}"));
+            let line = Line::default().title(&title, "https://x.example/7");
+            let Rendered { text, blocks, .. } = message(&Message::saying(line), &[]).unwrap();
+            let label = text.strip_prefix("<https://x.example/7|").and_then(|rest| rest.strip_suffix('>')).unwrap();
+            prop_assert!(!label.contains(['<', '>', '\n']) && !is_live(label));
+            let shown = label.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&");
+            prop_assert_eq!(as_seen(&shown), title.line(TITLE_LIMIT));
+            let link = json!([{ "type": "link", "url": "https://x.example/7", "text": shown }]);
+            prop_assert_eq!(&blocks[0]["elements"][0]["elements"], &link);
         }
     }
 }

@@ -2,9 +2,10 @@
 
 use super::Slack;
 use super::api::{decode, next_cursor};
+use super::memory::Account;
 use super::wire::{Channel, room_id};
 use crate::chat::pace::Deadline;
-use crate::chat::{ChatError, ChatFuture, Directory, Listed, Member};
+use crate::chat::{ChatError, ChatFuture, Directory, Listed, Member, Profile};
 use crate::domain::base::provider::{ChatId, Provider, RoomId};
 use crate::domain::base::text::Untrusted;
 
@@ -48,15 +49,13 @@ impl Directory for Slack {
         Box::pin(async move { Ok(self.account(&who.id, Deadline::start()).await?.outsider) })
     }
 
-    fn deactivated_among<'a>(&'a self, ids: &'a [ChatId]) -> ChatFuture<'a, Vec<ChatId>> {
+    fn profiles<'a>(&'a self, ids: &'a [ChatId]) -> ChatFuture<'a, Vec<Profile>> {
         Box::pin(async move {
             let ids = ids.iter().map(|id| id.id.clone()).collect();
             let accounts = self.accounts(&ids, Deadline::start()).await?;
-            Ok(accounts
-                .into_iter()
-                .filter(|account| account.deactivated)
-                .map(|account| account.member.id)
-                .collect())
+            let profile =
+                |Account { member, deactivated, zone, .. }| Profile { id: member.id, deactivated, zone };
+            Ok(accounts.into_iter().map(profile).collect())
         })
     }
 

@@ -8,7 +8,6 @@ use super::wire::{Me, Posted, User, as_typed, chat_id, emoji_named, room_id};
 use super::{Slack, home};
 use crate::chat::{Event, Heard, Member, Origin, Said};
 use crate::domain::asks::command::{self, Speaker, Speech};
-use crate::domain::base::choice::Action;
 use crate::domain::base::ids::MessageId;
 use crate::domain::base::provider::{ChatId, Provider, RoomId};
 use crate::locks::lock;
@@ -158,8 +157,12 @@ pub fn slash_command(payload: &Value) -> Option<Vec<Event>> {
 
 /// Anybody who sees a button can press it, so this says only who did.
 pub fn press(payload: &Value) -> Option<Vec<Event>> {
-    let value = payload["actions"][0]["value"].as_str().filter(|_| payload["type"] == "block_actions")?;
-    let (said, sender) = (Said::Press(Action::from_id(value)?), user(&payload["user"]["id"])?);
+    if payload["type"] != "block_actions" {
+        return None;
+    }
+    let action = &payload["actions"][0];
+    let offer = action["value"].as_str().or(action["selected_option"]["value"].as_str())?;
+    let (said, sender) = (Said::pressed(offer)?, user(&payload["user"]["id"])?);
     let id = payload["trigger_id"].as_str()?;
     if payload["view"]["type"] == "home" {
         let redrawn = home::heard(&sender.id, format!("{id} redrawn"), None);

@@ -1,4 +1,4 @@
-//! The app's Home tab. Opening it is the command `queue`, whose answer becomes the tab.
+//! The app's Home tab. Opening it is heard as a visit, whose answer becomes the tab.
 
 use std::collections::HashMap;
 use std::sync::Mutex;
@@ -10,7 +10,7 @@ use super::wire::{chat_id, room_id};
 use super::{Slack, blocks};
 use crate::chat::pace::Deadline;
 use crate::chat::{ChatError, Heard, Origin, Said};
-use crate::domain::base::message::{Line, Message};
+use crate::domain::base::message::{Entry, Message};
 use crate::locks::lock;
 
 /// These stand where other interactions have the address for their answer.
@@ -21,7 +21,7 @@ const OUTCOMES_KEPT: usize = 1000;
 
 /// What came of each person's latest press, until their tab is next drawn.
 #[derive(Default)]
-pub struct Home(Mutex<HashMap<String, Line>>);
+pub struct Home(Mutex<HashMap<String, Entry>>);
 
 pub struct Visit<'a> {
     user: &'a str,
@@ -48,7 +48,7 @@ pub fn heard(user: &str, id: String, press: Option<Said>) -> Heard {
         automated: false,
         about: None,
         addressed: true,
-        said: press.unwrap_or_else(|| Said::text("queue")),
+        said: press.unwrap_or(Said::Visit),
     }
 }
 
@@ -63,17 +63,17 @@ impl Slack {
             let mut outcomes = lock(&self.home.0);
             if visit.pressed {
                 if outcomes.len() < OUTCOMES_KEPT {
-                    outcomes.insert(visit.user.to_owned(), message.headline.clone());
+                    let outcome = message.entries.first().cloned();
+                    let outcome = outcome.unwrap_or_else(|| Entry::new(message.headline.clone(), []));
+                    outcomes.insert(visit.user.to_owned(), outcome);
                 }
                 return Ok(());
             }
             outcomes.remove(visit.user)
         };
         let mut message = message.clone();
-        if let Some(outcome) = outcome {
-            message.headline = outcome.text(" ").then(message.headline);
-        }
-        let view = json!({ "type": "home", "blocks": blocks::message(&message, &[])?.blocks }).to_string();
+        message.entries.splice(0..0, outcome);
+        let view = json!({ "type": "home", "blocks": blocks::home(&message)? }).to_string();
         self.api.read("views.publish", &[("user_id", visit.user), ("view", &view)], by).await?;
         Ok(())
     }

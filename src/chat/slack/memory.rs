@@ -30,11 +30,17 @@ pub struct Account {
     pub member: Member,
     pub outsider: bool,
     pub deactivated: bool,
+    pub zone: Option<String>,
 }
 
 impl Account {
     pub fn of(user: &User, me: &Me) -> Self {
-        Self { member: user.member(), outsider: user.is_outsider(me), deactivated: user.deleted }
+        Self {
+            member: user.member(),
+            outsider: user.is_outsider(me),
+            deactivated: user.deleted,
+            zone: user.tz.clone(),
+        }
     }
 }
 
@@ -111,7 +117,11 @@ impl Memory {
     pub fn hear_of(&mut self, account: Account) -> bool {
         let id = account.member.id.id.clone();
         let is_news = match self.account(&id) {
-            Some(known) => known.outsider != account.outsider || known.deactivated != account.deactivated,
+            Some(known) => {
+                known.outsider != account.outsider
+                    || known.deactivated != account.deactivated
+                    || known.zone != account.zone
+            }
             None => account.outsider || account.deactivated,
         };
         if is_news {

@@ -2,7 +2,8 @@
 
 mod api;
 mod audience;
-mod blocks;
+pub(super) mod blocks;
+mod controls;
 mod conversation;
 mod directory;
 mod heard;
@@ -101,7 +102,8 @@ impl Slack {
         let mut reply = self.api.post(method, &fields, by).await;
         if reply.as_ref().is_err_and(Failure::is_about_blocks) {
             // Nothing was posted, and the text holds the whole message.
-            fields.retain(|(name, _)| *name != "blocks");
+            fields.retain(|(name, _)| !matches!(*name, "blocks" | "text"));
+            fields.push(("text", &rendered.text_alone));
             reply = self.api.post(method, &fields, by).await;
         }
         if reply.is_ok() && method == "chat.postMessage" {
@@ -292,7 +294,7 @@ impl Chat for Slack {
                 return self.write("chat.postMessage", &origin.room, rendered, &thread, by).await.map(drop);
             };
             // Unless it is told not to, Slack puts the answer to a press in the notice's place.
-            let Rendered { text, blocks } = rendered;
+            let Rendered { text, blocks, .. } = rendered;
             let body = json!({ "response_type": "ephemeral", "replace_original": false, "text": text, "blocks": blocks });
             self.api.respond(address, &body, by).await
         })

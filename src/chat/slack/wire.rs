@@ -14,7 +14,10 @@ use crate::domain::base::text::Untrusted;
 const MENTIONS_READ: usize = 100;
 
 /// Slack writes an emoji as its name. These are the ones that mean something to Standcall.
-const EMOJI: [(&str, &str); 7] = [
+const EMOJI: [(&str, &str); 10] = [
+    ("raising_hand", "🙋"),
+    ("leftwards_arrow_with_hook", "↩️"),
+    ("ok_hand", "👌"),
     ("zzz", "💤"),
     ("black_right_pointing_double_triangle_with_vertical_bar", "⏭️"),
     ("eyes", "👀"),
@@ -59,6 +62,7 @@ pub struct User {
     pub name: Option<Untrusted>,
     pub real_name: Option<Untrusted>,
     pub deleted: bool,
+    pub tz: Option<String>,
     pub is_bot: bool,
     pub is_email_confirmed: bool,
     pub is_restricted: bool,

@@ -35,16 +35,15 @@ table! {
         discord: DiscordChannel = r#""100000000000000009""#,
         /// The id of a Slack channel.
         slack: SlackChannel = r#""C0000000009""#,
-        /// It says who reads the room: internal, mixed or external. Only an internal room hears
-        /// about private repositories.
+        /// Who reads the room: internal, mixed or external. Only an internal room hears of private repositories.
         audience (required): Audience = r#""internal""#,
-        /// What the room is for.
+        /// What the room is for. Agents join the one whose purpose speaks of coordination.
         purpose: String = r#""Code review""#,
         /// The private repositories that it may hear about. Without this key, all of them.
         repos: Vec<RepoPattern> = r#"["acme/*"]"#,
-        /// When it hears what is flagged, if anything is.
+        /// When it gets a list of what is stuck.
         digest: Daily = r#""Mon-Fri 09:00""#,
-        /// The IANA time zone of its digest.
+        /// The time zone of its digest, if that is not UTC.
         timezone: TimeZone = r#""Europe/Paris""#,
     }
 
@@ -65,14 +64,14 @@ table! {
         on_call: Vec<At<Name>> = r#"["Ada Example", "Bo Example"]"#,
         /// When its room hears what merged and what is waiting.
         standup: Daily = r#""Mon-Fri 09:30""#,
-        /// The IANA time zone of its stand-up and its rota.
+        /// The time zone of its stand-up and its rota, if that is not UTC.
         timezone: TimeZone = r#""Europe/Berlin""#,
     }
 
     struct Entity {
-        /// This is the one name that Standcall knows them by.
+        /// The one name that Standcall knows them by.
         name (required): At<Name> = r#""Ada Example""#,
-        /// Their GitHub login.
+        /// Their GitHub login. An agent that has one is told of that account's turns.
         github: At<Login> = r#""ada""#,
         /// Their numeric GitHub id. Without it, the login is pinned to the id it has when first seen.
         github_id: At<GitHubId> = "583231",
@@ -82,28 +81,29 @@ table! {
         discord: At<DiscordUser> = r#""100000000000000001""#,
         /// Their Slack member id.
         slack: At<SlackUser> = r#""U0000000001""#,
-        /// Where to reach them, in order: room names, dm:matrix, dm:discord and dm:slack.
+        /// Where to reach them, in order: room names, dm:matrix, dm:discord and dm:slack. Without it, a
+        /// person gets direct messages.
         reach: Vec<At<String>> = r#"["dm:discord", "reviews"]"#,
         /// Whether to use only the places in reach, and never a room where they were seen.
-        exclusive: bool = "false",
-        /// Whether they can be asked or told anything.
-        active: bool = "true",
-        /// Whether messages may be relayed to them.
-        relay: bool = "true",
+        exclusive (default): bool = "false",
+        /// With false, they are told nothing, and their reviews move on.
+        active (default): bool = "true",
+        /// With false, nothing is sent to them.
+        relay (default): bool = "true",
     }
 
     struct Person {
-        /// What they are to the organisation.
+        /// What they are to the organisation. A customer or an external collaborator makes a room mixed.
         role: Role = r#""internal""#,
         /// Whom to mention for them, whatever the policy says.
         notify: Notify = r#""stand""#,
         /// Which of their agents is their Stand, if they own several.
         stand: At<Name> = r#""Ada's Stand""#,
-        /// The repositories, or paths in them, that they answer for.
+        /// The repositories, or paths in them, for which they are picked first.
         owns: Vec<Owned> = r#"["acme/api:/src/auth/"]"#,
-        /// Their IANA time zone.
+        /// Their time zone. Without hours, it means Monday to Friday, 09:00 to 18:00.
         timezone: TimeZone = r#""Europe/Paris""#,
-        /// Their working hours. Pings to them wait for these, and horizons count only these.
+        /// Their working hours. Pings wait for these, and due times count only these.
         hours: Hours = r#""Mon-Fri 09:00-18:00""#,
         /// The day they are back.
         away_until: Date = "2027-01-04",
@@ -111,9 +111,9 @@ table! {
         away: Vec<Booked> = "[{ from = 2027-02-01, until = 2027-02-08 }]",
         /// Their days off besides everybody's: dates, iCalendar files, or both.
         holidays: Vec<At<Holiday>> = r#""fr.ics""#,
-        /// When they hear what is waiting for them, if anything is.
+        /// When they get a list of what is waiting for them.
         digest: Daily = r#""09:00""#,
-        /// The most open asks that picks and the backlog may give them.
+        /// With so many open reviews they are not picked, whatever the policy says. With 0, they never are.
         max_open_asks: Count<0, 100_000> = "5",
     }
 

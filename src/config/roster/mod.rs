@@ -228,6 +228,7 @@ fn person(keys: keys::Person, holidays: &mut HolidayReader) -> (Kind, Option<At<
         notify: keys.notify,
         stand: keys.stand.as_ref().map(|name| name.value.clone()),
         owns: keys.owns.unwrap_or_default(),
+        timezone: keys.timezone.clone(),
         calendar: Calendar::new(keys.timezone.unwrap_or(TimeZone::UTC), keys.hours)
             .with_holidays(holidays.with(keys.holidays))
             .with_leave(keys.away.into_iter().flatten().filter_map(|booked| booked.0)),

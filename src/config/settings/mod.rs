@@ -105,6 +105,7 @@ fn assemble(document: &Document, (access, (storage, service)): keys::File, sourc
         operators: service.operators.unwrap_or_default(),
         self_link: service.self_link.unwrap_or(SelfLink::Members),
         retention: service.retention.map_or(Duration::from_hours(90 * 24), |period| period.0),
+        jobs_at_once: service.jobs_at_once.map_or(256, |count| count.0 as usize),
         github,
         matrix: service.matrix.and_then(matrix),
         discord: service.discord.and_then(discord),

@@ -2,12 +2,14 @@
 
 use std::time::Duration;
 
-use crate::config::document::{Example, Fields, Key, Table};
+use crate::config::document::{Absence, Example, Fields, Key, Table};
 use crate::config::form::Kind;
 use crate::config::roster::comments::text_of;
 use crate::config::values::{Count, DAY_MS, Period};
 use crate::domain::base::ids::{Login, RoomName};
-use crate::domain::base::policy::{Bots, CheckRun, Notify, Overrides, Policy, Solicit, StaleWhen};
+use crate::domain::base::policy::{
+    Bots, CheckRun, Notify, Overrides, Policy, Solicit, StaleWhen, StatusComments,
+};
 use crate::domain::base::policy_keys::policy_keys;
 
 /// `[policy]`, or one entry of `[[repos]]`.
@@ -21,7 +23,7 @@ macro_rules! declare {
                 name: stringify!($key),
                 about: concat!($($about),+).trim_ascii(),
                 example: example!($key $($example)?),
-                required: false,
+                absence: Absence::MeansNone,
                 #[cfg(test)]
                 schema: <$reader as crate::config::schema::Described>::schema,
             };)+
@@ -95,7 +97,7 @@ macro_rules! typed {
 
 typed! {
     bool, u32, Vec<String> => std::convert::identity;
-    Bots, CheckRun, Notify, Solicit, StaleWhen => |choice: Self| choice.to_string();
+    Bots, CheckRun, Notify, Solicit, StaleWhen, StatusComments => |choice: Self| choice.to_string();
     Duration => in_the_largest_unit;
 }
 

@@ -9,7 +9,8 @@ use secrecy::ExposeSecret;
 use tempfile::TempDir;
 
 use super::*;
-use crate::config::document::Example;
+use crate::config::document::{Example, Key};
+use crate::config::schema::default_of;
 use crate::domain::base::policy::{CheckRun, Notify, StaleWhen};
 
 const TOKEN: &str = "admin_token = \"hunter2-hunter2-hunter2\"\n";
@@ -66,22 +67,11 @@ fn the_least_file_gets_the_documented_defaults() {
 }
 
 #[test]
-fn each_default_of_the_policy_reads_back_as_itself_and_is_the_one_in_the_manual() {
-    let manual = include_str!("../../../docs/configuration.md");
+fn each_default_of_the_policy_reads_back_as_itself() {
     let mut typed = String::from("[policy]\n");
     for key in PolicyKeys::keys() {
-        let row = manual
-            .lines()
-            .find(|row| row.split('|').nth(1).is_some_and(|keys| keys.contains(&format!("`{}`", key.name))));
-        let row = row.unwrap_or_else(|| panic!("{} is not in the manual", key.name));
         if let Example::Default(default) = key.example {
-            let default = default().to_string();
-            let stated = row.split('|').nth(2).unwrap();
-            assert!(
-                stated.contains(&format!("`{}`", default.trim_matches('"'))),
-                "{default} is not in {row}"
-            );
-            typed += &*format!("{} = {default}\n", key.name);
+            typed += &*format!("{} = {}\n", key.name, default());
         }
     }
     assert_eq!(Config::load(file("", &typed).file()).unwrap().policies.base, Policy::default());
@@ -205,4 +195,18 @@ fn a_missing_huge_or_unreadable_file_says_so() {
             .error()
             .contains("allow is empty")
     );
+}
+
+#[test]
+fn a_documented_default_is_what_leaving_the_key_out_means() {
+    let defaults = |keys: Vec<&Key>| -> String {
+        let line = |key: &Key| Some(format!("{} = {}\n", key.name, default_of(key)?));
+        keys.into_iter().filter_map(line).collect()
+    };
+    let folder = file("", "");
+    let left_out = format!("{:?}", Config::load(folder.file()).unwrap());
+    let (top, github) = (defaults(keys::File::keys()), defaults(keys::GitHub::keys()));
+    assert!(top.contains("retention") && github.contains("sweep_every"));
+    fs::write(folder.file(), format!("{TOKEN}{top}{GITHUB}{github}")).unwrap();
+    assert_eq!(format!("{:?}", Config::load(folder.file()).unwrap()), left_out);
 }

@@ -12,7 +12,7 @@ use super::ask::Ask;
 use super::ledger::Record;
 use super::summary::Summary;
 use crate::domain::base::ids::{InstallationId, Login, Name, RepoName, ReviewId, RoomName};
-use crate::domain::base::message::{Entry, Line};
+use crate::domain::base::message::{Entry, Line, Mark};
 use crate::domain::base::outcome::{Cause, Outcome};
 use crate::domain::base::personal;
 use crate::domain::base::provider::{Provider, RoomId};
@@ -21,6 +21,7 @@ use crate::domain::base::text::Untrusted;
 use crate::domain::base::words::{counted, day, moment, shell_word, span};
 use crate::domain::people::disclosure::Secret;
 use crate::domain::people::fact::Key;
+use crate::domain::people::voice::Voice;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
@@ -260,19 +261,24 @@ impl Alert {
                 Line::of(format!("{login} was not told about {}: {}.", subject(pull), cause.problem())),
                 cause.fix(),
             ),
-            Self::Flagged { summary, at } => (summary.entry(bare, *at).line, "See `standcall stuck`."),
+            Self::Flagged { summary, .. } => (summary.line(bare, " is stuck"), "See `standcall stuck`."),
             Self::Stuck { pull, url, blocker, back_on, .. } => {
-                let state =
-                    back_on.map_or("is not acting".to_owned(), |back| format!("is away until {}", day(back)));
-                let line = Line::of(format!(
-                    "{blocker} requested changes on {} and {state}, so it is stuck. ",
-                    subject(pull)
-                ));
-                (if bare { line } else { line.link(url) }, "Reach them another way, or dismiss their review.")
+                let state = back_on
+                    .map_or("has not lifted that".to_owned(), |back| format!("is away until {}", day(back)));
+                let line = Line::of(format!("{blocker} asked for changes to "));
+                let line = if bare {
+                    line.text(subject(pull))
+                } else {
+                    line.title(&Untrusted::new(subject(pull)), url)
+                };
+                (
+                    line.text(format!(" and {state}, so it is stuck.")),
+                    "Reach them another way, or dismiss their review.",
+                )
             }
             Self::Bounced { stand } => (
                 Line::of(format!(
-                    "{stand} bounced a mention, though the roster says that it allows Standcall."
+                    "{stand} turned a mention away, though the roster says that it allows Standcall."
                 )),
                 "Ask its owner to allow Standcall, or set `allowlisted = false`.",
             ),
@@ -293,9 +299,9 @@ impl Alert {
             ),
             Self::Suspended { installation } => (
                 Line::of(format!(
-                    "The GitHub App is suspended on an account (installation {installation}), so nothing is read there and its asks are on hold."
+                    "The GitHub App is suspended on an account (installation {installation}), so nothing is read there and its reviews are on hold."
                 )),
-                "Unsuspend it in that account's settings on GitHub, or uninstall it to end those asks.",
+                "Unsuspend it in that account's settings on GitHub, or uninstall it to end those.",
             ),
             Self::NotInstalled => (
                 Line::of("The GitHub App is not installed on any account, so no pull request is watched."),
@@ -332,7 +338,7 @@ impl Alert {
         }
     }
 
-    /// Struck through, and with no fix.
+    /// It has no fix any more.
     pub fn entry_when_over(&self, bare: bool, ending: Ending) -> Entry {
         let how = match (ending, self) {
             // How it ended would tell something of a pull request that may not be named.
@@ -340,14 +346,19 @@ impl Alert {
             (_, Self::Flagged { .. } | Self::Stuck { .. }) => "no longer stuck".to_owned(),
             _ => "no longer so".to_owned(),
         };
-        Entry { line: self.entry(bare).line.text(format!(" ({how})")), done: true, ..Entry::default() }
+        match self {
+            Self::Flagged { summary, .. } => {
+                Entry::marked(Mark::Done, summary.line(bare, &format!(" is {how}")))
+            }
+            _ => Entry::marked(Mark::Struck, self.words(bare).0.text(format!(" ({how})"))),
+        }
     }
 
-    pub fn entry(&self, bare: bool) -> Entry {
-        if let Self::Flagged { summary, at } = self {
-            return summary.entry(bare, *at);
-        }
+    pub fn entry(&self, bare: bool, voice: &Voice) -> Entry {
         let (line, fix) = self.words(bare);
-        Entry { line, details: vec![Line::of("Fix: ").then(fix)], ..Entry::default() }
+        match self {
+            Self::Flagged { summary, .. } => Entry::new(line, [summary.facts(bare, voice)]),
+            _ => Entry::new(line, [Line::of("Fix: ").then(fix)]),
+        }
     }
 }

@@ -16,7 +16,7 @@ use crate::domain::base::choice::Choice;
 use crate::domain::base::ids::Name;
 use crate::domain::base::subject::{PullKey, Subject};
 use crate::domain::base::time::Later;
-use crate::domain::base::when::When;
+use crate::domain::base::when::{Day, When};
 use crate::domain::base::words::{length, moment};
 use crate::domain::people::principal::Principal;
 
@@ -29,21 +29,33 @@ const ECHO: Duration = Duration::from_mins(1);
 /// Why a choice was not applied. None of these names a pull request, so each can be said in any room.
 #[derive(Debug, PartialEq, thiserror::Error)]
 pub enum Declined {
-    #[error("Sorry, only the holder, their Stand or an operator can answer for that. Ask them.")]
+    #[error("Sorry, only whoever has it, their Stand or an operator can answer for that. Ask them.")]
     NotTheirs,
-    #[error("Sorry, only an operator can reassign. To let go of what is yours, say pass to NAME.")]
-    NotAnOperator,
     #[error(
-        "Sorry, only its holder, its author or an operator can park it. To hear no more of it, say mute."
+        "Sorry, only its author or an operator can reassign it. To let go of what is yours, say `hand off to NAME`."
+    )]
+    NotTheirsToReassign,
+    #[error(
+        "They have asked for changes, which nobody else can lift. To ask somebody besides, say `add NAME`."
+    )]
+    BlockStays,
+    #[error(
+        "Sorry, only whoever has it, its author or an operator can park it. To hear no more of it, say `mute`."
     )]
     NotTheirsToPark,
     #[error("Nothing is waiting there any more. Your queue has what is.")]
     NothingOpen,
-    #[error("There is more than one. Say which, as in pass acme/api#7 or done request#12.")]
+    #[error("You have given nothing away in the last ten minutes, so there is nothing to undo.")]
+    NothingToUndo,
+    #[error("Somebody has acted on it since, so that cannot be undone.")]
+    MovedOnSince,
+    #[error("There is more than one. Say which, as in `hand off acme/api#7` or `done request#12`.")]
     WhichOne,
-    #[error("Say which pull request, as in park acme/api#7 until friday or mute acme/api#7.")]
+    #[error(
+        "Say which pull request, as in `park acme/api#7 until friday`, `mute acme/api#7` or `add NAME to acme/api#7`."
+    )]
     WhichPull,
-    #[error("Several people have it. Say whose, as in reassign acme/api#7 from NAME to NAME.")]
+    #[error("Several people have it. Say whose, as in `reassign acme/api#7 from NAME to NAME`.")]
     Whose,
     #[error("That cannot be passed on. Hand the request to somebody, or close it.")]
     NotPassable,
@@ -81,8 +93,14 @@ pub enum Declined {
     NotAPerson,
     #[error("Give the day you are back: after today, after the day you leave, and within two years.")]
     BadDay,
-    #[error("You have as much leave booked as Standcall keeps. Say away cancel, and book it again.")]
+    #[error("You have as much leave booked as Standcall keeps. Say `away cancel`, and book it again.")]
     TooMuchLeave,
+    #[error("No one time zone has that name. Give a region and a city, such as Europe/Berlin.")]
+    UnknownZone,
+    #[error("You cannot be told there. `settings` shows where you can be.")]
+    UnknownPlace,
+    #[error("The roster says that you are never picked. Only an operator can change that.")]
+    NeverPicked,
 }
 
 /// What is to be recorded.
@@ -109,6 +127,7 @@ pub fn meant(who: &Principal, choice: &Choice, mut asks: Vec<Record>) -> Result<
     let can_be_handed_back = asks.iter().any(|record| record.ask.can_be_handed_back());
     let (fits, otherwise): (fn(&Ask) -> bool, _) = match choice {
         Choice::Park(_) | Choice::Mute | Choice::AddReviewer(_) | Choice::Volunteer => return Ok(asks),
+        Choice::Undo => return Err(Declined::NothingToUndo),
         Choice::Take if who.agent().is_some() => return Err(Declined::NeedsAPerson),
         _ if asks.is_empty() => return Err(Declined::NothingOpen),
         Choice::Keep | Choice::Snooze(_) | Choice::Remind(_)
@@ -158,22 +177,32 @@ pub fn effect(
         let (at, is_near) = match when {
             When::In(span) => (now.later(span), span <= FURTHEST),
             When::On(day) => {
-                let date = day.after(calendar.today(now));
+                let date = calendar.date_of(day, calendar.today(now));
                 (edge(calendar.working_day(date)), calendar.start_of(date) <= now.later(FURTHEST))
+            }
+            When::At(day, time) => {
+                let on = |day| {
+                    calendar.zone().to_timestamp(calendar.date_of(day, calendar.today(now)).to_datetime(time))
+                };
+                let has_passed = day.is_none() && on(Day::Today).is_ok_and(|at| at <= now);
+                let at = on(day.unwrap_or(if has_passed { Day::Tomorrow } else { Day::Today }));
+                let at = at.map_err(|_| Declined::BadTime)?;
+                (at, at <= now.later(FURTHEST))
             }
         };
         (at > now && is_near).then(|| (at, moment(at, calendar.zone()))).ok_or(Declined::BadTime)
     };
     let only = asks.first().map(|record| &record.ask);
     match *choice {
-        Choice::Keep => act(Act::Keep, "Kept. It is due afresh, counted from now."),
+        Choice::Keep => act(Act::Keep, "Kept. Your time starts again from now."),
+        Choice::Undo => Err(Declined::NothingToUndo),
         Choice::Snooze(When::In(span)) if span > FURTHEST => Err(Declined::BadTime),
         Choice::Snooze(When::In(span)) => {
-            act(Act::Snooze { span }, &format!("Snoozed for {} of working time.", length(span)))
+            act(Act::Snooze { span }, &format!("You have {} more, in working time.", length(span)))
         }
         Choice::Snooze(when) => {
             let (at, said) = time(when, |day| day.end)?;
-            act(Act::SnoozeUntil { at }, &format!("Snoozed until {said}."))
+            act(Act::SnoozeUntil { at }, &format!("You have until {said}."))
         }
         Choice::Remind(when) => {
             let (at, said) = time(when, |day| day.start)?;
@@ -195,15 +224,15 @@ pub fn effect(
             act(Act::Fine, "Your approval stands for the code as it is now. Nothing is written to GitHub.")
         }
         Choice::Pass(_) | Choice::NotMine => match (successor, only) {
-            (Some((name, to)), _) => act(Act::Pass { to: Some(to) }, &format!("Passed to {name}.")),
+            (Some((name, to)), _) => act(Act::Pass { to: Some(to) }, &format!("Handed off to {name}.")),
             (_, Some(ask)) if ask.item.why.is_blocking() => act(
                 Act::Pass { to: None },
-                "A block cannot be passed on, so the author and the operator will hear that it is stuck.",
+                "Nobody else can lift your request for changes, so the author and the operator will hear that it is stuck.",
             ),
             (_, Some(ask)) if ask.item.traits.optional => {
-                act(Act::Pass { to: None }, "Passed on. It has its approvals, so nobody else is asked.")
+                act(Act::Pass { to: None }, "Handed off. It has its approvals, so nobody else is asked.")
             }
-            _ => act(Act::Pass { to: None }, "Passed on."),
+            _ => act(Act::Pass { to: None }, "Handed off."),
         },
         Choice::ToOwner(_) if asks.iter().all(|record| record.note_for_owner().is_some()) => {
             Ok(Effect { act: None, instruction: None, words: "It is with your owner already.".to_owned() })
@@ -234,7 +263,7 @@ pub fn effect(
             instruction: Some(Says::Mute),
             words: format!(
                 "Muted until your review is requested again.{}",
-                if asks.is_empty() { "" } else { " What you held there is passed on." }
+                if asks.is_empty() { "" } else { " What you held there is handed off." }
             ),
         }),
     }

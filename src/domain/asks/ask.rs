@@ -81,7 +81,7 @@ impl Ask {
     /// Whether it counts towards its holder's share of the reviews. Looking again does not.
     pub fn is_a_first_review(&self) -> bool {
         let is_first = self.turn.after.is_none() || self.item.why == Why::Solicited;
-        self.is_review() && is_first && !self.ended_as(End::NotNeeded)
+        self.is_review() && is_first && !self.ended_as(End::NotNeeded) && !self.ended_as(End::TakenBack)
     }
 
     /// Whether its holder has read that it would go to this account next.

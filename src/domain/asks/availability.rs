@@ -22,6 +22,8 @@ pub enum LeaveChange {
         from: Option<Day>,
         until: Day,
     },
+    /// One day, beside any other leave.
+    DayOff(Day),
     /// Ends the leave that is running.
     Back,
     /// Takes back what has not begun.
@@ -46,8 +48,8 @@ pub fn change_leave(
     };
     let words = match change {
         LeaveChange::Book { from, until } => {
-            let from = from.map_or(today, |from| from.after(today)).max(today);
-            let until = until.after(from);
+            let from = from.map_or(today, |from| stated.date_of(from, today)).max(today);
+            let until = stated.date_of(until, from);
             if until <= from || stated.start_of(until) > now.later(LONGEST) {
                 return Err(Declined::BadDay);
             }
@@ -61,6 +63,14 @@ pub fn change_leave(
                 "{name} is away{start} until {until}, and back on {}. Others will be asked meanwhile.",
                 day(until)
             )
+        }
+        LeaveChange::DayOff(off) => {
+            let from = stated.date_of(off, today);
+            let day_off = Leave { from: Some(from), until: stated.date_of(Day::Tomorrow, from) };
+            if !leave.contains(&day_off) {
+                leave.push(day_off);
+            }
+            format!("{name} is away on {}. Others will be asked meanwhile.", day(from))
         }
         LeaveChange::Back => {
             end_running(&mut leave);

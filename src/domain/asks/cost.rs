@@ -5,6 +5,7 @@ use utoipa::ToSchema;
 
 use crate::domain::base::message::Line;
 use crate::domain::base::text::Untrusted;
+use crate::domain::base::words::counted;
 
 /// What reviewing it involves.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -16,6 +17,22 @@ pub struct Cost {
     pub checks: Checks,
     /// The open pull request whose branch this one is based on.
     pub stacked_on: Option<u32>,
+}
+
+impl Cost {
+    pub fn facts(&self) -> Vec<String> {
+        let mut facts =
+            vec![format!("+{} −{} in {}", self.additions, self.deletions, counted(self.files, "file"))];
+        match self.checks {
+            Checks::None => {}
+            Checks::Pending => facts.push("checks running".to_owned()),
+            Checks::Passing => facts.push("checks pass".to_owned()),
+            Checks::Failing => facts.push("checks fail".to_owned()),
+        }
+        facts.extend(self.conflicts.then(|| "has conflicts".to_owned()));
+        facts.extend(self.stacked_on.map(|base| format!("builds on #{base}")));
+        facts
+    }
 }
 
 /// The latest run of each required check, or of every check if none is required. Standcall's own is left out.

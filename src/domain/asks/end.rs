@@ -10,6 +10,15 @@ use super::reasons::Silence;
 pub struct Ended {
     pub at: Timestamp,
     pub how: End,
+    /// What answered a review, if it was more than comments.
+    pub review: Option<Given>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Given {
+    Approval,
+    ChangeRequest,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema, strum::Display)]
@@ -45,6 +54,9 @@ pub enum End {
         to_string = "changed since its approval, which GitHub still counts; the approver is asked to look"
     )]
     Changed,
+    /// It came of somebody's giving their step away, and they have undone that.
+    #[strum(to_string = "taken back")]
+    TakenBack,
     #[strum(to_string = "no longer needed")]
     NotNeeded,
     #[strum(to_string = "back in draft")]

@@ -28,13 +28,23 @@ impl FindingKind {
             Self::HolderNotTold => "An operator can put the roster right, or somebody else can be asked.",
             Self::PingPong => "The agents' owners should settle it. Pings resume within a day.",
             Self::Overdue => "Its holder can say `keep` or `pass`, and its author can `park` or close it.",
-            Self::CannotMerge => "Its author should mend that on GitHub.",
+            Self::CannotMerge => "Its author should fix that on GitHub.",
         }
     }
 
     /// Whether it is a fault. Healthy pull requests have the other two as well.
     pub fn flags(self) -> bool {
         !matches!(self, Self::ShortOfApprovals | Self::StaleApproval)
+    }
+
+    /// The same for somebody who has not read the manual.
+    pub fn in_chat(self) -> &'static str {
+        match self {
+            Self::QueuedOnNobody => "It has no reviewer",
+            Self::HolderNotTold => "Whoever has it could not be told",
+            Self::CannotMerge => "It cannot merge",
+            kind => kind.words(),
+        }
     }
 
     pub fn words(self) -> &'static str {

@@ -10,7 +10,7 @@ use jiff::Timestamp;
 
 use super::ask::{Ask, Basis, Item};
 use super::delivery::Delivery;
-use super::end::End;
+use super::end::{End, Ended, Given};
 use super::ledger::{PingKind, Record};
 use super::pause::{OnPings, Pause, Scope};
 use super::reasons::Silence;
@@ -33,6 +33,10 @@ pub trait Followed {
     fn compare(&self, told: &Ask, present: &Particulars) -> Comparison;
     /// How an ask ends whose step is gone.
     fn ending(&self, ask: &Ask) -> End;
+    /// What its holder's review said, if that is what ended it.
+    fn review_given(&self, _ask: &Ask) -> Option<Given> {
+        None
+    }
 }
 
 pub struct Particulars {
@@ -140,7 +144,9 @@ impl<'a, S: Followed> Following<'a, S> {
     pub fn finish(mut self) -> Outcome {
         for (position, record) in self.ledger.iter_mut().enumerate() {
             if record.ask.is_open() && !self.kept.contains(&position) {
-                record.end(self.subject.ending(&record.ask), self.subject.now());
+                let (how, review) =
+                    (self.subject.ending(&record.ask), self.subject.review_given(&record.ask));
+                record.ask.ended = Some(Ended { at: self.subject.now(), how, review });
             }
         }
         Outcome { ledger: self.ledger, asks_made: self.asks_made }
@@ -170,7 +176,7 @@ impl<'a, S: Followed> Following<'a, S> {
     fn goes_on(&self, record: &Record) -> bool {
         let ask = &record.ask;
         let Some(ended) = ask.ended else { return true };
-        let was_settled = matches!(ended.how, End::HandedBack | End::Fine);
+        let was_settled = matches!(ended.how, End::HandedBack | End::Fine | End::TakenBack);
         if was_settled || matches!(ended.how, End::Passed | End::Reassigned | End::Lapsed | End::Unreached) {
             return false;
         }

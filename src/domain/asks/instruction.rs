@@ -22,6 +22,7 @@ pub enum Says {
         until: Timestamp,
     },
     Mute,
+    Unmute,
     /// The author's steps are theirs from now on.
     Take,
     /// Its author or an operator asks somebody for a review.

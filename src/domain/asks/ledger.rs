@@ -112,6 +112,8 @@ pub enum Act {
     Bounce,
     /// A request has been carried out.
     Done,
+    /// Takes back every pass and `not mine` before it.
+    Undo,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema, strum::Display)]
@@ -133,6 +135,10 @@ impl Act {
     /// Somebody, or a model, chose to say it.
     pub fn is_deliberate(&self) -> bool {
         !matches!(self, Self::Prose | Self::Unclear | Self::Bounce)
+    }
+
+    pub fn gives_away(&self) -> bool {
+        matches!(self, Self::Pass { .. } | Self::NotMine)
     }
 }
 
@@ -157,7 +163,7 @@ impl Record {
     }
 
     pub fn end(&mut self, how: End, at: Timestamp) {
-        self.ask.ended = Some(Ended { at, how });
+        self.ask.ended = Some(Ended { at, how, review: None });
     }
 
     /// A ping that never went out waits for `settle` again.
@@ -234,7 +240,22 @@ impl Record {
     }
 
     pub fn pass(&self) -> Option<&Response> {
-        self.responses.iter().find(|response| matches!(response.act, Act::Pass { .. }))
+        self.standing().find(|response| matches!(response.act, Act::Pass { .. }))
+    }
+
+    /// The pass or the `not mine` that stands.
+    pub fn giving_away(&self) -> Option<&Response> {
+        self.standing().find(|response| response.act.gives_away())
+    }
+
+    /// The responses that have not been undone.
+    fn standing(&self) -> impl Iterator<Item = &Response> {
+        let undone_before =
+            self.responses.iter().rposition(|response| response.act == Act::Undo).unwrap_or(0);
+        let numbered = self.responses.iter().enumerate();
+        numbered
+            .filter(move |(place, response)| *place >= undone_before || !response.act.gives_away())
+            .map(|(_, response)| response)
     }
 
     /// `None` until it is told or refused, and while no time counts.
@@ -273,7 +294,7 @@ impl Record {
     }
 
     pub fn response(&self, act: &Act) -> Option<&Response> {
-        self.responses.iter().find(|response| response.act == *act)
+        self.standing().find(|response| response.act == *act)
     }
 
     pub fn state(&self) -> AskState {

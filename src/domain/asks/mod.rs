@@ -25,4 +25,5 @@ pub mod step;
 pub mod summary;
 pub mod timing;
 pub mod turn;
+pub mod undo;
 pub mod why;

@@ -15,6 +15,7 @@ use super::request::{Change, Event, Request};
 use super::step::{Link, Step};
 use super::timing::Timing;
 use super::turn::{After, Turn, TurnKind};
+use super::undo;
 use super::why::Why;
 use crate::domain::base::account::Holder;
 use crate::domain::base::ids::Name;
@@ -54,6 +55,9 @@ pub fn plan(situation: &Situation, mut request: Request, mut ledger: Vec<Record>
     let pauses = downtime.iter().map(|during| Pause::of_everything(PauseReason::Downtime, during.clone()));
     let mut facts = Facts { situation, request, pauses: pauses.collect() };
 
+    for position in undo::take_back(&mut ledger, now) {
+        facts.return_to(&ledger[position].ask);
+    }
     let held = turn(&facts.request, TurnKind::Request);
     if let Some(record) = ledger.iter_mut().find(|record| record.ask.is_open() && record.ask.turn == held) {
         facts.hear_from_holder(record);
@@ -97,6 +101,15 @@ fn needs_reminding(record: &Record, remind_at: Timestamp, now: Timestamp) -> boo
 }
 
 impl Facts<'_> {
+    /// The hand-over that was undone leaves the request's history, so that the turn is the one that it was.
+    fn return_to(&mut self, ask: &Ask) {
+        let is_a_hand_over = |event: &Event| matches!(event.change, Change::HandedOver | Change::LetGo);
+        let is_the_latest = ask.turn.after == self.request.hands().checked_sub(1).map(After::HandOvers);
+        if is_the_latest && let Some(position) = self.request.events.iter().rposition(is_a_hand_over) {
+            self.request.holder = Some(self.request.events.remove(position).by);
+        }
+    }
+
     /// What the holder's words, absence or silence do to the request.
     fn hear_from_holder(&mut self, record: &mut Record) {
         let now = self.situation.now;

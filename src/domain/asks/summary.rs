@@ -12,8 +12,9 @@ use crate::domain::base::ids::{Login, RepoName};
 use crate::domain::base::message::{Entry, Line};
 use crate::domain::base::subject::SubjectRef;
 use crate::domain::base::text::Untrusted;
-use crate::domain::base::words::{names, span};
+use crate::domain::base::words::roughly;
 use crate::domain::people::disclosure::Secret;
+use crate::domain::people::voice::Voice;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Summary {
@@ -25,6 +26,7 @@ pub struct Summary {
     pub url: String,
     /// Those that flag it.
     pub flags: Vec<FindingKind>,
+    /// Empty in a list of its holder's own.
     pub holders: Vec<Login>,
     /// What the first of them has to do.
     pub step: Option<Reason>,
@@ -66,19 +68,27 @@ impl Summary {
     }
 
     /// `bare` leaves out which it is, and who has it.
-    pub fn entry(&self, bare: bool, now: Timestamp) -> Entry {
-        let mut facts: Vec<_> = self.flags.iter().map(|kind| kind.words().to_owned()).collect();
-        facts.extend(self.step.map(|step| match &self.holders[..] {
-            holders if holders.is_empty() || bare => step.words().to_owned(),
-            holders => format!("with {}: {}", names(holders), step.words()),
-        }));
-        facts.push(format!("for {}", span(self.since, now)));
-        let line = match bare {
-            true if self.pull.repo().is_none() => Line::of(self.pull.to_string()),
-            true => Line::of("A pull request in a private repository"),
-            false => Line::of(format!("{} \"", self.pull)).outside(&self.title).text("\""),
-        };
-        let line = if bare || self.url.is_empty() { line } else { line.text(" ").link(&self.url) };
-        Entry { line, details: vec![Line::of(facts.join(" · "))], ..Entry::default() }
+    pub fn entry(&self, bare: bool, voice: &Voice) -> Entry {
+        Entry::new(self.line(bare, ""), [self.facts(bare, voice)])
+    }
+
+    /// Its title, with `words` after that.
+    pub fn line(&self, bare: bool, words: &str) -> Line {
+        match (bare, self.pull.repo()) {
+            (true, None) => Line::of(self.pull.to_string()).text(words),
+            (true, Some(_)) => Line::of("A pull request in a private repository").text(words),
+            (false, _) => Line::default().title(&self.title, &self.url).text(words).aside(&self.pull),
+        }
+    }
+
+    pub fn facts(&self, bare: bool, voice: &Voice) -> Line {
+        let waiting = self.step.map(|step| match &self.holders[..] {
+            [] => format!("For you to {}", step.task()),
+            _ if bare => format!("Waiting for {}", step.awaited()),
+            holders => format!("Waiting for {} to {}", voice.names(holders), step.task()),
+        });
+        let flags = self.flags.iter().map(|kind| kind.in_chat().to_owned());
+        let age = format!("{} so far", roughly(self.since, voice.said_at));
+        Line::dotted(waiting.into_iter().chain(flags).chain([age]).map(Line::of))
     }
 }

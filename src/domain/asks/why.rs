@@ -18,7 +18,7 @@ use crate::domain::base::text::Untrusted;
 #[serde(tag = "reason", rename_all = "snake_case")]
 #[strum_discriminants(
     name(Reason),
-    derive(Serialize, Deserialize, ToSchema, strum::Display),
+    derive(Serialize, Deserialize, ToSchema, strum::Display, strum::VariantArray),
     serde(rename_all = "snake_case"),
     strum(serialize_all = "snake_case")
 )]
@@ -245,6 +245,52 @@ impl Reason {
         Some(step)
     }
 
+    /// What its holder is to do: "waiting for Ada to …".
+    pub fn task(self) -> &'static str {
+        match self {
+            Self::ReviewRequested | Self::Solicited => "review it",
+            Self::FindingAddressed | Self::AuthorReplied | Self::StaleApproval => "review it again",
+            Self::ReviewUnfinished => "finish reviewing it",
+            Self::ChangesRequested => "make the requested changes",
+            Self::Feedback => "answer its comments",
+            Self::Labelled => "act on its label",
+            Self::StillADraft => "mark it ready",
+            Self::ChecksFailing => "fix its checks",
+            Self::Conflicts => "resolve its conflicts",
+            Self::MergeRefused => "make it mergeable",
+            Self::NeedsDecision => "decide what becomes of it",
+            Self::NeedsReviewer => "find a reviewer",
+            Self::BlockStuck => "get it unblocked",
+            Self::ReadyToMerge => "merge it",
+            Self::Asked => "do it",
+            Self::NeedsHolder => "find somebody for it",
+            Self::Reassigned
+            | Self::ThreadAnswered
+            | Self::StillHeld
+            | Self::NobodyAtWork
+            | Self::Escalated
+            | Self::PingPong => "read of it",
+        }
+    }
+
+    /// The same with nobody named: "waiting for …".
+    pub fn awaited(self) -> &'static str {
+        match self {
+            Self::ChangesRequested => "the requested changes",
+            Self::Feedback => "an answer to its comments",
+            Self::ChecksFailing => "its checks to be fixed",
+            Self::Conflicts => "its conflicts to be resolved",
+            Self::MergeRefused => "GitHub to allow its merge",
+            Self::NeedsReviewer => "a reviewer",
+            Self::BlockStuck => "a request for changes to be lifted",
+            Self::StillADraft => "somebody to mark it ready",
+            Self::ReadyToMerge => "its merge",
+            Self::NeedsDecision => "a decision",
+            _ if self.step() == Some(Step::Review) => "a review",
+            _ => "its author",
+        }
+    }
+
     pub fn words(self) -> &'static str {
         match self {
             Self::ReviewRequested => "review requested",
@@ -263,7 +309,7 @@ impl Reason {
             Self::Feedback => "comments to answer",
             Self::ChecksFailing => "checks to fix",
             Self::Conflicts => "conflicts to resolve",
-            Self::MergeRefused => "a merge that GitHub refuses",
+            Self::MergeRefused => "cannot merge",
             Self::NeedsDecision => "a decision to make",
             Self::NeedsReviewer => "a reviewer to find",
             Self::BlockStuck => "a block to clear",

@@ -5,12 +5,13 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::time::Duration;
 
-use jiff::civil::{Date, Time};
+use jiff::civil::{Date, Time, Weekday};
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use super::hours::{Daily, Hours};
+use super::when::Day;
 use super::work_span::WorkSpan;
 
 /// Without hours, a day is taken to begin and end at these minutes.
@@ -46,6 +47,31 @@ impl Calendar {
 
     pub fn zone(&self) -> &TimeZone {
         &self.zone
+    }
+
+    pub fn hours(&self) -> Option<Hours> {
+        self.hours
+    }
+
+    /// Holidays and leave stay as they are.
+    pub fn working(self, zone: TimeZone, hours: Option<Hours>) -> Self {
+        Self { zone, hours, ..self }
+    }
+
+    /// The date that is meant by somebody who says `day` on the date `today`.
+    pub fn date_of(&self, day: Day, today: Date) -> Date {
+        let hours = self.hours.unwrap_or(Hours::WEEKDAYS);
+        let next = |weekday: Weekday| today.nth_weekday(1, weekday).unwrap_or(today);
+        match day {
+            Day::Date(date) => date,
+            Day::Today => today,
+            Day::Tomorrow => today.tomorrow().unwrap_or(today),
+            Day::NextAtWork => {
+                self.days(hours.days, self.start_of(today)).find(|date| *date > today).unwrap_or(today)
+            }
+            Day::Weekday(weekday) => next(weekday),
+            Day::NextWeek => next(hours.first_day()),
+        }
     }
 
     pub fn with_holidays(self, holidays: Arc<BTreeSet<Date>>) -> Self {
@@ -127,7 +153,8 @@ impl Calendar {
 
     /// Each time that `daily` comes round from yesterday on, holidays aside.
     pub fn occurrences(&self, daily: Daily, now: Timestamp) -> impl Iterator<Item = Timestamp> {
-        self.days(daily.days, now).filter_map(move |date| self.wall_time(date, daily.minutes))
+        let days = daily.days.unwrap_or(self.hours.unwrap_or(Hours::WEEKDAYS).days);
+        self.days(days, now).filter_map(move |date| self.wall_time(date, daily.minutes))
     }
 
     /// How many of their hours that is.

@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::ids::{AskId, RepoId};
 use super::subject::PullKey;
 use super::text::Untrusted;
-use super::when::When;
+use super::when::{Day, When};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Choice {
@@ -30,31 +30,36 @@ pub enum Choice {
     AddReviewer(String),
     /// They will review it, though nobody has asked them.
     Volunteer,
+    /// They take back what they have just given away.
+    Undo,
 }
 
-/// A choice that takes one tap: a button, or a reaction where there are no buttons.
+pub const ONE_MORE_DAY: Choice = Choice::Snooze(When::In(Duration::from_hours(24)));
+pub const IN_TWO_HOURS: Choice = Choice::Remind(When::In(Duration::from_hours(2)));
+pub const TOMORROW: Choice = Choice::Remind(When::On(Day::NextAtWork));
+pub const NEXT_WEEK: Choice = Choice::Remind(When::On(Day::NextWeek));
+
+/// A choice that takes one tap: on a button, in a menu, or as a reaction.
 pub struct Tap {
     /// Names it in a button's id.
     pub word: &'static str,
-    pub label: &'static str,
-    pub emoji: &'static str,
+    pub emoji: Option<&'static str>,
     pub choice: Choice,
 }
 
 pub const TAPS: &[Tap] = &[
-    Tap { word: "keep", label: "Keep", emoji: "👀", choice: Choice::Keep },
-    Tap {
-        word: "snooze",
-        label: "Snooze a day",
-        emoji: "💤",
-        choice: Choice::Snooze(When::In(Duration::from_hours(24))),
-    },
-    Tap { word: "pass", label: "Pass", emoji: "⏭️", choice: Choice::Pass(None) },
-    Tap { word: "take", label: "Take it over", emoji: "🙋", choice: Choice::Take },
-    Tap { word: "volunteer", label: "I'll take it", emoji: "🙋", choice: Choice::Volunteer },
-    Tap { word: "not-mine", label: "Not mine", emoji: "↩️", choice: Choice::NotMine },
-    Tap { word: "fine", label: "Still fine", emoji: "👌", choice: Choice::Fine },
-    Tap { word: "done", label: "Done", emoji: "✅", choice: Choice::Done },
+    Tap { word: "keep", emoji: Some("👀"), choice: Choice::Keep },
+    Tap { word: "snooze", emoji: Some("💤"), choice: ONE_MORE_DAY },
+    Tap { word: "pass", emoji: Some("⏭️"), choice: Choice::Pass(None) },
+    Tap { word: "take", emoji: Some("🙋"), choice: Choice::Take },
+    Tap { word: "volunteer", emoji: Some("🙋"), choice: Choice::Volunteer },
+    Tap { word: "not-mine", emoji: Some("↩️"), choice: Choice::NotMine },
+    Tap { word: "fine", emoji: Some("👌"), choice: Choice::Fine },
+    Tap { word: "done", emoji: Some("✅"), choice: Choice::Done },
+    Tap { word: "soon", emoji: None, choice: IN_TWO_HOURS },
+    Tap { word: "tomorrow", emoji: None, choice: TOMORROW },
+    Tap { word: "next-week", emoji: None, choice: NEXT_WEEK },
+    Tap { word: "undo", emoji: None, choice: Choice::Undo },
 ];
 
 #[derive(Clone, Debug, PartialEq)]
@@ -74,27 +79,37 @@ impl Choice {
     pub fn tap(&self) -> Option<&'static Tap> {
         TAPS.iter().find(|tap| tap.choice == *self)
     }
+
+    pub fn gives_away(&self) -> bool {
+        matches!(self, Self::Pass(_) | Self::NotMine | Self::Mute)
+    }
 }
 
 impl Action {
-    /// For a button. It proves nothing: whoever presses is checked as if they had typed it.
     pub fn id(&self) -> Option<String> {
-        let word = self.choice.tap()?.word;
-        Some(match &self.about {
-            About::Ask(ask) => format!("{word}:{ask}"),
-            About::Pull(pull) => format!("{word}:{}#{}", pull.repo, pull.number),
-        })
+        let about = match &self.about {
+            About::Ask(ask) => ask.to_string(),
+            About::Pull(pull) => format!("{}#{}", pull.repo, pull.number),
+        };
+        match &self.choice {
+            Choice::Pass(Some(login)) => Some(format!("pass:{about}:{login}")),
+            choice => Some(format!("{}:{about}", choice.tap()?.word)),
+        }
     }
 
     pub fn from_id(id: &str) -> Option<Self> {
-        let (word, about) = id.split_once(':')?;
+        let (choice, about) = match id.splitn(3, ':').collect::<Vec<_>>()[..] {
+            ["pass", about, login] => (Choice::Pass(Some(login.to_owned())), about),
+            [word, about] => (TAPS.iter().find(|tap| tap.word == word)?.choice.clone(), about),
+            _ => return None,
+        };
         let about = match about.split_once('#') {
             Some((repo, number)) => {
                 About::Pull(PullKey { repo: RepoId(repo.parse().ok()?), number: number.parse().ok()? })
             }
             None => About::Ask(about.into()),
         };
-        Some(Self { about, choice: TAPS.iter().find(|tap| tap.word == word)?.choice.clone() })
+        Some(Self { about, choice })
     }
 }
 
@@ -104,10 +119,10 @@ mod tests {
 
     #[test]
     fn a_buttons_id_names_its_ask_and_its_choice() {
-        for tap in TAPS {
+        for choice in TAPS.iter().map(|tap| tap.choice.clone()).chain([Choice::Pass(Some("bo".into()))]) {
             for about in [About::Ask("7.1.0001".into()), About::Pull(PullKey { repo: RepoId(7), number: 1 })]
             {
-                let action = Action { about, choice: tap.choice.clone() };
+                let action = Action { about, choice: choice.clone() };
                 assert_eq!(Action::from_id(&action.id().unwrap()), Some(action));
             }
         }

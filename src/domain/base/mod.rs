@@ -4,6 +4,7 @@ pub mod account;
 pub mod calendar;
 pub mod choice;
 pub mod codeowners;
+pub mod control;
 pub mod denied;
 pub mod hours;
 pub mod ids;

@@ -170,6 +170,19 @@ pub enum CheckRun {
     Enforce,
 }
 
+/// Which pull requests get a comment that says who has the next step.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, strum::Display, strum::VariantArray)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum StatusComments {
+    /// None.
+    Off,
+    /// Those whose author chat cannot reach.
+    Outsiders,
+    /// All.
+    All,
+}
+
 /// The default policy, and what `[[repos]]` entries lay over it.
 #[derive(Clone, Debug, Default)]
 pub struct Policies {

@@ -3,6 +3,7 @@
 use jiff::Timestamp;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
+use std::fmt::Display;
 use std::time::Duration;
 
 use super::ids::Login;
@@ -32,8 +33,22 @@ pub fn counted(count: u32, thing: &str) -> String {
     format!("{count} {thing}{}", if count == 1 { "" } else { "s" })
 }
 
+/// `2 days`, in the largest unit alone.
+pub fn roughly(from: Timestamp, to: Timestamp) -> String {
+    let minutes = u32::try_from(to.duration_since(from).as_mins()).unwrap_or_default();
+    match (minutes / (24 * 60), minutes / 60) {
+        (0, 0) => counted(minutes.max(1), "minute"),
+        (0, hours) => counted(hours, "hour"),
+        (days, _) => counted(days, "day"),
+    }
+}
+
 pub fn names(logins: &[Login]) -> String {
-    match logins {
+    listed(logins)
+}
+
+pub fn listed(names: &[impl Display]) -> String {
+    match names {
         [] => "somebody".to_owned(),
         [one] => one.to_string(),
         [one, two] => format!("{one} and {two}"),

@@ -2,13 +2,14 @@
 
 use std::collections::HashMap;
 
-use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::domain::asks::alert::{Alert, Ending};
 use crate::domain::asks::summary::Summary;
 use crate::domain::base::ids::Name;
 use crate::domain::base::message::{Line, Message};
+use crate::domain::base::words::counted;
+use crate::domain::people::voice::Voice;
 
 /// What somebody or some room has asked to hear each morning, oldest first.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -25,12 +26,12 @@ impl Digest {
     }
 
     /// `is_bare` picks those that the place may not hear by name.
-    pub fn message(&self, is_bare: impl Fn(&Summary) -> bool, now: Timestamp) -> Message {
+    pub fn message(&self, is_bare: impl Fn(&Summary) -> bool, voice: &Voice) -> Message {
         let headline = match &self.recipient {
-            Some(name) => format!("Waiting for {name} today:"),
+            Some(name) => format!("Today's list for {name}: {}", counted(self.items.len() as u32, "item")),
             None => stuck(self.items.len()),
         };
-        let entries = self.items.iter().map(|summary| summary.entry(is_bare(summary), now)).collect();
+        let entries = self.items.iter().map(|summary| summary.entry(is_bare(summary), voice)).collect();
         Message { entries, ..Message::saying(Line::of(headline)) }
     }
 }
@@ -48,6 +49,7 @@ pub fn alerts(
     alerts: &[Alert],
     endings: &HashMap<usize, Ending>,
     is_bare: impl Fn(&Alert) -> bool,
+    voice: &Voice,
 ) -> Message {
     let mut standing = Vec::new();
     let mut over = Vec::new();
@@ -58,14 +60,14 @@ pub fn alerts(
         }
     }
     let headline = if standing.is_empty() {
-        "Nothing here needs anybody any more".to_owned()
+        "All of this is over".to_owned()
     } else if standing.iter().all(|alert| matches!(alert, Alert::Flagged { .. })) {
         stuck(standing.len())
     } else {
         "Standcall needs an operator".to_owned()
     };
     let mut entries: Vec<_> =
-        Alert::merged(&standing).iter().map(|alert| alert.entry(is_bare(alert))).collect();
+        Alert::merged(&standing).iter().map(|alert| alert.entry(is_bare(alert), voice)).collect();
     entries.append(&mut over);
-    Message { entries, ..Message::saying(Line::of(headline)) }
+    Message::of(entries, Line::of(headline))
 }

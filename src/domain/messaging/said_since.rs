@@ -9,6 +9,7 @@ use regex::Regex;
 use crate::domain::asks::ask::Ask;
 use crate::domain::asks::ledger::Record;
 use crate::domain::base::ids::{MessageId, Name};
+use crate::domain::base::message::Mark;
 use crate::domain::base::provider::ChatId;
 use crate::domain::base::text::Untrusted;
 use crate::domain::people::routing::Target;
@@ -55,8 +56,15 @@ impl Unrecorded {
     pub fn subjects(&self) -> Vec<String> {
         let mut seen = BTreeSet::new();
         let mut subjects = Vec::new();
-        let lines = self.text.iter().flat_map(|text| text.lines());
-        for line in lines.filter(|line| !line.starts_with('>') && !line.contains('✓')) {
+        let mut is_over = false;
+        for line in self.text.iter().flat_map(|text| text.lines()) {
+            // On Matrix an entry's address has a line of its own.
+            if !line.trim_start().starts_with("http") {
+                is_over = has_a_mark(line);
+            }
+            if is_over || line.starts_with('>') {
+                continue;
+            }
             for found in NAMED.captures_iter(line) {
                 let (_, [name, number]) = found.extract();
                 let subject = format!("{}#{number}", name.to_lowercase());
@@ -89,9 +97,16 @@ impl Unrecorded {
         let headline = self.text.as_ref().and_then(|text| text.lines().next()).unwrap_or_default();
         headline.match_indices(name.as_str()).any(|(start, name)| {
             let (before, after) = (&headline[..start], &headline[start + name.len()..]);
-            !before.ends_with(char::is_alphanumeric) && !after.starts_with(char::is_alphanumeric)
+            before.to_lowercase().ends_with("for ") && !after.starts_with(char::is_alphanumeric)
         })
     }
+}
+
+/// It stands first, after any mentions.
+fn has_a_mark(line: &str) -> bool {
+    let is_a_mention = |word: &&str| word.starts_with(['@', '<']) || word.starts_with("slack:");
+    let first = line.split_whitespace().find(|word| !is_a_mention(word));
+    line.contains('✓') || first == Some(Mark::MovedOn.sign().trim())
 }
 
 /// `messages` are oldest first. The latest that fits is the one that people would answer.

@@ -1,13 +1,13 @@
 //! The words of a team's stand-up.
 
-use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use strum::VariantArray;
 
 use crate::domain::asks::summary::{Part, Summary};
 use crate::domain::base::ids::TeamName;
-use crate::domain::base::message::{Entry, Line, Message};
+use crate::domain::base::message::{Line, Message};
 use crate::domain::base::words::counted;
+use crate::domain::people::voice::Voice;
 
 /// Of each part. The headline counts them all.
 const LISTED: usize = 10;
@@ -35,18 +35,21 @@ impl Standup {
     }
 
     /// `is_bare` picks those that the room may not hear by name.
-    pub fn message(&self, is_bare: impl Fn(&Summary) -> bool, now: Timestamp) -> Message {
+    pub fn message(&self, is_bare: impl Fn(&Summary) -> bool, voice: &Voice) -> Message {
         let counts: Vec<_> = self.counts.iter().map(|(part, count)| tally(*part, *count)).collect();
-        let entry = |(part, summary): &(Part, Summary)| {
-            let Entry { line, details, .. } = summary.entry(is_bare(summary), now);
-            Entry {
-                line: Line::of(label(*part)).then(line),
-                details: if *part == Part::Merged { Vec::new() } else { details },
-                ..Entry::default()
+        let mut entries = Vec::new();
+        for of_one_part in self.items.chunk_by(|one, next| one.0 == next.0) {
+            for (place, (part, summary)) in of_one_part.iter().enumerate() {
+                let mut entry = summary.entry(is_bare(summary), voice);
+                entry.heading = (place == 0).then(|| heading(*part).to_owned());
+                if *part == Part::Merged {
+                    entry.details.clear();
+                }
+                entries.push(entry);
             }
-        };
+        }
         let headline = Line::of(format!("Stand-up for {}: {}", self.team, counts.join(", ")));
-        Message { entries: self.items.iter().map(entry).collect(), ..Message::saying(headline) }
+        Message { entries, ..Message::saying(headline) }
     }
 }
 
@@ -59,11 +62,11 @@ fn tally(part: Part, count: u32) -> String {
     }
 }
 
-fn label(part: Part) -> &'static str {
+fn heading(part: Part) -> &'static str {
     match part {
-        Part::OnTheTeam => "On the team: ",
-        Part::OnOthers => "On others: ",
-        Part::OldDraft => "Old draft: ",
-        Part::Merged => "Merged: ",
+        Part::OnTheTeam => "Waiting on the team",
+        Part::OnOthers => "Waiting on others",
+        Part::OldDraft => "Old drafts",
+        Part::Merged => "Merged",
     }
 }

@@ -32,6 +32,14 @@ pub fn may_hear(map: &Map, place: &Place, secret: Option<Secret>, public: &HashS
     }
 }
 
+/// Whether only the organisation's own people read it, who may hear what the map says of their colleagues.
+pub fn is_among_colleagues(map: &Map, place: &Place, public: &HashSet<RoomId>) -> bool {
+    match place {
+        Place::Direct(id) => map.speaker(id).is_some_and(|reader| !map.is_outside(reader)),
+        Place::Room(room) => is_still_internal(map, room, public),
+    }
+}
+
 pub fn is_still_internal(map: &Map, room: &RoomId, public: &HashSet<RoomId>) -> bool {
     is_internal(map, room) && !public.contains(room)
 }

@@ -1,6 +1,7 @@
 //! The part of the map that the operator states.
 
 use jiff::civil::Date;
+use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 use std::fmt;
@@ -149,6 +150,8 @@ pub struct Person {
     /// Which of their agents is their Stand, if they own several.
     pub stand: Option<Name>,
     pub owns: Vec<Owned>,
+    /// `None` where nobody has given one. Their calendar is then in UTC.
+    pub timezone: Option<TimeZone>,
     pub calendar: Calendar,
     /// The day they are back.
     pub away_until: Option<Date>,
@@ -193,7 +196,8 @@ pub enum Role {
 }
 
 /// One entry of `reach`.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Reach {
     Direct(Provider),
     Room(RoomName),

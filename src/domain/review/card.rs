@@ -5,10 +5,12 @@ use super::verdict::{State, Verdict};
 use crate::domain::asks::instruction::Instruction;
 use crate::domain::asks::why::Reason;
 use crate::domain::base::choice::{About, Action, Choice};
+use crate::domain::base::control::{Control, Offer};
 use crate::domain::base::ids::{Login, TeamName};
-use crate::domain::base::message::{Entry, Line, Message};
+use crate::domain::base::message::{Entry, Line, Mark, Message};
 use crate::domain::base::subject::PullKey;
-use crate::domain::base::words::counted;
+use crate::domain::base::words::{counted, listed};
+use crate::domain::people::voice::Voice;
 
 /// Whether a pull request that was open already has moved enough to get a card now. A change to the roster or the
 /// policy is not enough, nor is a label or a comment, since any of those can touch a whole backlog at once.
@@ -35,33 +37,42 @@ impl Showing {
     }
 
     /// `teams` are those in the room whose pull request it is.
-    pub fn message(&self, teams: &[&TeamName]) -> Message {
+    pub fn message(&self, teams: &[&TeamName], voice: &Voice, is_listening: bool) -> Message {
         let verdict = &self.verdict;
-        let line = Line::of(format!("{}#{} \"", verdict.repo, verdict.number))
-            .outside(&verdict.title)
-            .text("\" ")
-            .link(&verdict.url);
-        if teams.is_empty() {
-            let entries = vec![Entry { line, ..Entry::default() }];
-            return Message { entries, ..Message::saying(Line::of("This is no longer this team's")) };
-        }
-        let teams: Vec<_> = teams.iter().map(|team| team.as_str()).collect();
-        let from = verdict.author.as_ref().map(|author| format!(", from {author}")).unwrap_or_default();
-        let offer = Action { about: About::Pull(self.pull), choice: Choice::Volunteer };
-        let entry = Entry {
-            line,
-            details: vec![Line::of(self.facts().join(" · "))],
-            done: verdict.merged,
-            actions: if self.can_be_taken() { vec![offer] } else { Vec::new() },
+        let titled = |before: String, after: &str| {
+            let line = Line::of(before).title(&verdict.title, &verdict.url).text(after);
+            line.aside(format!("{}#{}", verdict.repo, verdict.number))
         };
-        let headline = Line::of(format!("For {}{from}", teams.join(" and ")));
-        Message { entries: vec![entry], ..Message::saying(headline) }
+        if teams.is_empty() {
+            return Message::about(Entry::marked(
+                Mark::MovedOn,
+                titled(String::new(), " is no longer this team's"),
+            ));
+        }
+        if verdict.state == State::Closed {
+            let how = if verdict.merged { " is merged" } else { " is closed" };
+            return Message::about(Entry::marked(Mark::Done, titled(String::new(), how)));
+        }
+        let from = verdict
+            .author
+            .as_ref()
+            .map(|author| format!(", from {}", voice.name(author)))
+            .unwrap_or_default();
+        let line = titled(format!("For {}{from}: ", listed(teams)), "");
+        let mut entry = Entry::new(line, [Line::of(self.facts(voice).join(" · "))]);
+        let mut hint = None;
+        if self.can_be_taken() && is_listening {
+            let offer = Action { about: About::Pull(self.pull), choice: Choice::Volunteer };
+            entry.controls.extend(Offer::of("I'll take it", &offer).map(Control::Button));
+            hint = Some(Line::default().prose("To review it yourself, react 🙋 or reply `take`."));
+        }
+        Message { hint, ..Message::about(entry) }
     }
 
     /// Checks are left out: they change so often that their edits would hold up other messages.
-    fn facts(&self) -> Vec<String> {
+    fn facts(&self, voice: &Voice) -> Vec<String> {
         let verdict = &self.verdict;
-        let mut facts = vec![verdict.headline()];
+        let mut facts = vec![verdict.headline_naming(|logins| voice.names(logins))];
         if !verdict.state.has_holders() {
             return facts;
         }

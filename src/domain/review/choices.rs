@@ -47,6 +47,11 @@ pub fn instructor(
     Ok(Some(by))
 }
 
+/// Or whoever its author acts for.
+pub fn is_its_author(actor: &Principal, pull: &Snapshot, map: &Map) -> bool {
+    pull.author.iter().chain(acts_for(map, pull)).any(|author| actor.holds(author.id.into()))
+}
+
 /// Why `to` cannot be given what `ask` is for, or a review if there is no ask, as the last verdict has it.
 pub fn objection(
     map: &Map,

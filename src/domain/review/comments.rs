@@ -48,6 +48,8 @@ pub enum Shape {
     Silent,
     /// Nothing but commands to bots.
     Command,
+    /// It has the line `/standcall not mine`.
+    NotMine,
     /// Nothing but praise or thanks.
     Praise,
     Statement,

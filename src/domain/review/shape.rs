@@ -44,6 +44,7 @@ static NAME: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?:^|[^\w/])@([A-Za-z0
 static OPENING_NAME: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?i)^(?:(?:cc|fyi|hey|hi|hello|ping)[:,]?\s+)?@[a-z0-9]"));
 static SIGNED_COMMAND: LazyLock<Regex> = LazyLock::new(|| pattern(r"^[/!][a-z][\w:-]*(?:\s|$)"));
+static NOT_MINE: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)^\s*/standcall\s+not[\s-]+mine\b"));
 
 fn pattern(text: &str) -> Regex {
     Regex::new(text).expect("the pattern is valid")
@@ -72,7 +73,9 @@ pub fn reduce(text: &str) -> Reduced {
         }
     }
     let own = own_lines.join("\n");
-    let shape = if own.contains(['?', '？', '؟']) {
+    let shape = if prose.lines().any(|line| NOT_MINE.is_match(line)) {
+        Shape::NotMine
+    } else if own.contains(['?', '？', '؟']) {
         Shape::Question
     } else if !own.is_empty() && !is_praise(&NAME.replace_all(&own, " ")) {
         Shape::Statement

@@ -44,7 +44,7 @@ pub struct Swept {
     pub at: Timestamp,
     /// When the last listing of all its open pull requests began.
     pub listed_at: Timestamp,
-    /// One of them had checks running, or was in the merge queue.
+    /// One of them had checks running, was in the merge queue, or may have changed unseen.
     pub unsettled: bool,
 }
 

@@ -82,6 +82,10 @@ impl Verdict {
 
     /// How it stands, in a few words.
     pub fn headline(&self) -> String {
+        self.headline_naming(names)
+    }
+
+    pub fn headline_naming(&self, names: impl Fn(&[Login]) -> String) -> String {
         let mut holders: Vec<_> = self.holders.iter().map(|holder| holder.login.clone()).collect();
         holders.sort_by_key(Login::folded);
         holders.dedup();
@@ -196,6 +200,10 @@ pub struct Parked {
 }
 
 impl Parked {
+    pub fn is_by_choice(self) -> bool {
+        self.reason == ParkedFor::Date
+    }
+
     fn words(self) -> String {
         let words = match (self.reason, self.until) {
             (ParkedFor::Date, Some(until)) => {

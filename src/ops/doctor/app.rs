@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{Notes, Status, some_of};
 use crate::clock::Time;
 use crate::config::Config;
-use crate::domain::base::policy::{CheckRun, Solicit};
+use crate::domain::base::policy::{CheckRun, Solicit, StatusComments};
 use crate::domain::base::words::counted;
 use crate::domain::review::snapshot::Repo;
 use crate::github::inspect::{Grant, Installed, Level};
@@ -140,7 +140,9 @@ fn wanted(config: &Config, watched: &[Watched]) -> Grant {
         let writes = [
             (
                 "pull_requests",
-                config.policies.anywhere_in(&repo.name, |policy| policy.solicit == Solicit::Request),
+                config.policies.anywhere_in(&repo.name, |policy| {
+                    policy.solicit == Solicit::Request || policy.status_comment != StatusComments::Off
+                }),
             ),
             ("checks", config.policies.anywhere_in(&repo.name, |policy| policy.check_run != CheckRun::Off)),
         ];
@@ -198,7 +200,9 @@ fn grants(wanted: &Grant, asked: &Grant, installations: &[&Installed], notes: &m
 
 fn without(permission: &str, level: Level) -> (Status, &'static str) {
     match (permission, level) {
-        ("pull_requests", Level::Write) => (Status::Failed, "solicit = \"request\" cannot request a review"),
+        ("pull_requests", Level::Write) => {
+            (Status::Failed, "no review can be requested, and no status comment written")
+        }
         ("checks", Level::Write) => (Status::Failed, "check_run cannot be shown"),
         ("checks" | "statuses", _) => (Status::Warning, "checks are not shown or waited for"),
         ("issues", _) => (Status::Warning, "an author's comment waits for a sweep"),

@@ -28,6 +28,12 @@ impl NewApp {
     }
 }
 
+/// What the operator lets a new App be and do.
+pub struct AppRights {
+    pub public: bool,
+    pub writes: bool,
+}
+
 impl Setup {
     /// All three may be blank: github.com, the operator's own account, and no webhooks.
     pub fn describe_app(
@@ -35,7 +41,7 @@ impl Setup {
         site: &str,
         organization: &str,
         public_url: &str,
-        public: bool,
+        AppRights { public, writes }: AppRights,
     ) -> Result<Registration, Setback> {
         let site = web_address(if site.trim().is_empty() { "github.com" } else { site }, "GitHub's address")?;
         let host = Host::at(&site).ok_or_else(Setback::too_soon)?;
@@ -43,7 +49,7 @@ impl Setup {
             Some(organization.trim()).filter(|typed| !typed.is_empty()).map(login_in).transpose()?;
         let home = Some(public_url.trim()).filter(|typed| !typed.is_empty());
         let addresses = home.map(|typed| addresses(&host, typed)).transpose()?;
-        let registration = Registration { host, organization, addresses, public };
+        let registration = Registration { host, organization, addresses, public, writes };
         self.draft.registration = Some(registration.clone());
         self.save().map(|()| registration)
     }

@@ -21,7 +21,7 @@ use serde::{Deserialize, Serialize};
 use url::Url;
 
 pub use self::chat::Credentials;
-pub use self::github::NewApp;
+pub use self::github::{AppRights, NewApp};
 pub use self::people::{Person, Row};
 pub use self::telling::{Tell, Telling};
 use crate::chat::Listed;

@@ -3,6 +3,8 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use jiff::tz::TimeZone;
+
 use super::Round;
 use crate::domain::base::ids::TeamName;
 use crate::domain::base::message::Message;
@@ -74,7 +76,12 @@ impl Round<'_> {
     pub(super) fn message_of_card(&self, notice: &Notice) -> Message {
         match self.showing(notice) {
             Some(showing) if self.may_hear(notice, self.secret_of_card(notice)) => {
-                showing.message(&self.teams_with(notice, showing))
+                let is_listening = self.chats.is_listening(notice.room.provider);
+                showing.message(
+                    &self.teams_with(notice, showing),
+                    &self.voice(notice, &TimeZone::UTC),
+                    is_listening,
+                )
             }
             _ => card::withheld(),
         }

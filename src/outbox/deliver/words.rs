@@ -1,17 +1,19 @@
 //! A notice's words as things stand now. Every send, retry and edit gets them here, through the guard.
 
+use jiff::tz::TimeZone;
+
 use super::Round;
 use crate::domain::asks::alert::Alert;
 use crate::domain::asks::summary::Summary;
-use crate::domain::base::ids::Name;
 use crate::domain::base::message::Message;
 use crate::domain::base::outcome::Cause;
 use crate::domain::messaging::lists::{self, Digest};
 use crate::domain::messaging::notice::{Content, Notice};
 use crate::domain::messaging::standup::Standup;
-use crate::domain::messaging::wording::{self, Reader};
-use crate::domain::people::disclosure::{Secret, is_still_internal, may_hear};
+use crate::domain::messaging::wording::{self, Answers, Reader, Shown};
+use crate::domain::people::disclosure::{Secret, is_among_colleagues, is_still_internal, may_hear};
 use crate::domain::people::routing::Addressee;
+use crate::domain::people::voice::Voice;
 use crate::shared::STUCK_PAGE;
 
 impl Round<'_> {
@@ -30,6 +32,12 @@ impl Round<'_> {
         may_hear(&self.context.map, &notice.place, secret, &self.checks.reachability.public)
     }
 
+    pub(super) fn voice(&self, notice: &Notice, zone: &TimeZone) -> Voice<'_> {
+        let map = &self.context.map;
+        let is_inside = is_among_colleagues(map, &notice.place, &self.checks.reachability.public);
+        Voice { map: is_inside.then_some(map), zone: zone.clone(), said_at: notice.created_at }
+    }
+
     fn message_of_alerts(&self, notice: &Notice, alerts: &[Alert]) -> Message {
         let is_internal =
             is_still_internal(&self.context.map, &notice.room, &self.checks.reachability.public);
@@ -39,20 +47,26 @@ impl Round<'_> {
         };
         let page = if alerts.iter().all(Alert::is_about_a_stuck_pull) { STUCK_PAGE } else { "/audit" };
         let endings = self.listed.endings.get(&notice.id).cloned().unwrap_or_default();
-        Message { more: self.outbox.links.to(page), ..lists::alerts(alerts, &endings, is_bare) }
+        Message {
+            more: self.outbox.links.to(page),
+            ..lists::alerts(alerts, &endings, is_bare, &self.voice(notice, &TimeZone::UTC))
+        }
     }
 
     fn message_of_digest(&self, notice: &Notice, digest: &Digest) -> Message {
         let is_bare = |summary: &Summary| !self.may_hear(notice, summary.secret(&self.listed.private_repos));
         let page = if digest.recipient.is_some() { "/queue" } else { STUCK_PAGE };
-        Message { more: self.outbox.links.to(page), ..digest.message(is_bare, notice.created_at) }
+        Message {
+            more: self.outbox.links.to(page),
+            ..digest.message(is_bare, &self.voice(notice, &TimeZone::UTC))
+        }
     }
 
     fn message_of_standup(&self, notice: &Notice, standup: &Standup) -> Message {
         let is_bare = |summary: &Summary| !self.may_hear(notice, summary.secret(&self.listed.private_repos));
         Message {
             more: self.outbox.links.to_board_of(&standup.team),
-            ..standup.message(is_bare, notice.created_at)
+            ..standup.message(is_bare, &self.voice(notice, &TimeZone::UTC))
         }
     }
 
@@ -61,11 +75,10 @@ impl Round<'_> {
         let mut lines = Vec::new();
         for line in notice.lines() {
             let Some(record) = self.asks.get(&line.ask) else { continue };
-            let mut line = line.clone();
-            line.bare |= !self.may_hear(notice, record.ask.item.secret());
-            lines.push((line, &record.ask));
+            let bare = line.bare || !self.may_hear(notice, record.ask.item.secret());
+            lines.push(Shown { record, bare, line: Some(line) });
         }
-        let holder = lines.first().map(|(_, ask)| &ask.holder);
+        let holder = lines.first().map(|shown| &shown.record.ask.holder);
         let calendar = holder.map(|holder| map.calendar(holder)).unwrap_or_default();
         let is_a_guess = notice.detour == Some(Cause::UnknownRecipient);
         if !is_a_guess
@@ -74,13 +87,16 @@ impl Round<'_> {
         {
             return wording::withdrawn();
         }
-        let is_to_people = notice.targets.iter().all(|target| target.addressee == Addressee::Person);
+        let is_a_stand = notice.targets.iter().any(|target| target.addressee == Addressee::Stand);
+        let is_heard = !is_a_guess && self.chats.is_listening(notice.room.provider);
         let reader = Reader {
-            name: &notice.recipient.clone().unwrap_or_else(|| Name::from("you")),
-            zone: calendar.zone(),
-            is_person: is_to_people && !is_a_guess,
-            has_a_stand: !is_to_people,
-            link: self.outbox.links.to_own(&format!("/n/{}", notice.id)),
+            voice: self.voice(notice, calendar.zone()),
+            page: self.outbox.links.to(&format!("/n/{}", notice.id)),
+            answers: match (is_heard, is_a_stand) {
+                (false, _) => Answers::NotHere { is_a_stand },
+                (true, true) => Answers::AsAStand,
+                (true, false) => Answers::AsAPerson,
+            },
         };
         let message = wording::notice(&reader, &lines);
         if is_a_guess
@@ -89,6 +105,11 @@ impl Round<'_> {
         {
             return wording::guessed(message, &holder.login, evidence);
         }
-        message
+        match &notice.recipient {
+            Some(owner) if notice.targets.iter().all(|target| target.addressee == Addressee::Stand) => {
+                wording::for_owner(message, owner)
+            }
+            _ => message,
+        }
     }
 }

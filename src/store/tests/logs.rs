@@ -13,7 +13,7 @@ use crate::domain::base::calendar::Leave;
 use crate::domain::base::outcome::{Cause, Outcome};
 use crate::domain::base::provider::{ChatId, Provider};
 use crate::domain::messaging::audit::{AuditEntry, AuditKind};
-use crate::domain::people::map::Preferences;
+use crate::domain::people::preferences::Preferences;
 use crate::store::{AuditQuery, Changes, Lane, Setting};
 
 on_both!(

@@ -29,7 +29,7 @@ async fn a_pull_request_comes_back_as_it_was_saved(store: &Bench) {
     assert_eq!(store.pull(key(7)).await.unwrap().map(|row| row.read_at), Some(at(5)));
     assert!(store.tracked(key(8)).await.unwrap().is_none());
 
-    let published = Published { requested: vec!["ada".into()], check: None };
+    let published = Published { requested: vec!["ada".into()], ..Published::default() };
     store.write(6, |changes| changes.save_published(key(7), &published)).await;
     store.evaluate(7, &pull(7, &[BO])).await;
     assert_eq!(store.tracked(key(7)).await.unwrap().unwrap().2, published);

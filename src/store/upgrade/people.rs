@@ -1,4 +1,4 @@
-//! The old shapes of facts, tokens and discussions.
+//! The old shapes of facts, tokens, sessions, preferences and discussions.
 
 use jiff::Timestamp;
 use serde_json::Value;
@@ -19,7 +19,21 @@ pub const REWRITES: &[Rewrite] = &[
         change: |discussion| fill(discussion, "tie_break", Value::Null),
     },
     Rewrite { table: "corrections", key: Key::Text("id"), column: "body", change: correction },
+    Rewrite {
+        table: "preferences",
+        key: Key::Text("name"),
+        column: "body",
+        change: |chosen| fill(chosen, "not_picked", false),
+    },
+    Rewrite { table: "sessions", key: Key::Text("key"), column: "body", change: session },
 ];
+
+/// One without an account was the admin token's.
+fn session(body: &mut Value) {
+    fill(body, "guest", false);
+    let kind = if body["account"].is_null() { "admin" } else { "github" };
+    fill(body, "by", kind);
+}
 
 fn correction(body: &mut Value) {
     let Ok(mut corrected) = serde_json::from_value::<Corrected>(body.clone()) else { return };

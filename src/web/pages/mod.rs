@@ -9,6 +9,7 @@ mod link;
 mod map;
 mod once;
 mod people;
+mod preferences;
 mod pull;
 mod queue;
 mod requests;
@@ -42,6 +43,8 @@ pub fn routes(config: &mut ServiceConfig) {
         .service((
             sign_in::form,
             sign_in::with_token,
+            sign_in::show_link,
+            sign_in::follow_link,
             sign_in::to_github,
             sign_in::callback,
             sign_in::sign_out,
@@ -58,7 +61,7 @@ pub fn routes(config: &mut ServiceConfig) {
             status::switch,
         ))
         .service((requests::list, requests::show, requests::amend))
-        .service((queue::show, queue::notice, queue::respond, queue::away))
+        .service((queue::show, queue::notice, queue::respond, queue::away, preferences::save))
         .service((map::show, map::review, map::correct, link::show, link::new_code))
         .service((people::list, people::edit, people::save, teams::list, teams::add))
         .configure(settings::routes)

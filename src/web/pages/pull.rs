@@ -15,7 +15,6 @@ use crate::api::Explanation;
 use crate::domain::asks::answer::Declined;
 use crate::domain::asks::reasons::Silence;
 use crate::domain::base::subject::{PullRef, SubjectRef};
-use crate::domain::messaging::wording;
 use crate::domain::review::verdict::Decision;
 use crate::web::html::filters;
 use crate::web::query::{PullPath, Typed};
@@ -66,7 +65,7 @@ pub async fn show(viewer: Viewer, path: Path<PullPath>) -> Page {
     let all = features.reviews.explain_to(&viewer.actor, &pull).await?;
     let offers_unpark = all.pull.verdict.parked_until().is_some()
         && features.asks.may_unpark(&viewer.actor, features.storage.key_of(&pull).await?.into()).await?;
-    let (cost, timeline) = (wording::cost(&all.pull.verdict.cost).join(" · "), timeline(&all));
+    let (cost, timeline) = (all.pull.verdict.cost.facts().join(" · "), timeline(&all));
     viewer.show(|frame| Pull { frame, all, cost, timeline, offers_unpark }).await
 }
 

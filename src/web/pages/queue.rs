@@ -7,6 +7,7 @@ use askama::Template;
 use jiff::Timestamp;
 use serde::Deserialize;
 
+use super::preferences::OwnSettings;
 use super::viewer::{Frame, Viewer};
 use super::words::{self, Tone};
 use super::{Page, Stop};
@@ -39,6 +40,7 @@ struct QueuePage {
     is_known: bool,
     /// Why some asks are not shown.
     left_out: Option<String>,
+    settings: Option<OwnSettings>,
 }
 
 #[derive(PartialEq)]
@@ -68,7 +70,7 @@ impl QueuePage {
     /// Chat shows an address in full, where a page can name it.
     fn with_link<'a>(&self, ask: &'a AskView) -> Option<(&'a str, &'a str)> {
         let link = ask.difference.as_deref()?;
-        Some((ask.detail.strip_suffix(link)?, link))
+        Some((ask.detail.strip_suffix(link)?.strip_suffix("what changed: ")?, link))
     }
 }
 
@@ -129,7 +131,8 @@ async fn page(
         }
     }
     let is_known = viewer.actor.entity().is_some();
-    viewer.show(|frame| QueuePage { frame, queue, shows, held, parked, is_known, left_out }).await
+    let settings = OwnSettings::of(&viewer.features.map.context().await?.map, &viewer.actor);
+    viewer.show(|frame| QueuePage { frame, queue, shows, held, parked, is_known, left_out, settings }).await
 }
 
 /// Takes out the asks in repositories that the viewer may not see, and says so if there were any.

@@ -1,4 +1,4 @@
-//! Signing in with the admin token or with GitHub, and signing out.
+//! Signing in with the admin token, with GitHub or by a link from chat, and signing out.
 
 use actix_web::cookie::Cookie;
 use actix_web::cookie::time::Duration;
@@ -33,6 +33,8 @@ pub struct Fields {
 struct SignInPage<'a> {
     next: &'a str,
     github: Option<String>,
+    /// `sign in` in chat would give a link.
+    by_chat: bool,
     error: Option<&'a str>,
 }
 
@@ -44,7 +46,7 @@ fn page(features: &Features, next: &str, error: Option<&str>) -> HttpResponse {
         .and(features.links.to(&words::address("/sign-in/github", [("next", next)])));
     html::render(
         if error.is_some() { StatusCode::UNAUTHORIZED } else { StatusCode::OK },
-        &SignInPage { next, github: start, error },
+        &SignInPage { next, github: start, by_chat: features.links.to("/").is_some(), error },
     )
 }
 
@@ -67,6 +69,32 @@ pub async fn with_token(features: Data<Features>, request: HttpRequest, fields: 
     }
     let cookie = features.people.sign_in(None).await?.unwrap_or_default();
     Ok(html::redirect(next).cookie(session_cookie(&request, cookie)).finish())
+}
+
+#[derive(Template)]
+#[template(path = "pages/sign_in_link.html")]
+struct LinkPage<'a> {
+    code: &'a str,
+}
+
+/// Opening it uses nothing up, since a chat client may do that for a preview.
+#[get("/sign-in/link")]
+pub async fn show_link(fields: Query<Fields>) -> HttpResponse {
+    html::render(StatusCode::OK, &LinkPage { code: &fields.code })
+}
+
+#[post("/sign-in/link")]
+pub async fn follow_link(features: Data<Features>, request: HttpRequest, fields: Form<Fields>) -> Page {
+    if html::is_own_form(&request)
+        && let Some(cookie) = features.people.sign_in_by_link(&fields.code).await?
+    {
+        return Ok(html::redirect("/queue").cookie(session_cookie(&request, cookie)).finish());
+    }
+    Ok(page(
+        &features,
+        "/queue",
+        Some("That link has been used, or is over ten minutes old. Ask for another in chat."),
+    ))
 }
 
 #[get("/sign-in/github")]

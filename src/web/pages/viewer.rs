@@ -31,7 +31,7 @@ pub struct Viewer {
 pub struct Frame {
     pub name: String,
     pub operator: bool,
-    /// They signed in with GitHub.
+    /// Their GitHub account is known.
     pub has_account: bool,
     /// They signed in with GitHub, and linking is not switched off.
     pub links: bool,
@@ -98,7 +98,8 @@ impl Viewer {
         let frame = Frame {
             name: self.actor.label().to_string(),
             operator: self.actor.is_operator(),
-            has_account: self.actor.account().is_some(),
+            has_account: self.actor.account().is_some()
+                || self.actor.entity().is_some_and(|own| own.github.is_some()),
             links: self.actor.account().is_some() && features.people.lets_people_link(),
             token: format!("{}.{}", features.people.form_token(&self.cookie), random_text(12)),
             path: self.request.path().to_owned(),

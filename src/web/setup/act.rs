@@ -9,7 +9,7 @@ use super::finish::finish;
 use super::show::{people_form, rows_of};
 use crate::config::{DiscordConfig, SlackConfig};
 use crate::domain::people::roster::Audience;
-use crate::ops::setup::{Credentials, NewApp, Setback, Setup, Step, Tell, Telling, web_address};
+use crate::ops::setup::{AppRights, Credentials, NewApp, Setback, Setup, Step, Tell, Telling, web_address};
 use crate::web::html;
 use crate::web::pages::Stop;
 use crate::web::query::Typed;
@@ -27,7 +27,9 @@ pub async fn submit(owner: Owner, step: Path<Step>, Form(typed): Form<Typed>) ->
         (Step::App, "") => {
             let [site, organization, home] =
                 ["site", "organization", "public_url"].map(|name| typed.get(name));
-            match setup.describe_app(site, organization, home, typed.get("public") == "true") {
+            let rights =
+                AppRights { public: typed.get("public") == "true", writes: typed.get("writes") == "true" };
+            match setup.describe_app(site, organization, home, rights) {
                 Ok(_) => {
                     *owner.state.attempt.lock().await = None;
                     return Ok(html::redirect("/setup/manifest").finish());

@@ -137,11 +137,12 @@ async fn page(
 
 /// A field that is there already comes first, and so is the one that is shown.
 fn add_saved(draft: &Draft, typed: &mut Typed) {
-    if let Some(Registration { host, organization, addresses, public }) = &draft.registration {
+    if let Some(Registration { host, organization, addresses, public, writes }) = &draft.registration {
         typed.add("organization", organization.as_deref().unwrap_or_default());
         typed.add("public_url", addresses.as_ref().map_or("", |addresses| addresses.home.as_str()));
         typed.add("site", &host.web);
         typed.add("public", public);
+        typed.add("writes", writes);
     }
     if let Some(bot) = &draft.bot {
         let key = format!("{}_url", bot.id.provider);

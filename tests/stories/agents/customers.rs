@@ -45,9 +45,9 @@ async fn its_owner_is_reminded_before_each_update_and_closes_it_with_an_outcome(
         json!([ADA, "2027-01-04T17:00:00Z", null])
     );
     world.advance("5h 59m").await;
-    assert_says(&world.only_text(ADA_STAND), &["for the customer globex. Next: Estimate it"]);
+    assert_says(&world.only_text(ADA_STAND), &["For the customer globex · Next: Estimate it"]);
     world.advance("2m").await;
-    assert_says(&world.only_text(ADA_MATRIX), &["owed an update by Mon 4 Jan 17:00"]);
+    assert_says(&world.only_text(ADA_MATRIX), &["owed an update by Monday 17:00"]);
 
     let update = |change, confirmed: Option<bool>| json!({ "request": "request#1", "change": change, "note": "It ships today", "confirmed": confirmed });
     ada.call("update_ask", update("customer_updated", None)).await;
@@ -106,7 +106,7 @@ async fn one_with_no_owner_is_flagged_until_somebody_is_given_it() {
     assert_eq!(pat.call("ask", wish("initech")).await["holder"], Value::Null);
     world.advance("1m").await;
     assert_says(&world.alerts(), &["request#1 waits on nobody"]);
-    assert_says(&world.only_text(PAT_STAND), &["It has no owner"]);
+    assert_says(&world.only_text(PAT_STAND), &["Please find somebody", "Nobody has it"]);
 
     let browser = world.browse_as_operator().await;
     assert_says(&browser.text("main").await, &["request#1 waits on nobody"]);

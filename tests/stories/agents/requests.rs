@@ -18,7 +18,7 @@ async fn a_request_shares_a_notice_with_reviews_and_is_never_made_twice() {
     world.matrix.reply(&world.matrix.messages_to(ADA_STAND)[0], ADA_STAND, "done").await;
     world.let_settle().await;
     world.advance("1m").await;
-    assert_says(&world.only_text(ADA_STAND), &["1 review is waiting", "✓ request#1"]);
+    assert_says(&world.only_text(ADA_STAND), &["needs 1 review from you", "is closed · request#1"]);
     assert_eq!(pat.call("inbox", json!({})).await["items"][0]["kind"], "closed");
     world.finish().await;
 }
@@ -82,7 +82,7 @@ async fn news_pings_once_more_and_a_nudge_is_refused() {
     .await;
     world.advance("1m").await;
     assert_says(&world.only_text(EVE_MATRIX), &["Rotate the keys", "Ada is busy"]);
-    assert_says(&world.texts(ADA_STAND)[1], &["no longer needed"]);
+    assert_says(&world.texts(ADA_STAND)[1], &["no longer needs you"]);
     world.finish().await;
 }
 
@@ -92,7 +92,7 @@ async fn a_silent_holder_is_questioned_once_and_then_it_goes_back_to_its_sender(
     let pat = Caller::new(&world, "Pat's Stand", &[]).await;
     pat.ask("ada", "Rotate the keys").await;
     world.advance("25h").await;
-    assert_says(&world.only_text(ADA_MATRIX), &["Should this request stay", "goes back to Pat's Stand"]);
+    assert_says(&world.only_text(ADA_MATRIX), &["goes back to Pat's Stand", "unless you keep it"]);
     world.advance("5d").await;
     assert_eq!(world.pings(ADA_STAND), 2);
     assert_says(&world.only_text(PAT_STAND), &["no longer with Ada Example (lapsed)"]);

@@ -18,7 +18,7 @@ async fn a_stand_answers_a_review_from_its_inbox_alone(over: Transport) {
     let inbox = ada.call("inbox", json!({})).await;
     let [ask] = &inbox["items"][0]["asks"].as_array().unwrap()[..] else { panic!("{inbox:#}") };
     assert_eq!([&ask["subject"], &ask["due"]], [&kept.name(), "2027-01-06T09:00:20Z"]);
-    assert_says(&ask.to_string(), &["Your review of pat's change is requested", "`respond`"]);
+    assert_says(&ask.to_string(), &["pat needs your review: acme/api#1", "`respond`"]);
     let answer =
         ada.call("respond", json!({ "subject": ask["subject"], "action": "snooze", "span": "Friday" })).await;
     assert_says(answer["advice"].as_str().unwrap(), &["Fri 8 Jan"]);

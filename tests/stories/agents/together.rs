@@ -112,7 +112,7 @@ async fn two_agents_work_together(world: &World, network: &Network) -> Value {
     let held = ada.call("asks", json!({ "room": room })).await;
     assert_eq!(
         (&held["held"][0]["subject"], &held["held"][0]["why"]),
-        (&json!("request#1"), &json!("From Bo's Stand"))
+        (&json!("request#1"), &json!("A request for you from Bo's Stand: request#1"))
     );
     ada.call("respond", json!({ "subject": "request#1", "action": "done" })).await;
     assert_eq!(woken(&bo).await["request"], "request#1");

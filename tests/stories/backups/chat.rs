@@ -66,7 +66,7 @@ async fn a_message_that_is_found_can_be_answered_and_is_kept_up_to_date() {
     world.matrix.reply(&world.matrix.messages_to(ADA_STAND)[0], ADA_STAND, "pass to bo").await;
     world.advance("1m").await;
     assert_eq!(world.holders(&pr).await, ["bo: solicited"]);
-    assert_says(&world.only_text(ADA_STAND), &["passed"]);
+    assert_says(&world.only_text(ADA_STAND), &["You handed off"]);
     assert_eq!(world.pings(BO_STAND), 1);
     world.abandon().await;
 }

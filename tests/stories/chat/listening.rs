@@ -39,9 +39,9 @@ async fn a_flood_holds_up_nobody_else_is_mostly_unread_and_loses_no_command() {
     let flood = repeat_n((&adas, ADA_MATRIX, "Still reading."), 2500);
     world.matrix.pile_up(flood.chain([(&adas, ADA_MATRIX, "pass"), (&dis, DI_MATRIX, "keep")]));
     world.until_busy(async || said(&world, "Kept").is_some()).await;
-    assert_eq!(said(&world, "Passed"), None, "the keep waited for the flood");
+    assert_eq!(said(&world, "Handed off"), None, "the keep waited for the flood");
 
-    world.until(async || said(&world, "Passed").is_some()).await;
+    world.until(async || said(&world, "Handed off").is_some()).await;
     assert_eq!(world.silence(&pr, "ada").await, "passed");
     let read = world.sql("SELECT key FROM heard").await.len();
     assert!((500..2000).contains(&read), "{read} replies were read");
@@ -82,7 +82,7 @@ async fn a_stop_while_catching_up_loses_no_reply_and_repeats_none() {
     catch_up(&world, &notice).await;
     assert_eq!(world.sql("SELECT key FROM heard").await.len(), 302);
     assert_eq!(world.silence(&pr, "ada").await, "passed");
-    assert_eq!(world.matrix.messages().iter().filter(|sent| sent.text.contains("Reply to a")).count(), 1);
+    assert_eq!(world.matrix.messages().iter().filter(|sent| sent.text.contains("what you can say")).count(), 1);
     world.finish().await;
 }
 
@@ -103,5 +103,5 @@ async fn a_crash_before_a_reply_is_stored_does_not_lose_it() {
 
     let _process = Process::serve(&world, &[]).await;
     catch_up(&world, &notice).await;
-    assert!(said(&world, "Passed").is_some(), "the pass was lost");
+    assert!(said(&world, "Handed off").is_some(), "the pass was lost");
 }

@@ -46,7 +46,7 @@ async fn on_slack_a_mention_does_and_its_label_counts_for_nothing() {
             .await
     };
     assert_says(&pass("U0000000099").await, &["Nobody in the roster"]);
-    assert_says(&pass(CY_SLACK).await, &["Passed to Cy Example"]);
+    assert_says(&pass(CY_SLACK).await, &["Handed off to Cy Example"]);
     world.advance("1m").await;
     assert_eq!((world.holders(&pr).await, world.pings(CY_SLACK)), (vec!["cy: solicited".into()], 1));
     world.finish().await;

@@ -68,9 +68,9 @@ async fn on_discord_a_reply_and_a_thread_are_read_and_obeyed_once() {
     };
     for _ in 0..2 {
         come_back_after_an_hour(&mut world).await;
-        world.until(async || world.discord.is_listening() && said(&world, "Snoozed") > 0).await;
+        world.until(async || world.discord.is_listening() && said(&world, "3 days more") > 0).await;
         world.advance("1m").await;
-        assert_eq!((said(&world, "Kept"), said(&world, "Snoozed")), (1, 1));
+        assert_eq!((said(&world, "Kept"), said(&world, "3 days more")), (1, 1));
         assert_eq!(world.holders(&pr).await.len(), 1);
         world.stop().await;
     }

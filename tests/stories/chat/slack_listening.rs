@@ -66,7 +66,7 @@ async fn the_slash_command_answers_only_its_sender_and_links_an_account() {
     let (pr, _) = asked(&world, "ada", ADA_SLACK).await;
     let slash = async |user, text: &str| answer(&world, world.slack.slash(TEAM, user, text)).await;
     assert_says(&slash(ADA_SLACK, "queue").await, &["Tighten token expiry"]);
-    assert_says(&slash(ADA_SLACK, "").await, &["snooze 1d"]);
+    assert_says(&slash(ADA_SLACK, "").await, &["`later`"]);
     assert_says(&slash(ADA_SLACK, &format!("keep <{}>", pr.url())).await, &["Kept"]);
     assert_omits(&slash(CY_SLACK, "queue").await, &["Cy Example"]);
 
@@ -86,7 +86,7 @@ async fn the_home_tab_shows_each_person_their_own_queue() {
     users.iter().for_each(|user| world.slack.open_home(user));
     world.slack.state().user(users[2]);
     world.until(async || world.slack.is_heard()).await;
-    assert_says(&world.slack.home(ADA_SLACK), &["Waiting for Ada Example", "Tighten token expiry"]);
+    assert_says(&world.slack.home(ADA_SLACK), &["Waiting for you", "Tighten token expiry"]);
     assert_says(&world.slack.home(CY_SLACK), &["Nothing is waiting"]);
     assert_omits(&world.slack.home(users[2]), &["Tighten"]);
     world.finish().await;

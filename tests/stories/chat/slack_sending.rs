@@ -18,7 +18,7 @@ async fn a_notice_wakes_its_stand_once_and_its_title_stays_text_when_sent_and_wh
     world.advance("1m").await;
     let sent = world.slack.sent_to(BO_STAND_SLACK).remove(0);
     assert!(sent.text.starts_with(&format!("<@{BO_STAND_SLACK}> ")), "{}", sent.text);
-    assert_says(&sent.text, &[&format!("<{}>", pr.url()), "Vec&lt;T&gt;"]);
+    assert_says(&sent.text, &[&format!("<{}|Vec&lt;T&gt;", pr.url())]);
     assert_eq!(sent.labels(), [""; 0], "a Stand gets plain text");
     let entry = world.audit().await.remove(0);
     assert_eq!(

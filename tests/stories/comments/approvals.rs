@@ -8,7 +8,7 @@ async fn a_nit_and_its_fix_are_one_ping_and_keep_the_approval() {
     let pr = opened(&world, &["ada"]).await;
     pr.approve_with_threads("ada", 2).await;
     world.advance("1m").await;
-    assert_says(&world.only_text(CY_MATRIX), &["ada approved, with 2 comments to answer"]);
+    assert_says(&world.only_text(CY_MATRIX), &["Ada Example approved, with 2 comments to answer"]);
     assert_eq!(world.verdict(&pr).await["headline"], "Approved, and waiting on cy");
 
     pr.push().await;
@@ -50,7 +50,7 @@ async fn an_approver_whom_github_still_counts_can_say_fine_for_this_head() {
     world.advance("1m").await;
     pr.push().await;
     world.advance("11m").await;
-    assert_says(&latest(&world, ADA_STAND), &["GitHub still counts your approval", "fine"]);
+    assert_says(&latest(&world, ADA_STAND), &["GitHub still counts it", "fine"]);
     assert_says(&world.only_text(CY_MATRIX), &["GitHub still counts"]);
 
     reply(&world, ADA_STAND, "fine").await;
@@ -83,7 +83,7 @@ async fn an_answer_in_a_thread_that_must_be_resolved_goes_to_the_approver() {
     pr.reply_in(0, "cy", "It has to be this way round.").await;
     world.advance("11m").await;
     assert_eq!(world.holders(&pr).await, ["ada: author_replied"]);
-    assert_says(&latest(&world, ADA_STAND), &["until your thread is resolved; cy has replied"]);
+    assert_says(&latest(&world, ADA_STAND), &["until your thread is resolved, and they have replied"]);
     world.advance("49h").await;
     assert_eq!(
         (world.pings(CY_MATRIX), world.pings(ADA_MATRIX)),
@@ -105,7 +105,7 @@ async fn an_answer_in_any_other_approvers_thread_is_news_to_her_and_holds_nothin
     world.advance("1m").await;
     pr.reply_in(0, "cy", "It has to be this way round.").await;
     world.advance("11m").await;
-    assert_says(&world.texts(ADA_STAND)[1], &["cy has answered in your thread"]);
+    assert_says(&world.texts(ADA_STAND)[1], &["Cy Example answered in your thread"]);
     assert_eq!((world.holders(&pr).await, world.pings(CY_MATRIX)), (vec!["cy: ready_to_merge".into()], 1));
     world.finish().await;
 }

@@ -49,7 +49,7 @@ async fn a_coding_agents_draft_is_told_once_it_requests_its_assignee() {
     assert_eq!(world.pings(CY_MATRIX), 0);
     pr.request("cy").await;
     world.advance("11m").await;
-    assert_says(&world.only_text(CY_MATRIX), &["has finished this draft for you"]);
+    assert_says(&world.only_text(CY_MATRIX), &["has finished a draft for you"]);
     world.finish().await;
 }
 

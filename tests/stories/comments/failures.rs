@@ -10,7 +10,7 @@ async fn a_red_check_during_review_is_the_authors_and_no_review_falls_due_meanwh
     world.advance("9m").await;
     assert_eq!(world.pings(CY_MATRIX), 0);
     world.advance("2m").await;
-    assert_says(&world.only_text(CY_MATRIX), &["a required check fails (tests)"]);
+    assert_says(&world.only_text(CY_MATRIX), &["needs a fix: `tests` failed"]);
     world.advance("3d").await;
     assert_eq!(world.holders(&pr).await, ["ada: review_requested", "cy: checks_failing"]);
     assert_eq!((world.pings(ADA_STAND), world.alerts()), (1, String::new()));
@@ -63,7 +63,7 @@ async fn each_fall_out_of_the_merge_queue_is_a_ping() {
         pr.throw_from_queue().await;
         world.advance("1m").await;
         assert_eq!(world.pings(CY_MATRIX), falls);
-        assert_says(&latest(&world, CY_MATRIX), &["thrown out of the merge queue"]);
+        assert_says(&latest(&world, CY_MATRIX), &["fell out of the merge queue"]);
     }
     world.finish_with(&[(ADA_STAND, 1)]).await;
 }
@@ -78,9 +78,12 @@ async fn what_a_merge_bot_drops_from_its_queue_is_the_authors_and_never_ready_to
     pr.label_as("mergify[bot]", "dequeued").await;
     world.advance("1m").await;
     assert_eq!(world.holders(&pr).await, ["cy: labelled"]);
-    assert_says(&world.texts(CY_MATRIX)[1], &["It is labelled dequeued", "1 check is red (integration)"]);
+    assert_says(&world.texts(CY_MATRIX)[1], &["It is labelled `dequeued`", "`integration` failed"]);
     let page = world.cli(&["explain", &pr.name()]).await.stdout;
-    assert_omits(&[world.texts(CY_MATRIX).concat(), page].concat().to_lowercase(), &["ready to merge"]);
+    assert_omits(
+        &[world.texts(CY_MATRIX).concat(), page].concat().to_lowercase(),
+        &["ready to merge", "ready for you to merge"],
+    );
     world.finish_with(&[(ADA_STAND, 1)]).await;
 }
 
@@ -91,8 +94,8 @@ async fn a_red_check_that_github_would_overlook_is_named() {
     pr.optional_check("lint", "FAILURE").await;
     pr.approve("ada").await;
     world.advance("1m").await;
-    assert_says(&world.only_text(CY_MATRIX), &["ada approved", "1 check is red (lint)"]);
-    assert_omits(&world.only_text(CY_MATRIX), &["ready to merge"]);
+    assert_says(&world.only_text(CY_MATRIX), &["Ada Example approved", "can be merged, but `lint` failed"]);
+    assert_omits(&world.only_text(CY_MATRIX), &["ready to merge", "ready for you to merge"]);
     assert_eq!(world.verdict(&pr).await["headline"], "Approved, with 1 red check");
     world.finish_with(&[(ADA_STAND, 1)]).await;
 }
@@ -105,7 +108,7 @@ async fn a_required_check_that_never_reports_is_named() {
     pr.required_check("tests", "SUCCESS").await;
     pr.approve("ada").await;
     world.advance("49h").await;
-    assert_says(&world.only_text(CY_MATRIX), &["a required check has never reported (licence)"]);
+    assert_says(&world.only_text(CY_MATRIX), &["`licence` has never reported"]);
     assert_omits(&world.only_text(CY_MATRIX), &["checks pass"]);
     world.finish_with(&[(ADA_STAND, 1)]).await;
 }

@@ -19,13 +19,13 @@ async fn nobody_is_ever_told_to_merge_what_is_on_hold_and_its_author_is_asked_on
         assert_eq!((world.holders(&pr).await.len(), world.pings(CY_MATRIX)), (0, 0));
 
         world.advance("40d").await;
-        assert_says(&world.only_text(CY_MATRIX), &["on hold for 30 days", "Is it still wanted?"]);
+        assert_says(&world.only_text(CY_MATRIX), &["on hold for 30 days", "Do you still want"]);
         assert_eq!((world.pings(ADA_MATRIX), world.alerts()), (0, String::new()));
 
         pr.unlabel(label).await;
         pr.retitle("Try a new cache").await;
         world.advance("1m").await;
-        assert_says(&world.texts(CY_MATRIX)[1], &["ready to merge"]);
+        assert_says(&world.texts(CY_MATRIX)[1], &["ready for you to merge"]);
         world.finish().await;
     }
 }
@@ -49,11 +49,8 @@ async fn a_colleagues_stalled_merge_is_a_decision_for_the_approver_in_person() {
     pr.approve("ada").await;
     world.advance("97h").await;
     assert_eq!((world.holders(&pr).await, world.pings(ADA_STAND)), (vec!["ada: needs_decision".into()], 1));
-    assert_says(
-        &world.only_text(ADA_MATRIX),
-        &["has waited since Mon 4 Jan for its author to merge it", "take"],
-    );
-    assert_omits(&world.only_text(ADA_MATRIX), &["Please merge"]);
+    assert_says(&world.only_text(ADA_MATRIX), &["has waited for its merge since Monday", "take"]);
+    assert_omits(&world.only_text(ADA_MATRIX), &["for you to merge"]);
     world.finish_with(&[(CY_MATRIX, 2)]).await;
 }
 
@@ -65,12 +62,12 @@ async fn a_block_that_a_bot_turns_into_a_draft_is_told_and_waits_on_somebody_aft
     world.advance("5s").await;
     pr.draft_as("github-actions[bot]").await;
     world.advance("1m").await;
-    assert_says(&world.only_text(CY_MATRIX), &["ada asked for changes"]);
+    assert_says(&world.only_text(CY_MATRIX), &["Ada Example asked you for changes"]);
 
     pr.push().await;
     world.advance("11m").await;
     assert_eq!(world.holders(&pr).await, ["cy: still_a_draft"]);
-    assert_says(&world.texts(CY_MATRIX)[1], &["made it a draft", "Mark it ready"]);
+    assert_says(&world.texts(CY_MATRIX)[1], &["made your pull request a draft", "mark it ready"]);
     pr.ready().await;
     world.advance("11m").await;
     assert_eq!(

@@ -9,14 +9,14 @@ async fn a_question_in_a_plain_comment_is_the_authors_turn_and_its_asker_is_not_
     pr.say("ada", "Why does this retry twice?").await;
     world.advance("1m").await;
     assert_eq!(world.holders(&pr).await, ["cy: feedback"]);
-    assert_says(&world.only_text(CY_MATRIX), &["ada left 1 comment for you to answer"]);
+    assert_says(&world.only_text(CY_MATRIX), &["Ada Example left 1 comment for you to answer"]);
 
     world.advance("3d").await;
     assert_eq!([ADA_STAND, ADA_MATRIX, BO_STAND].map(|id| world.pings(id)), [1, 0, 0]);
     pr.say("cy", "The first try warms the cache.").await;
     world.advance("11m").await;
     assert_eq!(world.holders(&pr).await, ["ada: author_replied"]);
-    assert_says(&world.texts(ADA_STAND)[1], &["You commented; cy has replied"]);
+    assert_says(&world.texts(ADA_STAND)[1], &["You commented, and they have replied"]);
     world.assert_not_stored(&["retry twice", "warms the cache"]).await;
     world.finish_with(&[(CY_MATRIX, 2)]).await;
 }
@@ -33,11 +33,11 @@ async fn a_comment_that_may_need_nothing_is_no_ping_until_it_is_due() {
         &["paused:  the comment may need no answer"],
     );
     world.advance("2h").await;
-    assert_says(&world.only_text(CY_MATRIX), &["ada left 1 comment", "not mine"]);
+    assert_says(&world.only_text(CY_MATRIX), &["Ada Example left 1 comment", "not mine"]);
 
     reply(&world, CY_MATRIX, "not mine").await;
     world.advance("11m").await;
-    assert_says(&world.texts(ADA_STAND)[1], &["cy says that it is your turn"]);
+    assert_says(&world.texts(ADA_STAND)[1], &["Cy Example needs another look", "say that it is your turn"]);
     world.finish().await;
 }
 
@@ -49,7 +49,10 @@ async fn such_a_comment_rides_along_with_the_authors_next_notice() {
     let blocked = opened(&world, &["bo"]).await;
     blocked.block("bo").await;
     world.advance("1m").await;
-    assert_says(&world.only_text(CY_MATRIX), &["ada left 1 comment", "bo asked for changes"]);
+    assert_says(
+        &world.only_text(CY_MATRIX),
+        &["Ada Example left 1 comment", "Bo Example asked you for changes"],
+    );
     world.finish_with(&[(ADA_STAND, 1), (BO_STAND, 1)]).await;
 }
 
@@ -78,12 +81,12 @@ async fn the_turn_returns_once_every_thread_is_answered() {
     let pr = opened(&world, &["ada"]).await;
     pr.review_with_threads("ada", "COMMENTED", &["Rename this.", "This leaks.", "Is this needed?"]).await;
     world.advance("1m").await;
-    assert_says(&world.only_text(CY_MATRIX), &["ada left 3 comments"]);
+    assert_says(&world.only_text(CY_MATRIX), &["Ada Example left 3 comments"]);
     pr.reply_in(0, "cy", "I prefer the old name.").await;
     pr.resolve(1, "cy").await;
     world.advance("1h").await;
     assert_eq!((world.holders(&pr).await, world.pings(ADA_STAND)), (vec!["cy: feedback".into()], 1));
-    assert_says(&world.only_text(CY_MATRIX), &["ada left 1 comment"]);
+    assert_says(&world.only_text(CY_MATRIX), &["Ada Example left 1 comment"]);
 
     pr.reply_in(2, "cy", "Yes, for the cache.").await;
     world.advance("11m").await;
@@ -132,7 +135,10 @@ async fn a_passer_bys_aside_is_told_once_and_never_chased() {
     pr.label("hold").await;
     pr.approve("ada").await;
     world.advance("20d").await;
-    assert_says(&world.only_text(CY_MATRIX), &["ada approved, with 1 comment from eve to answer"]);
+    assert_says(
+        &world.only_text(CY_MATRIX),
+        &["Ada Example approved, with 1 comment from Eve Example to answer"],
+    );
     assert_eq!((world.pings(EVE_MATRIX), world.alerts()), (0, String::new()));
     world.finish_with(&[(ADA_STAND, 1)]).await;
 }
@@ -161,7 +167,7 @@ async fn lgtm_is_no_approval_and_gets_one_hint() {
     }
     assert_eq!(world.holders(&pr).await, ["ada: review_unfinished"]);
     assert_eq!((world.pings(ADA_STAND), world.pings(CY_MATRIX)), (2, 0));
-    assert_says(&latest(&world, ADA_STAND), &["does not count as an approval"]);
+    assert_says(&latest(&world, ADA_STAND), &["still needs your approval", "A comment does not count as one"]);
     world.finish().await;
 }
 
@@ -180,7 +186,7 @@ async fn a_blocker_who_writes_only_lgtm_hears_that_her_block_stands() {
         (world.holders(&pr).await, world.pings(ADA_STAND)),
         (vec!["ada: review_unfinished".into()], 3)
     );
-    assert_says(&latest(&world, ADA_STAND), &["Your change request still stands"]);
+    assert_says(&latest(&world, ADA_STAND), &["A comment does not lift your request for changes"]);
     world.finish_with(&[(CY_MATRIX, 1), (BO_STAND, 1)]).await;
 }
 
@@ -190,7 +196,7 @@ async fn an_authors_label_keeps_it_theirs_until_it_is_removed() {
     let pr = opened(&world, &["ada"]).await;
     pr.label_as("ada", "S-waiting-on-author").await;
     world.advance("1h").await;
-    assert_says(&world.only_text(CY_MATRIX), &["It is labelled S-waiting-on-author"]);
+    assert_says(&world.only_text(CY_MATRIX), &["It is labelled `S-waiting-on-author`"]);
     pr.push().await;
     world.advance("3d").await;
     assert_eq!(world.holders(&pr).await, ["ada: review_requested", "cy: labelled"]);

@@ -27,7 +27,7 @@ async fn a_suspension_holds_every_ask_and_its_horizon_and_is_the_operators_news(
         assert_eq!((world.pings(ADA_STAND), world.pings(BO_STAND)), (1, 0));
         assert_omits(&world.get("/readyz").await.to_string(), &["suspended"]);
         world.advance("36h").await;
-        assert_says(&world.only_text(ADA_MATRIX), &["Should this review stay"]);
+        assert_says(&world.only_text(ADA_MATRIX), &["unless you keep it"]);
         assert_eq!(world.pings(ADA_STAND), 2, "the horizon runs again");
         world.finish().await;
     }

@@ -108,3 +108,20 @@ async fn history_takes_only_the_first_tenth_of_an_hours_points() {
     assert_eq!(world.get("/api/v1/insights").await["complete"], true);
     world.finish().await;
 }
+
+#[tokio::test]
+async fn many_that_changed_in_the_second_of_a_listing_cost_the_next_sweep_one_page() {
+    let mut world = World::build().policy("solicit = 'off'").stopped().await;
+    for _ in 0..60 {
+        world.github.open(NewPr { draft: true, ..NewPr::default() }).await;
+    }
+    world.resume().await;
+    world.advance("1m").await;
+    let pages = |world: &World| world.github.reads("OpenPulls") + world.github.reads("RecentPulls");
+    let before = pages(&world);
+    world.stop().await;
+    world.resume().await;
+    world.advance("1m").await;
+    assert_eq!(pages(&world) - before, 1);
+    world.finish().await;
+}

@@ -1,43 +1,9 @@
 //! A clock that was wrong for a moment holds nothing up once it is right.
 
-use std::pin::Pin;
-use std::sync::{Arc, Mutex};
-use std::time::{Duration, SystemTime};
-
-use standcall::Clock;
-
 use crate::outages::readiness;
-use crate::support::clock::TestClock;
+use crate::support::clock::FastClock;
 use crate::support::postgres;
 use crate::support::world::*;
-
-/// Eight hours ahead of the world's clock, until it is corrected.
-#[derive(Clone)]
-struct FastClock {
-    right: TestClock,
-    ahead: Arc<Mutex<Duration>>,
-}
-
-impl FastClock {
-    fn beside(world: &World) -> Self {
-        Self { right: world.clock.clone(), ahead: Arc::new(Mutex::new(Duration::from_hours(8))) }
-    }
-
-    fn correct(&self) {
-        *self.ahead.lock().unwrap() = Duration::ZERO;
-    }
-}
-
-impl Clock for FastClock {
-    fn now(&self) -> SystemTime {
-        self.right.now() + *self.ahead.lock().unwrap()
-    }
-
-    /// A sleep that has begun keeps its length, as the operating system's does.
-    fn sleep_until(&self, deadline: SystemTime) -> Pin<Box<dyn Future<Output = ()> + Send>> {
-        self.right.sleep_until(deadline - *self.ahead.lock().unwrap())
-    }
-}
 
 async fn stopped_world(world: Builder) -> World {
     let mut world = world.config("github = { sweep_every = '10m' }").start().await;
@@ -62,7 +28,7 @@ async fn assert_sweeps_and_pings(world: &World) {
 #[tokio::test]
 async fn a_short_run_with_a_fast_clock_does_not_stall_the_next_one() {
     let mut world = stopped_world(World::build()).await;
-    world.launch(FastClock::beside(&world)).await;
+    world.launch(FastClock::beside(&world.clock)).await;
     world.advance("6s").await;
     world.restart().await;
     assert_sweeps_and_pings(&world).await;
@@ -72,7 +38,7 @@ async fn a_short_run_with_a_fast_clock_does_not_stall_the_next_one() {
 #[tokio::test]
 async fn a_clock_that_is_corrected_under_a_running_service_stalls_nothing() {
     let mut world = stopped_world(World::build()).await;
-    let clock = FastClock::beside(&world);
+    let clock = FastClock::beside(&world.clock);
     world.launch(clock.clone()).await;
     world.advance("6s").await;
     clock.correct();
@@ -86,7 +52,7 @@ async fn a_ping_that_was_waiting_when_the_clock_went_wrong_goes_out_once() {
     world.resume().await;
     world.github.open_for(&["ada"]).await;
     world.stop().await;
-    world.launch(FastClock::beside(&world)).await;
+    world.launch(FastClock::beside(&world.clock)).await;
     world.advance("6s").await;
     world.restart().await;
     world.advance("5m").await;
@@ -99,7 +65,7 @@ async fn a_ping_that_was_waiting_when_the_clock_went_wrong_goes_out_once() {
 async fn another_replica_leads_after_one_whose_clock_was_fast() {
     for crashes in [false, true] {
         let mut world = stopped_world(World::build().database(&postgres::new_database().await)).await;
-        world.launch(FastClock::beside(&world)).await;
+        world.launch(FastClock::beside(&world.clock)).await;
         world.advance("6s").await;
         if crashes {
             world.replicas.clear();

@@ -30,7 +30,7 @@ async fn a_list_of_stands_is_previewed_then_imported_and_leads_to_a_mention() {
         world.cli(&["map", "import", "reviewer-stands.json", "--apply", "--json"]).await.json()["changed"],
         0
     );
-    assert_says(&world.only_text(ZED_STAND), &["for Zed Example"]);
+    assert_says(&world.only_text(ZED_STAND), &["For Zed Example"]);
     world.finish().await;
 }
 

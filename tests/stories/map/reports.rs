@@ -33,7 +33,10 @@ async fn a_reported_link_gets_one_bare_ask_in_an_internal_room_and_does_not_coun
     world.advance("1d").await;
 
     let notice = world.only_text(ZED);
-    assert_says(&notice, &["if you are zed on GitHub", EVIDENCE, "A review in a private repository"]);
+    assert_says(
+        &notice,
+        &["if you are zed on GitHub", EVIDENCE, "review is needed on a pull request in a private repository"],
+    );
     assert_omits(&notice, &["acme/api", "Tighten"]);
     assert_eq!(world.matrix.messages_to(ZED)[0].room, REVIEWS);
     assert_eq!(world.findings(&pr).await, ["holder_not_told"; 2]);

@@ -37,7 +37,7 @@ async fn send_every_form_thrice(world: World) {
     let forms: [(_, &str, &[_], _); 6] = [
         (&cy, "/requests/1", &[("change", "customer_updated"), ("note", "Soon")], "Recorded"),
         (&cy, "/requests/1", &[("change", "handed_over"), ("to", "di"), ("note", "Hers")], "handed over"),
-        (&cy, &ask, &[("act", "pass"), ("to", "eve")], "Passed to Eve"),
+        (&cy, &ask, &[("act", "pass"), ("to", "eve")], "Handed off to Eve"),
         (&boss, "/people/edit", &[("name", "Zed")], "Zed is saved"),
         (&boss, "/map/review", &[("act", "undo"), ("id", &correction), ("confirmed", "true")], "Undone"),
         (

@@ -36,9 +36,9 @@ async fn every_page_tells_the_weeks_story_on_a_desk_and_on_a_phone() {
             &[
                 "Waiting for Ada Example",
                 "Cache the signing keys",
-                "has changed the code since",
-                "if it holds: see the difference",
-                "Snooze a day",
+                "the code has changed since",
+                "GitHub still counts it · see what changed",
+                "One more day",
             ],
         ),
         ("audit", "/audit", &["Add them to the roster", "1 open ask has not reached zed"]),
@@ -153,12 +153,12 @@ async fn a_bare_ask_leads_its_holder_and_nobody_else_to_their_queue() {
     }
 
     assert_says(&browser.text("article").await, &["due Wed 6 Jan"]);
-    browser.follow("Snooze a day").await;
-    assert_says(&browser.text("[role=status]").await, &["Snoozed"]);
+    browser.follow("One more day").await;
+    assert_says(&browser.text("[role=status]").await, &["1 day more"]);
     assert_says(&browser.text("article").await, &["due Thu 7 Jan"]);
     browser.fill("Pass to", "di").await;
-    browser.follow("Pass").await;
-    assert_says(&browser.text("main").await, &["Passed to Di Example", "Nothing is waiting"]);
+    browser.follow("Hand off").await;
+    assert_says(&browser.text("main").await, &["Handed off to Di Example", "Nothing is waiting"]);
     browser.run("document.querySelector('[name=until]').value = '2027-02-01'", serde_json::json!([])).await;
     browser.follow("Set away").await;
     browser.follow("I am back").await;

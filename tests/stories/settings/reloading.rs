@@ -19,7 +19,7 @@ async fn a_change_of_policy_takes_effect_on_what_is_open() {
 
     world.configure("policy = { horizon = '2h' }");
     world.advance("3h").await;
-    assert_says(&world.texts(ADA_STAND)[1], &["past due"]);
+    assert_says(&world.texts(ADA_STAND)[1], &["unless you keep it"]);
     world.abandon().await;
 }
 

@@ -112,8 +112,10 @@ async fn from_an_empty_folder_to_a_slack_mention_a_press_of_pass_and_the_next_re
     command.current_dir(&folder).arg("serve");
     let process = Process::spawn(command, world.dir().join("serve.log"));
     world.until(async || world.pings(ADA_SLACK) == 1 && world.slack.is_listening()).await;
-    world.slack.press(&world.slack.sent_to(ADA_SLACK)[0], ADA_SLACK, "Pass");
-    world.until(async || world.pings(CY_SLACK) == 2 && world.texts(ADA_SLACK)[0].contains("(passed)")).await;
+    world.slack.press(&world.slack.sent_to(ADA_SLACK)[0], ADA_SLACK, "Hand off");
+    world
+        .until(async || world.pings(CY_SLACK) == 2 && world.texts(ADA_SLACK)[0].contains("You handed off"))
+        .await;
     assert_says(&world.texts(CY_SLACK)[1], &["/pull/2"]);
     assert_omits(&process.log(), &["xoxb-", "xapp-", "ticket=", "/respond/"]);
 }

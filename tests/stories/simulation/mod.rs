@@ -8,7 +8,6 @@ mod people;
 mod story;
 
 use std::panic::AssertUnwindSafe;
-use std::time::{Duration, Instant};
 
 use fastrand::Rng;
 use futures_util::FutureExt;
@@ -27,6 +26,8 @@ use crate::support::{matrix, setting};
 const AT_ONCE: usize = 14;
 const GENERATIONS: usize = 6;
 const ROUNDS: usize = 6;
+/// How many histories the test suite plays.
+const QUICK_RUN: u64 = 168;
 
 #[tokio::test]
 async fn a_short_run_keeps_the_three_promises() {
@@ -36,12 +37,12 @@ async fn a_short_run_keeps_the_three_promises() {
 #[tokio::test]
 #[ignore = "takes a minute: run scripts/test"]
 async fn random_histories_keep_the_three_promises() {
-    let (first, wanted) = (setting("SEED").unwrap_or(2), setting("HISTORIES"));
-    let (began, mut histories, mut pings) = (Instant::now(), 0, 0);
+    let (first, wanted) = (setting("SEED").unwrap_or(2), setting("HISTORIES").unwrap_or(QUICK_RUN));
+    let (mut histories, mut pings) = (0, 0);
     for seed in first.. {
         pings += play(seed, GENERATIONS).await;
         histories += (AT_ONCE * GENERATIONS) as u64;
-        if wanted.map_or(began.elapsed() > Duration::from_secs(60), |wanted| histories >= wanted) {
+        if histories >= wanted {
             return println!("seeds {first} to {seed}: {histories} histories, {pings} pings, no violation");
         }
     }

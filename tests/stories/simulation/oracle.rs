@@ -11,9 +11,10 @@ use crate::support::world::{World, as_seen};
 
 pub const PRIVATE: &str = "acme/secret";
 
-/// A line whose turn is not over has the pull request's address. A bare one has the review queue's.
-static OPEN_LINE: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r#"(acme/[a-z]+#[0-9]+) "x" <?https|private repository <?https"#).unwrap());
+/// The first line of an entry, with the mark that it has once its turn is over.
+static ENTRY: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?m)^(?:\S*@\S+ )*([✓→])?.*?(?: · (acme/[a-z]+#[0-9]+)$|private repository)").unwrap()
+});
 
 pub struct Oracle {
     pub stories: BTreeMap<String, Story>,
@@ -87,11 +88,9 @@ impl Oracle {
 
     fn count(&mut self, who: Login, message: &Posted, map: &Map) {
         let text = as_seen(&message.versions[0]);
-        assert!(
-            message.woke == map.mentions(who) && text.contains(&format!("{who} Example")),
-            "WRONG ID {:?}:\n{text}",
-            message.woke
-        );
+        // A person is called "you". Whom such a message was meant for is held against the audit log in `judge`.
+        let is_theirs = message.woke.contains(&ids(who)[0]) || text.contains(&format!("For {who} Example"));
+        assert!(message.woke == map.mentions(who) && is_theirs, "WRONG ID {:?}:\n{text}", message.woke);
         for line in open_lines(&text) {
             self.pings += 1;
             self.counted.push(Counted { who, woke: message.woke.clone(), about: line.clone() });
@@ -117,6 +116,12 @@ impl Oracle {
 
     /// Once all trouble has passed: each holder has an open line, or the pull request is flagged.
     pub async fn judge(&self, world: &World, map: &Map) {
+        for entry in world.audit().await {
+            let Some((who, _)) = entry["message_id"].as_str().and_then(|id| self.showing.get(id)) else {
+                continue;
+            };
+            assert_eq!(entry["requested"], *who, "WRONG ID: {entry}");
+        }
         let verdicts = world.list("/api/v1/pulls").await;
         for (name, story) in self.stories.iter().filter(|(_, story)| story.open) {
             let verdict = verdicts.iter().find(|verdict| {
@@ -160,10 +165,9 @@ impl Oracle {
 }
 
 fn open_lines(text: &str) -> Vec<Option<String>> {
-    OPEN_LINE
-        .captures_iter(&as_seen(text))
-        .map(|line| line.get(1).map(|name| name.as_str().to_owned()))
-        .collect()
+    let text = as_seen(text);
+    let open = ENTRY.captures_iter(&text).filter(|entry| entry.get(1).is_none());
+    open.map(|entry| entry.get(2).map(|name| name.as_str().to_owned())).collect()
 }
 
 fn posted(world: &World) -> Vec<Posted> {

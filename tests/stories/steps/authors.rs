@@ -11,7 +11,7 @@ async fn the_approver_is_asked_to_merge_for_an_outsider_or_a_bot() {
         pr.approve("ada").await;
         world.advance("1m").await;
         assert_eq!(world.holders(&pr).await, ["ada: ready_to_merge"]);
-        assert_says(&latest(&world, ADA_MATRIX), &["Please merge it", why]);
+        assert_says(&latest(&world, ADA_MATRIX), &["is ready for you to merge", why]);
     }
     assert_eq!(world.pings(ADA_STAND), 0, "a Stand might merge");
     world.finish().await;
@@ -25,7 +25,7 @@ async fn approved_with_conflicts_is_never_ready_to_merge() {
     pr.approve("ada").await;
     world.advance("1h").await;
     assert_says(&world.only_text(PAT_MATRIX), &["it conflicts with its base branch"]);
-    assert_omits(&world.only_text(PAT_MATRIX), &["ready to merge"]);
+    assert_omits(&world.only_text(PAT_MATRIX), &["ready for you to merge"]);
     let verdict = world.verdict(&pr).await;
     assert_eq!(
         [&verdict["state"], &verdict["holders"][0]["step"], &verdict["holders"][0]["due"]],
@@ -75,13 +75,16 @@ async fn a_silent_author_is_asked_once_and_then_the_reviewer_takes_it_over() {
     let pr = world.github.open_for(&[]).await;
     pr.block("ada").await;
     world.advance("49h").await;
-    assert_says(&world.texts(PAT_MATRIX)[1], &["It is past due", "Otherwise ada would be asked next"]);
+    assert_says(
+        &world.texts(PAT_MATRIX)[1],
+        &["has waited 2 days for your answer", "It goes to Ada Example"],
+    );
     assert_eq!((world.findings(&pr).await, world.alerts()), (vec!["overdue".into()], String::new()));
     world.advance("2d").await;
     assert_eq!(world.holders(&pr).await, ["ada: needs_decision"]);
     assert_says(
         &world.only_text(ADA_MATRIX),
-        &["pat's change has waited since Mon 4 Jan for the requested changes", "take"],
+        &["Pat Example's pull request", "has waited for the requested changes since Monday", "take"],
     );
     assert_omits(&world.texts(PAT_MATRIX).concat(), &["✓", "✅"]);
 
@@ -92,7 +95,7 @@ async fn a_silent_author_is_asked_once_and_then_the_reviewer_takes_it_over() {
     assert_eq!(world.pings(ADA_MATRIX), 1, "she knows what she has done");
     pr.approve("ada").await;
     world.advance("1m").await;
-    assert_says(&world.texts(ADA_MATRIX)[1], &["ready to merge"]);
+    assert_says(&world.texts(ADA_MATRIX)[1], &["ready for you to merge"]);
     assert_eq!(
         (
             world.pings(PAT_MATRIX),
@@ -130,7 +133,10 @@ async fn an_author_who_is_not_in_the_map_gets_the_outsiders_horizon() {
         (vec!["visitor: changes_requested".into()], vec![], String::new())
     );
     world.advance("25h").await;
-    assert_says(&world.only_text(ADA_MATRIX), &["visitor's change has waited since Mon 4 Jan"]);
+    assert_says(
+        &world.only_text(ADA_MATRIX),
+        &["visitor's pull request needs your decision", "since Mon 4 Jan"],
+    );
     world.finish().await;
 }
 
@@ -154,7 +160,7 @@ async fn an_away_author_is_not_pinged_and_hears_once_on_their_return() {
     assert_eq!(world.pings(PAT_MATRIX), 1);
     near.close().await;
     world.advance("6d").await;
-    assert_says(&world.only_text(CY_MATRIX), &["ada asked for changes"]);
+    assert_says(&world.only_text(CY_MATRIX), &["Ada Example asked you for changes"]);
     assert_eq!(world.pings(ADA_MATRIX), 1);
     world.finish().await;
 }
@@ -180,7 +186,7 @@ async fn a_coding_agents_pull_request_is_its_assignees_who_is_never_picked() {
     assert_eq!((world.holders(&pr).await, world.pings(BO_DISCORD)), (vec!["bo: solicited".into()], 1));
     pr.block("bo").await;
     world.advance("1m").await;
-    assert_says(&world.only_text(ADA_MATRIX), &["bo asked for changes"]);
+    assert_says(&world.only_text(ADA_MATRIX), &["Bo Example asked you for changes"]);
     world.finish().await;
 }
 
@@ -192,7 +198,7 @@ async fn a_review_bots_block_is_the_authors_and_stuck_only_a_horizon_after_the_a
     pr.approve("ada").await;
     pr.block("linter[bot]").await;
     world.advance("1h").await;
-    assert_says(&world.only_text(PAT_MATRIX), &["asked for changes"]);
+    assert_says(&world.only_text(PAT_MATRIX), &["asked you for changes"]);
     pr.comment("pat").await;
     world.advance("47h").await;
     assert_eq!(
@@ -200,6 +206,6 @@ async fn a_review_bots_block_is_the_authors_and_stuck_only_a_horizon_after_the_a
         (vec![], String::new(), 1)
     );
     world.advance("2h").await;
-    assert_says(&world.texts(PAT_MATRIX)[1], &["It is stuck"]);
+    assert_says(&world.texts(PAT_MATRIX)[1], &["is blocked"]);
     world.finish().await;
 }

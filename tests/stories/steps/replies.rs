@@ -18,7 +18,7 @@ async fn a_person_may_be_polite_and_a_stand_may_not() {
     assert_says(&reply(&world, CY_MATRIX, "snooze 7d").await, &["7 days"]);
     assert_says(&reply(&world, CY_MATRIX, "queue?").await, &["acme/api#1"]);
     assert_says(&reply(&world, CY_MATRIX, "pass to ada").await, &["it is theirs already"]);
-    assert_says(&reply(&world, CY_MATRIX, "Pass please, no time").await, &["Passed on"]);
+    assert_says(&reply(&world, CY_MATRIX, "Pass please, no time").await, &["Handed off"]);
     assert_eq!(world.holders(&pr).await, ["ada: review_requested"]);
     world.finish().await;
 }
@@ -30,7 +30,7 @@ async fn a_reminder_is_one_ping_at_the_time_that_was_understood() {
     world.advance("1m").await;
     assert_says(&reply(&world, ADA_MATRIX, "remind me tomorrow").await, &["Tue 5 Jan 09:00"]);
     world.advance("30h").await;
-    assert_says(&world.texts(ADA_MATRIX)[1], &["You asked to be reminded", "due Wed 6 Jan 09:00"]);
+    assert_says(&world.texts(ADA_MATRIX)[1], &["Reminder: ", "by Wednesday 09:00"]);
     assert_says(&reply(&world, ADA_MATRIX, "snooze until friday").await, &["Fri 8 Jan 17:00"]);
     world.advance("3d").await;
     assert_eq!(world.pings(ADA_MATRIX), 2);
@@ -78,13 +78,16 @@ async fn an_operator_reassigns_and_everybody_reads_that_it_was_an_operator() {
     world.github.open_for(&["ada"]).await;
     let vacant = world.github.open_for(&[]).await;
     world.advance("1m").await;
-    assert_says(&say(&world, CY_MATRIX, "reassign acme/api#1 to cy").await, &["only an operator"]);
-    assert_says(&say(&world, EVE_MATRIX, "reassign acme/api#1 to cy").await, &["Passed to Cy Example"]);
+    assert_says(
+        &say(&world, CY_MATRIX, "reassign acme/api#1 to cy").await,
+        &["only its author or an operator"],
+    );
+    assert_says(&say(&world, EVE_MATRIX, "reassign acme/api#1 to cy").await, &["Handed off to Cy Example"]);
     assert_says(&say(&world, EVE_MATRIX, "reassign acme/api#2 to di").await, &["goes to Di Example"]);
     world.advance("1m").await;
     assert_says(&world.only_text(CY_MATRIX), &["An operator has given you"]);
-    assert_says(&world.only_text(ADA_MATRIX), &["(reassigned)"]);
-    assert_says(&world.only_text(PAT_MATRIX), &["An operator took it from ada; it goes to cy"]);
+    assert_says(&world.only_text(ADA_MATRIX), &["was given to somebody else"]);
+    assert_says(&world.only_text(PAT_MATRIX), &["goes to Cy Example", "It was moved from Ada Example"]);
     assert_eq!((world.holders(&vacant).await, world.pings(DI_MATRIX)), (vec!["di: solicited".into()], 1));
     world.finish().await;
 }

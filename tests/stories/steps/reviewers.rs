@@ -39,7 +39,7 @@ async fn whoever_covers_for_an_away_reviewer_keeps_it_and_the_author_is_told_why
     let pr = world.github.open_for(&["ada"]).await;
     world.advance("11m").await;
     let news = world.only_text(PAT_MATRIX);
-    assert_says(&news, &["ada is away until Tue 5 Jan; it goes to bo"]);
+    assert_says(&news, &["goes to Bo Example", "Ada Example is away until Tuesday"]);
     assert_says(&world.only_text(BO_DISCORD), &["since ada is away"]);
     assert_omits(&world.only_text(BO_DISCORD), &["open ask"]);
     world.advance("1d").await;
@@ -68,7 +68,7 @@ async fn a_review_that_returns_to_its_first_reviewer_pings_her_and_the_author_re
         world.advance("11m").await;
         assert_eq!(world.holders(&pr).await, ["ada: review_requested"], "{cover_leaves}");
         assert_eq!(world.pings(ADA_MATRIX), 2, "{cover_leaves}");
-        assert_says(&latest(&world, PAT_MATRIX), &["; it goes to ada"]);
+        assert_says(&latest(&world, PAT_MATRIX), &["goes to Ada Example"]);
         world.abandon().await;
     }
 }
@@ -79,9 +79,9 @@ async fn a_second_hand_over_names_who_is_next_as_the_first_did() {
     say(&world, ADA_MATRIX, "ooo until 2027-01-20").await;
     world.github.open_for(&["ada"]).await;
     world.advance("49h").await;
-    assert_says(&latest(&world, BO_DISCORD), &["Otherwise cy would be asked next"]);
+    assert_says(&latest(&world, BO_DISCORD), &["It goes to Cy Example"]);
     world.advance("2d").await;
-    assert_says(&latest(&world, PAT_MATRIX), &["bo's review is past due; it goes to cy"]);
+    assert_says(&latest(&world, PAT_MATRIX), &["goes to Cy Example", "Bo Example's review is overdue"]);
     assert_eq!(world.pings(CY_MATRIX), 1);
     world.finish().await;
 }
@@ -94,7 +94,7 @@ async fn an_older_request_is_dropped_if_untold_and_optional_if_told_and_a_newer_
     pr.request("bo").await;
     pr.approve("ada").await;
     world.advance("1m").await;
-    assert_says(&world.only_text(CY_MATRIX), &["your review is optional"]);
+    assert_says(&world.only_text(CY_MATRIX), &["so yours is optional"]);
     pr.request("eve").await;
     world.advance("1m").await;
     assert_eq!([ADA_MATRIX, BO_DISCORD, EVE_MATRIX].map(|id| world.pings(id)), [1, 0, 1]);
@@ -112,7 +112,7 @@ async fn no_review_falls_due_while_the_author_has_a_block_to_answer() {
     assert_says(&world.only_text(CY_MATRIX), &["not due for now"]);
     pr.push().await;
     world.advance("1h").await;
-    assert_says(&world.only_text(CY_MATRIX), &["due Mon 11 Jan 09:00"]);
+    assert_says(&world.only_text(CY_MATRIX), &["by Mon 11 Jan 09:00"]);
     assert_eq!([ADA_MATRIX, BO_DISCORD].map(|id| world.pings(id)), [2, 2]);
     world.finish().await;
 }
@@ -128,7 +128,7 @@ async fn after_two_removed_requests_the_author_is_asked_instead() {
         assert_eq!(pr.requested(), [login]);
         pr.unrequest(login).await;
         world.idle().await;
-        assert_says(&world.only_text(id), &["(request removed)"]);
+        assert_says(&world.only_text(id), &["Your review is no longer requested"]);
     }
     world.advance("1h").await;
     assert_eq!((pr.requested().len(), world.holders(&pr).await), (0, vec!["pat: needs_reviewer".into()]));
@@ -151,7 +151,7 @@ async fn a_reply_in_one_thread_is_one_reviewers_turn_and_not_mine_hands_it_back(
     assert_eq!([ADA_MATRIX, CY_MATRIX, PAT_MATRIX].map(|id| world.pings(id)), [0, 1, 1]);
     assert_says(&reply(&world, CY_MATRIX, "not mine").await, &["back with the author"]);
     world.advance("1m").await;
-    assert_says(&world.texts(PAT_MATRIX)[1], &["ada and cy asked for changes"]);
+    assert_says(&world.texts(PAT_MATRIX)[1], &["Ada Example and Cy Example asked you for changes"]);
     pr.push().await;
     world.advance("11m").await;
     assert_eq!([ADA_MATRIX, CY_MATRIX].map(|id| world.pings(id)), [1, 2]);
@@ -167,7 +167,7 @@ async fn somebody_who_leaves_the_roster_stops_holding_it_at_once() {
     world.edit_roster(|roster| roster.remove(CY)).await;
     world.advance("1m").await;
     assert_eq!((world.holders(&pr).await, world.pings(ADA_MATRIX)), (vec!["ada: solicited".into()], 1));
-    assert_says(&world.only_text(PAT_MATRIX), &["cy is no longer in the roster; it goes to ada"]);
+    assert_says(&world.only_text(PAT_MATRIX), &["goes to Ada Example", "is no longer in the roster"]);
     world.finish().await;
 }
 
@@ -183,7 +183,10 @@ async fn somebody_who_loses_write_access_loses_the_review_and_a_requested_reader
         [world.holders(&pr).await, world.holders(&for_a_reader).await],
         [["bo: solicited"], ["eve: review_requested"]]
     );
-    assert_says(&world.only_text(PAT_STAND), &["ada no longer has write access; it goes to bo"]);
+    assert_says(
+        &world.only_text(PAT_STAND),
+        &["goes to Bo Example", "Ada Example no longer has write access"],
+    );
     world.finish_with(&[(ADA_STAND, 1), (BO_STAND, 1), (EVE_STAND, 1), (EVE_MATRIX, 1)]).await;
 }
 
@@ -198,7 +201,7 @@ async fn the_only_code_owner_passes_and_the_author_hears_just_that() {
     world.advance("11m").await;
     assert_says(
         &world.only_text(PAT_MATRIX),
-        &["ada passed on it. It needs an approval by ada, and nobody else"],
+        &["Ada Example handed it off · It needs an approval by ada, and nobody else"],
     );
     world.abandon().await;
 }

@@ -64,7 +64,7 @@ async fn an_idle_backlog_pings_nobody_and_is_announced_in_one_message() {
     }
     world.resume().await;
     world.advance("3d").await;
-    assert_says(&world.alerts(), &["3 pull requests are stuck", "Holder not told"]);
+    assert_says(&world.alerts(), &["3 pull requests are stuck", "could not be told"]);
     assert_eq!((world.matrix.messages_in(OPS).len(), world.pings(ADA_STAND)), (1, 0));
     world.finish().await;
 }
@@ -127,7 +127,7 @@ async fn a_digest_comes_at_its_hour_mentions_nobody_and_is_not_sent_when_empty()
     held.close().await;
     world.advance("2d").await;
     assert_eq!(digests(&world, OPS, "acme/api#1"), ["Mon 09:12", "Tue 09:00", "Wed 09:00"]);
-    assert_eq!(digests(&world, REVIEWS, "Waiting for Ada Example today"), ["Tue 08:00", "Wed 08:00"]);
+    assert_eq!(digests(&world, REVIEWS, "Today's list for Ada Example"), ["Tue 08:00", "Wed 08:00"]);
     assert_eq!((world.matrix.messages_in(OPS).len(), world.pings(ADA_STAND)), (3, 1));
     world.finish().await;
 }

@@ -25,8 +25,8 @@ async fn holidays_leave_and_a_pause_do_not_count() {
     world.edit_roster(|roster| roster.set(ADA, "holidays = 'days.ics'").set(BO, booked)).await;
     let pr = world.github.open_for(&["ada", "bo"]).await;
     world.idle().await;
-    assert_says(&world.only_text(ADA_STAND), &["due Fri 8 Jan 09:00"]);
-    assert_says(&world.only_text(BO_STAND), &["due Fri 8 Jan 09:00"]);
+    assert_says(&world.only_text(ADA_STAND), &["by Friday 09:00"]);
+    assert_says(&world.only_text(BO_STAND), &["by Friday 09:00"]);
     pr.unrequest("bo").await;
     world.advance("3d").await;
     world.cli(&["pause"]).await;
@@ -93,14 +93,14 @@ async fn an_urgent_label_skips_grace_and_the_cap_and_is_news_once() {
     hotfix.label("HotFix").await;
     hotfix.ready().await;
     world.advance("1m").await;
-    assert_says(&world.texts(CY_MATRIX)[1], &["acme/api#2", "urgent", "due Mon 4 Jan 14:00"]);
+    assert_says(&world.texts(CY_MATRIX)[1], &["acme/api#2", "Urgent", "by Monday 14:00"]);
     for _ in 0..2 {
         usual.label("hotfix").await;
         world.advance("1m").await;
         usual.unlabel("hotfix").await;
     }
     assert_eq!(world.pings(CY_MATRIX), 3);
-    assert_omits(&latest(&world, CY_MATRIX), &["past due"]);
+    assert_omits(&latest(&world, CY_MATRIX), &["unless you keep it"]);
     world.finish().await;
 }
 
@@ -114,7 +114,7 @@ async fn an_away_blocker_is_called_away_with_the_date() {
     world.advance("11m").await;
     assert_says(
         &(world.only_text(PAT_MATRIX) + world.alerts().as_str()),
-        &["asked for changes and is away until Fri 8 Jan", "acme/api#1 and is away until Fri 8 Jan"],
+        &["asked for changes and is away until Friday", "acme/api#1” and is away until Fri 8 Jan"],
     );
     world.abandon().await;
 }
@@ -122,7 +122,7 @@ async fn an_away_blocker_is_called_away_with_the_date() {
 #[tokio::test]
 async fn a_blocker_who_comes_back_comments_and_leaves_again_is_reported_again() {
     let world = in_person().start().await;
-    let reports = || world.alerts().matches("ada requested changes on acme/api#1").count();
+    let reports = || world.alerts().matches("ada asked for changes to “acme/api#1”").count();
     let pr = world.github.open_for(&[]).await;
     pr.block("ada").await;
     pr.push().await;

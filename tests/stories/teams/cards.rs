@@ -17,7 +17,10 @@ async fn a_card_wakes_nobody_and_is_edited_until_the_merge_across_a_restart() {
     pr.ready().await;
     pr.request("cy").await;
     world.advance("1m").await;
-    assert_says(&shown_in(&world, PLATFORM), &["For platform, from pat", "Tighten", "Waiting on cy"]);
+    assert_says(
+        &shown_in(&world, PLATFORM),
+        &["For platform, from Pat Example", "Tighten", "Waiting on Cy Example"],
+    );
     assert_says(&world.sign_in_as_operator().await.get("/pulls/acme/api/1").await, &["Card: confirmed"]);
     pr.block("cy").await;
     world.restart().await;
@@ -30,7 +33,7 @@ async fn a_card_wakes_nobody_and_is_edited_until_the_merge_across_a_restart() {
     pr.merge().await;
     world.advance("1m").await;
     let [card] = world.matrix.messages_in(PLATFORM).try_into().ok().unwrap();
-    assert_says(&card.text, &["✓", "Merged"]);
+    assert_says(&card.text, &["✓", "is merged"]);
     assert_omits(&card.text, &["I'll take it"]);
     assert!(card.woke.is_empty());
     assert_eq!(shown_in(&world, WEB), "");
@@ -49,7 +52,7 @@ async fn a_pull_request_of_two_teams_is_in_both_rooms_until_it_is_only_ones() {
     pr.merge().await;
     world.advance("1m").await;
     assert_says(&shown_in(&world, WEB), &["no longer this team's"]);
-    assert_says(&shown_in(&world, PLATFORM), &["For platform", "Merged"]);
+    assert_says(&shown_in(&world, PLATFORM), &["✓", "is merged"]);
     world.abandon().await;
 }
 
@@ -203,7 +206,7 @@ async fn what_is_stuck_goes_to_its_own_teams_room_and_digest_and_the_rest_to_the
     world.github.open(NewPr { author: "bo", title: "Nobody's team", ..NewPr::default() }).await;
     world.advance("3h").await;
     let (platform, web) = (shown_in(&world, PLATFORM), shown_in(&world, WEB));
-    assert_eq!([&platform, &web].map(|room| room.matches("1 pull request is stuck").count()), [2, 1]);
+    assert_eq!([&platform, &web].map(|room| room.matches("is stuck").count()), [2, 1]);
     assert_omits(&platform, &["logo", "Nobody's team"]);
     assert_omits(&web, &["loader", "Nobody's team"]);
     assert_says(&world.alerts(), &["Nobody's team"]);

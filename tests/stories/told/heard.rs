@@ -8,7 +8,7 @@ async fn slacks_bold_and_its_no_break_space_are_obeyed() {
     world.github.open_for(&["ada"]).await;
     world.advance("1m").await;
     let notice = world.slack.sent_to(ADA_SLACK).remove(0);
-    for (words, answer) in [("*keep*", "Kept."), ("snooze\u{a0}1d", "Snoozed")] {
+    for (words, answer) in [("*keep*", "Kept."), ("snooze\u{a0}1d", "1 day more")] {
         world.slack.reply(&notice, ADA_SLACK, words);
         world.until(async || world.slack.sent().iter().any(|sent| sent.text.contains(answer))).await;
     }

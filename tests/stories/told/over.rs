@@ -16,10 +16,10 @@ async fn each_line_of_an_alert_ends_with_its_pull_request_or_its_trouble() {
 
     merged.merge().await;
     world.advance("1m").await;
-    assert_says(&world.alerts(), &["1 pull request is stuck", "/pull/1 (merged)"]);
+    assert_says(&world.alerts(), &["1 pull request is stuck", "is merged · acme/api#1"]);
     taken.request("ada").await;
     world.advance("1m").await;
-    assert_says(&world.alerts(), &["Nothing here needs anybody any more", "/pull/2 (no longer stuck)"]);
+    assert_says(&world.alerts(), &["All of this is over", "is no longer stuck · acme/api#2"]);
 
     taken.unrequest("ada").await;
     world.advance("1h").await;
@@ -36,7 +36,7 @@ async fn an_alert_in_a_repositorys_own_room_is_edited_too() {
     pr.close().await;
     world.advance("1m").await;
     let [alert] = world.discord.sent_in(CHANNEL).try_into().ok().unwrap();
-    assert_says(&as_seen(&alert.content), &["Nothing here needs anybody any more", "closed"]);
+    assert_says(&as_seen(&alert.content), &["✓", "is closed"]);
     world.abandon().await;
 }
 
@@ -74,6 +74,6 @@ async fn a_stuck_block_is_reported_once_however_long_it_lasts() {
     world.matrix.reply(&world.matrix.messages_to(ADA_STAND)[0], ADA_STAND, "pass").await;
     world.let_settle().await;
     world.advance("7d").await;
-    assert_eq!(world.alerts().matches("ada requested changes").count(), 1, "{}", world.alerts());
+    assert_eq!(world.alerts().matches("ada asked for changes").count(), 1, "{}", world.alerts());
     world.abandon().await;
 }

@@ -23,7 +23,7 @@ fn with_the_wrong_id() -> Builder {
 fn assert_only_sam_is_asked(world: &World) {
     let first_word = world.only_text(RIGHT);
     assert_says(&first_word, &["acme/api#1"]);
-    assert_omits(&first_word, &["past due"]);
+    assert_omits(&first_word, &["unless you keep it"]);
     for withdrawn in world.texts(WRONG) {
         assert_says(&withdrawn, &["meant for another account"]);
         assert_omits(&withdrawn, &["acme/api", "Tighten"]);
@@ -44,7 +44,7 @@ async fn a_corrected_id_is_told_afresh_and_has_a_whole_horizon() {
         assert_eq!(world.pings(WRONG), pings);
         assert_eq!(world.findings(&pr).await, [""; 0]);
         world.advance("2h").await;
-        assert_says(&world.texts(RIGHT)[1], &["past due"]);
+        assert_says(&world.texts(RIGHT)[1], &["unless you keep it"]);
         world.abandon().await;
     }
 }

@@ -111,7 +111,7 @@ async fn a_digest_lists_what_its_reader_may_read_and_waits_for_github() {
     world.advance("45m").await;
     let digests = || {
         let texts = world.matrix.messages_in(REVIEWS).into_iter().map(|message| as_seen(&message.text));
-        texts.filter(|text| text.contains("Waiting for Cy Example today")).collect::<Vec<_>>()
+        texts.filter(|text| text.contains("Today's list for Cy Example")).collect::<Vec<_>>()
     };
     shut_out(&world, "cy", "acme/api");
     world.github.server.fail(ACCESS, 100, Fault::Reply(Reply::text(503, "")));
@@ -143,7 +143,7 @@ async fn without_githubs_word_private_repositories_are_hidden_and_no_link_ends()
         assert_says(&text, &["GitHub did not say what you may read"]);
         assert_omits(&text, &["Tighten", "Rotate", "Nothing is"]);
     }
-    assert_says(&slash(&world, ZED, "snooze acme/api#2 1d").await, &["Snoozed"]);
+    assert_says(&slash(&world, ZED, "snooze acme/api#2 1d").await, &["1 day more"]);
 
     world.github.server.heal();
     world.advance("1m").await;

@@ -220,10 +220,30 @@ impl Discord {
     pub fn press(&self, message: &Message, user: &str, label: &str) -> String {
         let button = message.buttons().into_iter().find(|button| button["label"] == label);
         let button = button.unwrap_or_else(|| panic!("no button {label} in {}", message.components));
+        self.use_component(message, user, json!({ "custom_id": button["custom_id"], "component_type": 2 }))
+    }
+
+    /// The same for a line of the menu whose placeholder has these words.
+    pub fn choose(&self, message: &Message, user: &str, menu: &str, label: &str) -> String {
+        let is_it =
+            |component: &Value| component["placeholder"].as_str().is_some_and(|words| words.contains(menu));
+        let menu = message
+            .buttons()
+            .into_iter()
+            .find(is_it)
+            .unwrap_or_else(|| panic!("no {menu} in {}", message.components));
+        let option =
+            menu["options"].as_array().unwrap().iter().find(|option| option["label"] == label).unwrap();
+        let data =
+            json!({ "custom_id": menu["custom_id"], "component_type": 3, "values": [option["value"]] });
+        self.use_component(message, user, data)
+    }
+
+    fn use_component(&self, message: &Message, user: &str, data: Value) -> String {
         let mut state = self.state();
         let (id, mut event) = (state.next_id(), state.acting(&message.channel, user));
         (event["id"], event["token"], event["type"]) = (json!(id), json!(format!("token-{id}")), json!(3));
-        event["data"] = json!({ "custom_id": button["custom_id"], "component_type": 2 });
+        event["data"] = data;
         event["message"] = state.message_json(message);
         state.interactions.insert(id.clone(), Interaction::default());
         state.dispatch("INTERACTION_CREATE", event);

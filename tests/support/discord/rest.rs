@@ -268,11 +268,25 @@ fn validate(body: &Value) -> Result<(), Reply> {
         && rows.iter().all(|row| {
             row["type"] == 1 && row["components"].as_array().is_some_and(|all| (1..=5).contains(&all.len()))
         })
-        && buttons(&body["components"]).iter().all(|button| {
-            button["type"] == 2
-                && fits(&button["label"], 80)
-                && fits(&button["custom_id"], 100)
-                && ids.insert(button["custom_id"].to_string())
+        && rows.iter().all(|row| {
+            let all = row["components"].as_array().unwrap();
+            all.len() == 1 || all.iter().all(|component| component["type"] == 2)
+        })
+        && buttons(&body["components"]).iter().all(|component| {
+            if component["style"] == 5 {
+                return fits(&component["label"], 80)
+                    && fits(&component["url"], 512)
+                    && component["custom_id"].is_null();
+            }
+            let options = component["options"].as_array().map_or(&[][..], Vec::as_slice);
+            let is_a_menu = component["type"] == 3
+                && fits(&component["placeholder"], 150)
+                && (1..=25).contains(&options.len())
+                && options.iter().all(|option| fits(&option["label"], 100) && fits(&option["value"], 100));
+            let is_a_button = component["type"] == 2 && fits(&component["label"], 80);
+            (is_a_button || is_a_menu)
+                && fits(&component["custom_id"], 100)
+                && ids.insert(component["custom_id"].to_string())
         })
         && body["nonce"].as_str().is_none_or(|nonce| nonce.len() <= 25)
         && !(parses_users && lists_users);

@@ -125,6 +125,8 @@ impl GitHub {
         let request = self
             .http
             .post(format!("{target}/webhooks/github"))
+            // GitHub keeps no connection, and the service may close an idle one just as it is used.
+            .header("connection", "close")
             .header("content-type", "application/json")
             .header("x-github-event", hook.event)
             .header("x-github-delivery", &hook.guid)

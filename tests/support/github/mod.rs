@@ -9,6 +9,7 @@ mod graphql;
 pub mod hooks;
 mod listings;
 mod merging;
+mod own_comments;
 pub mod pr;
 mod query;
 mod rest;

@@ -4,7 +4,7 @@ use jiff::SignedDuration;
 use serde_json::{Value, json};
 
 use super::state::{CheckRun, Pull, Repo, Reviewer, State, User};
-use super::{PERSONAL_TOKEN, auth, graphql, site};
+use super::{PERSONAL_TOKEN, auth, graphql, own_comments, site};
 use crate::support::http::{Reply, Request};
 
 const HOUR: SignedDuration = SignedDuration::from_hours(1);
@@ -248,6 +248,10 @@ fn read(state: &State, repo: usize, request: &Request, path: &[&str]) -> Option<
         }
         ["contents", path @ ..] => Reply::text(200, settings.files.get(path.join("/").as_str())?),
         ["pulls", number] => Reply::json(200, pull(state, state.repos[repo].pull(number.parse().ok()?)?)),
+        ["issues", number, "comments"] => {
+            let comments = &state.repos[repo].pull(number.parse().ok()?)?.comments;
+            page(request, comments.iter().map(|comment| own_comments::json(state, comment)), Value::from)
+        }
         ["pulls", number, "files"] => {
             let pull = state.repos[repo].pull(number.parse().ok()?)?;
             let file =
@@ -284,7 +288,10 @@ fn write(state: &mut State, caller: usize, repo: usize, request: &Request, path:
     let body = request.json();
     let text = |value: &Value| value.as_str().map(str::to_owned);
     Some(match (request.method.as_str(), path) {
-        (_, ["pulls", ..]) if lacks.contains(&"pull_requests:write") => failure(403, NOT_ACCESSIBLE),
+        (_, ["pulls" | "issues", ..]) if lacks.contains(&"pull_requests:write") => {
+            failure(403, NOT_ACCESSIBLE)
+        }
+        (method, ["issues", path @ ..]) => own_comments::write(state, repo, method, path, &body)?,
         (_, ["check-runs", ..]) if lacks.contains(&"checks:write") => failure(403, NOT_ACCESSIBLE),
         ("POST", ["pulls", number, "requested_reviewers"]) => {
             let number = number.parse().ok()?;

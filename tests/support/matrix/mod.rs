@@ -196,6 +196,10 @@ impl Matrix {
         self.state().messages.len()
     }
 
+    pub fn sent_count_in(&self, room: &str) -> usize {
+        self.state().messages.iter().filter(|message| message.room == room).count()
+    }
+
     pub fn messages_in(&self, room: &str) -> Vec<Message> {
         self.state().messages.iter().filter(|message| message.room == room).cloned().collect()
     }

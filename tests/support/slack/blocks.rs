@@ -23,18 +23,35 @@ fn is_block(block: &Value) -> bool {
     match block["type"].as_str() {
         Some("divider") => true,
         Some("section") => fits(&block["text"]["text"], 3000),
-        Some("actions") => each(block, 25, |button| {
-            button["type"] == "button"
-                && button["text"]["type"] == "plain_text"
-                && fits(&button["text"]["text"], 75)
-                && fits(&button["value"], 2000)
-                && fits(&button["action_id"], 255)
-                && ids.insert(button["action_id"].to_string())
+        Some("actions") => each(block, 25, |element| {
+            is_control(element)
+                && fits(&element["action_id"], 255)
+                && ids.insert(element["action_id"].to_string())
         }),
         Some("rich_text") => each(block, usize::MAX, |section| {
             matches!(section["type"].as_str(), Some("rich_text_section" | "rich_text_quote"))
                 && each(section, usize::MAX, is_inline)
         }),
+        _ => false,
+    }
+}
+
+fn is_plain(text: &Value, most: usize) -> bool {
+    text["type"] == "plain_text" && fits(&text["text"], most)
+}
+
+fn is_control(element: &Value) -> bool {
+    match element["type"].as_str() {
+        Some("button") => {
+            is_plain(&element["text"], 75) && (fits(&element["value"], 2000) || fits(&element["url"], 3000))
+        }
+        Some("static_select") => {
+            let options = element["options"].as_array().map_or(&[][..], Vec::as_slice);
+            let is_option = |option: &Value| is_plain(&option["text"], 75) && fits(&option["value"], 150);
+            is_plain(&element["placeholder"], 150)
+                && (1..=100).contains(&options.len())
+                && options.iter().all(is_option)
+        }
         _ => false,
     }
 }

@@ -168,12 +168,22 @@ impl Slack {
         self.interact("slash_commands", payload, true)
     }
 
-    /// The first button with this label, in the message as it was when it was looked at.
+    /// The first button, or line of a menu, with this label, in the message as it was when it was looked at.
     pub fn press(&self, message: &Message, user: &str, label: &str) -> Interaction {
         let mut payload = self.block_action(&message.blocks, user, label);
         payload["container"] = json!({ "type": "message", "message_ts": message.ts, "channel_id": message.channel, "is_ephemeral": false });
         (payload["channel"], payload["message"]) =
             (json!({ "id": message.channel }), self.state().message_json(message, true));
+        self.interact("interactive", payload, true)
+    }
+
+    /// A control in what its sender alone was shown.
+    pub fn press_in_answer(&self, Interaction(number): Interaction, user: &str, label: &str) -> Interaction {
+        let blocks = self.state().responses[number].last().unwrap()["blocks"].clone();
+        let mut payload = self.block_action(&blocks, user, label);
+        let (channel, ts) = (self.state().direct(user), "1.000001");
+        payload["container"] =
+            json!({ "type": "message", "message_ts": ts, "channel_id": channel, "is_ephemeral": true });
         self.interact("interactive", payload, true)
     }
 
@@ -214,7 +224,16 @@ impl Slack {
     }
 
     fn block_action(&self, blocks: &Value, user: &str, label: &str) -> Value {
-        let found = buttons(blocks).into_iter().find(|button| button["text"]["text"] == label);
+        let found = buttons(blocks).into_iter().find_map(|mut control| {
+            let options = control.as_object_mut()?.remove("options").unwrap_or_default();
+            if let Some(option) =
+                options.as_array().into_iter().flatten().find(|option| option["text"]["text"] == label)
+            {
+                control["selected_option"] = option.clone();
+                return Some(control);
+            }
+            (control["text"]["text"] == label).then_some(control)
+        });
         let mut action = found.unwrap_or_else(|| panic!("no button {label} in {blocks}"));
         (action["block_id"], action["action_ts"]) = (json!("made-by-slack"), json!(self.state().next_ts()));
         json!({ "type": "block_actions", "user": { "id": user, "team_id": TEAM }, "team": { "id": TEAM }, "actions": [action] })

@@ -44,6 +44,7 @@ pub struct User {
     pub deactivated: bool,
     /// With whether they have confirmed it.
     pub email: Option<(String, bool)>,
+    pub zone: Option<&'static str>,
 }
 
 #[derive(Default)]
@@ -78,10 +79,13 @@ pub struct Message {
 }
 
 impl Message {
+    /// Of its buttons and its menus.
     pub fn labels(&self) -> Vec<String> {
         buttons(&self.blocks)
             .iter()
-            .map(|button| button["text"]["text"].as_str().unwrap().to_owned())
+            .map(|button| {
+                button["text"]["text"].as_str().or(button["placeholder"]["text"].as_str()).unwrap().to_owned()
+            })
             .collect()
     }
 }
@@ -225,6 +229,7 @@ impl State {
             "name": id.to_lowercase(),
             "real_name": format!("Member {id}"),
             "deleted": user.deactivated,
+            "tz": user.zone,
             "is_bot": user.bot,
             "is_restricted": user.guest,
             "is_ultra_restricted": false,

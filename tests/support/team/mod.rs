@@ -3,6 +3,7 @@
 pub mod known;
 pub mod oracle;
 pub mod reading;
+pub mod trouble;
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -13,6 +14,7 @@ use jiff::{Timestamp, ToSpan};
 use self::known::{Author, Known};
 use self::oracle::Oracle;
 use self::reading::{Line, Step, open_lines};
+use self::trouble::Trouble;
 use crate::support::github::pr::NewPr;
 use crate::support::matrix::BOT;
 use crate::support::world::*;
@@ -34,6 +36,10 @@ pub struct Team {
     /// How many messages the oracles have checked.
     checked: usize,
     random: Rng,
+    /// What has gone wrong so far. `None` in weeks when nothing does.
+    pub troubles: Option<Vec<Trouble>>,
+    /// That of the present round.
+    trouble: Option<Trouble>,
     back_at: HashMap<String, Timestamp>,
     day: i64,
     first_morning: Timestamp,
@@ -95,7 +101,9 @@ impl Team {
     pub async fn start(seed: u64, oracles: Vec<Oracle>) -> Self {
         // The service's workers run on this thread, and draw their jitter from its generator.
         fastrand::seed(seed);
-        let mut world = World::build().roster(|old| old.replace(&roster())).stopped().await;
+        // One job at a time, so that a seed decides who is picked where two picks fall due together.
+        let world = World::build().config("jobs_at_once = 1");
+        let mut world = world.roster(|old| old.replace(&roster())).stopped().await;
         let members: Vec<_> = everybody().chain([BOT.to_owned()]).collect();
         for room in [REVIEWS, OPS] {
             world.matrix.room(room, &members.iter().map(String::as_str).collect::<Vec<_>>());
@@ -111,6 +119,8 @@ impl Team {
             deeds: Vec::new(),
             checked: 0,
             random: Rng::with_seed(seed),
+            troubles: None,
+            trouble: None,
             back_at: HashMap::new(),
             day: 0,
             first_morning,
@@ -121,30 +131,53 @@ impl Team {
     pub async fn week(&mut self) {
         for _ in 0..5 {
             let morning = self.first_morning + (24 * self.day).hours();
-            self.world.advance_to(morning).await;
+            self.pass_the_night(morning).await;
             self.check_truth().await;
             self.look();
+            self.oracles.iter_mut().for_each(Oracle::note_morning);
             self.somebody_goes_away(morning).await;
             for (round, new) in (1..).zip([2, 2, 1, 1]) {
+                self.trouble_begins().await;
                 for _ in 0..new {
                     self.open().await;
                 }
                 self.everybody_reads().await;
                 self.others_move().await;
                 // Nobody looks at the clock, and nobody works to the last minute.
-                self.world
-                    .advance_to(morning + (round * HOURS_A_ROUND * 60 - self.random.i64(30..60)).minutes())
-                    .await;
+                let end = morning + (round * HOURS_A_ROUND * 60 - self.random.i64(30..60)).minutes();
+                self.world.advance_to(end).await;
                 self.check_truth().await;
-                let (lines, now) = (open_lines(&self.world), self.world.clock.time());
-                let is_away = |login: &str| self.back_at.get(login).is_some_and(|back| now < *back);
-                self.oracles.iter_mut().for_each(|oracle| {
-                    oracle.judge(&self.world, &lines, &self.pulls, is_away, HOURS_A_ROUND)
-                });
+                if self.trouble_ends().await {
+                    self.judge();
+                }
             }
             self.day += 1;
         }
         self.day += 2;
+    }
+
+    fn judge(&mut self) {
+        let (lines, now) = (open_lines(&self.world), self.world.clock.time());
+        let is_away = |login: &str| self.back_at.get(login).is_some_and(|back| now < *back);
+        for oracle in &mut self.oracles {
+            oracle.judge(&self.world, &lines, &self.pulls, is_away, HOURS_A_ROUND);
+        }
+    }
+
+    /// Who was woken in which minute, and for what. Two runs of one seed have the same.
+    pub fn pings(&self) -> Vec<String> {
+        let mut pings = Vec::new();
+        for message in self.world.matrix.messages().iter().filter(|message| !message.woke.is_empty()) {
+            for (number, line) in reading::first_lines(message) {
+                pings.push(format!(
+                    "{} {:?} #{number} {line}",
+                    message.at.strftime("%F %H:%M"),
+                    message.woke
+                ));
+            }
+        }
+        pings.sort();
+        pings
     }
 
     /// Standcall's messages as they were first sent, among what people said and did.
@@ -240,6 +273,7 @@ impl Team {
             {
                 touched.push(line.number);
                 self.check_truth().await;
+                self.oracles.iter_mut().for_each(|oracle| oracle.note_deed_on(line.number));
                 let before = self.world.matrix.sent_count();
                 let deed = match self.answer_in_chat(&line).await {
                     Some(words) => format!("says: {words}"),
@@ -252,6 +286,9 @@ impl Team {
 
     /// Returns what was said, if anything.
     async fn answer_in_chat(&mut self, line: &Line) -> Option<String> {
+        if self.trouble.is_some_and(Trouble::loses_answers) {
+            return None;
+        }
         let known = &mut self.pulls[line.number as usize - 1];
         let name = known.pr.name();
         let words = match (line.step, self.random.u8(..20)) {
@@ -345,6 +382,7 @@ impl Team {
                 }
                 _ => continue,
             };
+            self.oracles.iter_mut().for_each(|oracle| oracle.note_deed_on(place as u32 + 1));
             self.note(before, &format!("{deed} #{}", place + 1));
         }
     }

@@ -1,12 +1,12 @@
 //! Judges from what people did and what the rooms received, and never asks the service. Each pull request
-//! must be held, parked or flagged, and no message may blame somebody who acted or order a wrong merge.
+//! must be held, parked or flagged, and no message may come twice, blame somebody who acted or order a wrong merge.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use jiff::Timestamp;
 
 use super::known::{Author, Known};
-use super::reading::{Claim, Line, Step, claims, reports, reports_block_of};
+use super::reading::{Claim, Line, Step, claims, first_lines, is_a_due_question, reports, reports_block_of};
 use crate::support::matrix::Message;
 use crate::support::world::*;
 
@@ -25,6 +25,10 @@ pub struct Oracle {
     /// Parked time does not count, nor a reviewer's while the author has something to do.
     sat: HashMap<(u32, String), (Timestamp, i64)>,
     judged_at: Timestamp,
+    /// What each account has been woken for today, since anybody last acted on that pull request.
+    woken_for: HashSet<(u32, String, String)>,
+    /// A restore has lost the answers to due questions, so those may be asked again today.
+    pub was_restored: bool,
     /// The step of each message that called somebody late.
     pub blames: Vec<Step>,
     pub violations: Vec<String>,
@@ -48,12 +52,31 @@ impl Oracle {
         self.silent_for.retain(|(number, _), _| pulls[*number as usize - 1].author != login);
     }
 
+    /// Leave begins and ends by the day, and brings turns back.
+    pub fn note_morning(&mut self) {
+        self.woken_for.clear();
+        self.was_restored = false;
+    }
+
+    pub fn note_deed_on(&mut self, number: u32) {
+        self.woken_for.retain(|(about, ..)| *about != number);
+    }
+
     pub fn note_answer(&mut self, line: &Line) {
         self.sat.remove(&(line.number, line.login.clone()));
     }
 
     /// `pulls` must be as they were when it was sent.
     pub fn check_truth(&mut self, message: &Message, pulls: &[Known]) {
+        for id in &message.woke {
+            for (number, line) in first_lines(message) {
+                let is_excused = self.was_restored && is_a_due_question(&line);
+                if !self.woken_for.insert((number, id.clone(), line)) && !is_excused {
+                    self.violations
+                        .push(format!("#{number}: {id} was pinged twice, again at {}", message.at));
+                }
+            }
+        }
         for (number, claim) in claims(message) {
             let known = &pulls[number as usize - 1];
             let is_false = match &claim {

@@ -19,46 +19,45 @@ pub enum Step {
 }
 
 /// The words by which a reader knows each step, or that nothing is wanted. The first that fits counts.
-const WORDS: [(&str, Option<Step>); 21] = [
-    ("is optional", None),
-    ("to finish it yourself", Some(Step::Decide)),
-    ("Please find somebody", Some(Step::FindReviewer)),
-    ("It is stuck", Some(Step::Unblock)),
-    ("It cannot merge", Some(Step::Fix)),
-    ("ready to merge", Some(Step::Merge)),
-    ("Your approval stands", None),
-    ("You asked for changes", Some(Step::Review)),
-    ("asked for changes", Some(Step::Answer)),
-    (" to answer", Some(Step::Answer)),
-    ("You commented", Some(Step::Review)),
-    ("You approved", Some(Step::Review)),
-    ("approve it on GitHub", Some(Step::Review)),
-    ("'s change", Some(Step::Review)),
-    ("needs a reviewer", Some(Step::Review)),
-    ("is past due", None),
-    ("is away", None),
-    ("passed on it", None),
-    ("could not be reached", None),
-    ("on hold", None),
-    ("still counts", None),
+const WORDS: [(&str, Option<Step>); 22] = [
+    ("can do without your review", None),
+    ("nothing for you to do", None),
+    ("Do you still want", None),
+    ("back and forth", None),
+    ("needs your decision", Some(Step::Decide)),
+    ("to decide what becomes", Some(Step::Decide)),
+    ("find a reviewer", Some(Step::FindReviewer)),
+    ("to unblock it", Some(Step::Unblock)),
+    ("get it unblocked", Some(Step::Unblock)),
+    ("needs a fix", Some(Step::Fix)),
+    ("” cannot merge", Some(Step::Fix)),
+    ("It cannot merge:", Some(Step::Fix)),
+    ("for you to merge", Some(Step::Merge)),
+    ("asked you for changes", Some(Step::Answer)),
+    (" to answer: ", Some(Step::Answer)),
+    ("for your answer", Some(Step::Answer)),
+    ("needs your review", Some(Step::Review)),
+    ("for your review of", Some(Step::Review)),
+    ("needs another look", Some(Step::Review)),
+    ("needs your approval", Some(Step::Review)),
+    ("whether your approval holds", Some(Step::Review)),
+    ("resolve your thread", Some(Step::Review)),
 ];
-const DUE_QUESTION: &str = "Is it still yours?";
+const DUE_QUESTION: &str = "unless you keep it";
 
 /// What is said of somebody who is late. The first group has their logins.
 static ACCUSATIONS: LazyLock<[(Regex, Step); 6]> = LazyLock::new(|| {
     [
-        (r"(\w+)'s review is past due", Step::Review),
-        (r"(\w+)'s change has waited since [^.]* for (?:the requested|an answer)", Step::Answer),
-        (r"(\w+)'s change has waited since [^.]* for its red checks", Step::Fix),
-        (
-            r"with ([\w, ]+): (?:review requested|new code|the author replied|approval went|picked)",
-            Step::Review,
-        ),
-        (r"with ([\w, ]+): (?:changes to make|comments to answer)", Step::Answer),
-        (r"with ([\w, ]+): checks", Step::Fix),
+        (r"(\w+) Example's review is overdue", Step::Review),
+        (r"(\w+)(?: Example)?'s pull request needs your decision(?s:.*)waited for (?:the requested|an answer)", Step::Answer),
+        (r"(\w+)(?: Example)?'s pull request needs your decision(?s:.*)waited for its checks", Step::Fix),
+        (r"Waiting for ([\w, ]+) to review it", Step::Review),
+        (r"Waiting for ([\w, ]+) to (?:make the requested|answer its)", Step::Answer),
+        (r"Waiting for ([\w, ]+) to fix its checks", Step::Fix),
     ]
     .map(|(pattern, step)| (Regex::new(pattern).unwrap(), step))
 });
+static LEAD: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"^(@\S+ )+").unwrap());
 static LOGIN: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"dev[0-9]+|visitor").unwrap());
 
 /// An entry of a notice that still shows something to do.
@@ -101,6 +100,8 @@ pub fn open_lines(world: &World) -> Vec<Line> {
             }
         }
     }
+    // Two messages of one instant may have been sent in either order.
+    lines.sort_by_key(|line| (line.message.at, line.to.clone(), line.number));
     lines
 }
 
@@ -125,23 +126,42 @@ pub fn claims(message: &Message) -> Vec<(u32, Claim)> {
     claims
 }
 
-/// An alert that is over has lost its address.
+/// What each entry of a message wanted when it was sent: its first line, by its pull request.
+pub fn first_lines(message: &Message) -> Vec<(u32, String)> {
+    let all = entries(message.content["body"].as_str().unwrap()).into_iter();
+    let without_lead =
+        |entry: &str| entry.lines().next().unwrap().rsplit(" · ").nth(1).unwrap().replace("• ", "");
+    all.map(|(number, entry)| (number, LEAD.replace_all(&without_lead(&entry), "").into_owned())).collect()
+}
+
+pub fn is_a_due_question(first_line: &str) -> bool {
+    first_line.contains(" waited ")
+}
+
 pub fn reports(alert: &Message, number: u32) -> bool {
-    alert.text.split_whitespace().any(|word| word.ends_with(&format!("/pull/{number}")))
+    entries(&alert.text).iter().any(|(about, _)| *about == number)
 }
 
 pub fn reports_block_of(alert: &Message, login: &str, number: u32) -> bool {
-    alert.text.contains(&format!("{login} requested changes on acme/api#{number} "))
+    alert.text.contains(&format!("{login} asked for changes to “acme/api#{number}”"))
 }
 
-/// Each with the number of its pull request. One that is over has lost its address.
+/// Those that are not over, each with the number of its pull request.
 fn entries(text: &str) -> Vec<(u32, String)> {
-    static ENTRY: LazyLock<Regex> = LazyLock::new(|| Regex::new(r#"acme/api#([0-9]+) ""#).unwrap());
+    static NAMED: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r" · acme/api#([0-9]+)$|“acme/api#([0-9]+)”").unwrap());
     let text = as_seen(text);
-    let text = text.split("To answer here").next().unwrap();
-    let all = ENTRY.captures_iter(text).zip(ENTRY.split(text).skip(1));
-    let open = all.filter(|(_, entry)| entry.contains("https://"));
-    open.map(|(name, entry)| (name[1].parse().unwrap(), entry.to_owned())).collect()
+    let (mut all, mut is_over): (Vec<(u32, String)>, _) = (Vec::new(), true);
+    for line in text.lines().take_while(|line| !line.starts_with("To answer here")) {
+        if let Some(found) = NAMED.captures(line) {
+            is_over = LEAD.replace_all(line, "").starts_with(['✓', '→']);
+            all.extend((!is_over).then(|| (found.extract::<1>().1[0].parse().unwrap(), String::new())));
+        }
+        if let Some((_, entry)) = all.last_mut().filter(|_| !is_over) {
+            entry.extend([line, "\n"]);
+        }
+    }
+    all
 }
 
 fn step_in(entry: &str) -> Option<Step> {

@@ -96,6 +96,12 @@ impl Builder {
         ))
     }
 
+    /// The pages have an address, and no sign-in through GitHub.
+    pub fn with_public_address(self) -> Self {
+        let address = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
+        self.config(&format!("listen = '{address}'\npublic_url = 'http://{address}'"))
+    }
+
     pub fn at(self, time: &str) -> Self {
         Self { clock: TestClock::at(time.parse().unwrap()), ..self }
     }
@@ -153,6 +159,7 @@ impl Builder {
             discord,
             slack,
             replicas: Vec::new(),
+            program: None,
             config,
             roster: Mutex::new(roster),
             http: http::client(),

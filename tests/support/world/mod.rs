@@ -38,6 +38,8 @@ pub struct World {
     pub slack: Slack,
     /// The first takes webhooks and API calls.
     pub replicas: Vec<Running>,
+    /// What is run in place of the binary that was built with the tests.
+    pub program: Option<std::path::PathBuf>,
     config: Table,
     roster: Mutex<Roster>,
     http: reqwest::Client,

@@ -140,7 +140,7 @@ impl World {
     pub fn command(&self) -> Command {
         let binary =
             option_env!("CARGO_BIN_EXE_standcall").ok_or("only tests and benchmarks have the binary");
-        let mut command = Command::new(binary.unwrap());
+        let mut command = Command::new(self.program.clone().unwrap_or_else(|| binary.unwrap().into()));
         command.current_dir(self.dir()).env_clear();
         command
     }

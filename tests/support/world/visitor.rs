@@ -34,6 +34,14 @@ impl World {
         Visitor { site: self.url(), cookies: cookies(&back), http }
     }
 
+    /// By a link from chat: they open it, and press its button.
+    pub async fn follow_sign_in_link(&self, link: &str) -> Visitor {
+        let (http, code) = (client(), link.rsplit_once("code=").unwrap().1);
+        assert!(http.get(link).send().await.unwrap().text().await.unwrap().contains(code));
+        let form = http.post(self.url() + "/sign-in/link").form(&[("code", code)]);
+        Visitor { site: self.url(), cookies: cookies(&form.send().await.unwrap()), http }
+    }
+
     /// With the admin token.
     pub async fn sign_in_as_operator(&self) -> Visitor {
         let http = client();

@@ -1,5 +1,6 @@
 //! The commands, word for word.
 
+use super::settings;
 use super::speech::{Command, Speech};
 use crate::domain::asks::availability::LeaveChange;
 use crate::domain::base::choice::Choice;
@@ -7,18 +8,20 @@ use crate::domain::base::subject::SubjectRef;
 use crate::domain::base::when::{Day, When};
 
 const WHICH_PULL: &str = "Name the pull request in full, as in `pass acme/api#7`.";
+const STATUS_OF_WHICH: &str = "Name the pull request in full, as in `status acme/api#7`.";
 const SNOOZE_HOW_LONG: &str = "Say for how long, up to 30 days, as in `snooze 1d` or `snooze until friday`.";
-const REMIND_WHEN: &str = "Say when, as in `remind tomorrow` or `remind in 2h`.";
+const REMIND_WHEN: &str = "Say when, as in `remind me at 3pm`, `remind me tomorrow` or `remind me in 2h`.";
 const PARK_HOW_LONG: &str = "Say until when, at most 30 days off, as in `park until friday`.";
 const WHAT_TO_WHOM: &str = "Say what goes to whom, as in `reassign acme/api#7 to NAME`.";
-const WHAT_TIME: &str = "Say at what time, as in `digest 09:00`, or say `digest off`.";
-const WHICH_DAY: &str =
-    "Say which day you are back, as in `away until friday` or `away from 2027-02-01 until 2027-02-08`.";
+const WHICH_DAY: &str = "Say which day you are back, as in `away until friday`, `away today` or `away from 2027-02-01 until 2027-02-08`.";
 
 /// With more words than this after it, a verb opens a sentence, and is no badly typed command.
 const LONGEST_ARGUMENT: usize = 3;
 
 pub fn read(words: &[&str]) -> Speech {
+    if let Some(setting) = settings::read(words) {
+        return setting;
+    }
     let mut typed = words.to_vec();
     let subject = take_subject(&mut typed);
     let folded: Vec<_> =
@@ -40,8 +43,15 @@ pub fn read(words: &[&str]) -> Speech {
             Speech::Mistyped(WHICH_PULL)
         }
         ["snooze", when @ ..] if is_short => choose_when(when, Choice::Snooze, SNOOZE_HOW_LONG),
-        ["remind", when @ ..] if is_short => choose_when(when, Choice::Remind, REMIND_WHEN),
+        ["remind", when @ ..] if is_short || When::read(when).is_some() => {
+            choose_when(when, Choice::Remind, REMIND_WHEN)
+        }
         ["park", when @ ..] if is_short => choose_when(when, |when| Choice::Park(Some(when)), PARK_HOW_LONG),
+        ["undo"] => choose(Choice::Undo),
+        ["add", .., "to"] if subject.is_some() && folded.len() > 2 => {
+            choose(Choice::AddReviewer(typed[1..typed.len() - 1].join(" ")))
+        }
+        ["add", _, ..] if is_short => choose(Choice::AddReviewer(typed[1..].join(" "))),
         ["unpark"] => choose(Choice::Park(None)),
         ["done"] => choose(Choice::Done),
         ["not", "mine"] | ["not-mine"] => choose(Choice::NotMine),
@@ -63,8 +73,11 @@ pub fn read(words: &[&str]) -> Speech {
         }
         ["queue"] => Speech::Command(Command::Queue),
         ["stuck"] => Speech::Command(Command::Stuck),
-        ["digest", "off"] => Speech::Command(Command::Digest(None)),
-        ["digest", when @ ..] if is_short => digest(when),
+        ["mine"] => Speech::Command(Command::Mine),
+        ["status"] | ["status", "of"] => Speech::Command(Command::Status(subject)),
+        ["status", word] if is_part_of_a_subject(word) => Speech::Mistyped(STATUS_OF_WHICH),
+        ["settings"] => Speech::Command(Command::Settings),
+        ["sign", "in"] | ["sign-in"] => Speech::Command(Command::SignIn),
         ["back"] => Speech::Command(Command::Leave(LeaveChange::Back)),
         ["help"] => Speech::Command(Command::Help),
         ["personality", label] => Speech::Command(Command::Personality { label: (*label).to_owned() }),
@@ -107,18 +120,11 @@ fn reassign(subject: Option<SubjectRef>, folded: &[&str], typed: &[&str]) -> Opt
     Some(Command::Reassign { subject: subject?, from, to })
 }
 
-fn digest(when: &[&str]) -> Speech {
-    let time = when.strip_prefix(&["at"]).unwrap_or(when).join(" ");
-    match time.parse() {
-        Ok(daily) => Speech::Command(Command::Digest(Some(daily))),
-        Err(()) => Speech::Mistyped(WHAT_TIME),
-    }
-}
-
 /// "Away friday" could be a day off or the day of coming back, so a day's name needs its `until`.
 fn leave(words: &[&str]) -> Option<LeaveChange> {
     let Some(split) = words.iter().position(|word| matches!(*word, "until" | "till" | "til" | "to")) else {
         return match Day::read(words)? {
+            day @ (Day::Today | Day::Tomorrow) => Some(LeaveChange::DayOff(day)),
             until @ Day::Date(_) => Some(LeaveChange::Book { from: None, until }),
             _ => None,
         };

@@ -32,8 +32,12 @@ impl Gist {
         let Some(first) = lines.first() else { return Self::Prose };
         for words in [Some(first.as_str()), quoted_opening(first)].into_iter().flatten() {
             match read_line(words) {
-                // Only its owner decides that.
-                Speech::Command(Command::Accept { .. }) => return Self::Prose,
+                // Only its owner decides these.
+                Speech::Command(Command::Accept { .. } | Command::SignIn) => return Self::Prose,
+                // "Add a test" is advice. A Stand adds a reviewer with its tool.
+                Speech::Command(Command::Choose { choice: Choice::AddReviewer(_), .. }) => {
+                    return Self::Prose;
+                }
                 // Its line for its owner would be kept.
                 Speech::Command(_) if Untrusted::new(words).looks_secret() => return Self::Unclear,
                 Speech::Command(_) => return Self::Command(Untrusted::new(words)),

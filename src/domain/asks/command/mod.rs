@@ -4,7 +4,9 @@
 
 mod exact;
 mod gist;
+pub mod help;
 mod polite;
+mod settings;
 mod speech;
 
 pub use self::gist::Gist;
@@ -21,27 +23,9 @@ pub enum Speaker {
     Agent,
 }
 
-pub const HELP: [&str; 15] = [
-    "`keep` or 👀: it is still mine, so it is due afresh",
-    "`pass`, `pass acme/api#7` or `pass to NAME`: somebody else, or a team, should do it",
-    "`snooze 1d` or `snooze until friday`: it is due later. `remind tomorrow`: ping me then",
-    "`not mine`: it is the other side's turn. `fine`: my approval still holds",
-    "`take`: I will finish it for its author",
-    "`park acme/api#7 until next week`, `unpark`: nobody needs to do anything until then",
-    "`mute acme/api#7`: no more pings about it, until I am requested again",
-    "`done` or `done request#12`: a request has been carried out",
-    "`commit request#12 LINK`: we have promised it to the customer, as that link records",
-    "`queue`: what is waiting for me. `stuck`: what is flagged. `digest 09:00` or `digest off`: my queue each morning",
-    "`away until friday`, `away from 2027-02-01 until 2027-02-08`: ask others until the day I am back. `back`, `away cancel`",
-    "`reassign acme/api#7 to NAME`: for operators",
-    "`personality terse`: the tone that my Stand should take",
-    "`accept NAME`, `refuse NAME`, `accept anybody`, `accept nobody`: which agents my Stand hears from",
-    "`link CODE`: this account is mine, by a code from the link page",
-];
-
 pub fn of_reaction(key: &str) -> Speech {
     // Clients differ in whether they add a variation selector or a skin tone.
-    match TAPS.iter().find(|tap| key.chars().next() == tap.emoji.chars().next()) {
+    match TAPS.iter().find(|tap| tap.emoji.is_some_and(|emoji| key.chars().next() == emoji.chars().next())) {
         Some(tap) if tap.choice == Choice::Keep => {
             Speech::Command(Command::Choose { subject: None, choice: Choice::Keep })
         }

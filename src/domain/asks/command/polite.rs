@@ -1,11 +1,12 @@
 //! A command as a person says it: with courtesies, synonyms and an explanation.
 
-use super::exact;
 use super::speech::{Command, Speech};
+use super::{exact, settings};
 use crate::domain::base::choice::Choice;
+use crate::domain::base::subject::SubjectRef;
 
 const TWO_WAYS: &str =
-    "I did nothing, since that could mean two things. Send only `keep`, `pass` or `snooze 1d`.";
+    "I did nothing, since that could mean two things. Send only `keep`, `later` or `hand off`.";
 
 const COURTESIES: [&str; 12] =
     ["please", "pls", "plz", "thanks", "thx", "sorry", "ok", "okay", "yes", "yep", "hi", "actually"];
@@ -14,15 +15,17 @@ const CONNECTIVES: [&str; 6] = ["", "-", "–", "—", "or", "but"];
 const FILLERS: [&str; 5] = ["it", "this", "that", "over", "along"];
 
 /// What is said, and the command that it means. The first that fits is taken.
-const SYNONYMS: [(&str, &str); 25] = [
+const SYNONYMS: &[(&str, &str)] = &[
     ("i'll keep", "keep"),
     ("keeping", "keep"),
     ("still mine", "keep"),
     ("i'll pass on", "pass"),
     ("i'll pass", "pass"),
     ("pass on", "pass"),
-    ("passing", "pass"),
-    ("skip", "pass"),
+    ("hand off", "pass"),
+    ("hand it off", "pass"),
+    ("give it to", "pass to"),
+    ("i'll do it", "keep"),
     ("decline", "pass"),
     ("postpone", "snooze"),
     ("remind me", "remind"),
@@ -38,12 +41,29 @@ const SYNONYMS: [(&str, &str); 25] = [
     ("on leave", "away"),
     ("i'm away", "away"),
     ("i'm back", "back"),
+    ("i'm off sick", "away"),
+    ("i'm sick", "away"),
+    ("off sick", "away"),
+    ("out sick", "away"),
+    ("sick", "away"),
+    ("day off", "away"),
     ("my queue", "queue"),
+    ("my reviews", "queue"),
+    ("my prs", "mine"),
+    ("my pull requests", "mine"),
+    ("my settings", "settings"),
+    ("log in", "sign in"),
+    ("login", "sign in"),
+    ("signin", "sign in"),
     ("what's stuck", "stuck"),
 ];
 
 /// The first clause that is more than a courtesy decides. The rest may explain, but not contradict.
 pub fn read(words: &[&str]) -> Speech {
+    // Commas and dashes are part of what is set, as in `hours Mon, Wed 9:00 - 17:00`.
+    if let Some(setting @ Speech::Command(_)) = settings::read(words) {
+        return setting;
+    }
     let Sentence { clauses, opens_with_a_question } = Sentence::of(words);
     let mut readings = clauses.iter().map(|clause| exact::read(&plainly(clause)));
     let Some(first) = readings.next() else { return Speech::Words };
@@ -55,10 +75,20 @@ pub fn read(words: &[&str]) -> Speech {
         return Speech::Words;
     }
     let is_contradicted = readings.any(|other| other.is_a_choice() && other != first);
-    if opens_with_a_question || is_contradicted {
+    let gives_away = matches!(&first, Speech::Command(Command::Choose { choice, .. }) if choice.gives_away());
+    let is_for_later = gives_away && clauses.iter().skip(1).any(|clause| promises_a_look(clause));
+    if opens_with_a_question || is_contradicted || is_for_later {
         return Speech::Mistyped(TWO_WAYS);
     }
     first
+}
+
+/// "I'll look tomorrow", "will review it later".
+fn promises_a_look(clause: &[&str]) -> bool {
+    let words: Vec<_> = clause.iter().map(|word| fold(word)).collect();
+    let words: Vec<_> = words.iter().map(String::as_str).collect();
+    let (["i'll" | "will", deed @ ..] | ["i", "will", deed @ ..]) = words.as_slice() else { return false };
+    deed.iter().any(|word| matches!(*word, "look" | "review" | "check" | "do" | "get" | "read"))
 }
 
 struct Sentence<'a> {
@@ -98,12 +128,23 @@ impl<'a> Sentence<'a> {
 fn plainly<'a>(clause: &[&'a str]) -> Vec<&'a str> {
     let (mut plain, rest) = split_verb(clause);
     plain.extend(without_for_now(without_fillers(rest)));
+    let opens_with = |word: &str| clause.iter().take(3).any(|said| fold(said) == word);
+    match plain[..] {
+        // Alone, each of these says for how long.
+        ["away"] if opens_with("sick") => plain.push("today"),
+        [verb, ref rest @ ..]
+            if fold(verb) == "later" && rest.iter().all(|word| word.parse::<SubjectRef>().is_ok()) =>
+        {
+            plain.splice(..1, ["snooze", "1d"]);
+        }
+        _ => {}
+    }
     plain
 }
 
 /// The command's own words for how a clause opens, and the rest of the clause.
 fn split_verb<'a, 'c>(clause: &'c [&'a str]) -> (Vec<&'a str>, &'c [&'a str]) {
-    for (said, meant) in SYNONYMS {
+    for &(said, meant) in SYNONYMS {
         let said: Vec<_> = said.split(' ').collect();
         if let Some((opening, rest)) = clause.split_at_checked(said.len())
             && opening.iter().map(|word| fold(word)).eq(said)

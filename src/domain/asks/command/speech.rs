@@ -2,8 +2,8 @@
 
 use crate::domain::asks::availability::LeaveChange;
 use crate::domain::base::choice::{Action, Choice};
-use crate::domain::base::hours::Daily;
 use crate::domain::base::subject::SubjectRef;
+use crate::domain::people::preferences::Preference;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Command {
@@ -11,7 +11,7 @@ pub enum Command {
         subject: Option<SubjectRef>,
         choice: Choice,
     },
-    /// For operators. Without `from`, from whoever has it.
+    /// For operators and its author. Without `from`, from whoever has it.
     Reassign {
         subject: SubjectRef,
         from: Option<String>,
@@ -23,8 +23,15 @@ pub enum Command {
     },
     Queue,
     Stuck,
-    /// `None` is no more digests.
-    Digest(Option<Daily>),
+    /// Their own pull requests.
+    Mine,
+    /// Without a subject, of what the notice that it answers is about.
+    Status(Option<SubjectRef>),
+    /// Their queue, their pull requests and their settings, all at once.
+    Home,
+    Settings,
+    Set(Preference),
+    SignIn,
     Leave(LeaveChange),
     Help,
     Personality {

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use jiff::civil::{Weekday, date};
+use jiff::civil::{Weekday, date, time};
 
 use super::*;
 use crate::domain::asks::availability::LeaveChange;
@@ -82,6 +82,13 @@ fn a_person_may_be_polite_and_a_stand_may_not() {
             "ooo until friday",
             Speech::Command(Command::Leave(LeaveChange::Book { from: None, until: friday })),
         ),
+        ("Hand off, thanks", choice(Choice::Pass(None))),
+        ("later", choice(Choice::Snooze(When::In(Duration::from_hours(24))))),
+        ("my PRs", Speech::Command(Command::Mine)),
+        ("sick today", Speech::Command(Command::Leave(LeaveChange::DayOff(Day::Today)))),
+        ("I'm sick, sorry", Speech::Command(Command::Leave(LeaveChange::DayOff(Day::Today)))),
+        ("remind me at 3pm", choice(Choice::Remind(When::At(None, time(15, 0, 0, 0))))),
+        ("remind me on friday at 9:30 am", choice(Choice::Remind(When::At(Some(friday), time(9, 30, 0, 0))))),
         ("queue?", Speech::Command(Command::Queue)),
     ];
     for (text, meant) in cases {
@@ -134,6 +141,10 @@ fn prose_is_never_obeyed() {
         "I will pass",
         "looks fine, pass it to QA after",
         "thanks!",
+        "Passing!",
+        "Skip that, I'll look tomorrow",
+        "later today maybe",
+        "hours of work went into this",
         "stuck on the tests",
         "",
     ];
@@ -152,6 +163,9 @@ fn a_slip_or_what_reads_two_ways_is_answered_with_the_words_to_send() {
         "keep or pass?",
         "pass?",
         "keep, actually pass",
+        "pass, I'll look tomorrow",
+        "remind me at 3",
+        "hours 9",
         "park",
         "digest",
     ] {

@@ -26,6 +26,10 @@ impl Map {
         if entity.agent().is_some() { Some(entity) } else { self.stand_of(entity).ok() }
     }
 
+    pub fn is_deactivated_account(&self, id: &ChatId) -> bool {
+        self.deactivated.contains(id)
+    }
+
     /// It has let a due time pass, and has given no deliberate sign since.
     pub fn is_silent(&self, stand: &Entity) -> bool {
         stand.chat_ids.iter().any(|id| self.learned.silent_stands.contains(id))

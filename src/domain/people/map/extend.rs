@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::learned::Learned;
+use super::own_settings;
 use crate::domain::base::ids::{Login, Name};
 use crate::domain::base::provider::ChatId;
 use crate::domain::base::text::Untrusted;
@@ -41,13 +42,25 @@ pub fn extended(stated: &Roster, learned: &Learned) -> Roster {
         .with(Predicate::ActiveIn)
         .filter(|fact| fact.reporter().is_none())
         .map(|fact| (fact, holders.get(&fact.subject)));
-    for (fact, at) in places.chain(seen) {
-        let (Some(&at), Some(place)) = (at, fact.target()) else { continue };
+    let add_place = |entities: &mut [Entity], (fact, at): (&Fact, Option<&usize>)| {
+        let (Some(&at), Some(place)) = (at, fact.target()) else { return };
         let direct = place.on("dm").and_then(|provider| provider.parse().ok()).map(Reach::Direct);
         let (entity, reach) =
-            (&mut roster.entities[at], direct.or_else(|| rooms.get(&place).cloned().map(Reach::Room)));
+            (&mut entities[at], direct.or_else(|| rooms.get(&place).cloned().map(Reach::Room)));
         let new = reach.filter(|reach| !entity.exclusive && !entity.reach.contains(reach));
         entity.reach.extend(new);
+    };
+    for place in places {
+        add_place(&mut roster.entities, place);
+    }
+    for entity in &mut roster.entities {
+        own_settings::default_to_direct(entity);
+    }
+    for place in seen {
+        add_place(&mut roster.entities, place);
+    }
+    for entity in &mut roster.entities {
+        own_settings::apply(entity, learned);
     }
     roster
 }

@@ -2,19 +2,16 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use serde::{Deserialize, Serialize};
-
 use crate::domain::base::account::HolderId;
-use crate::domain::base::calendar::Leave;
-use crate::domain::base::hours::Daily;
 use crate::domain::base::ids::{Login, Name, UserId};
 use crate::domain::base::provider::ChatId;
 use crate::domain::people::fact::{Fact, Key, Predicate};
+use crate::domain::people::preferences::Preferences;
 
 /// For each `organization/slug`, its accounts with their logins in lower case.
 pub type TeamMembers = BTreeMap<String, BTreeMap<UserId, Login>>;
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Learned {
     /// The account that each roster login, folded, belonged to when it was first seen.
     pub pins: HashMap<Login, UserId>,
@@ -27,6 +24,8 @@ pub struct Learned {
     /// The names that those have had, each with the id of their present one.
     pub successors: HashMap<Name, HolderId>,
     pub preferences: HashMap<Name, Preferences>,
+    /// The time zone that each of these accounts has in its profile.
+    pub profile_zones: HashMap<ChatId, String>,
     /// Whether a Stand last answered a mention or bounced it.
     pub allowlists: HashMap<ChatId, bool>,
     /// Stands that have let a due time pass, and have given no deliberate sign since.
@@ -36,15 +35,6 @@ pub struct Learned {
     pub facts: Vec<Fact>,
     /// Tombstones.
     pub forgotten: HashSet<String>,
-}
-
-/// What somebody has chosen for themselves, in chat or on their page.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Preferences {
-    pub leave: Vec<Leave>,
-    pub digest: Option<Daily>,
-    /// They want none, whatever the roster says.
-    pub no_digest: bool,
 }
 
 impl Learned {
@@ -82,6 +72,7 @@ impl Learned {
             marks: HashMap::new(),
             successors: HashMap::new(),
             preferences: self.preferences.clone(),
+            profile_zones: self.profile_zones.clone(),
             allowlists: self.allowlists.clone(),
             silent_stands: self.silent_stands.clone(),
             team_members: self.team_members.clone(),

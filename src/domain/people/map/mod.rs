@@ -5,6 +5,7 @@ mod cut_off;
 mod extend;
 mod learned;
 mod naming;
+mod own_settings;
 mod renames;
 mod self_links;
 mod stated;
@@ -15,7 +16,7 @@ use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
 use std::sync::{Arc, OnceLock};
 
-pub use self::learned::{Learned, Preferences, TeamMembers};
+pub use self::learned::{Learned, TeamMembers};
 use super::fact::{Fact, Key, Predicate};
 use super::roster::{Agent, Disabled, Entity, Reach, Room, Roster};
 use crate::domain::base::account::{Account, Holder, HolderId, Identified};

@@ -39,6 +39,15 @@ impl Map {
         self.only(present.or_else(by_id).or_else(formerly).or_else(renamed).unwrap_or_default())
     }
 
+    /// For naming somebody in a message. A login that its account has given up may be a stranger's by now.
+    pub fn person_with(&self, login: &Login) -> Option<&Entity> {
+        let person = self.at(&Key::from(login)).filter(|entity| entity.person().is_some())?;
+        let is_renamed = |user: UserId| {
+            self.learned.logins.iter().any(|(other, of)| *of == user && *other != login.folded())
+        };
+        (!self.user_id(person).is_some_and(is_renamed)).then_some(person)
+    }
+
     /// Everybody who has this very name or login now, in any case.
     pub fn all_called<'a>(&'a self, typed: &str) -> impl Iterator<Item = &'a Entity> + use<'a> {
         self.by_typed.get(&fold(typed)).iter().map(|at| &self.entities()[*at])

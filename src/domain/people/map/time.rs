@@ -2,11 +2,13 @@
 
 use jiff::Timestamp;
 
-use super::{Map, Preferences};
+use super::Map;
 use crate::domain::base::account::Identified;
 use crate::domain::base::calendar::{Calendar, Leave};
 use crate::domain::base::hours::Daily;
 use crate::domain::base::ids::Name;
+use crate::domain::base::provider::ChatId;
+use crate::domain::people::preferences::Preferences;
 use crate::domain::people::roster::Entity;
 
 impl Map {
@@ -37,6 +39,10 @@ impl Map {
 
     pub fn preferences(&self, name: &Name) -> Preferences {
         self.learned.preferences.get(name).cloned().unwrap_or_default()
+    }
+
+    pub fn profile_zone(&self, id: &ChatId) -> Option<&String> {
+        self.learned.profile_zones.get(id)
     }
 
     pub fn digest_of(&self, entity: &Entity) -> Option<Daily> {

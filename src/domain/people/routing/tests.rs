@@ -41,7 +41,7 @@ fn nobody_is_mentioned_in_the_place_of_somebody_who_cannot_be() {
     let usual = |map: &Map, login, id| mentioned(map, login, id, Whom::Usual, Reachability::default());
     assert_eq!(usual(&map(), "bo", 99), Err(Cause::UnknownRecipient), "a reused login inherits nothing");
     assert_eq!(usual(&map_where(|entities| entities[1].active = false), "bo", 2), Err(Cause::Inactive));
-    assert_eq!(usual(&map_where(|entities| entities[1].reach.clear()), "bo", 2), Err(Cause::NoRoute));
+    assert_eq!(usual(&map_where(|entities| entities[1].reach.clear()), "bo", 2), Ok(vec![chat_id("bo")]));
     let absent =
         Reachability { absent: [(room_id("reviews"), chat_id("bo"))].into(), ..Reachability::default() };
     assert_eq!(mentioned(&map(), "bo", 2, Whom::Usual, absent), Err(Cause::NotInRoom));

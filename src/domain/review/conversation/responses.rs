@@ -60,7 +60,11 @@ impl<'a> Responses<'a> {
         let pull = parties.pull;
         let mut all = Vec::new();
         for comment in &pull.conversation.comments {
-            let how = if parties.is_authors_side(comment.by.id) { How::Comment } else { How::Withdrawn };
+            let how = match comment.shape {
+                _ if !parties.is_authors_side(comment.by.id) => How::Withdrawn,
+                Shape::NotMine => How::HandedBack,
+                _ => How::Comment,
+            };
             for reach in reach_of(parties, comment) {
                 all.push((reach, Response { at: comment.at, how, by: Some(comment.by.id) }));
             }
@@ -147,6 +151,9 @@ fn reach_of(parties: &Parties, comment: &Comment) -> Vec<Reach> {
             (Place::Thread(thread), Shape::Praise) => vec![Reach::PersonInThread(comment.by.id, thread)],
             _ => Vec::new(),
         };
+    }
+    if comment.shape == Shape::NotMine {
+        return vec![Reach::Everything];
     }
     if !comment.shape.is_speech() {
         return Vec::new();

@@ -144,9 +144,11 @@ fn was_in_the_map(facts: &Facts, user: UserId) -> bool {
 /// Whether they have muted it since their review was last requested.
 fn has_muted(facts: &Facts, user: UserId) -> bool {
     let is_their_mute = |instruction: &&Instruction| {
-        instruction.says == Says::Mute && instruction.by.as_ref().is_some_and(|by| by.id == user)
+        matches!(instruction.says, Says::Mute | Says::Unmute)
+            && instruction.by.as_ref().is_some_and(|by| by.id == user)
     };
-    let Some(mute) = facts.instructions.iter().rfind(is_their_mute) else { return false };
+    let latest = facts.instructions.iter().rfind(is_their_mute);
+    let Some(mute) = latest.filter(|latest| latest.says == Says::Mute) else { return false };
     let theirs = facts.ledger.iter().filter(|record| record.ask.holder.id == user);
     let mut requests =
         theirs.filter_map(|record| record.ask.requested_at).chain(facts.gate.requested_at(user));

@@ -10,6 +10,7 @@ use crate::domain::asks::pause::{Pause, PauseReason, Scope};
 use crate::domain::asks::turn::{Turn, TurnKind};
 use crate::domain::base::ids::{AskId, CommitId, ReviewId, TeamName};
 use crate::domain::review::snapshot::Status;
+use crate::domain::review::status_comment::OutOfChat;
 use crate::domain::review::verdict::State;
 
 /// The most that each list keeps.
@@ -23,6 +24,8 @@ pub struct Memory {
     pub since: Timestamp,
     /// The next time at which it changes hands, or becomes overdue, with no ask falling due.
     pub next_due: Option<Timestamp>,
+    /// Set while a comment on GitHub is the only way to its author.
+    pub out_of_chat: Option<OutOfChat>,
     pub(super) state: Option<State>,
     pub(super) activity: Option<Activity>,
     pub(super) author_active_at: Timestamp,

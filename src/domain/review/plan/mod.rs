@@ -15,6 +15,7 @@ mod holds;
 mod leads;
 mod memory;
 mod observe;
+mod out_of_chat;
 mod pauses;
 mod report;
 mod sides;
@@ -22,7 +23,7 @@ mod steps;
 mod teams;
 mod telling;
 #[cfg(test)]
-mod tests;
+pub mod tests;
 mod wake;
 
 use std::collections::BTreeSet;
@@ -80,6 +81,7 @@ pub fn plan(situation: &Situation, memory: Memory, ledger: Vec<Record>) -> Plan 
 
     let verdict = report::verdict(&facts, &steps, &waits);
     let alerts = alerts::raise(&mut facts, &verdict, &steps.reviews);
+    facts.memory.out_of_chat = out_of_chat::author(&facts, &steps);
     facts.memory.next_due = wake::next_due(&facts, &steps);
     let lacks_reviewers = gate.state == State::Waiting && verdict.vacancies > 0;
     Plan {

@@ -4,28 +4,30 @@ use std::collections::HashMap;
 
 use jiff::Timestamp;
 
-use super::ability::{ending_for_absence, has_lost_write_access, is_current, is_their_own};
+use super::ability::{ending_for_absence, has_lost_write_access, is_current, is_their_own, review_turn};
 use super::facts::Facts;
 use super::pauses::{self, capped_until};
 use super::steps::{Steps, news, urgent};
 use crate::domain::asks::ask::{Ask, Basis, Item, Traits};
-use crate::domain::asks::end::End;
+use crate::domain::asks::end::{End, Given};
 use crate::domain::asks::follow::{self, Comparison, Followed, Following, Particulars};
 use crate::domain::asks::ledger::{Act, Record};
 use crate::domain::asks::reasons::Silence;
 use crate::domain::asks::step::Link;
 use crate::domain::asks::timing::Timing;
-use crate::domain::asks::turn::TurnKind;
+use crate::domain::asks::turn::{After, TurnKind};
+use crate::domain::asks::undo;
 use crate::domain::asks::why::{Reason, Stake, Why};
 use crate::domain::base::ids::AskId;
 use crate::domain::base::policy::Solicit;
 use crate::domain::base::subject::{Subject, SubjectRef};
 use crate::domain::people::map::Map;
-use crate::domain::review::snapshot::{Review, Snapshot, Status};
+use crate::domain::review::snapshot::{Review, ReviewKind, Snapshot, Status};
 use crate::domain::review::verdict::State;
 
 /// Ends the asks that were let go, and questions those that are due.
 pub fn fall_due(facts: &mut Facts) {
+    undo::take_back(&mut facts.ledger, facts.now);
     let mut ledger = facts.ledger.clone();
     for record in &mut ledger {
         let ask = &record.ask;
@@ -207,6 +209,17 @@ impl Followed for Facts<'_> {
             _ => false,
         };
         if did_it { End::Answered } else { End::NotNeeded }
+    }
+
+    fn review_given(&self, ask: &Ask) -> Option<Given> {
+        let latest = self.gate.latest_review(ask.holder.id)?;
+        let is_the_answer = ask.is_review()
+            && review_turn(self, ask.holder.id).after == Some(After::Review(latest.id.clone()));
+        match latest.kind {
+            _ if !is_the_answer || is_current(self, ask) => None,
+            ReviewKind::ChangesRequested => Some(Given::ChangeRequest),
+            kind => kind.was_approval().then_some(Given::Approval),
+        }
     }
 }
 

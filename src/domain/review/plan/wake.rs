@@ -12,6 +12,7 @@ use crate::domain::asks::pause::PauseReason;
 use crate::domain::base::account::Account;
 use crate::domain::base::ids::Login;
 use crate::domain::base::policy::Solicit;
+use crate::domain::review::status_comment::OutOfChat;
 
 /// The picks whose review should be requested on GitHub by now.
 pub fn requests(facts: &Facts) -> Vec<Login> {
@@ -39,6 +40,9 @@ pub fn next_due(facts: &Facts, steps: &Steps) -> Option<Timestamp> {
     dues.extend(facts.memory.running().map(|clock| steps.overdue_at(facts, clock)));
     dues.extend(facts.horizon_of(Condition::WithGithub));
     dues.extend(steps.reviews.awaits_bot);
+    if let Some(OutOfChat::HasAStep(step)) = facts.memory.out_of_chat {
+        dues.push(step.due);
+    }
     dues.extend(news::long_hold_at(facts));
     dues.into_iter().filter(|due| !facts.has_passed(*due) && *due < Timestamp::MAX).min()
 }

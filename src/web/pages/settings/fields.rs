@@ -55,6 +55,16 @@ const POLICY: &[(&str, &str, &str, Choices)] = &[
             ("enforce", "One that fails until it is ready"),
         ],
     ),
+    (
+        "Reviews",
+        "status_comment",
+        "Status comment on GitHub",
+        &[
+            ("off", "None"),
+            ("outsiders", "For authors whom chat cannot reach"),
+            ("all", "On every pull request"),
+        ],
+    ),
     ("Messages", "dry_run", "Dry run", &[("false", "No, tell people"), ("true", "Yes, send nothing")]),
     (
         "Messages",

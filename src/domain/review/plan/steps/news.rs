@@ -13,7 +13,7 @@ use crate::domain::asks::why::Why;
 use crate::domain::base::account::Account;
 use crate::domain::base::time::Later;
 use crate::domain::review::conversation::How;
-use crate::domain::review::plan::ability::absence;
+use crate::domain::review::plan::ability::{absence, is_their_own};
 use crate::domain::review::plan::facts::Facts;
 use crate::domain::review::plan::holds::hold;
 use crate::domain::review::plan::memory::Condition;
@@ -74,6 +74,9 @@ pub fn of_hand_overs(facts: &Facts, reviews: &Reviews, undone: &[Undone]) -> Vec
         return news;
     }
     for gone in gone(facts, reviews) {
+        if is_their_own_doing(facts, &owner, &gone) {
+            continue;
+        }
         let successors = reviews.held.iter().filter(|link| took_over(facts, link, &gone));
         let to = successors.map(|link| link.holder.login.clone()).collect();
         let why = Why::Reassigned { from: gone.login, because: gone.how, to, back_on: gone.back_on };
@@ -81,6 +84,11 @@ pub fn of_hand_overs(facts: &Facts, reviews: &Reviews, undone: &[Undone]) -> Vec
         news.push(Step::only_for(Link::new(&owner, turn, why)));
     }
     news
+}
+
+fn is_their_own_doing(facts: &Facts, author: &Account, gone: &Gone) -> bool {
+    let mut let_go = facts.ledger.iter().filter(|record| gone.after == After::Ask(record.ask.id.clone()));
+    let_go.any(|record| record.pass().is_some_and(|pass| is_their_own(facts, &author.into(), pass)))
 }
 
 fn took_over(facts: &Facts, link: &Link, gone: &Gone) -> bool {

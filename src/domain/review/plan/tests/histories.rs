@@ -48,7 +48,7 @@ fn in_chat() -> impl Strategy<Value = Event> {
     let pass_to = |to: Who| Act::Pass { to: Some((&person(to)).into()) };
     let assign = |to: Who| Says::Assign { to: (&person(to)).into(), agent: None };
     prop_oneof![
-        6 => (anybody(), select(vec![Act::Keep, snooze, Act::Pass { to: None }, Act::NotMine, Act::Fine]))
+        6 => (anybody(), select(vec![Act::Keep, snooze, Act::Pass { to: None }, Act::NotMine, Act::Fine, Act::Undo]))
             .prop_map(|(who, act)| Event::Say(who, act)),
         2 => (anybody(), reviewer()).prop_map(move |(who, to)| Event::Say(who, pass_to(to))),
         1 => (reviewer(), select(vec![Says::Mute, Says::Take])).prop_map(|(who, says)| Event::Instruct(who, says)),

@@ -1,7 +1,7 @@
 //! The planner by itself, with every ping taken as delivered when it falls due.
 
 mod histories;
-mod scene;
+pub mod scene;
 
 use std::time::Duration;
 

@@ -9,6 +9,7 @@ use crate::domain::asks::cost::Checks;
 use crate::domain::asks::delivery::Delivery;
 use crate::domain::asks::instruction::{Instruction, Says};
 use crate::domain::asks::ledger::{Act, Record, Response};
+use crate::domain::asks::undo;
 use crate::domain::base::account::Account;
 use crate::domain::base::ids::UserId;
 use crate::domain::base::outcome::{Cause, Outcome};
@@ -198,6 +199,9 @@ impl Scene {
 
     fn say(&mut self, who: Who, act: &Act) {
         let Ok(speaker) = self.map.behind(&person(who)) else { return };
+        let given = undo::latest(self.ledger.clone(), |response| response.by == speaker.name, self.now);
+        let given = given.into_iter().flatten().filter(|given| !undo::has_moved_on(given, &self.ledger));
+        let undone: Vec<_> = given.map(|given| given.ask.id).collect();
         for record in &mut self.ledger {
             let is_theirs = record.ask.holder.id == person(who).id && record.ask.is_open();
             let is_offered = match act {
@@ -205,7 +209,11 @@ impl Scene {
                 Act::Fine => record.ask.can_be_found_fine(),
                 _ => true,
             };
-            if is_theirs && is_offered && !record.ask.turn.kind.is_news() {
+            let is_offered = match act {
+                Act::Undo => undone.contains(&record.ask.id),
+                _ => is_theirs && is_offered,
+            };
+            if is_offered && !record.ask.turn.kind.is_news() {
                 let by = speaker.name.clone();
                 record.responses.push(Response { at: self.now, by, act: act.clone(), said: None });
             }

@@ -1,12 +1,12 @@
 //! What a Stand is told beyond what a person is, so that a model can act on a notice with no skill.
 
-use super::notice::NoticeLine;
 use crate::domain::asks::ask::Ask;
 use crate::domain::asks::turn::TurnKind;
+use crate::domain::base::ids::CommitId;
 use crate::domain::base::message::{Line, Message};
 
 /// The commit, and what to do about it. `None` where the notice's reason says it all.
-pub fn task(line: &NoticeLine, ask: &Ask) -> Option<Line> {
+pub fn task(head: Option<&CommitId>, ask: &Ask) -> Option<Line> {
     let wanted = match ask.turn.kind {
         _ if ask.item.traits.from_stand.is_some() => return None,
         TurnKind::Review => "Submit your review on GitHub: nothing said here counts as one.",
@@ -14,7 +14,7 @@ pub fn task(line: &NoticeLine, ask: &Ask) -> Option<Line> {
         TurnKind::Fix | TurnKind::MarkReady => "Put it right on GitHub, and do not merge it.",
         _ => return None,
     };
-    let head = line.head.as_ref().map(|head| format!("Head commit {head}. ")).unwrap_or_default();
+    let head = head.map(|head| format!("Head commit {head}. ")).unwrap_or_default();
     Some(Line::of(head + wanted))
 }
 
@@ -30,14 +30,14 @@ pub fn hand_over(ask: &Ask, is_for_the_stand: bool, bare: bool) -> Option<Line> 
     })
 }
 
-/// Each command is written out for the first of `lines`, so that it can be copied.
-pub fn how_to_answer(lines: &[(&NoticeLine, &Ask)]) -> Option<Line> {
-    let held: Vec<_> = lines
+/// Each command is written out for the first of `asks`, so that it can be copied. With each is whether it is bare.
+pub fn how_to_answer(asks: &[(&Ask, bool)]) -> Option<Line> {
+    let held: Vec<_> = asks
         .iter()
-        .filter(|(_, ask)| !ask.turn.kind.is_news() && ask.item.traits.from_stand.is_none())
+        .filter(|(ask, _)| !ask.turn.kind.is_news() && ask.item.traits.from_stand.is_none())
         .collect();
-    let (line, ask) = held.iter().find(|(line, _)| !line.bare).or(held.first())?;
-    let subject = if line.bare { String::new() } else { format!(" {}", ask.item.subject) };
+    let (ask, bare) = held.iter().find(|(_, bare)| !bare).or(held.first())?;
+    let subject = if *bare { String::new() } else { format!(" {}", ask.item.subject) };
 
     let mut commands = Vec::new();
     if ask.turn.kind == TurnKind::Request {
@@ -64,7 +64,7 @@ pub fn how_to_answer(lines: &[(&NoticeLine, &Ask)]) -> Option<Line> {
     Some(how.text(format!(".{which} Nothing else counts as an answer.")))
 }
 
-pub fn hint(lines: &[(&NoticeLine, &Ask)]) -> Message {
+pub fn hint(asks: &[(&Ask, bool)]) -> Message {
     let opening = Line::of("Nothing has changed, because that was not exactly an answer to one item. ");
-    Message::saying(opening.then(how_to_answer(lines).unwrap_or_default()))
+    Message::saying(opening.then(how_to_answer(asks).unwrap_or_default()))
 }
