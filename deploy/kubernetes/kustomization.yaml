@@ -15,7 +15,7 @@ images:
   # Build deploy/Dockerfile, push it, and name it here.
   - name: standcall
     newName: registry.example.org/standcall
-    newTag: 0.1.0
+    newTag: 0.2.0
 
 # The generated name changes with either file, so applying a change rolls the pods.
 configMapGenerator:
