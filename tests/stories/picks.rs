@@ -111,7 +111,7 @@ async fn a_team_becomes_one_person_and_never_the_author() {
 
     world.github.open(NewPr { reviewers: &["acme/auth"], paths: &["web/app.js"], ..NewPr::default() }).await;
     world.advance("20s").await;
-    assert_says(&world.only_text(DI_MATRIX), &["is requested of acme/auth"]);
+    assert_says(&world.only_text(DI_MATRIX), &["For acme/auth"]);
     assert_eq!(world.pings(BO_STAND), 1);
     world.finish().await;
 }

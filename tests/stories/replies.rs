@@ -104,7 +104,7 @@ async fn a_block_cannot_be_passed_on() {
     world.advance("11m").await;
     world.matrix.reply(&world.matrix.messages_to(ADA_STAND)[0], ADA_STAND, "pass").await;
     world.let_settle().await;
-    assert_says(&answer(&world).await, &["A block cannot be passed on"]);
+    assert_says(&answer(&world).await, &["Nobody else can lift your request for changes"]);
     assert_says(&world.alerts(), &["it is stuck"]);
     world.finish().await;
 }
@@ -163,7 +163,7 @@ async fn queue_and_help_answer_within_what_the_room_may_hear() {
     );
     assert_omits(&queue, &["takeover"]);
     world.matrix.say(REVIEWS, ADA_MATRIX, "help").await;
-    assert_says(&answer(&world).await, &["snooze 1d"]);
+    assert_says(&answer(&world).await, &["`later`"]);
     world.matrix.say(REVIEWS, ADA_MATRIX, "snooze whenever").await;
     assert_says(&answer(&world).await, &["Say for how long"]);
     world.finish().await;
@@ -193,7 +193,7 @@ async fn a_bounce_marks_a_stand_off_or_contradicts_the_roster_and_goes_through_t
     world.let_settle().await;
     world.advance("1m").await;
     assert_says(&world.only_text(ADA_MATRIX), &["Your Stand turned this away"]);
-    assert_says(&world.alerts(), &["Ada's Stand bounced a mention, though the roster says"]);
+    assert_says(&world.alerts(), &["Ada's Stand turned a mention away, though the roster says"]);
 
     let (_, notice) = asked(&world, "eve", EVE_STAND).await;
     world.matrix.reply(&notice, EVE_STAND, BOUNCE).await;

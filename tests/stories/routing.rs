@@ -47,7 +47,12 @@ async fn every_refusal_names_its_reason_and_sends_nothing() {
         (|roster| roster.set("Ada's Stand", "matrix = 'ada-stand'"), "invalid_id"),
         (|roster| roster.set("Ada's Stand", "reach = ['ops']"), "not_in_room"),
         (|roster| roster.unset("Ada's Stand", "reach"), "no_route"),
-        (|roster| roster.set("Ada's Stand", "allowlisted = false").unset(ADA, "reach"), "off_allowlist"),
+        (
+            |roster| {
+                roster.set("Ada's Stand", "allowlisted = false").unset(ADA, "reach").unset(ADA, "matrix")
+            },
+            "off_allowlist",
+        ),
     ];
     for (edit, reason) in cases {
         let world = World::build().roster(edit).start().await;

@@ -50,7 +50,7 @@ async fn a_block_is_the_authors_turn_and_comes_back_with_one_ping() {
     pr.request("bo").await;
     world.advance("1h").await;
     assert_eq!(world.pings(BO_STAND), 2);
-    assert_says(&world.only_text(PAT_STAND), &["answered"]);
+    assert_says(&world.only_text(PAT_STAND), &["has its answer"]);
     world.finish().await;
 }
 
@@ -76,7 +76,7 @@ async fn a_reply_pings_and_so_does_the_code_that_follows_it_but_only_once() {
     pr.block("ada").await;
     pr.comment("pat").await;
     world.advance("1h").await;
-    assert_says(&world.only_text(ADA_STAND), &["pat has replied"]);
+    assert_says(&world.only_text(ADA_STAND), &["they have replied"]);
     for _ in 0..2 {
         pr.push().await;
         world.advance("1h").await;
@@ -132,8 +132,8 @@ async fn twenty_pull_requests_from_a_bot_are_one_notice_that_fits() {
             .await;
     }
     world.advance("1m").await;
-    assert_says(&world.only_text(ADA_STAND), &["20 reviews are waiting", "/pull/20"]);
-    assert_says(&world.only_text(BO_STAND), &["20 reviews are waiting", " more", "/pulls/review-requested"]);
+    assert_says(&world.only_text(ADA_STAND), &["needs 20 reviews", "/pull/20"]);
+    assert_says(&world.only_text(BO_STAND), &["needs 20 reviews", " more", "/pulls/review-requested"]);
     world.finish().await;
 }
 
@@ -239,7 +239,7 @@ async fn a_backlog_is_released_a_few_at_a_time_newest_first() {
 
     prs[4].approve("ada").await;
     world.advance("1m").await;
-    assert_says(&world.texts(ADA_STAND)[1], &["1 review", "/pull/3"]);
+    assert_says(&world.texts(ADA_STAND)[1], &["Example · Pat Example needs your review", "/pull/3"]);
 
     assert_eq!(world.silence(&prs[0], "ada").await, "idle_backlog");
     prs[0].push().await;

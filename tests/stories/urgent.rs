@@ -31,7 +31,7 @@ async fn a_hotfix_at_night_wakes_whoever_is_on_call_that_week() {
             world.holders(&pr).await,
             ["ada: review_requested".to_owned(), format!("{login}: solicited")]
         );
-        assert_says(&world.only_text(id), &["you are on call for platform", "urgent", "Jan 01:00 UTC"]);
+        assert_says(&world.only_text(id), &["you are on call for platform", "Urgent:", "day 01:00 UTC"]);
         world.finish_with(&[(ADA_MATRIX, 0), (PAT_MATRIX, 0)]).await;
     }
 }
@@ -60,7 +60,7 @@ async fn with_nobody_on_call_its_author_hears_at_once_who_is_back_when() {
     hotfix(&world, &["ada"]).await;
     assert_says(
         &world.only_text(PAT_MATRIX),
-        &["nobody who has it can be told now", "ada on Wed 6 Jan at 09:00"],
+        &["Nobody is at work to review", "Ada Example is back on Wednesday 09:00"],
     );
     assert_eq!(world.pings(ADA_MATRIX), 0);
     world.advance("10h").await;

@@ -107,7 +107,7 @@ async fn a_renamed_or_transferred_repository_keeps_its_asks() {
     for (from, to) in [("acme/api", "acme/core"), ("acme/core", "apex/core")] {
         world.github.move_repo(from, to).await;
         world.advance("13h").await;
-        assert_says(&world.only_text(ADA_STAND), &["1 review is waiting", &pr.url()]);
+        assert_says(&world.only_text(ADA_STAND), &["needs your review", &pr.url()]);
         assert_eq!(world.holders(&pr).await, ["ada: review_requested"]);
     }
     world.finish().await;
@@ -129,7 +129,7 @@ async fn what_the_app_can_no_longer_see_has_no_holder() {
             action => world.github.change_repo("acme/api", action).await,
         }
         world.advance("5d").await;
-        assert_says(&world.only_text(ADA_STAND), &["no longer tracked"]);
+        assert_says(&world.only_text(ADA_STAND), &["no longer follows"]);
         world.finish().await;
     }
 }

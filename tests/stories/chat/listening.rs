@@ -82,7 +82,10 @@ async fn a_stop_while_catching_up_loses_no_reply_and_repeats_none() {
     catch_up(&world, &notice).await;
     assert_eq!(world.sql("SELECT key FROM heard").await.len(), 302);
     assert_eq!(world.silence(&pr, "ada").await, "passed");
-    assert_eq!(world.matrix.messages().iter().filter(|sent| sent.text.contains("what you can say")).count(), 1);
+    assert_eq!(
+        world.matrix.messages().iter().filter(|sent| sent.text.contains("what you can say")).count(),
+        1
+    );
     world.finish().await;
 }
 

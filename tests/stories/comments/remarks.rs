@@ -167,7 +167,10 @@ async fn lgtm_is_no_approval_and_gets_one_hint() {
     }
     assert_eq!(world.holders(&pr).await, ["ada: review_unfinished"]);
     assert_eq!((world.pings(ADA_STAND), world.pings(CY_MATRIX)), (2, 0));
-    assert_says(&latest(&world, ADA_STAND), &["still needs your approval", "A comment does not count as one"]);
+    assert_says(
+        &latest(&world, ADA_STAND),
+        &["still needs your approval", "A comment does not count as one"],
+    );
     world.finish().await;
 }
 

@@ -45,7 +45,8 @@ async fn say(world: &World, id: &str, words: &str) -> String {
 
 /// What the bot answers to a direct message on Slack, if anything.
 async fn tell_on_slack(world: &World, user: &str, words: &str) -> String {
-    let (channel, before) = (world.slack.state().direct(user), world.slack.sent().len());
+    let channel = world.slack.state().direct(user);
+    let before = world.slack.sent().len();
     world.slack.say(&channel, user, words);
     world.until(async || world.slack.is_heard()).await;
     let answer = world.slack.sent().into_iter().skip(before).find(|message| message.channel == channel);

@@ -70,7 +70,7 @@ async fn a_mute_and_a_not_mine_are_undone_too_but_not_what_has_been_acted_on() {
 async fn a_request_that_was_handed_off_comes_back() {
     let world = in_person().start().await;
     let token = world.token("Pat's Stand", &[]).await;
-    let ask = json!({ "to": CY, "subject": "Rotate the keys" });
+    let ask = json!({ "to": CY, "subject": "Rotate the keys", "horizon": "1d" });
     let (status, made) = world.call_as(&token, reqwest::Method::POST, "/api/v1/tools/ask", Some(ask)).await;
     assert_eq!(status, 200, "{made}");
     world.advance("1m").await;

@@ -117,7 +117,7 @@ async fn a_refusal_keeps_what_was_typed_and_enter_never_ends_leave() {
     assert_eq!(value(&browser, "[name=note]").await, "Она знает \"экспорт\"; <b>");
 
     browser.follow("My queue").await;
-    browser.fill("Pass to", "evee").await;
+    browser.fill("Hand off to", "evee").await;
     browser.enter().await;
     let typed = "return [...document.querySelectorAll('[name=to]')].map(it => it.value)";
     assert_eq!(browser.run(typed, json!([])).await, json!(["evee", ""]));

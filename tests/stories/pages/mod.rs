@@ -120,7 +120,7 @@ async fn a_bare_ask_leads_its_holder_and_nobody_else_to_their_queue() {
     let his = world.github.open(NewPr { repo: "acme/web", reviewers: &["bo"], ..NewPr::default() }).await;
     world.advance("1m").await;
     let notice = world.only_text(ADA_STAND);
-    let link = notice.split_whitespace().find(|word| word.contains("/n/")).unwrap();
+    let link = notice.split_whitespace().find(|word| word.contains("/n/")).unwrap().trim_end_matches(')');
     let browser = Browser::start().await;
     let visit = async |login: &str| {
         world.github.state().site.visitor = login.into();
@@ -156,7 +156,7 @@ async fn a_bare_ask_leads_its_holder_and_nobody_else_to_their_queue() {
     browser.follow("One more day").await;
     assert_says(&browser.text("[role=status]").await, &["1 day more"]);
     assert_says(&browser.text("article").await, &["due Thu 7 Jan"]);
-    browser.fill("Pass to", "di").await;
+    browser.fill("Hand off to", "di").await;
     browser.follow("Hand off").await;
     assert_says(&browser.text("main").await, &["Handed off to Di Example", "Nothing is waiting"]);
     browser.run("document.querySelector('[name=until]').value = '2027-02-01'", serde_json::json!([])).await;

@@ -196,7 +196,7 @@ async fn killed_reloaded_and_sent_back_at_every_step_it_ends_with_one_app_and_th
     assert_says(&at.browser.text("tbody").await, &["Tighten token expiry"]);
     at.world.until(async || scene.stand.highlights().await.len() >= 2).await;
     let [_test, review] = &scene.stand.highlights().await[..] else { panic!("a mention was repeated") };
-    assert_says(review["content"]["body"].as_str().unwrap(), &["1 review is waiting", "/pull/2"]);
+    assert_says(review["content"]["body"].as_str().unwrap(), &["needs your review", "/pull/2"]);
     assert_eq!((at.apps_made(), at.file("roster.toml.old1").as_str()), (1, "# edited meanwhile"));
     assert_says(&at.file("roster.toml"), &[second, "digest"]);
     assert_says(&at.file("standcall.toml"), &["operators = [\"ada\"]", &format!("alert_room = \"{name}\"")]);

@@ -6,7 +6,7 @@ use super::*;
 async fn the_approver_is_asked_to_merge_for_an_outsider_or_a_bot() {
     let world = World::start().await;
     world.github.set_write_access("visitor", false);
-    for (author, why) in [("visitor", "visitor has no write access"), (DEPENDABOT, "is a bot")] {
+    for (author, why) in [("visitor", "visitor, who has no write access"), (DEPENDABOT, "is a bot")] {
         let pr = open_by(&world, author, &[]).await;
         pr.approve("ada").await;
         world.advance("1m").await;
@@ -47,7 +47,7 @@ async fn a_later_red_is_a_ping_and_a_flaky_check_is_not() {
         world.advance("30m").await;
         assert_eq!(world.pings(PAT_MATRIX), pings, "at {outcome}");
     }
-    assert_says(&latest(&world, PAT_MATRIX), &["a required check fails (tests)"]);
+    assert_says(&latest(&world, PAT_MATRIX), &["needs a fix: `tests` failed"]);
     assert_eq!(world.alerts(), "");
     world.finish().await;
 }
@@ -153,7 +153,7 @@ async fn an_away_author_is_not_pinged_and_hears_once_on_their_return() {
         [world.holders(&near).await, world.holders(&far).await],
         [["pat: changes_requested"], ["ada: needs_decision"]]
     );
-    assert_says(&world.only_text(ADA_MATRIX), &["cy is away"]);
+    assert_says(&world.only_text(ADA_MATRIX), &["Cy Example is away"]);
     assert_says(&reply(&world, ADA_MATRIX, "park until next week").await, &["Parked until Mon 11 Jan"]);
     assert_eq!(world.pings(PAT_MATRIX), 0);
     world.advance("1d").await;
@@ -173,7 +173,7 @@ async fn with_no_approval_required_being_ready_is_no_news_until_it_is_due() {
     world.advance("47h").await;
     assert_eq!((world.holders(&pr).await, world.pings(PAT_MATRIX)), (vec!["pat: ready_to_merge".into()], 0));
     world.advance("2h").await;
-    assert_says(&world.only_text(PAT_MATRIX), &["it needs no approval"]);
+    assert_says(&world.only_text(PAT_MATRIX), &["It needs no approval"]);
     world.finish().await;
 }
 

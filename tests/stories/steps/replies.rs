@@ -47,7 +47,7 @@ async fn parking_stops_the_clock_and_the_flags_until_its_date_or_a_request() {
     world.advance("3d").await;
     assert_eq!((world.findings(&pr).await, world.alerts()), (vec![], String::new()));
     world.advance("25h").await;
-    assert_says(&world.alerts(), &["Queued on nobody"]);
+    assert_says(&world.alerts(), &["It has no reviewer"]);
     say(&world, PAT_MATRIX, "park acme/api#1 for 20d").await;
     world.advance("1m").await;
     pr.request("ada").await;
@@ -61,7 +61,7 @@ async fn mute_passes_what_they_hold_and_lasts_until_a_new_request() {
     let world = in_person().policy("solicit = 'off'\nnotify_author = false").start().await;
     let pr = world.github.open_for(&["ada"]).await;
     world.advance("1m").await;
-    assert_says(&reply(&world, ADA_MATRIX, "mute").await, &["Muted", "passed on"]);
+    assert_says(&reply(&world, ADA_MATRIX, "mute").await, &["Muted", "handed off"]);
     pr.remark("ada").await;
     pr.push().await;
     world.advance("1h").await;
@@ -73,7 +73,7 @@ async fn mute_passes_what_they_hold_and_lasts_until_a_new_request() {
 }
 
 #[tokio::test]
-async fn an_operator_reassigns_and_everybody_reads_that_it_was_an_operator() {
+async fn an_operator_reassigns_and_everybody_reads_that_it_was_moved() {
     let world = in_person().policy("solicit = 'off'").config("operators = ['eve']").start().await;
     world.github.open_for(&["ada"]).await;
     let vacant = world.github.open_for(&[]).await;
@@ -85,7 +85,7 @@ async fn an_operator_reassigns_and_everybody_reads_that_it_was_an_operator() {
     assert_says(&say(&world, EVE_MATRIX, "reassign acme/api#1 to cy").await, &["Handed off to Cy Example"]);
     assert_says(&say(&world, EVE_MATRIX, "reassign acme/api#2 to di").await, &["goes to Di Example"]);
     world.advance("1m").await;
-    assert_says(&world.only_text(CY_MATRIX), &["An operator has given you"]);
+    assert_says(&world.only_text(CY_MATRIX), &["You were asked for by name"]);
     assert_says(&world.only_text(ADA_MATRIX), &["was given to somebody else"]);
     assert_says(&world.only_text(PAT_MATRIX), &["goes to Cy Example", "It was moved from Ada Example"]);
     assert_eq!((world.holders(&vacant).await, world.pings(DI_MATRIX)), (vec!["di: solicited".into()], 1));

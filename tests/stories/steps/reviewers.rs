@@ -10,11 +10,11 @@ async fn a_reviewers_own_push_is_no_news_to_him_and_others_read_who_pushed() {
     pr.block("ada").await;
     pr.push_as("bo").await;
     world.advance("1h").await;
-    assert_says(&world.only_text(ADA_MATRIX), &["bo has pushed since"]);
+    assert_says(&world.only_text(ADA_MATRIX), &["Bo Example has pushed since"]);
     assert_eq!(world.pings(BO_DISCORD), 0);
     pr.push().await;
     world.advance("1h").await;
-    assert_says(&world.only_text(BO_DISCORD), &["pat has pushed since"]);
+    assert_says(&world.only_text(BO_DISCORD), &["the code has changed since"]);
     world.finish().await;
 }
 
@@ -40,7 +40,7 @@ async fn whoever_covers_for_an_away_reviewer_keeps_it_and_the_author_is_told_why
     world.advance("11m").await;
     let news = world.only_text(PAT_MATRIX);
     assert_says(&news, &["goes to Bo Example", "Ada Example is away until Tuesday"]);
-    assert_says(&world.only_text(BO_DISCORD), &["since ada is away"]);
+    assert_says(&world.only_text(BO_DISCORD), &["Ada Example is away"]);
     assert_omits(&world.only_text(BO_DISCORD), &["open ask"]);
     world.advance("1d").await;
     assert_eq!((world.holders(&pr).await, world.pings(ADA_MATRIX)), (vec!["bo: solicited".into()], 0));
@@ -132,7 +132,7 @@ async fn after_two_removed_requests_the_author_is_asked_instead() {
     }
     world.advance("1h").await;
     assert_eq!((pr.requested().len(), world.holders(&pr).await), (0, vec!["pat: needs_reviewer".into()]));
-    assert_says(&world.only_text(PAT_MATRIX), &["Two requests were removed"]);
+    assert_says(&world.only_text(PAT_MATRIX), &["two requests were removed"]);
     world.finish().await;
 }
 

@@ -95,7 +95,7 @@ async fn without_a_room_the_operators_hear_and_with_neither_there_is_a_warning()
     world.github.open_for(&[]).await;
     world.advance("1h").await;
     for operator in [ADA_MATRIX, CY_MATRIX] {
-        assert_says(&world.only_text(operator), &["acme/api#1", "Queued on nobody"]);
+        assert_says(&world.only_text(operator), &["acme/api#1", "It has no reviewer"]);
     }
     let warning = "Nobody is told when a pull request is stuck";
     assert_omits(&world.cli(&["doctor"]).await.stdout, &[warning]);
@@ -110,7 +110,7 @@ async fn a_digest_comes_at_its_hour_mentions_nobody_and_is_not_sent_when_empty()
     let mut world =
         World::plain().policy("horizon = '20d'").roster(|roster| roster.room("ops", morning)).start().await;
     world.advance("1m").await;
-    assert_says(&say(&world, ADA_MATRIX, "digest 08:00").await, &["Tue 5 Jan 08:00"]);
+    assert_says(&say(&world, ADA_MATRIX, "digest 08:00").await, &["a digest at 08:00"]);
     let (stuck, held) = (world.github.open_for(&[]).await, world.github.open_for(&["ada"]).await);
     let digests = |world: &World, room, words| {
         let sent = world

@@ -136,7 +136,7 @@ async fn a_blocker_who_comes_back_comments_and_leaves_again_is_reported_again() 
     say(&world, ADA_MATRIX, "ooo until friday").await;
     world.advance("11m").await;
     assert_eq!(reports(), 2);
-    assert_says(&world.alerts(), &["acme/api#1 and is away until Fri 8 Jan"]);
+    assert_says(&world.alerts(), &["acme/api#1” and is away until Fri 8 Jan"]);
 
     // It has been stuck all along, so this is no news.
     pr.remark("ada").await;

@@ -25,7 +25,7 @@ async fn a_card_wakes_nobody_and_is_edited_until_the_merge_across_a_restart() {
     pr.block("cy").await;
     world.restart().await;
     world.advance("1m").await;
-    assert_says(&shown_in(&world, PLATFORM), &["Waiting on pat"]);
+    assert_says(&shown_in(&world, PLATFORM), &["Waiting on Pat Example"]);
 
     world.advance("3d").await;
     pr.push().await;
@@ -65,7 +65,7 @@ async fn whoever_takes_it_is_its_reviewer_with_no_ping_and_the_pick_is_let_go() 
         let [pick] = world.holders(&pr).await.try_into().unwrap();
         assert_ne!(pick, "cy: solicited");
         let card = cards_in(&world, PLATFORM).await.remove(0);
-        assert_says(&card.text, &["🙋 I'll take it"]);
+        assert_says(&card.text, &["react 🙋"]);
 
         world.matrix.reply(&card, CY_MATRIX, "Nice, I wanted this last week").await;
         world.matrix.react(&card, CY_MATRIX, "👀").await;
@@ -82,7 +82,7 @@ async fn whoever_takes_it_is_its_reviewer_with_no_ping_and_the_pick_is_let_go() 
         assert_eq!(world.holders(&pr).await, ["cy: solicited"]);
         assert!(world.asks().await.iter().any(|ask| ask["end"] == "not_needed"));
         let card = cards_in(&world, PLATFORM).await.remove(0);
-        assert_says(&card.text, &["Waiting on cy"]);
+        assert_says(&card.text, &["Waiting on Cy Example"]);
         assert_omits(&card.text, &["I'll take it"]);
         assert_eq!(world.pings(CY_MATRIX), 0);
 
@@ -163,7 +163,7 @@ async fn a_card_is_sent_once_when_the_homeservers_answer_is_lost() {
     pr.close().await;
     world.advance("1m").await;
     let [card] = world.matrix.messages_in(PLATFORM).try_into().ok().unwrap();
-    assert_says(&card.text, &["Closed"]);
+    assert_says(&card.text, &["is closed"]);
     world.finish().await;
 }
 

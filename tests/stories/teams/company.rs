@@ -144,7 +144,7 @@ impl Company {
         let cards = cards_in(&self.world, &room).await;
         let merged =
             self.pulls.iter().filter(|(pr, of)| *of == team && pr.with(|pull| pull.state == "MERGED"));
-        assert_eq!(cards.iter().filter(|card| card.text.contains("Merged")).count(), merged.count());
+        assert_eq!(cards.iter().filter(|card| card.text.contains("is merged")).count(), merged.count());
         assert!(self.world.matrix.messages_in(&room).iter().all(|message| message.woke.is_empty()));
         let standups = shown_in(&self.world, &room).matches("Stand-up for").count();
         assert!((10..=15).contains(&standups), "{} had {standups} stand-ups", TEAMS[team]);

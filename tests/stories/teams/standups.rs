@@ -36,10 +36,14 @@ async fn it_lists_what_merged_what_waits_on_whom_and_old_drafts_once_and_in_its_
     world.advance("1h").await;
     let [_, thursday] = standups(&world).try_into().unwrap();
     assert_says(&thursday, &["1 waiting on the team, 1 waiting on others, 1 old draft\n"]);
-    for (part, title) in [("On the team", "new logo"), ("On others", "the limit"), ("Old draft", "forgotten")]
-    {
-        assert!(thursday.lines().any(|line| line.contains(part) && line.contains(title)), "{thursday}");
-    }
+    assert_says(
+        &thursday,
+        &[
+            "Waiting on the team\n• “Use the new logo”",
+            "Waiting on others\n• “Raise the limit”",
+            "Old drafts\n• “A forgotten",
+        ],
+    );
     assert_omits(&thursday, &["Merged", "fresh", "Not ours"]);
     assert!(world.matrix.messages_in(WEB).iter().all(|message| message.woke.is_empty()));
     world.abandon().await;
