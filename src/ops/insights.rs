@@ -1,15 +1,12 @@
 //! Whether Standcall helps: how pull requests move now, beside how they moved before.
 
 use std::collections::HashMap;
-use std::ops::Range;
 use std::time::Duration;
-
-use jiff::Timestamp;
 
 use super::Ops;
 use crate::api::{Insights, InsightsFilter, RepoInsights, TeamInsights, Week};
 use crate::domain::base::account::HolderId;
-use crate::domain::base::ids::{Name, RepoId};
+use crate::domain::base::ids::Name;
 use crate::domain::base::time::Later;
 use crate::domain::people::map::Map;
 use crate::domain::people::team::Team;
@@ -50,15 +47,21 @@ impl Ops {
         }
         let name = team.map(|team| &team.name);
         let members = team.map(|team| members_of(&context.map, team));
-        let (paces, overdue, pings, reviewers) = tokio::try_join!(
+        let (paces, overdue, pings, reviewers, teams_paces, teams_reviewers) = tokio::try_join!(
             store.paces(only, name),
             store.overdue_by_week(only, name, &span),
             store.pings_by_week(only, members.clone(), &span),
-            store.reviewers(only, name, &span)
+            store.reviewers(only, name, &span),
+            store.paces_by_team(only, name, &span),
+            store.reviewers_by_team(only, name, &span)
         )?;
         let mut teams = Vec::new();
         for one in context.map.teams().iter().filter(|one| name.is_none_or(|name| *name == one.name)) {
-            teams.push(self.team_insights(&context.map, one, only, &span).await?);
+            teams.push(TeamInsights {
+                team: one.name.clone(),
+                after: Figures::of(teams_paces.get(&one.name)).into(),
+                reviews: Spread::of(teams_reviewers.get(&one.name), &members_of(&context.map, one)).into(),
+            });
         }
 
         let mut by_repo: HashMap<_, Vec<Pace>> = HashMap::new();
@@ -108,24 +111,6 @@ impl Ops {
             repos: each,
             reviews: Spread::of(&reviewers, &members.unwrap_or_default()).into(),
             teams,
-        })
-    }
-
-    async fn team_insights(
-        &self,
-        map: &Map,
-        team: &Team,
-        repo: Option<RepoId>,
-        span: &Range<Timestamp>,
-    ) -> Result<TeamInsights, Error> {
-        let (store, name) = (&self.storage.store, Some(&team.name));
-        let (paces, reviewers) =
-            tokio::try_join!(store.paces(repo, name), store.reviewers(repo, name, span))?;
-        let within = paces.iter().map(|(_, pace)| pace).filter(|pace| span.contains(&pace.merged_at));
-        Ok(TeamInsights {
-            team: team.name.clone(),
-            after: Figures::of(within).into(),
-            reviews: Spread::of(&reviewers, &members_of(map, team)).into(),
         })
     }
 

@@ -80,7 +80,7 @@ fn changes_of_verdict(map: &Map, old: &Plan, new: &Plan) -> Vec<String> {
     if before != after {
         changes.push(format!("“{before}” would become “{after}”."));
     }
-    if new.wants_candidates && !old.wants_candidates {
+    if new.wants_candidates.is_some() && old.wants_candidates.is_none() {
         changes.push("Standcall would look for somebody to ask.".to_owned());
     }
     for Holding { login, reason, due, .. } in &new.verdict.holders {

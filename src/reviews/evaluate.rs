@@ -17,7 +17,7 @@ use crate::domain::base::policy::{CheckRun, Policy, Solicit, StatusComments};
 use crate::domain::base::subject::PullKey;
 use crate::domain::base::time::Later;
 use crate::domain::review::alert_ending;
-use crate::domain::review::plan::{Plan, Situation, plan};
+use crate::domain::review::plan::{Plan, Search, Situation, plan};
 use crate::domain::review::rank::Ranked;
 use crate::domain::review::reading::{Read, Tracked, read_needed, renewed};
 use crate::domain::review::snapshot::Status;
@@ -115,14 +115,16 @@ impl Reviews {
 
         // Held until the commit, so that the next pick sees the load that this one adds.
         let mut _picking = None;
-        if plan.wants_candidates {
+        if let Some(search) = plan.wants_candidates {
             let pull = &mut evaluation.tracked.snapshot;
             pull.code_owners = client.code_owners(&pull.repo, pull.ruling_branch(), &pull.paths).await?;
             let pool = self.pool(&client, &pull.repo).await?;
             context = self.map.context().await?;
             context.map.mask(pull);
-            _picking = Some(self.picking.turn.lock().await);
-            let candidates = self.rank_for(&context.map, &policy, pull, &pool).await?;
+            if search == Search::ToPick {
+                _picking = Some(self.picking.turn.lock().await);
+            }
+            let candidates = self.rank_for(&context.map, &policy, pull, &pool, search).await?;
             plan = self.plan(&evaluation, &policy, &context, &candidates);
         }
 

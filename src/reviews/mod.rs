@@ -6,6 +6,7 @@ mod explain;
 mod intake;
 mod listing;
 mod lists;
+mod loads;
 mod paces;
 mod parts;
 mod pick;

@@ -1,13 +1,14 @@
 //! Who could review a change, best first.
 
-use crate::domain::base::codeowners::as_file_or_folder;
 use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use super::Reviews;
+use super::loads::Loads;
 use crate::api::{Suggestion, Wanted};
 use crate::domain::base::account::Account;
+use crate::domain::base::codeowners::as_file_or_folder;
 use crate::domain::base::ids::{RepoId, UserId};
 use crate::domain::base::policy::Policy;
 use crate::domain::base::subject::PullRef;
@@ -16,10 +17,9 @@ use crate::domain::people::map::Map;
 use crate::domain::review::expertise::Expertise;
 use crate::domain::review::fairness::{self, in_turn};
 use crate::domain::review::in_flight::InFlight;
-use crate::domain::review::plan::{Work, Writer, candidates};
+use crate::domain::review::plan::{Search, Work, candidates};
 use crate::domain::review::rank::{Candidate, Question, Ranked};
 use crate::domain::review::snapshot::{Repo, Snapshot};
-use crate::domain::review::workload;
 use crate::github::{self, Client};
 use crate::locks::{Locks, lock};
 use crate::shared::Error;
@@ -33,6 +33,7 @@ const REPOS_CACHED: usize = 256;
 #[derive(Default)]
 pub struct Picking {
     pub turn: tokio::sync::Mutex<()>,
+    loads: Loads,
     backfills: Locks<RepoId>,
     learned: Mutex<HashMap<RepoId, Learned>>,
 }
@@ -75,9 +76,11 @@ impl Reviews {
         policy: &Policy,
         pull: &Snapshot,
         pool: &Pool,
+        search: Search,
     ) -> Result<Vec<Ranked>, Error> {
         let work = Work::of(pull, map, policy);
-        let (free, in_flight) = tokio::try_join!(self.free(map, policy, &work, pool), self.in_flight(pull))?;
+        let (free, in_flight) =
+            tokio::try_join!(self.free(map, policy, &work, pool, search), self.in_flight(pull))?;
         Ok(in_turn(&free, &self.question(&work, &in_flight, pool)))
     }
 
@@ -98,26 +101,12 @@ impl Reviews {
         policy: &Policy,
         work: &Work<'_>,
         pool: &Pool,
+        search: Search,
     ) -> Result<Vec<Candidate>, Error> {
+        let is_free = |writer: &&Account| !pool.busy.contains(&writer.id) && map.behind(*writer).is_ok();
+        let accounts: Vec<_> = pool.writers.iter().filter(is_free).collect();
         let (store, now) = (&self.storage.store, self.storage.now());
-        let mapped = pool
-            .writers
-            .iter()
-            .filter(|writer| !pool.busy.contains(&writer.id) && map.behind(*writer).is_ok());
-        let ids: Vec<_> = mapped.clone().map(|writer| writer.id).collect();
-        let (loads, mut reviews, refusing) = tokio::try_join!(
-            store.loads(&ids),
-            store.reviews_by_day(&ids, work.by_bot, now.earlier(2 * workload::WINDOW)),
-            store.refusing()
-        )?;
-        let mut writers = Vec::new();
-        for account in mapped.filter(|writer| !refusing.contains(&writer.id)) {
-            writers.push(Writer {
-                account: account.clone(),
-                open_asks: loads.get(&account.id).copied().unwrap_or(0),
-                reviews_by_day: reviews.remove(&account.id).unwrap_or_default(),
-            });
-        }
+        let writers = self.picking.loads.of(store, &accounts, work.by_bot, search, now).await?;
         Ok(candidates(map, policy, &self.map.reachability(), work, &writers, now))
     }
 
@@ -130,7 +119,7 @@ impl Reviews {
         in_flight: &InFlight,
         pool: &Pool,
     ) -> Result<Vec<Suggestion>, Error> {
-        let free = self.free(map, policy, work, pool).await?;
+        let free = self.free(map, policy, work, pool, Search::ToPick).await?;
         let question = self.question(work, in_flight, pool);
         let next = fairness::order(&free, &question).first().map(|place| place.candidate.account.id);
         let suggest = |ranked: Ranked| {

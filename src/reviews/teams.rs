@@ -7,6 +7,7 @@ use crate::domain::base::policy::Policy;
 use crate::domain::base::subject::PullKey;
 use crate::domain::base::time::Later;
 use crate::domain::review::card::has_moved;
+use crate::domain::review::plan::Search;
 use crate::domain::review::reading::Tracked;
 use crate::domain::review::snapshot::{Owners, Requested, ReviewRequest};
 use crate::domain::review::turnout::turnout;
@@ -88,7 +89,7 @@ impl Reviews {
         snapshot.requests = vec![ReviewRequest { of: team, at: None, by_hand: false }];
         snapshot.rules.teams.clear();
         let policy = self.policies.of(&known.repo.name, Some(snapshot.ruling_branch()));
-        let mut ranked = Box::pin(self.rank_for(map, &policy, &snapshot, &pool)).await?;
+        let mut ranked = Box::pin(self.rank_for(map, &policy, &snapshot, &pool, Search::ToPick)).await?;
         ranked.retain(|candidate| members.contains(&candidate.account));
         ranked.sort_by_key(|candidate| {
             map.behind(&candidate.account)

@@ -129,25 +129,25 @@ impl Store {
 
     /// Of all that match, whatever it asks of their findings.
     pub async fn tally(&self, query: &PullQuery) -> Result<Tally, Error> {
-        let mut select = sql!("SELECT findings, count(*) FROM pulls");
-        if !query.is_everything() {
-            query.narrow(&mut select, query.ranks(), None);
-            select.text.to_mut().push_str(" GROUP BY findings");
-            return Ok(Tally(self.db.all(select).await?));
+        // Most have no finding. Counting those apart spares sorting them, and with no filter an index serves each count.
+        let (mut flagged, mut every) =
+            (sql!("SELECT findings, count(*) FROM pulls"), sql!("SELECT count(*) FROM pulls"));
+        query.narrow(&mut every, query.ranks(), None);
+        if query.is_everything() {
+            flagged.text.to_mut().push_str(" WHERE findings > 0 GROUP BY findings");
+        } else {
+            query.narrow(&mut flagged, query.ranks(), None);
+            flagged.text.to_mut().push_str(" AND findings + 0 > 0 GROUP BY findings");
         }
-        // Two indexes give this with no sorting.
-        select.text.to_mut().push_str(" WHERE findings > 0 GROUP BY findings");
         let (mut sets, all): (Vec<(i64, i64)>, _) =
-            tokio::try_join!(self.db.all(select), self.count_ranked(query.ranks()))?;
+            tokio::try_join!(self.db.all(flagged), self.db.first(every))?;
+        let all: i64 = all.map_or(0, |(count,)| count);
         sets.push((0, all - sets.iter().map(|(_, count)| count).sum::<i64>()));
         Ok(Tally(sets))
     }
 
     pub async fn count_in(&self, state: State) -> Result<i64, Error> {
-        self.count_ranked(ranks(state)).await
-    }
-
-    async fn count_ranked(&self, ranks: RangeInclusive<u8>) -> Result<i64, Error> {
+        let ranks = ranks(state);
         let (from, to) = (ranks.start().to_string(), (ranks.end() + 1).to_string());
         let count = sql!("SELECT count(*) FROM pulls WHERE sort_key > $1 AND sort_key < $2", from, to);
         Ok(self.db.first(count).await?.map_or(0, |(count,)| count))

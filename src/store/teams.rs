@@ -49,7 +49,7 @@ impl Changes {
         self.run(sql!("DELETE FROM pull_teams WHERE repo_id = $1 AND number = $2", pull.repo, pull.number));
         for team in teams {
             let insert = "INSERT INTO pull_teams (repo_id, number, folded_team, at) VALUES ($1, $2, $3, $4)";
-            self.run(sql!(insert, pull.repo, pull.number, team.as_str().to_lowercase(), self.now));
+            self.run(sql!(insert, pull.repo, pull.number, folded(team), self.now));
         }
     }
 }
@@ -58,6 +58,11 @@ impl Changes {
 pub(super) fn narrow_to_team(select: &mut Sql, team: Option<&TeamName>) {
     select.push_some(
         " AND (repo_id, number) IN (SELECT repo_id, number FROM pull_teams WHERE folded_team = ?)",
-        team.map(|team| team.as_str().to_lowercase()),
+        team.map(folded),
     );
+}
+
+/// What the column `folded_team` holds.
+pub(super) fn folded(team: &TeamName) -> String {
+    team.as_str().to_lowercase()
 }

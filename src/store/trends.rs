@@ -1,11 +1,12 @@
 //! What Insights is drawn from.
 
+use std::collections::HashMap;
 use std::ops::Range;
 
 use jiff::Timestamp;
 
 use super::sql::{sql, time};
-use super::teams::narrow_to_team;
+use super::teams::{folded, narrow_to_team};
 use super::{Changes, Error, Store};
 use crate::domain::asks::ask::Ask;
 use crate::domain::base::account::HolderId;
@@ -16,6 +17,28 @@ use crate::domain::review::trends::{day_of, week_of};
 use crate::domain::review::turnout::{Reviewer, Turnout};
 
 const EVERYTHING: RepoId = RepoId(0);
+/// How many reviews somebody was asked for, how many they gave in time, and on how many pull requests they gave any.
+const TURNOUT: &str = "count(*), CAST(sum(in_time) AS BIGINT),
+                       count(DISTINCT CASE WHEN given = 1 THEN repo_id || ' ' || number END)";
+
+type PaceRow<Key> = (Key, i64, Option<i64>, i64, i64, i64, i64);
+
+/// The rows of every team, from one query.
+pub struct ByTeam<Row>(HashMap<String, Vec<Row>>);
+
+impl<Row> ByTeam<Row> {
+    fn of(rows: impl Iterator<Item = (String, Row)>) -> Self {
+        let mut by_team: HashMap<_, Vec<_>> = HashMap::new();
+        for (team, row) in rows {
+            by_team.entry(team).or_default().push(row);
+        }
+        Self(by_team)
+    }
+
+    pub fn get(&self, team: &TeamName) -> &[Row] {
+        self.0.get(&folded(team)).map_or(&[], Vec::as_slice)
+    }
+}
 
 impl Store {
     pub async fn paces(
@@ -28,14 +51,23 @@ impl Store {
         );
         select.push_some(" AND repo_id = ?", repo);
         narrow_to_team(&mut select, team);
-        type Row = (i64, i64, Option<i64>, i64, i64, i64, i64);
-        let rows: Vec<Row> = self.db.all(select).await?;
-        let paces =
-            rows.into_iter().map(|(repo, merged_at, first_review, reviewer, author, merge, nobody)| {
-                let spent = Spent { reviewer, author, merge, nobody };
-                (RepoId(repo), Pace { merged_at: time(merged_at), first_review, spent })
-            });
-        Ok(paces.collect())
+        let rows: Vec<PaceRow<i64>> = self.db.all(select).await?;
+        Ok(rows.into_iter().map(keyed_pace).map(|(repo, pace)| (RepoId(repo), pace)).collect())
+    }
+
+    pub async fn paces_by_team(
+        &self,
+        repo: Option<RepoId>,
+        team: Option<&TeamName>,
+        span: &Range<Timestamp>,
+    ) -> Result<ByTeam<Pace>, Error> {
+        let select = "SELECT folded_team, merged_at, first_review, reviewer, author, merging, nobody
+                      FROM paces JOIN pull_teams USING (repo_id, number) WHERE merged_at >= $1 AND merged_at < $2";
+        let mut select = sql!(select, span.start, span.end);
+        select.push_some(" AND repo_id = ?", repo);
+        select.push_some(" AND folded_team = ?", team.map(folded));
+        let rows: Vec<PaceRow<String>> = self.db.all(select).await?;
+        Ok(ByTeam::of(rows.into_iter().map(keyed_pace)))
     }
 
     /// Each week in which some pull requests became overdue, with how many.
@@ -79,22 +111,46 @@ impl Store {
         team: Option<&TeamName>,
         span: &Range<Timestamp>,
     ) -> Result<Vec<Reviewer>, Error> {
-        let select = "SELECT holder_id, count(*), CAST(sum(in_time) AS BIGINT),
-                             count(DISTINCT CASE WHEN given = 1 THEN repo_id || ' ' || number END)
-                      FROM review_turns WHERE ended_at >= $1 AND ended_at < $2";
+        let select =
+            format!("SELECT holder_id, {TURNOUT} FROM review_turns WHERE ended_at >= $1 AND ended_at < $2");
         let mut select = sql!(select, span.start, span.end);
         select.push_some(" AND repo_id = ?", repo);
         narrow_to_team(&mut select, team);
         select.text.to_mut().push_str(" GROUP BY holder_id");
         let rows: Vec<(i64, i64, i64, i64)> = self.db.all(select).await?;
-        let reviewer = |(id, asked, in_time, pulls): (i64, i64, i64, i64)| Reviewer {
-            id: id.into(),
-            asked: asked as u32,
-            in_time: in_time as u32,
-            pulls: pulls as u32,
-        };
         Ok(rows.into_iter().map(reviewer).collect())
     }
+
+    pub async fn reviewers_by_team(
+        &self,
+        repo: Option<RepoId>,
+        team: Option<&TeamName>,
+        span: &Range<Timestamp>,
+    ) -> Result<ByTeam<Reviewer>, Error> {
+        let select = format!(
+            "SELECT folded_team, holder_id, {TURNOUT} FROM review_turns JOIN pull_teams USING (repo_id, number)
+             WHERE ended_at >= $1 AND ended_at < $2"
+        );
+        let mut select = sql!(select, span.start, span.end);
+        select.push_some(" AND repo_id = ?", repo);
+        select.push_some(" AND folded_team = ?", team.map(folded));
+        select.text.to_mut().push_str(" GROUP BY folded_team, holder_id");
+        let rows: Vec<(String, i64, i64, i64, i64)> = self.db.all(select).await?;
+        let reviewers = rows
+            .into_iter()
+            .map(|(team, id, asked, in_time, pulls)| (team, reviewer((id, asked, in_time, pulls))));
+        Ok(ByTeam::of(reviewers))
+    }
+}
+
+fn keyed_pace<Key>(
+    (key, merged_at, first_review, reviewer, author, merge, nobody): PaceRow<Key>,
+) -> (Key, Pace) {
+    (key, Pace { merged_at: time(merged_at), first_review, spent: Spent { reviewer, author, merge, nobody } })
+}
+
+fn reviewer((id, asked, in_time, pulls): (i64, i64, i64, i64)) -> Reviewer {
+    Reviewer { id: id.into(), asked: asked as u32, in_time: in_time as u32, pulls: pulls as u32 }
 }
 
 impl Changes {

@@ -56,8 +56,16 @@ pub struct Plan {
     pub wake_at: Option<Timestamp>,
     /// It needs somebody whom it could not find.
     pub is_vacant: bool,
-    /// It looked for somebody among the candidates.
-    pub wants_candidates: bool,
+    pub wants_candidates: Option<Search>,
+}
+
+/// What a plan looked among the candidates for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Search {
+    /// Somebody to ask now.
+    ToPick,
+    /// Only somebody to name in a question, as who would be next.
+    ToName,
 }
 
 pub fn plan(situation: &Situation, memory: Memory, ledger: Vec<Record>) -> Plan {
@@ -88,12 +96,19 @@ pub fn plan(situation: &Situation, memory: Memory, ledger: Vec<Record>) -> Plan 
         requests: wake::requests(&facts),
         wake_at: wake::wake_at(&facts, &steps),
         is_vacant: lacks_reviewers || steps.orphans().next().is_some(),
-        wants_candidates: steps.has_searched || (facts.has_an_open_question() && facts.solicits()),
+        wants_candidates: search(&facts, &steps),
         verdict,
         alerts,
         memory: facts.memory,
         ledger: facts.ledger,
     }
+}
+
+fn search(facts: &Facts, steps: &steps::Steps) -> Option<Search> {
+    if steps.has_searched {
+        return Some(Search::ToPick);
+    }
+    (facts.has_an_open_question() && facts.solicits()).then_some(Search::ToName)
 }
 
 /// The commits whose diffs a plan would compare, the head among them. Empty if there are none.

@@ -230,7 +230,7 @@ impl Scene {
     /// As the service does it: candidates are ranked only for a plan that wants them.
     pub fn plan(&self, read_at: Timestamp) -> Plan {
         let first = self.plan_with(read_at, &[]);
-        if !first.wants_candidates {
+        if first.wants_candidates.is_none() {
             return first;
         }
         let mut candidates = Vec::new();
