@@ -1,5 +1,6 @@
 //! After a restore, a ping may have gone out already. Its room is searched before it is sent.
 
+use std::collections::HashSet;
 use std::time::Duration;
 
 use jiff::Timestamp;
@@ -152,10 +153,10 @@ impl Round<'_> {
             ..unsent.clone()
         };
         // On record, it can be answered and is kept up to date. But an edit would drop any other item that it has.
-        if found.len() == message.subjects().len() && !message.is_cut_short() {
+        let subjects: Vec<_> = self.asks_in(&notice).map(|ask| ask.subject).collect();
+        if HashSet::<_>::from_iter(&subjects).len() == message.subjects().len() && !message.is_cut_short() {
             changes.add_notice(self.lane, &notice);
         }
-        let subjects: Vec<_> = self.asks_in(&notice).map(|ask| ask.subject).collect();
         for target in hearers {
             let entry = AuditEntry::new(self.now(), AuditKind::Ask, Outcome::Withheld, Some(Cause::Restored));
             let entry = entry.about(&self.context.map, self.asks_in(&notice)).of(&notice).to(&target.id);

@@ -72,6 +72,29 @@ async fn a_message_that_is_found_can_be_answered_and_is_kept_up_to_date() {
 }
 
 #[tokio::test]
+async fn two_turns_on_one_pull_request_are_not_taken_for_all_of_a_message() {
+    let mut world = World::build().policy("notify = 'person'").start().await;
+    let (passed, other) = (world.github.open_for(&["ada"]).await, world.github.open_for(&["di"]).await);
+    world.advance("1m").await;
+    world.matrix.say(REVIEWS, ADA_MATRIX, "pass to cy").await;
+    world.idle().await;
+    back_up(&world).await;
+    passed.say("eve", "Is this safe?").await;
+    other.approve("di").await;
+    world.advance("1m").await;
+    assert_says(&world.only_text(PAT_MATRIX), &["goes to Cy Example", "left 1 comment", "acme/api#2"]);
+
+    world.stop().await;
+    other.merge().await;
+    world.resume_restored("old.db").await;
+    world.advance("11m").await;
+    passed.push().await;
+    world.advance("1m").await;
+    assert_says(&world.only_text(PAT_MATRIX), &["acme/api#2"]);
+    world.abandon().await;
+}
+
+#[tokio::test]
 async fn a_message_that_lost_its_mention_to_an_edit_is_found_too() {
     let mut world = World::start().await;
     back_up(&world).await;

@@ -27,6 +27,24 @@ async fn a_nit_and_its_fix_are_one_ping_and_keep_the_approval() {
 }
 
 #[tokio::test]
+async fn an_author_who_answers_the_nits_and_then_mends_a_check_hears_that_it_can_merge() {
+    let world = World::start().await;
+    let pr = opened(&world, &["ada"]).await;
+    pr.required_check("tests", "FAILURE").await;
+    world.advance("11m").await;
+    pr.approve_with_threads("ada", 1).await;
+    world.advance("1m").await;
+    pr.reply_in(0, "cy", "It is meant that way.").await;
+    world.advance("1h").await;
+    assert_eq!(world.pings(CY_MATRIX), 2);
+
+    pr.required_check("tests", "SUCCESS").await;
+    world.advance("1m").await;
+    assert_says(world.texts(CY_MATRIX).last().unwrap(), &["is ready for you to merge"]);
+    world.finish_with(&[(CY_MATRIX, 3), (ADA_STAND, 2)]).await;
+}
+
+#[tokio::test]
 async fn a_question_that_was_settled_before_the_approval_excuses_no_later_push() {
     let world = World::start().await;
     let pr = opened(&world, &["ada"]).await;

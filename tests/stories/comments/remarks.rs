@@ -128,6 +128,18 @@ async fn a_passer_by_displaces_no_pick_gets_no_due_time_and_is_first_for_a_vacan
 }
 
 #[tokio::test]
+async fn a_passer_by_who_still_waits_for_an_answer_is_not_the_one_to_be_picked() {
+    let world = World::start().await;
+    let pr = opened(&world, &["ada"]).await;
+    pr.say("eve", "Have you thought of a cache?").await;
+    world.advance("1m").await;
+    reply(&world, ADA_STAND, "pass").await;
+    world.advance("11m").await;
+    assert_eq!(world.holders(&pr).await, ["bo: solicited", "cy: feedback"]);
+    world.finish_with(&[(CY_MATRIX, 2), (BO_STAND, 1), (ADA_STAND, 1)]).await;
+}
+
+#[tokio::test]
 async fn a_passer_bys_aside_is_told_once_and_never_chased() {
     let world = World::build().policy("horizon = '1d'").start().await;
     let pr = opened(&world, &["ada"]).await;

@@ -43,6 +43,8 @@ pub struct Known {
     unanswered: Vec<(String, Remark)>,
     /// Those who have had their say, and have had no answer, new code or request since.
     have_acted: HashSet<String>,
+    /// Those who have been told to review it.
+    pub were_asked: HashSet<String>,
 }
 
 impl Known {
@@ -60,6 +62,7 @@ impl Known {
             reviewed_at: HashMap::new(),
             unanswered: Vec::new(),
             have_acted: HashSet::new(),
+            were_asked: HashSet::new(),
         }
     }
 
@@ -124,7 +127,11 @@ impl Known {
 
     pub async fn mention_in_passing(&mut self, login: &str) {
         self.pr.say(login, "We had the same trouble in billing.").await;
-        self.note(login, Remark::Aside);
+        self.unanswered.push((login.to_owned(), Remark::Aside));
+        // Somebody who is asked only afterwards still has their review to give.
+        if self.were_asked.contains(login) {
+            self.have_acted.insert(login.to_owned());
+        }
     }
 
     pub async fn request(&mut self, login: &str) {

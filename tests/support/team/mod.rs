@@ -195,6 +195,9 @@ impl Team {
     fn look(&mut self) -> Vec<Line> {
         let lines = open_lines(&self.world);
         self.oracles.iter_mut().for_each(|oracle| oracle.note_pings(&lines));
+        for line in lines.iter().filter(|line| line.step == Step::Review) {
+            self.pulls[line.number as usize - 1].were_asked.insert(line.login.clone());
+        }
         lines
     }
 

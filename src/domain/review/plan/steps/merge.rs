@@ -31,7 +31,7 @@ pub fn ready(facts: &Facts, author_is: Option<Silence>) -> Why {
     Why::ReadyToMerge { by: approvers(facts), author_is, red_checks: red_checks(facts.pull) }
 }
 
-/// The author's last ping said "approved, with comments to answer".
+/// The author's last ping said "approved, with comments to answer", and nothing else kept it from merging after that.
 fn has_just_heard_of_the_approval(facts: &Facts) -> bool {
     let Some(owner) = facts.owner() else { return false };
     let Some(approval) = facts.gate.fresh_approvals().first().copied() else { return false };
@@ -44,6 +44,11 @@ fn has_just_heard_of_the_approval(facts: &Facts) -> bool {
     let Some(last) = told.next_back() else { return false };
     let said_so = matches!(&last.ask.item.why, Why::Feedback { approved_by, .. } if !approved_by.is_empty())
         && last.last_told_at().is_some_and(|told_at| told_at >= approval.at);
+    let ended_at = |ask: &Ask| ask.ended.map_or(facts.now, |ended| ended.at);
+    let was_fixed_later =
+        told.any(|fix| fix.ask.turn.kind == TurnKind::Fix && ended_at(&fix.ask) > ended_at(&last.ask));
     let timing = facts.timing(Some(&owner), TurnKind::Merge);
-    said_so && last.ask.ended.is_none_or(|ended| facts.now < timing.horizon_from(ended.at))
+    said_so
+        && !was_fixed_later
+        && last.ask.ended.is_none_or(|ended| facts.now < timing.horizon_from(ended.at))
 }

@@ -143,6 +143,8 @@ pub fn picked(facts: &Facts, account: &Account, pick: Pick) -> Link {
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Drawbacks {
     is_not_assigned: bool,
+    /// Their time would run while they wait for the author.
+    has_an_open_question: bool,
     was_not_named_as_next: bool,
     has_not_commented: bool,
     is_full: bool,
@@ -164,6 +166,7 @@ fn best(facts: &Facts, reviews: &Reviews, among: Among) -> Option<Link> {
         let is_off_work = facts.map.calendar(&ranked.account).opens_at(facts.now) > facts.now;
         let drawbacks = Drawbacks {
             is_not_assigned: !is_assigned(facts, &ranked.account),
+            has_an_open_question: reviews.waits_with_a_question(ranked.account.id),
             was_not_named_as_next: !is_named_as_next(facts, &ranked.account),
             has_not_commented: !has_commented(facts, &ranked.account),
             is_full,

@@ -108,6 +108,12 @@ impl<'a> Reviews<'a> {
         self.unanswered.iter().any(|unanswered| unanswered.remarks.first_ping.is_some())
     }
 
+    pub fn waits_with_a_question(&self, user: UserId) -> bool {
+        self.unanswered
+            .iter()
+            .any(|unanswered| unanswered.by.id == user && unanswered.remarks.first_ping.is_some())
+    }
+
     /// Whether somebody has the author's answer in a thread that prevents the merge.
     pub fn awaits_a_resolution(&self) -> bool {
         self.held.iter().any(|link| link.why.stake() == Some(Stake::Thread))
