@@ -9,11 +9,13 @@ use crate::support::github::pr::Pr;
 use crate::support::process::Process;
 use crate::support::world::World;
 
-const PULLS: usize = 20;
+const PULLS: usize = 10;
 
 pub async fn run() {
     let world = site::site("sqlite://standcall.db").await;
     let (short, long) = (talked_about(&world, 100).await, talked_about(&world, 1000).await);
+    // Until the service's clock has caught up with GitHub's.
+    tokio::time::sleep(Duration::from_secs(4 * PULLS as u64)).await;
     let process = site::serve(&world).await;
     let [mut times, mut points] = <[[Samples; 2]; 2]>::default();
     for round in 0..ROUNDS {
@@ -36,9 +38,15 @@ async fn talked_about(world: &World, comments: usize) -> Vec<Pr> {
     let mut pulls = Vec::new();
     for _ in 0..PULLS {
         let pr = world.github.open_for(&["r1"]).await;
-        for serial in ROUNDS..comments {
-            pr.comment(["r1", "pat"][serial % 2]).await;
+        pr.comment("r1").await;
+        pr.comment("pat").await;
+        // Each real comment moves GitHub's clock on by a second, so the rest are copies.
+        let exchange = pr.with(|pull| pull.comments.clone());
+        for mut copy in exchange.into_iter().cycle().take(comments - ROUNDS - 2) {
+            copy.id = world.github.state().next_id();
+            pr.with(|pull| pull.comments.push(copy));
         }
+        pr.with(|pull| pull.comments.sort_by_key(|comment| comment.at));
         world.github.take_webhooks();
         pulls.push(pr);
     }
