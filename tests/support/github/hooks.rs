@@ -23,6 +23,8 @@ pub struct Hook {
 pub enum Webhooks {
     #[default]
     Delivered,
+    /// Each waits until the story lets the service come to rest, so that no deed races with a read.
+    OneByOne,
     Lost,
     /// Kept for [`GitHub::take_webhooks`].
     Held,
@@ -107,16 +109,24 @@ impl GitHub {
         assert_eq!(self.deliver(&self.last_webhook()).await, Some(202));
     }
 
-    /// Sends what is waiting, and says whether there was anything.
-    pub async fn flush_webhooks(&self) -> bool {
-        if self.state().hooks.mode == Webhooks::Held {
-            return false;
+    /// Sends those of a deed, unless they are to wait.
+    pub async fn flush_webhooks(&self) {
+        if self.state().hooks.mode != Webhooks::OneByOne {
+            while self.deliver_next_webhook().await {}
         }
-        let hooks = self.take_webhooks();
-        for hook in &hooks {
-            self.deliver(hook).await;
-        }
-        !hooks.is_empty()
+    }
+
+    /// Says whether one was waiting.
+    pub async fn deliver_next_webhook(&self) -> bool {
+        let hook = {
+            let hooks = &mut self.state().hooks;
+            if hooks.mode == Webhooks::Held || hooks.outbox.is_empty() {
+                return false;
+            }
+            hooks.outbox.remove(0)
+        };
+        self.deliver(&hook).await;
+        true
     }
 
     /// The status of the answer, if there was one.

@@ -15,6 +15,7 @@ use self::known::{Author, Known};
 use self::oracle::Oracle;
 use self::reading::{Line, Step, open_lines};
 use self::trouble::Trouble;
+use crate::support::github::hooks::Webhooks;
 use crate::support::github::pr::NewPr;
 use crate::support::matrix::BOT;
 use crate::support::world::*;
@@ -110,6 +111,7 @@ impl Team {
         }
         (0..PEOPLE).for_each(|number| world.github.set_write_access(&login(number), true));
         world.github.set_write_access("visitor", false);
+        world.github.webhooks_are(Webhooks::OneByOne);
         world.resume().await;
         let first_morning = world.clock.time();
         Self {
@@ -250,6 +252,7 @@ impl Team {
             // After two withdrawn requests nobody is picked, so the author has to find a reviewer.
             let other = (0..PEOPLE).map(login).find(|other| *other != asked && *other != author).unwrap();
             pr.request(&other).await;
+            self.world.idle().await;
             pr.unrequest(&asked).await;
             pr.unrequest(&other).await;
         }

@@ -170,9 +170,10 @@ impl World {
                         replica.idle().await;
                     }
                 }
-                if !self.github.flush_webhooks().await {
+                if !self.github.deliver_next_webhook().await {
                     break;
                 }
+                self.github.flush_webhooks().await;
             }
         };
         tokio::time::timeout(PATIENCE, settle).await.expect("the service comes to rest");
