@@ -74,9 +74,10 @@ impl Known {
         self.is_red || !self.unanswered.is_empty()
     }
 
-    /// All that its author has to answer may need no answer.
+    /// All that its author has to answer may need no answer, and any red check can wait until a hold is over.
     pub fn has_only_asides(&self) -> bool {
-        self.is_with_author() && !self.is_red && !self.wants_an_answer()
+        let needs_a_fix = self.is_red && !(self.is_held && self.was_approved);
+        !self.unanswered.is_empty() && !needs_a_fix && !self.wants_an_answer()
     }
 
     /// Its review is over, and even a red check can wait until the hold is.
