@@ -3,6 +3,8 @@
 use std::ops::Range;
 use std::path::PathBuf;
 
+use serde_json::json;
+
 use crate::support::github::hooks::{Hook, Webhooks};
 use crate::support::github::pr::NewPr;
 use crate::support::process::Process;
@@ -31,6 +33,9 @@ pub async fn for_an_earlier_release() -> Option<World> {
     let program = PathBuf::from(std::env::var_os("STANDCALL_BENCH_EARLIER")?);
     let mut world = organisation("sqlite://standcall.db", |_| {}).await;
     world.program = Some(program);
+    // 0.1.0 asks for the comments with each read, and these pull requests have none.
+    let no_comments = json!({ "nodes": [], "pageInfo": { "more": false, "cursor": null } });
+    world.github.state().fixed_fields.push(("comments", no_comments));
     Some(world)
 }
 

@@ -82,6 +82,8 @@ impl PullQuery {
                     " AND (repo_id, number) IN (SELECT repo_id, number FROM pull_people WHERE role = ?",
                     role,
                 );
+                // Or a bot's pull requests in every other repository would be listed first.
+                select.push_some(" AND repo_id = ?", self.repo);
                 select
                     .push_in("folded_login", Some(logins.iter().map(|login| login.as_str().to_lowercase())));
                 select.text.to_mut().push(')');

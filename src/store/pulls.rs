@@ -129,6 +129,13 @@ impl Store {
 
     /// Of all that match, whatever it asks of their findings.
     pub async fn tally(&self, query: &PullQuery) -> Result<Tally, Error> {
+        if query.team.is_some() {
+            // Finding a team's rows costs more than sorting them, so it is done once.
+            let mut select = sql!("SELECT findings, count(*) FROM pulls");
+            query.narrow(&mut select, query.ranks(), None);
+            select.text.to_mut().push_str(" GROUP BY findings");
+            return Ok(Tally(self.db.all(select).await?));
+        }
         // Most have no finding. Counting those apart spares sorting them, and with no filter an index serves each count.
         let (mut flagged, mut every) =
             (sql!("SELECT findings, count(*) FROM pulls"), sql!("SELECT count(*) FROM pulls"));

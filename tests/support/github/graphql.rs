@@ -173,7 +173,9 @@ impl<'a> View<'a> {
             ("reviews", self.list("MoreReviews", pull)),
             ("timelineItems", self.list("MoreEvents", pull)),
         ];
-        for (field, value) in details.into_iter().chain(self.marks(pull)) {
+        for (field, value) in
+            details.into_iter().chain(self.marks(pull)).chain(self.state.fixed_fields.clone())
+        {
             answer[field] = value;
         }
         if let Some(field) = self.state.forbidden_field {

@@ -27,6 +27,8 @@ pub struct State {
     pub operations: HashMap<String, usize>,
     /// Given for these operations, whatever the state is.
     pub fixed_answers: HashMap<&'static str, serde_json::Value>,
+    /// Given for these fields of every pull request that is read.
+    pub fixed_fields: Vec<(&'static str, serde_json::Value)>,
     /// A field of a pull request that comes back null, with an error.
     pub broken_field: Option<&'static str>,
     /// A field of a pull request that the App may not see.
@@ -310,6 +312,7 @@ impl State {
             site: Site::default(),
             operations: HashMap::new(),
             fixed_answers: HashMap::new(),
+            fixed_fields: Vec::new(),
             broken_field: None,
             forbidden_field: None,
             points: 0,

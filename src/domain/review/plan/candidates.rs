@@ -8,8 +8,10 @@ use crate::domain::base::account::Account;
 use crate::domain::base::ids::{RepoName, RoomName, UserId};
 use crate::domain::base::policy::Policy;
 use crate::domain::people::map::Map;
+use crate::domain::people::owned::Owned;
 use crate::domain::people::roster::{Entity, Reach};
 use crate::domain::people::routing::{Reachability, RouteQuery, route};
+use crate::domain::people::team::Team;
 use crate::domain::review::rank::{Candidate, Responsibility};
 use crate::domain::review::snapshot::{Owners, Requested, Snapshot};
 use crate::domain::review::workload::Workload;
@@ -62,10 +64,12 @@ pub fn candidates(
     writers: &[Writer],
     now: Timestamp,
 ) -> Vec<Candidate> {
+    let with_its_part = |team| Some((team, Team::owned(team, work.repo, work.paths)?));
+    let owning_teams: Vec<_> = map.teams().iter().filter_map(with_its_part).collect();
     let mut candidates = Vec::new();
     for Writer { account, open_asks, reviews_by_day } in writers {
         let Ok(entity) = map.behind(account) else { continue };
-        let responsibility = responsibility(map, entity, account.id, work);
+        let responsibility = responsibility(map, entity, account.id, work, &owning_teams);
         let most_asks = map.max_open_asks(entity, policy);
         let is_capped = !work.uncapped && !matches!(responsibility, Some(Responsibility::Team(_)));
         let is_full = most_asks == 0 || (is_capped && *open_asks >= most_asks);
@@ -100,7 +104,13 @@ fn room_for(map: &Map, entity: &Entity, repo: &RepoName) -> Option<RoomName> {
     both.flat_map(|entity| &entity.reach).find_map(is_for_it)
 }
 
-fn responsibility(map: &Map, entity: &Entity, user: UserId, work: &Work) -> Option<Responsibility> {
+fn responsibility(
+    map: &Map,
+    entity: &Entity,
+    user: UserId,
+    work: &Work,
+    owning_teams: &[(&Team, &Owned)],
+) -> Option<Responsibility> {
     let includes = |owners: &&Owners| owners.members.iter().any(|member| member.id == user);
     if let Some(team) = work.teams.iter().copied().find(includes) {
         return Some(Responsibility::Team(team.label.clone()));
@@ -109,8 +119,7 @@ fn responsibility(map: &Map, entity: &Entity, user: UserId, work: &Work) -> Opti
     if let Some(owned) = owned.find(|owned| work.paths.iter().any(|path| owned.covers(work.repo, path))) {
         return Some(Responsibility::Owns(owned.as_str().to_owned()));
     }
-    let mut teams = map.teams().iter().filter(|team| map.is_member(team, entity));
-    if let Some(owned) = teams.find_map(|team| team.owned(work.repo, work.paths)) {
+    if let Some((_, owned)) = owning_teams.iter().find(|(team, _)| map.is_member(team, entity)) {
         return Some(Responsibility::Owns(owned.as_str().to_owned()));
     }
     work.code_owners.iter().find(includes).map(|owners| Responsibility::CodeOwner(owners.label.clone()))
