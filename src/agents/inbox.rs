@@ -1,4 +1,4 @@
-//! Waking an agent that has been addressed.
+//! The `inbox` tool, and what other people's mentions put in it.
 
 use std::collections::HashSet;
 use std::time::Duration;

@@ -129,7 +129,7 @@ tools! {
     explain_pull(look_up::Pull) => explain_pull, Read, true,
         "Who holds a pull request, whether they were told, and what it lacks. Use it after you open or update one.";
     stuck(look_up::Stuck) => stuck, Read, true,
-        "The pull requests that are flagged: queued on nobody, overdue, unable to merge, or held by somebody who was not told.";
+        "The pull requests that are stuck: queued on nobody, left undone, or held by somebody who was not told.";
     asks(asks::Whose) => asks_of, Read, true,
         "What waits for you and your owner, their pull requests, and what you have asked of others. With `person`: what they hold, \
          and what has changed since you last contacted them. Look before you ask anybody for anything.";

@@ -20,7 +20,7 @@ pub struct PullFilter {
     /// Without it, all that are not closed.
     pub state: Option<State>,
     pub finding: Option<FindingKind>,
-    /// Whether it is flagged: it has a finding other than `short_of_approvals` and `stale_approval`.
+    /// Whether it is stuck: nobody has it, its holder was not told, or it was left undone.
     pub stuck: Option<bool>,
     /// A login, or anything else that names somebody in the map.
     pub holder: Option<Login>,

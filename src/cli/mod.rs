@@ -71,7 +71,7 @@ enum Command {
     Doctor(doctor::Options),
     /// Show how the service is doing
     Status(status::Options),
-    /// List the pull requests that are flagged, oldest first
+    /// List the pull requests that are stuck, oldest first
     Stuck(stuck::Options),
     /// Show week by week how long pull requests wait, before Standcall and since
     Insights(insights::Options),

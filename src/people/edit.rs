@@ -10,7 +10,7 @@ use crate::config::roster::form::PersonForm;
 use crate::domain::people::fact::{Fact, Key, Predicate};
 use crate::domain::people::map::Map;
 use crate::domain::people::roster::Entity;
-use crate::shared::Error;
+use crate::shared::{Error, off_thread};
 use crate::store::FactQuery;
 
 const LOCK_CHECK: Duration = Duration::from_millis(20);
@@ -111,12 +111,4 @@ pub fn take_turn(roster: &Path) -> Result<Option<File>, Unsaved> {
         }
     }
     Err(refusal("is locked by another replica. Fix: save again in a moment.".to_owned()))
-}
-
-pub(super) async fn off_thread<T: Send + 'static>(
-    work: impl FnOnce() -> T + Send + 'static,
-) -> Result<T, Error> {
-    tokio::task::spawn_blocking(work)
-        .await
-        .map_err(|_| Error::Invalid("The roster could not be read.".into()))
 }

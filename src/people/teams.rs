@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::edit::{off_thread, take_turn};
+use super::edit::take_turn;
 use super::{People, Question, ScopedMap};
 use crate::api::map::TeamView;
 use crate::config::roster::edit::{Editor, Unsaved};
@@ -14,7 +14,7 @@ use crate::domain::people::fact::{Key, Scope};
 use crate::domain::people::map::TeamMembers;
 use crate::domain::people::team::Team;
 use crate::github;
-use crate::shared::{Error, quoted};
+use crate::shared::{Error, off_thread, quoted};
 use crate::store::{Lease, Next};
 
 impl People {

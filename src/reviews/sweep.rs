@@ -1,20 +1,20 @@
 //! Sweeps find what no webhook announced. Each level is a job of its own, so a sweep resumes where it
 //! stopped, and one installation's trouble stalls no other.
 
-use super::paces::PACE_DELAY;
-use crate::domain::review::trends::BASELINE;
 use std::collections::HashMap;
 use std::time::Duration;
 
 use super::Reviews;
 use super::listing::Progress;
+use super::paces::PACE_DELAY;
 use crate::domain::base::ids::{InstallationId, RepoId};
 use crate::domain::base::policy::Solicit;
 use crate::domain::base::subject::Subject;
 use crate::domain::base::time::Later;
 use crate::domain::review::reading::{Origin, Read};
 use crate::domain::review::snapshot::Repo;
-use crate::domain::review::sweeping::{Look, Swept, allowance, look, rotation};
+use crate::domain::review::sweeping::{Look, Swept, allowance, look, rotation, searched_again};
+use crate::domain::review::trends::BASELINE;
 use crate::github::{self, Client, Covered};
 use crate::shared::Error;
 use crate::store::{Job, KnownRepo, Lease, Next, Setting};
@@ -47,7 +47,11 @@ impl Reviews {
     /// Has those planned or read again that time alone may have changed.
     pub async fn revisit(&self) -> Result<(), Error> {
         // Somebody may have come back, or have room again.
-        self.storage.replan(self.storage.store.vacant_pulls().await?).await?;
+        let mut vacant = self.storage.store.vacant_pulls().await?;
+        let repos = vacant.iter().map(|pull| pull.stored().repo).collect();
+        let in_turn = searched_again(repos, self.sweep_every, self.storage.now());
+        vacant.retain(|pull| in_turn.contains(&pull.stored().repo));
+        self.storage.replan(vacant).await?;
         let (since, most) = (self.storage.now().earlier(ROTATE_AFTER), allowance(self.sweep_every));
         let oldest = self.storage.store.pulls_unread_since(since, most).await?;
         self.read_soon(&oldest, Origin::Sweep).await

@@ -166,7 +166,11 @@ impl MapCache {
             store.lasting_alerts()
         )?;
         downtime.extend(settings.get(Setting::PausedAt).map(|since| since..Timestamp::MAX));
-        let map = Map::new(Arc::clone(&roster.roster), learned);
+        let stated = Arc::clone(&roster.roster);
+        let map = match cached.as_ref() {
+            Some(last) => last.map.renewed(stated, learned),
+            None => Map::new(stated, learned),
+        };
         Ok(Arc::clone(cached.insert(Arc::new(Context { map, downtime, settings, alerts, roster, version }))))
     }
 

@@ -1,7 +1,8 @@
 //! What every feature is built on.
 
+mod caller;
 mod error;
-mod input;
+mod files;
 mod leader;
 mod links;
 mod live_config;
@@ -11,8 +12,9 @@ mod secrets;
 mod storage;
 mod visibility;
 
+pub use self::caller::{require_agent, require_scope};
 pub use self::error::{Error, quoted, unknown_person};
-pub use self::input::{require_agent, require_scope};
+pub use self::files::off_thread;
 pub use self::leader::Leader;
 pub use self::links::{Links, STUCK_PAGE};
 pub use self::live_config::{LiveConfig, LivePolicies};

@@ -41,13 +41,13 @@ mod rows;
 mod sessions;
 mod sql;
 mod sqlite;
+mod stand_messages;
 mod stand_tests;
 mod teams;
 #[cfg(test)]
 mod tests;
 mod tokens;
 mod trends;
-mod unsettled;
 mod upgrade;
 mod usage;
 
@@ -74,8 +74,8 @@ pub use self::pulls::{PostedComment, Published};
 pub use self::repos::KnownRepo;
 pub use self::requests::RequestQuery;
 pub use self::sessions::Session;
+pub use self::stand_messages::Unsettled;
 pub use self::tokens::LinkTarget;
-pub use self::unsettled::Unsettled;
 pub use self::usage::Usage;
 use crate::config::Database;
 

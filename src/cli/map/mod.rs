@@ -78,9 +78,9 @@ enum Command {
     },
     /// Say that an id is somebody in the map, or github:LOGIN
     Merge { id: String, into: String },
-    /// Say that it is not
+    /// Say that an id is not that person
     Split { id: String, from: String },
-    /// Take back the latest merge, split, role or drop
+    /// Take back the latest merge, split, drop or note of a role
     Undo,
     /// Preview a list of people: a sheet, a map from login to chat id, or reviewer-stands.json
     Import {

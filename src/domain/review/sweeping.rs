@@ -1,6 +1,7 @@
 //! Which repositories a sweep lists. A cheap probe shows where something has moved, and a bounded
 //! rotation finds what moves nothing: checks, conflicts and resolved threads.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use jiff::Timestamp;
@@ -15,6 +16,9 @@ pub const PAGE: u32 = 25;
 const SAME_MOMENT: Duration = Duration::from_secs(2);
 /// How much longer than one with checks running a quiet repository may wait for its turn.
 const QUIET_WAITS: Duration = Duration::from_hours(1);
+/// Looking for a reviewer costs about four requests for each repository, whose answers are kept this long.
+const SEARCH_KEPT: Duration = Duration::from_mins(10);
+const SEARCHED_AN_HOUR: u64 = 150;
 
 /// What a probe sees of a repository.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -108,9 +112,30 @@ pub fn rotation(mut repos: Vec<(RepoId, &Swept)>, every: Duration, now: Timestam
     repos.into_iter().map_while(afford).collect()
 }
 
+/// Of the repositories where nobody could be picked, those in which this sweep looks again. Many take turns.
+pub fn searched_again(vacant: BTreeSet<RepoId>, every: Duration, now: Timestamp) -> BTreeSet<RepoId> {
+    let period = every.max(SEARCH_KEPT).as_secs();
+    let at_once = (SEARCHED_AN_HOUR * period.min(3600) / 3600) as usize;
+    let turns = vacant.len().div_ceil(at_once).max(1);
+    let turn = (now.as_second().unsigned_abs() / period) as usize % turns;
+    vacant.into_iter().skip(turn * at_once).take(at_once).collect()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_few_vacant_repositories_are_searched_at_every_sweep_and_many_in_turn() {
+        let searched = |count, second| {
+            searched_again((0..count).map(RepoId).collect(), Duration::from_mins(2), at(second))
+        };
+        assert_eq!([searched(0, 600).len(), searched(25, 0).len(), searched(25, 600).len()], [0, 25, 25]);
+        assert_eq!(searched(60, 0), searched(60, 480), "their answers are still kept");
+        let in_half_an_hour: Vec<_> =
+            [0, 600, 1200].into_iter().flat_map(|second| searched(60, second)).collect();
+        assert_eq!(in_half_an_hour, (0..60).map(RepoId).collect::<Vec<_>>());
+    }
 
     fn at(second: i64) -> Timestamp {
         Timestamp::from_second(second).unwrap()

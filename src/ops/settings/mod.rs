@@ -8,7 +8,7 @@ use crate::config::Config;
 use crate::config::form::{Draft, Entry, File, Header, Kind};
 use crate::people::take_turn;
 use crate::reviews::Effects;
-use crate::shared::Error;
+use crate::shared::{Error, off_thread};
 
 /// One form, as it was filled in.
 #[derive(Clone)]
@@ -125,8 +125,4 @@ fn edited(config: &Config, edit: &Edit) -> Result<(Draft, Vec<String>), Refusal>
         return Err(Refusal::because(format!("\n{}", faults.join("\n"))));
     }
     Ok((draft, lines))
-}
-
-async fn off_thread<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T, Error> {
-    tokio::task::spawn_blocking(work).await.map_err(|_| Error::Invalid("The file could not be read.".into()))
 }

@@ -12,9 +12,9 @@ use super::{Bot, Setback, Setup, Tell};
 use crate::chat::registry::advice;
 use crate::domain::base::ids::Login;
 use crate::domain::base::provider::{ChatId, bare_id};
-use crate::domain::base::text::Untrusted;
 use crate::domain::base::time::Later;
 use crate::github;
+use crate::shared::quoted;
 
 /// The repositories with the latest pushes, and how far back in them.
 const REPOS: usize = 20;
@@ -272,8 +272,4 @@ fn chat_id(bot: &ChatId, typed: &str) -> Result<Option<ChatId>, Setback> {
         Some(id) if id == *bot => Err(Setback::new(format!("{} is the bot's own id.", quoted(typed)), fix)),
         id => Ok(id),
     }
-}
-
-pub(super) fn quoted(typed: &str) -> String {
-    format!("\"{}\"", Untrusted::new(typed).line(80))
 }

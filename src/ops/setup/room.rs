@@ -1,13 +1,14 @@
 //! The bot's room, and who is in it.
 
 use super::chat::{refused, unreached};
-use super::people::{Person, quoted};
+use super::people::Person;
 use super::{Setback, Setup, Telling};
 use crate::chat::registry::advice;
 use crate::chat::{Ability, Listed, Member};
 use crate::domain::base::provider::bare_id;
 use crate::domain::people::roster::Audience;
 use crate::domain::people::routing::Reachability;
+use crate::shared::quoted;
 
 impl Setup {
     /// The rooms to choose from, and the link that adds the bot, if there is one.

@@ -1,8 +1,8 @@
 //! The organisation's teams, for the first roster.
 
-use super::people::quoted;
 use super::{Setback, Setup};
 use crate::config::roster::edit_teams::{free_name, team_text};
+use crate::shared::quoted;
 
 impl Setup {
     /// Each as `organization/slug`.

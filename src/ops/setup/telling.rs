@@ -4,8 +4,8 @@ use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 
 use super::Setback;
-use super::people::quoted;
 use crate::domain::base::hours::Hours;
+use crate::shared::quoted;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Telling {

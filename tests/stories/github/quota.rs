@@ -93,6 +93,24 @@ async fn a_sweep_costs_what_changed_and_still_finds_a_new_rule() {
 }
 
 #[tokio::test]
+async fn repositories_where_nobody_can_be_picked_do_not_use_up_the_quota() {
+    let mut world = World::build().config("github.sweep_every = '10m'").stopped().await;
+    for login in ["ada", "bo", "cy"] {
+        world.github.set_write_access(login, false);
+    }
+    for number in 0..75 {
+        let (repo, age) = (&format!("acme/r{number}"), SignedDuration::from_hours(1));
+        world.github.open(NewPr { repo, age, ..NewPr::default() }).await;
+    }
+    world.resume().await;
+    world.advance("15m").await;
+    let before = world.github.server.calls("CODEOWNERS");
+    world.advance("30m").await;
+    assert_eq!(world.github.server.calls("CODEOWNERS") - before, 75 * 3, "three places, once for each");
+    world.abandon().await;
+}
+
+#[tokio::test]
 async fn history_takes_only_the_first_tenth_of_an_hours_points() {
     let mut world = World::plain().stopped().await;
     for number in 0..40 {

@@ -32,6 +32,6 @@ impl Map {
 
     /// It has let a due time pass, and has given no deliberate sign since.
     pub fn is_silent(&self, stand: &Entity) -> bool {
-        stand.chat_ids.iter().any(|id| self.learned.silent_stands.contains(id))
+        stand.chat_ids.iter().any(|id| self.silent_stands.contains(id))
     }
 }

@@ -11,7 +11,7 @@ use crate::domain::people::preferences::Preferences;
 /// For each `organization/slug`, its accounts with their logins in lower case.
 pub type TeamMembers = BTreeMap<String, BTreeMap<UserId, Login>>;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Learned {
     /// The account that each roster login, folded, belonged to when it was first seen.
     pub pins: HashMap<Login, UserId>,

@@ -28,12 +28,15 @@ use crate::domain::base::subject::PullRef;
 use crate::domain::base::text::Untrusted;
 
 /// One immutable view of who is who. Every job works from a single one.
-#[derive(Debug, Default)]
+/// Its clones share what is large.
+#[derive(Clone, Debug, Default)]
 pub struct Map {
     /// With what established facts add.
-    roster: Roster,
+    roster: Arc<Roster>,
     stated: Arc<Roster>,
-    learned: Learned,
+    /// Without the silent Stands, which shape nothing else here.
+    learned: Arc<Learned>,
+    silent_stands: HashSet<ChatId>,
     /// Positions in `stated`, by name and by each id.
     stated_index: Index<Key>,
     only_stated: OnceLock<Box<Map>>,
@@ -58,18 +61,18 @@ pub struct Map {
     by_owner: Index<Name>,
 }
 
-#[derive(Debug)]
-struct Index<K>(HashMap<K, Vec<usize>>);
+#[derive(Clone, Debug)]
+struct Index<K>(Arc<HashMap<K, Vec<usize>>>);
 
 impl<K> Default for Index<K> {
     fn default() -> Self {
-        Self(HashMap::new())
+        Self(Arc::default())
     }
 }
 
-impl<K: Eq + Hash> Index<K> {
+impl<K: Clone + Eq + Hash> Index<K> {
     fn add(&mut self, key: K, position: usize) {
-        let positions = self.0.entry(key).or_default();
+        let positions = Arc::make_mut(&mut self.0).entry(key).or_default();
         positions.extend((positions.last() != Some(&position)).then_some(position));
     }
 
@@ -79,8 +82,9 @@ impl<K: Eq + Hash> Index<K> {
 }
 
 impl Map {
-    pub fn new(stated: Arc<Roster>, learned: Learned) -> Self {
-        let roster = extend::extended(&stated, &learned);
+    pub fn new(stated: Arc<Roster>, mut learned: Learned) -> Self {
+        let silent_stands = std::mem::take(&mut learned.silent_stands);
+        let roster = Arc::new(extend::extended(&stated, &learned));
         let priorities = learned.established(Predicate::Priority);
         let public = learned.with(Predicate::Visibility).filter(|fact| fact.object == "public");
         let mut map = Self {
@@ -93,7 +97,8 @@ impl Map {
                 .with(Predicate::Deactivated)
                 .filter_map(|fact| fact.subject.chat_id())
                 .collect(),
-            learned,
+            learned: Arc::new(learned),
+            silent_stands,
             ..Self::default()
         };
         let keys = |entity: &Entity| entity.ids().chain([Key::from(&entity.name)]).collect::<Vec<_>>();
@@ -126,10 +131,23 @@ impl Map {
         Self { roster, stated, ..map }
     }
 
+    /// The same as [`Self::new`], but it shares with this one where it can. When a thousand Stands fall silent one
+    /// after another, each waiting job would otherwise hold a whole map of its own.
+    pub fn renewed(&self, stated: Arc<Roster>, mut learned: Learned) -> Self {
+        let silent_stands = std::mem::take(&mut learned.silent_stands);
+        if Arc::ptr_eq(&stated, &self.stated) && learned == *self.learned {
+            return Self { silent_stands, only_stated: OnceLock::new(), ..self.clone() };
+        }
+        Self::new(stated, Learned { silent_stands, ..learned })
+    }
+
     /// The map with no fact added to the roster, which is all that `tell` may go by.
     pub fn stated(&self) -> &Self {
-        self.only_stated
-            .get_or_init(|| Box::new(Self::new(Arc::clone(&self.stated), self.learned.without_facts())))
+        self.only_stated.get_or_init(|| {
+            let learned =
+                Learned { silent_stands: self.silent_stands.clone(), ..self.learned.without_facts() };
+            Box::new(Self::new(Arc::clone(&self.stated), learned))
+        })
     }
 
     pub fn entities(&self) -> &[Entity] {
@@ -387,5 +405,27 @@ pub fn eligible(entity: &Entity) -> Result<&Entity, Cause> {
         None if !entity.active => Err(Cause::Inactive),
         None if !entity.relay => Err(Cause::NotRelayEligible),
         None => Ok(entity),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::domain::people::samples::{chat_id, entity, map};
+
+    #[test]
+    fn a_stand_that_falls_silent_costs_no_second_copy_of_the_roster() {
+        let before = map();
+        let silent =
+            Learned { silent_stands: [chat_id("ada-stand")].into(), ..Learned::clone(&before.learned) };
+        let after = before.renewed(Arc::clone(&before.stated), silent.clone());
+        assert!(after.is_silent(entity(&after, "Ada's Stand")));
+        assert!(!before.is_silent(entity(&before, "Ada's Stand")));
+        assert!(std::ptr::eq(before.entities(), after.entities()));
+
+        let with_a_pin = Learned { pins: [("bo".into(), UserId(77))].into(), ..silent };
+        let later = after.renewed(Arc::clone(&after.stated), with_a_pin);
+        assert_eq!(later.user_id(entity(&later, "Bo")), Some(UserId(77)));
+        assert!(later.is_silent(entity(&later, "Ada's Stand")));
     }
 }

@@ -45,7 +45,8 @@ pub(super) fn apply(entity: &mut Entity, learned: &Learned) {
 impl Map {
     /// The map as it would be with these choices of one person's.
     pub fn with_preferences(&self, name: &Name, chosen: Preferences) -> Self {
-        let mut learned = self.learned.clone();
+        let mut learned =
+            Learned { silent_stands: self.silent_stands.clone(), ..Learned::clone(&self.learned) };
         learned.preferences.insert(name.clone(), chosen);
         Self::new(Arc::clone(&self.stated), learned)
     }

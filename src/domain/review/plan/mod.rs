@@ -10,7 +10,6 @@ mod clocks;
 mod drafts;
 mod facts;
 mod findings;
-mod hearing;
 mod holds;
 mod leads;
 mod memory;
@@ -20,6 +19,7 @@ mod pauses;
 mod report;
 mod sides;
 mod steps;
+mod talk;
 mod teams;
 mod telling;
 #[cfg(test)]
@@ -69,8 +69,8 @@ pub enum Search {
 }
 
 pub fn plan(situation: &Situation, memory: Memory, ledger: Vec<Record>) -> Plan {
-    let talk = hearing::talk(situation, &ledger);
-    let renewals = hearing::renewals(situation, &talk, &ledger);
+    let talk = talk::talk(situation, &ledger);
+    let renewals = talk::renewals(situation, &talk, &ledger);
     let gate = Gate::with_renewals(situation.pull, situation.policy, &renewals);
     let mut facts = Facts::new(situation, &gate, &talk, memory, ledger);
     observe::observe(&mut facts);
