@@ -411,21 +411,19 @@ pub fn eligible(entity: &Entity) -> Result<&Entity, Cause> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::domain::people::samples::{chat_id, entity, map};
+    use crate::domain::base::provider::Provider;
 
     #[test]
     fn a_stand_that_falls_silent_costs_no_second_copy_of_the_roster() {
-        let before = map();
-        let silent =
-            Learned { silent_stands: [chat_id("ada-stand")].into(), ..Learned::clone(&before.learned) };
-        let after = before.renewed(Arc::clone(&before.stated), silent.clone());
-        assert!(after.is_silent(entity(&after, "Ada's Stand")));
-        assert!(!before.is_silent(entity(&before, "Ada's Stand")));
-        assert!(std::ptr::eq(before.entities(), after.entities()));
+        let (stated, stand) =
+            (Arc::default(), ChatId { provider: Provider::Matrix, id: "@stand:example.org".into() });
+        let before = Map::new(Arc::clone(&stated), Learned::default());
+        let silent = Learned { silent_stands: [stand.clone()].into(), ..Learned::default() };
+        let after = before.renewed(Arc::clone(&stated), silent.clone());
+        assert!(after.silent_stands.contains(&stand) && Arc::ptr_eq(&before.roster, &after.roster));
 
-        let with_a_pin = Learned { pins: [("bo".into(), UserId(77))].into(), ..silent };
-        let later = after.renewed(Arc::clone(&after.stated), with_a_pin);
-        assert_eq!(later.user_id(entity(&later, "Bo")), Some(UserId(77)));
-        assert!(later.is_silent(entity(&later, "Ada's Stand")));
+        let later = after.renewed(stated, Learned { pins: [("bo".into(), UserId(2))].into(), ..silent });
+        assert_eq!(later.pinned(&"bo".into()), Some(UserId(2)));
+        assert!(later.silent_stands.contains(&stand));
     }
 }
