@@ -1,5 +1,5 @@
 //! Plays a few days of reviews through the real service, and then serves its pages.
-//! With `--team` it plays three weeks of a larger team instead.
+//! With `--team` it plays six weeks of a larger team instead.
 //! It needs no credentials: GitHub, Matrix and Discord are stand-ins on loopback.
 
 #[path = "../tests/support/mod.rs"]
@@ -14,7 +14,7 @@ use support::world::{ADMIN_TOKEN, World, as_seen, play_week};
 async fn main() {
     println!("This is the real Standcall, on a fast clock. GitHub, Matrix and Discord are stand-ins.");
     let wants = |flag| std::env::args().any(|argument| argument == flag);
-    let world = if wants("--team") { three_weeks().await } else { a_few_days().await };
+    let world = if wants("--team") { six_weeks().await } else { a_few_days().await };
     if stdout().is_terminal() || wants("--serve") {
         println!(
             "\nThe pages are at {}\nSign in with the token {ADMIN_TOKEN}\nPress Ctrl-C to stop.",
@@ -28,10 +28,10 @@ async fn main() {
 }
 
 /// Shows the last day, when most kinds of step are under way.
-async fn three_weeks() -> World {
-    println!("A simulated team of 25 opens 90 pull requests in three weeks. Some answer, and some never do.");
+async fn six_weeks() -> World {
+    println!("A simulated team of 25 opens 180 pull requests in six weeks. Some answer, and some never do.");
     let mut team = Team::start(1, Vec::new()).await;
-    for week in 1..=3 {
+    for week in 1..=6 {
         team.week().await;
         println!("Week {week} is over.");
     }
@@ -43,7 +43,7 @@ async fn three_weeks() -> World {
     }
     let (open, stuck) = (world.list("/api/v1/pulls").await, world.list("/api/v1/pulls?stuck=true").await);
     println!(
-        "\n== {pings} pings in all. {} pull requests are still open, and {} of them flagged.",
+        "\n== {pings} pings in all. {} pull requests are still open, and {} of them stuck.",
         open.len(),
         stuck.len()
     );

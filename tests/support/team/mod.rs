@@ -27,6 +27,8 @@ const MOMENT: &str = "%a %d %H:%M";
 const HOURS_A_ROUND: i64 = 2;
 const FOLDERS: [&str; 5] =
     ["src/auth/a.rs", "src/billing/b.rs", "src/search/c.rs", "docs/d.md", "Cargo.lock"];
+const CHANGES: [&str; 7] = ["Speed up", "Log", "Simplify", "Document", "Cache", "Validate", "Translate"];
+const THINGS: [&str; 6] = ["invoices", "sign-in", "uploads", "search results", "exports", "refunds"];
 
 pub struct Team {
     pub world: World,
@@ -243,10 +245,12 @@ impl Team {
         let before = self.world.matrix.sent_count();
         self.note(before, &format!("{author} opens #{}, and requests {reviewers:?}", self.pulls.len() + 1));
         let paths = &[self.random.choice(FOLDERS).unwrap()];
+        let serial = self.pulls.len();
+        let title = &format!("{} {}", CHANGES[serial % CHANGES.len()], THINGS[serial % THINGS.len()]);
         let pr = self
             .world
             .github
-            .open(NewPr { author: &author, reviewers: &reviewers, paths, ..NewPr::default() })
+            .open(NewPr { title, author: &author, reviewers: &reviewers, paths, ..NewPr::default() })
             .await;
         if self.pulls.len() % 10 == 7 && !reviewers.is_empty() {
             // After two withdrawn requests nobody is picked, so the author has to find a reviewer.
