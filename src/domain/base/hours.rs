@@ -70,7 +70,11 @@ impl fmt::Display for Daily {
 impl fmt::Display for Hours {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let end = if self.end > DAY_MINUTES { self.end - DAY_MINUTES } else { self.end };
-        write!(f, "{} {}-{}", day_names(self.days), clock(self.start), clock(end))
+        // Without its half of the day, "12:00-11:00" would be refused as a likely slip.
+        let looks_like_a_slip = end < self.start && self.start < 13 * 60 && end >= 10 * 60;
+        let half = if end < 12 * 60 { "am" } else { "pm" };
+        let half = if looks_like_a_slip { half } else { "" };
+        write!(f, "{} {}-{}{half}", day_names(self.days), clock(self.start), clock(end))
     }
 }
 
@@ -162,6 +166,7 @@ mod tests {
             ("Sun-Thu 09:00-17:30", Weekday::Sunday),
             ("Mon,Wed-Fri 22:00-06:00", Weekday::Monday),
             ("Mon-Sun 00:00-24:00", Weekday::Monday),
+            ("Mon-Fri 12:00-11:00am", Weekday::Monday),
         ] {
             let hours: Hours = text.parse().unwrap();
             assert_eq!((hours.to_string(), hours.first_day()), (text.to_owned(), first_day));
