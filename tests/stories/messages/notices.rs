@@ -1,6 +1,7 @@
 //! What a notice says, from its first line to its end.
 
 use super::*;
+use crate::support::github::hooks::Webhooks;
 
 #[tokio::test]
 async fn a_notice_says_who_wants_what_and_ends_as_a_tick_with_its_link() {
@@ -19,6 +20,21 @@ async fn a_notice_says_who_wants_what_and_ends_as_a_tick_with_its_link() {
     let done = format!("{CY_MATRIX} ✓ You approved “Tighten token expiry” · acme/api#1\n{}", pr.url());
     assert_eq!(world.only_text(CY_MATRIX), done);
     world.finish_with(&[(PAT_MATRIX, 1)]).await;
+}
+
+#[tokio::test]
+async fn a_tick_names_the_review_even_if_a_comment_followed_before_it_was_read() {
+    let world = World::plain().start().await;
+    world.github.webhooks_are(Webhooks::OneByOne);
+    let pr = opened(&world, &["ada", "bo"]).await;
+    pr.approve("ada").await;
+    pr.remark("ada").await;
+    pr.block("bo").await;
+    pr.comment("bo").await;
+    world.advance("1m").await;
+    assert_says(&world.only_text(ADA_STAND), &["You approved"]);
+    assert_says(&world.only_text(BO_STAND), &["You asked for changes"]);
+    world.finish().await;
 }
 
 #[tokio::test]

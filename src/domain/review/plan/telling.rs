@@ -212,11 +212,17 @@ impl Followed for Facts<'_> {
     }
 
     fn review_given(&self, ask: &Ask) -> Option<Given> {
-        let latest = self.gate.latest_review(ask.holder.id)?;
-        let is_the_answer = ask.is_review()
-            && review_turn(self, ask.holder.id).after == Some(After::Review(latest.id.clone()));
-        match latest.kind {
-            _ if !is_the_answer || is_current(self, ask) => None,
+        if !ask.is_review() || is_current(self, ask) {
+            return None;
+        }
+        // A comment that follows an approval or a change request does not take it back.
+        let reviewer = self.gate.reviewer(ask.holder.id)?;
+        let review = reviewer.decisive.or(reviewer.latest)?;
+        let after_it = Some(After::Review(review.id.clone()));
+        let is_their_last_word = review_turn(self, ask.holder.id).after == after_it;
+        let came_during_the_turn = review.at >= ask.opened_at && ask.turn.after != after_it;
+        match review.kind {
+            _ if !is_their_last_word && !came_during_the_turn => None,
             ReviewKind::ChangesRequested => Some(Given::ChangeRequest),
             kind => kind.was_approval().then_some(Given::Approval),
         }
