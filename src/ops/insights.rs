@@ -10,7 +10,6 @@ use crate::domain::base::ids::Name;
 use crate::domain::base::time::Later;
 use crate::domain::people::map::Map;
 use crate::domain::people::team::Team;
-use crate::domain::review::pace::Pace;
 use crate::domain::review::trends::{self, BASELINE, Figures, WEEK};
 use crate::domain::review::turnout::Spread;
 use crate::shared::Error;
@@ -47,28 +46,26 @@ impl Ops {
         }
         let name = team.map(|team| &team.name);
         let members = team.map(|team| members_of(&context.map, team));
-        let (paces, overdue, pings, reviewers, teams_paces, teams_reviewers) = tokio::try_join!(
+        let (mut paces, overdue, pings, reviewers, teams_reviewers) = tokio::try_join!(
             store.paces(only, name),
             store.overdue_by_week(only, name, &span),
             store.pings_by_week(only, members.clone(), &span),
             store.reviewers(only, name, &span),
-            store.paces_by_team(only, name, &span),
             store.reviewers_by_team(only, name, &span)
         )?;
         let mut teams = Vec::new();
         for one in context.map.teams().iter().filter(|one| name.is_none_or(|name| *name == one.name)) {
+            let in_span = paces.by_team.get(&one.name).iter().filter(|pace| span.contains(&pace.merged_at));
             teams.push(TeamInsights {
                 team: one.name.clone(),
-                after: Figures::of(teams_paces.get(&one.name)).into(),
+                after: Figures::of(in_span).into(),
                 reviews: Spread::of(teams_reviewers.get(&one.name), &members_of(&context.map, one)).into(),
             });
         }
 
-        let mut by_repo: HashMap<_, Vec<Pace>> = HashMap::new();
-        paces.into_iter().for_each(|(repo, pace)| by_repo.entry(repo).or_default().push(pace));
         let (mut before, mut after, mut each) = (Vec::new(), Vec::new(), Vec::new());
         for known in &repos {
-            let Some(paces) = by_repo.remove(&known.repo.id) else { continue };
+            let Some(paces) = paces.by_repo.remove(&known.repo.id) else { continue };
             let (earlier, mut later): (Vec<_>, Vec<_>) =
                 paces.into_iter().partition(|pace| pace.merged_at < known.first_seen_at);
             later.retain(|pace| span.contains(&pace.merged_at));

@@ -1,6 +1,6 @@
 //! What Insights is drawn from.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use jiff::Timestamp;
@@ -21,7 +21,12 @@ const EVERYTHING: RepoId = RepoId(0);
 const TURNOUT: &str = "count(*), CAST(sum(in_time) AS BIGINT),
                        count(DISTINCT CASE WHEN given = 1 THEN repo_id || ' ' || number END)";
 
-type PaceRow<Key> = (Key, i64, Option<i64>, i64, i64, i64, i64);
+type PaceRow = (i64, i64, Option<String>, i64, Option<i64>, i64, i64, i64, i64);
+
+pub struct Paces {
+    pub by_repo: HashMap<RepoId, Vec<Pace>>,
+    pub by_team: ByTeam<Pace>,
+}
 
 /// The rows of every team, from one query.
 pub struct ByTeam<Row>(HashMap<String, Vec<Row>>);
@@ -41,33 +46,26 @@ impl<Row> ByTeam<Row> {
 }
 
 impl Store {
-    pub async fn paces(
-        &self,
-        repo: Option<RepoId>,
-        team: Option<&TeamName>,
-    ) -> Result<Vec<(RepoId, Pace)>, Error> {
+    pub async fn paces(&self, repo: Option<RepoId>, team: Option<&TeamName>) -> Result<Paces, Error> {
         let mut select = sql!(
-            "SELECT repo_id, merged_at, first_review, reviewer, author, merging, nobody FROM paces WHERE 1 = 1"
+            "SELECT repo_id, number, folded_team, merged_at, first_review, reviewer, author, merging, nobody
+             FROM paces LEFT JOIN pull_teams USING (repo_id, number) WHERE 1 = 1"
         );
         select.push_some(" AND repo_id = ?", repo);
-        narrow_to_team(&mut select, team);
-        let rows: Vec<PaceRow<i64>> = self.db.all(select).await?;
-        Ok(rows.into_iter().map(keyed_pace).map(|(repo, pace)| (RepoId(repo), pace)).collect())
-    }
-
-    pub async fn paces_by_team(
-        &self,
-        repo: Option<RepoId>,
-        team: Option<&TeamName>,
-        span: &Range<Timestamp>,
-    ) -> Result<ByTeam<Pace>, Error> {
-        let select = "SELECT folded_team, merged_at, first_review, reviewer, author, merging, nobody
-                      FROM paces JOIN pull_teams USING (repo_id, number) WHERE merged_at >= $1 AND merged_at < $2";
-        let mut select = sql!(select, span.start, span.end);
-        select.push_some(" AND repo_id = ?", repo);
         select.push_some(" AND folded_team = ?", team.map(folded));
-        let rows: Vec<PaceRow<String>> = self.db.all(select).await?;
-        Ok(ByTeam::of(rows.into_iter().map(keyed_pace)))
+        let rows: Vec<PaceRow> = self.db.all(select).await?;
+
+        // A pull request has a row for each of its teams.
+        let (mut seen, mut by_repo, mut of_teams) = (HashSet::new(), HashMap::<_, Vec<_>>::new(), Vec::new());
+        for (repo, number, team, merged_at, first_review, reviewer, author, merge, nobody) in rows {
+            let spent = Spent { reviewer, author, merge, nobody };
+            let pace = Pace { merged_at: time(merged_at), first_review, spent };
+            if seen.insert((repo, number)) {
+                by_repo.entry(RepoId(repo)).or_default().push(pace);
+            }
+            of_teams.extend(team.map(|team| (team, pace)));
+        }
+        Ok(Paces { by_repo, by_team: ByTeam::of(of_teams.into_iter()) })
     }
 
     /// Each week in which some pull requests became overdue, with how many.
@@ -141,12 +139,6 @@ impl Store {
             .map(|(team, id, asked, in_time, pulls)| (team, reviewer((id, asked, in_time, pulls))));
         Ok(ByTeam::of(reviewers))
     }
-}
-
-fn keyed_pace<Key>(
-    (key, merged_at, first_review, reviewer, author, merge, nobody): PaceRow<Key>,
-) -> (Key, Pace) {
-    (key, Pace { merged_at: time(merged_at), first_review, spent: Spent { reviewer, author, merge, nobody } })
 }
 
 fn reviewer((id, asked, in_time, pulls): (i64, i64, i64, i64)) -> Reviewer {
