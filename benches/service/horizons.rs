@@ -30,7 +30,7 @@ pub async fn run() {
     }
     let questioned = "SELECT DISTINCT ask_id FROM pings WHERE done = 1 AND body LIKE '%\"question\"%'";
     while count(&world, questioned).await < due {
-        assert!(began.elapsed() < 10 * HORIZON, "some were never asked");
+        assert!(began.elapsed() < 5 * HORIZON, "some were never asked");
         tokio::time::sleep(Duration::from_secs(1)).await;
     }
     let (to_ask, work) = (began.elapsed(), process.processor_time());

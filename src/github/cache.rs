@@ -3,16 +3,14 @@
 use std::collections::HashMap;
 use std::hash::Hash;
 use std::sync::{Arc, Mutex};
-use std::time::Duration;
 
 use jiff::Timestamp;
 use tokio::sync::OnceCell;
 
 use super::error::Error;
 use crate::domain::base::time::Later;
+use crate::domain::review::sweeping::ANSWERS_KEPT;
 use crate::locks::lock;
-
-const LIFETIME: Duration = Duration::from_mins(10);
 
 pub struct Cache<K, V>(Mutex<Entries<K, V>>);
 
@@ -50,11 +48,11 @@ impl<K: Eq + Hash, V: Clone> Cache<K, V> {
         let mut entries = lock(&self.0);
         if entries.prune_at <= now {
             entries.by_key.retain(|_, (expires, _)| now < *expires);
-            entries.prune_at = now.later(LIFETIME);
+            entries.prune_at = now.later(ANSWERS_KEPT);
         }
         let (expires, cell) = entries.by_key.entry(key).or_insert_with(|| (now, Arc::default()));
         if *expires <= now {
-            (*expires, *cell) = (now.later(LIFETIME), Arc::default());
+            (*expires, *cell) = (now.later(ANSWERS_KEPT), Arc::default());
         }
         Arc::clone(cell)
     }

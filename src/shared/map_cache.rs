@@ -159,8 +159,9 @@ impl MapCache {
             return Ok(Arc::clone(context));
         }
         let store = &self.storage.store;
-        let (learned, mut downtime, settings, alerts) = tokio::try_join!(
+        let (learned, silent_stands, mut downtime, settings, alerts) = tokio::try_join!(
             store.learned(self.storage.now()),
+            store.silent_stands(),
             store.downtime(),
             store.settings(),
             store.lasting_alerts()
@@ -171,6 +172,7 @@ impl MapCache {
             Some(last) => last.map.renewed(stated, learned),
             None => Map::new(stated, learned),
         };
+        let map = map.with_silent(silent_stands);
         Ok(Arc::clone(cached.insert(Arc::new(Context { map, downtime, settings, alerts, roster, version }))))
     }
 

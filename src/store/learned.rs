@@ -1,7 +1,7 @@
 //! The little that every job needs, and that each replica therefore keeps a copy of.
 //! Any change to it moves one version number on.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use jiff::Timestamp;
@@ -56,12 +56,15 @@ impl Store {
         Ok(Settings(rows.into_iter().filter_map(|(name, at)| Some((name.parse().ok()?, time(at)))).collect()))
     }
 
+    pub async fn silent_stands(&self) -> Result<HashSet<ChatId>, Error> {
+        let rows: Vec<(Json<ChatId>,)> = self.db.all(sql!("SELECT stand FROM silent_stands")).await?;
+        Ok(rows.into_iter().map(|(Json(stand),)| stand).collect())
+    }
+
     pub async fn learned(&self, now: Timestamp) -> Result<Learned, Error> {
         let pins: Vec<(String, i64)> = self.db.all(sql!("SELECT folded_login, user_id FROM pins")).await?;
         let allowlists: Vec<(Json<ChatId>, i64)> =
             self.db.all(sql!("SELECT stand, allowed FROM allowlists")).await?;
-        let silent_stands: Vec<(Json<ChatId>,)> =
-            self.db.all(sql!("SELECT stand FROM silent_stands")).await?;
         let preferences: Vec<(String, Json<Preferences>)> =
             self.db.all(sql!("SELECT name, body FROM preferences")).await?;
         let profile_zones: Vec<(Json<ChatId>, String)> =
@@ -80,7 +83,6 @@ impl Store {
             logins: of_kind("login").map(|(login, id)| (login.into(), UserId(id))).collect(),
             marks: of_kind("mark").map(|(name, mark)| (name.into(), mark)).collect(),
             successors: of_kind("successor").map(|(name, id)| (name.into(), id.into())).collect(),
-            silent_stands: silent_stands.into_iter().map(|(Json(stand),)| stand).collect(),
             profile_zones: profile_zones.into_iter().map(|(Json(account), zone)| (account, zone)).collect(),
             team_members: self.team_members().await?,
             facts: self.shaping_facts(now).await?,

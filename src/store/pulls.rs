@@ -154,9 +154,8 @@ impl Store {
     }
 
     pub async fn count_in(&self, state: State) -> Result<i64, Error> {
-        let ranks = ranks(state);
-        let (from, to) = (ranks.start().to_string(), (ranks.end() + 1).to_string());
-        let count = sql!("SELECT count(*) FROM pulls WHERE sort_key > $1 AND sort_key < $2", from, to);
+        let mut count = sql!("SELECT count(*) FROM pulls");
+        PullQuery::default().narrow(&mut count, ranks(state), None);
         Ok(self.db.first(count).await?.map_or(0, |(count,)| count))
     }
 

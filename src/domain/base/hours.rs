@@ -70,12 +70,17 @@ impl fmt::Display for Daily {
 impl fmt::Display for Hours {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let end = if self.end > DAY_MINUTES { self.end - DAY_MINUTES } else { self.end };
-        // Without its half of the day, "12:00-11:00" would be refused as a likely slip.
-        let looks_like_a_slip = end < self.start && self.start < 13 * 60 && end >= 10 * 60;
-        let half = if end < 12 * 60 { "am" } else { "pm" };
-        let half = if looks_like_a_slip { half } else { "" };
-        write!(f, "{} {}-{}{half}", day_names(self.days), clock(self.start), clock(end))
+        let mut to = clock(end);
+        if needs_its_half(self.start, end, &to) {
+            to.push_str(if end < 12 * 60 { "am" } else { "pm" });
+        }
+        write!(f, "{} {}-{to}", day_names(self.days), clock(self.start))
     }
+}
+
+/// "9:00-5:00" more likely means five in the afternoon than a shift of twenty hours.
+fn needs_its_half(start: i64, end: i64, end_as_written: &str) -> bool {
+    end < start && start < 13 * 60 && !end_as_written.starts_with('0')
 }
 
 fn clock(minutes: i64) -> String {
@@ -117,12 +122,11 @@ impl FromStr for Hours {
         if start == end {
             return Err(BadHours::Empty);
         }
-        // "9:00-5:00" more likely means five in the afternoon than a shift of twenty hours.
         let names_its_half = to.trim().ends_with('m');
-        if end < start && start < 13 * 60 && !names_its_half && !to.trim().starts_with('0') {
+        if needs_its_half(start, end, to.trim()) && !names_its_half {
             return Err(BadHours::Times);
         }
-        // And "2-6pm" more likely begins in the afternoon.
+        // "2-6pm" more likely begins in the afternoon.
         if names_its_half && !from.trim().ends_with('m') && !from.contains(':') {
             return Err(BadHours::Times);
         }

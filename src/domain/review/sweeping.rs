@@ -16,8 +16,9 @@ pub const PAGE: u32 = 25;
 const SAME_MOMENT: Duration = Duration::from_secs(2);
 /// How much longer than one with checks running a quiet repository may wait for its turn.
 const QUIET_WAITS: Duration = Duration::from_hours(1);
-/// Looking for a reviewer costs about four requests for each repository, whose answers are kept this long.
-const SEARCH_KEPT: Duration = Duration::from_mins(10);
+/// How long GitHub's answers about a repository, such as its rules and who may write to it, are kept.
+pub const ANSWERS_KEPT: Duration = Duration::from_mins(10);
+/// Looking for a reviewer costs about four requests for each repository.
 const SEARCHED_AN_HOUR: u64 = 150;
 
 /// What a probe sees of a repository.
@@ -114,7 +115,7 @@ pub fn rotation(mut repos: Vec<(RepoId, &Swept)>, every: Duration, now: Timestam
 
 /// Of the repositories where nobody could be picked, those in which this sweep looks again. Many take turns.
 pub fn searched_again(vacant: BTreeSet<RepoId>, every: Duration, now: Timestamp) -> BTreeSet<RepoId> {
-    let period = every.max(SEARCH_KEPT).as_secs();
+    let period = every.max(ANSWERS_KEPT).as_secs();
     let at_once = (SEARCHED_AN_HOUR * period.min(3600) / 3600) as usize;
     let turns = vacant.len().div_ceil(at_once).max(1);
     let turn = (now.as_second().unsigned_abs() / period) as usize % turns;

@@ -81,7 +81,8 @@ pub async fn examine(config: &Config, time: &Time) -> Report {
         roster::holidays(roster, time.now(), &mut entries);
     }
     let readable = roster.is_some();
-    let map = Map::new(Arc::new(roster.unwrap_or_default()), stored.learned);
+    let map =
+        Map::new(Arc::new(roster.unwrap_or_default()), stored.learned).with_silent(stored.silent_stands);
 
     let on_github = async {
         let (app, watched) = app::check(config, time, &mut github).await?;

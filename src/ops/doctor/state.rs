@@ -1,5 +1,6 @@
 //! The database, and what it says of the service.
 
+use std::collections::HashSet;
 use std::time::Duration;
 
 use jiff::Timestamp;
@@ -8,6 +9,7 @@ use super::Notes;
 use crate::api::{Readiness, Window};
 use crate::config::{Config, Database, from_here};
 use crate::domain::base::account::Account;
+use crate::domain::base::provider::ChatId;
 use crate::domain::people::map::Learned;
 use crate::store::{self, AskQuery, DataDir, Inspected, Setting, Settings, Store};
 
@@ -19,6 +21,7 @@ const ASKS: u32 = 1000;
 #[derive(Default)]
 pub struct Stored {
     pub learned: Learned,
+    pub silent_stands: HashSet<ChatId>,
     /// Whoever has an open ask for a review.
     pub holders: Vec<Account>,
     settings: Settings,
@@ -66,6 +69,7 @@ async fn read(
     let reviews = open.items.into_iter().filter(|record| record.ask.is_review());
     let stored = Stored {
         learned: store.learned(now).await?,
+        silent_stands: store.silent_stands().await?,
         holders: reviews.map(|record| record.ask.holder.account()).collect(),
         settings: store.settings().await?,
     };

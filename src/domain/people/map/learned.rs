@@ -28,8 +28,6 @@ pub struct Learned {
     pub profile_zones: HashMap<ChatId, String>,
     /// Whether a Stand last answered a mention or bounced it.
     pub allowlists: HashMap<ChatId, bool>,
-    /// Stands that have let a due time pass, and have given no deliberate sign since.
-    pub silent_stands: HashSet<ChatId>,
     pub team_members: TeamMembers,
     /// Those that routing reads, oldest first.
     pub facts: Vec<Fact>,
@@ -74,7 +72,6 @@ impl Learned {
             preferences: self.preferences.clone(),
             profile_zones: self.profile_zones.clone(),
             allowlists: self.allowlists.clone(),
-            silent_stands: self.silent_stands.clone(),
             team_members: self.team_members.clone(),
             facts: self.words_of_owners().cloned().collect(),
             forgotten: self.forgotten.clone(),

@@ -34,8 +34,8 @@ pub struct Map {
     /// With what established facts add.
     roster: Arc<Roster>,
     stated: Arc<Roster>,
-    /// Without the silent Stands, which shape nothing else here.
     learned: Arc<Learned>,
+    /// They have let a due time pass, and have given no deliberate sign since.
     silent_stands: HashSet<ChatId>,
     /// Positions in `stated`, by name and by each id.
     stated_index: Index<Key>,
@@ -82,8 +82,7 @@ impl<K: Clone + Eq + Hash> Index<K> {
 }
 
 impl Map {
-    pub fn new(stated: Arc<Roster>, mut learned: Learned) -> Self {
-        let silent_stands = std::mem::take(&mut learned.silent_stands);
+    pub fn new(stated: Arc<Roster>, learned: Learned) -> Self {
         let roster = Arc::new(extend::extended(&stated, &learned));
         let priorities = learned.established(Predicate::Priority);
         let public = learned.with(Predicate::Visibility).filter(|fact| fact.object == "public");
@@ -98,7 +97,6 @@ impl Map {
                 .filter_map(|fact| fact.subject.chat_id())
                 .collect(),
             learned: Arc::new(learned),
-            silent_stands,
             ..Self::default()
         };
         let keys = |entity: &Entity| entity.ids().chain([Key::from(&entity.name)]).collect::<Vec<_>>();
@@ -133,21 +131,22 @@ impl Map {
 
     /// The same as [`Self::new`], but it shares with this one where it can. When a thousand Stands fall silent one
     /// after another, each waiting job would otherwise hold a whole map of its own.
-    pub fn renewed(&self, stated: Arc<Roster>, mut learned: Learned) -> Self {
-        let silent_stands = std::mem::take(&mut learned.silent_stands);
-        if Arc::ptr_eq(&stated, &self.stated) && learned == *self.learned {
-            return Self { silent_stands, only_stated: OnceLock::new(), ..self.clone() };
-        }
-        Self::new(stated, Learned { silent_stands, ..learned })
+    pub fn renewed(&self, stated: Arc<Roster>, learned: Learned) -> Self {
+        let is_the_same = Arc::ptr_eq(&stated, &self.stated) && learned == *self.learned;
+        if is_the_same { self.clone() } else { Self::new(stated, learned) }
+    }
+
+    pub fn with_silent(self, silent_stands: HashSet<ChatId>) -> Self {
+        Self { silent_stands, only_stated: OnceLock::new(), ..self }
     }
 
     /// The map with no fact added to the roster, which is all that `tell` may go by.
     pub fn stated(&self) -> &Self {
-        self.only_stated.get_or_init(|| {
-            let learned =
-                Learned { silent_stands: self.silent_stands.clone(), ..self.learned.without_facts() };
-            Box::new(Self::new(Arc::clone(&self.stated), learned))
-        })
+        self.only_stated.get_or_init(|| Box::new(self.had_it_learned(self.learned.without_facts())))
+    }
+
+    fn had_it_learned(&self, learned: Learned) -> Self {
+        Self::new(Arc::clone(&self.stated), learned).with_silent(self.silent_stands.clone())
     }
 
     pub fn entities(&self) -> &[Entity] {
@@ -418,12 +417,11 @@ mod tests {
         let (stated, stand) =
             (Arc::default(), ChatId { provider: Provider::Matrix, id: "@stand:example.org".into() });
         let before = Map::new(Arc::clone(&stated), Learned::default());
-        let silent = Learned { silent_stands: [stand.clone()].into(), ..Learned::default() };
-        let after = before.renewed(Arc::clone(&stated), silent.clone());
-        assert!(after.silent_stands.contains(&stand) && Arc::ptr_eq(&before.roster, &after.roster));
+        let after =
+            before.renewed(Arc::clone(&stated), Learned::default()).with_silent([stand.clone()].into());
+        assert!(after.stated().silent_stands.contains(&stand) && Arc::ptr_eq(&before.roster, &after.roster));
 
-        let later = after.renewed(stated, Learned { pins: [("bo".into(), UserId(2))].into(), ..silent });
-        assert_eq!(later.pinned(&"bo".into()), Some(UserId(2)));
-        assert!(later.silent_stands.contains(&stand));
+        let pinned = Learned { pins: [("bo".into(), UserId(2))].into(), ..Learned::default() };
+        assert_eq!(after.renewed(stated, pinned).pinned(&"bo".into()), Some(UserId(2)));
     }
 }

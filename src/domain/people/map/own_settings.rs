@@ -1,7 +1,5 @@
 //! A person's time and places, once their own choices and the defaults are laid over the roster.
 
-use std::sync::Arc;
-
 use jiff::tz::TimeZone;
 
 use super::Map;
@@ -45,10 +43,9 @@ pub(super) fn apply(entity: &mut Entity, learned: &Learned) {
 impl Map {
     /// The map as it would be with these choices of one person's.
     pub fn with_preferences(&self, name: &Name, chosen: Preferences) -> Self {
-        let mut learned =
-            Learned { silent_stands: self.silent_stands.clone(), ..Learned::clone(&self.learned) };
+        let mut learned = Learned::clone(&self.learned);
         learned.preferences.insert(name.clone(), chosen);
-        Self::new(Arc::clone(&self.stated), learned)
+        self.had_it_learned(learned)
     }
 
     /// A room in which they have just spoken is theirs to choose too.
