@@ -91,6 +91,8 @@ pub enum Unreadable {
     Form,
     #[error("The body is not a JSON event: it goes wrong at line {line}, column {column}.")]
     Json { line: usize, column: usize },
+    #[error("The body is not UTF-8: it goes wrong at byte {0}.")]
+    Encoding(usize),
     #[error("The event has no {0}. Standcall reads the webhook of a GitHub App, not of a repository.")]
     Lacks(&'static str),
 }
@@ -108,6 +110,8 @@ pub fn parse(event: &str, is_form: bool, body: &[u8]) -> Result<Hint, Unreadable
         let form: Form = serde_urlencoded::from_bytes(body).map_err(|_| Unreadable::Form)?;
         return parse(event, false, form.payload.as_bytes());
     }
+    // Checking the whole body at once is quicker than checking each of its keys.
+    let body = str::from_utf8(body).map_err(|error| Unreadable::Encoding(error.valid_up_to()))?;
     // A body is read once, unless it has a shape that only a known action must not have.
     let mut payload = json::<Payload>(body);
     let action = match &mut payload {
@@ -157,8 +161,8 @@ pub fn parse(event: &str, is_form: bool, body: &[u8]) -> Result<Hint, Unreadable
     }
 }
 
-fn json<T: DeserializeOwned>(body: &[u8]) -> Result<T, Unreadable> {
-    serde_json::from_slice(body)
+fn json<T: DeserializeOwned>(body: &str) -> Result<T, Unreadable> {
+    serde_json::from_str(body)
         .map_err(|error| Unreadable::Json { line: error.line(), column: error.column() })
 }
 

@@ -7,7 +7,7 @@ use actix_web::web::{Data, Payload};
 use actix_web::{HttpMessage, HttpRequest, HttpResponse, ResponseError, post};
 use futures_util::StreamExt;
 use tokio::sync::{Semaphore, SemaphorePermit};
-use tracing::field::{Empty, display};
+use tracing::field::display;
 use tracing::{Instrument, Span};
 
 use super::problem::Problem;
@@ -41,8 +41,10 @@ pub async fn receive(
     request: HttpRequest,
     body: Payload,
 ) -> HttpResponse {
-    let span = tracing::error_span!("webhook", delivery = Empty, event = Empty, pull = Empty);
-    let response = match accept(&reviews, &budget, &request, body).instrument(span.clone()).await {
+    let hint = read_hint(&reviews, &budget, &request, body).await;
+    let span = span_for(&request, hint.as_ref().ok());
+    let accepting = async { Ok::<_, Problem>(reviews.accept(hint?).await?) };
+    let response = match accepting.instrument(span.clone()).await {
         Ok(()) => HttpResponse::Accepted().finish(),
         Err(problem) => problem.error_response(),
     };
@@ -51,14 +53,30 @@ pub async fn receive(
     response
 }
 
-async fn accept(
+fn span_for(request: &HttpRequest, hint: Option<&Hint>) -> Span {
+    // No signature covers the headers.
+    let shown = |name| Untrusted::new(header(request, name)).line(HEADER_SHOWN);
+    let pull = match hint {
+        Some(Hint::Pull { name, number, .. } | Hint::MergeGroup { name, number, .. }) => {
+            Some(format!("{name}#{number}"))
+        }
+        _ => None,
+    };
+    let (delivery, event) = (shown("x-github-delivery"), shown("x-github-event"));
+    tracing::error_span!("webhook", delivery, event, pull = pull.map(display))
+}
+
+fn header<'a>(request: &'a HttpRequest, name: &str) -> &'a str {
+    request.headers().get(name).and_then(|value| value.to_str().ok()).unwrap_or_default()
+}
+
+async fn read_hint(
     reviews: &Reviews,
     budget: &Budget,
     request: &HttpRequest,
     body: Payload,
-) -> Result<(), Problem> {
-    let header = |name| request.headers().get(name).and_then(|value| value.to_str().ok()).unwrap_or_default();
-    let length = header("content-length").parse().unwrap_or(0);
+) -> Result<Hint, Problem> {
+    let length = header(request, "content-length").parse().unwrap_or(0);
     if length > BODY_LIMIT {
         return Err(too_large());
     }
@@ -66,27 +84,18 @@ async fn accept(
         let detail = "The signature does not match. Set github.webhook_secret to the App's webhook secret.";
         Problem::new(StatusCode::UNAUTHORIZED, "bad_signature", detail)
     };
-    let mut verification = reviews.verifier().begin(header("x-hub-signature-256")).ok_or_else(unsigned)?;
-    let hint = {
-        let reading = tokio::time::timeout(PATIENCE, read(body, length, &mut verification, budget)).await;
-        let too_slow =
-            |_| Problem::new(StatusCode::REQUEST_TIMEOUT, "too_slow", "The body did not arrive in time.");
-        let (body, _permit) = reading.map_err(too_slow)??;
-        if !verification.matches() {
-            return Err(unsigned());
-        }
-        // No signature covers the headers.
-        for (field, name) in [("delivery", "x-github-delivery"), ("event", "x-github-event")] {
-            Span::current().record(field, Untrusted::new(header(name)).line(HEADER_SHOWN));
-        }
-        let is_form = request.content_type().eq_ignore_ascii_case("application/x-www-form-urlencoded");
-        webhook::parse(header("x-github-event"), is_form, &body)
-    };
-    let hint = hint.map_err(|why| Problem::new(StatusCode::BAD_REQUEST, "unreadable", why))?;
-    if let Hint::Pull { name, number, .. } | Hint::MergeGroup { name, number, .. } = &hint {
-        Span::current().record("pull", display(format_args!("{name}#{number}")));
+    let signature = header(request, "x-hub-signature-256");
+    let mut verification = reviews.verifier().begin(signature).ok_or_else(unsigned)?;
+    let reading = tokio::time::timeout(PATIENCE, read(body, length, &mut verification, budget)).await;
+    let too_slow =
+        |_| Problem::new(StatusCode::REQUEST_TIMEOUT, "too_slow", "The body did not arrive in time.");
+    let (body, _permit) = reading.map_err(too_slow)??;
+    if !verification.matches() {
+        return Err(unsigned());
     }
-    Ok(reviews.accept(hint).await?)
+    let is_form = request.content_type().eq_ignore_ascii_case("application/x-www-form-urlencoded");
+    webhook::parse(header(request, "x-github-event"), is_form, &body)
+        .map_err(|why| Problem::new(StatusCode::BAD_REQUEST, "unreadable", why))
 }
 
 async fn read<'a>(
