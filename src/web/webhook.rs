@@ -7,7 +7,6 @@ use actix_web::web::{Data, Payload};
 use actix_web::{HttpMessage, HttpRequest, HttpResponse, ResponseError, post};
 use futures_util::StreamExt;
 use tokio::sync::{Semaphore, SemaphorePermit};
-use tracing::field::display;
 use tracing::{Instrument, Span};
 
 use super::problem::Problem;
@@ -63,7 +62,7 @@ fn span_for(request: &HttpRequest, hint: Option<&Hint>) -> Span {
         _ => None,
     };
     let (delivery, event) = (shown("x-github-delivery"), shown("x-github-event"));
-    tracing::error_span!("webhook", delivery, event, pull = pull.map(display))
+    tracing::error_span!("webhook", delivery, event, pull)
 }
 
 fn header<'a>(request: &'a HttpRequest, name: &str) -> &'a str {
