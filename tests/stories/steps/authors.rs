@@ -109,6 +109,17 @@ async fn a_silent_author_is_asked_once_and_then_the_reviewer_takes_it_over() {
 }
 
 #[tokio::test]
+async fn the_decision_goes_to_the_approver_before_somebody_who_only_made_an_aside() {
+    let world = in_person().start().await;
+    let pr = world.github.open_for(&[]).await;
+    pr.say("eve", "We did the same in the mobile app.").await;
+    pr.approve("ada").await;
+    world.advance("97h").await;
+    assert_eq!(world.holders(&pr).await, ["ada: needs_decision"]);
+    world.finish_with(&[(PAT_MATRIX, 2), (ADA_MATRIX, 1), (EVE_MATRIX, 0)]).await;
+}
+
+#[tokio::test]
 async fn a_merge_that_nobody_makes_goes_to_the_approver_and_is_then_flagged_for_good() {
     let world = in_person().policy("solicit = 'off'").start().await;
     let pr = world.github.open_for(&[]).await;

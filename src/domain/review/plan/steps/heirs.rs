@@ -228,10 +228,11 @@ impl Heirs<'_, '_> {
         self.facts.ledger.iter().filter(|record| turns.contains(&record.ask.turn)).collect()
     }
 
-    /// Whoever waits for the author, then the approvers, and then those whose review it holds up.
+    /// Whoever waits for the author, then the approvers, those whose review it holds up, and those who made an aside.
     fn reviewers(&self) -> Vec<Account> {
-        let mut reviewers: Vec<_> =
-            self.reviews.unanswered.iter().map(|remarks| remarks.by.clone()).collect();
+        let (pressing, asides): (Vec<_>, Vec<_>) =
+            self.reviews.unanswered.iter().partition(|remarks| self.reviews.must_be_answered(remarks));
+        let mut reviewers: Vec<_> = pressing.iter().map(|remarks| remarks.by.clone()).collect();
         reviewers.sort_by_key(|reviewer| !self.reviews.waits(reviewer.id));
         reviewers.extend(self.facts.gate.fresh_approvals().into_iter().map(|review| review.by.clone()));
         match self.step.turn.kind {
@@ -243,6 +244,7 @@ impl Heirs<'_, '_> {
             }
             _ => {}
         }
+        reviewers.extend(asides.iter().map(|remarks| remarks.by.clone()));
         reviewers
     }
 

@@ -41,6 +41,12 @@ pub struct Unanswered<'a> {
     pub blocks: bool,
 }
 
+impl Unanswered<'_> {
+    fn calls_for_a_ping(&self) -> bool {
+        self.remarks.first_ping.is_some()
+    }
+}
+
 pub fn of<'a>(facts: &Facts<'a>) -> Reviews<'a> {
     if !facts.gate.state.has_holders() {
         let mut reviews = Reviews { held: requested_by_hand(facts), ..Reviews::default() };
@@ -100,18 +106,19 @@ impl<'a> Reviews<'a> {
 
     /// Whether the author owes more than an answer to comments in passing, which may need none.
     pub fn needs_an_answer(&self) -> bool {
-        self.calls_for_a_ping()
-            || self.unanswered.iter().any(|remarks| remarks.blocks || self.waits(remarks.by.id))
+        self.unanswered.iter().any(|remarks| self.must_be_answered(remarks))
+    }
+
+    pub fn must_be_answered(&self, remarks: &Unanswered) -> bool {
+        remarks.calls_for_a_ping() || remarks.blocks || self.waits(remarks.by.id)
     }
 
     pub fn calls_for_a_ping(&self) -> bool {
-        self.unanswered.iter().any(|unanswered| unanswered.remarks.first_ping.is_some())
+        self.unanswered.iter().any(Unanswered::calls_for_a_ping)
     }
 
     pub fn waits_with_a_question(&self, user: UserId) -> bool {
-        self.unanswered
-            .iter()
-            .any(|unanswered| unanswered.by.id == user && unanswered.remarks.first_ping.is_some())
+        self.unanswered.iter().any(|unanswered| unanswered.by.id == user && unanswered.calls_for_a_ping())
     }
 
     /// Whether somebody has the author's answer in a thread that prevents the merge.
