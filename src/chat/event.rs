@@ -1,5 +1,6 @@
 //! What a listener reports.
 
+use jiff::Timestamp;
 use secrecy::SecretString;
 use tokio::sync::oneshot;
 
@@ -179,10 +180,21 @@ pub struct Origin {
     /// Much more from its sender is waiting. Answering it all would use up the bot's rate limit, so
     /// this one is obeyed in silence.
     pub flooded: bool,
+    /// When it was typed, if it is read from history. It cannot be about what came later.
+    pub missed_at: Option<Timestamp>,
 }
 
 impl Origin {
     pub fn new(room: RoomId, id: MessageId) -> Self {
-        Self { room, id, under: None, thread: None, direct: false, interaction: None, flooded: false }
+        Self {
+            room,
+            id,
+            under: None,
+            thread: None,
+            direct: false,
+            interaction: None,
+            flooded: false,
+            missed_at: None,
+        }
     }
 }

@@ -304,10 +304,10 @@ impl Replies {
 
     /// The notice replied to, or else the speaker's latest in that room.
     async fn notice_answered(&self, exchange: &Exchange<'_>) -> Result<Option<Notice>, Error> {
-        let mut latest = exchange.notice.clone();
+        let (origin, mut latest) = (&exchange.heard.origin, exchange.notice.clone());
         for account in exchange.actor.holder_ids().iter().filter(|_| exchange.notice.is_none()) {
-            let found =
-                self.storage.store.latest_notice(Lane::Holder(*account), &exchange.heard.origin.room).await?;
+            let lane = Lane::Holder(*account);
+            let found = self.storage.store.latest_notice(lane, &origin.room, origin.missed_at).await?;
             latest = latest.into_iter().chain(found).max_by_key(|notice| notice.created_at);
         }
         Ok(latest)
@@ -342,10 +342,13 @@ impl Replies {
             None => Vec::new(),
         };
         let Some(subject) = subject else {
-            return match without_a_subject(told, is_a_reply) {
-                Some(told) => Ok(told),
-                None => self.asks.queue_of(exchange.actor.holder_ids()).await,
-            };
+            if let Some(told) = without_a_subject(told, is_a_reply) {
+                return Ok(told);
+            }
+            let mut queue = self.asks.queue_of(exchange.actor.holder_ids()).await?;
+            queue
+                .retain(|record| exchange.heard.origin.missed_at.is_none_or(|at| record.ask.opened_at <= at));
+            return Ok(queue);
         };
         told.retain(|record| {
             record.ask.subject == subject

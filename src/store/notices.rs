@@ -42,10 +42,20 @@ impl Store {
         .await
     }
 
-    pub async fn latest_notice(&self, lane: Lane, room: &RoomId) -> Result<Option<Notice>, Error> {
-        let latest =
-            "SELECT body FROM notices WHERE lane = $1 AND room = $2 ORDER BY created_at DESC LIMIT 1";
-        self.select_notice(sql!(latest, lane.to_string(), room.id.as_str())).await
+    pub async fn latest_notice(
+        &self,
+        lane: Lane,
+        room: &RoomId,
+        as_of: Option<Timestamp>,
+    ) -> Result<Option<Notice>, Error> {
+        let mut select = sql!(
+            "SELECT body FROM notices WHERE lane = $1 AND room = $2",
+            lane.to_string(),
+            room.id.as_str()
+        );
+        select.push_some(" AND created_at <= ?", as_of);
+        select.text.to_mut().push_str(" ORDER BY created_at DESC LIMIT 1");
+        self.select_notice(select).await
     }
 
     /// The latest of a lane's notices in a room that have an open ask, newest first.

@@ -112,9 +112,5 @@ impl Conversation for Discord {
 
 fn posting(posted: &Posted) -> Option<Posting> {
     let text = (!posted.content.is_empty()).then(|| Untrusted::new(&*posted.content));
-    Some(Posting {
-        post: posted.post()?,
-        at: posted.timestamp.as_deref().and_then(|at| at.parse().ok()),
-        text,
-    })
+    Some(Posting { post: posted.post()?, at: posted.at(), text })
 }

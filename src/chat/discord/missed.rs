@@ -39,7 +39,9 @@ pub async fn read(
         after = page.iter().filter_map(|posted| posted.id.as_ref()?.parse().ok()).fold(after, u64::max);
         for posted in page.into_iter().rev() {
             let posted = Posted { guild_id: server.clone(), ..posted };
-            if let Some(Event::Heard(heard)) = heard::message(posted, &surroundings) {
+            let missed_at = posted.at();
+            if let Some(Event::Heard(mut heard)) = heard::message(posted, &surroundings) {
+                heard.origin.missed_at = missed_at;
                 said.push(heard);
             }
         }

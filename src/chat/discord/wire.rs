@@ -2,6 +2,7 @@
 //!
 //! twilight's own models reject an object that lacks any field, and a receipt must survive that.
 
+use jiff::Timestamp;
 use serde::Deserialize;
 use twilight_model::id::Id;
 use twilight_model::id::marker::{GenericMarker, UserMarker};
@@ -40,6 +41,10 @@ pub struct Posted {
 }
 
 impl Posted {
+    pub fn at(&self) -> Option<Timestamp> {
+        self.timestamp.as_deref()?.parse().ok()
+    }
+
     pub fn post(&self) -> Option<Post> {
         Some(Post {
             room: room_id(self.channel_id.clone()?),

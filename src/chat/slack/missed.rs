@@ -20,7 +20,12 @@ pub async fn read(
     for _ in 0..MAX_PAGES {
         let fields = [("oldest", &*oldest), ("limit", "200"), ("cursor", &*cursor)];
         let (page, next) = slack.history(room, thread, &fields, by).await?;
-        said.extend(page.iter().filter_map(|posted| heard::heard_in(slack, posted, room.clone(), me)));
+        for posted in &page {
+            if let Some(mut heard) = heard::heard_in(slack, posted, room.clone(), me) {
+                heard.origin.missed_at = posted.at();
+                said.push(heard);
+            }
+        }
         let Some(next) = next else { break };
         cursor = next;
     }

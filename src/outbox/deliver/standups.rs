@@ -22,7 +22,7 @@ impl Round<'_> {
     pub(super) async fn gather_standup(&self, team: &Team, room: &RoomId) -> Result<Standup, Error> {
         let (store, now) = (&self.outbox.storage.store, self.now());
         let members = self.context.map.logins_in(team);
-        let last_time = match store.latest_notice(self.lane, room).await? {
+        let last_time = match store.latest_notice(self.lane, room, None).await? {
             Some(last) => last.created_at.max(now.earlier(LONGEST_REACH)),
             None => now.earlier(FIRST_REACH),
         };

@@ -151,8 +151,8 @@ async fn a_notice_is_found_by_its_message_and_a_discarded_one_leaves_nothing(sto
         .write(30, |changes| [&newer, &older].iter().for_each(|notice| changes.add_notice(ADAS, notice)))
         .await;
     assert_eq!(store.notice_sent_as(&room(), &"$older".into()).await.unwrap().as_ref(), Some(&older));
-    assert_eq!(store.latest_notice(ADAS, &room()).await.unwrap().as_ref(), Some(&newer));
-    assert_eq!(store.latest_notice(Lane::Holder(BO.into()), &room()).await.unwrap(), None);
+    assert_eq!(store.latest_notice(ADAS, &room(), None).await.unwrap().as_ref(), Some(&newer));
+    assert_eq!(store.latest_notice(Lane::Holder(BO.into()), &room(), None).await.unwrap(), None);
 
     store.write(31, |changes| changes.discard_notice(&newer.id)).await;
     assert!(store.asks_in(&newer.id).await.unwrap().is_empty());

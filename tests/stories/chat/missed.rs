@@ -52,6 +52,29 @@ async fn on_slack_a_thread_a_channel_and_a_direct_conversation_are_read_and_obey
 }
 
 #[tokio::test]
+async fn a_command_that_is_read_late_is_not_about_a_review_that_came_after_it() {
+    let mut world =
+        World::build().on_slack().roster(|roster| roster.set(CY, "reach = ['dm:slack']")).start().await;
+    let meant = world.github.open_for(&["cy"]).await;
+    world.advance("1m").await;
+    let notice = world.slack.sent_to(CY_SLACK).remove(0);
+    world.stop().await;
+    world.until(async || !world.slack.is_listening()).await;
+    world.slack.say(&notice.channel, CY_SLACK, "pass");
+    let later = world.github.open_for(&["cy"]).await;
+
+    world.slack.server.fail("/conversations.history$", usize::MAX, Fault::Reply(Reply::text(503, "")));
+    come_back_after_an_hour(&mut world).await;
+    world.advance("1m").await;
+    assert_says(&world.texts(CY_SLACK)[1], &[&later.name()]);
+    world.slack.server.heal();
+    world.advance("15m").await;
+    assert_eq!(world.holders(&later).await, ["cy: review_requested"]);
+    assert_eq!(world.holders(&meant).await, ["ada: solicited"]);
+    world.abandon().await;
+}
+
+#[tokio::test]
 async fn on_discord_a_reply_and_a_thread_are_read_and_obeyed_once() {
     let mut world = World::build().with_gateway().start().await;
     world.until(async || world.discord.is_listening()).await;
