@@ -10,7 +10,7 @@ use tokio::sync::{mpsc, oneshot};
 use super::Reviews;
 use super::publish::check_merge_group;
 use crate::api::Window;
-use crate::domain::base::ids::{CommitId, InstallationId, UserId};
+use crate::domain::base::ids::{CommitId, InstallationId, RepoId, UserId};
 use crate::domain::base::subject::{PullKey, Subject};
 use crate::domain::base::time::Later;
 use crate::domain::review::reading::{Address, Origin, Read};
@@ -86,7 +86,7 @@ impl Reviews {
             }
             Hint::Checks { repo, name, head, .. } if allowed(name) => {
                 let awaited = self.policies.anywhere_in(name, |policy| policy.wait_for_checks);
-                for pull in self.storage.store.pulls_at(*repo, head).await? {
+                for pull in self.pulls_maybe_at(*repo, head).await? {
                     let urgent = Mark::Pull(pull, Read::new(Origin::Refresh));
                     self.keep(if awaited || self.is_ready(pull).await? {
                         urgent
@@ -129,6 +129,13 @@ impl Reviews {
         let theirs = AskQuery { holders: Some(vec![member.into()]), open: Some(true), ..AskQuery::default() };
         let asks = self.storage.store.asks(&theirs, &Window::first(ASKS_REPLANNED)).await?.items;
         self.storage.replan(asks.iter().map(|record| record.ask.subject).collect()).await
+    }
+
+    /// A quick check can end between the read of a new head and its commit. The order of the two queries leaves no gap.
+    async fn pulls_maybe_at(&self, repo: RepoId, head: &CommitId) -> Result<Vec<Subject>, Error> {
+        let being_read = self.storage.store.pulls_at_work(repo, self.storage.now()).await?;
+        let known = self.storage.store.pulls_at(repo, head).await?;
+        Ok(if known.is_empty() { being_read } else { known })
     }
 
     /// Then its checks decide the next step.

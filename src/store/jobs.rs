@@ -409,6 +409,24 @@ impl Store {
         Ok(self.db.first::<(i64,)>(any).await?.is_some())
     }
 
+    /// A repository's pull requests whose jobs are running.
+    pub async fn pulls_at_work(&self, repo: RepoId, now: Timestamp) -> Result<Vec<Subject>, Error> {
+        let running = sql!(
+            "SELECT key FROM jobs WHERE queue IN ($1, $2) AND run_at > $3 AND run_at <= $4
+                 AND token IS NOT NULL AND key LIKE $5",
+            Queue::Urgent as i64,
+            Queue::Background as i64,
+            now,
+            now.later(LEASE + DRIFT),
+            format!("evaluate:{repo}:%")
+        );
+        let subject = |(key,): (String,)| match Job::parse(&key)? {
+            Job::Evaluate(subject) => Some(subject),
+            _ => None,
+        };
+        Ok(self.db.all(running).await?.into_iter().filter_map(subject).collect())
+    }
+
     /// Whether a sweep, or a read that one asked for, is due or running.
     pub async fn is_sweeping(&self, now: Timestamp) -> Result<bool, Error> {
         let any = sql!(

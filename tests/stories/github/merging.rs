@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 use super::snapshot;
 use crate::support::github::hooks::Webhooks;
 use crate::support::github::pr::Pr;
+use crate::support::http::Fault;
 use crate::support::world::*;
 
 async fn approved(world: &World) -> Pr {
@@ -17,6 +18,21 @@ async fn approved(world: &World) -> Pr {
 async fn merging(world: &World, pr: &Pr) -> Value {
     world.advance("2m").await;
     snapshot(world, pr).await["merging"].take()
+}
+
+#[tokio::test]
+async fn a_check_that_ends_while_its_head_is_being_read_needs_no_sweep() {
+    let world = World::plain().start().await;
+    let pr = world.github.open_for(&[]).await;
+    world.advance("1m").await;
+    let reads = world.github.reads("Pull");
+    world.github.server.fail("/graphql$", 1, Fault::Late(std::time::Duration::from_secs(1)));
+    pr.push().await;
+    world.until_busy(async || world.github.reads("Pull") > reads).await;
+    pr.checks("FAILURE").await;
+    world.advance("1m").await;
+    assert_eq!(world.verdict(&pr).await["cost"]["checks"], "failing");
+    world.finish().await;
 }
 
 #[tokio::test]

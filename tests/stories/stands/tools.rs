@@ -9,7 +9,7 @@ async fn the_inbox_and_explain_pull_give_the_address_the_head_the_files_and_what
     let (pr, _) = asked(&world, "ada", ADA_STAND).await;
     pr.push_change("src/new.rs").await;
     pr.checks("FAILURE").await;
-    world.idle().await;
+    world.advance("1m").await;
     let inbox = call(&world, "Ada's Stand", "inbox", json!({})).await.1;
     let explained = call(&world, "Ada's Stand", "explain_pull", json!({ "pull": pr.name() })).await.1;
     for answer in [&inbox["items"][0]["asks"][0], &explained] {
