@@ -139,6 +139,7 @@ impl Team {
             self.check_truth().await;
             self.look();
             self.oracles.iter_mut().for_each(Oracle::note_morning);
+            self.some_come_back(morning);
             self.somebody_goes_away(morning).await;
             for (round, new) in (1..).zip([2, 2, 1, 1]) {
                 self.trouble_begins().await;
@@ -219,6 +220,12 @@ impl Team {
 
     fn note(&mut self, sent_before: usize, deed: &str) {
         self.deeds.push((sent_before, format!("{} {deed}", self.world.clock.time().strftime(MOMENT))));
+    }
+
+    fn some_come_back(&mut self, morning: Timestamp) {
+        for (login, _) in self.back_at.extract_if(|_, back| *back <= morning) {
+            self.oracles.iter_mut().for_each(|oracle| oracle.note_leave(&login, &self.pulls));
+        }
     }
 
     async fn somebody_goes_away(&mut self, morning: Timestamp) {

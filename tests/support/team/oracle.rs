@@ -47,7 +47,8 @@ impl Oracle {
         }
     }
 
-    /// An author who extends their leave may again be back within a horizon.
+    /// An author's leave begins, is extended or ends. They may again be back within a horizon, and their own
+    /// time does not run while they are away.
     pub fn note_leave(&mut self, login: &str, pulls: &[Known]) {
         self.silent_for.retain(|(number, _), _| pulls[*number as usize - 1].author != login);
     }
