@@ -76,13 +76,15 @@ impl Known {
 
     /// All that its author has to answer may need no answer, and any red check can wait until a hold is over.
     pub fn has_only_asides(&self) -> bool {
-        let needs_a_fix = self.is_red && !(self.is_held && self.was_approved);
+        let needs_a_fix = self.is_red && !self.is_held;
         !self.unanswered.is_empty() && !needs_a_fix && !self.wants_an_answer()
     }
 
     /// Its review is over, and even a red check can wait until the hold is.
-    pub fn waits_on_hold(&self) -> bool {
-        self.is_held && self.was_approved && self.unanswered.is_empty()
+    /// An aside waits too, if its author is not there to be told.
+    pub fn waits_on_hold(&self, author_is_away: bool) -> bool {
+        let is_answered = self.unanswered.is_empty() || (author_is_away && self.has_only_asides());
+        self.is_held && self.was_approved && is_answered
     }
 
     pub fn must_not_merge(&self) -> bool {
@@ -150,7 +152,7 @@ impl Known {
         self.is_held = is_held;
     }
 
-    /// They end after the head has been read. Otherwise it takes a sweep to find that, and sweeps are rare here.
+    /// They end after the head has been read, so that a seed repeats.
     pub async fn run_checks(&mut self, world: &World, is_red: bool) {
         world.idle().await;
         self.pr.required_check("tests", if is_red { "FAILURE" } else { "SUCCESS" }).await;

@@ -112,8 +112,10 @@ impl Oracle {
                 .sat
                 .iter()
                 .any(|((of, login), (_, sat))| *of == number && *sat <= 2 * HORIZON && !is_away(login));
-            let is_seen_to =
-                is_held || known.waits_on_hold() || known.is_parked(now) || is_flagged(known, &alerts);
+            let is_seen_to = is_held
+                || known.waits_on_hold(is_away(&known.author))
+                || known.is_parked(now)
+                || is_flagged(known, &alerts);
 
             self.silent_for.remove(&(number, !known.is_with_author()));
             let silent_for = self.silent_for.entry((number, known.is_with_author())).or_default();
