@@ -16,7 +16,6 @@ use crate::domain::base::ids::InstallationId;
 use crate::domain::base::policy::{CheckRun, Policy, Solicit, StatusComments};
 use crate::domain::base::subject::PullKey;
 use crate::domain::base::time::Later;
-use crate::domain::review::alert_ending;
 use crate::domain::review::plan::{Plan, Search, Situation, plan};
 use crate::domain::review::rank::Ranked;
 use crate::domain::review::reading::{Read, Tracked, read_needed, renewed};
@@ -28,7 +27,7 @@ use crate::store::{Changes, Job, Lease, Next};
 /// One evaluation, once it has something to plan from.
 pub(super) struct Evaluation {
     pub tracked: Tracked,
-    before: Option<(Tracked, Verdict)>,
+    pub before: Option<(Tracked, Verdict)>,
     ledger: Vec<Record>,
     instructions: Vec<Instruction>,
     installation: InstallationId,
@@ -129,16 +128,13 @@ impl Reviews {
         }
 
         let mut changes = self.storage.changes();
+        self.withdraw_alerts(&mut changes, &evaluation, &mut plan).await?;
         self.save(&mut changes, &evaluation, &policy, &plan);
         let (before, after) = (evaluation.before.as_ref(), (&evaluation.tracked, &plan.verdict));
         self.keep_teams_posted(&mut changes, &context, &policy, before, after).await?;
         count_reviews(&mut changes, &evaluation.ledger, &plan.ledger);
         note_work_of_stands(&mut changes, &context, &evaluation.ledger, &plan.ledger);
-        for announced in self.storage.store.announced(evaluation.tracked.snapshot.key()).await? {
-            let ending =
-                alert_ending::ending(&announced.alert, announced.ending, &plan.verdict, &plan.ledger);
-            changes.set_ending(&announced, ending);
-        }
+        self.end_alerts(&mut changes, &evaluation, &plan).await?;
         changes.finish(lease, next(plan.wake_at, evaluation.deferred));
         Ok(self.storage.store.commit(changes).await?)
     }

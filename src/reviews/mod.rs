@@ -1,5 +1,6 @@
 //! From a webhook or a sweep to a verdict and its asks.
 
+mod alerts;
 mod effects;
 mod evaluate;
 mod explain;

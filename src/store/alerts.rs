@@ -29,6 +29,13 @@ impl Store {
         Ok(rows.into_iter().map(|(Json(alert), at)| (alert, time(at))).collect())
     }
 
+    pub async fn unsent_alerts_about(&self, subject: impl Into<Subject>) -> Result<Vec<Alert>, Error> {
+        let Stored { repo, number } = subject.into().stored();
+        let select =
+            sql!("SELECT body FROM alerts WHERE sent = 0 AND repo_id = $1 AND number = $2", repo, number);
+        Ok(self.db.all(select).await?.into_iter().map(|(Json(alert),)| alert).collect())
+    }
+
     /// What is wrong now, and since when.
     pub async fn lasting_alerts(&self) -> Result<Vec<(Alert, Timestamp)>, Error> {
         let rows = self.db.all(sql!("SELECT body, at FROM alerts WHERE lasts = 1 ORDER BY at")).await?;
@@ -89,6 +96,10 @@ impl Changes {
             repo,
             number
         ));
+    }
+
+    pub fn withdraw(&mut self, alert: &Alert) {
+        self.run(sql!("DELETE FROM alerts WHERE key = $1 AND sent = 0", alert.key()));
     }
 
     pub fn heal(&mut self, alert: &Alert) {

@@ -29,6 +29,23 @@ async fn each_line_of_an_alert_ends_with_its_pull_request_or_its_trouble() {
 }
 
 #[tokio::test]
+async fn an_alert_that_is_over_before_it_goes_out_is_not_sent_and_can_still_come_later() {
+    let world = unpicked().start().await;
+    let pr = world.github.open_for(&[]).await;
+    while world.sql("SELECT key FROM alerts").await.is_empty() {
+        world.advance("20s").await;
+    }
+    pr.request("ada").await;
+    world.advance("1h").await;
+    assert_eq!(world.alerts(), "");
+
+    pr.unrequest("ada").await;
+    world.advance("1h").await;
+    assert_says(&world.alerts(), &["is stuck"]);
+    world.abandon().await;
+}
+
+#[tokio::test]
 async fn an_alert_in_a_repositorys_own_room_is_edited_too() {
     let world = unpicked().policy("alert_room = 'channel'").start().await;
     let pr = world.github.open_for(&[]).await;

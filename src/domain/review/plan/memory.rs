@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use crate::domain::asks::alert::Alert;
 use crate::domain::asks::finding::FindingKind;
 use crate::domain::asks::pause::{Pause, PauseReason, Scope};
 use crate::domain::asks::turn::{Turn, TurnKind};
@@ -89,6 +90,13 @@ pub struct Flags {
 }
 
 impl Memory {
+    /// The room never heard it, so its flags are still news.
+    pub fn take_back(&mut self, alert: &Alert) {
+        if let Alert::Flagged { summary, .. } = alert {
+            self.flags.told.retain(|kind| !summary.flags.contains(kind));
+        }
+    }
+
     pub(super) fn since_when(&self, condition: Condition) -> Option<Timestamp> {
         self.conditions.get(&condition).copied()
     }
