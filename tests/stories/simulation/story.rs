@@ -55,12 +55,9 @@ impl Story {
     }
 
     pub fn is_waiting(&self, required: u32) -> bool {
-        let since_push = self.deeds.rsplit(|deed| matches!(deed, Deed::Push)).next().unwrap();
-        let is_fresh =
-            |who: &&Login| since_push.iter().any(|deed| matches!(deed, Deed::Approve(by) if by == *who));
         let people = self.involved();
         let blocked = people.iter().any(|who| self.blocks(who));
-        let fresh = people.iter().filter(is_fresh).count();
+        let fresh = people.iter().filter(|who| self.has_a_fresh_approval(who)).count();
         self.open && !self.draft && (blocked || fresh < required as usize)
     }
 
@@ -103,6 +100,19 @@ impl Story {
             self.deeds[..self.at_opening].iter().any(|deed| matches!(deed, Deed::Request(of) if *of == who));
         let news = count(&|deed| matches!(deed, Deed::Push)).min(occasions - usize::from(came_with_it));
         1 + count(&|deed| reviewer(deed) == Some(who)) + news
+    }
+
+    /// A push makes it stale, but for the one that answers their own remarks.
+    fn has_a_fresh_approval(&self, who: Login) -> bool {
+        let is_theirs = |deed: &Deed| matches!(deed, Deed::Approve(by) if *by == who);
+        let Some(approval) = self.deeds.iter().rposition(is_theirs) else { return false };
+        let between_pushes: Vec<_> =
+            self.deeds[approval..].split(|deed| matches!(deed, Deed::Push)).collect();
+        match between_pushes[..] {
+            [_] => true,
+            [before, _] => before.iter().any(|deed| matches!(deed, Deed::Remark(by) if *by == who)),
+            _ => false,
+        }
     }
 
     fn blocks(&self, who: Login) -> bool {
