@@ -98,7 +98,7 @@ async fn configure(home: &TempDir, world: &World, model: &Server) {
         "platform_toolsets": { "matrix": ["skills"] },
         "agent": { "disabled_toolsets": unwanted },
         "security": { "tirith_enabled": false, "allow_lazy_installs": false },
-        // On Python 3.11, Hermes never finishes a turn that ends just as its line about a tool call is sent.
+        // Hermes seems to hang when a turn ends just as its line about a tool call is sent.
         "display": { "tool_progress": "off" },
         "model_catalog": { "enabled": false },
         "curator": { "enabled": false },

@@ -25,3 +25,8 @@ pub mod world;
 pub fn setting(name: &str) -> Option<u64> {
     std::env::var(format!("STANDCALL_TEST_{name}")).ok().map(|value| value.parse().expect("it is a number"))
 }
+
+/// Whether deeds are to race with the service. That finds faults, but a run then never repeats.
+pub fn is_racing() -> bool {
+    setting("RACING").is_some()
+}

@@ -26,6 +26,7 @@ async fn a_check_that_ends_while_its_head_is_being_read_needs_no_sweep() {
     let pr = world.github.open_for(&[]).await;
     world.advance("1m").await;
     let reads = world.github.reads("Pull");
+    world.github.webhooks_are(Webhooks::Racing);
     world.github.server.fail("/graphql$", 1, Fault::Late(std::time::Duration::from_secs(1)));
     pr.push().await;
     world.until_busy(async || world.github.reads("Pull") > reads).await;

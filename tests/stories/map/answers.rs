@@ -159,3 +159,14 @@ async fn an_operator_settles_a_stranger_on_the_review_page() {
     assert_eq!(browser.errors().await, [""; 0]);
     world.finish().await;
 }
+
+#[tokio::test]
+async fn a_miss_says_when_the_source_was_last_read() {
+    let world = World::start().await;
+    let miss = async || world.map(&["who", "@nobody:example.org"]).await;
+    world.advance("3h").await;
+    assert_says(&miss().await, &["Nothing is known", "matrix was last read at 2027-01-04 09:00Z (full)"]);
+    world.advance("1d").await;
+    assert_says(&miss().await, &["matrix was last read at 2027-01-05 09:00Z"]);
+    world.finish().await;
+}

@@ -167,23 +167,6 @@ async fn a_private_rooms_fact_is_withheld_from_a_wider_one() {
 }
 
 #[tokio::test]
-#[ignore = "needs Synapse: run scripts/test"]
-async fn a_miss_says_when_the_source_was_last_read() {
-    let world = Scene::set().await.world().start().await;
-    // The first sync has each room read once more.
-    world.until(async || world.get("/api/v1/status").await["providers"][0]["listening"] == true).await;
-    world.advance("3h").await;
-    let miss = world.map(&["who", "@nobody:localhost"]).await;
-    assert_says(&miss, &["Nothing is known", "matrix was last read at 2027-01-04 09:00Z (full)"]);
-    world.advance("1d").await;
-    assert_says(
-        &world.map(&["who", "@nobody:localhost"]).await,
-        &["matrix was last read at 2027-01-05 09:00Z"],
-    );
-    world.finish().await;
-}
-
-#[tokio::test]
 #[ignore = "needs Synapse and PostgreSQL: run scripts/test"]
 async fn a_forgotten_persons_ids_are_nowhere_in_the_database() {
     for database in ["sqlite://standcall.db".to_owned(), postgres::new_database().await] {

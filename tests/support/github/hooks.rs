@@ -1,8 +1,10 @@
 //! The webhooks that the stand-in sends, and the ways in which they go astray.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 
 use aws_lc_rs::hmac;
+use futures_util::future::BoxFuture;
 use serde_json::{Value, json};
 
 use super::state::State;
@@ -21,14 +23,20 @@ pub struct Hook {
 /// What becomes of new webhooks.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Webhooks {
+    /// A deed returns once the service has done all that follows from it.
     #[default]
     Delivered,
-    /// Each waits until the story lets the service come to rest, so that no deed races with a read.
+    /// A deed returns once its webhooks are acknowledged, so the next one races with the service.
+    Racing,
+    /// Each waits until the story lets the service come to rest, so that one read finds many deeds.
     OneByOne,
     Lost,
     /// Kept for [`GitHub::take_webhooks`].
     Held,
 }
+
+/// Waits until the service has nothing to do.
+pub type Rest = Arc<dyn Fn() -> BoxFuture<'static, ()> + Send + Sync>;
 
 #[derive(Default)]
 pub struct Hooks {
@@ -38,6 +46,8 @@ pub struct Hooks {
     pub moved_to: Option<String>,
     mode: Webhooks,
     target: Option<String>,
+    /// A service that is a process of its own has none, and is always raced.
+    rest: Option<Rest>,
     outbox: Vec<Hook>,
     recent: VecDeque<Hook>,
     /// Each delivery, as the App's own API lists it.
@@ -87,6 +97,10 @@ impl GitHub {
         self.state().hooks.target = service;
     }
 
+    pub fn wait_after_deeds_for(&self, rest: Rest) {
+        self.state().hooks.rest = Some(rest);
+    }
+
     pub fn webhooks_are(&self, mode: Webhooks) {
         self.state().hooks.mode = mode;
     }
@@ -111,13 +125,33 @@ impl GitHub {
 
     /// Sends those of a deed, unless they are to wait.
     pub async fn flush_webhooks(&self) {
-        if self.state().hooks.mode != Webhooks::OneByOne {
-            while self.deliver_next_webhook().await {}
+        let (mode, rest) = {
+            let hooks = &self.state().hooks;
+            (hooks.mode, hooks.rest.clone())
+        };
+        match (mode, rest) {
+            (Webhooks::OneByOne, _) => {}
+            (Webhooks::Delivered, Some(rest)) => {
+                rest().await;
+                while self.deliver_due_webhooks().await {
+                    rest().await;
+                }
+            }
+            _ => while self.deliver_next_webhook().await {},
         }
     }
 
+    /// All that are waiting, or the first if they go one by one. Says whether there was any.
+    pub async fn deliver_due_webhooks(&self) -> bool {
+        let any = self.deliver_next_webhook().await;
+        if self.state().hooks.mode != Webhooks::OneByOne {
+            while self.deliver_next_webhook().await {}
+        }
+        any
+    }
+
     /// Says whether one was waiting.
-    pub async fn deliver_next_webhook(&self) -> bool {
+    async fn deliver_next_webhook(&self) -> bool {
         let hook = {
             let hooks = &mut self.state().hooks;
             if hooks.mode == Webhooks::Held || hooks.outbox.is_empty() {

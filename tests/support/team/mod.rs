@@ -102,8 +102,6 @@ fn diligence(line: &Line) -> u8 {
 impl Team {
     /// The policy is the default.
     pub async fn start(seed: u64, oracles: Vec<Oracle>) -> Self {
-        // The service's workers run on this thread, and draw their jitter from its generator.
-        fastrand::seed(seed);
         // One job at a time, so that a seed decides who is picked where two picks fall due together.
         let world = World::build().config("jobs_at_once = 1");
         let mut world = world.roster(|old| old.replace(&roster())).stopped().await;

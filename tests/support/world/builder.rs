@@ -8,11 +8,12 @@ use super::cast::{self, Roster, merge};
 use super::{ADMIN_TOKEN, World};
 use crate::support::clock::TestClock;
 use crate::support::discord::{self, Discord};
+use crate::support::github::hooks::Webhooks;
 use crate::support::github::site::{CLIENT_ID, CLIENT_SECRET};
 use crate::support::github::{self, GitHub};
-use crate::support::http;
 use crate::support::matrix::{self, Matrix};
 use crate::support::slack::{self, Slack};
+use crate::support::{http, is_racing};
 
 /// A Monday morning.
 const OPENING: &str = "2027-01-04T09:00:00Z";
@@ -122,6 +123,9 @@ impl Builder {
     pub async fn stopped(self) -> World {
         let Self { clock, edits, omitted, roster, gateway, on_slack } = self;
         let github = GitHub::start(clock.clone()).await;
+        if is_racing() {
+            github.webhooks_are(Webhooks::Racing);
+        }
         github.state().repo("acme/api");
         for login in cast::LOGINS {
             github.state().user(login);

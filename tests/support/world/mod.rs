@@ -8,9 +8,10 @@ mod visitor;
 mod week;
 
 use std::path::Path;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex, Weak};
 use std::time::Duration;
 
+use futures_util::FutureExt;
 use jiff::{SignedDuration, Timestamp};
 use standcall::{Clock, Config, Running};
 use tempfile::TempDir;
@@ -37,7 +38,7 @@ pub struct World {
     pub discord: Discord,
     pub slack: Slack,
     /// The first takes webhooks and API calls.
-    pub replicas: Vec<Running>,
+    pub replicas: Vec<Arc<Running>>,
     /// What is run in place of the binary that was built with the tests.
     pub program: Option<std::path::PathBuf>,
     config: Table,
@@ -128,7 +129,7 @@ impl World {
         self.write("standcall.toml", &self.config.to_string());
         let config =
             Config::load(self.dir().join("standcall.toml")).unwrap_or_else(|error| panic!("{error}"));
-        self.replicas.push(standcall::start(config, clock).await.unwrap());
+        self.replicas.push(Arc::new(standcall::start(config, clock).await.unwrap()));
         self.connect();
     }
 
@@ -140,7 +141,7 @@ impl World {
     }
 
     pub async fn stop_replica(&mut self, index: usize) {
-        self.replicas.remove(index).shutdown().await;
+        Arc::into_inner(self.replicas.remove(index)).expect("nothing waits for it").shutdown().await;
         self.connect();
     }
 
@@ -151,8 +152,13 @@ impl World {
 
     /// Tells the stand-ins, and the file that commands read, where the service is now.
     fn connect(&self) {
-        let first = self.replicas.first().map(Running::addr);
+        let first = self.replicas.first().map(|replica| replica.addr());
         self.github.send_webhooks_to(first.map(|addr| format!("http://{addr}")));
+        let replicas: Arc<[_]> = self.replicas.iter().map(Arc::downgrade).collect();
+        self.github.wait_after_deeds_for(Arc::new(move || {
+            let replicas: Vec<_> = replicas.iter().filter_map(Weak::upgrade).collect();
+            async move { rest(&replicas).await }.boxed()
+        }));
         let token = self.config.get("matrix").and_then(|matrix| matrix["access_token"].as_str());
         self.matrix.expect_listener(first.is_some() && token == Some(matrix::TOKEN));
         let mut config = self.config.clone();
@@ -163,17 +169,9 @@ impl World {
     /// Returns once nothing is due, with the webhooks that the service's own acts caused delivered.
     pub async fn idle(&self) {
         let settle = async {
-            loop {
-                // One replica's work can give another some, so each is asked more than once.
-                for _ in 0..self.replicas.len().pow(2) {
-                    for replica in &self.replicas {
-                        replica.idle().await;
-                    }
-                }
-                if !self.github.deliver_next_webhook().await {
-                    break;
-                }
-                self.github.flush_webhooks().await;
+            rest(&self.replicas).await;
+            while self.github.deliver_due_webhooks().await {
+                rest(&self.replicas).await;
             }
         };
         tokio::time::timeout(PATIENCE, settle).await.expect("the service comes to rest");
@@ -253,6 +251,18 @@ impl World {
     pub fn alerts(&self) -> String {
         self.matrix.messages_in(OPS).iter().map(|message| as_seen(&message.text) + "\n").collect()
     }
+}
+
+async fn rest(replicas: &[Arc<Running>]) {
+    let ask_each = async {
+        // One replica's work can give another some, so each is asked more than once.
+        for _ in 0..replicas.len().pow(2) {
+            for replica in replicas {
+                replica.idle().await;
+            }
+        }
+    };
+    tokio::time::timeout(PATIENCE, ask_each).await.expect("the service comes to rest");
 }
 
 /// Without the invisible characters that keep outside text from pinging or linking.
