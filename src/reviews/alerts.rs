@@ -16,13 +16,15 @@ impl Reviews {
         plan: &mut Plan,
     ) -> Result<(), Error> {
         let was_stuck = evaluation.before.as_ref().is_some_and(|(_, verdict)| !verdict.flags().is_empty());
-        if !was_stuck || !plan.verdict.flags().is_empty() {
+        if !was_stuck {
             return Ok(());
         }
         let unsent = self.storage.store.unsent_alerts_about(evaluation.tracked.snapshot.key()).await?;
         for alert in unsent.iter().filter(|alert| alert.is_about_a_stuck_pull()) {
-            changes.withdraw(alert);
-            plan.memory.take_back(alert);
+            if ending(alert, None, &plan.verdict, &plan.ledger).is_some() {
+                changes.withdraw(alert);
+                plan.memory.take_back(alert);
+            }
         }
         Ok(())
     }

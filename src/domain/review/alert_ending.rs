@@ -1,6 +1,6 @@
 //! When what a room was told about a pull request is over.
 
-use super::verdict::{Participant, ReviewState, State, Verdict};
+use super::verdict::{State, Verdict};
 use crate::domain::asks::alert::{Alert, Ending};
 use crate::domain::asks::ledger::Record;
 
@@ -15,12 +15,7 @@ pub fn ending(alert: &Alert, before: Option<Ending>, verdict: &Verdict, ledger: 
     let goes_on = before.is_none() && !flags.is_empty();
     let stands = match alert {
         Alert::Flagged { summary, .. } => goes_on || summary.flags.iter().any(|kind| flags.contains(kind)),
-        Alert::Stuck { blocker, .. } => {
-            let is_their_block = |one: &Participant| {
-                one.account.login == *blocker && one.review_state == ReviewState::Blocking
-            };
-            !flags.is_empty() && verdict.participants.iter().any(is_their_block)
-        }
+        Alert::Stuck { blocker, .. } => !flags.is_empty() && verdict.is_blocked_by(blocker),
         _ => alert.is_still_untold(ledger),
     };
     if stands { None } else { Some(Ending::Over) }

@@ -50,6 +50,12 @@ pub struct Verdict {
 }
 
 impl Verdict {
+    pub fn is_blocked_by(&self, login: &Login) -> bool {
+        let is_their_block =
+            |one: &Participant| one.account.login == *login && one.review_state == ReviewState::Blocking;
+        self.participants.iter().any(is_their_block)
+    }
+
     pub fn has(&self, kind: FindingKind) -> bool {
         self.findings.iter().any(|finding| finding.kind == kind)
     }

@@ -1,5 +1,7 @@
 //! An alert is said once, and is edited when it is over.
 
+use crate::support::github::pr::Pr;
+use crate::support::http::{Fault, Reply};
 use crate::support::world::*;
 
 fn unpicked() -> Builder {
@@ -28,13 +30,22 @@ async fn each_line_of_an_alert_ends_with_its_pull_request_or_its_trouble() {
     world.abandon().await;
 }
 
+/// Lets time pass until an alert is waiting for others to share its message.
+async fn raised(world: &World) {
+    for _ in 0..100 {
+        if !world.sql("SELECT key FROM alerts").await.is_empty() {
+            return;
+        }
+        world.advance("20s").await;
+    }
+    panic!("no alert was raised");
+}
+
 #[tokio::test]
 async fn an_alert_that_is_over_before_it_goes_out_is_not_sent_and_can_still_come_later() {
     let world = unpicked().start().await;
     let pr = world.github.open_for(&[]).await;
-    while world.sql("SELECT key FROM alerts").await.is_empty() {
-        world.advance("20s").await;
-    }
+    raised(&world).await;
     pr.request("ada").await;
     world.advance("1h").await;
     assert_eq!(world.alerts(), "");
@@ -84,13 +95,48 @@ async fn a_refusal_is_over_once_they_are_told_and_a_fault_once_it_heals() {
 #[tokio::test]
 async fn a_stuck_block_is_reported_once_however_long_it_lasts() {
     let world = World::build().config("retention = '2d'").start().await;
+    blocked_for_good(&world).await;
+    world.advance("7d").await;
+    assert_eq!(world.alerts().matches("ada asked for changes").count(), 1, "{}", world.alerts());
+    world.abandon().await;
+}
+
+/// Ada asks for changes, and passes when they have been made.
+async fn blocked_for_good(world: &World) -> Pr {
     let pr = world.github.open_for(&[]).await;
     pr.block("ada").await;
     pr.push().await;
     world.advance("11m").await;
     world.matrix.reply(&world.matrix.messages_to(ADA_STAND)[0], ADA_STAND, "pass").await;
     world.let_settle().await;
-    world.advance("7d").await;
-    assert_eq!(world.alerts().matches("ada asked for changes").count(), 1, "{}", world.alerts());
+    pr
+}
+
+#[tokio::test]
+async fn a_pull_request_that_is_still_stuck_once_its_block_is_gone_is_reported_anew() {
+    let world = World::plain().start().await;
+    let pr = blocked_for_good(&world).await;
+    world.advance("1h").await;
+    assert_says(&world.alerts(), &["ada asked for changes"]);
+    pr.dismiss("ada").await;
+    world.advance("1h").await;
+    let alerts = world.matrix.messages_in(OPS);
+    assert_says(&alerts[0].text, &["✓"]);
+    assert_says(&alerts.last().unwrap().text, &["is stuck"]);
+    assert_omits(&alerts.last().unwrap().text, &["✓"]);
+    world.abandon().await;
+}
+
+#[tokio::test]
+async fn an_alert_that_is_held_up_does_not_blame_somebody_whose_block_is_gone() {
+    let world = World::plain().start().await;
+    world.matrix.server.fail("^PUT .*!ops.*/send/", usize::MAX, Fault::Reply(Reply::text(429, "")));
+    let pr = blocked_for_good(&world).await;
+    raised(&world).await;
+    pr.dismiss("ada").await;
+    world.matrix.server.heal();
+    world.advance("1h").await;
+    assert_says(&world.alerts(), &["is stuck"]);
+    assert_omits(&world.alerts(), &["ada"]);
     world.abandon().await;
 }

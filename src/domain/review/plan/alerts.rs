@@ -4,6 +4,7 @@ use jiff::Timestamp;
 
 use super::facts::Facts;
 use super::leads;
+use super::memory::Flags;
 use super::steps::reviews::Reviews;
 use crate::domain::asks::alert::Alert;
 use crate::domain::asks::finding::FindingKind;
@@ -24,6 +25,9 @@ pub fn alert_at(facts: &Facts) -> Option<Timestamp> {
 pub fn raise(facts: &mut Facts, verdict: &Verdict, reviews: &Reviews) -> Vec<Alert> {
     let kinds = verdict.flags();
     let latest_review = facts.pull.reviews.last().map(|review| review.id.clone());
+    if reported_blocks_are_gone(facts, verdict) {
+        facts.memory.flags = Flags::default();
+    }
     if facts.memory.flags.after != latest_review {
         facts.memory.flags.after = latest_review;
         facts.memory.flags.told.clear();
@@ -43,6 +47,9 @@ pub fn raise(facts: &mut Facts, verdict: &Verdict, reviews: &Reviews) -> Vec<Ale
     if !facts.is_idle() {
         alerts.extend(reviews.stuck.iter().map(|block| stuck_block(facts, block, flagged_at)));
     }
+    if !alerts.is_empty() {
+        facts.memory.flags.blocks = reviews.stuck.iter().map(|block| block.id.clone()).collect();
+    }
     let has_lasted = alert_at(facts).is_some_and(|alert_at| alert_at <= facts.now);
     if alerts.is_empty() && has_lasted && kinds.iter().any(|kind| is_news(facts, *kind)) {
         alerts.push(Alert::Flagged { summary: verdict.summary(facts.memory.since), at: facts.now });
@@ -56,6 +63,12 @@ pub fn raise(facts: &mut Facts, verdict: &Verdict, reviews: &Reviews) -> Vec<Ale
         }
     }
     alerts
+}
+
+fn reported_blocks_are_gone(facts: &Facts, verdict: &Verdict) -> bool {
+    let reported = &facts.memory.flags.blocks;
+    let stands = |review: &Review| reported.contains(&review.id) && verdict.is_blocked_by(&review.by.login);
+    !reported.is_empty() && !facts.pull.reviews.iter().any(stands)
 }
 
 fn is_news(facts: &Facts, kind: FindingKind) -> bool {

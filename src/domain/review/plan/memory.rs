@@ -87,6 +87,9 @@ pub struct Flags {
     /// A flag that comes and goes is news again only after a review.
     pub told: Vec<FindingKind>,
     pub after: Option<ReviewId>,
+    /// The blocks that it has heard of. Their alerts end with them, so what is flagged then is news.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub blocks: Vec<ReviewId>,
 }
 
 impl Memory {
