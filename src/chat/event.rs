@@ -180,7 +180,7 @@ pub struct Origin {
     /// Much more from its sender is waiting. Answering it all would use up the bot's rate limit, so
     /// this one is obeyed in silence.
     pub flooded: bool,
-    /// When it was typed, if it is read from history. It cannot be about what came later.
+    /// When it was typed, if nothing was listening then. It cannot be about what came later.
     pub missed_at: Option<Timestamp>,
 }
 
@@ -196,5 +196,9 @@ impl Origin {
             flooded: false,
             missed_at: None,
         }
+    }
+
+    pub fn could_be_about(&self, what_began_at: Timestamp) -> bool {
+        self.missed_at.is_none_or(|said_at| what_began_at <= said_at)
     }
 }

@@ -346,8 +346,7 @@ impl Replies {
                 return Ok(told);
             }
             let mut queue = self.asks.queue_of(exchange.actor.holder_ids()).await?;
-            queue
-                .retain(|record| exchange.heard.origin.missed_at.is_none_or(|at| record.ask.opened_at <= at));
+            queue.retain(|record| exchange.heard.origin.could_be_about(record.ask.opened_at));
             return Ok(queue);
         };
         told.retain(|record| {

@@ -53,10 +53,22 @@ impl Replies {
         if !may_be_for_us {
             return Ok(());
         }
-        let Origin { room, id: message, under, thread, direct, flooded, .. } = heard.origin.clone();
+        let Origin { room, id: message, under, thread, direct, flooded, missed_at, .. } =
+            heard.origin.clone();
         let Heard { sender: speaker, about, addressed, .. } = heard.clone();
-        let unsettled =
-            Unsettled { gist, speaker, room, message, about, under, thread, addressed, direct, flooded };
+        let unsettled = Unsettled {
+            gist,
+            speaker,
+            room,
+            message,
+            about,
+            under,
+            thread,
+            addressed,
+            direct,
+            flooded,
+            missed_at,
+        };
         self.storage.write(|changes| changes.add_unsettled(&unsettled)).await
     }
 
@@ -198,6 +210,7 @@ impl Replies {
                 mentions.extend(Mention::of(notice, asks, &heard.sender));
             }
         }
+        mentions.retain(|mention| heard.origin.could_be_about(mention.notice.created_at));
         mentions.sort_by_key(|mention| Reverse(mention.notice.created_at));
         Ok(mentions)
     }
@@ -211,6 +224,7 @@ fn as_heard(settled: &Unsettled) -> Heard {
             thread: settled.thread.clone(),
             direct: settled.direct,
             flooded: settled.flooded,
+            missed_at: settled.missed_at,
             ..Origin::new(settled.room.clone(), settled.message.clone())
         },
         sender: settled.speaker.clone(),

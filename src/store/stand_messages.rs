@@ -24,6 +24,7 @@ pub struct Unsettled {
     pub addressed: bool,
     pub direct: bool,
     pub flooded: bool,
+    pub missed_at: Option<Timestamp>,
 }
 
 impl Store {

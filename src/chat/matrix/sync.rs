@@ -19,7 +19,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::errors::reading;
 use super::session::Session;
-use super::timeline::{Locked, Reader};
+use super::timeline::{Arrival, Locked, Reader};
 use super::{Matrix, chat_id, room_id};
 use crate::chat::pace::{Deadline, Link, emit, emit_all};
 use crate::chat::{ChatError, Effect, Event, Incoming};
@@ -161,11 +161,13 @@ impl<'a> Listener<'a> {
         }
         events.extend(response.rooms.left.keys().map(|id| Event::Membership(room_id(id))));
         let mut parts: Vec<BoxFuture<'a, bool>> = vec![Box::pin(emit_all(self.events, events).await)];
+        // Only the first sync after a start or a failure does not wait.
+        let arrival = if wait.is_zero() { Arrival::Missed } else { Arrival::Live };
         self.behind.retain(|_, reported| !reported.is_cancelled());
         for (id, update) in response.rooms.joined {
             if let Some(room) = session.client.get_room(&id).filter(|room| room.state() == RoomState::Joined)
             {
-                parts.push(self.read(session, room, update.timeline, since.clone()).await);
+                parts.push(self.read(session, room, update.timeline, since.clone(), arrival).await);
             }
         }
         let token = response.next_batch;
@@ -186,9 +188,10 @@ impl<'a> Listener<'a> {
         room: Room,
         timeline: Timeline,
         since: String,
+        arrival: Arrival,
     ) -> BoxFuture<'a, bool> {
         let (id, events) = (room.room_id().to_owned(), self.events);
-        let reader = Reader::new(session, self.locked, room).await;
+        let reader = Reader::new(session, self.locked, room, arrival).await;
         if !timeline.limited && !self.behind.contains_key(&id) {
             return Box::pin(emit_all(events, reader.read(timeline, &since).await).await);
         }

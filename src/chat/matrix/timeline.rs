@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::sync::Mutex;
 use std::time::Duration;
 
+use jiff::Timestamp;
 use matrix_sdk::Room;
 use matrix_sdk::deserialized_responses::TimelineEvent;
 use matrix_sdk::room::{Messages, MessagesOptions};
@@ -30,7 +31,16 @@ const MAX_LOCKED: usize = 100;
 #[derive(Default)]
 pub struct Locked(Mutex<VecDeque<(Room, TimelineEvent)>>);
 
+/// When a message was said.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Arrival {
+    Live,
+    /// At the time that its homeserver gives. That is another clock, so it is believed only after a gap.
+    Missed,
+}
+
 pub struct Reader<'a> {
+    arrival: Arrival,
     session: &'a Session,
     locked: &'a Locked,
     room: Room,
@@ -49,7 +59,7 @@ impl Locked {
         for (room, event) in waiting {
             let sealed = event.raw().cast_ref_unchecked::<OriginalSyncRoomEncryptedEvent>();
             let event = room.decrypt_event(sealed, None).await.unwrap_or(event);
-            let mut reader = Reader::new(session, self, room).await;
+            let mut reader = Reader::new(session, self, room, Arrival::Live).await;
             reader.take([event]);
             events.extend(reader.events.into_iter().rev());
         }
@@ -58,11 +68,11 @@ impl Locked {
 }
 
 impl<'a> Reader<'a> {
-    pub async fn new(session: &'a Session, locked: &'a Locked, room: Room) -> Self {
+    pub async fn new(session: &'a Session, locked: &'a Locked, room: Room, arrival: Arrival) -> Self {
         let member = room.get_member_no_sync(&session.me).await.ok().flatten();
         let name = member.and_then(|member| member.display_name().map(str::to_owned));
         let partner = session.partner(room.room_id());
-        Self { session, locked, room, name, partner, events: Vec::new(), audience_changed: false }
+        Self { arrival, session, locked, room, name, partner, events: Vec::new(), audience_changed: false }
     }
 
     /// Oldest first. It makes requests only if the sync left out something that came after `since`.
@@ -150,9 +160,11 @@ impl<'a> Reader<'a> {
             Said::Text(_) => Some(wire.event_id.as_str().into()),
             _ => utterance.about.clone(),
         };
+        let said_at = Timestamp::from_millisecond(wire.origin_server_ts).ok();
         Some(Heard {
             origin: Origin {
                 under,
+                missed_at: said_at.filter(|_| self.arrival == Arrival::Missed),
                 ..Origin::new(room_id(self.room.room_id()), wire.event_id.as_str().into())
             },
             sender: chat_id(&wire.sender),

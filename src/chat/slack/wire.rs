@@ -121,7 +121,8 @@ impl Posted {
     }
 
     pub fn at(&self) -> Option<Timestamp> {
-        Timestamp::from_second(self.ts.split('.').next()?.parse().ok()?).ok()
+        // It always has six decimals.
+        Timestamp::from_microsecond(self.ts.replace('.', "").parse().ok()?).ok()
     }
 }
 

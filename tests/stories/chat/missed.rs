@@ -1,4 +1,4 @@
-//! What is said on Slack and Discord while Standcall is down.
+//! What is said in chat while Standcall is down.
 
 use jiff::SignedDuration;
 
@@ -72,6 +72,30 @@ async fn a_command_that_is_read_late_is_not_about_a_review_that_came_after_it() 
     assert_eq!(world.holders(&later).await, ["cy: review_requested"]);
     assert_eq!(world.holders(&meant).await, ["ada: solicited"]);
     world.abandon().await;
+}
+
+#[tokio::test]
+async fn nor_is_one_on_matrix_whether_a_person_or_a_stand_has_said_it() {
+    for (login, speaker) in [("di", DI_MATRIX), ("ada", ADA_STAND)] {
+        let mut world = World::plain().start().await;
+        let meant = world.github.open_for(&[login]).await;
+        world.advance("1m").await;
+        world.stop().await;
+        world.matrix.say(REVIEWS, speaker, "pass").await;
+        let later = world.github.open_for(&[login]).await;
+
+        let hang = world.matrix.hang("/sync$");
+        world.clock.set(world.clock.time() + SignedDuration::from_hours(1));
+        world.resume_busy().await;
+        world.advance("1m").await;
+        assert_says(&world.texts(speaker)[1], &[&later.name()]);
+        drop(hang);
+        world.matrix.heard().await;
+        world.advance("1m").await;
+        assert_eq!(world.holders(&later).await, [format!("{login}: review_requested")]);
+        assert_eq!(world.silence(&meant, login).await, "passed");
+        world.abandon().await;
+    }
 }
 
 #[tokio::test]
