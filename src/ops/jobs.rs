@@ -83,9 +83,10 @@ impl Features {
         if error.is_overtaken() || matches!(error, Error::NotLeading) {
             return lease.postpone(now);
         }
+        let jitter = retry::jitter(lease.job, now);
         if let Error::GitHub(github::Error::TooSoon { until }) = error {
             // Spread out, so that a long line of them does not wake every second.
-            return lease.postpone(until.later(WRITE_SPREAD.mul_f64(fastrand::f64()))).firmly();
+            return lease.postpone(until.later(WRITE_SPREAD.mul_f64(jitter))).firmly();
         }
         self.storage.metrics.failed_jobs.inc();
         tracing::warn!(failures = lease.failures + 1, "{error}");
@@ -93,7 +94,7 @@ impl Features {
             return lease.postpone(*until).firmly();
         }
         let every = self.ops.sweep_every;
-        let delay = retry::delay(lease.failures + 1, Duration::ZERO, fastrand::f64());
+        let delay = retry::delay(lease.failures + 1, Duration::ZERO, jitter);
         lease.retry(now.later(delay.unwrap_or(every).min(every)))
     }
 }

@@ -52,13 +52,8 @@ impl Workers {
             resign.clone(),
         ));
         answer.await.ok();
-        for (queue, width) in RUNNERS {
-            runners.spawn(runner::run(
-                Arc::clone(&features),
-                queue,
-                width.min(config.jobs_at_once),
-                rest.probe(),
-            ));
+        for (queues, width) in share_out(config.jobs_at_once) {
+            runners.spawn(runner::run(Arc::clone(&features), queues, width, rest.probe()));
         }
         others.spawn(clock::run(Arc::clone(&features), rest.probe()));
         others.spawn(reload::run(Arc::clone(&features)));
@@ -87,4 +82,12 @@ impl Workers {
         self.resign.cancel();
         self.lead.join_next().await;
     }
+}
+
+/// The queues of each runner, and how many jobs it runs at once.
+fn share_out(jobs_at_once: usize) -> Vec<(Vec<Queue>, usize)> {
+    if jobs_at_once == 1 {
+        return vec![(RUNNERS.map(|(queue, _)| queue).into(), 1)];
+    }
+    RUNNERS.map(|(queue, width)| (vec![queue], width.min(jobs_at_once))).into()
 }

@@ -48,7 +48,7 @@ table! {
         /// How long closed pull requests, alerts and audit entries are kept.
         retention (default): Period<DAY_MS, 3650> = r#""90d""#,
         /// The most jobs of one kind that run at once, such as reads of GitHub or messages. Lower it to spare a
-        /// small machine.
+        /// small machine. With 1, no two jobs of any kind run together, so a sweep can delay a ping.
         jobs_at_once (default): Count<1, 256> = "256",
         /// It holds the GitHub App's app_id, private_key and webhook_secret, and the repositories
         /// to allow.

@@ -125,7 +125,7 @@ impl Round<'_> {
 
     /// One more attempt that settled nothing, with the time for the next.
     pub(super) fn next_retry(&mut self, earlier: Option<RetryState>, error: &ChatError) -> RetryState {
-        let next = RetryState::after(earlier, self.now(), |failures| delay_after(error, failures));
+        let next = RetryState::after(earlier, self.now(), |failures| self.delay_after(error, failures));
         self.wake_if(next.retry_at);
         next
     }
@@ -166,7 +166,7 @@ impl Round<'_> {
     /// Once the retries are spent, or if the room will not have them, unaddressed messages wait for the next sweep.
     pub(super) fn put_off(&mut self, error: &ChatError) {
         self.has_failed = true;
-        if let Some(delay) = delay_after(error, self.lease.failures + 1) {
+        if let Some(delay) = self.delay_after(error, self.lease.failures + 1) {
             self.wake(self.now().later(delay));
         }
     }
@@ -192,7 +192,7 @@ impl Round<'_> {
         let is_rate_limited = matches!(error, ChatError::RateLimited(_));
         let cause = if is_rate_limited { Cause::RateLimited } else { Cause::Unreachable };
         // One for them all, so that they share a notice again.
-        let jitter = fastrand::f64();
+        let jitter = retry::jitter(self.lease.job, now);
         for (position, line) in lines.iter().enumerate() {
             let Some((_, delivery)) = self.asks.get(&line.ask).and_then(|record| record.pending()) else {
                 continue;
@@ -219,12 +219,12 @@ impl Round<'_> {
         }
         self.update(changes, &line.ask, &line.ping, |stored| *stored = delivery);
     }
-}
 
-/// `None` if another try would not help, or none is left.
-fn delay_after(error: &ChatError, failures: u32) -> Option<Duration> {
-    if !error.passes() {
-        return None;
+    /// `None` if another try would not help, or none is left.
+    fn delay_after(&self, error: &ChatError, failures: u32) -> Option<Duration> {
+        if !error.passes() {
+            return None;
+        }
+        retry::delay(failures, error.wait(), retry::jitter(self.lease.job, self.now()))
     }
-    retry::delay(failures, error.wait(), fastrand::f64())
 }

@@ -1,6 +1,6 @@
 //! Random histories against the real service, judged by an oracle that shares no code with it.
 //!
-//! A seed fixes what people, GitHub and the providers do. STANDCALL_TEST_SEED replays one, and
+//! A seed fixes what everybody does, the service too. STANDCALL_TEST_SEED replays one, and
 //! STANDCALL_TEST_HISTORIES sets how many pull requests are played from there.
 
 mod oracle;
@@ -20,7 +20,7 @@ use crate::support::github::hooks::Webhooks;
 use crate::support::github::pr::{NewPr, Pr};
 use crate::support::http::{Fault, Reply};
 use crate::support::world::World;
-use crate::support::{matrix, setting};
+use crate::support::{is_racing, matrix, setting};
 
 /// Few enough that no notice is cut short, which would hide lines from the oracle.
 const AT_ONCE: usize = 14;
@@ -30,8 +30,11 @@ const ROUNDS: usize = 6;
 const QUICK_RUN: u64 = 168;
 
 #[tokio::test]
-async fn a_short_run_keeps_the_three_promises() {
-    play(1, 1).await;
+async fn a_short_run_keeps_the_three_promises_and_repeats() {
+    let (first, second) = (play(1, 1).await, play(1, 1).await);
+    if !is_racing() {
+        assert_eq!(first.transcript, second.transcript);
+    }
 }
 
 #[tokio::test]
@@ -40,7 +43,7 @@ async fn random_histories_keep_the_three_promises() {
     let (first, wanted) = (setting("SEED").unwrap_or(2), setting("HISTORIES").unwrap_or(QUICK_RUN));
     let (mut histories, mut pings) = (0, 0);
     for seed in first.. {
-        pings += play(seed, GENERATIONS).await;
+        pings += play(seed, GENERATIONS).await.pings;
         histories += (AT_ONCE * GENERATIONS) as u64;
         if histories >= wanted {
             return println!("seeds {first} to {seed}: {histories} histories, {pings} pings, no violation");
@@ -48,18 +51,25 @@ async fn random_histories_keep_the_three_promises() {
     }
 }
 
-/// Returns how many pings the oracle judged.
-async fn play(seed: u64, generations: usize) -> usize {
+/// Returns the oracle, with all that it judged.
+async fn play(seed: u64, generations: usize) -> Oracle {
+    let mut simulation = Simulation::start(seed).await;
     let run = async {
-        let mut simulation = Simulation::start(seed).await;
         for _ in 0..generations {
             simulation.generation().await;
         }
-        simulation.world.abandon().await;
-        simulation.oracle.pings
     };
-    let pings = AssertUnwindSafe(run).catch_unwind().await;
-    pings.ok().filter(|pings| *pings > 0).unwrap_or_else(|| panic!("replay with STANDCALL_TEST_SEED={seed}"))
+    let is_sound = AssertUnwindSafe(run).catch_unwind().await.is_ok();
+    let Simulation { world, oracle, .. } = simulation;
+    if setting("TRANSCRIPT").is_some() {
+        println!("{}", oracle.transcript.join("\n"));
+    }
+    assert!(
+        is_sound && oracle.pings > 0,
+        "replay with STANDCALL_TEST_SEED={seed} STANDCALL_TEST_TRANSCRIPT=1"
+    );
+    world.abandon().await;
+    oracle
 }
 
 struct Simulation {
@@ -71,12 +81,11 @@ struct Simulation {
 
 impl Simulation {
     async fn start(seed: u64) -> Self {
-        // The service's workers run on this thread, and draw their jitter from its generator.
-        fastrand::seed(seed);
         let (mut random, map) = (Rng::with_seed(seed), Map::default());
         let solicit = random.choice(["ask", "off"]).unwrap();
         let policy = format!("solicit = '{solicit}'\nmax_pings = 1000\nmax_open_asks = 100");
         let world = World::build().on_slack().config("github.sweep_every = '30m'").policy(&policy);
+        let world = if is_racing() { world } else { world.config("jobs_at_once = 1") };
         let mut world = world.roster(|roster| roster.replace(&map.text())).stopped().await;
         people::seat(&world);
         let required = random.u32(1..=2);
@@ -154,6 +163,7 @@ impl Simulation {
             _ => return,
         };
         story.add(deed);
+        self.oracle.note(&self.world, format!("{}: {deed:?}", pr.name()));
         match deed {
             Deed::Request(who) => pr.request(who).await,
             Deed::Unrequest(who) => pr.unrequest(who).await,
@@ -180,17 +190,20 @@ impl Simulation {
         for (server, route) in routes {
             let limit = json!({ "errcode": "M_LIMIT_EXCEEDED", "retry_after_ms": 3000, "retry_after": 3, "global": false, "message": "" });
             let faults = [
-                Fault::LoseReply,
-                Fault::LoseReply,
-                Fault::Drop,
-                Fault::Reply(Reply::text(502, "")),
-                Fault::Reply(Reply::json(429, limit)),
+                ("a lost reply", Fault::LoseReply),
+                ("a lost reply", Fault::LoseReply),
+                ("a dropped request", Fault::Drop),
+                ("502", Fault::Reply(Reply::text(502, ""))),
+                ("429", Fault::Reply(Reply::json(429, limit))),
             ];
             if random.u8(..3) == 0 {
-                server.fail(route, random.usize(1..=3), random.choice(faults).unwrap());
+                let (times, (name, fault)) = (random.usize(1..=3), random.choice(faults).unwrap());
+                self.oracle.note(world, format!("{times} times on {route}: {name}"));
+                server.fail(route, times, fault);
             }
         }
         if random.u8(..12) == 0 {
+            self.oracle.note(world, "the service stops".into());
             world.stop().await;
             world.matrix.forget_transactions();
             world.advance(random.choice(["1s", "2m", "20m"]).unwrap()).await;
@@ -200,7 +213,10 @@ impl Simulation {
         if self.random.u8(..3) == 0 {
             self.world.idle().await;
             self.oracle.observe(&self.world, &self.map);
-            self.map.edit(&mut self.random);
+            if let Some(leaver) = self.map.edit(&mut self.random) {
+                self.oracle.note_departure(leaver);
+            }
+            self.oracle.note(&self.world, format!("the roster is now {:?}", self.map));
             self.oracle.note_edit(&self.map);
             self.world.edit_roster(|roster| roster.replace(&self.map.text())).await;
         }
@@ -214,6 +230,9 @@ impl Simulation {
         for hook in hooks {
             if self.random.u8(..8) > 0 {
                 assert_eq!(self.world.github.deliver(&hook).await, Some(202));
+                if !is_racing() {
+                    self.world.idle().await;
+                }
             }
         }
     }

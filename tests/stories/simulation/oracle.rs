@@ -19,6 +19,8 @@ static ENTRY: LazyLock<Regex> = LazyLock::new(|| {
 pub struct Oracle {
     pub stories: BTreeMap<String, Story>,
     pub pings: usize,
+    /// What was done, and each ping when it was first seen.
+    pub transcript: Vec<String>,
     required: u32,
     /// How many versions of each message have been looked at.
     seen: HashMap<String, usize>,
@@ -49,12 +51,17 @@ impl Oracle {
         Self {
             stories: BTreeMap::new(),
             pings: 0,
+            transcript: Vec::new(),
             required,
             seen: HashMap::new(),
             bare_pings: BTreeMap::new(),
             showing: HashMap::new(),
             counted: Vec::new(),
         }
+    }
+
+    pub fn note(&mut self, world: &World, what: String) {
+        self.transcript.push(format!("{} {what}", world.clock.time().strftime("%a %T")));
     }
 
     /// Judges all that was sent or edited since the last call, during which `map` was in force.
@@ -68,6 +75,13 @@ impl Oracle {
             let Some(id) = message.woke.first() else { continue };
             let who = everyone().find(|who| ids(who).contains(id)).unwrap_or_else(|| panic!("WRONG ID {id}"));
             if seen == 0 {
+                let lines = open_lines(&message.versions[0]);
+                let about: Vec<_> =
+                    lines.iter().map(|line| line.as_deref().unwrap_or("a bare line")).collect();
+                self.note(
+                    world,
+                    format!("{who} has been woken as {:?} for {}", message.woke, about.join(", ")),
+                );
                 self.count(who, &message, map);
             }
             self.showing.insert(message.id.clone(), (who, open_lines(latest)));
@@ -83,6 +97,15 @@ impl Oracle {
                 None => &mut self.bare_pings,
             };
             *counts.get_mut(who).unwrap() -= 1;
+        }
+    }
+
+    pub fn note_departure(&mut self, who: Login) {
+        for (name, story) in &mut self.stories {
+            let may_have_had_it_bare = name.starts_with(PRIVATE) && self.bare_pings.contains_key(who);
+            if story.involved().contains(who) || story.pinged.contains_key(who) || may_have_had_it_bare {
+                story.departures += 1;
+            }
         }
     }
 

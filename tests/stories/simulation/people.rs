@@ -14,7 +14,7 @@ pub const REVIEWERS: [Login; 5] = ["ada", "bo", "cy", "di", "eve"];
 const ON_SLACK: Login = "eve";
 const ON_DISCORD: [Login; 2] = ["bo", "di"];
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Debug, Default)]
 struct Entry {
     missing: bool,
     in_person: bool,
@@ -24,7 +24,7 @@ struct Entry {
     moved: bool,
 }
 
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub struct Map {
     entries: BTreeMap<Login, Entry>,
     pub mixed: BTreeSet<&'static str>,
@@ -58,8 +58,10 @@ pub fn seat(world: &World) {
 }
 
 impl Map {
-    pub fn edit(&mut self, random: &mut Rng) {
-        let entry = self.entries.entry(random.choice(REVIEWERS).unwrap()).or_default();
+    /// Returns who has left by it, if anybody.
+    pub fn edit(&mut self, random: &mut Rng) -> Option<Login> {
+        let who = random.choice(REVIEWERS).unwrap();
+        let entry = self.entries.entry(who).or_default();
         match random.u8(..6) {
             _ if entry.missing => entry.missing = false,
             0 => entry.missing = true,
@@ -73,6 +75,7 @@ impl Map {
                 }
             }
         }
+        entry.missing.then_some(who)
     }
 
     /// The account that their Stand does not have now.

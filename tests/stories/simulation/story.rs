@@ -24,6 +24,8 @@ pub struct Story {
     pub draft: bool,
     /// How often each person has been pinged about it by name.
     pub pinged: BTreeMap<Login, usize>,
+    /// How often somebody who may have had it has left the roster.
+    pub departures: usize,
     deeds: Vec<Deed>,
     /// How many of those came with its opening.
     at_opening: usize,
@@ -87,6 +89,11 @@ impl Story {
 
     /// The most pings that its turns so far could justify.
     pub fn allowance(&self, who: Login) -> usize {
+        // After a departure it goes to somebody who may have had it before, or waits for the leaver's return.
+        self.turns(who) + self.departures
+    }
+
+    fn turns(&self, who: Login) -> usize {
         let count = |counts: &dyn Fn(&Deed) -> bool| self.deeds.iter().filter(|deed| counts(deed)).count();
         if who == AUTHOR {
             // Each review can start a turn to find a reviewer, and one to answer or to merge.
