@@ -41,8 +41,7 @@ impl Emulate {
         } });
         let dir = tempfile::tempdir().unwrap();
         std::fs::write(dir.path().join("seed.json"), seed.to_string()).unwrap();
-        let port =
-            std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port().to_string();
+        let port = super::http::spare_address().port().to_string();
         let mut node = Command::new(format!("{folder}/bin/node"));
         node.current_dir(dir.path()).arg(format!("{folder}/node_modules/emulate/dist/index.js"));
         node.args([

@@ -4,6 +4,7 @@
 
 use std::collections::HashMap;
 use std::net::SocketAddr;
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, Mutex};
 
 use futures_util::FutureExt;
@@ -238,5 +239,18 @@ fn decode(segment: &str) -> String {
 
 /// A client for loopback: no proxy, and no certificates to load.
 pub fn client() -> reqwest::Client {
-    reqwest::Client::builder().no_proxy().tls_certs_only([]).build().unwrap()
+    // The service closes a connection that is idle for five seconds, which could be just as it is used.
+    let builder = reqwest::Client::builder().pool_idle_timeout(std::time::Duration::from_secs(2));
+    builder.no_proxy().tls_certs_only([]).build().unwrap()
+}
+
+/// For a server that binds it later. Its port is below those that the system hands out meanwhile.
+pub fn spare_address() -> SocketAddr {
+    static TAKEN: AtomicU32 = AtomicU32::new(0);
+    let next = || {
+        let port = 20_000 + (std::process::id() % 60 * 200 + TAKEN.fetch_add(1, Ordering::Relaxed)) % 12_000;
+        SocketAddr::from(([127, 0, 0, 1], port as u16))
+    };
+    let mut tried = std::iter::repeat_with(next).take(1000);
+    tried.find(|address| std::net::TcpListener::bind(address).is_ok()).expect("some port is free")
 }

@@ -19,7 +19,7 @@ pub struct Sitting {
 
 impl Sitting {
     pub async fn begin() -> Self {
-        let address = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().to_string();
+        let address = crate::support::http::spare_address().to_string();
         let (world, browser, folder) = (acme().await, Browser::start().await, tempfile::tempdir().unwrap());
         let mut sitting = Self { world, browser, folder, address, process: None };
         let link = sitting.kill().await;

@@ -90,7 +90,7 @@ impl Builder {
 
     /// `boss` is an operator. The address is fixed now, since GitHub must send browsers back to it.
     pub fn with_github_sign_in(self) -> Self {
-        let address = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
+        let address = http::spare_address();
         self.config(&format!(
             "listen = '{address}'\npublic_url = 'http://{address}'\noperators = ['boss']\n\
              github = {{ client_id = '{CLIENT_ID}', client_secret = '{CLIENT_SECRET}' }}"
@@ -99,7 +99,7 @@ impl Builder {
 
     /// The pages have an address, and no sign-in through GitHub.
     pub fn with_public_address(self) -> Self {
-        let address = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
+        let address = http::spare_address();
         self.config(&format!("listen = '{address}'\npublic_url = 'http://{address}'"))
     }
 
