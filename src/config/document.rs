@@ -352,6 +352,20 @@ impl<T: Value> Value for Vec<T> {
     }
 }
 
+/// A list that would silently match nothing if it were empty.
+pub struct OneOrMore<T>(pub Vec<T>);
+
+impl<T: Value> Value for OneOrMore<T> {
+    fn read(node: Node) -> Result<Self, Bad> {
+        if node.raw().as_array().is_some_and(|items| items.is_empty()) {
+            return Err(
+                Bad::new("is empty, so it matches nothing").fix("name one or more, or leave the key out.")
+            );
+        }
+        Vec::read(node).map(Self)
+    }
+}
+
 /// Values under names that the operator chose, in the order of the file.
 pub struct Named<T>(pub Vec<(String, T)>);
 

@@ -11,7 +11,7 @@ use strum::VariantArray;
 use url::Url;
 
 use super::Database;
-use super::document::{Absence, Apart, At, Example, Key, Named, Table};
+use super::document::{Absence, Apart, At, Example, Key, Named, OneOrMore, Table};
 use super::roster::{Booked, Holiday};
 use super::secret::{AdminToken, OwnUrl, PrivateKey, Token};
 use super::values::{Count, GitHubId, NAME_LIMIT, Period, TEXT_LIMIT};
@@ -119,6 +119,12 @@ impl<T: Described> Described for Vec<T> {
             return list;
         }
         json!({ "title": format!("list: {}", item["title"].as_str().unwrap()), "oneOf": [list, item] })
+    }
+}
+
+impl<T: Described> Described for OneOrMore<T> {
+    fn schema() -> Value {
+        Vec::<T>::schema()
     }
 }
 

@@ -8,7 +8,7 @@ use url::Url;
 
 use super::policy::PolicyKeys;
 use crate::config::Database;
-use crate::config::document::{At, table};
+use crate::config::document::{At, OneOrMore, table};
 use crate::config::secret::{AdminToken, OwnUrl, PrivateKey, Token};
 use crate::config::values::{Count, DAY_MS, GitHubId, Period};
 use crate::domain::base::ids::{Login, RoomName};
@@ -112,6 +112,6 @@ table! {
         /// The repositories that this entry applies to.
         r#match (required): Vec<RepoPattern> = r#""acme/api""#,
         /// The entry applies only to pull requests onto these branches. Without it, it applies to all.
-        base: Vec<BranchPattern> = r#""release/*""#,
+        base: OneOrMore<BranchPattern> = r#""release/*""#,
     }
 }

@@ -114,7 +114,7 @@ fn assemble(document: &Document, (access, (storage, service)): keys::File, sourc
             base: service.policy.map(|keys| keys.0).unwrap_or_default().over(Policy::default()),
             repos: repos
                 .filter_map(|(scope, policy)| {
-                    Some((Scope { repos: scope.r#match?, branches: scope.base }, policy.0))
+                    Some((Scope { repos: scope.r#match?, branches: scope.base.map(|base| base.0) }, policy.0))
                 })
                 .collect(),
         },

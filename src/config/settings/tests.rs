@@ -131,6 +131,12 @@ fn every_fault_is_listed_with_its_line_and_fix() {
 }
 
 #[test]
+fn an_entry_for_no_branch_is_refused() {
+    let error = file("", "[[repos]]\nmatch = 'acme/api'\nbase = []\ndry_run = true").error();
+    assert!(error.contains("is empty, so it matches nothing"), "{error}");
+}
+
+#[test]
 fn no_error_shows_a_secret() {
     let pasted = format!("ghp_hunter2{}", "x".repeat(30));
     let cases = [
