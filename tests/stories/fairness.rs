@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use jiff::SignedDuration;
 
+use crate::support::github::hooks::Webhooks;
 use crate::support::github::pr::NewPr;
 use crate::support::world::*;
 
@@ -34,6 +35,22 @@ async fn five_equals_who_all_answer_at_once_share_a_hundred_requests() {
         world.advance("1d").await;
     }
     assert!(tally(&picks).values().all(|count| (16..=24).contains(count)), "{:?}", tally(&picks));
+    world.abandon().await;
+}
+
+#[tokio::test]
+async fn picks_that_are_made_side_by_side_put_nobody_over_their_cap() {
+    let world = World::build().policy("max_open_asks = 2").start().await;
+    world.github.set_team("acme/auth", &FIVE).await;
+    world.github.webhooks_are(Webhooks::Racing);
+    let (mut prs, mut picks) = (Vec::new(), Vec::new());
+    for _ in 0..10 {
+        prs.push(world.github.open_for(&["acme/auth"]).await);
+    }
+    for pr in &prs {
+        picks.push(world.holders(pr).await[0].replace(": solicited", ""));
+    }
+    assert_eq!(tally(&picks).into_values().collect::<Vec<_>>(), [2; 5]);
     world.abandon().await;
 }
 

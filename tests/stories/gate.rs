@@ -1,5 +1,6 @@
 //! What the gate finds.
 
+use crate::support::github::hooks::Webhooks;
 use crate::support::github::pr::NewPr;
 use crate::support::world::*;
 
@@ -20,6 +21,7 @@ async fn approving_twice_counts_once_and_ends_only_that_ask() {
     world.github.configure("acme/api", |repo| (repo.rulesets, repo.classic) = (vec![1, 2], Some(1)));
     let pr = world.github.open_for(&["ada", "bo"]).await;
     world.advance("1m").await;
+    world.github.webhooks_are(Webhooks::OneByOne);
     pr.approve("bo").await;
     pr.approve("bo").await;
     pr.remark("bo").await;
@@ -121,7 +123,7 @@ async fn what_github_still_requires_is_missing_even_if_no_rule_shows_it() {
 #[tokio::test]
 async fn reviews_past_the_first_page_are_read() {
     let world = World::plain().start().await;
-    world.github.webhooks_are(crate::support::github::hooks::Webhooks::Lost);
+    world.github.webhooks_are(Webhooks::Lost);
     let pr = world.github.open_for(&[]).await;
     pr.block("bo").await;
     for _ in 0..120 {

@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use crate::support::github::hooks::Webhooks;
 use crate::support::world::*;
 use crate::support::{http, postgres};
 
@@ -27,6 +28,7 @@ async fn a_webhook_that_reaches_both_is_one_mention_and_either_takes_a_tell() {
     let world = pair().await;
     assert_eq!(leaders(&world).await, [true, false]);
     let follower = format!("http://{}", world.replicas[1].addr());
+    world.github.webhooks_are(Webhooks::Racing);
     let pr = world.github.open_for(&["ada", "bo"]).await;
     world.github.send_webhooks_to(Some(follower.clone()));
     world.github.repeat_last_webhook().await;

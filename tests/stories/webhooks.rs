@@ -75,6 +75,7 @@ async fn unknown_events_and_other_owners_are_accepted_and_never_read() {
 #[tokio::test]
 async fn a_burst_on_one_pull_request_costs_three_reads_and_one_token() {
     let world = World::start().await;
+    world.github.webhooks_are(Webhooks::Racing);
     world.github.open_for(&["ada"]).await;
     for _ in 0..100 {
         world.github.repeat_last_webhook().await;
