@@ -174,7 +174,8 @@ impl World {
                 rest(&self.replicas).await;
             }
         };
-        tokio::time::timeout(PATIENCE, settle).await.expect("the service comes to rest");
+        // Nearly every step of a story holds this future, and the compiler limits how deep they nest.
+        tokio::time::timeout(PATIENCE, Box::pin(settle)).await.expect("the service comes to rest");
     }
 
     /// Waits, with the clock standing still, for something that is on the wire.
