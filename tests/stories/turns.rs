@@ -86,6 +86,30 @@ async fn a_reply_pings_and_so_does_the_code_that_follows_it_but_only_once() {
 }
 
 #[tokio::test]
+async fn a_request_that_is_taken_back_leaves_the_block_with_the_author() {
+    let world = World::start().await;
+    let pr = world.github.open_for(&[]).await;
+    pr.block("ada").await;
+    world.advance("5m").await;
+    pr.request("ada").await;
+    world.advance("5m").await;
+    assert_eq!(world.holders(&pr).await, ["ada: review_requested"]);
+
+    pr.unrequest("ada").await;
+    world.advance("1h").await;
+    assert_eq!(world.holders(&pr).await, ["pat: changes_requested"]);
+    assert_says(&world.only_text(ADA_STAND), &["no longer needs you"]);
+    assert_says(&world.only_text(PAT_STAND), &["asked you for changes"]);
+
+    pr.push().await;
+    world.advance("1h").await;
+    assert_eq!(world.holders(&pr).await, ["ada: finding_addressed"]);
+    assert_eq!((world.pings(ADA_STAND), world.pings(PAT_STAND)), (2, 1));
+    assert_says(&world.texts(ADA_STAND)[1], &["needs another look", "the code has changed since"]);
+    world.finish().await;
+}
+
+#[tokio::test]
 async fn a_turn_that_came_back_between_two_snapshots_is_a_new_turn() {
     let mut world = World::start().await;
     let pr = world.github.open_for(&["ada"]).await;

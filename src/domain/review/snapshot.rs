@@ -148,7 +148,7 @@ impl Snapshot {
         self.asked.iter().map(|asked| (&asked.who, asked.at)).chain(self.pending_accounts())
     }
 
-    fn pending_accounts(&self) -> impl Iterator<Item = (&Account, Timestamp)> {
+    pub fn pending_accounts(&self) -> impl Iterator<Item = (&Account, Timestamp)> {
         self.requests.iter().filter_map(|request| match &request.of {
             Requested::Account(account) => Some((account, request.at.unwrap_or(self.created_at))),
             Requested::Team(_) | Requested::Unreachable => None,

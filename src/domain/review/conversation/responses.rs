@@ -9,7 +9,7 @@ use super::setting::Parties;
 use crate::domain::base::ids::UserId;
 use crate::domain::review::comments::{Comment, Place, Shape};
 use crate::domain::review::pushes::Push;
-use crate::domain::review::snapshot::Snapshot;
+use crate::domain::review::snapshot::{ReviewKind, Snapshot};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum How {
@@ -70,7 +70,9 @@ impl<'a> Responses<'a> {
             }
         }
         for (account, at) in pull.requests_of_accounts() {
-            all.push((Reach::Person(account.id), Response { at, how: How::Request, by: None }));
+            if !was_taken_back_from_a_blocker(pull, account.id, at) {
+                all.push((Reach::Person(account.id), Response { at, how: How::Request, by: None }));
+            }
         }
         for approval in pull.reviews.iter().filter(|review| review.kind.was_approval()) {
             let response = Response { at: approval.at, how: How::Withdrawn, by: Some(approval.by.id) };
@@ -143,6 +145,19 @@ impl<'a> Responses<'a> {
         }
         Some(Response { at: resolved.at, how: How::Resolved, by: resolved.by.as_ref().map(|by| by.id) })
     }
+}
+
+/// Anybody else is let off by a removal. A block stands, and waits for an answer again.
+fn was_taken_back_from_a_blocker(pull: &Snapshot, user: UserId, requested_at: Timestamp) -> bool {
+    if pull.pending_accounts().any(|(account, _)| account.id == user) {
+        return false;
+    }
+    let mut theirs = pull.reviews.iter().filter(|review| review.by.id == user);
+    if theirs.clone().any(|review| review.at >= requested_at) {
+        return false;
+    }
+    let decisive = theirs.rfind(|review| review.kind != ReviewKind::Commented);
+    decisive.is_some_and(|review| review.kind == ReviewKind::ChangesRequested)
 }
 
 fn reach_of(parties: &Parties, comment: &Comment) -> Vec<Reach> {

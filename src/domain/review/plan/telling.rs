@@ -178,6 +178,9 @@ impl Followed for Facts<'_> {
         if needs_a_hint || needs_an_answer_after_all || (now.urgent && !then.urgent && has_work_to_do) {
             return Comparison { is_news: true, basis: Some(now) };
         }
+        if is_answered_after_all(told, &present.item.why) {
+            return Comparison { is_news: true, basis: Some(now) };
+        }
         let awaits_code = told.is_review() && (then.for_reply || then.predates_request(now.requested_at));
         if awaits_code && self.pull.changed_since(Some(&then.head)) {
             return Comparison { is_news: true, basis: Some(Basis { urgent: then.urgent, ..now }) };
@@ -227,6 +230,13 @@ impl Followed for Facts<'_> {
             kind => kind.was_approval().then_some(Given::Approval),
         }
     }
+}
+
+/// A blocker's request was taken back, so their message says that they are not needed. Now they are.
+fn is_answered_after_all(told: &Ask, why: &Why) -> bool {
+    let was_taken_back =
+        told.item.why == Why::ReviewRequested { blocking: true } && told.ended_as(End::NotNeeded);
+    was_taken_back && matches!(why, Why::FindingAddressed { .. } | Why::AuthorReplied { .. })
 }
 
 fn item(facts: &Facts, link: &Link) -> Item {
