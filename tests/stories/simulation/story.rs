@@ -90,7 +90,14 @@ impl Story {
     /// The most pings that its turns so far could justify.
     pub fn allowance(&self, who: Login) -> usize {
         // After a departure it goes to somebody who may have had it before, or waits for the leaver's return.
-        self.turns(who) + self.departures
+        self.turns(who) + self.removals(who) + self.departures
+    }
+
+    /// Another's removal can bring it back to them. So can the answer to their block, after their own.
+    fn removals(&self, who: Login) -> usize {
+        let has_blocked = self.deeds.iter().any(|deed| matches!(deed, Deed::Block(by) if *by == who));
+        let counts = |deed: &&Deed| matches!(deed, Deed::Unrequest(of) if *of != who || has_blocked);
+        self.deeds.iter().filter(counts).count()
     }
 
     fn turns(&self, who: Login) -> usize {
